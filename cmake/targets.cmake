@@ -1,0 +1,23 @@
+# Helpers that declare tests.
+
+if(YOKE_BUILD_TESTS)
+  enable_testing()
+  find_package(GTest REQUIRED)
+  include(GoogleTest)
+endif()
+
+# yoke_add_tests(NAME SOURCES ... LIBRARIES ...) makes the program NAME_tests, whose cases carry the label NAME.
+function(yoke_add_tests name)
+  if(NOT YOKE_BUILD_TESTS)
+    return()
+  endif()
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name}_tests ${arg_SOURCES})
+  target_link_libraries(${name}_tests PRIVATE ${arg_LIBRARIES} fmt::fmt GTest::gmock_main)
+  target_include_directories(${name}_tests PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_compile_definitions(${name}_tests PRIVATE YOKE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  # GoogleTest's headers dominate the time to compile a test, and optimising tests gains nothing.
+  set_target_properties(${name}_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  target_compile_options(${name}_tests PRIVATE -O0)
+  gtest_discover_tests(${name}_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${name} TIMEOUT 300)
+endfunction()
