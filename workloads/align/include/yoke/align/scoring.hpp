@@ -26,7 +26,7 @@ inline constexpr int max_scoring_value = 1'000'000;
 /// Among nucleotides U is T. Every factory throws `InvalidArgument` or `BadInput` on values past `max_scoring_value`.
 class Substitution {
  public:
-  /// Equal letters score `match`, all others `mismatch`. The nucleotide N is unknown, so it matches nothing, not even N.
+  /// Equal letters score `match`, all others `mismatch`. The nucleotides N and X are unknown, so they match nothing.
   static Substitution match_mismatch(int match, int mismatch, Alphabet alphabet);
   /// One of `matrix_names()`, in any letter case. Empty for any other name.
   static std::optional<Substitution> named(std::string_view name);
@@ -38,11 +38,12 @@ class Substitution {
   const std::string& name() const { return name_; }
   Alphabet alphabet() const { return alphabet_; }
 
-  /// Whether `letter` can be scored. One that a matrix lacks scores as its X (protein) or N (nucleotide), if it has one.
+  /// Whether `letter` can be scored. A letter that a protein matrix lacks scores as its X, and a nucleotide code that
+  /// a nucleotide matrix lacks as its N, if it has one.
   bool accepts(char letter) const;
   /// Both letters must be accepted.
   int score(char query, char target) const;
-  /// Whether a CIGAR calls the two letters `=`: they are the same, and not the nucleotide N.
+  /// Whether a CIGAR calls the two letters `=`: they are the same, and not the nucleotide N or X.
   bool identical(char query, char target) const;
 
  private:
@@ -82,7 +83,7 @@ struct KarlinAltschul {
   double e_value(std::int64_t score, std::uint64_t query_length, std::uint64_t database_residues) const;
 };
 
-/// NCBI BLAST's parameters for exactly these scores and gap costs, if it has them.
+/// NCBI BLAST's parameters, if it has them for these gap costs and these scores of the 20 amino acids or of ACGT.
 std::optional<KarlinAltschul> published_statistics(const Scoring& scoring);
 
 }  // namespace yoke::align

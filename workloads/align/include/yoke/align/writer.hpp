@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -34,6 +35,8 @@ class HitWriter {
 };
 
 /// Writes to the file `descriptor`, which stays open and stays the caller's. Messages call it `destination`.
+///
+/// For SAM and BAM, this call throws `BadInput` at a target's name that SAM cannot hold, and `write` at a query's.
 std::unique_ptr<HitWriter> make_writer(int descriptor, std::string destination, WriterOptions options);
 
 }  // namespace yoke::align

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "yoke/align/writer.hpp"
+
+namespace yoke::align {
+
+/// `make_writer` for `Format::sam` and `Format::bam`.
+std::unique_ptr<HitWriter> make_sam_writer(int descriptor, std::string destination, const WriterOptions& options);
+
+}  // namespace yoke::align

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+#include "yoke/align/writer.hpp"
+
+namespace yoke::align {
+
+// Each function appends whole lines to `text`, or nothing if its format leaves the hit out.
+
+void append_tsv_header(std::string& text, const WriterOptions& options);
+void append_tsv(std::string& text, const Hit& hit, const WriterOptions& options);
+void append_blast6(std::string& text, const Hit& hit, const WriterOptions& options);
+void append_paf(std::string& text, const Hit& hit, const WriterOptions& options);
+void append_pretty(std::string& text, const Hit& hit, const WriterOptions& options);
+
+/// Rounded as every format shows them; "nan" for a hit without significance.
+std::string bit_score_text(const Hit& hit);
+std::string e_value_text(const Hit& hit);
+
+}  // namespace yoke::align

@@ -1,0 +1,142 @@
+#include "scoring/matrix_text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstdint>
+#include <vector>
+
+#include "io/text_input.hpp"
+#include "yoke/align/scoring.hpp"
+#include "yoke/error.hpp"
+
+namespace yoke::align {
+namespace {
+
+constexpr std::size_t max_matrix_bytes = std::size_t{1024} * 1024;
+
+std::vector<std::string_view> words_before_comment(std::string_view line) {
+  constexpr std::string_view blanks = " \t";
+  line = line.substr(0, line.find('#'));
+  std::vector<std::string_view> words;
+  for (std::size_t begin = line.find_first_not_of(blanks); begin != std::string_view::npos;) {
+    const std::size_t end = line.find_first_of(blanks, begin);
+    words.push_back(line.substr(begin, end - begin));
+    begin = line.find_first_not_of(blanks, end);
+  }
+  return words;
+}
+
+class MatrixParser {
+ public:
+  explicit MatrixParser(std::string_view origin) : origin_(origin) {}
+
+  void take_line(std::string_view line) {
+    ++line_;
+    const std::vector<std::string_view> words = words_before_comment(line);
+    if (words.empty()) return;
+    if (table_.letters.empty()) return take_heading(words);
+    take_row(words);
+  }
+
+  MatrixTable finish() const {
+    if (table_.letters.empty()) {
+      throw BadInput(fmt::format("{} holds no matrix; it needs a line of letters, then a row for each", origin_));
+    }
+    for (const char letter : table_.letters) {
+      if (!is_one_of(letter, rows_)) reject(fmt::format("the matrix ends without a row for {}; add it", letter));
+    }
+    return table_;
+  }
+
+ private:
+  void take_heading(const std::vector<std::string_view>& words) {
+    for (const std::string_view word : words) {
+      const char letter = letter_of(word, "a column's heading");
+      if (is_one_of(letter, table_.letters)) reject(fmt::format("there are two columns for {}; remove one", letter));
+      table_.letters += letter;
+    }
+  }
+
+  void take_row(const std::vector<std::string_view>& words) {
+    const char letter = letter_of(words.front(), "the start of a row");
+    if (!is_one_of(letter, table_.letters)) {
+      reject(fmt::format("there is a row for {} but no column; rows and columns need the same letters", letter));
+    }
+    if (is_one_of(letter, rows_)) reject(fmt::format("there are two rows for {}; remove one", letter));
+    if (words.size() - 1 != table_.letters.size()) {
+      reject(fmt::format("the row for {} has {} scores; it needs one for each of the {} columns", letter,
+                         words.size() - 1, table_.letters.size()));
+    }
+    rows_ += letter;
+    for (std::size_t column = 0; column < table_.letters.size(); ++column) {
+      table_.scores.at(letter_index(letter)).at(letter_index(table_.letters[column])) = score_of(words[column + 1]);
+    }
+  }
+
+  char letter_of(std::string_view word, std::string_view place) const {
+    if (word.size() != 1 || letter_index(word.front()) == all_letters.size()) {
+      reject(fmt::format(
+          "expected one letter or '*' as {}, found {}; a matrix is UTF-8 text with blanks between its fields and '#' "
+          "before its comments",
+          place, excerpt(word)));
+    }
+    return upper_case(word.front());
+  }
+
+  int score_of(std::string_view word) const {
+    std::string_view digits = word;
+    if (digits.starts_with('+') && !digits.starts_with("+-")) digits.remove_prefix(1);
+    // Biopython prints whole numbers as "4.0".
+    const std::size_t last_nonzero = digits.find_last_not_of('0');
+    if (last_nonzero != std::string_view::npos && digits[last_nonzero] == '.') digits = digits.substr(0, last_nonzero);
+
+    int score = 0;
+    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), score);
+    if (error == std::errc::invalid_argument || end != digits.data() + digits.size()) {
+      reject(fmt::format("the score {} is not an integer; scale and round the matrix", excerpt(word)));
+    }
+    if (error != std::errc{} || score < -max_scoring_value || score > max_scoring_value) {
+      reject(
+          fmt::format("the score {0} is outside -{1} to {1}; scale the matrix down", excerpt(word), max_scoring_value));
+    }
+    return score;
+  }
+
+  [[noreturn]] void reject(std::string_view problem) const { reject_line(origin_, line_, problem); }
+
+  std::string_view origin_;
+  std::uint64_t line_ = 0;
+  MatrixTable table_;
+  std::string rows_;
+};
+
+}  // namespace
+
+MatrixTable parse_matrix(std::string_view origin, std::string_view text) {
+  MatrixParser parser(origin);
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    parser.take_line(line);
+    text.remove_prefix(std::min(text.size(), line.size() + 1));
+  }
+  return parser.finish();
+}
+
+std::string read_matrix_text(const std::string& path) {
+  TextInput input(path);
+  std::string text;
+  while (!input.at_end()) {
+    input.read_line([&](std::string_view piece) {
+      text += piece;
+      if (text.size() <= max_matrix_bytes) return;
+      throw BadInput(fmt::format("{} holds over {} bytes, too many for a matrix; check that it is the right file",
+                                 input.origin(), max_matrix_bytes));
+    });
+    text += '\n';
+  }
+  return text;
+}
+
+}  // namespace yoke::align

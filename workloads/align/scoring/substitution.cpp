@@ -1,0 +1,133 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "scoring/letters.hpp"
+#include "scoring/matrix_text.hpp"
+#include "yoke/align/scoring.hpp"
+#include "yoke/error.hpp"
+
+namespace yoke::align {
+namespace {
+
+struct BuiltInMatrix {
+  std::string_view name;
+  std::string_view text;
+};
+
+std::vector<BuiltInMatrix> built_in_matrices() {
+  const std::string_view all = built_in_matrix_text();
+  std::vector<BuiltInMatrix> matrices;
+  for (std::size_t begin = all.find('>'); begin != std::string_view::npos;) {
+    const std::size_t name_end = all.find('\n', begin);
+    const std::size_t end = all.find('>', name_end);
+    matrices.push_back({all.substr(begin + 1, name_end - begin - 1), all.substr(name_end, end - name_end)});
+    begin = end;
+  }
+  return matrices;
+}
+
+Alphabet alphabet_of(const MatrixTable& table) {
+  const auto fits_nucleotides = [](char letter) { return letter == '*' || is_one_of(letter, nucleotide_letters); };
+  return std::ranges::all_of(table.letters, fits_nucleotides) ? Alphabet::nucleotide : Alphabet::protein;
+}
+
+void check_u_scores_as_t(const MatrixTable& table, const std::string& name) {
+  if (!is_one_of('T', table.letters) || !is_one_of('U', table.letters)) return;
+  for (const char other : table.letters) {
+    if (table.score('T', other) != table.score('U', other) || table.score(other, 'T') != table.score(other, 'U')) {
+      throw BadInput(
+          fmt::format("{} scores T and U differently against {}, but U is read as T; keep one of them", name, other));
+    }
+  }
+}
+
+/// The letter of `table` whose scores `letter` takes.
+std::optional<char> stand_in(char letter, const MatrixTable& table, Alphabet alphabet) {
+  if (is_one_of(letter, table.letters)) return letter;
+  std::string_view candidates = "X";
+  if (alphabet == Alphabet::nucleotide) {
+    if (!is_one_of(letter, nucleotide_letters)) return std::nullopt;
+    candidates = is_one_of(letter, "TU") ? "TUN" : "N";
+  }
+  const std::size_t found = candidates.find_first_of(table.letters);
+  return found == std::string_view::npos ? std::nullopt : std::optional(candidates[found]);
+}
+
+}  // namespace
+
+Substitution Substitution::match_mismatch(int match, int mismatch, Alphabet alphabet) {
+  if (std::min(match, mismatch) < -max_scoring_value || std::max(match, mismatch) > max_scoring_value) {
+    throw InvalidArgument(fmt::format("match is {0} and mismatch is {1}; each must lie between -{2} and {2}", match,
+                                      mismatch, max_scoring_value));
+  }
+  Substitution result;
+  result.name_ = fmt::format("{:+}/{:+}", match, mismatch);
+  result.alphabet_ = alphabet;
+  const std::string_view letters = alphabet == Alphabet::nucleotide ? nucleotide_letters : all_letters;
+  for (const char query : letters) {
+    result.accepted_[letter_index(query)] = true;
+    for (const char target : letters) {
+      result.scores_[letter_index(query)][letter_index(target)] = result.identical(query, target) ? match : mismatch;
+    }
+  }
+  return result;
+}
+
+std::optional<Substitution> Substitution::named(std::string_view name) {
+  for (const BuiltInMatrix& matrix : built_in_matrices()) {
+    if (std::ranges::equal(name, matrix.name, {}, upper_case)) return parse(std::string(matrix.name), matrix.text);
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> Substitution::matrix_names() {
+  std::vector<std::string> names;
+  for (const BuiltInMatrix& matrix : built_in_matrices()) names.emplace_back(matrix.name);
+  return names;
+}
+
+Substitution Substitution::from_file(const std::string& path) { return parse(path, read_matrix_text(path)); }
+
+Substitution Substitution::parse(std::string name, std::string_view text) {
+  static_assert(letter_count == all_letters.size());
+  const MatrixTable table = parse_matrix(name, text);
+  Substitution result;
+  result.name_ = std::move(name);
+  result.alphabet_ = alphabet_of(table);
+  if (result.alphabet_ == Alphabet::nucleotide) check_u_scores_as_t(table, result.name_);
+
+  std::array<std::optional<char>, letter_count> stand_ins;
+  for (std::size_t i = 0; i < letter_count; ++i) {
+    stand_ins[i] = stand_in(all_letters[i], table, result.alphabet_);
+    result.accepted_[i] = stand_ins[i].has_value();
+  }
+  for (std::size_t row = 0; row < letter_count; ++row) {
+    for (std::size_t column = 0; column < letter_count; ++column) {
+      if (stand_ins[row] && stand_ins[column]) {
+        result.scores_[row][column] = table.score(*stand_ins[row], *stand_ins[column]);
+      }
+    }
+  }
+  return result;
+}
+
+bool Substitution::accepts(char letter) const {
+  const std::size_t index = letter_index(letter);
+  return index < letter_count && accepted_[index];
+}
+
+int Substitution::score(char query, char target) const {
+  return scores_.at(letter_index(query)).at(letter_index(target));
+}
+
+bool Substitution::identical(char query, char target) const {
+  const char first = upper_case(query);
+  const char second = upper_case(target);
+  if (alphabet_ == Alphabet::protein) return first == second;
+  if (first == 'T' || first == 'U') return second == 'T' || second == 'U';
+  return first == second && first != 'N' && first != 'X';
+}
+
+}  // namespace yoke::align
