@@ -33,3 +33,17 @@ add_library(yoke_align_data STATIC
   ${CMAKE_CURRENT_BINARY_DIR}/built_in_matrices.cpp)
 target_include_directories(yoke_align_data PUBLIC include PRIVATE .)
 target_link_libraries(yoke_align_data PUBLIC yoke_api PRIVATE fmt::fmt PkgConfig::htslib)
+
+yoke_add_tests(align_data
+  SOURCES
+    tests/compressed_input_test.cpp
+    tests/matrix_file_test.cpp
+    tests/reader_test.cpp
+    tests/sam_writer_test.cpp
+    tests/scoring_test.cpp
+    tests/statistics_test.cpp
+    tests/writer_test.cpp
+  LIBRARIES yoke_align_data PkgConfig::htslib)
+if(YOKE_BUILD_TESTS)
+  target_include_directories(align_data_tests PRIVATE .)
+endif()

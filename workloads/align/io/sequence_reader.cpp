@@ -12,6 +12,7 @@ constexpr char fasta_mark = '>';
 constexpr char fastq_mark = '@';
 constexpr char quality_mark = '+';
 constexpr char comment_mark = ';';
+constexpr std::string_view no_break_space = "\xC2\xA0";
 
 bool is_sequence_letter(char character) {
   return static_cast<unsigned char>((character | 0x20) - 'a') < 26 || character == '*';
@@ -71,6 +72,9 @@ std::string SequenceReader::read_name() {
     name.append(begin, end);
     complete = end != piece.end() || name.size() > max_name_bytes;
   });
+  // Text pasted from a web page has these in place of spaces.
+  while (name.starts_with(no_break_space)) name.erase(0, no_break_space.size());
+  name.resize(std::min(name.size(), name.find(no_break_space)));
 
   if (name.empty()) reject(fmt::format("the header has no name; write one after the '{}'", *header_mark_));
   if (std::ranges::any_of(name, is_control_code)) {

@@ -1,0 +1,140 @@
+#include <htslib/bgzf.h>
+
+#include <algorithm>
+#include <array>
+#include <random>
+
+#include "io_support.hpp"
+
+namespace yoke::align::io_support {
+namespace {
+
+using ::testing::ElementsAre;
+using yoke::testing::ScratchFolder;
+
+constexpr std::size_t bgzf_eof_bytes = 28;
+
+std::string bgzipped(std::string_view text) {
+  const ScratchFolder folder;
+  BGZF* file = bgzf_open((folder / "packed").c_str(), "w");
+  EXPECT_EQ(bgzf_write(file, text.data(), text.size()), std::ssize(text));
+  EXPECT_EQ(bgzf_close(file), 0);
+  return yoke::testing::read_file(folder / "packed");
+}
+
+/// Makes standard input a pipe that holds `content`, which must fit the pipe's buffer.
+class PipedStdin {
+ public:
+  explicit PipedStdin(std::string_view content) {
+    std::array<int, 2> ends{};
+    EXPECT_EQ(pipe(ends.data()), 0);
+    EXPECT_EQ(write(ends[1], content.data(), content.size()), std::ssize(content));
+    dup2(ends[0], STDIN_FILENO);
+    for (const int end : ends) close(end);
+  }
+  PipedStdin(const PipedStdin&) = delete;
+  PipedStdin& operator=(const PipedStdin&) = delete;
+  ~PipedStdin() {
+    dup2(original_, STDIN_FILENO);
+    close(original_);
+  }
+
+ private:
+  int original_ = dup(STDIN_FILENO);
+};
+
+std::vector<std::string> records_on_stdin(std::string_view content) {
+  const PipedStdin piped(content);
+  return drain(*read_sequences("-"));
+}
+
+TEST(CompressedInput, MembersJoinEvenInsideARecord) {
+  for (const auto first : {gzipped, bgzipped}) {
+    for (const auto second : {gzipped, bgzipped}) {
+      const std::string content = first(">a\nAC") + first("") + second("GT\n>b\nT\n");
+      EXPECT_THAT(records_in(content), ElementsAre("a ACGT", "b T"));
+      EXPECT_THAT(records_on_stdin(content), ElementsAre("a ACGT", "b T"));
+    }
+  }
+  EXPECT_THAT(records_in(gzipped("")), ElementsAre());
+  EXPECT_THAT(records_in(bgzipped("")), ElementsAre());
+}
+
+TEST(CompressedInput, EveryCutIsNoticed) {
+  const std::string text = ">a\nACGTTGCA\n>b\nGGGATTACA\n";
+  for (const std::string& whole : {gzipped(text), bgzipped(text)}) {
+    EXPECT_THROW(records_in(whole.substr(0, 1)), BadInput);
+    for (std::size_t size = 2; size < whole.size(); ++size) {
+      SCOPED_TRACE(size);
+      const std::string cut = whole.substr(0, size);
+      EXPECT_THAT([&] { records_in(cut); }, throws_saying<BadInput>("input", "truncated"));
+      EXPECT_THAT([&] { records_on_stdin(cut); }, throws_saying<BadInput>("standard input", "truncated"));
+    }
+  }
+}
+
+TEST(CompressedInput, EveryCutInALaterMemberIsNoticed) {
+  for (const std::string& member : {gzipped(">a\nACGT\n"), bgzipped(">a\nACGT\n")}) {
+    for (std::size_t size = 1; size < member.size(); ++size) {
+      EXPECT_THAT([&] { records_in(member + member.substr(0, size)); }, throws_saying<BadInput>("truncated")) << size;
+    }
+  }
+}
+
+TEST(CompressedInput, BgzfCutBetweenBlocksLacksItsMarker) {
+  for (const std::size_t letters : {4, 128 * 1024 - 3, 300'000}) {  // The second fills the reader's buffer exactly.
+    std::string cut = bgzipped(">a\n" + std::string(letters, 'A'));
+    cut.resize(cut.size() - bgzf_eof_bytes);
+    EXPECT_THAT([&] { records_in(cut); }, throws_saying<BadInput>("end-of-file block"));
+    EXPECT_THAT([&] { records_on_stdin(cut); }, throws_saying<BadInput>("end-of-file block"));
+  }
+}
+
+TEST(CompressedInput, AWrongChecksumIsNoticed) {
+  constexpr std::size_t trailer_bytes = 8;
+  std::string gzip = gzipped(">a\nACGT\n");
+  std::string blocks = bgzipped(">a\nACGT\n");
+  gzip[gzip.size() - trailer_bytes] ^= 1;
+  blocks[blocks.size() - bgzf_eof_bytes - trailer_bytes] ^= 1;
+  EXPECT_THAT([&] { records_in(gzip); }, throws_saying<BadInput>("corrupt"));
+  EXPECT_THAT([&] { records_in(blocks); }, throws_saying<BadInput>("corrupt"));
+}
+
+TEST(CompressedInput, FractionReadRisesEvenly) {
+  constexpr int record_count = 2000;
+  std::minstd_rand random;
+  std::string text;
+  for (int record = 0; record < record_count; ++record) {
+    text += ">r\n";
+    for (int i = 0; i < 1000; ++i) text += "ACGT"[random() % 4];
+    text += '\n';
+  }
+  const auto source = read_sequences(ScratchFolder().write("input", gzipped(text)));
+  std::vector<double> fractions;
+  while (source->next()) fractions.push_back(source->fraction_read().value());
+
+  ASSERT_EQ(fractions.size(), record_count);
+  EXPECT_TRUE(std::ranges::is_sorted(fractions));
+  EXPECT_NEAR(fractions[record_count / 2], 0.5, 0.12);  // htslib reads 64 KiB ahead, of about 590.
+  EXPECT_EQ(fractions.back(), 1.0);
+}
+
+TEST(CompressedInput, APipeHasNoFractionAndStaysOpen) {
+  const PipedStdin piped(">a\nA\n");
+  EXPECT_FALSE(read_sequences("-")->fraction_read());
+  EXPECT_NE(fcntl(STDIN_FILENO, F_GETFD), -1);
+}
+
+using RealSequences = yoke::testing::WithTestData;
+
+TEST_F(RealSequences, ProteinDatabaseHasItsPublishedSize) {
+  const auto source = read_sequences(yoke::testing::test_data() / "align/protein_db.fa.gz");
+  std::size_t records = 0;
+  std::size_t residues = 0;
+  for (; const std::optional<Sequence> record = source->next(); ++records) residues += record->letters.size();
+  EXPECT_EQ(records, 5000);
+  EXPECT_EQ(residues, 2'308'183);
+}
+
+}  // namespace
+}  // namespace yoke::align::io_support
