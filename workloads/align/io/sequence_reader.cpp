@@ -45,7 +45,7 @@ std::string_view advice_on_stray(char character) {
 std::optional<Sequence> SequenceReader::next() {
   const std::optional<char> mark = peek_past_comments();
   if (!mark) return std::nullopt;
-  if (!header_mark_ && (mark == fasta_mark || mark == fastq_mark)) header_mark_ = mark;
+  if (!header_mark_ && (*mark == fasta_mark || *mark == fastq_mark)) header_mark_ = mark;
   if (mark != header_mark_) reject_stray_line();
 
   Sequence record{.name = read_name()};
