@@ -1,4 +1,19 @@
-# Helpers that declare tests.
+# Helpers that declare rooms and tests.
+
+# yoke_add_room(NAME SOURCES ... USES ...) makes the library yoke_NAME from src/NAME. Its headers are found through a
+# folder that holds a link to that room alone, so `#include "cpu/..."` fails wherever yoke_cpu is not linked.
+function(yoke_add_room name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+  list(TRANSFORM arg_SOURCES PREPEND ${name}/)
+  set(view ${PROJECT_BINARY_DIR}/rooms/${name}/src)
+  file(MAKE_DIRECTORY ${view})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${name} ${view}/${name} SYMBOLIC)
+  add_library(yoke_${name} STATIC ${arg_SOURCES})
+  target_include_directories(yoke_${name} PUBLIC ${view})
+  target_link_libraries(yoke_${name} PUBLIC ${arg_USES})
+  # One translation unit compiles faster, and lets the path of a task inline across files.
+  set_target_properties(yoke_${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endfunction()
 
 if(YOKE_BUILD_TESTS)
   enable_testing()

@@ -1,0 +1,7 @@
+add_executable(example_saxpy saxpy.cpp)
+target_link_libraries(example_saxpy PRIVATE yoke::yoke)
+
+if(YOKE_BUILD_TESTS)
+  add_test(NAME example.saxpy COMMAND example_saxpy)
+  set_tests_properties(example.saxpy PROPERTIES PASS_REGULAR_EXPRESSION "^y\\[0\\] = 7\n$" LABELS example)
+endif()

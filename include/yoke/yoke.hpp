@@ -1,0 +1,16 @@
+#pragma once
+
+// The whole runtime API.
+
+#include "yoke/buffer.hpp"
+#include "yoke/device.hpp"
+#include "yoke/error.hpp"
+#include "yoke/event.hpp"
+#include "yoke/kernel.hpp"
+#include "yoke/plan.hpp"
+#include "yoke/queue.hpp"
+#include "yoke/registry.hpp"
+#include "yoke/task.hpp"
+#include "yoke/team.hpp"
+#include "yoke/trace.hpp"
+#include "yoke/units.hpp"

@@ -1,0 +1,41 @@
+#include "core/affinity.hpp"
+
+#include <fmt/core.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include <array>
+#include <system_error>
+
+#include "yoke/error.hpp"
+
+namespace yoke::detail {
+namespace {
+
+// One cpu_set_t ends at 1,024 cores; Linux ends at 8,192.
+using CoreMask = std::array<cpu_set_t, 8>;
+
+}  // namespace
+
+std::vector<unsigned> allowed_cores() {
+  CoreMask mask{};
+  if (sched_getaffinity(getpid(), sizeof mask, mask.data()) != 0) {
+    throw IoError("cannot read the affinity mask: " + std::generic_category().message(errno));
+  }
+  std::vector<unsigned> cores;
+  const auto count = static_cast<std::size_t>(CPU_COUNT_S(sizeof mask, mask.data()));
+  for (unsigned core = 0; cores.size() < count; ++core) {
+    if (CPU_ISSET_S(core, sizeof mask, mask.data())) cores.push_back(core);
+  }
+  return cores;
+}
+
+void pin_thread(pthread_t thread, unsigned core) {
+  CoreMask mask{};
+  CPU_SET_S(core, sizeof mask, mask.data());
+  if (const int error = pthread_setaffinity_np(thread, sizeof mask, mask.data())) {
+    throw InvalidArgument(fmt::format("cannot pin a worker to core {}: {}", core, std::generic_category().message(error)));
+  }
+}
+
+}  // namespace yoke::detail

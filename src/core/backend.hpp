@@ -1,0 +1,51 @@
+#pragma once
+
+// The interface that every kind of device implements.
+
+#include <memory>
+#include <span>
+#include <utility>
+
+#include "core/fork.hpp"
+#include "yoke/detail/erased.hpp"
+#include "yoke/device.hpp"
+
+namespace yoke::detail {
+
+/// What the copies of a `Buffer` share. Its end tells the device that the client has let go.
+class BufferHandle {
+ public:
+  explicit BufferHandle(std::shared_ptr<Backend> owner) : owner_(std::move(owner)) {}
+  virtual ~BufferHandle() = default;
+
+  const std::shared_ptr<Backend>& owner() const { return owner_; }
+
+ private:
+  std::shared_ptr<Backend> owner_;
+};
+
+class StreamHandle {
+ public:
+  virtual ~StreamHandle() = default;
+};
+
+/// Any thread may call any function. Handles passed in are known to be this device's.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  virtual DeviceInfo info() const = 0;
+  virtual DeviceStatus status() = 0;
+
+  /// Filled with `contents`, or with zeros if that is empty.
+  virtual std::shared_ptr<BufferHandle> allocate(std::size_t bytes, std::span<const std::byte> contents) = 0;
+  virtual std::shared_ptr<StreamHandle> open_stream() = 0;
+
+  /// `stream` may be null. Returns null if the task was refused for a full queue.
+  virtual std::shared_ptr<EventState> submit(Call&& call, const std::shared_ptr<StreamHandle>& stream,
+                                             Submission how) = 0;
+
+  Birthplace birthplace;
+};
+
+}  // namespace yoke::detail

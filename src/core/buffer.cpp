@@ -1,0 +1,29 @@
+#include "yoke/buffer.hpp"
+
+#include <fmt/core.h>
+
+#include "core/event_state.hpp"
+
+namespace yoke::detail {
+
+DeviceBytes slice(const DeviceBytes& whole, std::size_t first, std::size_t count, std::size_t element_bytes) {
+  const std::size_t size = whole.size / element_bytes;
+  if (first > size || count > size - first) {
+    throw InvalidArgument(
+        fmt::format("a slice of {} elements from {} reaches past the end of a buffer of {}", count, first, size));
+  }
+  return {whole.handle, whole.offset + first * element_bytes, count * element_bytes};
+}
+
+Loan::Loan()
+    : returned_(std::make_shared<EventState>()), token_(nullptr, [returned = returned_](const void* /*nothing*/) {
+        returned->mark_ended(nullptr);
+        returned->announce();
+      }) {}
+
+Loan::~Loan() {
+  token_.reset();
+  if (!returned_->birthplace.inherited()) returned_->wait_until(Clock::time_point::max());
+}
+
+}  // namespace yoke::detail

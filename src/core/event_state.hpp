@@ -1,0 +1,51 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <vector>
+
+#include "core/failure.hpp"
+#include "core/fork.hpp"
+#include "core/waiting.hpp"
+#include "yoke/event.hpp"
+
+namespace yoke::detail {
+
+/// What the copies of an `Event` share. It ends in two steps, so that a device can order the first under its own lock.
+class EventState {
+ public:
+  virtual ~EventState() = default;
+
+  /// Makes the end visible. Call it once; locks may be held.
+  void mark_ended(FailurePtr failure) {
+    failure_ = std::move(failure);
+    ended_.store(true);
+  }
+  /// Then wakes the waiters and runs the callbacks. No lock may be held.
+  void announce();
+
+  bool ended() const { return ended_.load(); }
+  bool wait_until(Clock::time_point deadline);
+  /// `callback` must not throw.
+  void on_end(std::function<void()> callback);
+  virtual bool cancel() { return false; }
+
+  /// Valid once ended.
+  const FailurePtr& failure() const { return failure_; }
+
+  TaskTimes times;
+  Birthplace birthplace;
+
+ protected:
+  /// While this is held and the event has not ended, `announce` cannot have returned.
+  BriefLock& announcement_lock() { return lock_; }
+
+ private:
+  std::atomic<bool> ended_{false};
+  Bell bell_;
+  BriefLock lock_;
+  FailurePtr failure_;
+  std::vector<std::function<void()>> callbacks_;
+};
+
+}  // namespace yoke::detail

@@ -1,0 +1,61 @@
+#include "yoke/queue.hpp"
+
+#include <fmt/core.h>
+
+#include "core/backend.hpp"
+#include "core/builtin_kernels.hpp"
+#include "core/event_state.hpp"
+
+namespace yoke {
+
+using detail::Call;
+using detail::DeviceBytes;
+using detail::Submission;
+
+const std::shared_ptr<detail::Backend>& Queue::backend() const {
+  if (!backend_) throw InvalidOperation("this device or stream has been moved from");
+  backend_->birthplace.check();
+  return backend_;
+}
+
+std::shared_ptr<detail::EventState> Queue::enqueue_call(Call&& call, Submission how) const {
+  detail::Backend& device = *backend();
+  for (std::size_t index = 0; index < call.arguments.size(); ++index) {
+    const auto* buffer = std::get_if<DeviceBytes>(&call.arguments[index]);
+    if (!buffer || (buffer->handle && buffer->handle->owner() == backend_)) continue;
+    if (buffer->handle) buffer->handle->owner()->birthplace.check();
+    throw InvalidArgument(fmt::format("{}: argument {} is a buffer {}", call.signature.name, index + 1,
+                                      buffer->handle ? "of another device; copy it here first" : "that refers to nothing"));
+  }
+  for (const std::shared_ptr<detail::EventState>& event : call.after) Event(event).ready();  // throws if unusable
+  if (how == Submission::run_here_if_idle) detail::NonBlockingScope::check_may_block("`run`");
+  return device.submit(std::move(call), stream_, how);
+}
+
+Event Queue::copy_bytes(detail::Argument source, const DeviceBytes& destination) const {
+  Call call{.signature = {detail::copy_kernel.name, decltype(detail::copy_kernel)::parameters}};
+  const auto* resident = std::get_if<DeviceBytes>(&source);
+  if (resident && resident->handle && resident->handle->owner() != backend()) {
+    // Through the host. The staging vector has its final size, so its address is known before it is filled.
+    auto staging = std::make_shared<detail::VectorStorage<std::vector<std::byte>>>();
+    const std::span<const std::byte> staged = staging->resize(resident->size);
+    Call fetch = download_call(*resident);
+    fetch.result = staging;
+    call.after.push_back(Queue(resident->handle->owner(), nullptr).enqueue_call(std::move(fetch), Submission::wait_for_room));
+    source = detail::HostBytes{std::move(staging), staged};
+  }
+  call.arguments = {std::move(source), destination};
+  return submit(Task<void>(std::move(call)));
+}
+
+Call Queue::download_call(const DeviceBytes& source) {
+  return detail::download_kernel(Buffer<std::byte>(source)).erased();
+}
+
+Call Queue::clear_failure_call(const DeviceBytes& buffer) {
+  return detail::clear_failure_kernel(Buffer<std::byte>(buffer)).erased();
+}
+
+Event Stream::mark() const { return submit(detail::mark_kernel); }
+
+}  // namespace yoke

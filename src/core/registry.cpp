@@ -1,0 +1,71 @@
+#include "yoke/registry.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "core/builtin_kernels.hpp"
+
+namespace yoke {
+namespace {
+
+std::string describe(const detail::Parameter& parameter) {
+  constexpr std::array roles{"", "In", "Out", "InOut", "Table", "Result"};
+  constexpr std::array kinds{"int", "uint", "float", "bits"};
+  std::string element =
+      fmt::format("{}{}", kinds.at(static_cast<std::size_t>(parameter.kind)), 8 * std::size_t{parameter.element_bytes});
+  if (parameter.role == detail::Role::value) return element;
+  return fmt::format("{}<{}>", roles.at(static_cast<std::size_t>(parameter.role)), element);
+}
+
+std::string describe(std::span<const detail::Parameter> parameters) {
+  std::string list;
+  for (const detail::Parameter& parameter : parameters) list += (list.empty() ? "" : ", ") + describe(parameter);
+  return list;
+}
+
+bool is_valid_name(std::string_view name) {
+  constexpr std::string_view allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-";
+  return !name.empty() && name.find_first_not_of(allowed) == std::string_view::npos && !name.starts_with("yoke.");
+}
+
+}  // namespace
+
+void Registry::add_erased(detail::ErasedKernel kernel) {
+  if (!is_valid_name(kernel.name)) {
+    throw InvalidArgument(fmt::format(
+        R"("{}" cannot name a kernel: use letters, digits and "._-", and don't begin with "yoke.")", kernel.name));
+  }
+  if (!kernel.cpu) throw InvalidArgument(fmt::format("{}: the kernel has no implementation", kernel.name));
+  const auto shared = std::make_shared<const detail::ErasedKernel>(std::move(kernel));
+  if (!kernels_.emplace(shared->name, shared).second) {
+    throw InvalidArgument(fmt::format("{}: a kernel of this name is registered already", shared->name));
+  }
+}
+
+const detail::ErasedKernel& Registry::find(const detail::Signature& signature) const {
+  const auto entry = kernels_.find(signature.name);
+  const detail::ErasedKernel* kernel =
+      entry != kernels_.end() ? entry->second.get() : detail::find_builtin(signature.name);
+  if (!kernel) {
+    throw InvalidArgument(fmt::format(
+        "{}: the device has no such kernel; add it to the registry that the device is opened with", signature.name));
+  }
+  if (!std::ranges::equal(kernel->parameters, signature.parameters)) {
+    throw InvalidArgument(fmt::format("{}: called as ({}), but registered as ({})", signature.name,
+                                      describe(signature.parameters), describe(kernel->parameters)));
+  }
+  return *kernel;
+}
+
+Task<void> closure(std::function<void(Team&)> body, const Plan& plan) {
+  detail::ErasedKernel kernel{
+      .name = "closure",
+      .plan = [plan](std::span<detail::Operand>) { return plan; },
+      .cpu = [body = std::move(body)](Team& team, std::span<detail::Operand>) { body(team); },
+  };
+  return Task<void>({.signature = {"closure"}, .closure = std::make_shared<detail::ErasedKernel>(std::move(kernel))});
+}
+
+}  // namespace yoke

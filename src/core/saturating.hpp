@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+#include <limits>
+
+namespace yoke::detail {
+
+// Sizes come from callers. One that overflows must stay too large for any budget, not wrap to a small one.
+
+inline std::size_t saturating_add(std::size_t a, std::size_t b) {
+  std::size_t sum = 0;
+  return __builtin_add_overflow(a, b, &sum) ? std::numeric_limits<std::size_t>::max() : sum;
+}
+
+inline std::size_t saturating_multiply(std::size_t a, std::size_t b) {
+  std::size_t product = 0;
+  return __builtin_mul_overflow(a, b, &product) ? std::numeric_limits<std::size_t>::max() : product;
+}
+
+}  // namespace yoke::detail

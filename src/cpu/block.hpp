@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+
+namespace yoke::cpu {
+
+/// Memory on a 64-byte boundary. A large block comes straight from the system and goes straight back, so that the
+/// process's size follows the budget and not the allocator's habits.
+class Block {
+ public:
+  enum class Contents { any, zeros };
+
+  /// Throws `std::bad_alloc`.
+  Block(std::size_t bytes, Contents contents);
+  Block(const Block&) = delete;
+  Block& operator=(const Block&) = delete;
+  ~Block();
+
+  std::byte* data() const { return data_; }
+
+ private:
+  std::byte* data_ = nullptr;
+  std::size_t bytes_;
+};
+
+}  // namespace yoke::cpu

@@ -1,0 +1,188 @@
+#include "cpu/cpu_device.hpp"
+
+#include <fmt/core.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cstring>
+#include <thread>
+
+#include "core/affinity.hpp"
+#include "core/backend.hpp"
+#include "cpu/dispatcher.hpp"
+#include "cpu/limits.hpp"
+#include "cpu/machine.hpp"
+#include "yoke/units.hpp"
+
+namespace yoke::cpu {
+namespace {
+
+using detail::Role;
+using detail::Submission;
+using Handles = std::vector<std::shared_ptr<detail::BufferHandle>>;
+
+class CpuBuffer final : public detail::BufferHandle {
+ public:
+  CpuBuffer(std::shared_ptr<detail::Backend> device, Dispatcher& dispatcher, std::size_t bytes)
+      : BufferHandle(std::move(device)), dispatcher_(dispatcher), allocation_(dispatcher.allocate(bytes)) {}
+  ~CpuBuffer() override {
+    if (!owner()->birthplace.inherited()) dispatcher_.drop_handle(allocation_);
+  }
+
+  Allocation& allocation() const { return allocation_; }
+
+ private:
+  Dispatcher& dispatcher_;
+  Allocation& allocation_;
+};
+
+/// Points the task's operands at its arguments. The task gives up its buffer handles, so that a buffer which only
+/// tasks use counts as one that will go without the client's help; they must outlast the submission.
+Handles bind_arguments(CpuTask& task) {
+  Handles handles;
+  detail::Call& call = task.payload.call;
+  std::vector<detail::Operand>& operands = task.payload.operands;
+  operands.resize(call.signature.parameters.size());
+  for (std::size_t index = 0; index < call.arguments.size(); ++index) {
+    detail::Argument& argument = call.arguments[index];
+    if (auto* value = std::get_if<detail::ValueBytes>(&argument)) {
+      operands[index] = {value->data(), value->size()};
+    } else if (const auto* host = std::get_if<detail::HostBytes>(&argument)) {
+      operands[index] = {const_cast<std::byte*>(host->bytes.data()), host->bytes.size()};  // kernels see it as const
+      task.carried_bytes += host->bytes.size();
+    } else {
+      auto& slice = std::get<detail::DeviceBytes>(argument);
+      Allocation& allocation = static_cast<CpuBuffer&>(*slice.handle).allocation();
+      const Role role = call.signature.parameters[index].role;
+      operands[index] = {allocation.block->data() + slice.offset, slice.size};
+      task.buffers.push_back({&allocation, {slice.offset, slice.offset + slice.size, role != Role::out, role != Role::in}});
+      handles.push_back(std::move(slice.handle));
+    }
+  }
+  std::ranges::partition(task.buffers, [](const BufferUse& use) { return use.access.reads; });
+  return handles;
+}
+
+/// Only the client's handles own this, so it can tell when to close.
+class CpuDevice final : public detail::Backend, public std::enable_shared_from_this<CpuDevice> {
+ public:
+  CpuDevice(std::string name, const Layout& layout, DeviceOptions options)
+      : info_{std::move(name), "", options.threads, options.memory_bytes, layout.pinned_cores},
+        kernels_(std::make_unique<Registry>(std::move(options.kernels))),
+        dispatcher_(std::make_shared<Dispatcher>(layout, options, info_.name)) {}
+
+  ~CpuDevice() override {
+    auto close = [dispatcher = std::move(dispatcher_), kernels = std::move(kernels_)] { dispatcher->close(); };
+    if (birthplace.inherited()) {
+      static auto& abandoned = *new std::vector<decltype(close)>;  // its threads don't exist here
+      abandoned.push_back(std::move(close));
+    } else if (detail::NonBlockingScope::active()) {
+      std::thread(std::move(close)).detach();  // a worker cannot wait for itself
+    } else {
+      close();
+    }
+  }
+
+  DeviceInfo info() const override {
+    DeviceInfo info = info_;
+    info.model = processor_model();
+    return info;
+  }
+
+  DeviceStatus status() override { return dispatcher_->status(); }
+
+  std::shared_ptr<detail::BufferHandle> allocate(std::size_t bytes, std::span<const std::byte> contents) override {
+    auto buffer = std::make_shared<CpuBuffer>(shared_from_this(), *dispatcher_, bytes);
+    std::optional<Block>& block = buffer->allocation().block;
+    try {
+      block.emplace(bytes, contents.empty() ? Block::Contents::zeros : Block::Contents::any);
+    } catch (const std::bad_alloc&) {
+      throw OutOfMemory(fmt::format("the system has no room for a buffer of {}", format_bytes(bytes)));
+    }
+    if (!contents.empty()) std::memcpy(block->data(), contents.data(), bytes);
+    return buffer;
+  }
+
+  std::shared_ptr<detail::StreamHandle> open_stream() override { return std::make_shared<CpuStream>(); }
+
+  std::shared_ptr<detail::EventState> submit(detail::Call&& call, const std::shared_ptr<detail::StreamHandle>& stream,
+                                             Submission how) override {
+    const std::vector<std::shared_ptr<detail::EventState>> after = std::move(call.after);
+    auto task = std::make_shared<CpuTask>(*dispatcher_);
+    task->payload.call = std::move(call);
+    task->stream = std::static_pointer_cast<CpuStream>(stream);
+    const Handles handles = bind_arguments(*task);
+    plan_or_fail(*task);
+
+    if (how != Submission::refuse_if_full) {
+      dispatcher_->intake().enter(task->carried_bytes);
+    } else if (!dispatcher_->intake().try_enter(task->carried_bytes)) {
+      return nullptr;
+    }
+    task->submitted = detail::Clock::now();
+    for (std::size_t holds = 0; holds < after.size(); ++holds) task->hold();
+    if (how == Submission::run_here_if_idle && info_.cores.empty()) {
+      dispatcher_->submit_and_help(task);
+    } else {
+      dispatcher_->submit(task);
+    }
+    for (const std::shared_ptr<detail::EventState>& event : after) {
+      event->on_end([dispatcher = dispatcher_, task, event] { dispatcher->release_hold(*task, event->failure()); });
+    }
+    return task;
+  }
+
+ private:
+  /// A task that can never run fails now, but still takes its place in the graph, to fail its dependants.
+  void plan_or_fail(CpuTask& task) const {
+    try {
+      plan_task(task, *kernels_, info_.threads, info_.memory_bytes);
+    } catch (...) {
+      task.doom = detail::current_failure(task.payload.call.signature.name);
+      task.payload = {};
+      task.carried_bytes = 0;
+      task.announced_early = true;
+      task.mark_ended(task.doom);
+    }
+  }
+
+  DeviceInfo info_;
+  std::unique_ptr<Registry> kernels_;
+  std::shared_ptr<Dispatcher> dispatcher_;
+};
+
+void check_options(const DeviceOptions& options, std::span<const unsigned> cores, std::span<const unsigned> allowed) {
+  if (options.threads > max_device_threads) {
+    throw InvalidArgument(fmt::format("{} threads are too many; the limit is {}", options.threads, max_device_threads));
+  }
+  if (options.queue_tasks == 0) throw InvalidArgument("the queue must hold at least one task");
+  for (const unsigned core : cores) {
+    if (std::ranges::binary_search(allowed, core)) continue;
+    throw InvalidArgument(fmt::format("this process may not run on core {}; it has {}", core, fmt::join(allowed, ",")));
+  }
+  if (!cores.empty() && options.threads > cores.size()) {
+    throw InvalidArgument(fmt::format("{} threads cannot be pinned to {} cores", options.threads, cores.size()));
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<detail::Backend> open_cpu(std::string name, std::span<const unsigned> cores, DeviceOptions options) {
+  const std::vector<unsigned> allowed = detail::allowed_cores();
+  check_options(options, cores, allowed);
+
+  const CgroupLimits limits = read_cgroup_limits();
+  if (options.threads == 0) {
+    const auto available = static_cast<unsigned>(cores.empty() ? allowed.size() : cores.size());
+    options.threads = std::min(available, limits.cores.value_or(available));
+  }
+  if (options.memory_bytes == 0) {
+    options.memory_bytes = std::min(physical_memory_bytes(), limits.memory_bytes.value_or(SIZE_MAX)) / 4 * 3;
+  }
+  // Reading the topology takes milliseconds, and tells unpinned workers nothing.
+  const Layout layout =
+      cores.empty() ? Layout{scheduler::Topology::flat(options.threads)} : pinned_layout(cores, options.threads);
+  return std::make_shared<CpuDevice>(std::move(name), layout, std::move(options));
+}
+
+}  // namespace yoke::cpu

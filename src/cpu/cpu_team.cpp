@@ -1,0 +1,145 @@
+#include "cpu/cpu_team.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "cpu/float_mode.hpp"
+#include "yoke/error.hpp"
+
+namespace yoke::cpu {
+namespace {
+
+/// Unwinds a member whose teammate has failed. It is no `std::exception`, so that kernels let it through.
+struct TeammateFailed {};
+
+std::size_t whole_lines(std::size_t bytes) {
+  return (bytes + detail::cache_line_bytes - 1) / detail::cache_line_bytes * detail::cache_line_bytes;
+}
+
+std::size_t scratch_offset(const Plan& plan, std::size_t member) {
+  return whole_lines(plan.scratch_bytes) + member * whole_lines(plan.scratch_bytes_per_thread);
+}
+
+}  // namespace
+
+CpuTeam::CpuTeam(Workers& workers, std::span<const unsigned> cores, const Plan& plan, const std::atomic<bool>& cancelled)
+    : workers_(workers),
+      cores_(cores),
+      plan_(plan),
+      cancelled_(cancelled),
+      bell_(workers.team_bell(cores.front())),
+      scratch_(scratch_offset(plan, cores.size()), Block::Contents::any) {}
+
+std::span<std::byte> CpuTeam::scratch(unsigned member) const {
+  if (member >= size()) throw InvalidArgument(fmt::format("a team of {} has no member {}", size(), member));
+  return {scratch_.data() + scratch_offset(plan_, member), plan_.scratch_bytes_per_thread};
+}
+
+void CpuTeam::throw_if_cancelled() const {
+  if (cancelled_.load(std::memory_order_relaxed)) throw Cancelled("cancelled while running");
+}
+
+template <class Done>
+void CpuTeam::wait_until(const Done& done) {
+  if (done() || (detail::team_member_may_spin() && detail::spin_until(done))) return;
+  bell_.sleep_until(done);
+}
+
+template <class Done>
+void CpuTeam::wait_for_members(const Done& done) {
+  wait_until([&] { return done() || failed_.load(); });
+  if (failed_) throw TeammateFailed{};
+}
+
+void CpuTeam::run(detail::FunctionRef<void(unsigned)> body) {
+  if (body_) throw InvalidOperation("a team's parallel calls cannot nest");
+  body_ = &body;
+  if (size() > 1) {
+    fegetmode(&float_mode_);
+    busy_members_ = size() - 1;
+    for (const unsigned core : cores_.subspan(1)) workers_.post(core, *this);
+  }
+  run_body(0);
+  wait_until([&] { return busy_members_.load() == 0; });
+  body_ = nullptr;
+  if (failed_) {
+    failed_ = false;
+    at_barrier_ = 0;
+    std::rethrow_exception(std::exchange(error_, nullptr));
+  }
+}
+
+void CpuTeam::run(unsigned core) {
+  {
+    // Members round as the leader does, or results would depend on the team's size.
+    const FloatModeScope mode(&float_mode_);
+    run_body(static_cast<unsigned>(std::ranges::find(cores_, core) - cores_.begin()));
+  }
+  // The leader may return, and the team vanish, as soon as the count falls.
+  Workers& workers = workers_;
+  detail::Bell& bell = bell_;
+  if (--busy_members_ == 0) bell.ring();
+  workers.linger(core);
+}
+
+void CpuTeam::run_body(unsigned member) {
+  try {
+    (*body_)(member);
+  } catch (...) {
+    if (!failed_.exchange(true)) error_ = std::current_exception();
+    bell_.ring();
+  }
+}
+
+void CpuTeam::barrier() {
+  if (!body_) throw InvalidOperation("a barrier belongs inside the team's `run`");
+  const unsigned passed = barriers_passed_;
+  if (++at_barrier_ == size()) {
+    at_barrier_ = 0;
+    ++barriers_passed_;
+    bell_.ring();
+  } else {
+    wait_for_members([&] { return barriers_passed_.load() != passed; });
+  }
+}
+
+void CpuTeam::wavefront(std::size_t rows, detail::FunctionRef<IndexRange(std::size_t)> columns, Tile tile) {
+  if (rows == 0) return;
+  // Members take rows in turn. Each publishes how far it has come, counting tiles row by row over the whole rectangle.
+  struct alignas(detail::cache_line_bytes) Progress {
+    std::atomic<std::size_t> tiles{0};
+  };
+  std::vector<Progress> progress(size());
+  const std::size_t width = columns(rows - 1).end + 1;
+
+  run([&](unsigned member) {
+    const std::atomic<std::size_t>& above = progress[(member + size() - 1) % size()].tiles;
+    std::size_t seen_above = 0;
+    const auto follow = [&](std::size_t row, std::size_t column) {
+      const auto clear = [&] { return row == 0 || seen_above > (row - 1) * width + column; };
+      if (clear()) return;
+      wait_for_members([&] {
+        seen_above = above;
+        return clear();
+      });
+    };
+    const auto publish = [&](std::size_t tiles) {
+      progress[member].tiles = tiles;
+      bell_.ring();
+    };
+    for (std::size_t row = member; row < rows; row += size()) {
+      const IndexRange range = columns(row);
+      for (std::size_t column = range.begin; column < range.end; ++column) {
+        follow(row, column);
+        tile(row, column, member);
+        publish(row * width + column + 1);
+      }
+      follow(row, width - 1);  // so that an empty row does not let the next overtake the one before
+      publish((row + 1) * width);
+    }
+  });
+}
+
+}  // namespace yoke::cpu

@@ -1,0 +1,296 @@
+#include "cpu/dispatcher.hpp"
+
+#include <fmt/core.h>
+
+#include <mutex>
+#include <numeric>
+#include <utility>
+
+#include "yoke/trace.hpp"
+
+namespace yoke::cpu {
+
+using detail::Clock;
+using scheduler::Decision;
+using scheduler::no_core;
+using Stage = CpuTask::Stage;
+
+/// First in, first out, through the tasks' own links.
+class Dispatcher::TaskList {
+ public:
+  void push(CpuTask& task) {
+    task.next = nullptr;
+    (first_ ? last_->next : first_) = &task;
+    last_ = &task;
+  }
+  CpuTask* pop() { return first_ ? std::exchange(first_, first_->next) : nullptr; }
+
+ private:
+  CpuTask* first_ = nullptr;
+  CpuTask* last_ = nullptr;
+};
+
+/// What one holder of the lock has set going.
+struct Dispatcher::Turn {
+  TaskList to_retire;
+  // Left for after unlocking:
+  TaskList launched;
+  TaskList retired;
+  std::vector<std::shared_ptr<detail::EventState>> answered;
+  /// A task that the holder will lead itself if it is launched in this turn.
+  CpuTask* claim = nullptr;
+  bool* claimed = nullptr;
+};
+
+struct Dispatcher::BufferRequest : scheduler::Job {
+  std::shared_ptr<detail::EventState> answer = std::make_shared<detail::EventState>();
+};
+
+Dispatcher::Dispatcher(const Layout& layout, const DeviceOptions& options, std::string_view name)
+    : intake_(options.queue_tasks, options.queue_bytes),
+      trace_(options.trace),
+      scheduler_(layout.topology, options.memory_bytes, options.policy),
+      workers_(options.threads, [this](unsigned core, Workers::HasErrand has_errand) { return idle(core, has_errand); }) {
+  if (trace_) {
+    std::vector<unsigned> numbers(options.threads);
+    std::iota(numbers.begin(), numbers.end(), 0U);
+    trace_device_ = trace_->add_device(name, layout.pinned_cores.empty() ? numbers : layout.pinned_cores);
+  }
+  workers_.start(layout.pinned_cores);
+}
+
+template <class News>
+void Dispatcher::take_turn(unsigned worker_core, const News& news) {
+  Turn turn;
+  const auto take_arrivals = [&] {
+    for (CpuTask* task = intake_.take_arrivals(); task != nullptr;) enter_graph(*std::exchange(task, task->next), turn);
+  };
+  {
+    const std::scoped_lock guard(lock_);
+    take_arrivals();
+    news(turn);
+    decide(worker_core, turn);
+    // A submitter that saw the flag set has left its task to us, so look again after clearing it.
+    while (saturated_ != (scheduler_.placement().free_cores() == 0)) {
+      saturated_ = !saturated_;
+      take_arrivals();
+      decide(worker_core, turn);
+    }
+  }
+  while (CpuTask* task = turn.launched.pop()) workers_.post(task->leader, *task);
+  for (const auto& answer : turn.answered) answer->announce();
+  CpuTask* task = turn.retired.pop();
+  if (task) intake_.wake_submitters();
+  for (; task != nullptr; task = turn.retired.pop()) {
+    const std::shared_ptr<CpuTask> last_hold = std::move(task->self);
+    if (task->announced_early) continue;
+    task->announce();
+    const detail::NonBlockingScope scope;
+    task->payload = {};
+  }
+}
+
+void Dispatcher::submit(const std::shared_ptr<CpuTask>& task) {
+  // A task that may be refused, or that needs no core, must not wait for a core to come free.
+  const bool urgent = task->doom || !task->kernel->cpu || task->demand.least_bytes() > 0;
+  task->self = task;
+  const bool watched = intake_.push(*task);
+  if (!watched && (urgent || !saturated_)) take_turn(no_core, [](Turn&) {});
+}
+
+void Dispatcher::submit_and_help(const std::shared_ptr<CpuTask>& task) {
+  bool claimed = false;
+  task->self = task;
+  take_turn(no_core, [&](Turn& turn) {
+    turn.claim = task.get();
+    turn.claimed = &claimed;
+    enter_graph(*task, turn);
+  });
+  if (!claimed) return;
+  const detail::NonBlockingScope scope;
+  run(*task, no_core);
+}
+
+void Dispatcher::release_hold(CpuTask& task, const detail::FailurePtr& failure) {
+  take_turn(no_core, [&](Turn& turn) {
+    if (task.release(failure)) became_ready(task, turn);
+  });
+}
+
+void Dispatcher::enter_graph(CpuTask& task, Turn& turn) {
+  task.hold();
+  if (const std::shared_ptr<CpuStream> stream = std::move(task.stream)) {
+    if (stream->last) {
+      task.wait_for(*stream->last, detail::Node::Link::carries_failure);
+      task.demand.preferred_core = stream->last->leader;
+    }
+    stream->last = task.self;
+  }
+  for (const BufferUse& use : task.buffers) {
+    ++use.allocation->users;
+    use.allocation->accesses.add(task.self, use.access);
+  }
+  if (task.release()) became_ready(task, turn);
+}
+
+void Dispatcher::became_ready(CpuTask& task, Turn& turn) {
+  if (task.doom || !task.kernel->cpu) {
+    task.stage = Stage::retired;
+    turn.to_retire.push(task);
+  } else {
+    task.stage = Stage::waiting;
+    scheduler_.submitted(task);
+  }
+}
+
+void Dispatcher::decide(unsigned worker_core, Turn& turn) {
+  while (true) {
+    while (CpuTask* task = turn.to_retire.pop()) retire(*task, turn);
+    const std::optional<Decision> decision = scheduler_.next(worker_core);
+    if (!decision) return;
+    act_on(*decision, turn);
+  }
+}
+
+void Dispatcher::act_on(const Decision& decision, Turn& turn) {
+  if (decision.kind == Decision::Kind::grant_buffer || decision.kind == Decision::Kind::refuse_buffer) {
+    const bool granted = decision.kind == Decision::Kind::grant_buffer;
+    turn.answered.push_back(static_cast<BufferRequest*>(decision.job)->answer);
+    turn.answered.back()->mark_ended(
+        granted ? nullptr : detail::make_failure(ErrorCode::out_of_memory, "a buffer " + shortage(*decision.job)));
+    return;
+  }
+  auto& task = static_cast<CpuTask&>(*decision.job);
+  if (decision.kind == Decision::Kind::refuse_task) {
+    task.doom = detail::make_failure(ErrorCode::out_of_memory, fmt::format("{}: {}", task.kernel->name, shortage(task)));
+    became_ready(task, turn);
+    return;
+  }
+  task.stage = Stage::running;
+  if (&task == turn.claim) {
+    *turn.claimed = true;
+  } else {
+    turn.launched.push(task);
+  }
+}
+
+std::string Dispatcher::shortage(const scheduler::Job& job) const {
+  const scheduler::Memory& memory = scheduler_.memory();
+  return describe_shortage(job.demand.least_bytes(), memory.budget, memory.held + memory.draining);
+}
+
+void Dispatcher::run(CpuTask& task, unsigned worker_core) {
+  const std::span<const unsigned> cores = scheduler_.placement().team(task.leader);
+  const Clock::time_point started = Clock::now();
+  detail::FailurePtr failure = execute(task, workers_, cores);
+  const Clock::time_point ended = Clock::now();
+
+  task.times.queued = started - task.submitted;
+  (task.kernel->is_transfer ? task.times.copying : task.times.running) = ended - started;
+  task.times.threads = task.threads;
+  if (trace_) {
+    trace_->record(trace_device_, {task.kernel->name, cores, task.submitted, started, ended,
+                                   task.demand.bytes_on(task.threads), failure != nullptr});
+  }
+  task.payload = {};  // its memory must be gone before the budget hands it to another
+
+  take_turn(worker_core, [&](Turn& turn) {
+    scheduler_.finished(task);
+    task.doom = std::move(failure);
+    retire(task, turn);
+  });
+}
+
+void Dispatcher::retire(CpuTask& task, Turn& turn) {
+  task.stage = Stage::retired;
+  release_buffers(task);
+  intake_.leave(task.carried_bytes);
+  if (!task.announced_early) {
+    if (task.threads == 0) task.times.queued = Clock::now() - task.submitted;
+    task.mark_ended(task.doom);
+  }
+  task.Node::retire([&](detail::Node& dependant) { became_ready(static_cast<CpuTask&>(dependant), turn); });
+  turn.retired.push(task);
+}
+
+bool Dispatcher::cancel(CpuTask& task) {
+  bool stopped = false;
+  CpuTask::Payload payload;
+  take_turn(no_core, [&](Turn& turn) {
+    task.stop_requested = true;
+    if (task.ended() || task.stage == Stage::running || task.stage == Stage::retired) return;
+    stopped = task.announced_early = true;
+    task.doom = detail::make_failure(ErrorCode::cancelled, fmt::format("{}: cancelled", task.kernel->name));
+    task.times.queued = Clock::now() - task.submitted;
+    task.mark_ended(task.doom);
+    payload = std::move(task.payload);
+    release_buffers(task);
+    if (task.stage == Stage::waiting) {
+      scheduler_.cancelled(task);
+      became_ready(task, turn);
+    }
+  });
+  if (stopped) task.announce();
+  return stopped;
+}
+
+Allocation& Dispatcher::allocate(std::size_t bytes) {
+  BufferRequest request;
+  request.demand.memory_bytes = bytes;
+  take_turn(no_core, [&](Turn&) { scheduler_.buffer_requested(request); });
+  if (detail::NonBlockingScope::active()) {
+    take_turn(no_core, [&](Turn&) { scheduler_.buffer_request_withdrawn(request); });
+  }
+  Event(request.answer).wait();
+  return *new Allocation{.bytes = bytes};
+}
+
+void Dispatcher::drop_handle(Allocation& allocation) {
+  take_turn(no_core, [&](Turn&) {
+    allocation.has_handle = false;
+    scheduler_.buffer_dropped(allocation.bytes);
+    free_if_unused(allocation);
+  });
+}
+
+void Dispatcher::release_buffers(CpuTask& task) {
+  for (const BufferUse& use : std::exchange(task.buffers, {})) {
+    --use.allocation->users;
+    free_if_unused(*use.allocation);
+  }
+}
+
+void Dispatcher::free_if_unused(Allocation& allocation) {
+  if (allocation.has_handle || allocation.users > 0) return;
+  scheduler_.buffer_freed(allocation.bytes);
+  delete &allocation;
+}
+
+bool Dispatcher::idle(unsigned core, Workers::HasErrand has_errand) {
+  if (!detail::idle_worker_may_spin()) return false;
+  intake_.start_watching();
+  const bool roused = detail::spin_until([&] { return has_errand() || intake_.has_arrivals(); });
+  intake_.stop_watching();
+  if (!intake_.has_arrivals()) return roused;
+  take_turn(core, [](Turn&) {});
+  return true;
+}
+
+DeviceStatus Dispatcher::status() {
+  DeviceStatus status;
+  take_turn(no_core, [&](Turn& turn) {
+    decide(no_core, turn);
+    status = {.queued = intake_.tasks() - scheduler_.running(),
+              .running = scheduler_.running(),
+              .memory_used_bytes = scheduler_.memory().used(),
+              .memory_peak_bytes = scheduler_.memory().peak};
+  });
+  return status;
+}
+
+void Dispatcher::close() {
+  intake_.wait_until_empty();
+  workers_.stop();
+}
+
+}  // namespace yoke::cpu

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cfenv>
+
+namespace yoke::cpu {
+
+/// Sets this thread's rounding, traps and handling of subnormals, and puts the old ones back at its end.
+class FloatModeScope {
+ public:
+  explicit FloatModeScope(const femode_t* mode) {
+    fegetmode(&before_);
+    fesetmode(mode);
+  }
+  FloatModeScope(const FloatModeScope&) = delete;
+  FloatModeScope& operator=(const FloatModeScope&) = delete;
+  ~FloatModeScope() { fesetmode(&before_); }
+
+ private:
+  femode_t before_{};
+};
+
+}  // namespace yoke::cpu

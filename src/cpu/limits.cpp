@@ -1,0 +1,60 @@
+#include "cpu/limits.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <fstream>
+#include <string>
+
+namespace yoke::cpu {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The file's `index`th number. No limit is written as "max" or -1.
+std::optional<std::uint64_t> read_limit(const fs::path& file, int index = 0) {
+  std::ifstream input(file);
+  std::int64_t value = 0;
+  for (int i = 0; i <= index; ++i) input >> value;
+  return input && value > 0 ? std::optional<std::uint64_t>(value) : std::nullopt;
+}
+
+template <class T>
+void tighten(std::optional<T>& limit, std::optional<std::uint64_t> value) {
+  if (value && (!limit || *value < *limit)) limit = static_cast<T>(*value);
+}
+
+std::optional<std::uint64_t> whole_cores(std::optional<std::uint64_t> quota, std::optional<std::uint64_t> period) {
+  if (!quota || !period) return std::nullopt;
+  return std::clamp<std::uint64_t>(*quota / *period, 1, UINT32_MAX);
+}
+
+void read_group(const fs::path& group, CgroupLimits& limits) {
+  tighten(limits.cores, whole_cores(read_limit(group / "cpu.max"), read_limit(group / "cpu.max", 1)));
+  tighten(limits.cores, whole_cores(read_limit(group / "cpu.cfs_quota_us"), read_limit(group / "cpu.cfs_period_us")));
+  tighten(limits.memory_bytes, read_limit(group / "memory.max"));
+  tighten(limits.memory_bytes, read_limit(group / "memory.limit_in_bytes"));
+}
+
+}  // namespace
+
+CgroupLimits read_cgroup_limits(const fs::path& root) {
+  CgroupLimits limits;
+  std::ifstream memberships(root / "proc/self/cgroup");
+  // Each line is "id:controllers:path". Version 2 has no controllers, and so is mounted at the top.
+  for (std::string id, controllers, path; std::getline(memberships, id, ':') &&
+                                          std::getline(memberships, controllers, ':') &&
+                                          std::getline(memberships, path);) {
+    fs::path group = root / "sys/fs/cgroup" / controllers;
+    read_group(group, limits);
+    for (const fs::path& step : fs::path(path).relative_path()) read_group(group /= step, limits);
+  }
+  return limits;
+}
+
+std::size_t physical_memory_bytes() {
+  return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+}
+
+}  // namespace yoke::cpu

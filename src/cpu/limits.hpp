@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+
+namespace yoke::cpu {
+
+struct CgroupLimits {
+  std::optional<unsigned> cores;  ///< The quota, rounded down so that workers aren't throttled; at least 1.
+  std::optional<std::size_t> memory_bytes;
+};
+
+/// The tightest limits of this process's cgroup (v1 or v2) and its ancestors. `root` holds `proc` and `sys`.
+CgroupLimits read_cgroup_limits(const std::filesystem::path& root = "/");
+
+std::size_t physical_memory_bytes();
+
+}  // namespace yoke::cpu

@@ -1,0 +1,48 @@
+#include "cpu/workers.hpp"
+
+#include <fmt/core.h>
+
+#include "core/affinity.hpp"
+
+namespace yoke::cpu {
+
+void Workers::start(std::span<const unsigned> pinned_cores) {
+  for (unsigned core = 0; core < desks_.size(); ++core) {
+    const pthread_t thread = threads_.emplace_back(&Workers::work, this, core).native_handle();
+    pthread_setname_np(thread, fmt::format("yoke-{}", core).c_str());
+    if (!pinned_cores.empty()) detail::pin_thread(thread, pinned_cores[core]);
+  }
+}
+
+void Workers::stop() {
+  stopping_ = true;
+  for (Desk& desk : desks_) desk.bell.ring();
+  for (std::thread& thread : threads_) thread.join();
+  threads_.clear();
+}
+
+void Workers::post(unsigned core, Errand& errand) {
+  desks_[core].errand = &errand;
+  desks_[core].bell.ring();
+}
+
+void Workers::linger(unsigned core) const {
+  if (detail::team_member_may_spin()) detail::spin_until([&] { return desks_[core].errand.load() != nullptr; });
+}
+
+void Workers::work(unsigned core) {
+  const detail::NonBlockingScope scope;
+  Desk& desk = desks_[core];
+  const auto called = [&] { return desk.errand.load() != nullptr || stopping_.load(); };
+  while (true) {
+    desk.bell.sleep_until(called);
+    detail::count_awake_workers(+1);
+    do {
+      while (desk.errand.load() != nullptr) desk.errand.exchange(nullptr)->run(core);
+    } while (!stopping_ && idle_(core, called));
+    detail::count_awake_workers(-1);
+    if (stopping_) return;
+  }
+}
+
+}  // namespace yoke::cpu

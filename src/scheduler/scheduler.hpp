@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <optional>
+
+#include "scheduler/job.hpp"
+#include "scheduler/placement.hpp"
+#include "scheduler/waiting_list.hpp"
+
+namespace yoke::scheduler {
+
+/// How often a job may be passed while it is the oldest, or first in the order, before all others wait for it.
+inline constexpr unsigned max_passes = 16;
+
+/// The memory budget. `used()` never exceeds it.
+struct Memory {
+  std::size_t budget = 0;
+  std::size_t held = 0;      ///< Buffers with a handle: only a client can release these.
+  std::size_t draining = 0;  ///< Buffers that only unfinished tasks still use.
+  std::size_t reserved = 0;  ///< By running tasks.
+  std::size_t peak = 0;
+
+  std::size_t used() const { return held + draining + reserved; }
+  std::size_t free() const { return budget - used(); }
+};
+
+struct Decision {
+  enum class Kind { launch_task, refuse_task, grant_buffer, refuse_buffer };
+
+  Kind kind;
+  Job* job;
+};
+
+/// Decides who runs next, on how many cores and on which. It has no threads, clock or I/O: report what has happened,
+/// then call `next` until it has nothing to say.
+class Scheduler {
+ public:
+  Scheduler(const Topology& topology, std::size_t memory_bytes, Policy policy);
+
+  /// `min_threads` must not exceed the cores.
+  void submitted(Job& task);
+  /// For a task on which there has been no decision.
+  void cancelled(Job& task);
+  void finished(Job& task);
+
+  /// Asks for `demand.memory_bytes` until further notice. Buffers go before tasks.
+  void buffer_requested(Job& buffer);
+  void buffer_request_withdrawn(Job& buffer);
+  void buffer_dropped(std::size_t bytes);
+  /// Follows `buffer_dropped`, once no task uses the buffer.
+  void buffer_freed(std::size_t bytes);
+
+  /// A task with no preference of its own goes to `idle_core`, if that is as good as any.
+  std::optional<Decision> next(unsigned idle_core = no_core);
+
+  const Placement& placement() const { return placement_; }
+  const Memory& memory() const { return memory_; }
+  std::size_t running() const { return running_; }
+  std::size_t waiting() const { return waiting_.size(); }
+
+ private:
+  bool hopeless(const Job& job) const { return job.demand.least_bytes() > memory_.budget - memory_.held; }
+  /// 0 if the task should go on waiting.
+  unsigned team_size(const Job& task) const;
+  std::optional<Decision> next_task(unsigned idle_core);
+  std::optional<Decision> try_to_launch(Job& task, unsigned idle_core);
+  Decision answer_buffer(Decision::Kind kind);
+
+  Placement placement_;
+  Memory memory_;
+  Policy policy_;
+  WaitingList waiting_;
+  std::deque<Job*> refused_;
+  std::deque<Job*> buffers_;
+  std::size_t running_ = 0;
+  double running_work_ = 0;
+};
+
+}  // namespace yoke::scheduler
