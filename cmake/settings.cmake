@@ -20,3 +20,10 @@ if(YOKE_SANITIZE)
   add_compile_options(-fsanitize=${YOKE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${YOKE_SANITIZE})
 endif()
+
+# The instruction sets that SIMD kernels are built for: AVX-512, AVX2 and SSSE3, or NEON. Kernels need vectors whose size
+# is known when they are compiled, and use nothing that the other x86 sets add.
+set(YOKE_SIMD_OPTIONS "-DHWY_DISABLED_TARGETS=(HWY_SSE4|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  list(APPEND YOKE_SIMD_OPTIONS -mssse3)
+endif()

@@ -1,1 +1,41 @@
-include(data.cmake)
+pkg_check_modules(htslib REQUIRED IMPORTED_TARGET htslib>=1.16)
+pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy>=1.0.3)
+
+block()
+  set(matrix_text "")
+  foreach(series blosum pam nucleotide)
+    set(path ${CMAKE_CURRENT_LIST_DIR}/scoring/matrices/${series}.txt)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+    file(READ ${path} text)
+    string(APPEND matrix_text "${text}")
+  endforeach()
+  configure_file(scoring/built_in_matrices.cpp.in built_in_matrices.cpp @ONLY)
+endblock()
+
+# Highway compiles these once for each instruction set, and picks one at run time.
+set(simd_sources kernels/lanes_simd.cpp kernels/strip_simd.cpp)
+set_source_files_properties(${simd_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS "${YOKE_SIMD_OPTIONS}")
+
+add_library(yoke_align STATIC
+  io/cigar.cpp io/descriptor_stream.cpp io/pretty_format.cpp io/sam_file.cpp io/sam_header.cpp io/sam_writer.cpp
+  io/sequence.cpp io/sequence_reader.cpp io/table_formats.cpp io/text_input.cpp io/writer.cpp
+  jobs/aligner.cpp jobs/encoding.cpp jobs/pair_stream.cpp jobs/scan.cpp jobs/setup.cpp jobs/spool.cpp jobs/targets.cpp
+  jobs/task_window.cpp
+  kernels/batch.cpp kernels/packing.cpp kernels/reference.cpp kernels/registration.cpp kernels/rules.cpp
+  kernels/score_matrix.cpp kernels/sweep.cpp kernels/traceback.cpp kernels/wavefront.cpp ${simd_sources}
+  scoring/matrix_text.cpp scoring/scoring.cpp scoring/statistics.cpp scoring/substitution.cpp
+  ${CMAKE_CURRENT_BINARY_DIR}/built_in_matrices.cpp)
+add_library(yoke::align ALIAS yoke_align)
+target_include_directories(yoke_align PUBLIC include PRIVATE .)
+target_link_libraries(yoke_align PUBLIC yoke::yoke PRIVATE fmt::fmt PkgConfig::htslib PkgConfig::highway)
+
+# For tests and benchmarks that call kernels directly.
+add_library(yoke_align_internals INTERFACE)
+target_include_directories(yoke_align_internals INTERFACE .)
+target_link_libraries(yoke_align_internals INTERFACE yoke_align PkgConfig::htslib PkgConfig::highway)
+
+yoke_add_tests(align
+  SOURCES tests/compressed_input_test.cpp tests/matrix_file_test.cpp tests/reader_test.cpp tests/sam_writer_test.cpp
+          tests/scoring_test.cpp tests/statistics_test.cpp tests/writer_test.cpp
+          tests/kernel_test.cpp
+  LIBRARIES yoke_align_internals)

@@ -1,0 +1,95 @@
+#include "jobs/encoding.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "scoring/letters.hpp"
+#include "yoke/error.hpp"
+
+namespace yoke::align {
+namespace {
+
+using kernels::Code;
+
+constexpr Code refused = 0x80;
+static_assert(all_letters.size() == kernels::code_count);
+
+kernels::Stretch append(const std::array<Code, 256>& table, std::string_view letters, std::vector<Code>& codes) {
+  const std::size_t offset = codes.size();
+  codes.resize(offset + letters.size());
+  Code* next = codes.data() + offset;
+  for (const char letter : letters) *next++ = table[static_cast<unsigned char>(letter)];
+  return {offset, letters.size()};
+}
+
+}  // namespace
+
+Encoding::Encoding(const Scoring& scoring) : model_{.gap_open = scoring.gap_open, .gap_extend = scoring.gap_extend} {
+  const Substitution& substitution = scoring.substitution;
+  scoring_name_ = fmt::format("the {} scoring {}", substitution.alphabet() == Alphabet::protein ? "protein" : "nucleotide",
+                              substitution.name());
+  query_codes_.fill(refused);
+  target_codes_.fill(refused);
+  Code unused = 0;
+  for (const char letter : all_letters) {
+    if (!substitution.accepts(letter)) continue;
+    // U shares the code of T. The nucleotides N and X don't even equal themselves, so they have a code on each side.
+    const auto* twin = std::ranges::find_if(all_letters, [&](char other) {
+      return other == letter || (substitution.accepts(other) && substitution.identical(letter, other));
+    });
+    const Code in_target = *twin == letter ? unused++ : target_codes_[*twin];
+    const Code in_query = substitution.identical(letter, letter) ? in_target : unused++;
+    for (const int spelling : {int{letter}, letter == '*' ? letter : letter - 'A' + 'a'}) {
+      target_codes_[spelling] = in_target;
+      query_codes_[spelling] = in_query;
+    }
+  }
+  fill_scores(substitution);
+}
+
+void Encoding::fill_scores(const Substitution& substitution) {
+  std::array<std::array<std::optional<int>, kernels::code_count>, kernels::code_count> known;
+  std::array<int, 2> if_equal{};  // some score of unequal codes, and some of equal ones
+  for (const char query : all_letters) {
+    for (const char target : all_letters) {
+      if (!substitution.accepts(query) || !substitution.accepts(target)) continue;
+      const Code row = query_codes_[query];
+      const Code column = target_codes_[target];
+      known[row][column] = if_equal[row == column ? 1 : 0] = substitution.score(query, target);
+    }
+  }
+  // Pairs of codes that cannot occur follow the others, so that match and mismatch scores still look like those.
+  for (std::size_t row = 0; row < kernels::code_count; ++row) {
+    for (std::size_t column = 0; column < kernels::code_count; ++column) {
+      model_.scores[row][column] = known[row][column].value_or(if_equal[row == column ? 1 : 0]);
+    }
+  }
+}
+
+void Encoding::check(const Sequence& sequence, std::string_view origin) const {
+  if (sequence.letters.size() > max_sequence_length) {
+    throw BadInput(fmt::format("{}: record {} has {} letters, and the limit is {}", origin, sequence.name,
+                               sequence.letters.size(), max_sequence_length));
+  }
+  const auto code_of = [this](char letter) { return target_codes_[static_cast<unsigned char>(letter)]; };
+  Code all = 0;
+  for (const char letter : sequence.letters) all |= code_of(letter);
+  if ((all & refused) == 0) return;
+  const auto place = std::ranges::find(sequence.letters, refused, code_of);
+  throw BadInput(fmt::format("{}: record {} has {:?} as letter {}, which {} does not know; choose another alphabet or matrix",
+                             origin, sequence.name, std::string_view(&*place, 1), place - sequence.letters.begin() + 1,
+                             scoring_name_));
+}
+
+kernels::Stretch Encoding::append_query(std::string_view letters, Strand strand, std::vector<Code>& codes) const {
+  if (strand == Strand::forward) return append(query_codes_, letters, codes);
+  return append(query_codes_, reverse_complement(letters), codes);
+}
+
+kernels::Stretch Encoding::append_target(std::string_view letters, std::vector<Code>& codes) const {
+  return append(target_codes_, letters, codes);
+}
+
+}  // namespace yoke::align

@@ -1,0 +1,197 @@
+#include "jobs/scan.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "jobs/pair_stream.hpp"
+#include "jobs/task_window.hpp"
+#include "kernels/lanes.hpp"
+#include "yoke/team.hpp"
+
+namespace yoke::align {
+namespace {
+
+/// Sequences go to a task in multiples of this, which fill the lanes of any vector.
+constexpr std::size_t lane_multiple = 64;
+/// A few milliseconds.
+constexpr double task_cells = 1 << 27;
+
+struct Candidate {
+  std::size_t target = 0;
+  std::int32_t score = 0;
+  Strand strand = Strand::forward;
+
+  /// Better first.
+  bool operator<(const Candidate& other) const { return std::tie(other.score, target) < std::tie(score, other.target); }
+};
+
+/// Queries that pass over the database together, and what each has found.
+struct QueryBlock {
+  std::size_t first_index = 0;
+  std::vector<std::shared_ptr<const Sequence>> queries;
+  std::vector<std::vector<Candidate>> found;  // a heap with the worst on top, or else one for each target
+  std::size_t residues = 0;
+};
+
+class Scan {
+ public:
+  Scan(const Setup& setup, const Targets& targets, SequenceSource& queries, std::optional<std::size_t> top,
+       const HitSink& sink)
+      : setup_(setup),
+        targets_(targets),
+        source_(queries),
+        top_(top),
+        kept_(std::min(top.value_or(targets.size()), targets.size())),
+        sink_(sink),
+        meter_(setup.options, &queries),
+        traces_(setup, &targets, meter_, sink),
+        window_(setup, meter_) {}
+
+  void run() {
+    while (const std::shared_ptr<QueryBlock> block = read_block()) {
+      for (std::span<const std::size_t> rest = targets_.longest_first(); !rest.empty();) {
+        const std::span<const std::size_t> piece = next_piece(rest);
+        submit_piece(block, piece);
+        rest = rest.subspan(piece.size());
+      }
+      window_.then({.host_bytes = block->residues + block->queries.size() * kept_ * sizeof(Candidate)},
+                   [this, block] { deliver(*block); });
+    }
+    window_.drain();
+    traces_.finish();
+  }
+
+ private:
+  double cells(std::size_t query_residues, std::size_t target_residues) const {
+    return static_cast<double>(query_residues * setup_.strands().size()) * static_cast<double>(target_residues);
+  }
+
+  /// Small blocks let output overlap computing; but each pass over a database that isn't resident sends it again.
+  std::shared_ptr<QueryBlock> read_block() {
+    const std::size_t least_residues = targets_.resident() ? 1 << 10 : 1 << 14;
+    const std::string origin = source_.origin();
+    auto block = std::make_shared<QueryBlock>(QueryBlock{.first_index = queries_read_});
+    while (std::optional<Sequence> query = source_.next()) {
+      setup_.encoding.check(*query, origin);
+      block->residues += query->letters.size();
+      block->queries.push_back(std::make_shared<Sequence>(std::move(*query)));
+      block->found.emplace_back(top_ ? 0 : kept_);
+      const bool enough = block->residues >= least_residues && cells(block->residues, targets_.residues()) >= 16 * task_cells;
+      if (enough || block->residues >= 1 << 20 || block->queries.size() * (kept_ + 256) >= 1 << 21) break;
+    }
+    queries_read_ += block->queries.size();
+    meter_.plan(cells(block->residues, targets_.residues()));
+    return block->queries.empty() ? nullptr : block;
+  }
+
+  /// The first targets of `rest` that make one task's share.
+  std::span<const std::size_t> next_piece(std::span<const std::size_t> rest) const {
+    constexpr std::size_t enough_bytes = 1 << 16;
+    std::size_t bytes = 0;
+    std::size_t count = 0;
+    while (count < rest.size()) {
+      const std::size_t length = targets_.length(rest[count++]);
+      bytes += length + 4 * sizeof(kernels::Stretch);
+      const bool fills_lanes = count % lane_multiple == 0 || length > kernels::max_lane_query_length;
+      if ((bytes >= enough_bytes && fills_lanes) || bytes >= 4 * setup_.batch_bytes()) break;
+    }
+    return rest.first(count);
+  }
+
+  void submit_piece(const std::shared_ptr<QueryBlock>& block, std::span<const std::size_t> piece) {
+    TargetArguments targets(setup_.encoding, &targets_);
+    std::size_t target_residues = 0;
+    for (const std::size_t target : piece) {
+      targets.add(target);
+      target_residues += targets_.length(target);
+    }
+    // Against a few short targets, the lanes run across the queries.
+    const bool queries_fill_lanes = piece.size() < lane_multiple && targets_.length(piece[0]) <= kernels::max_lane_query_length;
+
+    for (IndexRange range; range.end < block->queries.size(); range.begin = range.end) {
+      std::vector<kernels::Code> codes;
+      std::vector<kernels::Stretch> queries;
+      std::size_t residues = 0;
+      std::size_t bytes = 0;
+      while (range.end < block->queries.size()) {
+        const std::string& letters = block->queries[range.end++]->letters;
+        for (const Strand strand : setup_.strands()) queries.push_back(setup_.encoding.append_query(letters, strand, codes));
+        residues += letters.size();
+        bytes = codes.size() + queries.size() * (5 * sizeof(kernels::Stretch) + piece.size() * sizeof(std::int32_t));
+        const bool may_stop = !queries_fill_lanes || queries.size() % lane_multiple == 0 ||
+                              letters.size() > kernels::max_lane_query_length;
+        if ((may_stop && cells(residues, target_residues) >= task_cells) || bytes >= setup_.batch_bytes()) break;
+      }
+      TargetArguments copy = targets;
+      window_.submit(
+          kernels::score_all(setup_.model(), std::move(codes), std::move(queries), copy.take_codes(), copy.take_stretches()),
+          {cells(residues, target_residues), bytes + targets.bytes()},
+          [this, block, range, piece](std::span<const std::int32_t> scores) { collect(*block, range, piece, scores); });
+    }
+  }
+
+  void collect(QueryBlock& block, IndexRange queries, std::span<const std::size_t> piece,
+               std::span<const std::int32_t> scores) const {
+    const std::size_t strands = setup_.strands().size();
+    for (std::size_t query = queries.begin; query < queries.end; ++query, scores = scores.subspan(strands * piece.size())) {
+      for (std::size_t i = 0; i < piece.size(); ++i) {
+        Candidate candidate{piece[i], scores[i]};
+        if (strands == 2 && scores[piece.size() + i] > scores[i]) {
+          candidate = {piece[i], scores[piece.size() + i], Strand::reverse};
+        }
+        keep(candidate, block.found[query]);
+      }
+    }
+  }
+
+  void keep(const Candidate& candidate, std::vector<Candidate>& found) const {
+    if (!top_) {
+      found[candidate.target] = candidate;
+      return;
+    }
+    if (found.size() == kept_) {
+      if (!(candidate < found.front())) return;
+      std::pop_heap(found.begin(), found.end());
+      found.pop_back();
+    }
+    found.push_back(candidate);
+    std::push_heap(found.begin(), found.end());
+  }
+
+  void deliver(QueryBlock& block) {
+    static constexpr std::array each_strand{Strand::forward, Strand::reverse};
+    for (std::size_t query = 0; query < block.queries.size(); ++query) {
+      std::vector<Candidate>& found = block.found[query];
+      if (top_) std::sort_heap(found.begin(), found.end());
+      for (const auto [target, score, strand] : found) {
+        Hit hit{block.queries[query], targets_.at(target), block.first_index + query, target, {score, strand}};
+        if (setup_.options.score_only) {
+          hit.significance = setup_.significance(score, hit.query->letters.size(), targets_.residues());
+          sink_(std::move(hit));
+        } else {
+          traces_.add(std::move(hit), std::span(each_strand).subspan(strand == Strand::forward ? 0 : 1, 1));
+        }
+      }
+    }
+  }
+
+  const Setup& setup_;
+  const Targets& targets_;
+  SequenceSource& source_;
+  std::optional<std::size_t> top_;
+  std::size_t kept_;
+  const HitSink& sink_;
+  std::size_t queries_read_ = 0;
+  Meter meter_;
+  PairStream traces_;
+  TaskWindow window_;
+};
+
+}  // namespace
+
+void scan(const Setup& setup, const Targets& targets, SequenceSource& queries, std::optional<std::size_t> top,
+          const HitSink& sink) {
+  Scan(setup, targets, queries, top, sink).run();
+}
+
+}  // namespace yoke::align

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace yoke::align {
+
+/// A nameless temporary file, written once from start to end and then read anywhere. All calls throw `IoError`.
+class Spool {
+ public:
+  /// In the folder that `TMPDIR` names.
+  Spool();
+
+  void append(std::string_view bytes);
+  void finish_writing();
+  /// Any thread may call this.
+  std::string read(std::uint64_t offset, std::size_t size) const;
+
+ private:
+  [[noreturn]] void fail(std::string_view verb) const;
+
+  std::string folder_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+};
+
+}  // namespace yoke::align

@@ -1,0 +1,72 @@
+#include "jobs/targets.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace yoke::align {
+
+Targets::Targets(const Setup& setup, SequenceSource& source) {
+  constexpr std::size_t bytes_per_held_record = 160;
+  const std::size_t max_held_bytes = std::min<std::size_t>(setup.info.memory_bytes / 2, 256 << 20);
+  const std::string origin = source.origin();
+  while (std::optional<Sequence> target = source.next()) {
+    if (setup.options.stop.stop_requested()) throw Cancelled("reading the targets was stopped on request");
+    setup.encoding.check(*target, origin);
+    starts_.push_back({starts_.back().names + target->name.size(), residues() + target->letters.size()});
+    held_.push_back(std::make_shared<Sequence>(Sequence{std::move(target->name), std::move(target->letters)}));
+    if (!spool_ && starts_.back().names + residues() + size() * bytes_per_held_record > max_held_bytes) spool_.emplace();
+    if (!spool_) continue;
+    for (const std::shared_ptr<const Sequence>& record : std::exchange(held_, {})) {
+      spool_->append(record->name);
+      spool_->append(record->letters);
+    }
+  }
+  if (spool_) spool_->finish_writing();
+
+  longest_first_.resize(size());
+  std::iota(longest_first_.begin(), longest_first_.end(), 0);
+  std::ranges::stable_sort(longest_first_, std::greater(), [this](std::size_t index) { return length(index); });
+  if (residues() <= setup.info.memory_bytes / 2) make_resident(setup);
+}
+
+void Targets::make_resident(const Setup& setup) {
+  try {
+    resident_ = setup.device.allocate<kernels::Code>(residues());
+  } catch (const OutOfMemory&) {
+    return;  // other buffers have the room, so the targets will travel
+  }
+  constexpr std::size_t piece_bytes = 256 << 10;
+  std::vector<kernels::Code> piece;
+  for (std::size_t index = 0; index < size(); ++index) {
+    setup.encoding.append_target(at(index)->letters, piece);
+    if (piece.size() < piece_bytes && index + 1 < size()) continue;
+    const Borrowed<kernels::Code> codes(piece);
+    setup.device.write(codes, resident_->slice(starts_[index + 1].letters - piece.size(), piece.size())).wait();
+    piece.clear();
+  }
+}
+
+std::shared_ptr<const Sequence> Targets::at(std::size_t index) const {
+  if (!spool_) return held_[index];
+  const Start start = starts_[index];
+  const std::size_t name_length = starts_[index + 1].names - start.names;
+  std::string record = spool_->read(start.names + start.letters, name_length + length(index));
+  std::string name = record.substr(0, name_length);
+  return std::make_shared<Sequence>(Sequence{std::move(name), std::move(record.erase(0, name_length))});
+}
+
+void TargetArguments::add(std::size_t index, const Sequence* target) {
+  if (database_ && database_->resident()) {
+    stretches_.push_back(database_->resident_stretch(index));
+  } else {
+    stretches_.push_back(encoding_->append_target(target ? target->letters : database_->at(index)->letters, codes_));
+  }
+}
+
+In<kernels::Code> TargetArguments::take_codes() {
+  if (database_ && database_->resident()) return *database_->resident();
+  return std::move(codes_);
+}
+
+}  // namespace yoke::align

@@ -1,0 +1,53 @@
+#include "jobs/task_window.hpp"
+
+#include <algorithm>
+
+namespace yoke::align {
+
+void Meter::wait(const Event& task, double cells) {
+  do {
+    if (options_.stop.stop_requested()) throw Cancelled("the alignment was stopped on request");
+    report();
+  } while (!task.wait_for(std::chrono::milliseconds(50)));
+  done_ += cells;
+}
+
+void Meter::report() const {
+  if (!options_.on_progress) return;
+  std::optional<double> fraction = queries_ ? queries_->fraction_read() : 1.0;
+  if (fraction) *fraction *= planned_ > 0 ? std::min(done_ / planned_, 1.0) : 0;
+  options_.on_progress({done_, fraction});
+}
+
+TaskWindow::~TaskWindow() {
+  for (auto entry = entries_.rbegin(); entry != entries_.rend(); ++entry) {
+    if (entry->task) entry->task->cancel();
+  }
+}
+
+void TaskWindow::push(Entry entry) {
+  const std::size_t threads = setup_.info.threads;
+  const std::size_t max_entries = 64 + 8 * threads;
+  const std::size_t max_host_bytes = (6 + 2 * threads) << 20;
+  host_bytes_ += entry.size.host_bytes;
+  entries_.push_back(std::move(entry));
+  while (!entries_.empty()) {
+    const bool full = entries_.size() > max_entries || (host_bytes_ > max_host_bytes && entries_.size() > threads + 1);
+    if (!full && entries_.front().task && !entries_.front().task->ready()) return;
+    finish_oldest();
+  }
+}
+
+void TaskWindow::drain() {
+  while (!entries_.empty()) finish_oldest();
+}
+
+void TaskWindow::finish_oldest() {
+  if (entries_.front().task) meter_.wait(*entries_.front().task, entries_.front().size.cells);
+  const Entry entry = std::move(entries_.front());
+  entries_.pop_front();
+  host_bytes_ -= entry.size.host_bytes;
+  entry.finish();
+}
+
+}  // namespace yoke::align

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <optional>
+
+#include "jobs/setup.hpp"
+
+namespace yoke::align {
+
+/// Counts a job's cells, and is where the job's thread waits.
+class Meter {
+ public:
+  Meter(const Options& options, const SequenceSource* queries) : options_(options), queries_(queries) {}
+
+  void plan(double cells) { planned_ += cells; }
+  /// Reports progress while `task` runs, and counts its cells when it has ended. Throws `Cancelled` on request.
+  void wait(const Event& task, double cells);
+
+ private:
+  void report() const;
+
+  const Options& options_;
+  const SequenceSource* queries_;
+  double planned_ = 0;
+  double done_ = 0;
+};
+
+/// A job's tasks in flight. The device runs them in any order; their results are taken in the order of submission. The
+/// window is wide enough to give the scheduler a choice, and bounded so that a stream of input takes constant memory.
+class TaskWindow {
+ public:
+  struct Size {
+    double cells = 0;
+    std::size_t host_bytes = 0;
+  };
+
+  TaskWindow(const Setup& setup, Meter& meter) : setup_(setup), meter_(meter) {}
+  TaskWindow(const TaskWindow&) = delete;
+  TaskWindow& operator=(const TaskWindow&) = delete;
+  /// Cancels what is left, which happens only when the job fails.
+  ~TaskWindow();
+
+  /// May first hand earlier results to their `take`.
+  template <class R, class Take>
+  void submit(Task<R> task, Size size, Take take) {
+    auto result = std::make_shared<Future<R>>(setup_.device.submit(std::move(task)));
+    push({Event(*result), size, [result, take = std::move(take)]() mutable { take(result->get()); }});
+  }
+
+  /// Calls `step` once all results so far have been taken.
+  void then(Size size, std::function<void()> step) { push({std::nullopt, size, std::move(step)}); }
+
+  void drain();
+
+ private:
+  struct Entry {
+    std::optional<Event> task;
+    Size size;
+    std::function<void()> finish;
+  };
+
+  void push(Entry entry);
+  void finish_oldest();
+
+  const Setup& setup_;
+  Meter& meter_;
+  std::deque<Entry> entries_;
+  std::size_t host_bytes_ = 0;
+};
+
+}  // namespace yoke::align

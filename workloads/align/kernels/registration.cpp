@@ -1,0 +1,204 @@
+// Each kernel's plan, which trusts nothing, and its entry point on the CPU.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "kernels/batch.hpp"
+#include "kernels/declarations.hpp"
+#include "kernels/score_matrix.hpp"
+#include "kernels/sweep.hpp"
+#include "yoke/align/align.hpp"
+#include "yoke/registry.hpp"
+
+namespace yoke::align::kernels {
+namespace {
+
+using Models = std::span<const Model>;
+using Stretches = std::span<const Stretch>;
+
+Rules rules_of(Models models) {
+  if (models.size() != 1) throw InvalidArgument(fmt::format("takes one model, not {}", models.size()));
+  return Rules(models[0]);
+}
+
+struct Lengths {
+  std::size_t longest = 0;
+  double total = 0;
+};
+
+Lengths check_stretches(Extent codes, Stretches stretches) {
+  Lengths lengths;
+  for (const auto [offset, length] : stretches) {
+    if (length > max_sequence_length || length > codes.size || offset > codes.size - length) {
+      throw InvalidArgument(fmt::format("{} residues from {} do not lie within the {} given, or pass the limit of {}",
+                                        length, offset, codes.size, max_sequence_length));
+    }
+    lengths.longest = std::max<std::size_t>(lengths.longest, length);
+    lengths.total += static_cast<double>(length);
+  }
+  return lengths;
+}
+
+void check_range(const Rules& rules, std::size_t query_length, std::size_t target_length) {
+  if (rules.cell_bound(query_length, target_length) <= max_cell_magnitude) return;
+  throw InvalidArgument(fmt::format(
+      "{} against {} residues could score {}, and the limit is {}; scale the scores and gap costs down", query_length,
+      target_length, rules.cell_bound(query_length, target_length), max_cell_magnitude));
+}
+
+/// Checks query i with target i, and adds up their cells.
+double check_pairs(const Rules& rules, Stretches queries, Stretches targets) {
+  if (queries.size() != targets.size()) {
+    throw InvalidArgument(fmt::format("{} queries cannot be paired with {} targets", queries.size(), targets.size()));
+  }
+  double cells = 0;
+  for (std::size_t i = 0; i < queries.size(); ++i) {
+    check_range(rules, queries[i].length, targets[i].length);
+    cells += static_cast<double>(queries[i].length) * static_cast<double>(targets[i].length);
+  }
+  return cells;
+}
+
+/// A batch runs on one thread, since the host sends many. Only a pair that comes alone gets a team.
+Plan plan_for(const Rules& rules, double cells, std::size_t pairs, Lengths queries, Lengths targets) {
+  constexpr double operations_per_cell = 10;
+  return {.work = operations_per_cell * cells,
+          .max_threads = pairs == 1 ? Wavefront(rules).useful_threads(queries.longest, targets.longest) : 1,
+          .scratch_bytes_per_thread = Sweeper::scratch_bytes_per_thread,
+          .result_size = pairs};
+}
+
+/// Codes index tables, so they are checked before use.
+Codes checked_codes(Codes codes, Stretch stretch) {
+  const Codes sequence = codes.subspan(stretch.offset, stretch.length);
+  Code highest = 0;
+  for (const Code code : sequence) highest = std::max(highest, code);
+  if (highest >= code_count) throw InvalidArgument(fmt::format("{} is no residue's code", highest));
+  return sequence;
+}
+
+/// Lanes run across the targets, unless there are more queries to fill them with.
+bool runs_mirrored(const Rules& rules, Stretches queries, Stretches targets) {
+  return rules.mode != Mode::infix && queries.size() > targets.size();
+}
+
+Plan plan_score_all(Models models, Extent query_codes, Stretches queries, Extent target_codes, Stretches targets) {
+  const Rules rules = rules_of(models);
+  Lengths rows = check_stretches(query_codes, queries);
+  Lengths columns = check_stretches(target_codes, targets);
+  check_range(rules, rows.longest, columns.longest);
+  if (runs_mirrored(rules, queries, targets)) std::swap(rows, columns);
+  Plan plan = plan_for(rules, rows.total * columns.total, queries.size() * targets.size(), rows, columns);
+  plan.scratch_bytes = 2 * Arena::footprint(std::max(queries.size(), targets.size()) * sizeof(LanePair)) +
+                       BatchScorer::scratch_bytes(rules, rows.longest, columns.longest);
+  return plan;
+}
+
+void sort_longest_first(std::span<LanePair> pairs) {
+  std::ranges::sort(pairs, std::greater(),
+                    [](const LanePair& pair) { return std::pair(pair.query.size(), pair.target.size()); });
+}
+
+void score_all_on_cpu(Team& team, Models models, Codes query_codes, Stretches queries, Codes target_codes,
+                      Stretches targets, Result<std::int32_t> result) {
+  if (result.elements().empty()) return;
+  Rules rules = rules_of(models);
+  std::size_t query_stride = targets.size();
+  std::size_t target_stride = 1;
+  if (runs_mirrored(rules, queries, targets)) {
+    rules = rules.mirrored();
+    std::swap(query_codes, target_codes);
+    std::swap(queries, targets);
+    std::swap(query_stride, target_stride);
+  }
+  Arena arena(team.scratch());
+  const std::span<LanePair> sorted(arena.take<LanePair>(targets.size()), targets.size());
+  const std::span<LanePair> pairs(arena.take<LanePair>(targets.size()), targets.size());
+  for (std::size_t t = 0; t < targets.size(); ++t) {
+    sorted[t] = {{}, checked_codes(target_codes, targets[t]), &result.elements()[t * target_stride]};
+  }
+  sort_longest_first(sorted);
+
+  BatchScorer scorer(rules, true, team, arena);
+  for (std::size_t q = 0; q < queries.size(); ++q) {
+    const Codes query = checked_codes(query_codes, queries[q]);
+    for (std::size_t t = 0; t < pairs.size(); ++t) pairs[t] = {query, sorted[t].target, sorted[t].score + q * query_stride};
+    scorer.score(pairs);
+  }
+}
+
+Plan plan_score_pairs(Models models, Extent query_codes, Stretches queries, Extent target_codes, Stretches targets) {
+  const Rules rules = rules_of(models);
+  const Lengths rows = check_stretches(query_codes, queries);
+  const Lengths columns = check_stretches(target_codes, targets);
+  Plan plan = plan_for(rules, check_pairs(rules, queries, targets), queries.size(), rows, columns);
+  plan.scratch_bytes = Arena::footprint(queries.size() * sizeof(LanePair)) +
+                       BatchScorer::scratch_bytes(rules, rows.longest, columns.longest);
+  return plan;
+}
+
+void score_pairs_on_cpu(Team& team, Models models, Codes query_codes, Stretches queries, Codes target_codes,
+                        Stretches targets, Result<std::int32_t> result) {
+  const Rules rules = rules_of(models);
+  Arena arena(team.scratch());
+  const std::span<LanePair> pairs(arena.take<LanePair>(queries.size()), queries.size());
+  for (std::size_t i = 0; i < pairs.size(); ++i) {
+    pairs[i] = {checked_codes(query_codes, queries[i]), checked_codes(target_codes, targets[i]), &result.elements()[i]};
+  }
+  sort_longest_first(pairs);
+  BatchScorer(rules, false, team, arena).score(pairs);
+}
+
+Plan plan_trace_pairs(Models models, Extent query_codes, Stretches queries, Extent target_codes, Stretches targets) {
+  const Rules rules = rules_of(models);
+  const Lengths rows = check_stretches(query_codes, queries);
+  const Lengths columns = check_stretches(target_codes, targets);
+  Plan plan = plan_for(rules, check_pairs(rules, queries, targets), queries.size(), rows, columns);
+  plan.scratch_bytes = Wavefront(rules).trace_scratch_bytes(rows.longest, columns.longest);
+  plan.result_size = 0;
+  for (std::size_t i = 0; i < queries.size(); ++i) plan.result_size += max_packed_words(queries[i].length, targets[i].length);
+  return plan;
+}
+
+void trace_pairs_on_cpu(Team& team, Models models, Codes query_codes, Stretches queries, Codes target_codes,
+                        Stretches targets, Result<std::uint32_t> result) {
+  const Rules rules = rules_of(models);
+  const Wavefront wavefront(rules);
+  std::span<std::uint32_t> unused = result.elements();
+  Alignment alignment;
+  for (std::size_t i = 0; i < queries.size(); ++i) {
+    wavefront.trace(checked_codes(query_codes, queries[i]), checked_codes(target_codes, targets[i]), team,
+                    Arena(team.scratch()), alignment);
+    pack(alignment, unused);
+  }
+  result.shrink(result.elements().size() - unused.size());
+}
+
+Plan plan_score_matrix(Models models, Extent query_codes, Stretches queries, Extent target_codes, Stretches targets) {
+  if (queries.size() != 1) throw InvalidArgument(fmt::format("takes one pair, not {}", queries.size()));
+  const std::size_t rows = check_stretches(query_codes, queries).longest;
+  const std::size_t columns = check_stretches(target_codes, targets).longest;
+  constexpr double operations_per_cell = 300;  // as against the vector kernels
+  return {.work = operations_per_cell * check_pairs(rules_of(models), queries, targets),
+          .max_threads = static_cast<unsigned>(std::min(rows, columns) / 1024),
+          .scratch_bytes = score_matrix_scratch_bytes(rows, columns),
+          .result_size = (rows + 1) * (columns + 1)};
+}
+
+void score_matrix_on_cpu(Team& team, Models models, Codes query_codes, Stretches queries, Codes target_codes,
+                         Stretches targets, Result<std::int32_t> result) {
+  fill_score_matrix(rules_of(models), checked_codes(query_codes, queries[0]), checked_codes(target_codes, targets[0]),
+                    team, Arena(team.scratch()), result.elements());
+}
+
+}  // namespace
+}  // namespace yoke::align::kernels
+
+void yoke::align::register_kernels(Registry& registry) {
+  using namespace kernels;
+  registry.add(score_all, {.plan = plan_score_all, .cpu = score_all_on_cpu});
+  registry.add(score_pairs, {.plan = plan_score_pairs, .cpu = score_pairs_on_cpu});
+  registry.add(trace_pairs, {.plan = plan_trace_pairs, .cpu = trace_pairs_on_cpu});
+  registry.add(kernels::score_matrix, {.plan = plan_score_matrix, .cpu = score_matrix_on_cpu});
+}

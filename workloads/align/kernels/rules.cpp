@@ -1,0 +1,58 @@
+#include "kernels/rules.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "yoke/align/scoring.hpp"
+#include "yoke/error.hpp"
+
+namespace yoke::align::kernels {
+
+Rules::Rules(const Model& model) : scratch_goal_bytes(model.scratch_goal_bytes), mode(static_cast<Mode>(model.mode)), open(model.gap_open), extend(model.gap_extend) {
+  if (model.mode < 0 || model.mode > static_cast<int>(Mode::infix)) {
+    throw InvalidArgument(fmt::format("there is no mode {}", model.mode));
+  }
+  for (std::size_t query = 0; query < code_count; ++query) {
+    for (std::size_t target = 0; target < code_count; ++target) {
+      const std::int32_t score = model.scores[query][target];
+      scores[query][target] = score;
+      byte_scores[query][target] = static_cast<std::int8_t>(score);
+      lowest = std::min(lowest, score);
+      highest = std::max(highest, score);
+      by_comparison = by_comparison && score == model.scores[0][query == target ? 0 : 1];
+    }
+  }
+  by_comparison = by_comparison && mismatch() <= 0;
+  if (extend < 0 || extend > open || std::max(open, highest) > max_scoring_value || lowest < -max_scoring_value) {
+    throw InvalidArgument(
+        fmt::format("scores from {} to {} with gap costs {}/{} are out of range", lowest, highest, open, extend));
+  }
+}
+
+Rules Rules::mirrored() const {
+  Rules mirror = *this;
+  for (std::size_t query = 0; query < code_count; ++query) {
+    for (std::size_t target = 0; target < code_count; ++target) {
+      mirror.scores[query][target] = scores[target][query];
+      mirror.byte_scores[query][target] = byte_scores[target][query];
+    }
+  }
+  return mirror;
+}
+
+std::int64_t Rules::cell_bound(std::size_t query_length, std::size_t target_length) const {
+  const std::int64_t best = highest * static_cast<std::int64_t>(std::min(query_length, target_length));
+  std::int64_t worst = 0;  // the cost of reaching a cell by gaps alone
+  if (mode == Mode::global) worst = gap_cost(query_length) + gap_cost(target_length);
+  if (mode == Mode::infix) worst = gap_cost(query_length);
+  if (mode == Mode::semiglobal) worst = gap_cost(std::min(query_length, target_length));
+  return std::max(best, worst + std::max(open + extend, -lowest));
+}
+
+bool Rules::values_fit(std::size_t bytes) const {
+  const std::int64_t limit = std::int64_t{1} << (8 * bytes - 1);
+  return lowest >= -limit && std::max(highest, open) < limit;
+}
+
+}  // namespace yoke::align::kernels

@@ -1,0 +1,334 @@
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "kernels/strip.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/strip_simd.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "kernels/strip_offsets-inl.hpp"
+#include "kernels/strip_scores-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace yoke::align::kernels::HWY_NAMESPACE {
+namespace {
+
+enum class Care {
+  none,    // every lane is inside the matrix
+  edges,   // lanes outside it keep their state, and only chosen rows count as ends
+  record,  // as `edges`, and every cell's choices are stored
+};
+
+template <class T>
+void prepare_strips(const StripPair& pair) {
+  constexpr std::size_t lanes = lanes_of<T>;
+  const StripKernel& kernel = pair.kernel;
+
+  T* HWY_RESTRICT query = reinterpret_cast<T*>(pair.query_lanes);
+  std::fill_n(query, kernel.query_lanes_bytes(pair.query.size()) / sizeof(T), pad_code);
+  for (std::size_t row = 0; row < pair.query.size(); ++row) {
+    const std::size_t within = row % (lanes * lane_rows);
+    query[row - within + within % lane_rows * lanes + (lanes - 1 - within / lane_rows)] = static_cast<T>(pair.query[row]);
+  }
+
+  const std::size_t columns = pair.target.size();
+  const Code* HWY_RESTRICT target = pair.target.data();
+  std::fill_n(reinterpret_cast<T*>(pair.target_lanes), 2 * kernel.target_half(columns), pad_code);
+  T* HWY_RESTRICT even = reinterpret_cast<T*>(pair.target_lanes) + kernel.target_padding() / 2;
+  T* HWY_RESTRICT odd = even + kernel.target_half(columns);
+  for (std::size_t i = 0; i < columns / 2; ++i) {
+    even[i] = static_cast<T>(target[2 * i]);
+    odd[i] = static_cast<T>(target[2 * i + 1]);
+  }
+  if (columns % 2 == 1) even[columns / 2] = static_cast<T>(target[columns - 1]);
+
+  if (pair.rules.mode == Mode::local) return;  // the border starts as zeros
+  T* HWY_RESTRICT border = reinterpret_cast<T*>(pair.border);
+  const std::size_t stride = kernel.layout.linear ? 1 : 2;
+  for (std::size_t column = 0; column < columns; ++column) {
+    const std::int64_t top = pair.rules.top(column + 1);
+    border[column * stride + stride - 1] = static_cast<T>(top - pair.rules.open);
+    border[column * stride] = static_cast<T>(top);
+  }
+}
+
+template <class T>
+void start_strip(const StripPair& pair, std::size_t strip, std::byte* state) {
+  constexpr std::size_t lanes = lanes_of<T>;
+  constexpr StripLayout layout{lanes, sizeof(T)};
+  const Rules& rules = pair.rules;
+  T* vectors = reinterpret_cast<T*>(state);
+  // Down the first column the scores fall evenly, so all lanes look alike and only their offsets differ.
+  const std::int64_t first = LaneRange<T>::floor + (rules.mode == Mode::local ? 0 : pair.kernel.headroom_below);
+  const std::int64_t slope = rules.left(2) - rules.left(1);
+  const auto fill = [vectors](std::size_t vector, std::int64_t value) {
+    std::fill_n(vectors + vector * lanes, lanes, static_cast<T>(std::max<std::int64_t>(value, LaneRange<T>::floor)));
+  };
+  for (std::size_t row = 0; row < lane_rows; ++row) {
+    const std::int64_t cell = first + static_cast<std::int64_t>(row) * slope;
+    fill(StripLayout::cells_at + row, cell);
+    fill(StripLayout::deletions_at + row, cell - rules.open);
+    if (row % group_rows != 0) continue;
+    fill(StripLayout::insertions_at + row / group_rows, LaneRange<T>::floor);
+    fill(StripLayout::corners_at + row / group_rows, cell - slope);
+  }
+  if (strip == 0) vectors[StripLayout::corners_at * lanes + lanes - 1] = static_cast<T>(first - rules.left(1));
+
+  auto* offsets = reinterpret_cast<std::int32_t*>(vectors + StripLayout::offsets_at * lanes);
+  for (std::size_t row = 0; row < layout.rows(); row += lane_rows) {
+    offsets[layout.wide_index(layout.lane_of(row))] =
+        static_cast<std::int32_t>(rules.left(strip * layout.rows() + row + 1) - first);
+  }
+}
+
+template <class T, template <class> class Scores, bool Linear>
+class Strip {
+ public:
+  static std::int32_t advance(const StripPair& pair, std::size_t strip, std::size_t first, std::size_t end,
+                              std::byte* state, std::byte* record) {
+    Strip self(pair, strip, state);
+    if (record) {
+      self.run<Care::record>(first, end, record);
+    } else if (self.watches_last_row_) {
+      self.run<Care::edges>(first, end, nullptr);
+    } else {
+      const std::size_t first_step = strip * layout.skew();
+      const std::size_t inner_first = std::clamp(divide_up(first_step + layout.skew() - 1, block_steps), first, end);
+      const std::size_t inner_end = std::clamp((first_step + pair.target.size()) / block_steps, inner_first, end);
+      if (first < inner_first) self.run<Care::edges>(first, inner_first, nullptr);
+      if (inner_first < inner_end) self.run<Care::none>(inner_first, inner_end, nullptr);
+      if (inner_end < end) self.run<Care::edges>(inner_end, end, nullptr);
+    }
+    return self.best_end();
+  }
+
+ private:
+  using V = Vector<T>;
+  using Range = LaneRange<T>;
+  static constexpr std::size_t lanes = lanes_of<T>;
+  static constexpr StripLayout layout{lanes, sizeof(T), Linear};
+  static constexpr std::size_t border_stride = Linear ? 1 : 2;
+
+  /// The live anti-diagonal. Its members follow `StripLayout`.
+  struct Front {
+    std::array<V, lane_rows> cells;
+    std::array<V, lane_rows> deletions;     // entering the next column
+    std::array<V, lane_groups> insertions;  // entering the row below each group
+    std::array<V, lane_groups> corners;     // above and left of each group's next cell
+  };
+
+  /// What stays the same from one renewal of the offsets to the next.
+  struct Constants {
+    V open;
+    V extend;
+    V rebasing;     // turns the lane above's values into this lane's
+    T last_offset;  // of the lane that feeds the border
+  };
+
+  Strip(const StripPair& pair, std::size_t strip, std::byte* state)
+      : scores_(pair, reinterpret_cast<const T*>(pair.query_lanes) + strip * layout.rows()),
+        peaks_(WideLanes<T>::filled(no_score)),
+        pair_(pair),
+        state_(reinterpret_cast<T*>(state)),
+        first_step_(static_cast<std::ptrdiff_t>(strip * layout.skew())),
+        last_row_(pair.query.size() - 1 - strip * layout.rows()),
+        watches_last_row_((pair.rules.mode == Mode::semiglobal || pair.rules.mode == Mode::infix) &&
+                          last_row_ < layout.rows()) {
+    for (std::size_t row = 0; row < lane_rows; ++row) {
+      end_caps_[row] = splat<T>(!watches_last_row_ || row == last_row_ % lane_rows ? Range::ceiling : Range::floor);
+    }
+  }
+
+  /// Calls `visit(vector, place in the state)` on the vectors of `front` that are in use.
+  template <class Visit>
+  static HWY_INLINE void for_each_vector(Front& front, const Visit& visit) {
+    for (std::size_t row = 0; row < lane_rows; ++row) {
+      visit(front.cells[row], StripLayout::cells_at + row);
+      if constexpr (!Linear) visit(front.deletions[row], StripLayout::deletions_at + row);
+    }
+    for (std::size_t group = 0; group < lane_groups; ++group) {
+      if constexpr (!Linear) visit(front.insertions[group], StripLayout::insertions_at + group);
+      visit(front.corners[group], StripLayout::corners_at + group);
+    }
+  }
+
+  template <Care Taken>
+  HWY_NOINLINE void run(std::size_t first, std::size_t end, std::byte* record) {
+    const Tag<T> tag;
+    Front front;
+    T* state = state_;
+    for_each_vector(front, [state](V& v, std::size_t at) HWY_ATTR { v = hn::Load(Tag<T>(), state + at * lanes); });
+    auto offsets = WideLanes<T>::load(state + StripLayout::offsets_at * lanes);
+
+    const std::size_t blocks_per_offset = Taken == Care::record ? 1 : pair_.kernel.blocks_per_offset;
+    for (std::size_t block = first; block < end;) {
+      const Constants constants = renew_offsets(front, offsets);
+      V best = splat<T>(Range::floor);
+      for (const std::size_t stop = std::min(end, block + blocks_per_offset); block < stop; ++block) {
+        const std::ptrdiff_t column = static_cast<std::ptrdiff_t>(block * block_steps) - first_step_;
+        scores_.begin_block(column, end - block);
+        T* border = reinterpret_cast<T*>(pair_.border) + block * block_steps * border_stride;
+        // The first lane's two groups are at an even column and the odd one before it, and then the other way round.
+        const T* leading = reinterpret_cast<const T*>(pair_.target_lanes) + (column + block_steps + 2) / 2;
+        const T* trailing = leading + pair_.kernel.target_half(pair_.target.size()) - 1;
+        for (std::size_t step = 0; step < block_steps; ++step, border += border_stride) {
+          const std::array<V, lane_groups> codes{hn::LoadU(tag, leading), hn::LoadU(tag, trailing)};
+          take_step<Taken>(front, constants, codes, step, border, best, reinterpret_cast<T*>(record));
+          leading = std::exchange(trailing, leading) + 1;
+        }
+      }
+      const WideLanes<T> peaks = offsets.plus(best);
+      peaks_.raise_to(peaks);
+      if constexpr (Taken == Care::record) {
+        offsets.store(record + layout.choices_bytes());
+        peaks.store(record + layout.choices_bytes() + lanes * sizeof(std::int32_t));
+        record += layout.record_block_bytes();
+      }
+    }
+    for_each_vector(front, [state](V& v, std::size_t at) HWY_ATTR { hn::Store(v, Tag<T>(), state + at * lanes); });
+    offsets.store(state + StripLayout::offsets_at * lanes);
+  }
+
+  HWY_INLINE Constants renew_offsets(Front& front, WideLanes<T>& offsets) const {
+    const V before = offsets.low_bits();
+    offsets = offsets.plus(front.cells[0]);
+    offsets.add(-Range::floor - pair_.kernel.headroom_below);
+    offsets.raise_to(WideLanes<T>::filled(pair_.rules.mode == Mode::local ? -Range::floor : no_score));
+    // These sums wrap, and yet are exact, because each true result lies in the lane's range.
+    const V now = offsets.low_bits();
+    const V change = hn::Sub(before, now);
+    for_each_vector(front, [&change](V& v, std::size_t /*at*/) HWY_ATTR { v = hn::Add(v, change); });
+    return {splat<T>(pair_.rules.open), splat<T>(pair_.rules.extend), hn::Sub(shift_down<T>(now, splat<T>(0)), now),
+            hn::GetLane(now)};
+  }
+
+  /// Gives each lane the value of the lane above, the top lane that of the border, and the border the bottom lane's.
+  static HWY_INLINE V pass_down(V values, T& border, const Constants& constants) {
+    const V from_above = hn::Add(shift_down<T>(values, splat<T>(border)), constants.rebasing);
+    border = static_cast<T>(static_cast<std::uint32_t>(hn::GetLane(values)) + constants.last_offset);
+    return from_above;
+  }
+
+  template <Care Taken>
+  HWY_INLINE void take_step(Front& front, const Constants& constants, const std::array<V, lane_groups>& codes,
+                            std::size_t step, T* border, V& best, T* record) const {
+    const V above = pass_down(front.cells.back(), border[0], constants);
+    V insertion = above;
+    V lower_insertion = above;
+    if constexpr (!Linear) {
+      insertion = pass_down(front.insertions.back(), border[1], constants);
+      lower_insertion = front.insertions[0];
+    }
+    // The lower group goes first, while the upper one still holds the last step's cells.
+    step_group<Taken, 1>(front, constants, codes[1], front.cells[group_rows - 1], lower_insertion, step, best, record);
+    step_group<Taken, 0>(front, constants, codes[0], above, insertion, step, best, record);
+  }
+
+  template <Care Taken, std::size_t Group>
+  HWY_INLINE void step_group(Front& front, const Constants& constants, V codes, V above, V insertion, std::size_t step,
+                             V& best, T* record) const {
+    const auto outside = hn::Eq(codes, splat<T>(pad_code));
+    const auto update = [&outside](V& held, V value) HWY_ATTR {
+      held = Taken == Care::none ? value : hn::IfThenElse(outside, held, value);
+    };
+    V corner = front.corners[Group];
+    update(front.corners[Group], above);
+
+    for (std::size_t row = Group * group_rows; row < (Group + 1) * group_rows; ++row) {
+      const V diagonal = Range::add(corner, scores_.score(step, row, codes));
+      const V left = front.cells[row];
+      if constexpr (Taken == Care::record) {
+        T* choices = record + (step * lane_rows + row) * 3 * lanes;
+        hn::Store(diagonal, Tag<T>(), choices);
+        hn::Store(Linear ? Range::subtract(left, constants.open) : front.deletions[row], Tag<T>(), choices + lanes);
+        hn::Store(Linear ? Range::subtract(above, constants.open) : insertion, Tag<T>(), choices + 2 * lanes);
+      }
+      if constexpr (Linear) {
+        above = hn::Max(diagonal, Range::subtract(hn::Max(left, above), constants.open));
+      } else {
+        above = hn::Max(hn::Max(diagonal, front.deletions[row]), insertion);
+        const V opened = Range::subtract(above, constants.open);
+        update(front.deletions[row], hn::Max(Range::subtract(front.deletions[row], constants.extend), opened));
+        insertion = hn::Max(Range::subtract(insertion, constants.extend), opened);
+      }
+      update(front.cells[row], above);
+      best = hn::Max(best, Taken == Care::none ? above : hn::Min(front.cells[row], end_caps_[row]));
+      corner = left;
+    }
+    if constexpr (!Linear) front.insertions[Group] = insertion;
+  }
+
+  std::int32_t best_end() const {
+    if (pair_.rules.mode == Mode::local) return peaks_.highest();
+    if (!watches_last_row_) return no_score;
+    std::array<std::int32_t, lanes> peaks;
+    peaks_.store(peaks.data());
+    return peaks[layout.wide_index(layout.lane_of(last_row_))];
+  }
+
+  Scores<T> scores_;
+  WideLanes<T> peaks_;
+  std::array<V, lane_rows> end_caps_;
+  const StripPair& pair_;
+  T* state_;
+  std::ptrdiff_t first_step_;
+  std::size_t last_row_;
+  bool watches_last_row_;
+};
+
+/// Empty if the scores could drift out of the lanes' range within one block.
+template <class T, template <class> class Scores, bool Linear = false>
+std::optional<StripKernel> strip_kernel_of(const Rules& rules) {
+  if (!rules.values_fit(sizeof(T))) return std::nullopt;
+  for (std::size_t blocks = 16; blocks > 0; --blocks) {
+    const Drift drift = drift_within(rules, blocks * block_steps);
+    if (drift.below + drift.above > std::int64_t{LaneRange<T>::ceiling} - LaneRange<T>::floor) continue;
+    return StripKernel{.layout = {lanes_of<T>, sizeof(T), Linear},
+                       .blocks_per_offset = blocks,
+                       .headroom_below = static_cast<std::int32_t>(drift.below),
+                       .prepare = prepare_strips<T>,
+                       .start = start_strip<T>,
+                       .advance = Strip<T, Scores, Linear>::advance};
+  }
+  return std::nullopt;
+}
+
+StripKernel choose_strip_kernel(const Rules& rules) {
+  std::optional<StripKernel> kernel;
+  if (rules.by_comparison) {
+    if (rules.open == rules.extend) kernel = strip_kernel_of<std::int8_t, StripComparison, true>(rules);
+    if (!kernel) kernel = strip_kernel_of<std::int8_t, StripComparison>(rules);
+    if (!kernel) kernel = strip_kernel_of<std::int16_t, StripComparison>(rules);
+  } else if (rules.scores_fit_bytes()) {
+    kernel = strip_kernel_of<std::int8_t, StripProfile>(rules);
+    if (!kernel) kernel = strip_kernel_of<std::int16_t, StripProfile>(rules);
+  }
+  return kernel ? *kernel : strip_kernel_of<std::int32_t, StripTable>(rules).value();
+}
+
+}  // namespace
+}  // namespace yoke::align::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace yoke::align::kernels {
+
+HWY_EXPORT(choose_strip_kernel);
+
+StripKernel strip_kernel(const Rules& rules) { return HWY_DYNAMIC_DISPATCH(choose_strip_kernel)(rules); }
+
+Drift drift_within(const Rules& rules, std::size_t steps) {
+  // Moving k cells along a row or column, a score falls by at most a gap of k, since that gap is one way to get there.
+  // It rises by at most k matches and a gap of k, since the better path could be cut short with that gap.
+  const auto fall = [&](std::size_t k) { return rules.gap_cost(k); };
+  const auto rise = [&](std::size_t k) { return rules.gap_cost(k) + static_cast<std::int64_t>(k) * rules.highest; };
+  // From its first row, a lane reaches 1 row up, 7 down, 2 columns back and `steps` on. Gap states lie lower still.
+  return {.below = std::max(rise(1), fall(lane_rows - 1)) + std::max(rise(2), fall(steps)) + rules.open + 1,
+          .above = rise(lane_rows - 1) + rise(steps)};
+}
+
+}  // namespace yoke::align::kernels
+#endif

@@ -1,0 +1,178 @@
+#include "kernels/traceback.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace yoke::align::kernels {
+namespace {
+
+bool is_leaf(const Region& tile) {
+  return tile.strips.end - tile.strips.begin == 1 && tile.blocks.end - tile.blocks.begin <= Checkpoints::leaf_blocks;
+}
+
+std::size_t step_of(const Path& path) { return path.column() + path.row() / group_rows; }
+
+}  // namespace
+
+Path::Path(const Rules& rules, Codes query, Codes target, const End& end, Alignment& alignment)
+    : rules_(rules),
+      query_(query),
+      target_(target),
+      alignment_(alignment),
+      row_(end.row),
+      column_(end.column),
+      score_(end.score),
+      stopped_(rules.mode == Mode::local && end.score == 0) {
+  alignment.score = end.score;
+  alignment.query_end = static_cast<std::uint32_t>(end.row);
+  alignment.target_end = static_cast<std::uint32_t>(end.column);
+  alignment.cigar.clear();
+}
+
+inline void Path::step(const Choices& choices) {
+  const std::int32_t best = std::max({choices.diagonal, choices.deletion, choices.insertion});
+  if (within_ != Within::nothing) {
+    const std::int32_t longer = within_ == Within::deletion ? choices.deletion : choices.insertion;
+    const bool opens_here = best - rules_.open >= longer - rules_.extend;
+    score_ += opens_here ? rules_.open : rules_.extend;
+    if (opens_here) within_ = Within::nothing;
+  }
+  if (within_ == Within::nothing && best == choices.diagonal) {
+    const Code query = query_[--row_];
+    const Code target = target_[--column_];
+    add(query == target ? Edit::match : Edit::mismatch, 1);
+    score_ -= rules_.scores[query][target];
+    stopped_ = score_ == 0 && rules_.mode == Mode::local;
+    return;
+  }
+  if (within_ == Within::nothing) within_ = best == choices.deletion ? Within::deletion : Within::insertion;
+  add(within_ == Within::deletion ? Edit::deletion : Edit::insertion, 1);
+  --(within_ == Within::deletion ? column_ : row_);
+}
+
+inline void Path::add(Edit edit, std::size_t length) {
+  Cigar& cigar = alignment_.cigar;
+  if (cigar.empty() || cigar.back().edit != edit) cigar.push_back({edit, 0});
+  cigar.back().length += static_cast<std::uint32_t>(length);
+}
+
+void Path::finish() {
+  if (row_ > 0 && (rules_.mode == Mode::global || rules_.mode == Mode::infix)) add(Edit::insertion, std::exchange(row_, 0));
+  if (column_ > 0 && rules_.mode == Mode::global) add(Edit::deletion, std::exchange(column_, 0));
+  std::ranges::reverse(alignment_.cigar);
+  alignment_.query_begin = static_cast<std::uint32_t>(row_);
+  alignment_.target_begin = static_cast<std::uint32_t>(column_);
+}
+
+Traceback::Traceback(const Rules& rules, Sweeper& sweeper, Arena& arena)
+    : rules_(rules), sweeper_(sweeper), geometry_(sweeper.geometry()), record_(arena.take(scratch_bytes(geometry_.layout))) {}
+
+std::size_t Traceback::scratch_bytes(const StripLayout& layout) {
+  return Arena::footprint(Checkpoints::leaf_blocks * layout.record_block_bytes());
+}
+
+void Traceback::locate(std::int32_t score, const Checkpoints& checkpoints, Arena arena, End& end) {
+  if (score == no_score) return;
+  const Region& region = checkpoints.region();
+  for (std::size_t block = region.blocks.begin; block < region.blocks.end; block += checkpoints.tile_blocks()) {
+    for (std::size_t strip = region.strips.begin; strip < region.strips.end; strip += checkpoints.tile_strips()) {
+      const Region tile = reach_of(score, checkpoints, checkpoints.tile_at(strip, block));
+      if (tile.strips.begin == tile.strips.end) continue;
+      // In a repeat many tiles tie, but most lie wholly to the right of the first end found.
+      const std::size_t lag = tile.strips.end * geometry_.layout.skew();
+      if (end.score == score && (end.column == 0 || block * block_steps >= end.column + lag)) continue;
+      if (is_leaf(tile)) {
+        record(tile, checkpoints);
+        locate_in_record(score, end);
+      } else {
+        Arena rest = arena;
+        const Checkpoints finer(geometry_, tile, rest);
+        sweeper_.sweep(tile, &checkpoints, &finer);
+        locate(score, finer, rest, end);
+      }
+    }
+  }
+}
+
+Region Traceback::reach_of(std::int32_t score, const Checkpoints& checkpoints, const Region& tile) const {
+  Region reach = tile;
+  for (; reach.strips.end > reach.strips.begin; --reach.strips.end) {
+    const IndexRange blocks = geometry_.blocks_of(reach.strips.end - 1, tile);
+    if (blocks.begin < blocks.end && checkpoints.peak(reach.strips.end - 1, blocks.begin) == score) break;
+  }
+  return reach;
+}
+
+void Traceback::follow(const Checkpoints& checkpoints, Arena arena, Path& path) {
+  while (path.open()) {
+    const std::size_t strip = path.row() / geometry_.layout.rows();
+    const std::size_t block = step_of(path) / block_steps;
+    if (strip < checkpoints.region().strips.begin || block < checkpoints.region().blocks.begin) return;
+    if (strip == recorded_strip_ && block >= recorded_blocks_.begin && block < recorded_blocks_.end) {
+      follow_record(path);
+      continue;
+    }
+    Region tile = checkpoints.tile_at(strip, block);
+    tile.strips.end = strip + 1;  // the path only goes up and left
+    tile.blocks.end = block + 1;
+    if (is_leaf(tile)) {
+      record(tile, checkpoints);
+    } else {
+      Arena rest = arena;
+      const Checkpoints finer(geometry_, tile, rest);
+      sweeper_.sweep(tile, &checkpoints, &finer);
+      follow(finer, rest, path);
+    }
+  }
+}
+
+void Traceback::record(const Region& leaf, const Checkpoints& from) {
+  sweeper_.record(leaf, from, record_);
+  recorded_strip_ = leaf.strips.begin;
+  recorded_blocks_ = geometry_.blocks_of(recorded_strip_, leaf);
+}
+
+const std::byte* Traceback::recorded_block(std::size_t block) const {
+  return record_ + (block - recorded_blocks_.begin) * geometry_.layout.record_block_bytes();
+}
+
+void Traceback::locate_in_record(std::int32_t score, End& end) const {
+  const std::size_t top = recorded_strip_ * geometry_.layout.rows();
+  const std::size_t first = rules_.mode == Mode::local ? top : geometry_.rows - 1;
+  const std::size_t bottom = std::min(top + geometry_.layout.rows(), geometry_.rows);
+  for (std::size_t block = recorded_blocks_.begin; block < recorded_blocks_.end; ++block) {
+    for (std::size_t row = first; row < bottom; row += lane_rows) {
+      if (geometry_.layout.recorded_peak(recorded_block(block), row - top) != score) continue;
+      locate_in_lane(score, block, {row, std::min(row + lane_rows, bottom)}, end);
+    }
+  }
+}
+
+void Traceback::locate_in_lane(std::int32_t score, std::size_t block, IndexRange rows, End& end) const {
+  const StripLayout& layout = geometry_.layout;
+  const std::size_t top = recorded_strip_ * layout.rows();
+  const std::int32_t sought = score - layout.recorded_offset(recorded_block(block), rows.begin - top);
+  for (std::size_t row = rows.begin; row < rows.end; ++row) {
+    for (std::size_t step = 0; step < block_steps; ++step) {
+      const std::size_t column = block * block_steps + step - row / group_rows;  // wraps before the first
+      const Choices choices = layout.recorded_choices(recorded_block(block), step, row - top);
+      if (column >= geometry_.columns || std::max({choices.diagonal, choices.deletion, choices.insertion}) != sought) {
+        continue;
+      }
+      if (const End found{score, row + 1, column + 1}; found.beats(end)) end = found;
+    }
+  }
+}
+
+void Traceback::follow_record(Path& path) const {
+  const StripLayout layout = geometry_.layout;
+  const std::size_t top = recorded_strip_ * layout.rows();
+  const std::size_t first_step = recorded_blocks_.begin * block_steps;
+  const std::size_t block_bytes = layout.record_block_bytes();
+  while (path.open() && path.row() >= top && step_of(path) >= first_step) {
+    const std::size_t step = step_of(path) - first_step;
+    path.step(layout.recorded_choices(record_ + step / block_steps * block_bytes, step % block_steps, path.row() - top));
+  }
+}
+
+}  // namespace yoke::align::kernels

@@ -1,0 +1,69 @@
+#pragma once
+
+// Finds where an alignment ends and walks back from there, computing again only the tiles that it needs.
+
+#include "kernels/sweep.hpp"
+
+namespace yoke::align::kernels {
+
+/// An alignment under construction, from its end to its beginning.
+class Path {
+ public:
+  Path(const Rules& rules, Codes query, Codes target, const End& end, Alignment& alignment);
+
+  /// Whether the next cell to look at is one that strips compute.
+  bool open() const { return row_ > 0 && column_ > 0 && !stopped_; }
+  /// That cell, from 0.
+  std::size_t row() const { return row_ - 1; }
+  std::size_t column() const { return column_ - 1; }
+
+  /// Takes one step back, given the ways into that cell.
+  void step(const Choices& choices);
+  /// Adds the gaps along the matrix's rim, and completes the alignment.
+  void finish();
+
+ private:
+  enum class Within : std::uint8_t { nothing, deletion, insertion };
+
+  void add(Edit edit, std::size_t length);
+
+  const Rules& rules_;
+  Codes query_;
+  Codes target_;
+  Alignment& alignment_;
+  std::size_t row_;
+  std::size_t column_;
+  std::int64_t score_;  // of the part not yet walked
+  Within within_ = Within::nothing;
+  bool stopped_;
+};
+
+class Traceback {
+ public:
+  Traceback(const Rules& rules, Sweeper& sweeper, Arena& arena);
+
+  static std::size_t scratch_bytes(const StripLayout& layout);
+
+  /// Replaces `end` by any possible end in the checkpoints' region that has `score` and beats it.
+  void locate(std::int32_t score, const Checkpoints& checkpoints, Arena arena, End& end);
+  /// Walks `path` until it ends or leaves the checkpoints' region.
+  void follow(const Checkpoints& checkpoints, Arena arena, Path& path);
+
+ private:
+  /// The part of `tile` in which `score` was seen; without strips if there is none.
+  Region reach_of(std::int32_t score, const Checkpoints& checkpoints, const Region& tile) const;
+  void record(const Region& leaf, const Checkpoints& from);
+  const std::byte* recorded_block(std::size_t block) const;
+  void locate_in_record(std::int32_t score, End& end) const;
+  void locate_in_lane(std::int32_t score, std::size_t block, IndexRange rows, End& end) const;
+  void follow_record(Path& path) const;
+
+  const Rules& rules_;
+  Sweeper& sweeper_;
+  const Geometry& geometry_;
+  std::byte* record_;
+  std::size_t recorded_strip_ = 0;
+  IndexRange recorded_blocks_;
+};
+
+}  // namespace yoke::align::kernels

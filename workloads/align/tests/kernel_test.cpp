@@ -1,0 +1,252 @@
+// The SIMD kernels against the reference, on each instruction set that this machine has.
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+#include <hwy/targets.h>
+
+#include "kernels/declarations.hpp"
+#include "kernels/reference.hpp"
+#include "kernels/strip.hpp"
+#include "tests/alignment_printing.hpp"
+#include "tests/random_pairs.hpp"
+#include "yoke/align/align.hpp"
+
+namespace yoke::align::kernels {
+namespace {
+
+using test_support::compared_model;
+using test_support::matrix_model;
+using test_support::RandomResidues;
+using test_support::Residues;
+
+struct Variety {
+  const char* name;
+  Model model;
+  unsigned letters;
+  std::size_t strip_lane_bytes;
+};
+
+/// Each strip kernel, and the scorings at which one gives way to the next.
+const std::vector<Variety>& varieties() {
+  static const std::vector<Variety> all{
+      {"linear", compared_model(2, -1, 1, 1), 4, 1},
+      {"affine", compared_model(2, -3, 5, 2), 4, 1},
+      {"fullest_bytes", compared_model(5, -128, 7, 2), 2, 1},
+      {"free_gaps", compared_model(1, 0, 0, 0), 4, 1},
+      {"free_extension", compared_model(3, -2, 9, 0), 4, 1},
+      {"edit_distance", compared_model(0, -1, 1, 1), 4, 1},
+      {"rewarded_mismatch", compared_model(3, 1, 2, 1), 4, 1},
+      {"wide_compared", compared_model(100, -100, 100, 50), 4, 2},
+      {"narrow_matrix", matrix_model(4, 6, 1), 5, 1},
+      {"protein_like", matrix_model(11, 12, 1), code_count, 2},
+      {"dear_gaps", matrix_model(127, 430, 30), 4, 2},
+      {"huge", matrix_model(30'000, 50'000, 4'000), 6, 4},
+  };
+  return all;
+}
+
+/// Sequences as a kernel takes them.
+struct Packed {
+  void add(const Residues& sequence) {
+    stretches.push_back({codes.size(), sequence.size()});
+    codes.insert(codes.end(), sequence.begin(), sequence.end());
+  }
+  Codes operator[](std::size_t index) const { return Codes(codes).subspan(stretches[index].offset, stretches[index].length); }
+  std::size_t size() const { return stretches.size(); }
+
+  Residues codes;
+  std::vector<Stretch> stretches;
+};
+
+class EveryInstructionSet : public ::testing::TestWithParam<std::int64_t> {
+ protected:
+  void SetUp() override {
+    if ((hwy::SupportedTargets() & GetParam()) == 0) GTEST_SKIP() << "this machine lacks " << hwy::TargetName(GetParam());
+    hwy::SetSupportedTargetsForTest(GetParam());
+  }
+  void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
+
+  template <class Element>
+  std::vector<Element> run(const AlignKernel<Element>& kernel, const Model& model, Packed queries, Packed targets,
+                           unsigned threads = 1) {
+    return device_.run(kernel(std::vector{model}, std::move(queries.codes), std::move(queries.stretches),
+                              std::move(targets.codes), std::move(targets.stretches))
+                           .threads(threads));
+  }
+
+  /// Calls `check(model, random)` for every scoring in every mode.
+  template <class Check>
+  static void for_each_model(const Check& check) {
+    std::uint32_t seed = 0;
+    for (const Variety& variety : varieties()) {
+      for (const Mode mode : {Mode::local, Mode::global, Mode::semiglobal, Mode::infix}) {
+        SCOPED_TRACE(fmt::format("{} in mode {}", variety.name, static_cast<int>(mode)));
+        Model model = variety.model;
+        model.mode = static_cast<std::int32_t>(mode);
+        RandomResidues random(++seed, variety.letters);
+        check(model, random);
+        if (HasFailure()) return;
+      }
+    }
+  }
+
+  void expect_pairs_as_reference(const Model& model, const Packed& queries, const Packed& targets, unsigned threads = 1) {
+    const std::vector<std::int32_t> scores = run(score_pairs, model, queries, targets, threads);
+    const std::vector<std::uint32_t> traces = run(trace_pairs, model, queries, targets, threads);
+    std::span<const std::uint32_t> words = traces;
+    const Rules rules(model);
+    for (std::size_t i = 0; i < queries.size(); ++i) {
+      SCOPED_TRACE(fmt::format("pair {}: {} x {}", i, queries[i].size(), targets[i].size()));
+      const Alignment expected = align_reference(rules, queries[i], targets[i]);
+      ASSERT_EQ(scores.at(i), expected.score);
+      ASSERT_EQ(unpack(words), expected);
+    }
+    EXPECT_TRUE(words.empty());
+  }
+
+  void expect_all_as_reference(const Model& model, const Packed& queries, const Packed& targets) {
+    const Rules rules(model);
+    std::vector<std::int32_t> expected;
+    for (std::size_t q = 0; q < queries.size(); ++q) {
+      for (std::size_t t = 0; t < targets.size(); ++t) expected.push_back(align_reference(rules, queries[q], targets[t]).score);
+    }
+    EXPECT_EQ(run(score_all, model, queries, targets), expected);
+  }
+
+ private:
+  static Device open_device() {
+    DeviceOptions options{.threads = 3};
+    register_kernels(options.kernels);
+    return open("cpu", options);
+  }
+
+  Device device_ = open_device();
+};
+
+TEST_P(EveryInstructionSet, TheScoringsReachEveryStripKernel) {
+  for (const Variety& variety : varieties()) {
+    EXPECT_EQ(strip_kernel(Rules(variety.model)).layout.lane_bytes, variety.strip_lane_bytes) << variety.name;
+  }
+}
+
+TEST_P(EveryInstructionSet, PairsAroundTheEdgesOfLanesAndStrips) {
+  for_each_model([&](const Model& model, RandomResidues& random) {
+    const std::size_t strip = strip_kernel(Rules(model)).layout.rows();
+    Packed queries;
+    Packed targets;
+    for (const std::size_t rows : {std::size_t{0}, std::size_t{1}, std::size_t{4}, std::size_t{5}, std::size_t{9}, strip - 1,
+                                   strip, strip + 1, 2 * strip + 3}) {
+      for (const std::size_t columns : {0, 1, 2, 16, 33, 170}) {
+        const Residues query = random.below(5) == 0 ? random.repeat(rows) : random.unrelated(rows);
+        queries.add(query);
+        targets.add(random.below(3) == 0 ? random.repeat(columns) : random.relative(query, columns));
+      }
+    }
+    expect_pairs_as_reference(model, queries, targets);
+  });
+}
+
+TEST_P(EveryInstructionSet, TracebackThroughNestedCheckpoints) {
+  for_each_model([&](Model model, RandomResidues& random) {
+    model.scratch_goal_bytes = 0;  // the fewest cuts, and so the deepest nesting
+    Packed queries;
+    Packed targets;
+    const Residues query = random.unrelated(500 + random.below(200));
+    queries.add(query);
+    targets.add(random.relative(query, 600 + random.below(200)));
+    queries.add(random.repeat(40));
+    targets.add(random.repeat(2500));
+    const Residues tall = random.unrelated(2500);
+    queries.add(tall);
+    targets.add(Residues(tall.begin() + 1200, tall.begin() + 1240));
+    expect_pairs_as_reference(model, queries, targets);
+  });
+}
+
+TEST_P(EveryInstructionSet, ScoresRiseAndFallAsFastAsTheyCan) {
+  // Long runs of matches beside long runs of mismatches take each lane to the limits of its range.
+  for_each_model([&](const Model& model, RandomResidues& /*random*/) {
+    Residues blocks(600, 0);
+    std::fill(blocks.begin() + 230, blocks.begin() + 330, 1);
+    Packed queries;
+    Packed targets;
+    queries.add(Residues(300, 0));
+    targets.add(blocks);
+    queries.add(blocks);
+    targets.add(Residues(300, 0));
+    expect_pairs_as_reference(model, queries, targets);
+  });
+}
+
+TEST_P(EveryInstructionSet, ATeamGivesTheResultOfOneThread) {
+  RandomResidues random(7, 4);
+  const Residues query = random.unrelated(4200);
+  Packed queries;
+  Packed targets;
+  queries.add(query);
+  targets.add(random.relative(query, 4500));
+  for (Model model : {compared_model(2, -1, 1, 1), matrix_model(11, 12, 1)}) {
+    for (const Mode mode : {Mode::local, Mode::global, Mode::semiglobal, Mode::infix}) {
+      model.mode = static_cast<std::int32_t>(mode);
+      const std::vector<std::uint32_t> alone = run(trace_pairs, model, queries, targets);
+      EXPECT_EQ(run(trace_pairs, model, queries, targets, 3), alone);
+      EXPECT_THAT(run(score_pairs, model, queries, targets, 2), ::testing::ElementsAre(static_cast<std::int32_t>(alone[0])));
+    }
+  }
+}
+
+TEST_P(EveryInstructionSet, ShortPairsInLanes) {
+  for_each_model([&](const Model& model, RandomResidues& random) {
+    Packed queries;
+    Packed targets;
+    for (std::size_t i = 0; i < 150; ++i) {
+      const Residues query = random.unrelated(i < 100 ? 35 : random.below(40));
+      queries.add(query);
+      targets.add(random.relative(query, 1 + random.below(50)));
+    }
+    expect_pairs_as_reference(model, queries, targets);
+  });
+}
+
+TEST_P(EveryInstructionSet, SearchInLanesEitherWayRound) {
+  for_each_model([&](const Model& model, RandomResidues& random) {
+    Packed few;
+    Packed many;
+    const Residues ancestor = random.unrelated(70);
+    for (const std::size_t length : {0, 1, 70}) few.add(Residues(ancestor.begin(), ancestor.begin() + length));
+    for (std::size_t i = 0; i < 70; ++i) many.add(i % 2 == 0 ? random.unrelated(i) : random.relative(ancestor, i));
+    many.add(random.relative(ancestor, 700));
+    expect_all_as_reference(model, few, many);
+    expect_all_as_reference(model, many, few);
+  });
+}
+
+TEST_P(EveryInstructionSet, OverflowingLanesAreRedoneWider) {
+  // Identical sequences score `match` times their length: here across the limits of both 8 and 16 bits.
+  for (const int match : {1, 127}) {
+    const std::size_t first_length = match == 1 ? 200 : 460;
+    Packed query;
+    Packed targets;
+    query.add(Residues(600, 0));
+    std::vector<std::int32_t> expected;
+    for (std::size_t length = first_length; length < first_length + 140; ++length) {
+      targets.add(Residues(length, 0));
+      expected.push_back(match * static_cast<int>(length));
+    }
+    const Model model = compared_model(match, -1, 1, 1);
+    EXPECT_EQ(run(score_all, model, query, targets), expected);
+    EXPECT_EQ(run(score_pairs, model, targets, targets), expected);
+  }
+}
+
+#if HWY_ARCH_X86
+constexpr std::array<std::int64_t, 3> instruction_sets{HWY_AVX3, HWY_AVX2, HWY_SSSE3};
+#else
+constexpr std::array<std::int64_t, 1> instruction_sets{HWY_NEON};
+#endif
+
+INSTANTIATE_TEST_SUITE_P(Kernels, EveryInstructionSet, ::testing::ValuesIn(instruction_sets),
+                         [](const auto& set) { return hwy::TargetName(set.param); });
+
+}  // namespace
+}  // namespace yoke::align::kernels
