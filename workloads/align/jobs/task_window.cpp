@@ -5,11 +5,11 @@
 namespace yoke::align {
 
 void Meter::wait(const Event& task, double cells) {
-  do {
+  for (bool ended = false; !ended; report()) {
     if (options_.stop.stop_requested()) throw Cancelled("the alignment was stopped on request");
-    report();
-  } while (!task.wait_for(std::chrono::milliseconds(50)));
-  done_ += cells;
+    ended = task.wait_for(std::chrono::milliseconds(50));
+    if (ended) done_ += cells;
+  }
 }
 
 void Meter::report() const {

@@ -1,0 +1,84 @@
+#include "align/flags.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "support/flags.hpp"
+
+namespace yoke::cli {
+namespace {
+
+using align::Format;
+using align::Mode;
+
+std::vector<std::pair<std::string, Mode>> mode_words() {
+  return {{"local", Mode::local}, {"global", Mode::global}, {"semiglobal", Mode::semiglobal}, {"infix", Mode::infix}};
+}
+
+std::vector<std::pair<std::string, Format>> format_words() {
+  return {{"tsv", Format::tsv}, {"blast6", Format::blast6}, {"sam", Format::sam},
+          {"bam", Format::bam}, {"paf", Format::paf},       {"pretty", Format::pretty}};
+}
+
+}  // namespace
+
+void AlignFlags::add_to(CLI::App& command) {
+  command.add_option("QUERIES", queries, "FASTA or FASTQ, plain or gzip; - is standard input")->type_name("")->required();
+  command.add_option("TARGETS", targets, "Likewise")->type_name("")->required();
+  CLI::Option* const pairs_option = command.add_flag("--pairs", pairs, "Record i against record i, not all against all");
+  command.add_option("--top", top, "Keep each query's N best targets, best first")
+      ->type_name("N")
+      ->transform(whole_number(1, INT64_MAX))
+      ->excludes(pairs_option);
+  add_choice(command, "--mode", mode, mode_words(),
+             "semiglobal frees all end gaps, infix the target's ends (default: local)");
+  add_choice<bool>(command, "--strand", both_strands, {{"forward", false}, {"both", true}},
+                   "both reports the better strand of the query (default: forward)");
+  scoring.add_to(command);
+
+  const auto output_options = {
+      command.add_option("-o,--output", output, "Write there, whole or not at all (default: standard output)")
+          ->type_name("FILE"),
+      add_choice(command, "--format", format, format_words(), "(default: by the suffix of -o, or tsv)"),
+      command.add_flag("--score-only", score_only, "Print query, target and score alone, which is faster"),
+      command.add_flag("--significance", significance, "Add the columns bit_score and e_value, as --top does"),
+      command.add_option("--score-matrix", score_matrix_path, "Also write every cell of the one pair's matrix")
+          ->type_name("FILE.npy"),
+      command.add_flag("-q,--quiet", quiet, "Print no settings, progress or summary")};
+  for (CLI::Option* option : output_options) option->group("Output");
+  devices.add_to(command);
+  command.footer(
+      "A gap of k letters costs open + (k-1)*extend, so BLAST's 11/1 is 12/1 here.\n"
+      "Ranges in tsv are 0-based and half open. In a CIGAR, I consumes the query.");
+}
+
+void AlignFlags::check() const {
+  const auto refuse_if = [](bool wrong, const char* cause) {
+    if (wrong) throw UsageError(cause);
+  };
+  refuse_if(queries == "-" && targets == "-", "standard input can hold the queries or the targets, but not both");
+  refuse_if(score_only && chosen_format() != Format::tsv, "only the format tsv can hold --score-only");
+  refuse_if(significance && chosen_format() != Format::tsv && chosen_format() != Format::blast6,
+            "only the formats tsv and blast6 can hold --significance");
+  refuse_if(both_strands && !score_matrix_path.empty(), "--score-matrix is of the forward strand; leave out --strand both");
+  const std::array outputs{output, score_matrix_path, devices.trace_path};
+  refuse_if(std::ranges::count(outputs, "-") > 1, "standard output can hold one output only; name a file for the others");
+  check_distinct(outputs, std::array{queries, targets, scoring.matrix.value_or("")});
+}
+
+Format AlignFlags::chosen_format() const {
+  if (format) return *format;
+  for (const auto& [word, value] : format_words()) {
+    if (CLI::detail::to_lower(output).ends_with("." + word)) return value;
+  }
+  return Format::tsv;
+}
+
+std::string AlignFlags::describe(const align::Scoring& resolved) const {
+  return fmt::format("{} {} alignment, scores {}, gap open {}, gap extend {}{}", mode_words()[static_cast<int>(mode)].first,
+                     name_of(resolved.substitution.alphabet()), resolved.substitution.name(), resolved.gap_open,
+                     resolved.gap_extend, both_strands ? ", both strands" : "");
+}
+
+}  // namespace yoke::cli

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <CLI/App.hpp>
+
+#include "yoke/registry.hpp"
+
+namespace yoke::cli {
+
+// Each adds a subcommand, which runs when `program` has parsed its arguments.
+void add_align_command(CLI::App& program);
+void add_bench_command(CLI::App& program);
+void add_devices_command(CLI::App& program);
+
+void register_bench_kernels(Registry& registry);
+
+}  // namespace yoke::cli

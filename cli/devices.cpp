@@ -1,0 +1,40 @@
+#include "commands.hpp"
+#include "support/device_flags.hpp"
+#include "support/report.hpp"
+
+namespace yoke::cli {
+namespace {
+
+struct DevicesFlags {
+  DeviceFlags devices;
+  ReportFlags report;
+};
+
+void list_devices(const DevicesFlags& flags) {
+  OutputFile output(flags.report.path);
+  OpenDevices devices(flags.devices);
+  Json records = Json::array();
+  for (const Device& device : devices.all()) {
+    const DeviceInfo info = device.info();
+    records.push_back({{"name", info.name},
+                       {"threads", info.threads},
+                       {"memory_bytes", info.memory_bytes},
+                       {"pinned_cores", info.cores},
+                       {"model", info.model}});
+  }
+  output.write(flags.report.format("devices", records));
+  devices.finish();
+  output.commit();
+}
+
+}  // namespace
+
+void add_devices_command(CLI::App& program) {
+  const auto flags = std::make_shared<DevicesFlags>();
+  CLI::App& command = *program.add_subcommand("devices", "List the devices, with their cores and memory");
+  flags->report.add_to(command);
+  flags->devices.add_to(command);
+  command.callback([flags] { list_devices(*flags); });
+}
+
+}  // namespace yoke::cli

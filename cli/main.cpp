@@ -1,0 +1,61 @@
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <iostream>
+
+#include "commands.hpp"
+#include "support/flags.hpp"
+
+namespace {
+
+constexpr int failed_run = 1;
+constexpr int wrong_usage = 2;
+
+/// Such as "yoke bench latency".
+std::string chosen_command(const CLI::App& program) {
+  const std::vector<CLI::App*> chosen = program.get_subcommands();
+  return chosen.empty() ? program.get_name() : program.get_name() + " " + chosen_command(*chosen.front());
+}
+
+int refuse_usage(const CLI::App& program, std::string_view cause) {
+  std::cerr << fmt::format("{0}: {1}\nSee '{0} --help'.\n", chosen_command(program), cause);
+  return wrong_usage;
+}
+
+int run(CLI::App& program, int argc, char** argv) {
+  try {
+    program.parse(argc, argv);
+    return 0;
+  } catch (const CLI::Success& help_or_version) {
+    return program.exit(help_or_version);
+  } catch (const CLI::RequiredError& error) {
+    // CLI11 reports what is missing before what it does not know, and the latter is more often the cause.
+    const std::vector<std::string> unknown = program.remaining(true);
+    return refuse_usage(program, unknown.empty() ? error.what() : fmt::format("there is no '{}'", unknown.front()));
+  } catch (const CLI::ParseError& error) {
+    return refuse_usage(program, error.what());
+  } catch (const yoke::cli::UsageError& error) {
+    return refuse_usage(program, error.what());
+  } catch (const std::bad_alloc&) {
+    std::cerr << chosen_command(program) << ": the system is out of memory\n";
+  } catch (const std::exception& error) {
+    std::cerr << chosen_command(program) << ": " << error.what() << '\n';
+  }
+  return failed_run;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  CLI::App program("Scientific tools on cores that many tasks share.", "yoke");
+  program.set_version_flag("--version", "yoke " YOKE_VERSION);
+  program.require_subcommand(1);
+  program.get_formatter()->column_width(34);
+  yoke::cli::add_align_command(program);
+  yoke::cli::add_devices_command(program);
+  yoke::cli::add_bench_command(program);
+  return run(program, argc, argv);
+} catch (const std::exception& error) {
+  std::cerr << "yoke: " << error.what() << '\n';
+  return failed_run;
+}

@@ -1,0 +1,74 @@
+#include "support/device_flags.hpp"
+
+#include <fmt/core.h>
+
+#include <iterator>
+#include <sstream>
+
+#include "commands.hpp"
+#include "support/flags.hpp"
+#include "yoke/align/align.hpp"
+#include "yoke/trace.hpp"
+
+namespace yoke::cli {
+
+void DeviceFlags::add_to(CLI::App& command) {
+  const auto options = {
+      command.add_option("--device", specs, "cpu, or cpu:0-3 for chosen cores (default: YOKE_DEVICES, or cpu)")
+          ->type_name("SPEC")
+          ->allow_extra_args(false),
+      command.add_option("--threads", threads, "Cores to use (default: all that this process may)")
+          ->type_name("N")
+          ->transform(whole_number(1, max_device_threads)),
+      command.add_option("--memory", memory_bytes, "The device's memory, as in 2G (default: 3/4 of the machine's)")
+          ->type_name("SIZE")
+          ->transform(byte_size()),
+      add_choice<Policy>(command, "--policy", policy,
+                         {{"big-first", Policy::big_first}, {"small-first", Policy::small_first}, {"fifo", Policy::fifo}},
+                         "The order of tasks (default: big-first)"),
+      command.add_option("--trace", trace_path, "Write a timeline that Perfetto opens")->type_name("FILE")};
+  for (CLI::Option* option : options) option->group("Device");
+}
+
+std::vector<std::string> DeviceFlags::chosen_specs() const {
+  if (!specs.empty()) return specs;
+  const char* variable = secure_getenv("YOKE_DEVICES");
+  std::istringstream words(variable ? variable : "");
+  std::vector<std::string> listed{std::istream_iterator<std::string>(words), {}};
+  if (listed.empty()) listed.emplace_back("cpu");
+  return listed;
+}
+
+OpenDevices::OpenDevices(const DeviceFlags& flags) {
+  if (!flags.trace_path.empty()) {
+    trace_file_.emplace(flags.trace_path);
+    trace_stream_.open(fmt::format("/dev/fd/{}", trace_file_->descriptor()), std::ios::app);
+    trace_ = std::make_shared<Trace>(trace_stream_);
+  }
+  DeviceOptions options{
+      .threads = flags.threads, .memory_bytes = flags.memory_bytes, .policy = flags.policy, .trace = trace_};
+  align::register_kernels(options.kernels);
+  register_bench_kernels(options.kernels);
+  for (const std::string& spec : flags.chosen_specs()) {
+    devices_.push_back(with_users_options([&] { return open(spec, options); }));
+  }
+}
+
+OpenDevices::~OpenDevices() {
+  if (trace_) trace_->finish();
+}
+
+const Device& OpenDevices::only() const {
+  if (devices_.size() > 1) throw UsageError(fmt::format("this command runs on one device, not {}", devices_.size()));
+  return devices_.front();
+}
+
+void OpenDevices::finish() {
+  if (!trace_) return;
+  std::exchange(trace_, nullptr)->finish();
+  trace_stream_.close();
+  if (!trace_stream_) throw IoError(fmt::format("cannot write the trace to {}", trace_file_->name()));
+  trace_file_->commit();
+}
+
+}  // namespace yoke::cli

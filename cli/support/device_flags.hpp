@@ -1,0 +1,50 @@
+#pragma once
+
+#include <CLI/App.hpp>
+#include <fstream>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/output_file.hpp"
+#include "yoke/device.hpp"
+
+namespace yoke::cli {
+
+/// The options that say where a command runs.
+struct DeviceFlags {
+  void add_to(CLI::App& command);
+
+  /// From `--device`, else from `YOKE_DEVICES`, else `cpu`.
+  std::vector<std::string> chosen_specs() const;
+
+  std::vector<std::string> specs;
+  unsigned threads = 0;
+  std::size_t memory_bytes = 0;
+  Policy policy = Policy::big_first;
+  std::string trace_path;
+};
+
+/// The chosen devices, with every kernel of this program, and their trace.
+class OpenDevices {
+ public:
+  explicit OpenDevices(const DeviceFlags& flags);
+  OpenDevices(const OpenDevices&) = delete;
+  OpenDevices& operator=(const OpenDevices&) = delete;
+  ~OpenDevices();
+
+  const std::vector<Device>& all() const { return devices_; }
+  /// Throws `UsageError` if there are several.
+  const Device& only() const;
+
+  /// Keeps the trace, if one was asked for.
+  void finish();
+
+ private:
+  std::optional<OutputFile> trace_file_;
+  std::ofstream trace_stream_;
+  std::shared_ptr<Trace> trace_;
+  std::vector<Device> devices_;
+};
+
+}  // namespace yoke::cli

@@ -1,0 +1,51 @@
+#include "support/flags.hpp"
+
+#include <fmt/core.h>
+#include <fmt/ranges.h>
+
+#include <charconv>
+#include <cmath>
+
+namespace yoke::cli {
+
+CLI::Validator whole_number(std::int64_t lowest, std::int64_t highest) {
+  const auto rewrite = [lowest, highest](std::string& text) {
+    const char* const end = text.data() + text.size();
+    std::int64_t number = 0;
+    const std::from_chars_result parsed = std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), end, number);
+    if (parsed.ec != std::errc() || parsed.ptr != end || number < lowest || number > highest) {
+      return fmt::format("'{}' is not a whole number from {} to {}", text, lowest, highest);
+    }
+    text = std::to_string(number);
+    return std::string();
+  };
+  return {rewrite, ""};
+}
+
+CLI::Validator byte_size() {
+  const auto rewrite = [](std::string& text) {
+    const char* const end = text.data() + text.size();
+    double number = 0;
+    const std::string unit = CLI::detail::to_lower({std::from_chars(text.data(), end, number).ptr, end});
+    int power = 0;
+    for (const std::string prefix : {"", "k", "m", "g", "t"}) {
+      const double bytes = std::ldexp(number, 10 * power++);
+      const bool is_this_unit = unit == prefix || unit == prefix + "b" || (!prefix.empty() && unit == prefix + "ib");
+      if (!is_this_unit || !(bytes >= 1 && bytes < 0x1p62)) continue;
+      text = std::to_string(static_cast<std::uint64_t>(bytes));
+      return std::string();
+    }
+    return fmt::format("'{}' is not a size; write it as in 512M or 1.5G", text);
+  };
+  return {rewrite, ""};
+}
+
+std::size_t find_word(const std::string& option, const std::string& given, const std::vector<std::string>& words) {
+  const auto found = std::ranges::find(words, CLI::detail::to_lower(given));
+  if (found == words.end()) {
+    throw CLI::ValidationError(option, fmt::format("'{}' is not one of {}", given, fmt::join(words, ", ")));
+  }
+  return found - words.begin();
+}
+
+}  // namespace yoke::cli

@@ -1,0 +1,54 @@
+#pragma once
+
+// Kinds of option value that several commands take.
+
+#include <CLI/App.hpp>
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "yoke/error.hpp"
+
+namespace yoke::cli {
+
+/// The command line cannot work, whatever the files hold.
+class UsageError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Returns `apply()`, which hands options to the library, and blames the command line if the library refuses them.
+template <class Apply>
+auto with_users_options(const Apply& apply) {
+  try {
+    return apply();
+  } catch (const InvalidArgument& error) {
+    throw UsageError(error.what());
+  }
+}
+
+// Transforms for `CLI::Option::transform`.
+
+/// In decimal; CLI11 alone reads 010 as 8.
+CLI::Validator whole_number(std::int64_t lowest, std::int64_t highest);
+/// Bytes, or a number with K, M, G or T, which are powers of 1024.
+CLI::Validator byte_size();
+
+/// The place of `given` among `words`, in any letter case. Throws `CLI::ValidationError`.
+std::size_t find_word(const std::string& option, const std::string& given, const std::vector<std::string>& words);
+
+/// An option that takes one of a few words, each of which stands for a value.
+template <class Value, class Destination>
+CLI::Option* add_choice(CLI::App& command, const std::string& name, Destination& destination,
+                        const std::vector<std::pair<std::string, Value>>& choices, const std::string& help) {
+  std::vector<std::string> words(choices.size());
+  std::ranges::transform(choices, words.begin(), &std::pair<std::string, Value>::first);
+  const auto choose = [=, &destination](const std::string& given) {
+    destination = choices[find_word(name, given, words)].second;
+  };
+  return command.add_option_function<std::string>(name, choose, help)->type_name(CLI::detail::join(words, "|"));
+}
+
+}  // namespace yoke::cli

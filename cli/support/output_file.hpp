@@ -1,0 +1,42 @@
+#pragma once
+
+#include <atomic>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace yoke::cli {
+
+/// A file that is written whole or not at all: under a temporary name beside its own, until `commit` renames it. The
+/// temporary file goes if the run fails or a signal ends it. `-` is standard output; that, pipes and devices are
+/// written directly. All calls throw `IoError`.
+class OutputFile {
+ public:
+  explicit OutputFile(const std::string& path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  int descriptor() const { return descriptor_; }
+  /// For messages.
+  const std::string& name() const { return name_; }
+  bool is_terminal() const;
+
+  void write(std::string_view bytes) const;
+  void commit();
+
+ private:
+  void create_temporary(const std::string& path);
+  [[noreturn]] void fail() const;
+
+  std::string name_;
+  std::string destination_;
+  std::string temporary_;
+  std::atomic<const char*>* cleanup_slot_ = nullptr;
+  int descriptor_ = -1;
+};
+
+/// Throws `UsageError` if an output would replace an input or another output. Empty paths and `-` don't count.
+void check_distinct(std::span<const std::string> outputs, std::span<const std::string> inputs);
+
+}  // namespace yoke::cli
