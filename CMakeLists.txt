@@ -4,7 +4,7 @@ project(yoke VERSION 0.1.0 LANGUAGES C CXX
 
 option(YOKE_BUILD_TESTS "Build the tests" OFF)
 option(YOKE_BUILD_BENCHMARKS "Build the benchmarks, which need the peers' libraries" OFF)
-option(YOKE_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+option(YOKE_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" $ENV{CI})
 set(YOKE_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize takes them")
 
 include(cmake/settings.cmake)
@@ -17,6 +17,7 @@ find_package(fmt REQUIRED)
 add_subdirectory(src)
 add_subdirectory(workloads/align)
 add_subdirectory(cli)
+add_subdirectory(demo)
 add_subdirectory(examples)
 add_subdirectory(tests)
 if(YOKE_BUILD_BENCHMARKS)

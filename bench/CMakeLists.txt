@@ -1,0 +1,23 @@
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(TBB REQUIRED)
+pkg_check_modules(parasail REQUIRED IMPORTED_TARGET parasail-1)
+pkg_search_module(starpu REQUIRED IMPORTED_TARGET starpu-1.3 starpu-1.4)
+
+add_executable(parasail_align align/parasail_program.cpp)
+target_link_libraries(parasail_align PRIVATE PkgConfig::parasail fmt::fmt)
+
+add_executable(time_tasks tasks/program.cpp tasks/with_openmp.cpp tasks/with_starpu.cpp tasks/with_tbb.cpp tasks/with_yoke.cpp)
+target_link_libraries(time_tasks PRIVATE yoke::yoke OpenMP::OpenMP_CXX PkgConfig::starpu TBB::tbb)
+
+add_executable(yoke_bench
+  main.cpp align/in_process.cpp align/whole_process.cpp support/process.cpp support/race.cpp tasks/comparison.cpp)
+target_link_libraries(yoke_bench PRIVATE yoke_align_internals PkgConfig::parasail fmt::fmt)
+target_compile_definitions(yoke_bench PRIVATE
+  YOKE_PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" YOKE_SIMULATED_DATA="${YOKE_SIMULATED_DATA}"
+  YOKE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+add_dependencies(yoke_bench parasail_align simulate_sequences time_tasks yoke_command)
+
+foreach(program parasail_align time_tasks yoke_bench)
+  target_include_directories(${program} PRIVATE .)
+  set_target_properties(${program} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endforeach()

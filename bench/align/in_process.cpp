@@ -1,0 +1,128 @@
+// Alignment of sequences that are already in memory.
+
+#include "align/inputs.hpp"
+#include "align/parasail.hpp"
+#include "benchmarks.hpp"
+#include "jobs/setup.hpp"
+#include "support/race.hpp"
+
+namespace yoke::bench {
+namespace {
+
+struct Pairs {
+  explicit Pairs(const std::string& input) : queries(load_input(input + "_a")), targets(load_input(input + "_b")) {}
+
+  double cells() const { return cells_of_pairs(queries, targets); }
+
+  std::vector<align::Sequence> queries;
+  std::vector<align::Sequence> targets;
+};
+
+struct DnaScoring {
+  align::Options options(bool score_only) const {
+    return {.scoring = {align::Substitution::match_mismatch(match, mismatch, align::Alphabet::nucleotide), open, extend},
+            .score_only = score_only};
+  }
+
+  int match;
+  int mismatch;
+  int open;
+  int extend;
+};
+
+Device open_for_alignment(unsigned threads) {
+  DeviceOptions options{.threads = threads};
+  align::register_kernels(options.kernels);
+  return open("cpu", options);
+}
+
+Rival parasail_rival(const ParasailMethod& method, const Pairs& pairs, DnaScoring scoring) {
+  const std::shared_ptr<parasail_matrix_t> matrix(parasail_matrix_create("ACGT", scoring.match, scoring.mismatch),
+                                                  parasail_matrix_free);
+  return {method.name(), [=, &pairs] {
+            Parasail parasail(method, matrix.get(), scoring.open, scoring.extend);
+            Answer scores(pairs.queries.size());
+            const double seconds = seconds_of([&] {
+              for (std::size_t i = 0; i < scores.size(); ++i) {
+                parasail.set_query(pairs.queries[i].letters);
+                scores[i] = parasail.score(pairs.targets[i].letters);
+              }
+            });
+            return Outcome{seconds, scores};
+          }};
+}
+
+/// One task on resident codes, from its submission to its result.
+Rival kernel_rival(const Pairs& pairs, DnaScoring scoring) {
+  const auto setup = std::make_shared<align::Setup>(open_for_alignment(1), scoring.options(true));
+  std::vector<align::kernels::Code> codes;
+  std::vector<align::kernels::Stretch> queries;
+  std::vector<align::kernels::Stretch> targets;
+  for (std::size_t i = 0; i < pairs.queries.size(); ++i) {
+    queries.push_back(setup->encoding.append_query(pairs.queries[i].letters, align::Strand::forward, codes));
+    targets.push_back(setup->encoding.append_target(pairs.targets[i].letters, codes));
+  }
+  return {"yoke, kernel", [setup, queries, targets, resident = setup->device.upload(codes)] {
+            Answer scores;
+            const double seconds = seconds_of([&] {
+              scores = setup->device.run(
+                  align::kernels::score_pairs(setup->model(), resident, std::vector(queries), resident, std::vector(targets)));
+            });
+            return Outcome{seconds, scores};
+          }};
+}
+
+Rival library_rival(std::string name, const Pairs& pairs, const align::Options& options, unsigned threads) {
+  return {std::move(name), [&pairs, aligner = align::Aligner(open_for_alignment(threads), options)] {
+            const auto queries = align::list_sequences(pairs.queries);
+            const auto targets = align::list_sequences(pairs.targets);
+            Answer scores;
+            const double seconds = seconds_of([&] {
+              aligner.align_pairs(*queries, *targets, [&](const align::Hit& hit) { scores.push_back(hit.alignment.score); });
+            });
+            return Outcome{seconds, scores};
+          }};
+}
+
+void race_threads(std::string_view title, const Pairs& pairs, double target) {
+  constexpr DnaScoring thesis_scoring{2, -1, 1, 1};
+  print_heading(title);
+  const Answer right = parasail_rival(parasail_reference(), pairs, thesis_scoring).run().answer;
+  for (const bool score_only : {true, false}) {
+    const std::string name = score_only ? "yoke, scores" : "yoke, with traceback";
+    const std::array rivals{library_rival(name + ", one thread", pairs, thesis_scoring.options(score_only), 1),
+                            library_rival(name + ", two threads", pairs, thesis_scoring.options(score_only), 2)};
+    const std::vector<Standing> standings = race(rivals, right, 31);
+    for (const Standing& standing : standings) print_standing(standing, pairs.cells());
+    print_verdict("two against one", standings[0].seconds.median / standings[1].seconds.median, "x", Bound::at_least, target);
+  }
+}
+
+}  // namespace
+
+void bench_short_pairs() {
+  constexpr DnaScoring scoring{1, -4, 7, 1};
+  print_heading("1,000 pairs of 150 bases, +1/-4 with gaps 7/1; one thread, in memory");
+  const Pairs pairs("readpairs");
+  const Answer right = parasail_rival(parasail_reference(), pairs, scoring).run().answer;
+  std::vector<Rival> candidates;
+  for (const ParasailMethod& method : parasail_methods({"striped", "scan", "diag"})) {
+    candidates.push_back(parasail_rival(method, pairs, scoring));
+  }
+  const std::array rivals{fastest_correct(candidates, right, 5), kernel_rival(pairs, scoring),
+                          library_rival("yoke, Aligner, scores", pairs, scoring.options(true), 1),
+                          library_rival("yoke, Aligner, with traceback", pairs, scoring.options(false), 1)};
+  const std::vector<Standing> standings = race(rivals, right, 101);
+  for (const Standing& standing : standings) print_standing(standing, pairs.cells());
+  print_verdict("kernel against parasail", standings[0].seconds.median / standings[1].seconds.median, "x", Bound::at_least, 12);
+}
+
+void bench_two_threads() {
+  Pairs pairs("thesis");
+  race_threads("The 56 thesis pairs, +2/-1 with gaps 1/1; in memory", pairs, 1.85);
+  pairs.queries = {pairs.queries.back()};
+  pairs.targets = {pairs.targets.back()};
+  race_threads("One of those pairs, 21,000 x 21,000", pairs, 1.6);
+}
+
+}  // namespace yoke::bench

@@ -1,0 +1,117 @@
+// Alignment timed as a user meets it: from the program's start to its exit, reading and printing included.
+
+#include <sstream>
+
+#include "align/inputs.hpp"
+#include "align/parasail.hpp"
+#include "benchmarks.hpp"
+#include "support/process.hpp"
+#include "support/race.hpp"
+
+namespace yoke::bench {
+namespace {
+
+using Words = std::vector<std::string>;
+
+Words operator+(Words words, const Words& more) {
+  words.insert(words.end(), more.begin(), more.end());
+  return words;
+}
+
+/// A program that prints a header, and then rows with a score in their third column.
+Rival program_rival(std::string name, Words command) {
+  return {std::move(name), [command = std::move(command)] {
+            ProcessRun run = run_program(command);
+            Outcome outcome{run.seconds, {}, run.peak_megabytes};
+            std::istringstream rows(std::move(run.output));
+            for (std::string skipped; std::getline(rows, skipped) >> skipped >> skipped;) rows >> outcome.answer.emplace_back();
+            return outcome;
+          }};
+}
+
+/// One job, in the words of both programs.
+struct Job {
+  Rival yoke(std::string name, const Words& options) const {
+    return program_rival(std::move(name), Words{"yoke", "align", "--quiet", "--device", "cpu"} + files + for_yoke + options);
+  }
+  Rival parasail(const ParasailMethod& method) const {
+    return program_rival(method.name(), Words{"parasail_align"} + files +
+                                            Words{pairing, method.family, std::to_string(method.first_bits)} + for_parasail);
+  }
+  Rival best_parasail(std::initializer_list<const char*> families, const Answer& right) const {
+    std::vector<Rival> candidates;
+    for (const ParasailMethod& method : parasail_methods(families)) candidates.push_back(parasail(method));
+    return fastest_correct(candidates, right, 1);
+  }
+
+  Words files;
+  std::string pairing;
+  Words for_yoke;
+  Words for_parasail;
+};
+
+Job pairs_job(const std::string& input, const std::string& mismatch, const std::string& open, const std::string& extend) {
+  return {{input_path(input + "_a"), input_path(input + "_b")},
+          "pairs",
+          {"--pairs", "--match", "2", "--mismatch", mismatch, "--gap-open", open, "--gap-extend", extend},
+          {open, extend, "2", mismatch}};
+}
+
+double residues_in(const std::string& input) {
+  double residues = 0;
+  for (const auto source = align::read_sequences(input_path(input)); const auto sequence = source->next();) {
+    residues += static_cast<double>(sequence->letters.size());
+  }
+  return residues;
+}
+
+void race_long_pairs(const Job& job) {
+  const Answer right = job.parasail(parasail_reference()).run().answer;
+  const std::array rivals{job.best_parasail({"scan", "striped", "diag"}, right),
+                          job.yoke("yoke, scores", {"--threads", "1", "--score-only"}),
+                          job.yoke("yoke, with traceback", {"--threads", "1"})};
+  const std::vector<Standing> standings = race(rivals, right, 7);
+  const double cells = cells_of_pairs(load_input("thesis_a"), load_input("thesis_b"));
+  for (const Standing& standing : standings) print_standing(standing, cells);
+  print_standing(race(std::array{job.parasail({"trace_scan", 16})}, right, 1)[0], cells);
+  print_verdict("against parasail", standings[0].seconds.median / standings[1].seconds.median, "x", Bound::at_least, 8);
+  print_verdict("traceback's time", standings[2].seconds.median / standings[1].seconds.median, "x", Bound::at_most, 1.5);
+  print_verdict("traceback's memory", standings[2].peak_megabytes, " MB", Bound::at_most, 64);
+}
+
+}  // namespace
+
+void bench_long_pairs() {
+  print_heading("The 56 thesis pairs, +2/-1 with gaps 1/1; one thread, whole process");
+  race_long_pairs(pairs_job("thesis", "-1", "1", "1"));
+  print_heading("The same pairs, +2/-3 with gaps 5/2");
+  race_long_pairs(pairs_job("thesis", "-3", "5", "2"));
+}
+
+void bench_protein_search() {
+  print_heading("20 proteins against 5,000, BLOSUM62 with gaps 12/1, all scores; one thread, whole process");
+  const Job job{{input_path("protein_queries"), input_path("protein_db")},
+                "all",
+                {"--matrix", "BLOSUM62", "--gap-open", "12", "--gap-extend", "1", "--score-only"},
+                {"12", "1", "blosum62"}};
+  const Answer right = job.parasail(parasail_reference()).run().answer;
+  const std::array rivals{job.best_parasail({"striped_profile", "scan_profile"}, right), job.yoke("yoke", {"--threads", "1"})};
+  const std::vector<Standing> standings = race(rivals, right, 5);
+  for (const Standing& standing : standings) print_standing(standing, residues_in("protein_queries") * residues_in("protein_db"));
+  print_verdict("against parasail", standings[0].seconds.median / standings[1].seconds.median, "x", Bound::at_least, 4);
+}
+
+void bench_huge_pair() {
+  print_heading("A simulated pair of 200,000 x 200,000, +2/-3 with gaps 5/2; whole process");
+  const Job job = pairs_job("huge", "-3", "5", "2");
+  const Outcome reference = job.parasail(parasail_reference()).run();
+  const std::array rivals{job.yoke("yoke, with traceback, one thread", {"--threads", "1"}),
+                          job.yoke("yoke, with traceback, all threads", {})};
+  const std::vector<Standing> standings = race(rivals, reference.answer, 3);
+  const double cells = residues_in("huge_a") * residues_in("huge_b");
+  print_standing({parasail_reference().name() + ", one run", {reference.seconds}, reference.peak_megabytes}, cells);
+  for (const Standing& standing : standings) print_standing(standing, cells);
+  print_verdict("memory", std::max(standings[0].peak_megabytes, standings[1].peak_megabytes), " MB", Bound::at_most, 256);
+}
+
+}  // namespace yoke::bench

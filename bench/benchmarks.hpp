@@ -1,0 +1,13 @@
+#pragma once
+
+namespace yoke::bench {
+
+// Each prints its rows, and throws if yoke gives a wrong answer.
+void bench_long_pairs();
+void bench_protein_search();
+void bench_short_pairs();
+void bench_huge_pair();
+void bench_two_threads();
+void bench_tasks();
+
+}  // namespace yoke::bench

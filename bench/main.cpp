@@ -1,0 +1,50 @@
+// Runs yoke beside its peers. Usage: yoke_bench [NAME...]
+
+#include <fmt/core.h>
+#include <hwy/targets.h>
+
+#include <algorithm>
+#include <array>
+#include <iostream>
+#include <vector>
+
+#include "align/inputs.hpp"
+#include "benchmarks.hpp"
+#include "yoke/device.hpp"
+
+namespace yoke::bench {
+namespace {
+
+struct Benchmark {
+  std::string_view name;
+  void (*run)();
+};
+
+constexpr std::array benchmarks{Benchmark{"long", bench_long_pairs},   Benchmark{"search", bench_protein_search},
+                                Benchmark{"short", bench_short_pairs}, Benchmark{"huge", bench_huge_pair},
+                                Benchmark{"threads", bench_two_threads}, Benchmark{"tasks", bench_tasks}};
+
+void run_chosen(const std::vector<std::string_view>& names) {
+  for (const std::string_view name : names) {
+    if (std::ranges::find(benchmarks, name, &Benchmark::name) != benchmarks.end()) continue;
+    throw InvalidArgument(fmt::format("'{}' is not one of long, search, short, huge, threads and tasks", name));
+  }
+  const DeviceInfo machine = open().info();
+  const std::int64_t instruction_sets = hwy::SupportedTargets();
+  fmt::print("{}, {} cores, {}; {} sequences\nEach figure is a median; the spread is half the interquartile range.\n",
+             machine.model, machine.threads, hwy::TargetName(instruction_sets & -instruction_sets),
+             has_real_sequences() ? "real" : "simulated");
+  for (const Benchmark& benchmark : benchmarks) {
+    if (names.empty() || std::ranges::find(names, benchmark.name) != names.end()) benchmark.run();
+  }
+}
+
+}  // namespace
+}  // namespace yoke::bench
+
+int main(int argc, char** argv) try {
+  yoke::bench::run_chosen({argv + 1, argv + argc});
+} catch (const std::exception& error) {
+  std::cerr << "yoke_bench: " << error.what() << '\n';
+  return 1;
+}

@@ -1,0 +1,42 @@
+#include "support/process.hpp"
+
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "support/race.hpp"
+
+namespace yoke::bench {
+
+ProcessRun run_program(std::vector<std::string> command) {
+  command[0] = YOKE_PROGRAMS "/" + command[0];
+  std::vector<char*> arguments(command.size() + 1);
+  std::ranges::transform(command, arguments.begin(), [](std::string& word) { return word.data(); });
+
+  // A file in memory takes the output without a reader that would compete for a core.
+  const int output = memfd_create("output", MFD_CLOEXEC);
+  int status = -1;
+  rusage usage{};
+  ProcessRun run;
+  run.seconds = seconds_of([&] {
+    // With posix_spawn, the child's peak memory would count all that this process ever had.
+    const pid_t child = fork();
+    if (child == 0) {
+      dup2(output, STDOUT_FILENO);
+      _exit(execv(arguments[0], arguments.data()));
+    }
+    wait4(child, &status, 0, &usage);
+  });
+  run.peak_megabytes = static_cast<double>(usage.ru_maxrss) * 1024 / 1e6;
+  run.output.resize(lseek(output, 0, SEEK_END));
+  const bool has_output = pread(output, run.output.data(), run.output.size(), 0) == std::ssize(run.output);
+  close(output);
+  if (status != 0 || !has_output) throw std::runtime_error(command[0] + " failed");
+  return run;
+}
+
+}  // namespace yoke::bench

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace yoke::bench {
+
+struct ProcessRun {
+  std::string output;
+  double seconds = 0;
+  double peak_megabytes = 0;
+};
+
+/// Runs one of this build's programs, and times it from its start to its exit. Throws if it fails.
+ProcessRun run_program(std::vector<std::string> command);
+
+}  // namespace yoke::bench

@@ -1,0 +1,42 @@
+#include <thread>
+
+#include "tasks/runtime.hpp"
+#include "yoke/yoke.hpp"
+
+namespace yoke::bench {
+namespace {
+
+class YokeRuntime final : public Runtime {
+ public:
+  explicit YokeRuntime(unsigned workers) : device_(open_device(workers)) {}
+
+  void round_trips(std::size_t count, Body body) override {
+    body_ = body;
+    for (std::size_t i = 0; i < count; ++i) device_.submit(call_body).wait();
+  }
+
+  void in_bulk(std::size_t count, Body body) override {
+    body_ = body;
+    for (std::size_t i = 1; i < count; ++i) device_.submit(call_body);
+    device_.submit(call_body).wait();
+    while (device_.status().queued + device_.status().running > 0) std::this_thread::yield();
+  }
+
+ private:
+  static constexpr Kernel<> call_body{"bench.call_body"};
+
+  Device open_device(unsigned workers) {
+    DeviceOptions options{.threads = workers};
+    options.kernels.add(call_body, {.cpu = [this](Team& /*team*/) { body_(); }});
+    return open("cpu", options);
+  }
+
+  Body body_ = nullptr;
+  Device device_;
+};
+
+}  // namespace
+
+std::unique_ptr<Runtime> start_yoke(unsigned workers) { return std::make_unique<YokeRuntime>(workers); }
+
+}  // namespace yoke::bench

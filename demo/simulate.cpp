@@ -1,0 +1,130 @@
+// Writes simulated sequences into a folder: inputs for the demo, and for the benchmarks where real data is absent.
+
+#include <fmt/core.h>
+#include <fmt/os.h>
+
+#include <array>
+#include <filesystem>
+#include <iostream>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "yoke/align/sequence.hpp"
+
+namespace {
+
+constexpr std::string_view bases = "ACGT";
+constexpr std::string_view amino_acids = "AAACDDEEEFFGGGHIIKKLLLLMNNPPQQRRSSSTTVVVWY";  // roughly as common as in nature
+
+class Simulator {
+ public:
+  std::size_t below(std::size_t limit) { return engine_() % limit; }
+
+  std::string random(std::string_view letters, std::size_t length) {
+    std::string sequence(length, ' ');
+    for (char& letter : sequence) letter = letters[below(letters.size())];
+    return sequence;
+  }
+
+  /// A copy in which about `percent` of the places have changed, a tenth of them by a short gap.
+  std::string mutate(std::string_view original, std::string_view letters, std::size_t percent) {
+    std::string copy;
+    for (std::size_t at = 0; at < original.size(); ++at) {
+      const std::size_t change = below(100) < percent ? 1 + below(20) : 0;
+      if (change == 1) {
+        at += below(3);
+      } else if (change == 2) {
+        copy += random(letters, 1 + below(3)) + original[at];
+      } else {
+        copy += change == 0 ? original[at] : letters[below(letters.size())];
+      }
+    }
+    return copy;
+  }
+
+  /// As `mutate`, of bases, and exactly as long as the original.
+  std::string relative(std::string_view original, std::size_t percent) {
+    const std::string copy = mutate(original, bases, percent);
+    return (copy + random(bases, original.size())).substr(0, original.size());
+  }
+
+ private:
+  std::mt19937_64 engine_{2014};
+};
+
+class Fasta {
+ public:
+  explicit Fasta(const std::string& name) : file_(fmt::output_file("simulated_" + name + ".fa")) {}
+  void add(std::string_view name, std::string_view letters) { file_.print(">{} simulated\n{}\n", name, letters); }
+
+ private:
+  fmt::ostream file_;
+};
+
+/// The sizes of the 56 tasks in Zhu (2014); in turn close, diverged and unrelated.
+void write_long_pairs(Simulator& simulator) {
+  Fasta queries("thesis_a");
+  Fasta targets("thesis_b");
+  std::size_t index = 0;
+  for (const auto& [count, length] : {std::pair(30, 3'000), {20, 9'000}, {4, 15'000}, {2, 21'000}}) {
+    for (int made = 0; made < count; ++made) {
+      const std::string query = simulator.random(bases, length);
+      const std::size_t percent = std::array{1, 8, 100}[index++ % 3];
+      queries.add(fmt::format("a{}", index), query);
+      targets.add(fmt::format("b{}", index), simulator.relative(query, percent));
+    }
+  }
+}
+
+void write_proteins(Simulator& simulator) {
+  Fasta database("protein_db");
+  Fasta queries("protein_queries");
+  for (std::size_t family = 1; family <= 1'000; ++family) {
+    const std::string ancestor = simulator.random(amino_acids, 40 + simulator.below(40) * simulator.below(44));
+    for (std::size_t member = 1; member <= 5; ++member) {
+      database.add(fmt::format("family{}.{}", family, member), simulator.mutate(ancestor, amino_acids, 12 * member));
+    }
+    if (family % 50 == 0) queries.add(fmt::format("family{}", family), simulator.mutate(ancestor, amino_acids, 20));
+  }
+}
+
+void write_reads(Simulator& simulator) {
+  constexpr std::size_t read_length = 150;
+  const std::string genome = simulator.random(bases, 10'000);
+  Fasta("genome").add("genome", genome);
+  fmt::ostream reads = fmt::output_file("simulated_reads.fq");
+  Fasta forward_reads("readpairs_a");
+  Fasta origins("readpairs_b");
+  for (std::size_t index = 1; index <= 1'000; ++index) {
+    const std::size_t start = simulator.below(genome.size() - read_length);
+    const std::string origin = genome.substr(start, read_length);
+    const std::string read = simulator.relative(origin, 4);
+    reads.print("@read{} simulated\n{}\n+\n{}\n", index, index % 2 == 1 ? read : yoke::align::reverse_complement(read),
+                std::string(read_length, 'I'));
+    forward_reads.add(fmt::format("read{}", index), read);
+    origins.add(fmt::format("genome:{}", start + 1), origin);
+  }
+}
+
+void write_huge_pair(Simulator& simulator) {
+  const std::string query = simulator.random(bases, 200'000);
+  Fasta("huge_a").add("a", query);
+  Fasta("huge_b").add("b", simulator.relative(query, 8));
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  if (argc != 2) throw std::invalid_argument("usage: simulate_sequences FOLDER");
+  std::filesystem::create_directories(argv[1]);
+  std::filesystem::current_path(argv[1]);
+  Simulator simulator;
+  write_long_pairs(simulator);
+  write_proteins(simulator);
+  write_reads(simulator);
+  write_huge_pair(simulator);
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}
