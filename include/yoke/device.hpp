@@ -34,7 +34,8 @@ struct DeviceOptions {
   /// 0 takes three quarters of the machine's memory, or of the cgroup's limit.
   std::size_t memory_bytes = 0;
   Policy policy = Policy::big_first;
-  /// Bounds on the tasks that have not ended, and on the host data that they carry. One task may exceed the bytes alone.
+  /// Bounds on the tasks that have not ended, and on the host data that they carry. One task may exceed the bytes
+  /// alone.
   std::size_t queue_tasks = 4096;
   std::size_t queue_bytes = std::size_t{256} << 20;
   std::shared_ptr<Trace> trace;

@@ -26,7 +26,8 @@ struct Implementation {
   /// Checks the arguments, throwing `InvalidArgument`, and says what the task needs. Without one, a task needs one
   /// thread and no memory.
   typename Kernel<Parameters...>::Callable::PlanFunction plan;
-  std::function<void(Team&, decltype(detail::Passing<Parameters>::for_kernel(std::declval<detail::Operand&>()))...)> cpu;
+  std::function<void(Team&, decltype(detail::Passing<Parameters>::for_kernel(std::declval<detail::Operand&>()))...)>
+      cpu;
 };
 
 /// The kernels that a device can run. A device takes a copy when it opens.

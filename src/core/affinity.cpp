@@ -34,7 +34,8 @@ void pin_thread(pthread_t thread, unsigned core) {
   CoreMask mask{};
   CPU_SET_S(core, sizeof mask, mask.data());
   if (const int error = pthread_setaffinity_np(thread, sizeof mask, mask.data())) {
-    throw InvalidArgument(fmt::format("cannot pin a worker to core {}: {}", core, std::generic_category().message(error)));
+    throw InvalidArgument(
+        fmt::format("cannot pin a worker to core {}: {}", core, std::generic_category().message(error)));
   }
 }
 

@@ -33,7 +33,8 @@ void AccessMap::add(const std::shared_ptr<Node>& task, const Access& access) {
   if (access.writes) {
     for (; segment != last; segment = segments_.erase(segment)) {
       if (segment->second.writer) task->wait_for(*segment->second.writer, from_writer);
-      for (const std::shared_ptr<Node>& reader : segment->second.readers) task->wait_for(*reader, Node::Link::order_only);
+      for (const std::shared_ptr<Node>& reader : segment->second.readers)
+        task->wait_for(*reader, Node::Link::order_only);
     }
     segments_.emplace_hint(last, access.begin, Segment{access.end, task, {}});
     ++added_since_tidying_;

@@ -24,8 +24,9 @@ std::shared_ptr<detail::EventState> Queue::enqueue_call(Call&& call, Submission 
     const auto* buffer = std::get_if<DeviceBytes>(&call.arguments[index]);
     if (!buffer || (buffer->handle && buffer->handle->owner() == backend_)) continue;
     if (buffer->handle) buffer->handle->owner()->birthplace.check();
-    throw InvalidArgument(fmt::format("{}: argument {} is a buffer {}", call.signature.name, index + 1,
-                                      buffer->handle ? "of another device; copy it here first" : "that refers to nothing"));
+    throw InvalidArgument(
+        fmt::format("{}: argument {} is a buffer {}", call.signature.name, index + 1,
+                    buffer->handle ? "of another device; copy it here first" : "that refers to nothing"));
   }
   for (const std::shared_ptr<detail::EventState>& event : call.after) Event(event).ready();  // throws if unusable
   if (how == Submission::run_here_if_idle) detail::NonBlockingScope::check_may_block("`run`");
@@ -41,7 +42,8 @@ Event Queue::copy_bytes(detail::Argument source, const DeviceBytes& destination)
     const std::span<const std::byte> staged = staging->resize(resident->size);
     Call fetch = download_call(*resident);
     fetch.result = staging;
-    call.after.push_back(Queue(resident->handle->owner(), nullptr).enqueue_call(std::move(fetch), Submission::wait_for_room));
+    call.after.push_back(
+        Queue(resident->handle->owner(), nullptr).enqueue_call(std::move(fetch), Submission::wait_for_room));
     source = detail::HostBytes{std::move(staging), staged};
   }
   call.arguments = {std::move(source), destination};

@@ -55,7 +55,8 @@ Handles bind_arguments(CpuTask& task) {
       Allocation& allocation = static_cast<CpuBuffer&>(*slice.handle).allocation();
       const Role role = call.signature.parameters[index].role;
       operands[index] = {allocation.block->data() + slice.offset, slice.size};
-      task.buffers.push_back({&allocation, {slice.offset, slice.offset + slice.size, role != Role::out, role != Role::in}});
+      task.buffers.push_back(
+          {&allocation, {slice.offset, slice.offset + slice.size, role != Role::out, role != Role::in}});
       handles.push_back(std::move(slice.handle));
     }
   }

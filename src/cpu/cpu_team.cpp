@@ -24,7 +24,8 @@ std::size_t scratch_offset(const Plan& plan, std::size_t member) {
 
 }  // namespace
 
-CpuTeam::CpuTeam(Workers& workers, std::span<const unsigned> cores, const Plan& plan, const std::atomic<bool>& cancelled)
+CpuTeam::CpuTeam(Workers& workers, std::span<const unsigned> cores, const Plan& plan,
+                 const std::atomic<bool>& cancelled)
     : workers_(workers),
       cores_(cores),
       plan_(plan),

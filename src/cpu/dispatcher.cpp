@@ -50,7 +50,8 @@ Dispatcher::Dispatcher(const Layout& layout, const DeviceOptions& options, std::
     : intake_(options.queue_tasks, options.queue_bytes),
       trace_(options.trace),
       scheduler_(layout.topology, options.memory_bytes, options.policy),
-      workers_(options.threads, [this](unsigned core, Workers::HasErrand has_errand) { return idle(core, has_errand); }) {
+      workers_(options.threads,
+               [this](unsigned core, Workers::HasErrand has_errand) { return idle(core, has_errand); }) {
   if (trace_) {
     std::vector<unsigned> numbers(options.threads);
     std::iota(numbers.begin(), numbers.end(), 0U);
@@ -162,7 +163,8 @@ void Dispatcher::act_on(const Decision& decision, Turn& turn) {
   }
   auto& task = static_cast<CpuTask&>(*decision.job);
   if (decision.kind == Decision::Kind::refuse_task) {
-    task.doom = detail::make_failure(ErrorCode::out_of_memory, fmt::format("{}: {}", task.kernel->name, shortage(task)));
+    task.doom =
+        detail::make_failure(ErrorCode::out_of_memory, fmt::format("{}: {}", task.kernel->name, shortage(task)));
     became_ready(task, turn);
     return;
   }

@@ -49,7 +49,8 @@ Layout layout_of(const Machine& machine, std::span<const unsigned> cores) {
   Layout layout;
   auto topology = restrict_to(*hwloc_get_root_obj(machine.get()), cores, layout.pinned_cores);
   if (layout.pinned_cores.size() != cores.size()) {
-    throw InvalidArgument(fmt::format("hwloc finds only {} of the {} cores named", layout.pinned_cores.size(), cores.size()));
+    throw InvalidArgument(
+        fmt::format("hwloc finds only {} of the {} cores named", layout.pinned_cores.size(), cores.size()));
   }
   layout.topology = std::move(*topology);
   return layout;

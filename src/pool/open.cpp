@@ -31,8 +31,8 @@ std::vector<unsigned> parse_cores(std::string_view list, std::string_view spec) 
     const auto first = parse_number<unsigned>(range.substr(0, dash));
     const auto last = dash == std::string_view::npos ? first : parse_number<unsigned>(range.substr(dash + 1));
     if (!first || !last || *first > *last || *last >= core_number_limit) {
-      throw InvalidArgument(
-          fmt::format(R"(device "{}": "{}" is not a core or a range of cores; write them as in cpu:0-3,8)", spec, range));
+      throw InvalidArgument(fmt::format(
+          R"(device "{}": "{}" is not a core or a range of cores; write them as in cpu:0-3,8)", spec, range));
     }
     for (unsigned core = *first; core <= *last; ++core) cores.insert(core);
     begin += range.size() + 1;
@@ -44,8 +44,10 @@ std::vector<unsigned> parse_cores(std::string_view list, std::string_view spec) 
 
 Device open(std::string_view spec, const DeviceOptions& options) {
   if (spec == "cpu") return Device(cpu::open_cpu(std::string(spec), {}, options));
-  if (spec.starts_with("cpu:")) return Device(cpu::open_cpu(std::string(spec), parse_cores(spec.substr(4), spec), options));
-  throw InvalidArgument(fmt::format(R"(there is no device "{}"; this build has cpu, and cpu:0-3 for chosen cores)", spec));
+  if (spec.starts_with("cpu:"))
+    return Device(cpu::open_cpu(std::string(spec), parse_cores(spec.substr(4), spec), options));
+  throw InvalidArgument(
+      fmt::format(R"(there is no device "{}"; this build has cpu, and cpu:0-3 for chosen cores)", spec));
 }
 
 }  // namespace yoke

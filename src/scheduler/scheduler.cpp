@@ -127,7 +127,8 @@ std::optional<Decision> Scheduler::try_to_launch(Job& task, unsigned idle_core) 
 
   waiting_.remove(task);
   task.threads = threads;
-  task.leader = placement_.take(threads, task.demand.preferred_core == no_core ? idle_core : task.demand.preferred_core);
+  task.leader =
+      placement_.take(threads, task.demand.preferred_core == no_core ? idle_core : task.demand.preferred_core);
   memory_.reserved += task.demand.bytes_on(threads);
   memory_.peak = std::max(memory_.peak, memory_.used());
   running_work_ += task.demand.work;
