@@ -20,8 +20,8 @@ struct Benchmark {
   void (*run)();
 };
 
-constexpr std::array benchmarks{Benchmark{"long", bench_long_pairs},   Benchmark{"search", bench_protein_search},
-                                Benchmark{"short", bench_short_pairs}, Benchmark{"huge", bench_huge_pair},
+constexpr std::array benchmarks{Benchmark{"long", bench_long_pairs},     Benchmark{"search", bench_protein_search},
+                                Benchmark{"short", bench_short_pairs},   Benchmark{"huge", bench_huge_pair},
                                 Benchmark{"threads", bench_two_threads}, Benchmark{"tasks", bench_tasks}};
 
 void run_chosen(const std::vector<std::string_view>& names) {

@@ -131,7 +131,8 @@ class AlignRun {
 
 void add_align_command(CLI::App& program) {
   const auto flags = std::make_shared<AlignFlags>();
-  CLI::App& command = *program.add_subcommand("align", "Align sequences exactly: in pairs, all against all, or as a search");
+  CLI::App& command =
+      *program.add_subcommand("align", "Align sequences exactly: in pairs, all against all, or as a search");
   flags->add_to(command);
   command.callback([flags] {
     flags->check();

@@ -15,7 +15,8 @@
 namespace {
 
 constexpr std::string_view bases = "ACGT";
-constexpr std::string_view amino_acids = "AAACDDEEEFFGGGHIIKKLLLLMNNPPQQRRSSSTTVVVWY";  // roughly as common as in nature
+constexpr std::string_view amino_acids =
+    "AAACDDEEEFFGGGHIIKKLLLLMNNPPQQRRSSSTTVVVWY";  // roughly as common as in nature
 
 class Simulator {
  public:

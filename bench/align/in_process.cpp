@@ -20,8 +20,9 @@ struct Pairs {
 
 struct DnaScoring {
   align::Options options(bool score_only) const {
-    return {.scoring = {align::Substitution::match_mismatch(match, mismatch, align::Alphabet::nucleotide), open, extend},
-            .score_only = score_only};
+    return {
+        .scoring = {align::Substitution::match_mismatch(match, mismatch, align::Alphabet::nucleotide), open, extend},
+        .score_only = score_only};
   }
 
   int match;
@@ -65,8 +66,8 @@ Rival kernel_rival(const Pairs& pairs, DnaScoring scoring) {
   return {"yoke, kernel", [setup, queries, targets, resident = setup->device.upload(codes)] {
             Answer scores;
             const double seconds = seconds_of([&] {
-              scores = setup->device.run(
-                  align::kernels::score_pairs(setup->model(), resident, std::vector(queries), resident, std::vector(targets)));
+              scores = setup->device.run(align::kernels::score_pairs(setup->model(), resident, std::vector(queries),
+                                                                     resident, std::vector(targets)));
             });
             return Outcome{seconds, scores};
           }};
@@ -78,7 +79,8 @@ Rival library_rival(std::string name, const Pairs& pairs, const align::Options& 
             const auto targets = align::list_sequences(pairs.targets);
             Answer scores;
             const double seconds = seconds_of([&] {
-              aligner.align_pairs(*queries, *targets, [&](const align::Hit& hit) { scores.push_back(hit.alignment.score); });
+              aligner.align_pairs(*queries, *targets,
+                                  [&](const align::Hit& hit) { scores.push_back(hit.alignment.score); });
             });
             return Outcome{seconds, scores};
           }};
@@ -94,7 +96,8 @@ void race_threads(std::string_view title, const Pairs& pairs, double target) {
                             library_rival(name + ", two threads", pairs, thesis_scoring.options(score_only), 2)};
     const std::vector<Standing> standings = race(rivals, right, 31);
     for (const Standing& standing : standings) print_standing(standing, pairs.cells());
-    print_verdict("two against one", standings[0].seconds.median / standings[1].seconds.median, "x", Bound::at_least, target);
+    print_verdict("two against one", standings[0].seconds.median / standings[1].seconds.median, "x", Bound::at_least,
+                  target);
   }
 }
 
@@ -114,7 +117,8 @@ void bench_short_pairs() {
                           library_rival("yoke, Aligner, with traceback", pairs, scoring.options(false), 1)};
   const std::vector<Standing> standings = race(rivals, right, 101);
   for (const Standing& standing : standings) print_standing(standing, pairs.cells());
-  print_verdict("kernel against parasail", standings[0].seconds.median / standings[1].seconds.median, "x", Bound::at_least, 12);
+  print_verdict("kernel against parasail", standings[0].seconds.median / standings[1].seconds.median, "x",
+                Bound::at_least, 12);
 }
 
 void bench_two_threads() {

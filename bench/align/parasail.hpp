@@ -54,15 +54,17 @@ class Parasail {
     const int query_length = static_cast<int>(query_.size());
     const int target_length = static_cast<int>(target.size());
     for (Width& width : widths_) {
-      if (width.make_profile && !width.profile) width.profile.reset(width.make_profile(query_.data(), query_length, matrix_));
-      const Result result(width.profile
-                              ? width.align_profile(width.profile.get(), target.data(), target_length, open_, extend_)
-                              : width.align(query_.data(), query_length, target.data(), target_length, open_, extend_, matrix_),
-                          parasail_result_free);
+      if (width.make_profile && !width.profile)
+        width.profile.reset(width.make_profile(query_.data(), query_length, matrix_));
+      const Result result(
+          width.profile
+              ? width.align_profile(width.profile.get(), target.data(), target_length, open_, extend_)
+              : width.align(query_.data(), query_length, target.data(), target_length, open_, extend_, matrix_),
+          parasail_result_free);
       if (parasail_result_is_saturated(result.get()) != 0) continue;
       if (parasail_result_is_trace(result.get()) != 0) {
-        parasail_cigar_free(
-            parasail_result_get_cigar(result.get(), query_.data(), query_length, target.data(), target_length, matrix_));
+        parasail_cigar_free(parasail_result_get_cigar(result.get(), query_.data(), query_length, target.data(),
+                                                      target_length, matrix_));
       }
       return parasail_result_get_score(result.get());
     }

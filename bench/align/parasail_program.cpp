@@ -24,8 +24,8 @@ int main(int argc, char** argv) try {
   const auto number = [&](std::size_t index) { return std::stoi(words.at(index)); };
   const std::span<const parasail_sequence_t> queries = read_all(words.at(0));
   const std::span<const parasail_sequence_t> targets = read_all(words.at(1));
-  const parasail_matrix_t* matrix =
-      words.size() == 8 ? parasail_matrix_lookup(words[7].c_str()) : parasail_matrix_create("ACGT", number(7), number(8));
+  const parasail_matrix_t* matrix = words.size() == 8 ? parasail_matrix_lookup(words[7].c_str())
+                                                      : parasail_matrix_create("ACGT", number(7), number(8));
   yoke::bench::Parasail parasail({words[3], number(4)}, matrix, number(5), number(6));
 
   fmt::print("query\ttarget\tscore\n");

@@ -24,7 +24,8 @@ Rival program_rival(std::string name, Words command) {
             ProcessRun run = run_program(command);
             Outcome outcome{run.seconds, {}, run.peak_megabytes};
             std::istringstream rows(std::move(run.output));
-            for (std::string skipped; std::getline(rows, skipped) >> skipped >> skipped;) rows >> outcome.answer.emplace_back();
+            for (std::string skipped; std::getline(rows, skipped) >> skipped >> skipped;)
+              rows >> outcome.answer.emplace_back();
             return outcome;
           }};
 }
@@ -32,11 +33,13 @@ Rival program_rival(std::string name, Words command) {
 /// One job, in the words of both programs.
 struct Job {
   Rival yoke(std::string name, const Words& options) const {
-    return program_rival(std::move(name), Words{"yoke", "align", "--quiet", "--device", "cpu"} + files + for_yoke + options);
+    return program_rival(std::move(name),
+                         Words{"yoke", "align", "--quiet", "--device", "cpu"} + files + for_yoke + options);
   }
   Rival parasail(const ParasailMethod& method) const {
     return program_rival(method.name(), Words{"parasail_align"} + files +
-                                            Words{pairing, method.family, std::to_string(method.first_bits)} + for_parasail);
+                                            Words{pairing, method.family, std::to_string(method.first_bits)} +
+                                            for_parasail);
   }
   Rival best_parasail(std::initializer_list<const char*> families, const Answer& right) const {
     std::vector<Rival> candidates;
@@ -50,7 +53,8 @@ struct Job {
   Words for_parasail;
 };
 
-Job pairs_job(const std::string& input, const std::string& mismatch, const std::string& open, const std::string& extend) {
+Job pairs_job(const std::string& input, const std::string& mismatch, const std::string& open,
+              const std::string& extend) {
   return {{input_path(input + "_a"), input_path(input + "_b")},
           "pairs",
           {"--pairs", "--match", "2", "--mismatch", mismatch, "--gap-open", open, "--gap-extend", extend},
@@ -75,7 +79,8 @@ void race_long_pairs(const Job& job) {
   for (const Standing& standing : standings) print_standing(standing, cells);
   print_standing(race(std::array{job.parasail({"trace_scan", 16})}, right, 1)[0], cells);
   print_verdict("against parasail", standings[0].seconds.median / standings[1].seconds.median, "x", Bound::at_least, 8);
-  print_verdict("traceback's time", standings[2].seconds.median / standings[1].seconds.median, "x", Bound::at_most, 1.5);
+  print_verdict("traceback's time", standings[2].seconds.median / standings[1].seconds.median, "x", Bound::at_most,
+                1.5);
   print_verdict("traceback's memory", standings[2].peak_megabytes, " MB", Bound::at_most, 64);
 }
 
@@ -95,9 +100,11 @@ void bench_protein_search() {
                 {"--matrix", "BLOSUM62", "--gap-open", "12", "--gap-extend", "1", "--score-only"},
                 {"12", "1", "blosum62"}};
   const Answer right = job.parasail(parasail_reference()).run().answer;
-  const std::array rivals{job.best_parasail({"striped_profile", "scan_profile"}, right), job.yoke("yoke", {"--threads", "1"})};
+  const std::array rivals{job.best_parasail({"striped_profile", "scan_profile"}, right),
+                          job.yoke("yoke", {"--threads", "1"})};
   const std::vector<Standing> standings = race(rivals, right, 5);
-  for (const Standing& standing : standings) print_standing(standing, residues_in("protein_queries") * residues_in("protein_db"));
+  for (const Standing& standing : standings)
+    print_standing(standing, residues_in("protein_queries") * residues_in("protein_db"));
   print_verdict("against parasail", standings[0].seconds.median / standings[1].seconds.median, "x", Bound::at_least, 4);
 }
 
@@ -111,7 +118,8 @@ void bench_huge_pair() {
   const double cells = residues_in("huge_a") * residues_in("huge_b");
   print_standing({parasail_reference().name() + ", one run", {reference.seconds}, reference.peak_megabytes}, cells);
   for (const Standing& standing : standings) print_standing(standing, cells);
-  print_verdict("memory", std::max(standings[0].peak_megabytes, standings[1].peak_megabytes), " MB", Bound::at_most, 256);
+  print_verdict("memory", std::max(standings[0].peak_megabytes, standings[1].peak_megabytes), " MB", Bound::at_most,
+                256);
 }
 
 }  // namespace yoke::bench

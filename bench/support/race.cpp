@@ -23,7 +23,8 @@ std::vector<Standing> race(std::span<const Rival> rivals, const Answer& right, i
       const Outcome outcome = rivals[i].run();
       if (outcome.answer != right) throw std::runtime_error(rivals[i].name + " gave a wrong answer");
       seconds[i].push_back(outcome.seconds);
-      standings[i] = {rivals[i].name, Figure::of(seconds[i]), std::max(standings[i].peak_megabytes, outcome.peak_megabytes)};
+      standings[i] = {rivals[i].name, Figure::of(seconds[i]),
+                      std::max(standings[i].peak_megabytes, outcome.peak_megabytes)};
     }
   }
   return standings;
@@ -66,8 +67,8 @@ void print_standing(const Standing& standing, double cells) {
 
 void print_verdict(std::string_view what, double value, std::string_view unit, Bound bound, double target) {
   const bool met = bound == Bound::at_least ? value >= target : value <= target;
-  fmt::print("  => {}: {:.3g}{} (target: at {} {}{}; {})\n", what, value, unit, bound == Bound::at_least ? "least" : "most",
-             target, unit, met ? "met" : "MISSED");
+  fmt::print("  => {}: {:.3g}{} (target: at {} {}{}; {})\n", what, value, unit,
+             bound == Bound::at_least ? "least" : "most", target, unit, met ? "met" : "MISSED");
 }
 
 }  // namespace yoke::bench

@@ -35,7 +35,8 @@ void print_measure(std::span<const Entrant> entrants, Measure measure, std::stri
 void bench_tasks() {
   if (open().info().threads < 2) return print_heading("The task benchmarks need two cores.");
   // StarPU's idle workers spin, so on two cores it may do better with one. It is judged by its better figure.
-  std::array entrants{Entrant{"yoke", 2}, Entrant{"StarPU", 1}, Entrant{"StarPU", 2}, Entrant{"oneTBB", 2}, Entrant{"OpenMP", 2}};
+  std::array entrants{Entrant{"yoke", 2}, Entrant{"StarPU", 1}, Entrant{"StarPU", 2}, Entrant{"oneTBB", 2},
+                      Entrant{"OpenMP", 2}};
   for (int round = 0; round < 7; ++round) {
     for (Entrant& entrant : entrants) {
       std::istringstream figures(run_program({"time_tasks", entrant.runtime, std::to_string(entrant.workers)}).output);
@@ -48,7 +49,8 @@ void bench_tasks() {
   };
   print_measure(entrants, round_trip, "An empty task, run by a worker and waited for", "us");
   print_verdict("against StarPU", starpu(round_trip).first / ours.median(round_trip), "x", Bound::at_least, 9);
-  print_measure(entrants, throughput, "Independent empty tasks from one thread (in oneTBB and OpenMP it runs some itself)", "M/s");
+  print_measure(entrants, throughput,
+                "Independent empty tasks from one thread (in oneTBB and OpenMP it runs some itself)", "M/s");
   print_verdict("against StarPU", ours.median(throughput) / starpu(throughput).second, "x", Bound::at_least, 8);
   print_measure(entrants, efficiency, "The part of two cores that goes to tasks of 5 us", "%");
   print_verdict("yoke", ours.median(efficiency), "%", Bound::at_least, 85);

@@ -46,7 +46,8 @@ double serial_seconds_each() {
 }
 
 /// After a warm-up, and checked against the tallies.
-double seconds_each(Runtime& runtime, void (Runtime::*submit)(std::size_t, Runtime::Body), std::size_t count, Runtime::Body body) {
+double seconds_each(Runtime& runtime, void (Runtime::*submit)(std::size_t, Runtime::Body), std::size_t count,
+                    Runtime::Body body) {
   (runtime.*submit)(count / 4, body);
   for (Tally& tally : tallies) tally.tasks = 0;
   const double seconds = seconds_of([&] { (runtime.*submit)(count, body); });

@@ -24,9 +24,12 @@ std::vector<std::pair<std::string, Format>> format_words() {
 }  // namespace
 
 void AlignFlags::add_to(CLI::App& command) {
-  command.add_option("QUERIES", queries, "FASTA or FASTQ, plain or gzip; - is standard input")->type_name("")->required();
+  command.add_option("QUERIES", queries, "FASTA or FASTQ, plain or gzip; - is standard input")
+      ->type_name("")
+      ->required();
   command.add_option("TARGETS", targets, "Likewise")->type_name("")->required();
-  CLI::Option* const pairs_option = command.add_flag("--pairs", pairs, "Record i against record i, not all against all");
+  CLI::Option* const pairs_option =
+      command.add_flag("--pairs", pairs, "Record i against record i, not all against all");
   command.add_option("--top", top, "Keep each query's N best targets, best first")
       ->type_name("N")
       ->transform(whole_number(1, INT64_MAX))
@@ -61,9 +64,11 @@ void AlignFlags::check() const {
   refuse_if(score_only && chosen_format() != Format::tsv, "only the format tsv can hold --score-only");
   refuse_if(significance && chosen_format() != Format::tsv && chosen_format() != Format::blast6,
             "only the formats tsv and blast6 can hold --significance");
-  refuse_if(both_strands && !score_matrix_path.empty(), "--score-matrix is of the forward strand; leave out --strand both");
+  refuse_if(both_strands && !score_matrix_path.empty(),
+            "--score-matrix is of the forward strand; leave out --strand both");
   const std::array outputs{output, score_matrix_path, devices.trace_path};
-  refuse_if(std::ranges::count(outputs, "-") > 1, "standard output can hold one output only; name a file for the others");
+  refuse_if(std::ranges::count(outputs, "-") > 1,
+            "standard output can hold one output only; name a file for the others");
   check_distinct(outputs, std::array{queries, targets, scoring.matrix.value_or("")});
 }
 
@@ -76,9 +81,10 @@ Format AlignFlags::chosen_format() const {
 }
 
 std::string AlignFlags::describe(const align::Scoring& resolved) const {
-  return fmt::format("{} {} alignment, scores {}, gap open {}, gap extend {}{}", mode_words()[static_cast<int>(mode)].first,
-                     name_of(resolved.substitution.alphabet()), resolved.substitution.name(), resolved.gap_open,
-                     resolved.gap_extend, both_strands ? ", both strands" : "");
+  return fmt::format("{} {} alignment, scores {}, gap open {}, gap extend {}{}",
+                     mode_words()[static_cast<int>(mode)].first, name_of(resolved.substitution.alphabet()),
+                     resolved.substitution.name(), resolved.gap_open, resolved.gap_extend,
+                     both_strands ? ", both strands" : "");
 }
 
 }  // namespace yoke::cli

@@ -30,7 +30,8 @@ class SampledSource final : public align::SequenceSource {
 /// A database's targets, read again.
 class DatabaseSource final : public align::SequenceSource {
  public:
-  DatabaseSource(const align::Database& database, std::string origin) : database_(database), origin_(std::move(origin)) {}
+  DatabaseSource(const align::Database& database, std::string origin)
+      : database_(database), origin_(std::move(origin)) {}
 
   std::optional<align::Sequence> next() override;
   std::string origin() const override { return origin_; }

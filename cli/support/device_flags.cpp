@@ -23,9 +23,10 @@ void DeviceFlags::add_to(CLI::App& command) {
       command.add_option("--memory", memory_bytes, "The device's memory, as in 2G (default: 3/4 of the machine's)")
           ->type_name("SIZE")
           ->transform(byte_size()),
-      add_choice<Policy>(command, "--policy", policy,
-                         {{"big-first", Policy::big_first}, {"small-first", Policy::small_first}, {"fifo", Policy::fifo}},
-                         "The order of tasks (default: big-first)"),
+      add_choice<Policy>(
+          command, "--policy", policy,
+          {{"big-first", Policy::big_first}, {"small-first", Policy::small_first}, {"fifo", Policy::fifo}},
+          "The order of tasks (default: big-first)"),
       command.add_option("--trace", trace_path, "Write a timeline that Perfetto opens")->type_name("FILE")};
   for (CLI::Option* option : options) option->group("Device");
 }

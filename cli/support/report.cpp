@@ -41,7 +41,8 @@ std::string versioned_json(const Json& fields) {
 
 void ReportFlags::add_to(CLI::App& command) {
   command.add_flag("--json", json, "Print JSON in place of a table");
-  command.add_option("-o,--output", path, "Write there, whole or not at all (default: standard output)")->type_name("FILE");
+  command.add_option("-o,--output", path, "Write there, whole or not at all (default: standard output)")
+      ->type_name("FILE");
 }
 
 std::string ReportFlags::format(const Json& record) const {

@@ -38,8 +38,8 @@ void Aligner::align_pairs(SequenceSource& queries, SequenceSource& targets, cons
     if (!hit.query && !hit.target) break;
     if (!hit.query || !hit.target) {
       throw BadInput(fmt::format("{} ends after {} records, but {} goes on with {}; pairs need equally many of each",
-                                 hit.query ? target_origin : query_origin, index, hit.query ? query_origin : target_origin,
-                                 (hit.query ? hit.query : hit.target)->name));
+                                 hit.query ? target_origin : query_origin, index,
+                                 hit.query ? query_origin : target_origin, (hit.query ? hit.query : hit.target)->name));
     }
     pairs.add(std::move(hit), setup_->strands());
   }

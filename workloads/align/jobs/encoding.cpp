@@ -28,8 +28,9 @@ kernels::Stretch append(const std::array<Code, 256>& table, std::string_view let
 
 Encoding::Encoding(const Scoring& scoring) : model_{.gap_open = scoring.gap_open, .gap_extend = scoring.gap_extend} {
   const Substitution& substitution = scoring.substitution;
-  scoring_name_ = fmt::format("the {} scoring {}", substitution.alphabet() == Alphabet::protein ? "protein" : "nucleotide",
-                              substitution.name());
+  scoring_name_ =
+      fmt::format("the {} scoring {}", substitution.alphabet() == Alphabet::protein ? "protein" : "nucleotide",
+                  substitution.name());
   query_codes_.fill(refused);
   target_codes_.fill(refused);
   Code unused = 0;
@@ -78,9 +79,9 @@ void Encoding::check(const Sequence& sequence, std::string_view origin) const {
   for (const char letter : sequence.letters) all |= code_of(letter);
   if ((all & refused) == 0) return;
   const auto place = std::ranges::find(sequence.letters, refused, code_of);
-  throw BadInput(fmt::format("{}: record {} has {:?} as letter {}, which {} does not know; choose another alphabet or matrix",
-                             origin, sequence.name, std::string_view(&*place, 1), place - sequence.letters.begin() + 1,
-                             scoring_name_));
+  throw BadInput(fmt::format(
+      "{}: record {} has {:?} as letter {}, which {} does not know; choose another alphabet or matrix", origin,
+      sequence.name, std::string_view(&*place, 1), place - sequence.letters.begin() + 1, scoring_name_));
 }
 
 kernels::Stretch Encoding::append_query(std::string_view letters, Strand strand, std::vector<Code>& codes) const {

@@ -76,7 +76,8 @@ class Scan {
       block->residues += query->letters.size();
       block->queries.push_back(std::make_shared<Sequence>(std::move(*query)));
       block->found.emplace_back(top_ ? 0 : kept_);
-      const bool enough = block->residues >= least_residues && cells(block->residues, targets_.residues()) >= 16 * task_cells;
+      const bool enough =
+          block->residues >= least_residues && cells(block->residues, targets_.residues()) >= 16 * task_cells;
       if (enough || block->residues >= 1 << 20 || block->queries.size() * (kept_ + 256) >= 1 << 21) break;
     }
     queries_read_ += block->queries.size();
@@ -106,7 +107,8 @@ class Scan {
       target_residues += targets_.length(target);
     }
     // Against a few short targets, the lanes run across the queries.
-    const bool queries_fill_lanes = piece.size() < lane_multiple && targets_.length(piece[0]) <= kernels::max_lane_query_length;
+    const bool queries_fill_lanes =
+        piece.size() < lane_multiple && targets_.length(piece[0]) <= kernels::max_lane_query_length;
 
     for (IndexRange range; range.end < block->queries.size(); range.begin = range.end) {
       std::vector<kernels::Code> codes;
@@ -115,7 +117,8 @@ class Scan {
       std::size_t bytes = 0;
       while (range.end < block->queries.size()) {
         const std::string& letters = block->queries[range.end++]->letters;
-        for (const Strand strand : setup_.strands()) queries.push_back(setup_.encoding.append_query(letters, strand, codes));
+        for (const Strand strand : setup_.strands())
+          queries.push_back(setup_.encoding.append_query(letters, strand, codes));
         residues += letters.size();
         bytes = codes.size() + queries.size() * (5 * sizeof(kernels::Stretch) + piece.size() * sizeof(std::int32_t));
         const bool may_stop = !queries_fill_lanes || queries.size() % lane_multiple == 0 ||
@@ -124,7 +127,8 @@ class Scan {
       }
       TargetArguments copy = targets;
       window_.submit(
-          kernels::score_all(setup_.model(), std::move(codes), std::move(queries), copy.take_codes(), copy.take_stretches()),
+          kernels::score_all(setup_.model(), std::move(codes), std::move(queries), copy.take_codes(),
+                             copy.take_stretches()),
           {cells(residues, target_residues), bytes + targets.bytes()},
           [this, block, range, piece](std::span<const std::int32_t> scores) { collect(*block, range, piece, scores); });
     }
@@ -133,7 +137,8 @@ class Scan {
   void collect(QueryBlock& block, IndexRange queries, std::span<const std::size_t> piece,
                std::span<const std::int32_t> scores) const {
     const std::size_t strands = setup_.strands().size();
-    for (std::size_t query = queries.begin; query < queries.end; ++query, scores = scores.subspan(strands * piece.size())) {
+    for (std::size_t query = queries.begin; query < queries.end;
+         ++query, scores = scores.subspan(strands * piece.size())) {
       for (std::size_t i = 0; i < piece.size(); ++i) {
         Candidate candidate{piece[i], scores[i]};
         if (strands == 2 && scores[piece.size() + i] > scores[i]) {

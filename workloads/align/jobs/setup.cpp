@@ -8,7 +8,10 @@
 namespace yoke::align {
 
 Setup::Setup(Device chosen_device, Options chosen_options)
-    : device(std::move(chosen_device)), info(device.info()), options(std::move(chosen_options)), encoding(options.scoring) {
+    : device(std::move(chosen_device)),
+      info(device.info()),
+      options(std::move(chosen_options)),
+      encoding(options.scoring) {
   check_scoring(options.scoring);
   if (options.both_strands && options.scoring.substitution.alphabet() == Alphabet::protein) {
     throw InvalidArgument(fmt::format("a protein has no other strand, and {} scores proteins; use the forward strand",

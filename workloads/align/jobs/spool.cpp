@@ -37,8 +37,8 @@ std::string Spool::read(std::uint64_t offset, std::size_t size) const {
 }
 
 void Spool::fail(std::string_view verb) const {
-  throw IoError(fmt::format("cannot {} a temporary file for the targets in {}: {}; set TMPDIR to a folder with room", verb,
-                            folder_, std::generic_category().message(errno)));
+  throw IoError(fmt::format("cannot {} a temporary file for the targets in {}: {}; set TMPDIR to a folder with room",
+                            verb, folder_, std::generic_category().message(errno)));
 }
 
 }  // namespace yoke::align

@@ -15,7 +15,8 @@ Targets::Targets(const Setup& setup, SequenceSource& source) {
     setup.encoding.check(*target, origin);
     starts_.push_back({starts_.back().names + target->name.size(), residues() + target->letters.size()});
     held_.push_back(std::make_shared<Sequence>(Sequence{std::move(target->name), std::move(target->letters)}));
-    if (!spool_ && starts_.back().names + residues() + size() * bytes_per_held_record > max_held_bytes) spool_.emplace();
+    if (!spool_ && starts_.back().names + residues() + size() * bytes_per_held_record > max_held_bytes)
+      spool_.emplace();
     if (!spool_) continue;
     for (const std::shared_ptr<const Sequence>& record : std::exchange(held_, {})) {
       spool_->append(record->name);

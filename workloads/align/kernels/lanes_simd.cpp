@@ -139,7 +139,10 @@ class Batch {
   static constexpr T ceiling = std::numeric_limits<T>::max();
 
   Batch(const Rules& rules, std::size_t rows, Arena& arena)
-      : result_(splat<T>(zero + rules.left(rows))), rules_(rules), rows_(rows), column_(arena.take<T>(2 * rows * lanes)) {
+      : result_(splat<T>(zero + rules.left(rows))),
+        rules_(rules),
+        rows_(rows),
+        column_(arena.take<T>(2 * rows * lanes)) {
     for (std::size_t row = 0; row < rows; ++row) {
       const Vector<T> left = splat<T>(zero + rules.left(row + 1));
       hn::Store(left, Tag<T>(), column_ + 2 * row * lanes);

@@ -28,7 +28,8 @@ void pack(const Alignment& alignment, std::span<std::uint32_t>& words) {
                                                        static_cast<std::uint32_t>(alignment.cigar.size())};
   auto next = std::ranges::copy(header, words.begin()).out;
   for (const CigarRun& run : alignment.cigar) {
-    *next++ = run.length << 2 | static_cast<std::uint32_t>(std::ranges::find(packed_edits, run.edit) - packed_edits.begin());
+    *next++ =
+        run.length << 2 | static_cast<std::uint32_t>(std::ranges::find(packed_edits, run.edit) - packed_edits.begin());
   }
   words = words.subspan(header_words + alignment.cigar.size());
 }

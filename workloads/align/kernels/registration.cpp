@@ -42,9 +42,9 @@ Lengths check_stretches(Extent codes, Stretches stretches) {
 
 void check_range(const Rules& rules, std::size_t query_length, std::size_t target_length) {
   if (rules.cell_bound(query_length, target_length) <= max_cell_magnitude) return;
-  throw InvalidArgument(fmt::format(
-      "{} against {} residues could score {}, and the limit is {}; scale the scores and gap costs down", query_length,
-      target_length, rules.cell_bound(query_length, target_length), max_cell_magnitude));
+  throw InvalidArgument(
+      fmt::format("{} against {} residues could score {}, and the limit is {}; scale the scores and gap costs down",
+                  query_length, target_length, rules.cell_bound(query_length, target_length), max_cell_magnitude));
 }
 
 /// Checks query i with target i, and adds up their cells.
@@ -123,7 +123,8 @@ void score_all_on_cpu(Team& team, Models models, Codes query_codes, Stretches qu
   BatchScorer scorer(rules, true, team, arena);
   for (std::size_t q = 0; q < queries.size(); ++q) {
     const Codes query = checked_codes(query_codes, queries[q]);
-    for (std::size_t t = 0; t < pairs.size(); ++t) pairs[t] = {query, sorted[t].target, sorted[t].score + q * query_stride};
+    for (std::size_t t = 0; t < pairs.size(); ++t)
+      pairs[t] = {query, sorted[t].target, sorted[t].score + q * query_stride};
     scorer.score(pairs);
   }
 }
@@ -157,7 +158,8 @@ Plan plan_trace_pairs(Models models, Extent query_codes, Stretches queries, Exte
   Plan plan = plan_for(rules, check_pairs(rules, queries, targets), queries.size(), rows, columns);
   plan.scratch_bytes = Wavefront(rules).trace_scratch_bytes(rows.longest, columns.longest);
   plan.result_size = 0;
-  for (std::size_t i = 0; i < queries.size(); ++i) plan.result_size += max_packed_words(queries[i].length, targets[i].length);
+  for (std::size_t i = 0; i < queries.size(); ++i)
+    plan.result_size += max_packed_words(queries[i].length, targets[i].length);
   return plan;
 }
 

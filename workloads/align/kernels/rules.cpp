@@ -9,7 +9,11 @@
 
 namespace yoke::align::kernels {
 
-Rules::Rules(const Model& model) : scratch_goal_bytes(model.scratch_goal_bytes), mode(static_cast<Mode>(model.mode)), open(model.gap_open), extend(model.gap_extend) {
+Rules::Rules(const Model& model)
+    : scratch_goal_bytes(model.scratch_goal_bytes),
+      mode(static_cast<Mode>(model.mode)),
+      open(model.gap_open),
+      extend(model.gap_extend) {
   if (model.mode < 0 || model.mode > static_cast<int>(Mode::infix)) {
     throw InvalidArgument(fmt::format("there is no mode {}", model.mode));
   }

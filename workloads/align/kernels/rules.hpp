@@ -47,7 +47,9 @@ struct Rules {
   /// The matrix's first row, after `columns` target residues.
   std::int64_t top(std::size_t columns) const { return mode == Mode::global ? -gap_cost(columns) : 0; }
   /// Its first column, after `rows` query residues.
-  std::int64_t left(std::size_t rows) const { return mode == Mode::global || mode == Mode::infix ? -gap_cost(rows) : 0; }
+  std::int64_t left(std::size_t rows) const {
+    return mode == Mode::global || mode == Mode::infix ? -gap_cost(rows) : 0;
+  }
 
   /// A bound on the magnitude of every cell, gap states included.
   std::int64_t cell_bound(std::size_t query_length, std::size_t target_length) const;

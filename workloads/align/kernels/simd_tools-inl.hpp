@@ -79,7 +79,8 @@ HWY_INLINE hn::Vec<D> load_blocks(D tag, const std::int8_t* const* rows, std::si
 }
 
 /// Sets `columns[c * stride + r] = rows[r][offset + c]` for 16 columns c, and as many rows r as a vector has bytes.
-HWY_INLINE void transpose(const std::int8_t* const* rows, std::size_t offset, std::int8_t* columns, std::size_t stride) {
+HWY_INLINE void transpose(const std::int8_t* const* rows, std::size_t offset, std::int8_t* columns,
+                          std::size_t stride) {
   const Tag<std::int8_t> tag;
   constexpr std::size_t half = block_bytes / 2;
   // Four perfect shuffles turn a 16 x 16 square. After the first, the two halves no longer meet, so each is finished

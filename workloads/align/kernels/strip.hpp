@@ -8,8 +8,8 @@
 //     step = column + row / 4
 //
 // Neighbouring cells differ by little. So each lane stores its scores relative to an offset of its own, which it renews
-// every few steps. That lets 8-bit lanes hold scores of any size, exactly; and a strip's border with the next needs only
-// the low bits of each score.
+// every few steps. That lets 8-bit lanes hold scores of any size, exactly; and a strip's border with the next needs
+// only the low bits of each score.
 
 #include <cstddef>
 #include <cstdint>
@@ -138,8 +138,11 @@ struct StripKernel {
   std::int32_t (*advance)(const StripPair& pair, std::size_t strip, std::size_t first, std::size_t end,
                           std::byte* state, std::byte* record) = nullptr;
 
-  std::size_t query_lanes_bytes(std::size_t length) const { return round_up(length, layout.rows()) * layout.lane_bytes; }
-  /// The target with padding on both sides, even columns and then odd ones, since a lane is two columns behind the next.
+  std::size_t query_lanes_bytes(std::size_t length) const {
+    return round_up(length, layout.rows()) * layout.lane_bytes;
+  }
+  /// The target with padding on both sides, even columns and then odd ones, since a lane is two columns behind the
+  /// next.
   std::size_t target_lanes_bytes(std::size_t length) const { return 2 * target_half(length) * layout.lane_bytes; }
   std::size_t target_half(std::size_t length) const { return length / 2 + target_padding() + 1; }
   std::size_t target_padding() const { return layout.skew() + block_steps; }

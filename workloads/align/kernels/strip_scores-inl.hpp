@@ -16,7 +16,8 @@ HWY_BEFORE_NAMESPACE();
 namespace yoke::align::kernels::HWY_NAMESPACE {
 
 // Each is made for one strip's query codes. `begin_block(column, blocks)` announces a block whose top row starts at
-// `column`, and how many blocks follow from it; `score(step, row, codes)` then gives the vector for one of a lane's rows.
+// `column`, and how many blocks follow from it; `score(step, row, codes)` then gives the vector for one of a lane's
+// rows.
 
 /// How many columns the row at `index`, in the order of registers and lanes, runs behind its strip's top row.
 template <class T>

@@ -31,7 +31,8 @@ void prepare_strips(const StripPair& pair) {
   std::fill_n(query, kernel.query_lanes_bytes(pair.query.size()) / sizeof(T), pad_code);
   for (std::size_t row = 0; row < pair.query.size(); ++row) {
     const std::size_t within = row % (lanes * lane_rows);
-    query[row - within + within % lane_rows * lanes + (lanes - 1 - within / lane_rows)] = static_cast<T>(pair.query[row]);
+    query[row - within + within % lane_rows * lanes + (lanes - 1 - within / lane_rows)] =
+        static_cast<T>(pair.query[row]);
   }
 
   const std::size_t columns = pair.target.size();
@@ -231,9 +232,8 @@ class Strip {
   HWY_INLINE void step_group(Front& front, const Constants& constants, V codes, V above, V insertion, std::size_t step,
                              V& best, T* record) const {
     const auto outside = hn::Eq(codes, splat<T>(pad_code));
-    const auto update = [&outside](V& held, V value) HWY_ATTR {
-      held = Taken == Care::none ? value : hn::IfThenElse(outside, held, value);
-    };
+    const auto update = [&outside](V& held, V value)
+                            HWY_ATTR { held = Taken == Care::none ? value : hn::IfThenElse(outside, held, value); };
     V corner = front.corners[Group];
     update(front.corners[Group], above);
 

@@ -21,8 +21,8 @@ static_assert(sizeof(Sweeping) <= Sweeper::scratch_bytes_per_thread);
 
 unsigned threads_for(std::size_t strips, std::size_t blocks_per_strip) {
   constexpr std::size_t least_blocks_per_thread = 1024;
-  const std::size_t threads = std::min({strips / 2, blocks_per_strip / handover_blocks / 2,
-                                        strips * blocks_per_strip / least_blocks_per_thread});
+  const std::size_t threads = std::min(
+      {strips / 2, blocks_per_strip / handover_blocks / 2, strips * blocks_per_strip / least_blocks_per_thread});
   return static_cast<unsigned>(std::max<std::size_t>(threads, 1));
 }
 

@@ -114,7 +114,8 @@ class Sweeper {
 
   const Geometry& geometry() const { return geometry_; }
 
-  /// Computes `region`: the whole matrix, once, or else the top left part of one of `from`'s tiles. Fills `keep`, if any.
+  /// Computes `region`: the whole matrix, once, or else the top left part of one of `from`'s tiles. Fills `keep`, if
+  /// any.
   Ends sweep(const Region& region, const Checkpoints* from, const Checkpoints* keep);
   /// Computes the top left part of a leaf of `from`, and records its blocks from the strip's first on.
   void record(const Region& leaf, const Checkpoints& from, std::byte* record);

@@ -57,7 +57,8 @@ inline void Path::add(Edit edit, std::size_t length) {
 }
 
 void Path::finish() {
-  if (row_ > 0 && (rules_.mode == Mode::global || rules_.mode == Mode::infix)) add(Edit::insertion, std::exchange(row_, 0));
+  if (row_ > 0 && (rules_.mode == Mode::global || rules_.mode == Mode::infix))
+    add(Edit::insertion, std::exchange(row_, 0));
   if (column_ > 0 && rules_.mode == Mode::global) add(Edit::deletion, std::exchange(column_, 0));
   std::ranges::reverse(alignment_.cigar);
   alignment_.query_begin = static_cast<std::uint32_t>(row_);
@@ -65,7 +66,10 @@ void Path::finish() {
 }
 
 Traceback::Traceback(const Rules& rules, Sweeper& sweeper, Arena& arena)
-    : rules_(rules), sweeper_(sweeper), geometry_(sweeper.geometry()), record_(arena.take(scratch_bytes(geometry_.layout))) {}
+    : rules_(rules),
+      sweeper_(sweeper),
+      geometry_(sweeper.geometry()),
+      record_(arena.take(scratch_bytes(geometry_.layout))) {}
 
 std::size_t Traceback::scratch_bytes(const StripLayout& layout) {
   return Arena::footprint(Checkpoints::leaf_blocks * layout.record_block_bytes());
@@ -171,7 +175,8 @@ void Traceback::follow_record(Path& path) const {
   const std::size_t block_bytes = layout.record_block_bytes();
   while (path.open() && path.row() >= top && step_of(path) >= first_step) {
     const std::size_t step = step_of(path) - first_step;
-    path.step(layout.recorded_choices(record_ + step / block_steps * block_bytes, step % block_steps, path.row() - top));
+    path.step(
+        layout.recorded_choices(record_ + step / block_steps * block_bytes, step % block_steps, path.row() - top));
   }
 }
 

@@ -51,7 +51,9 @@ struct Packed {
     stretches.push_back({codes.size(), sequence.size()});
     codes.insert(codes.end(), sequence.begin(), sequence.end());
   }
-  Codes operator[](std::size_t index) const { return Codes(codes).subspan(stretches[index].offset, stretches[index].length); }
+  Codes operator[](std::size_t index) const {
+    return Codes(codes).subspan(stretches[index].offset, stretches[index].length);
+  }
   std::size_t size() const { return stretches.size(); }
 
   Residues codes;
@@ -61,7 +63,8 @@ struct Packed {
 class EveryInstructionSet : public ::testing::TestWithParam<std::int64_t> {
  protected:
   void SetUp() override {
-    if ((hwy::SupportedTargets() & GetParam()) == 0) GTEST_SKIP() << "this machine lacks " << hwy::TargetName(GetParam());
+    if ((hwy::SupportedTargets() & GetParam()) == 0)
+      GTEST_SKIP() << "this machine lacks " << hwy::TargetName(GetParam());
     hwy::SetSupportedTargetsForTest(GetParam());
   }
   void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
@@ -90,7 +93,8 @@ class EveryInstructionSet : public ::testing::TestWithParam<std::int64_t> {
     }
   }
 
-  void expect_pairs_as_reference(const Model& model, const Packed& queries, const Packed& targets, unsigned threads = 1) {
+  void expect_pairs_as_reference(const Model& model, const Packed& queries, const Packed& targets,
+                                 unsigned threads = 1) {
     const std::vector<std::int32_t> scores = run(score_pairs, model, queries, targets, threads);
     const std::vector<std::uint32_t> traces = run(trace_pairs, model, queries, targets, threads);
     std::span<const std::uint32_t> words = traces;
@@ -108,7 +112,8 @@ class EveryInstructionSet : public ::testing::TestWithParam<std::int64_t> {
     const Rules rules(model);
     std::vector<std::int32_t> expected;
     for (std::size_t q = 0; q < queries.size(); ++q) {
-      for (std::size_t t = 0; t < targets.size(); ++t) expected.push_back(align_reference(rules, queries[q], targets[t]).score);
+      for (std::size_t t = 0; t < targets.size(); ++t)
+        expected.push_back(align_reference(rules, queries[q], targets[t]).score);
     }
     EXPECT_EQ(run(score_all, model, queries, targets), expected);
   }
@@ -134,8 +139,8 @@ TEST_P(EveryInstructionSet, PairsAroundTheEdgesOfLanesAndStrips) {
     const std::size_t strip = strip_kernel(Rules(model)).layout.rows();
     Packed queries;
     Packed targets;
-    for (const std::size_t rows : {std::size_t{0}, std::size_t{1}, std::size_t{4}, std::size_t{5}, std::size_t{9}, strip - 1,
-                                   strip, strip + 1, 2 * strip + 3}) {
+    for (const std::size_t rows : {std::size_t{0}, std::size_t{1}, std::size_t{4}, std::size_t{5}, std::size_t{9},
+                                   strip - 1, strip, strip + 1, 2 * strip + 3}) {
       for (const std::size_t columns : {0, 1, 2, 16, 33, 170}) {
         const Residues query = random.below(5) == 0 ? random.repeat(rows) : random.unrelated(rows);
         queries.add(query);
@@ -190,7 +195,8 @@ TEST_P(EveryInstructionSet, ATeamGivesTheResultOfOneThread) {
       model.mode = static_cast<std::int32_t>(mode);
       const std::vector<std::uint32_t> alone = run(trace_pairs, model, queries, targets);
       EXPECT_EQ(run(trace_pairs, model, queries, targets, 3), alone);
-      EXPECT_THAT(run(score_pairs, model, queries, targets, 2), ::testing::ElementsAre(static_cast<std::int32_t>(alone[0])));
+      EXPECT_THAT(run(score_pairs, model, queries, targets, 2),
+                  ::testing::ElementsAre(static_cast<std::int32_t>(alone[0])));
     }
   }
 }

@@ -46,7 +46,9 @@ class RandomResidues {
   }
 
  private:
-  static void append(Residues& residues, const Residues& more) { residues.insert(residues.end(), more.begin(), more.end()); }
+  static void append(Residues& residues, const Residues& more) {
+    residues.insert(residues.end(), more.begin(), more.end());
+  }
 
   std::mt19937 engine_;
   unsigned letters_;
@@ -66,7 +68,8 @@ inline kernels::Model matrix_model(int spread, int open, int extend) {
   RandomResidues random(spread, 1);
   kernels::Model model{.gap_open = open, .gap_extend = extend};
   for (std::size_t row = 0; row < kernels::code_count; ++row) {
-    for (std::int32_t& score : model.scores[row]) score = static_cast<int>(random.below(spread + spread / 2 + 1)) - spread;
+    for (std::int32_t& score : model.scores[row])
+      score = static_cast<int>(random.below(spread + spread / 2 + 1)) - spread;
     model.scores[row][row] = spread - static_cast<int>(row % 2);
   }
   return model;

@@ -60,9 +60,9 @@ struct Significance {
 struct Hit {
   std::shared_ptr<const Sequence> query;
   std::shared_ptr<const Sequence> target;
-  std::size_t query_index = 0;   ///< The record's place in its input, from 0.
-  std::size_t target_index = 0;  ///< Likewise.
-  Alignment alignment;           ///< Only `score` and `strand` if scores alone were asked for.
+  std::size_t query_index = 0;               ///< The record's place in its input, from 0.
+  std::size_t target_index = 0;              ///< Likewise.
+  Alignment alignment;                       ///< Only `score` and `strand` if scores alone were asked for.
   std::optional<Significance> significance;  ///< For local alignments under a scoring with published statistics.
 };
 
