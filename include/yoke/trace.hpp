@@ -25,7 +25,7 @@ class Trace {
     bool failed = false;
   };
 
-  /// `output` must live until `finish`.
+  /// `output` must live until `finish`. If writing fails, tasks go on and the stream's state says so.
   explicit Trace(std::ostream& output);
 
   /// Completes the document. Tasks that end later are left out.
