@@ -68,13 +68,22 @@ void AccessMap::forget_retired() {
     Segment& segment = entry->second;
     std::erase_if(segment.readers, [](const std::shared_ptr<Node>& reader) { return reader->retired(); });
     if (segment.writer && segment.writer->retired() && !segment.writer->doom) segment.writer.reset();
-    if (!segment.writer && segment.readers.empty()) {
+    if ((!segment.writer && segment.readers.empty()) || absorb(entry)) {
       entry = segments_.erase(entry);
     } else {
       kept_by_tidying_ += 1 + segment.readers.size();
       ++entry;
     }
   }
+}
+
+bool AccessMap::absorb(Segments::iterator entry) {
+  if (entry == segments_.begin()) return false;
+  Segment& before = std::prev(entry)->second;
+  const Segment& segment = entry->second;
+  if (before.end != entry->first || before.writer != segment.writer || before.readers != segment.readers) return false;
+  before.end = segment.end;
+  return true;
 }
 
 }  // namespace yoke::detail

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <map>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "core/failure.hpp"
@@ -33,8 +34,7 @@ class Node {
       if (edge.later->release(edge.link == Link::carries_failure ? doom : nullptr)) ready(*edge.later);
     };
     if (first_edge_.later) pass_on(first_edge_);
-    for (const Edge& edge : more_edges_) pass_on(edge);
-    more_edges_ = {};
+    for (const Edge& edge : std::exchange(more_edges_, {})) pass_on(edge);
   }
 
   bool retired() const { return retired_; }
@@ -80,7 +80,10 @@ class AccessMap {
 
   /// The first segment at or after `offset`, once the one that straddles it has been cut.
   Segments::iterator split_at(std::size_t offset);
+  /// Also joins neighbours that no longer differ, or every later access would pay for the cuts of earlier ones.
   void forget_retired();
+  /// Extends the segment before `entry` over it, if they touch and are alike.
+  bool absorb(Segments::iterator entry);
 
   Segments segments_;  // by first byte; disjoint, with gaps where nothing is remembered
   std::size_t added_since_tidying_ = 0;
