@@ -19,9 +19,12 @@ bool add_within(std::atomic<std::size_t>& counter, std::size_t amount, std::size
 }  // namespace
 
 bool Intake::try_enter(std::size_t bytes) {
-  if (bytes > 0 && !add_within(bytes_, bytes, max_bytes_)) return false;
+  if (bytes == 0) return add_within(tasks_, 1, max_tasks_);
+  if (tasks_ >= max_tasks_ || !add_within(bytes_, bytes, max_bytes_)) return false;
   if (add_within(tasks_, 1, max_tasks_)) return true;
+  // Another took the last place. The bytes held meanwhile may have sent a third to sleep.
   bytes_ -= bytes;
+  wake_submitters();
   return false;
 }
 
