@@ -39,7 +39,7 @@ class Team {
   virtual void barrier() = 0;
 
   /// Calls `tile` on the tiles `columns(row)` of every row. A tile starts once the tiles to its left and above it have
-  /// ended. One member does all of a row. Neither end of `columns` may move left from one row to the next.
+  /// ended. One member does all of a row. Any member may call `columns`, more than once for a row.
   virtual void wavefront(std::size_t rows, detail::FunctionRef<IndexRange(std::size_t row)> columns, Tile tile) = 0;
 
   void wavefront(std::size_t rows, std::size_t columns, Tile tile) {

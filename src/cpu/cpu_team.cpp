@@ -113,7 +113,8 @@ void CpuTeam::wavefront(std::size_t rows, detail::FunctionRef<IndexRange(std::si
     std::atomic<std::size_t> tiles{0};
   };
   std::vector<Progress> progress(size());
-  const std::size_t width = columns(rows - 1).end + 1;
+  std::size_t width = 1;
+  for (std::size_t row = 0; row < rows; ++row) width = std::max(width, columns(row).end + 1);
 
   run([&](unsigned member) {
     const std::atomic<std::size_t>& above = progress[(member + size() - 1) % size()].tiles;
