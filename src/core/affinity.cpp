@@ -1,6 +1,6 @@
 #include "core/affinity.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sched.h>
 #include <unistd.h>
 
@@ -15,11 +15,9 @@ namespace {
 // One cpu_set_t ends at 1,024 cores; Linux ends at 8,192.
 using CoreMask = std::array<cpu_set_t, 8>;
 
-}  // namespace
-
-std::vector<unsigned> allowed_cores() {
+std::vector<unsigned> cores_in_mask_of(pid_t thread) {
   CoreMask mask{};
-  if (sched_getaffinity(getpid(), sizeof mask, mask.data()) != 0) {
+  if (sched_getaffinity(thread, sizeof mask, mask.data()) != 0) {
     throw IoError("cannot read the affinity mask: " + std::generic_category().message(errno));
   }
   std::vector<unsigned> cores;
@@ -30,12 +28,18 @@ std::vector<unsigned> allowed_cores() {
   return cores;
 }
 
-void pin_thread(pthread_t thread, unsigned core) {
+}  // namespace
+
+std::vector<unsigned> allowed_cores() { return cores_in_mask_of(getpid()); }
+
+std::vector<unsigned> cores_of_this_thread() { return cores_in_mask_of(0); }
+
+void confine_thread(pthread_t thread, std::span<const unsigned> cores) {
   CoreMask mask{};
-  CPU_SET_S(core, sizeof mask, mask.data());
+  for (const unsigned core : cores) CPU_SET_S(core, sizeof mask, mask.data());
   if (const int error = pthread_setaffinity_np(thread, sizeof mask, mask.data())) {
-    throw InvalidArgument(
-        fmt::format("cannot pin a worker to core {}: {}", core, std::generic_category().message(error)));
+    throw InvalidArgument(fmt::format("cannot run a worker on cores {}: {}", fmt::join(cores, ","),
+                                      std::generic_category().message(error)));
   }
 }
 

@@ -7,10 +7,17 @@
 namespace yoke::cpu {
 
 void Workers::start(std::span<const unsigned> pinned_cores) {
+  // A thread that is pinned itself must not crowd all the workers onto its own core.
+  const std::vector<unsigned> allowed = detail::allowed_cores();
+  const bool inherits_allowed = detail::cores_of_this_thread() == allowed;
   for (unsigned core = 0; core < desks_.size(); ++core) {
     const pthread_t thread = threads_.emplace_back(&Workers::work, this, core).native_handle();
     pthread_setname_np(thread, fmt::format("yoke-{}", core).c_str());
-    if (!pinned_cores.empty()) detail::pin_thread(thread, pinned_cores[core]);
+    if (!pinned_cores.empty()) {
+      detail::confine_thread(thread, pinned_cores.subspan(core, 1));
+    } else if (!inherits_allowed) {
+      detail::confine_thread(thread, allowed);
+    }
   }
 }
 
