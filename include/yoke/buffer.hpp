@@ -28,7 +28,7 @@ class Loan {
   Loan& operator=(const Loan&) = delete;
   ~Loan();
 
-  std::shared_ptr<const void> token() const { return token_; }
+  std::shared_ptr<const void> token() const;
 
  private:
   std::shared_ptr<EventState> returned_;
@@ -63,7 +63,8 @@ class Buffer {
 
 /// Lends host memory to tasks without copying it. Leave the memory unchanged while the guard lives.
 ///
-/// The destructor waits until no task refers to the memory, so a `Task` value made from the guard must go first.
+/// The destructor waits until no task refers to the memory, so a `Task` value made from the guard must go first. For
+/// that reason, making a guard inside a kernel or callback throws `InvalidOperation`.
 template <Plain T>
 class Borrowed {
  public:

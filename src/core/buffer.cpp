@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include "core/backend.hpp"
 #include "core/event_state.hpp"
 
 namespace yoke::detail {
 
 DeviceBytes slice(const DeviceBytes& whole, std::size_t first, std::size_t count, std::size_t element_bytes) {
+  if (whole.handle) whole.handle->owner()->birthplace.check();
   const std::size_t size = whole.size / element_bytes;
   if (first > size || count > size - first) {
     throw InvalidArgument(
@@ -19,11 +21,18 @@ Loan::Loan()
     : returned_(std::make_shared<EventState>()), token_(nullptr, [returned = returned_](const void* /*nothing*/) {
         returned->mark_ended(nullptr);
         returned->announce();
-      }) {}
+      }) {
+  NonBlockingScope::check_may_block("waiting for borrowed memory");
+}
 
 Loan::~Loan() {
   token_.reset();
   if (!returned_->birthplace.inherited()) returned_->wait_until(Clock::time_point::max());
+}
+
+std::shared_ptr<const void> Loan::token() const {
+  returned_->birthplace.check();
+  return token_;
 }
 
 }  // namespace yoke::detail

@@ -20,6 +20,9 @@ const std::shared_ptr<detail::Backend>& Queue::backend() const {
 
 std::shared_ptr<detail::EventState> Queue::enqueue_call(Call&& call, Submission how) const {
   detail::Backend& device = *backend();
+  if (call.arguments.size() + (call.result ? 1 : 0) != call.signature.parameters.size()) {
+    throw InvalidOperation(fmt::format("{}: this task has been moved from", call.signature.name));
+  }
   for (std::size_t index = 0; index < call.arguments.size(); ++index) {
     const auto* buffer = std::get_if<DeviceBytes>(&call.arguments[index]);
     if (!buffer || (buffer->handle && buffer->handle->owner() == backend_)) continue;
