@@ -29,7 +29,7 @@ inline constexpr unsigned max_device_threads = 4096;
 
 struct DeviceOptions {
   Registry kernels;
-  /// 0 takes the cores named in the spec, or else the smaller of the affinity mask and the cgroup's quota.
+  /// 0 takes the cores named in the spec, or else those of the affinity mask, up to the cgroup's quota.
   unsigned threads = 0;
   /// 0 takes three quarters of the machine's memory, or of the cgroup's limit.
   std::size_t memory_bytes = 0;

@@ -20,6 +20,7 @@ namespace {
 using detail::Role;
 using detail::Submission;
 using Handles = std::vector<std::shared_ptr<detail::BufferHandle>>;
+using Events = std::vector<std::shared_ptr<detail::EventState>>;
 
 class CpuBuffer final : public detail::BufferHandle {
  public:
@@ -64,6 +65,35 @@ Handles bind_arguments(CpuTask& task) {
   return handles;
 }
 
+/// Puts the task behind those events that its own dispatcher can see end. Returns the rest.
+Events bind_events(CpuTask& task, const Events& events) {
+  Events outside;
+  for (const std::shared_ptr<detail::EventState>& event : events) {
+    std::shared_ptr<CpuTask> earlier = std::dynamic_pointer_cast<CpuTask>(event);
+    if (event->ended()) {
+      if (event->failure() && !task.doom) task.doom = detail::inherit(event->failure());
+    } else if (earlier && &earlier->dispatcher == &task.dispatcher) {
+      task.after.push_back(std::move(earlier));
+    } else {
+      outside.push_back(event);
+    }
+  }
+  task.outside_events = static_cast<unsigned>(outside.size());
+  return outside;
+}
+
+/// Keeps `owner` for ever, where a leak checker can see it. Takes no lock, as a `fork` could inherit it held.
+template <class Owner>
+void abandon(Owner owner) {
+  struct Link {
+    Owner owner;
+    Link* next = nullptr;
+  };
+  static std::atomic<Link*> newest{nullptr};
+  auto* link = new Link{std::move(owner)};
+  link->next = newest.exchange(link);
+}
+
 /// Only the client's handles own this, so it can tell when to close.
 class CpuDevice final : public detail::Backend, public std::enable_shared_from_this<CpuDevice> {
  public:
@@ -75,8 +105,7 @@ class CpuDevice final : public detail::Backend, public std::enable_shared_from_t
   ~CpuDevice() override {
     auto close = [dispatcher = std::move(dispatcher_), kernels = std::move(kernels_)] { dispatcher->close(); };
     if (birthplace.inherited()) {
-      static auto& abandoned = *new std::vector<decltype(close)>;  // its threads don't exist here
-      abandoned.push_back(std::move(close));
+      abandon(std::move(close));  // its threads don't exist here
     } else if (detail::NonBlockingScope::active()) {
       std::thread(std::move(close)).detach();  // a worker cannot wait for itself
     } else {
@@ -108,12 +137,13 @@ class CpuDevice final : public detail::Backend, public std::enable_shared_from_t
 
   std::shared_ptr<detail::EventState> submit(detail::Call&& call, const std::shared_ptr<detail::StreamHandle>& stream,
                                              Submission how) override {
-    const std::vector<std::shared_ptr<detail::EventState>> after = std::move(call.after);
+    const Events after = std::move(call.after);
     auto task = std::make_shared<CpuTask>(*dispatcher_);
     task->payload.call = std::move(call);
     task->stream = std::static_pointer_cast<CpuStream>(stream);
     const Handles handles = bind_arguments(*task);
     plan_or_fail(*task);
+    const Events outside = bind_events(*task, after);
 
     if (how != Submission::refuse_if_full) {
       dispatcher_->intake().enter(task->carried_bytes);
@@ -121,14 +151,14 @@ class CpuDevice final : public detail::Backend, public std::enable_shared_from_t
       return nullptr;
     }
     task->submitted = detail::Clock::now();
-    for (std::size_t holds = 0; holds < after.size(); ++holds) task->hold();
     if (how == Submission::run_here_if_idle && info_.cores.empty()) {
       dispatcher_->submit_and_help(task);
     } else {
       dispatcher_->submit(task);
     }
-    for (const std::shared_ptr<detail::EventState>& event : after) {
-      event->on_end([dispatcher = dispatcher_, task, event] { dispatcher->release_hold(*task, event->failure()); });
+    for (const std::shared_ptr<detail::EventState>& event : outside) {
+      event->on_end(
+          [dispatcher = dispatcher_, task, event] { dispatcher->outside_event_ended(*task, event->failure()); });
     }
     return task;
   }
@@ -173,13 +203,10 @@ std::shared_ptr<detail::Backend> open_cpu(std::string name, std::span<const unsi
   check_options(options, cores, allowed);
 
   const CgroupLimits limits = read_cgroup_limits();
-  if (options.threads == 0) {
-    const auto available = static_cast<unsigned>(cores.empty() ? allowed.size() : cores.size());
-    options.threads = std::min(available, limits.cores.value_or(available));
-  }
-  if (options.memory_bytes == 0) {
-    options.memory_bytes = std::min(physical_memory_bytes(), limits.memory_bytes.value_or(SIZE_MAX)) / 4 * 3;
-  }
+  if (options.threads == 0) options.threads = core_budget(cores.empty() ? allowed.size() : cores.size(), limits);
+  if (options.memory_bytes == 0) options.memory_bytes = memory_budget(physical_memory_bytes(), limits);
+  // Beyond any machine, and yet below every size that has overflowed.
+  options.memory_bytes = std::min(options.memory_bytes, SIZE_MAX / 4);
   // Reading the topology takes milliseconds, and tells unpinned workers nothing.
   const Layout layout =
       cores.empty() ? Layout{scheduler::Topology::flat(options.threads)} : pinned_layout(cores, options.threads);

@@ -56,8 +56,10 @@ struct CpuTask final : detail::EventState, detail::Node, scheduler::Job, Errand 
   Stage stage = Stage::blocked;
   bool announced_early = false;
   std::atomic<bool> stop_requested{false};
-  std::shared_ptr<CpuTask> self;      // until it retires
-  std::shared_ptr<CpuStream> stream;  // until it is in the graph
+  std::shared_ptr<CpuTask> self;                // until it retires
+  std::shared_ptr<CpuStream> stream;            // until it is in the graph
+  std::vector<std::shared_ptr<CpuTask>> after;  // those of this device; likewise
+  unsigned outside_events = 0;                  // the others
   const detail::ErasedKernel* kernel = nullptr;
   detail::Clock::time_point submitted;
   std::size_t carried_bytes = 0;

@@ -112,14 +112,23 @@ void Dispatcher::submit_and_help(const std::shared_ptr<CpuTask>& task) {
   run(*task, no_core);
 }
 
-void Dispatcher::release_hold(CpuTask& task, const detail::FailurePtr& failure) {
+void Dispatcher::outside_event_ended(CpuTask& task, const detail::FailurePtr& failure) {
   take_turn(no_core, [&](Turn& turn) {
+    scheduler_.outside_wait_ended(task);
     if (task.release(failure)) became_ready(task, turn);
   });
 }
 
 void Dispatcher::enter_graph(CpuTask& task, Turn& turn) {
+  task.serial = submissions_++;
   task.hold();
+  for (unsigned event = 0; event < task.outside_events; ++event) {
+    task.hold();
+    scheduler_.outside_wait_began(task);
+  }
+  for (const std::shared_ptr<CpuTask>& earlier : std::exchange(task.after, {})) {
+    task.wait_for(*earlier, detail::Node::Link::carries_failure);
+  }
   if (const std::shared_ptr<CpuStream> stream = std::move(task.stream)) {
     if (stream->last) {
       task.wait_for(*stream->last, detail::Node::Link::carries_failure);
@@ -232,16 +241,20 @@ bool Dispatcher::cancel(CpuTask& task) {
       became_ready(task, turn);
     }
   });
-  if (stopped) task.announce();
-  return stopped;
+  if (!stopped) return false;
+  task.announce();
+  const detail::NonBlockingScope scope;  // a closure may hold the device's last handle
+  payload = {};
+  return true;
 }
 
 Allocation& Dispatcher::allocate(std::size_t bytes) {
   BufferRequest request;
   request.demand.memory_bytes = bytes;
   take_turn(no_core, [&](Turn&) { scheduler_.buffer_requested(request); });
-  if (detail::NonBlockingScope::active()) {
+  if (!request.answer->ended() && detail::NonBlockingScope::active()) {
     take_turn(no_core, [&](Turn&) { scheduler_.buffer_request_withdrawn(request); });
+    if (!request.answer->ended()) detail::NonBlockingScope::check_may_block("waiting for room for a buffer");
   }
   Event(request.answer).wait();
   return *new Allocation{.bytes = bytes};

@@ -27,8 +27,8 @@ class Dispatcher : public std::enable_shared_from_this<Dispatcher> {
   void submit(const std::shared_ptr<CpuTask>& task);
   /// As `submit`; but if the task can start now, this thread leads it.
   void submit_and_help(const std::shared_ptr<CpuTask>& task);
-  /// Ends one of the holds that the task was submitted with.
-  void release_hold(CpuTask& task, const detail::FailurePtr& failure);
+  /// Reports the end of one of the task's `outside_events`.
+  void outside_event_ended(CpuTask& task, const detail::FailurePtr& failure);
   bool cancel(CpuTask& task);
   /// Leads a launched task. `worker_core` is the caller's, if it is a worker.
   void run(CpuTask& task, unsigned worker_core);
@@ -65,6 +65,7 @@ class Dispatcher : public std::enable_shared_from_this<Dispatcher> {
   std::shared_ptr<Trace> trace_;
   unsigned trace_device_ = 0;
   alignas(detail::cache_line_bytes) detail::BriefLock lock_;
+  std::uint64_t submissions_ = 0;
   scheduler::Scheduler scheduler_;
   Workers workers_;
 };

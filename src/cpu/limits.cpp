@@ -37,6 +37,11 @@ void read_group(const fs::path& group, CgroupLimits& limits) {
   tighten(limits.memory_bytes, read_limit(group / "memory.limit_in_bytes"));
 }
 
+void read_lineage(fs::path mount, const fs::path& group, CgroupLimits& limits) {
+  read_group(mount, limits);
+  for (const fs::path& step : group.relative_path()) read_group(mount /= step, limits);
+}
+
 }  // namespace
 
 CgroupLimits read_cgroup_limits(const fs::path& root) {
@@ -46,15 +51,23 @@ CgroupLimits read_cgroup_limits(const fs::path& root) {
   for (std::string id, controllers, path; std::getline(memberships, id, ':') &&
                                           std::getline(memberships, controllers, ':') &&
                                           std::getline(memberships, path);) {
-    fs::path group = root / "sys/fs/cgroup" / controllers;
-    read_group(group, limits);
-    for (const fs::path& step : fs::path(path).relative_path()) read_group(group /= step, limits);
+    read_lineage(root / "sys/fs/cgroup" / controllers, path, limits);
+    // Some kernels list "cpuacct,cpu" for the mount "cpu,cpuacct", to which "cpu" is a link.
+    if (controllers.ends_with(",cpu")) read_lineage(root / "sys/fs/cgroup/cpu", path, limits);
   }
   return limits;
 }
 
 std::size_t physical_memory_bytes() {
   return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+}
+
+unsigned core_budget(std::size_t allowed_cores, const CgroupLimits& limits) {
+  return static_cast<unsigned>(std::min<std::size_t>(allowed_cores, limits.cores.value_or(UINT32_MAX)));
+}
+
+std::size_t memory_budget(std::size_t physical_bytes, const CgroupLimits& limits) {
+  return std::min(physical_bytes, limits.memory_bytes.value_or(SIZE_MAX)) / 4 * 3;
 }
 
 }  // namespace yoke::cpu

@@ -16,4 +16,9 @@ CgroupLimits read_cgroup_limits(const std::filesystem::path& root = "/");
 
 std::size_t physical_memory_bytes();
 
+// What a device takes unless its options say otherwise.
+
+unsigned core_budget(std::size_t allowed_cores, const CgroupLimits& limits);
+std::size_t memory_budget(std::size_t physical_bytes, const CgroupLimits& limits);
+
 }  // namespace yoke::cpu

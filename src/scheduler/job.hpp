@@ -27,6 +27,8 @@ struct Demand {
 /// long as the scheduler knows it.
 struct Job {
   Demand demand;
+  /// Its place in the order of submission. A task can depend only on earlier ones, on any device.
+  std::uint64_t serial = 0;
 
   // Set at launch.
   unsigned leader = no_core;

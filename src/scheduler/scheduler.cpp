@@ -69,16 +69,16 @@ std::optional<Decision> Scheduler::next(unsigned idle_core) {
     if (buffer.demand.memory_bytes <= memory_.free() + memory_.reserved) return std::nullopt;
   }
   if (std::optional<Decision> decision = next_task(idle_core)) return decision;
-  if (running_ > 0) return std::nullopt;
+  return running_ == 0 && !waiting_.empty() ? break_deadlock() : std::nullopt;
+}
 
-  // Nothing runs and nothing can start, so the draining buffers belong to tasks that wait behind these.
-  if (!waiting_.empty()) {
-    Job& task = waiting_.first();
-    waiting_.remove(task);
-    return Decision{Decision::Kind::refuse_task, &task};
-  }
-  if (!buffers_.empty()) return answer_buffer(Decision::Kind::refuse_buffer);
-  return std::nullopt;
+// Nothing runs and nothing can start, so draining buffers are in the way. Their tasks wait behind these, or for another
+// device. A wait that began before these were submitted cannot depend on them, and so will end.
+std::optional<Decision> Scheduler::break_deadlock() {
+  Job& earliest = **std::ranges::min_element(waiting_, {}, &Job::serial);
+  if (!outside_waits_.empty() && *outside_waits_.begin() < earliest.serial) return std::nullopt;
+  waiting_.remove(earliest);
+  return Decision{Decision::Kind::refuse_task, &earliest};
 }
 
 Decision Scheduler::answer_buffer(Decision::Kind kind) {

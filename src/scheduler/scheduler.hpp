@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <deque>
 #include <optional>
+#include <set>
 
 #include "scheduler/job.hpp"
 #include "scheduler/placement.hpp"
@@ -44,6 +45,10 @@ class Scheduler {
   void cancelled(Job& task);
   void finished(Job& task);
 
+  /// For a task that waits for an event of another device. Buffers that it or its dependants use will go in time.
+  void outside_wait_began(const Job& task) { outside_waits_.insert(task.serial); }
+  void outside_wait_ended(const Job& task) { outside_waits_.erase(outside_waits_.find(task.serial)); }
+
   /// Asks for `demand.memory_bytes` until further notice. Buffers go before tasks.
   void buffer_requested(Job& buffer);
   void buffer_request_withdrawn(Job& buffer);
@@ -65,6 +70,7 @@ class Scheduler {
   unsigned team_size(const Job& task) const;
   std::optional<Decision> next_task(unsigned idle_core);
   std::optional<Decision> try_to_launch(Job& task, unsigned idle_core);
+  std::optional<Decision> break_deadlock();
   Decision answer_buffer(Decision::Kind kind);
 
   Placement placement_;
@@ -73,6 +79,7 @@ class Scheduler {
   WaitingList waiting_;
   std::deque<Job*> refused_;
   std::deque<Job*> buffers_;
+  std::multiset<std::uint64_t> outside_waits_;
   std::size_t running_ = 0;
   double running_work_ = 0;
 };
