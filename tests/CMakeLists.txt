@@ -1,0 +1,22 @@
+if(NOT YOKE_BUILD_TESTS)
+  return()
+endif()
+
+find_package(rapidcheck REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+set_source_files_properties(runtime/flood.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O2)
+
+yoke_add_tests(runtime
+  SOURCES support/gate.cpp support/process.cpp support/test_kernels.cpp runtime/flood.cpp
+          conformance/argument_test.cpp conformance/buffer_test.cpp conformance/event_test.cpp
+          conformance/every_device.cpp conformance/failure_test.cpp conformance/hazard_test.cpp
+          conformance/lifetime_test.cpp conformance/many_threads_test.cpp conformance/memory_test.cpp
+          conformance/order_test.cpp conformance/queue_test.cpp
+          runtime/access_map_test.cpp runtime/admission_test.cpp runtime/blocking_test.cpp runtime/callback_test.cpp
+          runtime/cgroup_test.cpp runtime/closing_test.cpp runtime/cores_test.cpp runtime/float_mode_test.cpp
+          runtime/flood_test.cpp runtime/fork_test.cpp runtime/open_test.cpp runtime/placement_test.cpp
+          runtime/policy_test.cpp runtime/registry_test.cpp runtime/run_test.cpp runtime/scheduler_property_test.cpp
+          runtime/team_size_test.cpp runtime/team_test.cpp runtime/trace_test.cpp runtime/units_test.cpp
+          runtime/wavefront_test.cpp
+  LIBRARIES yoke_pool rapidcheck nlohmann_json::nlohmann_json)

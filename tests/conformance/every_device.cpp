@@ -1,0 +1,37 @@
+#include "conformance/every_device.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace yoke::testing {
+namespace {
+
+Device open_pinned(DeviceOptions options) {
+  std::vector<unsigned> cores = cores_of();
+  options.threads = std::min(options.threads, static_cast<unsigned>(cores.size()));
+  cores.resize(options.threads);
+  return open(fmt::format("cpu:{}", fmt::join(cores, ",")), options);
+}
+
+auto device_kinds() { return ::testing::Values("cpu", "pinned"); }
+
+std::string kind_as_name(const ::testing::TestParamInfo<std::string>& kind) { return kind.param; }
+
+}  // namespace
+
+Device EveryDevice::open_device(DeviceOptions options) {
+  options.kernels = test_kernels::all();
+  if (options.threads == 0) options.threads = 2;
+  if (GetParam() == "pinned") return open_pinned(std::move(options));
+  return open(GetParam(), options);
+}
+
+void EveryParallelDevice::SetUp() {
+  if (device.info().threads < 2) GTEST_SKIP() << device.info().name << " runs one task at a time";
+}
+
+INSTANTIATE_TEST_SUITE_P(Conformance, EveryDevice, device_kinds(), kind_as_name);
+INSTANTIATE_TEST_SUITE_P(Conformance, EveryParallelDevice, device_kinds(), kind_as_name);
+
+}  // namespace yoke::testing

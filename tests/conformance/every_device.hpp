@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "support/matchers.hpp"
+#include "support/process.hpp"
+#include "support/test_kernels.hpp"
+
+namespace yoke::testing {
+
+/// The promises that every kind of device keeps. Its tests use the public API and registered kernels only.
+class EveryDevice : public ::testing::TestWithParam<std::string> {
+ protected:
+  /// Another device of the kind under test, with the test kernels, and two threads where the machine allows.
+  static Device open_device(DeviceOptions options = {});
+
+  const Device device = open_device();
+  const Stream stream = device.stream();
+};
+
+/// For promises that only show while two tasks run at once. They skip on a device of one thread.
+class EveryParallelDevice : public EveryDevice {
+ protected:
+  void SetUp() override;
+};
+
+}  // namespace yoke::testing

@@ -1,0 +1,146 @@
+#include "conformance/every_device.hpp"
+
+namespace yoke::testing {
+namespace {
+
+TEST_P(EveryDevice, TwoHundredTasksOf48MiBAllFinishWithin64MiB) {
+  const Device small = open_device({.memory_bytes = 64 * mib});
+  std::vector<Future<std::vector<std::size_t>>> in_use;
+  in_use.reserve(200);
+  for (int i = 0; i < 200; ++i) in_use.push_back(small.submit(test_kernels::use_scratch, 48 * mib));
+
+  for (auto& bytes : in_use) EXPECT_THAT(bytes.get(), ElementsAre(48 * mib));
+  EXPECT_THAT(small.status().memory_peak_bytes, AllOf(::testing::Ge(48 * mib), ::testing::Le(64 * mib)));
+  EXPECT_EQ(small.status().memory_used_bytes, 0);
+}
+
+TEST_P(EveryDevice, ATaskOf65MiBFailsAtOnceNamingBothSizes) {
+  const Device small = open_device({.memory_bytes = 64 * mib});
+  const Gate gate;
+  const Event held = occupy(small, gate);
+
+  EXPECT_THAT(waiting_for(small.submit(test_kernels::use_scratch, 65 * mib)),
+              throws<OutOfMemory>("test.use_scratch", "65 MiB", "64 MiB"));
+  EXPECT_FALSE(held.ready());
+}
+
+TEST_P(EveryDevice, WhatOnlyAClientsReleaseCouldFitFailsAtOnce) {
+  const Device small = open_device({.memory_bytes = 64 * kib});
+  Buffer<char> resident = small.allocate<char>(40 * kib);
+  const Gate gate;
+  const Event held = occupy(small, gate);
+
+  const auto names_the_sizes = throws<OutOfMemory>("30 KiB", "64 KiB", "40 KiB");
+  EXPECT_THAT(waiting_for(small.submit(test_kernels::hold_scratch, gate.id(), 30 * kib)), names_the_sizes);
+  EXPECT_THAT([&] { return small.allocate<char>(30 * kib); }, names_the_sizes);
+  EXPECT_FALSE(held.ready());
+
+  gate.open();
+  resident = {};
+  EXPECT_NO_THROW(small.submit(test_kernels::hold_scratch, gate.id(), 64 * kib).wait());
+}
+
+TEST_P(EveryDevice, InputsAndResultsCountTowardsTheBudget) {
+  const Device small = open_device({.memory_bytes = 8 * kib});
+  EXPECT_NO_THROW(small.submit(test_kernels::keep_positive, std::vector<int>(kib)).wait());
+  EXPECT_THROW(small.submit(test_kernels::keep_positive, std::vector<int>(kib + 1)).wait(), OutOfMemory);
+}
+
+TEST_P(EveryDevice, ABufferAsLargeAsTheBudgetCanBeWrittenAndRead) {
+  const Device small = open_device({.memory_bytes = 4 * kib});
+  const Buffer<int> buffer = small.allocate<int>(kib);
+  small.write(std::vector(kib, 1), buffer);
+  EXPECT_THAT(small.download(buffer).get(), Each(1));
+}
+
+TEST_P(EveryDevice, SizesThatOverflowAreTooLargeForAnyBudget) {
+  for (const std::size_t budget : {mib, SIZE_MAX}) {
+    SCOPED_TRACE(budget);
+    const Device any = open_device({.memory_bytes = budget});
+    EXPECT_THROW(std::ignore = any.allocate<int>(SIZE_MAX / 4 + 2), OutOfMemory);
+    EXPECT_THROW(any.submit(test_kernels::leave_result, SIZE_MAX / 4 + 2).wait(), OutOfMemory);
+    EXPECT_THROW(any.submit(test_kernels::use_scratch, SIZE_MAX).wait(), OutOfMemory);
+    EXPECT_EQ(any.status().memory_used_bytes, 0);
+  }
+}
+
+TEST_P(EveryParallelDevice, ATaskWaitsForRunningOnesToMakeRoomWhileASmallerPasses) {
+  const Device small = open_device({.memory_bytes = 64 * kib});
+  const Gate gate;
+  small.submit(test_kernels::hold_scratch, gate.id(), 40 * kib);
+  gate.await_arrivals();
+  const Event large = small.submit(test_kernels::use_scratch, 40 * kib);
+  small.submit(test_kernels::use_scratch, 20 * kib).wait();
+
+  EXPECT_FALSE(large.ready());
+  gate.open();
+  EXPECT_NO_THROW(large.wait());
+}
+
+TEST_P(EveryDevice, ATaskReservesNothingUntilItsDependenciesHaveEnded) {
+  const Gate gate;
+  stream.submit(test_kernels::hold, gate.id());
+  stream.submit(test_kernels::use_scratch, mib);
+  gate.await_arrivals();
+  EXPECT_EQ(device.status().memory_used_bytes, 0);
+}
+
+TEST_P(EveryDevice, AllocateWaitsForRunningTasksToMakeRoom) {
+  const Device small = open_device({.memory_bytes = 64 * kib});
+  const Gate gate;
+  small.submit(test_kernels::hold_scratch, gate.id(), 40 * kib);
+  gate.await_arrivals();
+
+  const BlockingCall allocator([&] { std::ignore = small.allocate<char>(40 * kib); });
+  EXPECT_TRUE(allocator.blocks());
+  gate.open();
+}
+
+// A dropped buffer goes without the client's help once its tasks have run, so its room is worth waiting for.
+
+TEST_P(EveryDevice, AllocateWaitsForADroppedBufferWhoseTaskAwaitsAnotherDevice) {
+  const Device small = open_device({.memory_bytes = 64 * kib});
+  const Gate gate;
+  small.submit(test_kernels::increment(small.allocate<int>(10 * kib)).after(occupy(device, gate)));
+
+  const BlockingCall allocator([&] { std::ignore = small.allocate<char>(40 * kib); });
+  EXPECT_TRUE(allocator.blocks());
+  gate.open();
+}
+
+TEST_P(EveryDevice, ATaskWaitsForADroppedBufferWhoseTaskAwaitsAnotherDevice) {
+  const Device small = open_device({.memory_bytes = 64 * kib});
+  const Gate gate;
+  small.submit(test_kernels::increment(small.allocate<int>(10 * kib)).after(occupy(device, gate)));
+  const Event large = small.submit(test_kernels::use_scratch, 40 * kib);
+  EXPECT_EQ(small.status().queued, 2);
+  gate.open();
+
+  EXPECT_NO_THROW(large.wait());
+}
+
+TEST_P(EveryDevice, ATaskWaitsForADroppedBufferWhoseTaskAwaitsAnEventOfTheSameDevice) {
+  const Device small = open_device({.memory_bytes = 64 * kib});
+  const Gate gate;
+  const Event held = occupy(small, gate);
+  Task<void> user = test_kernels::increment(small.allocate<int>(10 * kib)).after(held);
+  const Event large = small.submit(test_kernels::use_scratch(40 * kib).after(held));
+  small.submit(std::move(user));
+  gate.open();
+
+  EXPECT_NO_THROW(large.wait());
+}
+
+TEST_P(EveryDevice, ATaskFailsRatherThanWaitForRoomThatItsOwnDependantHolds) {
+  const Device small = open_device({.memory_bytes = 64 * kib});
+  const Gate gate;
+  const Event large = small.submit(test_kernels::use_scratch(40 * kib).after(occupy(small, gate)));
+  const Event detour = device.submit(test_kernels::nothing().after(large));
+  small.submit(test_kernels::increment(small.allocate<int>(10 * kib)).after(detour));
+  gate.open();
+
+  EXPECT_THAT(waiting_for(large), throws<OutOfMemory>("40 KiB", "64 KiB"));
+}
+
+}  // namespace
+}  // namespace yoke::testing

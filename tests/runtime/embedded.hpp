@@ -1,0 +1,32 @@
+#pragma once
+
+#include "support/matchers.hpp"
+#include "support/patience.hpp"
+#include "support/process.hpp"
+#include "support/test_kernels.hpp"
+
+namespace yoke::testing {
+
+/// An unpinned `cpu` with the test kernels. It may have more threads than the machine has cores.
+inline Device open_embedded(DeviceOptions options) {
+  options.kernels = test_kernels::all();
+  return open("cpu", options);
+}
+
+/// Runs `body` on a team of `size`, and throws its error.
+inline void on_team(unsigned size, std::function<void(Team&)> body, const Plan& plan = {}) {
+  open_embedded({.threads = size}).submit(closure(std::move(body), plan).threads(size)).wait();
+}
+
+/// Waits until the process has just `count` workers, and returns them. Those of closed devices take a moment to go.
+inline std::vector<pid_t> await_workers(std::size_t count) {
+  std::vector<pid_t> workers;
+  eventually([&] {
+    workers = worker_threads();
+    return workers.size() == count;
+  });
+  EXPECT_THAT(workers, SizeIs(count));
+  return workers;
+}
+
+}  // namespace yoke::testing

@@ -1,0 +1,52 @@
+#include "runtime/flood.hpp"
+
+#include "runtime/embedded.hpp"
+
+namespace yoke::testing {
+namespace {
+
+constexpr bool sanitized = thread_sanitizer || address_sanitizer;
+
+class Flood : public ::testing::Test {
+ protected:
+  /// Calls `submit_a_tenth` ten times, and compares resident memory after the first and the last. The device is held
+  /// until its queue is full, so the submitter starts ahead.
+  void expect_flat_memory(const std::function<void()>& submit_a_tenth) const {
+    const Gate gate;
+    occupy(device, gate);
+    std::vector<std::size_t> resident;
+    BlockingCall submitter([&] {
+      for (; resident.size() < 10; resident.push_back(resident_bytes())) submit_a_tenth();
+    });
+    EXPECT_TRUE(eventually([&] { return device.status().queued == DeviceOptions().queue_tasks - 1; }));
+    gate.open();
+    submitter.join();
+
+    // AddressSanitizer holds freed memory back on purpose, and finds leaks itself.
+    EXPECT_TRUE(address_sanitizer || resident.back() < resident.front() + 8 * mib)
+        << ::testing::PrintToString(resident);
+  }
+
+  const Confinement one_core{cores_of().back()};  // sharing it, the worker cannot keep up with the submitter
+  const Device device = open_embedded({.threads = 1});
+};
+
+TEST_F(Flood, TenMillionTasksLeaveResidentMemoryFlat) {
+  expect_flat_memory([&] { submit_empty_tasks(device, sanitized ? 10'000 : 1'000'000); });
+}
+
+TEST_F(Flood, StreamsAndBuffersForgetTheirEndedTasks) {
+  const std::size_t count = sanitized ? 80'000 : 200'000;
+  const Stream stream = device.stream();
+  const Buffer<int> only_read = device.upload(std::vector{1});
+  const Buffer<int> written_once = device.upload(std::vector<int>(count));
+  std::size_t next = 0;
+  expect_flat_memory([&] {
+    for (std::size_t i = 0; i < count / 10; ++i)
+      stream.submit(test_kernels::add, only_read, written_once.slice(next++, 1));
+  });
+  EXPECT_TRUE(stream.download(written_once).get() == std::vector(count, 1));
+}
+
+}  // namespace
+}  // namespace yoke::testing

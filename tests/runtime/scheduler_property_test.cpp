@@ -1,0 +1,148 @@
+#include <algorithm>
+#include <set>
+
+#include "runtime/simulation.hpp"
+#include "support/property.hpp"
+
+namespace yoke::testing {
+namespace {
+
+/// Tells a scheduler random news, and checks every decision against books of its own.
+class RandomHistory {
+ public:
+  void step() {
+    switch (any_between(0, 9)) {
+      case 0:
+        if (!waiting_.empty()) simulation_.scheduler.cancelled(simulation_[take_any(waiting_)]);
+        break;
+      case 1: requested_.push_back(simulation_.request_buffer(any_between<std::size_t>(0, 40))); break;
+      case 2: drop_a_buffer(); break;
+      case 3: free_a_buffer(); break;
+      case 4:
+      case 5: finish_a_task(); break;
+      default: waiting_.push_back(simulation_.submit(any_demand()));
+    }
+    settle();
+  }
+
+  void expect_everything_to_end() {
+    while (!running_.empty() || !draining_.empty()) {
+      running_.empty() ? free_a_buffer() : finish_a_task();
+      settle();
+    }
+    RC_ASSERT(waiting_.empty());
+    RC_ASSERT(requested_.empty());
+  }
+
+ private:
+  using Numbers = Simulation::Numbers;
+  static constexpr std::size_t budget = 100;
+
+  static std::size_t take_any(Numbers& numbers) {
+    std::swap(numbers[any_between<std::size_t>(0, numbers.size() - 1)], numbers.back());
+    const std::size_t taken = numbers.back();
+    numbers.pop_back();
+    return taken;
+  }
+
+  scheduler::Demand any_demand() const {
+    const unsigned least = any_between(0, 2) == 0 ? any_between(1U, cores_) : 1;
+    return {.work = *rc::gen::element(0.0, 1.0, 7.0, 1e9, 1e308),
+            .priority = any_between(-1, 1),
+            .min_threads = least,
+            .max_threads = any_between(least, cores_),
+            .memory_bytes = *rc::gen::element<std::size_t>(0, 0, 10, 30, 60, 101, SIZE_MAX),
+            .memory_bytes_per_thread = *rc::gen::element<std::size_t>(0, 0, 3, 20)};
+  }
+
+  std::size_t bytes_of(const Numbers& jobs) {
+    std::size_t bytes = 0;
+    for (const std::size_t job : jobs) bytes += simulation_[job].demand.bytes_on(simulation_[job].threads);
+    return bytes;
+  }
+
+  void finish_a_task() {
+    if (!running_.empty()) simulation_.finish(take_any(running_));
+  }
+  void drop_a_buffer() {
+    if (!held_.empty()) simulation_.scheduler.buffer_dropped(bytes_of({draining_.emplace_back(take_any(held_))}));
+  }
+  void free_a_buffer() {
+    if (!draining_.empty()) simulation_.scheduler.buffer_freed(bytes_of({take_any(draining_)}));
+  }
+
+  void settle() {
+    const Simulation::Decisions decisions = simulation_.decide();
+    for (const std::size_t task : decisions.launched)
+      RC_ASSERT(std::erase(waiting_, running_.emplace_back(task)) == 1U);
+    for (const std::size_t buffer : decisions.granted)
+      RC_ASSERT(std::erase(requested_, held_.emplace_back(buffer)) == 1U);
+    for (const std::size_t job : decisions.refused) {
+      RC_ASSERT(std::erase(waiting_, job) + std::erase(requested_, job) == 1U);
+      RC_ASSERT(simulation_[job].demand.least_bytes() > budget - bytes_of(held_) - bytes_of(draining_));
+    }
+    const std::size_t used = bytes_of(running_) + bytes_of(held_) + bytes_of(draining_);
+    RC_ASSERT(used <= budget);
+    RC_ASSERT(used == simulation_.scheduler.memory().used());
+    RC_ASSERT(waiting_.empty() || !running_.empty());
+    check_cores();
+  }
+
+  void check_cores() {
+    std::set<unsigned> taken;
+    for (const std::size_t task : running_) {
+      const scheduler::Job& job = simulation_[task];
+      const std::span<const unsigned> team = simulation_.scheduler.placement().team(job.leader);
+      RC_ASSERT(team.size() == job.threads);
+      RC_ASSERT(job.threads == std::clamp(job.threads, job.demand.min_threads, job.demand.max_threads));
+      for (const unsigned core : team) RC_ASSERT(core < cores_ && taken.insert(core).second);
+    }
+    RC_ASSERT(taken.size() + simulation_.scheduler.placement().free_cores() == cores_);
+  }
+
+  unsigned cores_ = any_between(1U, 12U);
+  Simulation simulation_{{cores_, budget, static_cast<Policy>(any_between(0, 2))}};
+  Numbers waiting_;
+  Numbers running_;
+  Numbers requested_;
+  Numbers held_;
+  Numbers draining_;
+};
+
+TEST(AnyHistory, StaysWithinTheBudgetOnDisjointCoresAndEnds) {
+  EXPECT_TRUE(holds([] {
+    RandomHistory history;
+    for (int steps = any_between(0, 120); steps > 0; --steps) history.step();
+    history.expect_everything_to_end();
+  }));
+}
+
+TEST(AnyHistory, PassesTheOldestTaskOnlyBoundedlyOften) {
+  EXPECT_TRUE(holds(
+      [] {
+        const unsigned cores = any_between(1U, 6U);
+        Simulation simulation({.cores = cores, .policy = static_cast<Policy>(any_between(0, 2))});
+        std::set<std::size_t> waiting;
+        std::deque<std::size_t> running;
+        unsigned passes = 0;
+        for (int step = 0; step < 150; ++step) {
+          const unsigned threads = any_between(1U, cores);
+          waiting.insert(simulation.submit({.work = 1.0 * any_between(0, 9),
+                                            .priority = any_between(0, 1),
+                                            .min_threads = threads,
+                                            .max_threads = threads,
+                                            .memory_bytes = any_between<std::size_t>(0, 100)}));
+          for (const std::size_t task : simulation.launch()) {
+            passes = task == *waiting.begin() ? 0 : passes + 1;
+            RC_ASSERT(passes <= scheduler::max_passes);
+            waiting.erase(running.emplace_back(task));
+          }
+          simulation.finish(running.at(0));
+          running.pop_front();
+        }
+      },
+      30));
+}
+
+}  // namespace
+}  // namespace yoke::testing

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "scheduler/scheduler.hpp"
+
+namespace yoke::testing {
+
+/// Drives a scheduler with no threads. Jobs are numbered from 0, in the order that they are made.
+class Simulation {
+ public:
+  using Numbers = std::vector<std::size_t>;
+
+  struct Settings {
+    unsigned cores = 1;
+    std::size_t memory_bytes = 100;
+    Policy policy = Policy::big_first;
+  };
+
+  /// What one `decide` did.
+  struct Decisions {
+    Numbers launched;
+    Numbers granted;
+    Numbers refused;
+  };
+
+  explicit Simulation(const Settings& settings)
+      : scheduler(scheduler::Topology::flat(settings.cores), settings.memory_bytes, settings.policy) {}
+
+  scheduler::Job& operator[](std::size_t number) { return jobs_.at(number); }
+
+  /// Makes a job without telling the scheduler.
+  std::size_t make(const scheduler::Demand& demand) {
+    scheduler::Job& job = jobs_.emplace_back();
+    job.demand = demand;
+    job.serial = jobs_.size() - 1;
+    return job.serial;
+  }
+
+  std::size_t submit(const scheduler::Demand& demand) {
+    const std::size_t number = make(demand);
+    scheduler.submitted(jobs_[number]);
+    return number;
+  }
+
+  std::size_t request_buffer(std::size_t bytes) {
+    const std::size_t number = make({.memory_bytes = bytes});
+    scheduler.buffer_requested(jobs_[number]);
+    return number;
+  }
+
+  void finish(std::size_t number) { scheduler.finished(jobs_.at(number)); }
+
+  Decisions decide() {
+    using Kind = scheduler::Decision::Kind;
+    Decisions decisions;
+    while (const std::optional<scheduler::Decision> decision = scheduler.next()) {
+      const std::size_t number = decision->job->serial;
+      switch (decision->kind) {
+        case Kind::launch_task: decisions.launched.push_back(number); break;
+        case Kind::grant_buffer: decisions.granted.push_back(number); break;
+        case Kind::refuse_task:
+        case Kind::refuse_buffer: decisions.refused.push_back(number); break;
+      }
+    }
+    return decisions;
+  }
+
+  Numbers launch() { return decide().launched; }
+
+  /// Finishes tasks as soon as they are launched, until none is. Returns them in order.
+  Numbers drain() {
+    Numbers order;
+    for (Numbers launched = launch(); !launched.empty(); launched = launch()) {
+      for (const std::size_t number : launched) finish(order.emplace_back(number));
+    }
+    return order;
+  }
+
+  scheduler::Scheduler scheduler;
+
+ private:
+  std::deque<scheduler::Job> jobs_;
+};
+
+}  // namespace yoke::testing

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace yoke::testing {
+
+/// Names a gate in a kernel's arguments.
+enum class GateId : std::uint32_t {};
+
+/// Keeps tasks running until the test lets them go, so that no test depends on timing.
+///
+/// Kernels know a gate only by its id, so a device in another process needs changes here alone. A gate opens when it
+/// goes: declare it after whatever waits for tasks in its destructor, and a failed assertion cannot hang.
+class Gate {
+ public:
+  Gate();
+  Gate(const Gate&) = delete;
+  Gate& operator=(const Gate&) = delete;
+  ~Gate() { open(); }
+
+  GateId id() const { return id_; }
+  void open() const;
+  std::size_t arrivals() const;
+  /// Throws if they haven't come within a minute.
+  void await_arrivals(std::size_t count = 1) const;
+
+ private:
+  GateId id_;
+};
+
+// A kernel's side.
+
+void arrive_at(GateId id);
+/// Arrives, and waits until the gate is open. Throws after two minutes, so the test's side gives up first.
+void pass_through(GateId id);
+
+}  // namespace yoke::testing
