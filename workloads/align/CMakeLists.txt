@@ -21,7 +21,7 @@ add_library(yoke_align STATIC
   io/sequence.cpp io/sequence_reader.cpp io/table_formats.cpp io/text_input.cpp io/writer.cpp
   jobs/aligner.cpp jobs/encoding.cpp jobs/pair_stream.cpp jobs/scan.cpp jobs/setup.cpp jobs/spool.cpp jobs/targets.cpp
   jobs/task_window.cpp
-  kernels/batch.cpp kernels/packing.cpp kernels/reference.cpp kernels/registration.cpp kernels/rules.cpp
+  kernels/batch.cpp kernels/lane_filler.cpp kernels/packing.cpp kernels/reference.cpp kernels/registration.cpp kernels/rules.cpp
   kernels/score_matrix.cpp kernels/sweep.cpp kernels/traceback.cpp kernels/wavefront.cpp ${simd_sources}
   scoring/matrix_text.cpp scoring/scoring.cpp scoring/statistics.cpp scoring/substitution.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/built_in_matrices.cpp)

@@ -2,11 +2,16 @@
 
 #include <utility>
 
+#include "kernels/lanes.hpp"
+
 namespace yoke::align {
 namespace {
 
 /// About a millisecond. A pair of this size goes alone, and may get a team.
 constexpr double batch_cells = 1 << 25;
+/// A shorter query leaves most of a wavefront's strip empty. Its batch may grow this far to fill the lanes instead.
+constexpr std::size_t short_query_length = 400;
+constexpr double short_query_batch_cells = 1LL << 33;
 
 }  // namespace
 
@@ -22,8 +27,8 @@ void PairStream::add(Hit hit, std::span<const Strand> strands) {
   const std::string& query = hit.query->letters;
   const std::string& target = hit.target->letters;
   const double cells = static_cast<double>(query.size()) * static_cast<double>(target.size());
-  const bool alone = cells >= batch_cells;
-  if (alone) submit_batch();
+  const double most_cells = query.size() < short_query_length ? short_query_batch_cells : batch_cells;
+  if (cells >= most_cells) submit_batch();
 
   // All against all, a query comes many times in a row, and need not travel again.
   const bool same_query = !batch_.hits.empty() && batch_.hits.back().query == hit.query &&
@@ -48,7 +53,8 @@ void PairStream::add(Hit hit, std::span<const Strand> strands) {
   batch_.strands.push_back(strands);
 
   const std::size_t bytes = batch_.task_bytes + batch_.query_codes.size() + batch_.targets.bytes();
-  if (batch_.size.cells >= batch_cells || bytes >= setup_.batch_bytes()) submit_batch();
+  const bool fills_lanes = batch_.queries.size() % kernels::max_lanes == 0;
+  if (batch_.size.cells >= (fills_lanes ? batch_cells : most_cells) || bytes >= setup_.batch_bytes()) submit_batch();
 }
 
 void PairStream::finish() {
@@ -59,6 +65,7 @@ void PairStream::finish() {
 void PairStream::submit_batch() {
   if (batch_.hits.empty()) return;
   const auto batch = std::make_shared<Batch>(std::exchange(batch_, {.targets = {setup_.encoding, database_}}));
+  const std::size_t count = batch->queries.size();
   const auto task_of = [&](const auto& kernel) {
     return kernel(setup_.model(), std::move(batch->query_codes), std::move(batch->queries), batch->targets.take_codes(),
                   batch->targets.take_stretches());
@@ -68,8 +75,9 @@ void PairStream::submit_batch() {
       deliver(*batch, [&, next = std::size_t{0}]() mutable { return Alignment{.score = scores.at(next++)}; });
     });
   } else {
-    window_.submit(task_of(kernels::trace_pairs), batch->size, [this, batch](std::span<const std::uint32_t> words) {
-      deliver(*batch, [&] { return kernels::unpack(words); });
+    window_.submit(task_of(kernels::trace_pairs), batch->size, [this, batch, count](std::span<const std::uint32_t> words) {
+      std::vector<Alignment> alignments = kernels::unpack(words, count);
+      deliver(*batch, [next = alignments.begin()]() mutable { return std::move(*next++); });
     });
   }
 }

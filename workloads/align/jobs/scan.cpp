@@ -11,8 +11,6 @@
 namespace yoke::align {
 namespace {
 
-/// Sequences go to a task in multiples of this, which fill the lanes of any vector.
-constexpr std::size_t lane_multiple = 64;
 /// A few milliseconds.
 constexpr double task_cells = 1 << 27;
 
@@ -93,7 +91,7 @@ class Scan {
     while (count < rest.size()) {
       const std::size_t length = targets_.length(rest[count++]);
       bytes += length + 4 * sizeof(kernels::Stretch);
-      const bool fills_lanes = count % lane_multiple == 0 || length > kernels::max_lane_query_length;
+      const bool fills_lanes = count % kernels::max_lanes == 0 || length > kernels::max_lane_query_length;
       if ((bytes >= enough_bytes && fills_lanes) || bytes >= 4 * setup_.batch_bytes()) break;
     }
     return rest.first(count);
@@ -108,7 +106,7 @@ class Scan {
     }
     // Against a few short targets, the lanes run across the queries.
     const bool queries_fill_lanes =
-        piece.size() < lane_multiple && targets_.length(piece[0]) <= kernels::max_lane_query_length;
+        piece.size() < kernels::max_lanes && targets_.length(piece[0]) <= kernels::max_lane_query_length;
 
     for (IndexRange range; range.end < block->queries.size(); range.begin = range.end) {
       std::vector<kernels::Code> codes;
@@ -121,7 +119,7 @@ class Scan {
           queries.push_back(setup_.encoding.append_query(letters, strand, codes));
         residues += letters.size();
         bytes = codes.size() + queries.size() * (5 * sizeof(kernels::Stretch) + piece.size() * sizeof(std::int32_t));
-        const bool may_stop = !queries_fill_lanes || queries.size() % lane_multiple == 0 ||
+        const bool may_stop = !queries_fill_lanes || queries.size() % kernels::max_lanes == 0 ||
                               letters.size() > kernels::max_lane_query_length;
         if ((may_stop && cells(residues, target_residues) >= task_cells) || bytes >= setup_.batch_bytes()) break;
       }

@@ -2,91 +2,109 @@
 
 #include <algorithm>
 
+#include "kernels/lane_filler.hpp"
+
 namespace yoke::align::kernels {
+namespace {
 
-BatchScorer::BatchScorer(const Rules& rules, bool one_query, Team& team, Arena arena)
-    : rules_(rules),
-      one_query_(one_query),
-      lanes_(lane_kernels(rules, one_query)),
-      wavefront_(rules),
-      team_(team),
-      arena_(arena) {}
+/// Enough for pairs of 500 x 500. Beyond that a wavefront traces as fast.
+constexpr std::size_t max_record_bytes = std::size_t{16} << 20;
 
-std::size_t BatchScorer::scratch_bytes(const Rules& rules, std::size_t query_length, std::size_t target_length) {
-  return std::max(std::min(lane_scratch_bytes(std::min(query_length, max_lane_query_length)), rules.scratch_goal_bytes),
-                  Wavefront(rules).score_scratch_bytes(query_length, target_length));
+std::size_t bytes_for_lanes(const Rules& rules, const BatchShape& shape, std::size_t recorded_columns) {
+  if (shape.pairs < 2) return 0;
+  const std::size_t wanted = lane_scratch_bytes(std::min(shape.longest_query, max_lane_query_length), recorded_columns);
+  return std::min({wanted, max_record_bytes, rules.scratch_goal_bytes});
 }
 
-void BatchScorer::score(std::span<LanePair> pairs) {
-  for (const LaneKernel& kernel : {lanes_.narrow, lanes_.wide}) {
-    if (kernel.score) pairs = score_with(kernel, pairs);
-  }
-  for (const LanePair& pair : pairs) score_alone(pair);
-}
+/// Given its score, where an alignment ends. `cell(rows, columns)` reads the matrix.
+template <class Cell>
+End find_end(const Rules& rules, const LanePair& pair, const Cell& cell) {
+  const std::size_t rows = pair.query.size();
+  const std::size_t columns = pair.target.size();
+  if (rules.mode == Mode::global) return {pair.score, rows, columns};
+  if (const End rim = best_on_rim(rules, rows, columns); rim.score == pair.score) return rim;
 
-std::span<LanePair> BatchScorer::score_with(const LaneKernel& kernel, std::span<LanePair> pairs) {
-  std::size_t left_over = 0;
-  // Among related sequences most lanes overflow. Then trying is a waste, except for pairs too short to overflow.
-  bool worth_trying = true;
-  for (std::size_t next = 0; next < pairs.size();) {
-    team_.throw_if_cancelled();
-    const std::span<LanePair> batch = pairs.subspan(next, compatible(kernel, pairs.subspan(next)));
-    const std::size_t alone = batch.empty() ? 1 : outliers(batch);
-    if (alone > 0) {
-      for (const LanePair& pair : pairs.subspan(next, alone)) score_alone(pair);
-      next += alone;
-      continue;
+  const bool located = rules.mode != Mode::semiglobal && pair.end_limit > max_pass_columns;
+  for (std::size_t column = located ? pair.end_limit - max_pass_columns + 1 : 1; column <= columns; ++column) {
+    const bool any_row = rules.mode == Mode::local || (rules.mode == Mode::semiglobal && column == columns);
+    for (std::size_t row = any_row ? divide_up(pair.score, rules.highest) : rows; row <= rows; ++row) {
+      if (cell(row, column) == pair.score) return {pair.score, row, column};
     }
-    worth_trying = worth_trying || rules_.cell_bound(batch[0].query.size(), batch[0].target.size()) < UINT8_MAX;
-    if (worth_trying) kernel.score(rules_, batch, arena_);
-    const std::size_t before = left_over;
-    for (const LanePair& pair : batch) {
-      if (!worth_trying || *pair.score == overflowed) pairs[left_over++] = pair;
-    }
-    worth_trying = 4 * (left_over - before) < 3 * batch.size();
-    next += batch.size();
   }
-  return pairs.first(left_over);
+  throw std::logic_error("a lane's score is in none of its recorded cells");
 }
 
-std::size_t BatchScorer::compatible(const LaneKernel& kernel, std::span<const LanePair> pairs) const {
-  std::size_t count = 0;
-  for (const LanePair& pair : pairs.first(std::min(pairs.size(), kernel.lanes))) {
-    if (pair.query.empty() || pair.target.empty() || pair.query.size() > max_lane_query_length) break;
-    if (lane_scratch_bytes(pair.query.size()) > arena_.bytes_left()) break;
-    if (rules_.mode != Mode::local) {
-      const std::size_t padded_length = pair.target.size() + 16;
-      if (pair.query.size() != pairs[0].query.size()) break;
-      if (rules_.cell_bound(pair.query.size(), padded_length) >= max_wide_lane_cell) break;
-    }
-    ++count;
-  }
-  return count;
+template <class T>
+void trace_lane(const Rules& rules, const LanePair& pair, const LaneRecord& record, std::size_t lane, Alignment& alignment) {
+  const auto cell = [&rules, record, cells = static_cast<const T*>(record.cells) + lane](std::size_t row, std::size_t column) {
+    if (row == 0 || column == 0) return rules.left(row) + rules.top(column);
+    return std::int64_t{cells[((column - 1) * record.column_stride + row - 1) * record.lanes]} - record.zero;
+  };
+  Path path(rules, pair.query, pair.target, find_end(rules, pair, cell), alignment);
+  path.follow(cell);
+  path.finish();
 }
 
-std::size_t BatchScorer::outliers(std::span<const LanePair> batch) const {
-  const double per_cell = one_query_ ? 9 : 11;  // vector operations
-  const double per_column = one_query_ ? 80 : 20;
-  // Going from the last pair to the first: what lanes would cost for the pairs from here on, less their cost alone.
-  std::size_t rows = 0;
-  std::size_t columns = 0;
-  double cost_alone = 0;
-  double best_gain = 0;
-  std::size_t best_count = batch.size();
-  for (std::size_t count = batch.size(); count-- > 0;) {
-    rows = std::max(rows, batch[count].query.size());
-    columns = std::max(columns, batch[count].target.size());
-    cost_alone += wavefront_.cost(batch[count].query.size(), batch[count].target.size());
-    const double gain = cost_alone - (static_cast<double>(rows) * per_cell + per_column) * static_cast<double>(columns);
-    if (gain <= best_gain) continue;
-    best_gain = gain;
-    best_count = count;
-  }
-  return best_count;
+/// The part of a scored pair's target that holds every best alignment with that end, and so gives the same traceback.
+Codes target_window(const Rules& rules, const LanePair& pair) {
+  const auto rows = static_cast<std::int64_t>(pair.query.size());
+  const std::int64_t most_deleted = (rows * rules.highest - pair.score) / rules.extend;
+  const std::int64_t length = std::min<std::int64_t>(rows + most_deleted + max_pass_columns + 1, pair.end_limit);
+  return pair.target.first(pair.end_limit).last(length);
 }
 
-void BatchScorer::score_alone(const LanePair& pair) {
-  *pair.score = wavefront_.score(pair.query, pair.target, team_, arena_);
+/// Finds where in long targets their queries lie, and cuts the targets down to that.
+void narrow_targets(const Rules& rules, std::span<LanePair> pairs, const Team& team, Arena arena) {
+  if (rules.mode == Mode::global || rules.mode == Mode::semiglobal || rules.extend == 0) return;
+  const auto shorter = std::ranges::partition(pairs, [](const LanePair& pair) { return pair.target.size() > 4 * pair.query.size(); });
+  const std::span<LanePair> longer(pairs.begin(), shorter.begin());
+  sort_for_lanes(rules, longer);
+  for (LanePair& pair : longer.subspan(LaneFiller(rules, team, arena).run(longer).size())) {
+    pair = {pair.query, target_window(rules, pair), pair.index};
+  }
+}
+
+}  // namespace
+
+void score_batch(const Rules& rules, std::span<LanePair> pairs, Team& team, Arena arena) {
+  const Wavefront wavefront(rules);
+  for (LanePair& pair : LaneFiller(rules, team, arena).run(pairs)) {
+    pair.score = wavefront.score(pair.query, pair.target, team, arena);
+  }
+}
+
+void trace_batch(const Rules& rules, std::span<LanePair> pairs, Team& team, Arena arena, const TakeAlignment& take) {
+  const auto** const target_starts = arena.take<const Code*>(pairs.size());
+  for (const LanePair& pair : pairs) target_starts[pair.index] = pair.target.data();
+  narrow_targets(rules, pairs, team, arena);
+  sort_for_lanes(rules, pairs);
+
+  Alignment alignment;
+  const auto deliver = [&](const LanePair& pair) {
+    const auto skipped = static_cast<std::uint32_t>(pair.target.data() - target_starts[pair.index]);
+    alignment.target_begin += skipped;
+    alignment.target_end += skipped;
+    take(pair.index, alignment);
+  };
+  const LaneFiller recording(rules, team, arena, [&](const LanePair& pair, const LaneRecord& record, std::size_t lane) {
+    (record.lane_bytes == 1 ? trace_lane<std::int8_t> : trace_lane<std::int16_t>)(rules, pair, record, lane, alignment);
+    deliver(pair);
+  });
+  const Wavefront wavefront(rules);
+  for (const LanePair& pair : recording.run(pairs)) {
+    wavefront.trace(pair.query, pair.target, team, arena, alignment);
+    deliver(pair);
+  }
+}
+
+std::size_t score_batch_scratch_bytes(const Rules& rules, const BatchShape& shape) {
+  return std::max(bytes_for_lanes(rules, shape, 0), Wavefront(rules).score_scratch_bytes(shape.longest_query, shape.longest_target));
+}
+
+std::size_t trace_batch_scratch_bytes(const Rules& rules, const BatchShape& shape) {
+  return Arena::footprint(shape.pairs * sizeof(Code*)) +
+         std::max(bytes_for_lanes(rules, shape, std::min(shape.longest_target, 4 * shape.longest_query + 64)),
+                  Wavefront(rules).trace_scratch_bytes(shape.longest_query, shape.longest_target));
 }
 
 }  // namespace yoke::align::kernels

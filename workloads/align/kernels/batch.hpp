@@ -1,39 +1,29 @@
 #pragma once
 
-// Scores many pairs, each by whichever kernel is cheapest for it, and wider where a lane overflows.
+// Aligns many pairs, each by whichever kernel is cheapest for it. Both jobs reorder the pairs.
 
+#include <functional>
 #include <span>
 
 #include "kernels/lanes.hpp"
-#include "kernels/wavefront.hpp"
 
 namespace yoke::align::kernels {
 
-class BatchScorer {
- public:
-  /// With `one_query`, the pairs of each call must all have the same query.
-  BatchScorer(const Rules& rules, bool one_query, Team& team, Arena arena);
+/// The pairs should be in the order of `sort_for_lanes`.
+void score_batch(const Rules& rules, std::span<LanePair> pairs, Team& team, Arena arena);
 
-  static std::size_t scratch_bytes(const Rules& rules, std::size_t query_length, std::size_t target_length);
+using TakeAlignment = std::function<void(std::size_t index, const Alignment& alignment)>;
+/// The pairs must be numbered from 0. Their alignments come in any order.
 
-  /// Sorted longest first, by query and then by target, neighbours fill their lanes best. Reorders `pairs`.
-  void score(std::span<LanePair> pairs);
+void trace_batch(const Rules& rules, std::span<LanePair> pairs, Team& team, Arena arena, const TakeAlignment& take);
 
- private:
-  /// Moves the pairs that overflowed to the front, and returns them.
-  std::span<LanePair> score_with(const LaneKernel& kernel, std::span<LanePair> pairs);
-  /// How many of the first pairs `kernel` could take together.
-  std::size_t compatible(const LaneKernel& kernel, std::span<const LanePair> pairs) const;
-  /// How many of the first pairs are better off alone than holding all lanes up.
-  std::size_t outliers(std::span<const LanePair> batch) const;
-  void score_alone(const LanePair& pair);
-
-  const Rules& rules_;
-  bool one_query_;
-  LaneKernels lanes_;
-  Wavefront wavefront_;
-  Team& team_;
-  Arena arena_;
+struct BatchShape {
+  std::size_t pairs = 0;
+  std::size_t longest_query = 0;
+  std::size_t longest_target = 0;
 };
+
+std::size_t score_batch_scratch_bytes(const Rules& rules, const BatchShape& shape);
+std::size_t trace_batch_scratch_bytes(const Rules& rules, const BatchShape& shape);
 
 }  // namespace yoke::align::kernels

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "kernels/rules.hpp"
 #include "yoke/kernel.hpp"
@@ -24,15 +25,16 @@ using AlignKernel = Kernel<Table<Model>, In<Code>, Table<Stretch>, In<Code>, Tab
 inline constexpr AlignKernel<std::int32_t> score_all{"align.score_all"};
 /// The score of query i against target i.
 inline constexpr AlignKernel<std::int32_t> score_pairs{"align.score_pairs"};
-/// The alignment of query i with target i, packed.
+/// The alignment of query i with target i, packed and in any order.
 inline constexpr AlignKernel<std::uint32_t> trace_pairs{"align.trace_pairs"};
 /// The score matrix of one query against one target, by row.
 inline constexpr AlignKernel<std::int32_t> score_matrix{"align.score_matrix"};
 
-/// A packed alignment is its score, four coordinates and number of runs, and then a word for each run.
+/// A packed alignment is its pair's index, its score, four coordinates and number of runs, and then a word for each run.
 std::size_t max_packed_words(std::size_t query_length, std::size_t target_length);
-/// Both move `words` past the alignment.
-void pack(const Alignment& alignment, std::span<std::uint32_t>& words);
-Alignment unpack(std::span<const std::uint32_t>& words);
+/// Moves `words` past the alignment.
+void pack(std::size_t index, const Alignment& alignment, std::span<std::uint32_t>& words);
+/// Puts `count` alignments in the order of their pairs.
+std::vector<Alignment> unpack(std::span<const std::uint32_t> words, std::size_t count);
 
 }  // namespace yoke::align::kernels

@@ -16,7 +16,7 @@ namespace yoke::align::kernels::HWY_NAMESPACE {
 namespace {
 
 /// Columns computed in one pass down the query: as many as leave their state in registers.
-constexpr std::size_t pass_columns = HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_SSSE3 ? 4 : 8;
+constexpr std::size_t pass_columns = HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_SSSE3 ? 4 : max_pass_columns;
 constexpr std::size_t byte_lanes = lanes_of<std::int8_t>;
 
 /// Writes residues [first, first + 16) of each pair's `side` as 16 vectors of codes, padded where a sequence has ended.
@@ -43,6 +43,8 @@ template <class T>
 class ProfileScores {
  public:
   using Row = const std::int8_t*;
+  /// Intel's cores take a 512-bit maximum on one port only, and these scores leave the other one idle.
+  static constexpr bool spare_port = HWY_TARGET == HWY_AVX3 && sizeof(T) == 1;
 
   ProfileScores(const Rules& rules, std::span<const LanePair> pairs, std::size_t /*rows*/, Arena& arena)
       : rules_(rules), query_(pairs.front().query.data()), profile_(arena.take<std::int8_t>(code_count * row_bytes)) {
@@ -77,6 +79,7 @@ template <class T>
 class ComparedScores {
  public:
   using Row = Vector<T>;
+  static constexpr bool spare_port = false;
 
   ComparedScores(const Rules& rules, std::span<const LanePair> pairs, std::size_t rows, Arena& arena)
       : match_(splat<T>(rules.match())),
@@ -108,11 +111,23 @@ class ComparedScores {
   std::int8_t* queries_;
 };
 
+/// What a lane stores for a score of zero.
+template <class T>
+std::int32_t stored_zero(const Rules& rules) {
+  return rules.mode == Mode::local ? std::numeric_limits<T>::min() + rules.undershoot() : 0;
+}
+
+/// As long as no cell is stored higher, no sum has wrapped.
+template <class T>
+std::int32_t stored_limit(const Rules& rules) {
+  return std::numeric_limits<T>::max() - rules.highest;
+}
+
 /// One batch of pairs. Padding scores zero, which lets no local or semiglobal score grow and loses none.
 template <class T, class Scores, bool Local>
 class Batch {
  public:
-  static void score(const Rules& rules, std::span<const LanePair> pairs, Arena arena) {
+  static LaneRecord run(const Rules& rules, std::span<LanePair> pairs, bool recording, const Team& team, Arena arena) {
     std::size_t rows = 0;
     std::size_t columns = 0;
     for (const LanePair& pair : pairs) {
@@ -122,43 +137,58 @@ class Batch {
     Batch batch(rules, rows, arena);
     Scores scores(rules, pairs, rows, arena);
     auto* codes = arena.take<std::int8_t>(block_bytes * byte_lanes);
+    const std::size_t stride = LaneRecord::stride(rows);
+    T* record = recording ? arena.take<T>(stride * round_up(columns, pass_columns) * lanes) : nullptr;
+
     for (std::size_t column = 0; column < columns; column += pass_columns) {
       if (column % block_bytes == 0) {
         if (Local && batch.all_overflowed(pairs.size())) break;
+        team.throw_if_cancelled();
         gather_codes(pairs, &LanePair::target, column, codes);
       }
-      batch.pass(scores, column, codes + column % block_bytes * byte_lanes);
+      const std::int8_t* pass_codes = codes + column % block_bytes * byte_lanes;
+      if (recording) {
+        batch.pass<true>(scores, column, pass_codes, record + column * stride * lanes);
+      } else {
+        batch.pass<false>(scores, column, pass_codes, nullptr);
+      }
+      batch.note_risen(column + pass_columns);
     }
     batch.deliver(pairs);
+    return {record, sizeof(T), lanes, stride, batch.zero_};
   }
 
  private:
   static constexpr std::size_t lanes = lanes_of<T>;
-  /// Local scores are stored so that zero is the type's lowest value: saturation then does the clamping at zero.
-  static constexpr std::int64_t zero = Local ? std::numeric_limits<T>::min() : 0;
-  static constexpr T ceiling = std::numeric_limits<T>::max();
 
   Batch(const Rules& rules, std::size_t rows, Arena& arena)
-      : result_(splat<T>(zero + rules.left(rows))),
-        rules_(rules),
-        rows_(rows),
-        column_(arena.take<T>(2 * rows * lanes)) {
+      : rules_(rules), rows_(rows), zero_(stored_zero<T>(rules)), column_(arena.take<T>(2 * rows * lanes)) {
+    result_ = splat<T>(zero_ + rules.left(rows));
+    hn::StoreU(result_, Tag<T>(), noted_.data());
     for (std::size_t row = 0; row < rows; ++row) {
-      const Vector<T> left = splat<T>(zero + rules.left(row + 1));
-      hn::Store(left, Tag<T>(), column_ + 2 * row * lanes);
-      hn::Store(hn::SaturatedSub(left, splat<T>(rules.open)), Tag<T>(), column_ + (2 * row + 1) * lanes);
+      const std::int64_t left = zero_ + rules.left(row + 1);
+      hn::Store(splat<T>(left), Tag<T>(), column_ + 2 * row * lanes);
+      hn::Store(splat<T>(left - rules.open), Tag<T>(), column_ + (2 * row + 1) * lanes);
     }
   }
 
-  HWY_INLINE void pass(Scores& scores, std::size_t first_column, const std::int8_t* codes) {
+  static HWY_INLINE Vector<T> at_least(Vector<T> value, Vector<T> floor, std::size_t column) {
+    if (!Scores::spare_port || column % 2 == 0) return hn::Max(value, floor);
+    return hn::IfThenElse(hn::Gt(value, floor), value, floor);
+  }
+
+  template <bool Recording>
+  HWY_NOINLINE void pass(Scores& scores, std::size_t first_column, const std::int8_t* codes, T* HWY_RESTRICT record) {
     const Tag<T> tag;
     const Vector<T> open = splat<T>(rules_.open);
     const Vector<T> extend = splat<T>(rules_.extend);
+    const Vector<T> zero = splat<T>(zero_);
+    const std::size_t stride = LaneRecord::stride(rows_) * lanes;
     scores.set_columns(codes);
     std::array<Vector<T>, pass_columns + 1> above;  // the row above, from one column before the first
     std::array<Vector<T>, pass_columns> insertion;
-    for (std::size_t c = 0; c <= pass_columns; ++c) above[c] = splat<T>(Local ? zero : rules_.top(first_column + c));
-    for (std::size_t c = 0; c < pass_columns; ++c) insertion[c] = hn::SaturatedSub(above[c + 1], open);
+    for (std::size_t c = 0; c <= pass_columns; ++c) above[c] = Local ? zero : splat<T>(rules_.top(first_column + c));
+    for (std::size_t c = 0; c < pass_columns; ++c) insertion[c] = hn::Sub(above[c + 1], open);
 
     Vector<T> best = result_;
     T* HWY_RESTRICT state = column_;
@@ -167,13 +197,17 @@ class Batch {
       Vector<T> cell = hn::Load(tag, state);
       Vector<T> deletion = hn::Load(tag, state + lanes);
       for (std::size_t c = 0; c < pass_columns; ++c) {
-        const Vector<T> diagonal = hn::SaturatedAdd(above[c], scores.score(query, c));
+        Vector<T> diagonal = hn::Add(above[c], scores.score(query, c));
+        if constexpr (Local) {
+          best = hn::Max(best, diagonal);  // no best alignment ends with a gap
+          diagonal = at_least(diagonal, zero, c);
+        }
         above[c] = cell;
         cell = hn::Max(hn::Max(diagonal, insertion[c]), deletion);
-        if constexpr (Local) best = hn::Max(best, cell);
-        const Vector<T> opened = hn::SaturatedSub(cell, open);
-        deletion = hn::Max(hn::SaturatedSub(deletion, extend), opened);
-        insertion[c] = hn::Max(hn::SaturatedSub(insertion[c], extend), opened);
+        if constexpr (Recording) hn::Store(cell, tag, record + c * stride + row * lanes);
+        const Vector<T> opened = hn::Sub(cell, open);
+        deletion = hn::Max(hn::Sub(deletion, extend), opened);
+        insertion[c] = hn::Max(hn::Sub(insertion[c], extend), opened);
       }
       above[pass_columns] = cell;
       hn::Store(cell, tag, state);
@@ -192,38 +226,51 @@ class Batch {
     result_ = rules_.mode == Mode::semiglobal ? updated : hn::IfThenElse(padding, result_, updated);
   }
 
-  bool all_overflowed(std::size_t pairs) const {
-    return hn::AllFalse(Tag<T>(), hn::And(hn::Ne(result_, splat<T>(ceiling)), hn::FirstN(Tag<T>(), pairs)));
+  HWY_INLINE void note_risen(std::size_t columns_done) {
+    const std::array<T, lanes> before = noted_;
+    hn::StoreU(result_, Tag<T>(), noted_.data());
+    for (std::size_t lane = 0; lane < lanes; ++lane) {
+      last_rise_[lane] = noted_[lane] != before[lane] ? static_cast<std::uint32_t>(columns_done) : last_rise_[lane];
+    }
   }
 
-  void deliver(std::span<const LanePair> pairs) {
+  bool all_overflowed(std::size_t pairs) const {
+    const auto overflows = hn::Gt(result_, splat<T>(stored_limit<T>(rules_)));
+    return hn::AllFalse(Tag<T>(), hn::AndNot(overflows, hn::FirstN(Tag<T>(), pairs)));
+  }
+
+  void deliver(std::span<LanePair> pairs) {
     for (std::size_t row = 0; rules_.mode == Mode::semiglobal && row < rows_; ++row) {
       result_ = hn::Max(result_, hn::Load(Tag<T>(), column_ + 2 * row * lanes));
     }
-    std::array<T, lanes> results;
-    hn::StoreU(result_, Tag<T>(), results.data());
+    hn::StoreU(result_, Tag<T>(), noted_.data());
     for (std::size_t lane = 0; lane < pairs.size(); ++lane) {
-      *pairs[lane].score = results[lane] == ceiling ? overflowed : static_cast<std::int32_t>(results[lane] - zero);
+      pairs[lane].score = Local && noted_[lane] > stored_limit<T>(rules_) ? no_score : noted_[lane] - zero_;
+      pairs[lane].end_limit = std::min(last_rise_[lane], static_cast<std::uint32_t>(pairs[lane].target.size()));
     }
   }
 
   Vector<T> result_;
+  std::array<T, lanes> noted_{};
+  std::array<std::uint32_t, lanes> last_rise_{};
   const Rules& rules_;
   std::size_t rows_;
+  std::int32_t zero_;
   T* column_;  // for each row: its cell in the last column done, and the deletion that enters the next
 };
 
 template <class T, bool Local>
-LaneKernel kernel_of(const Rules& rules, bool one_query) {
-  if (!rules.values_fit(sizeof(T))) return {};
-  if (one_query && rules.scores_fit_bytes()) return {lanes_of<T>, Batch<T, ProfileScores<T>, Local>::score};
-  if (rules.by_comparison) return {lanes_of<T>, Batch<T, ComparedScores<T>, Local>::score};
-  return {};
+LaneKernel kernel_of(const Rules& rules) {
+  LaneKernel kernel{lanes_of<T>, stored_limit<T>(rules) - stored_zero<T>(rules)};
+  if (kernel.highest_score < 4 * rules.highest + 1) return kernel;  // chance alone would overflow it
+  if (rules.scores_fit_bytes()) kernel.with_one_query = Batch<T, ProfileScores<T>, Local>::run;
+  if (rules.by_comparison) kernel.with_many_queries = Batch<T, ComparedScores<T>, Local>::run;
+  return kernel;
 }
 
-LaneKernels choose_lane_kernels(const Rules& rules, bool one_query) {
-  if (rules.mode != Mode::local) return {.wide = kernel_of<std::int16_t, false>(rules, one_query)};
-  return {kernel_of<std::int8_t, true>(rules, one_query), kernel_of<std::int16_t, true>(rules, one_query)};
+LaneKernels choose_lane_kernels(const Rules& rules) {
+  if (rules.mode != Mode::local) return {.wide = kernel_of<std::int16_t, false>(rules)};
+  return {kernel_of<std::int8_t, true>(rules), kernel_of<std::int16_t, true>(rules)};
 }
 
 }  // namespace
@@ -235,14 +282,7 @@ namespace yoke::align::kernels {
 
 HWY_EXPORT(choose_lane_kernels);
 
-LaneKernels lane_kernels(const Rules& rules, bool one_query) {
-  return HWY_DYNAMIC_DISPATCH(choose_lane_kernels)(rules, one_query);
-}
-
-std::size_t lane_scratch_bytes(std::size_t query_length) {
-  // In vectors of the widest kind: two of state and one of codes for each row, a profile, and a block of target codes.
-  return (3 * round_up(query_length, 16) + 8 * code_count + 16) * 64;
-}
+LaneKernels lane_kernels(const Rules& rules) { return HWY_DYNAMIC_DISPATCH(choose_lane_kernels)(rules); }
 
 }  // namespace yoke::align::kernels
 #endif

@@ -6,6 +6,7 @@
 
 #include "kernels/batch.hpp"
 #include "kernels/declarations.hpp"
+#include "kernels/lane_filler.hpp"
 #include "kernels/score_matrix.hpp"
 #include "kernels/sweep.hpp"
 #include "yoke/align/align.hpp"
@@ -90,14 +91,10 @@ Plan plan_score_all(Models models, Extent query_codes, Stretches queries, Extent
   check_range(rules, rows.longest, columns.longest);
   if (runs_mirrored(rules, queries, targets)) std::swap(rows, columns);
   Plan plan = plan_for(rules, rows.total * columns.total, queries.size() * targets.size(), rows, columns);
-  plan.scratch_bytes = 2 * Arena::footprint(std::max(queries.size(), targets.size()) * sizeof(LanePair)) +
-                       BatchScorer::scratch_bytes(rules, rows.longest, columns.longest);
+  const std::size_t across = std::max(queries.size(), targets.size());
+  plan.scratch_bytes = 2 * Arena::footprint(across * sizeof(LanePair)) +
+                       score_batch_scratch_bytes(rules, {across, rows.longest, columns.longest});
   return plan;
-}
-
-void sort_longest_first(std::span<LanePair> pairs) {
-  std::ranges::sort(pairs, std::greater(),
-                    [](const LanePair& pair) { return std::pair(pair.query.size(), pair.target.size()); });
 }
 
 void score_all_on_cpu(Team& team, Models models, Codes query_codes, Stretches queries, Codes target_codes,
@@ -115,65 +112,61 @@ void score_all_on_cpu(Team& team, Models models, Codes query_codes, Stretches qu
   Arena arena(team.scratch());
   const std::span<LanePair> sorted(arena.take<LanePair>(targets.size()), targets.size());
   const std::span<LanePair> pairs(arena.take<LanePair>(targets.size()), targets.size());
-  for (std::size_t t = 0; t < targets.size(); ++t) {
-    sorted[t] = {{}, checked_codes(target_codes, targets[t]), &result.elements()[t * target_stride]};
-  }
-  sort_longest_first(sorted);
+  for (std::size_t t = 0; t < targets.size(); ++t) sorted[t] = {{}, checked_codes(target_codes, targets[t]), t};
+  sort_for_lanes(rules, sorted);
 
-  BatchScorer scorer(rules, true, team, arena);
   for (std::size_t q = 0; q < queries.size(); ++q) {
     const Codes query = checked_codes(query_codes, queries[q]);
-    for (std::size_t t = 0; t < pairs.size(); ++t)
-      pairs[t] = {query, sorted[t].target, sorted[t].score + q * query_stride};
-    scorer.score(pairs);
+    for (std::size_t t = 0; t < pairs.size(); ++t) pairs[t] = {query, sorted[t].target, sorted[t].index};
+    score_batch(rules, pairs, team, arena);
+    for (const LanePair& pair : pairs) result.elements()[q * query_stride + pair.index * target_stride] = pair.score;
   }
 }
 
-Plan plan_score_pairs(Models models, Extent query_codes, Stretches queries, Extent target_codes, Stretches targets) {
+template <auto ScratchBytes>
+Plan plan_pairs(Models models, Extent query_codes, Stretches queries, Extent target_codes, Stretches targets) {
   const Rules rules = rules_of(models);
   const Lengths rows = check_stretches(query_codes, queries);
   const Lengths columns = check_stretches(target_codes, targets);
   Plan plan = plan_for(rules, check_pairs(rules, queries, targets), queries.size(), rows, columns);
   plan.scratch_bytes = Arena::footprint(queries.size() * sizeof(LanePair)) +
-                       BatchScorer::scratch_bytes(rules, rows.longest, columns.longest);
+                       ScratchBytes(rules, {queries.size(), rows.longest, columns.longest});
   return plan;
+}
+
+std::span<LanePair> checked_pairs(Codes query_codes, Stretches queries, Codes target_codes, Stretches targets, Arena& arena) {
+  const std::span<LanePair> pairs(arena.take<LanePair>(queries.size()), queries.size());
+  for (std::size_t i = 0; i < pairs.size(); ++i) {
+    pairs[i] = {checked_codes(query_codes, queries[i]), checked_codes(target_codes, targets[i]), i};
+  }
+  return pairs;
 }
 
 void score_pairs_on_cpu(Team& team, Models models, Codes query_codes, Stretches queries, Codes target_codes,
                         Stretches targets, Result<std::int32_t> result) {
   const Rules rules = rules_of(models);
   Arena arena(team.scratch());
-  const std::span<LanePair> pairs(arena.take<LanePair>(queries.size()), queries.size());
-  for (std::size_t i = 0; i < pairs.size(); ++i) {
-    pairs[i] = {checked_codes(query_codes, queries[i]), checked_codes(target_codes, targets[i]), &result.elements()[i]};
-  }
-  sort_longest_first(pairs);
-  BatchScorer(rules, false, team, arena).score(pairs);
+  const std::span<LanePair> pairs = checked_pairs(query_codes, queries, target_codes, targets, arena);
+  sort_for_lanes(rules, pairs);
+  score_batch(rules, pairs, team, arena);
+  for (const LanePair& pair : pairs) result.elements()[pair.index] = pair.score;
 }
 
 Plan plan_trace_pairs(Models models, Extent query_codes, Stretches queries, Extent target_codes, Stretches targets) {
-  const Rules rules = rules_of(models);
-  const Lengths rows = check_stretches(query_codes, queries);
-  const Lengths columns = check_stretches(target_codes, targets);
-  Plan plan = plan_for(rules, check_pairs(rules, queries, targets), queries.size(), rows, columns);
-  plan.scratch_bytes = Wavefront(rules).trace_scratch_bytes(rows.longest, columns.longest);
+  Plan plan = plan_pairs<trace_batch_scratch_bytes>(models, query_codes, queries, target_codes, targets);
   plan.result_size = 0;
-  for (std::size_t i = 0; i < queries.size(); ++i)
+  for (std::size_t i = 0; i < queries.size(); ++i) {
     plan.result_size += max_packed_words(queries[i].length, targets[i].length);
+  }
   return plan;
 }
 
 void trace_pairs_on_cpu(Team& team, Models models, Codes query_codes, Stretches queries, Codes target_codes,
                         Stretches targets, Result<std::uint32_t> result) {
-  const Rules rules = rules_of(models);
-  const Wavefront wavefront(rules);
+  Arena arena(team.scratch());
+  const std::span<LanePair> pairs = checked_pairs(query_codes, queries, target_codes, targets, arena);
   std::span<std::uint32_t> unused = result.elements();
-  Alignment alignment;
-  for (std::size_t i = 0; i < queries.size(); ++i) {
-    wavefront.trace(checked_codes(query_codes, queries[i]), checked_codes(target_codes, targets[i]), team,
-                    Arena(team.scratch()), alignment);
-    pack(alignment, unused);
-  }
+  trace_batch(rules_of(models), pairs, team, arena, [&](std::size_t index, const Alignment& alignment) { pack(index, alignment, unused); });
   result.shrink(result.elements().size() - unused.size());
 }
 
@@ -200,7 +193,7 @@ void score_matrix_on_cpu(Team& team, Models models, Codes query_codes, Stretches
 void yoke::align::register_kernels(Registry& registry) {
   using namespace kernels;
   registry.add(score_all, {.plan = plan_score_all, .cpu = score_all_on_cpu});
-  registry.add(score_pairs, {.plan = plan_score_pairs, .cpu = score_pairs_on_cpu});
+  registry.add(score_pairs, {.plan = plan_pairs<score_batch_scratch_bytes>, .cpu = score_pairs_on_cpu});
   registry.add(trace_pairs, {.plan = plan_trace_pairs, .cpu = trace_pairs_on_cpu});
   registry.add(kernels::score_matrix, {.plan = plan_score_matrix, .cpu = score_matrix_on_cpu});
 }

@@ -51,12 +51,7 @@ std::int64_t Rules::cell_bound(std::size_t query_length, std::size_t target_leng
   if (mode == Mode::global) worst = gap_cost(query_length) + gap_cost(target_length);
   if (mode == Mode::infix) worst = gap_cost(query_length);
   if (mode == Mode::semiglobal) worst = gap_cost(std::min(query_length, target_length));
-  return std::max(best, worst + std::max(open + extend, -lowest));
-}
-
-bool Rules::values_fit(std::size_t bytes) const {
-  const std::int64_t limit = std::int64_t{1} << (8 * bytes - 1);
-  return lowest >= -limit && std::max(highest, open) < limit;
+  return std::max(best, worst + undershoot());
 }
 
 }  // namespace yoke::align::kernels

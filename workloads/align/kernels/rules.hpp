@@ -2,6 +2,7 @@
 
 // What the kernels know of an alignment problem. They see codes, not letters, and no alphabet.
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -54,8 +55,10 @@ struct Rules {
   /// A bound on the magnitude of every cell, gap states included.
   std::int64_t cell_bound(std::size_t query_length, std::size_t target_length) const;
 
-  /// Whether every score and cost can be held in a signed integer of `bytes`.
-  bool values_fit(std::size_t bytes) const;
+    /// How far below the cells that it comes from a sum in the recurrence can lie. Kernels leave that much room in
+  /// their lanes and so need no saturating arithmetic, which Intel's cores run on fewer ports.
+  std::int32_t undershoot() const { return std::max(open + extend, -lowest); }
+
   bool scores_fit_bytes() const { return lowest >= INT8_MIN && highest <= INT8_MAX; }
 
   std::size_t scratch_goal_bytes;

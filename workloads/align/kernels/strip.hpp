@@ -16,6 +16,7 @@
 #include <cstring>
 
 #include "kernels/arena.hpp"
+#include "kernels/path.hpp"
 #include "kernels/rules.hpp"
 
 namespace yoke::align::kernels {
@@ -25,13 +26,6 @@ inline constexpr std::size_t lane_groups = 2;
 inline constexpr std::size_t lane_rows = group_rows * lane_groups;
 /// Strips advance in blocks of this many steps.
 inline constexpr std::size_t block_steps = 16;
-
-/// The three ways into a cell, relative to one offset.
-struct Choices {
-  std::int32_t diagonal;
-  std::int32_t deletion;
-  std::int32_t insertion;
-};
 
 /// Where things lie in the memory that a strip kernel reads and writes. The top rows are in the last lane.
 struct StripLayout {
@@ -125,8 +119,10 @@ struct StripPair {
 struct StripKernel {
   StripLayout layout;
   std::size_t blocks_per_offset = 1;
-  /// Where a renewal puts a lane's first row, above the lowest value that the lane can hold.
-  std::int32_t headroom_below = 0;
+    /// No cell is stored lower. In local mode this stands for zero, wherever zero is near.
+  std::int32_t floor = 0;
+  /// Where a renewal puts a lane's first row.
+  std::int32_t anchor = 0;
 
   /// Fills `query_lanes`, `target_lanes`, and `border` with the matrix's first row.
   void (*prepare)(const StripPair& pair) = nullptr;
@@ -147,8 +143,6 @@ struct StripKernel {
   std::size_t target_half(std::size_t length) const { return length / 2 + target_padding() + 1; }
   std::size_t target_padding() const { return layout.skew() + block_steps; }
 };
-
-inline constexpr std::int32_t no_score = INT32_MIN;
 
 /// The narrowest kernel that is exact for `rules`, on this machine's best instruction set.
 StripKernel strip_kernel(const Rules& rules);

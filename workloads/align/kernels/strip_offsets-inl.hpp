@@ -14,26 +14,11 @@
 HWY_BEFORE_NAMESPACE();
 namespace yoke::align::kernels::HWY_NAMESPACE {
 
-/// The range that lanes of `T` use. Sums stop at its floor, which in local mode stands for zero wherever zero is near.
+/// The range that lanes of `T` use.
 template <class T>
 struct LaneRange {
-  static constexpr std::int32_t floor = sizeof(T) < 4 ? std::numeric_limits<T>::min() : -(1 << 27);
-  static constexpr std::int32_t ceiling = -floor - 1;
-
-  static HWY_INLINE Vector<T> add(Vector<T> a, Vector<T> b) {
-    if constexpr (sizeof(T) < 4) {
-      return hn::SaturatedAdd(a, b);
-    } else {
-      return hn::Max(hn::Add(a, b), splat<T>(floor));
-    }
-  }
-  static HWY_INLINE Vector<T> subtract(Vector<T> a, Vector<T> b) {
-    if constexpr (sizeof(T) < 4) {
-      return hn::SaturatedSub(a, b);
-    } else {
-      return hn::Max(hn::Sub(a, b), splat<T>(floor));
-    }
-  }
+  static constexpr std::int32_t lowest = sizeof(T) < 4 ? std::numeric_limits<T>::min() : -(1 << 27);
+  static constexpr std::int32_t highest = -lowest - 1;
 };
 
 /// A 32-bit value for each lane of `T`, in the order of `StripLayout::wide_index`.

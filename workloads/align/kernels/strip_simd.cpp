@@ -17,8 +17,10 @@ namespace yoke::align::kernels::HWY_NAMESPACE {
 namespace {
 
 enum class Care {
-  none,    // every lane is inside the matrix
-  edges,   // lanes outside it keep their state, and only chosen rows count as ends
+    none,    // every lane is inside the matrix, and no cell is an end
+  local,   // likewise inside; cells stop at zero, and each may be the end
+  edges,   // lanes outside the matrix keep their state, and only chosen rows count as ends
+
   record,  // as `edges`, and every cell's choices are stored
 };
 
@@ -63,17 +65,17 @@ void start_strip(const StripPair& pair, std::size_t strip, std::byte* state) {
   const Rules& rules = pair.rules;
   T* vectors = reinterpret_cast<T*>(state);
   // Down the first column the scores fall evenly, so all lanes look alike and only their offsets differ.
-  const std::int64_t first = LaneRange<T>::floor + (rules.mode == Mode::local ? 0 : pair.kernel.headroom_below);
+  const std::int64_t first = rules.mode == Mode::local ? pair.kernel.floor : pair.kernel.anchor;
   const std::int64_t slope = rules.left(2) - rules.left(1);
   const auto fill = [vectors](std::size_t vector, std::int64_t value) {
-    std::fill_n(vectors + vector * lanes, lanes, static_cast<T>(std::max<std::int64_t>(value, LaneRange<T>::floor)));
+    std::fill_n(vectors + vector * lanes, lanes, static_cast<T>(value));
   };
   for (std::size_t row = 0; row < lane_rows; ++row) {
     const std::int64_t cell = first + static_cast<std::int64_t>(row) * slope;
     fill(StripLayout::cells_at + row, cell);
     fill(StripLayout::deletions_at + row, cell - rules.open);
     if (row % group_rows != 0) continue;
-    fill(StripLayout::insertions_at + row / group_rows, LaneRange<T>::floor);
+    fill(StripLayout::insertions_at + row / group_rows, cell - rules.open);
     fill(StripLayout::corners_at + row / group_rows, cell - slope);
   }
   if (strip == 0) vectors[StripLayout::corners_at * lanes + lanes - 1] = static_cast<T>(first - rules.left(1));
@@ -100,7 +102,8 @@ class Strip {
       const std::size_t inner_first = std::clamp(divide_up(first_step + layout.skew() - 1, block_steps), first, end);
       const std::size_t inner_end = std::clamp((first_step + pair.target.size()) / block_steps, inner_first, end);
       if (first < inner_first) self.run<Care::edges>(first, inner_first, nullptr);
-      if (inner_first < inner_end) self.run<Care::none>(inner_first, inner_end, nullptr);
+            const auto run_inner = pair.rules.mode == Mode::local ? &Strip::run<Care::local> : &Strip::run<Care::none>;
+      if (inner_first < inner_end) (self.*run_inner)(inner_first, inner_end, nullptr);
       if (inner_end < end) self.run<Care::edges>(inner_end, end, nullptr);
     }
     return self.best_end();
@@ -124,7 +127,9 @@ class Strip {
   /// What stays the same from one renewal of the offsets to the next.
   struct Constants {
     V open;
-    V extend;
+        V extend;
+    V floor;
+
     V rebasing;     // turns the lane above's values into this lane's
     T last_offset;  // of the lane that feeds the border
   };
@@ -139,7 +144,7 @@ class Strip {
         watches_last_row_((pair.rules.mode == Mode::semiglobal || pair.rules.mode == Mode::infix) &&
                           last_row_ < layout.rows()) {
     for (std::size_t row = 0; row < lane_rows; ++row) {
-      end_caps_[row] = splat<T>(!watches_last_row_ || row == last_row_ % lane_rows ? Range::ceiling : Range::floor);
+      end_caps_[row] = splat<T>(!watches_last_row_ || row == last_row_ % lane_rows ? Range::highest : Range::lowest);
     }
   }
 
@@ -167,7 +172,7 @@ class Strip {
     const std::size_t blocks_per_offset = Taken == Care::record ? 1 : pair_.kernel.blocks_per_offset;
     for (std::size_t block = first; block < end;) {
       const Constants constants = renew_offsets(front, offsets);
-      V best = splat<T>(Range::floor);
+      V best = splat<T>(Range::lowest);
       for (const std::size_t stop = std::min(end, block + blocks_per_offset); block < stop; ++block) {
         const std::ptrdiff_t column = static_cast<std::ptrdiff_t>(block * block_steps) - first_step_;
         scores_.begin_block(column, end - block);
@@ -182,7 +187,7 @@ class Strip {
         }
       }
       const WideLanes<T> peaks = offsets.plus(best);
-      peaks_.raise_to(peaks);
+            if constexpr (Taken != Care::none) peaks_.raise_to(peaks);
       if constexpr (Taken == Care::record) {
         offsets.store(record + layout.choices_bytes());
         peaks.store(record + layout.choices_bytes() + lanes * sizeof(std::int32_t));
@@ -196,13 +201,13 @@ class Strip {
   HWY_INLINE Constants renew_offsets(Front& front, WideLanes<T>& offsets) const {
     const V before = offsets.low_bits();
     offsets = offsets.plus(front.cells[0]);
-    offsets.add(-Range::floor - pair_.kernel.headroom_below);
-    offsets.raise_to(WideLanes<T>::filled(pair_.rules.mode == Mode::local ? -Range::floor : no_score));
+    offsets.add(-pair_.kernel.anchor);
+    offsets.raise_to(WideLanes<T>::filled(pair_.rules.mode == Mode::local ? -pair_.kernel.floor : no_score));
     // These sums wrap, and yet are exact, because each true result lies in the lane's range.
     const V now = offsets.low_bits();
     const V change = hn::Sub(before, now);
     for_each_vector(front, [&change](V& v, std::size_t /*at*/) HWY_ATTR { v = hn::Add(v, change); });
-    return {splat<T>(pair_.rules.open), splat<T>(pair_.rules.extend), hn::Sub(shift_down<T>(now, splat<T>(0)), now),
+    return {splat<T>(pair_.rules.open), splat<T>(pair_.rules.extend), splat<T>(pair_.kernel.floor), hn::Sub(shift_down<T>(now, splat<T>(0)), now),
             hn::GetLane(now)};
   }
 
@@ -231,31 +236,33 @@ class Strip {
   template <Care Taken, std::size_t Group>
   HWY_INLINE void step_group(Front& front, const Constants& constants, V codes, V above, V insertion, std::size_t step,
                              V& best, T* record) const {
+        constexpr bool all_inside = Taken == Care::none || Taken == Care::local;
     const auto outside = hn::Eq(codes, splat<T>(pad_code));
     const auto update = [&outside](V& held, V value)
-                            HWY_ATTR { held = Taken == Care::none ? value : hn::IfThenElse(outside, held, value); };
+                            HWY_ATTR { held = all_inside ? value : hn::IfThenElse(outside, held, value); };
     V corner = front.corners[Group];
     update(front.corners[Group], above);
 
     for (std::size_t row = Group * group_rows; row < (Group + 1) * group_rows; ++row) {
-      const V diagonal = Range::add(corner, scores_.score(step, row, codes));
+      const V diagonal = hn::Add(corner, scores_.score(step, row, codes));
       const V left = front.cells[row];
       if constexpr (Taken == Care::record) {
         T* choices = record + (step * lane_rows + row) * 3 * lanes;
         hn::Store(diagonal, Tag<T>(), choices);
-        hn::Store(Linear ? Range::subtract(left, constants.open) : front.deletions[row], Tag<T>(), choices + lanes);
-        hn::Store(Linear ? Range::subtract(above, constants.open) : insertion, Tag<T>(), choices + 2 * lanes);
+        hn::Store(Linear ? hn::Sub(left, constants.open) : front.deletions[row], Tag<T>(), choices + lanes);
+        hn::Store(Linear ? hn::Sub(above, constants.open) : insertion, Tag<T>(), choices + 2 * lanes);
       }
+            const V gapless = Taken == Care::none ? diagonal : hn::Max(diagonal, constants.floor);
       if constexpr (Linear) {
-        above = hn::Max(diagonal, Range::subtract(hn::Max(left, above), constants.open));
+        above = hn::Max(gapless, hn::Sub(hn::Max(left, above), constants.open));
       } else {
-        above = hn::Max(hn::Max(diagonal, front.deletions[row]), insertion);
-        const V opened = Range::subtract(above, constants.open);
-        update(front.deletions[row], hn::Max(Range::subtract(front.deletions[row], constants.extend), opened));
-        insertion = hn::Max(Range::subtract(insertion, constants.extend), opened);
+        above = hn::Max(hn::Max(gapless, front.deletions[row]), insertion);
+        const V opened = hn::Sub(above, constants.open);
+        update(front.deletions[row], hn::Max(hn::Sub(front.deletions[row], constants.extend), opened));
+        insertion = hn::Max(hn::Sub(insertion, constants.extend), opened);
       }
       update(front.cells[row], above);
-      best = hn::Max(best, Taken == Care::none ? above : hn::Min(front.cells[row], end_caps_[row]));
+      best = hn::Max(best, all_inside ? above : hn::Min(front.cells[row], end_caps_[row]));
       corner = left;
     }
     if constexpr (!Linear) front.insertions[Group] = insertion;
@@ -282,13 +289,14 @@ class Strip {
 /// Empty if the scores could drift out of the lanes' range within one block.
 template <class T, template <class> class Scores, bool Linear = false>
 std::optional<StripKernel> strip_kernel_of(const Rules& rules) {
-  if (!rules.values_fit(sizeof(T))) return std::nullopt;
   for (std::size_t blocks = 16; blocks > 0; --blocks) {
     const Drift drift = drift_within(rules, blocks * block_steps);
-    if (drift.below + drift.above > std::int64_t{LaneRange<T>::ceiling} - LaneRange<T>::floor) continue;
+    const std::int64_t floor = LaneRange<T>::lowest + rules.undershoot();
+    if (floor + drift.below + drift.above > LaneRange<T>::highest) continue;
     return StripKernel{.layout = {lanes_of<T>, sizeof(T), Linear},
                        .blocks_per_offset = blocks,
-                       .headroom_below = static_cast<std::int32_t>(drift.below),
+                       .floor = static_cast<std::int32_t>(floor),
+                       .anchor = static_cast<std::int32_t>(floor + drift.below),
                        .prepare = prepare_strips<T>,
                        .start = start_strip<T>,
                        .advance = Strip<T, Scores, Linear>::advance};
@@ -325,8 +333,8 @@ Drift drift_within(const Rules& rules, std::size_t steps) {
   // It rises by at most k matches and a gap of k, since the better path could be cut short with that gap.
   const auto fall = [&](std::size_t k) { return rules.gap_cost(k); };
   const auto rise = [&](std::size_t k) { return rules.gap_cost(k) + static_cast<std::int64_t>(k) * rules.highest; };
-  // From its first row, a lane reaches 1 row up, 7 down, 2 columns back and `steps` on. Gap states lie lower still.
-  return {.below = std::max(rise(1), fall(lane_rows - 1)) + std::max(rise(2), fall(steps)) + rules.open + 1,
+  // From its first row, a lane reaches 1 row up, 7 down, 2 columns back and `steps` on.
+  return {.below = std::max(rise(1), fall(lane_rows - 1)) + std::max(rise(2), fall(steps)) + 1,
           .above = rise(lane_rows - 1) + rise(steps)};
 }
 

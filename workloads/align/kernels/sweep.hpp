@@ -5,7 +5,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <tuple>
 
 #include "kernels/arena.hpp"
 #include "kernels/strip.hpp"
@@ -17,18 +16,6 @@ namespace yoke::align::kernels {
 struct Region {
   IndexRange strips;
   IndexRange blocks;
-};
-
-/// A cell of the matrix, counted in residues consumed, and its score.
-struct End {
-  std::int32_t score = no_score;
-  std::size_t row = 0;
-  std::size_t column = 0;
-
-  /// The rule for ties: first in the target, then first in the query.
-  bool beats(const End& other) const {
-    return std::tuple(score, other.column, other.row) > std::tuple(other.score, column, row);
-  }
 };
 
 /// The strips and blocks of a matrix of one size.

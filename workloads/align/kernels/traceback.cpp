@@ -1,7 +1,6 @@
 #include "kernels/traceback.hpp"
 
 #include <algorithm>
-#include <utility>
 
 namespace yoke::align::kernels {
 namespace {
@@ -13,57 +12,6 @@ bool is_leaf(const Region& tile) {
 std::size_t step_of(const Path& path) { return path.column() + path.row() / group_rows; }
 
 }  // namespace
-
-Path::Path(const Rules& rules, Codes query, Codes target, const End& end, Alignment& alignment)
-    : rules_(rules),
-      query_(query),
-      target_(target),
-      alignment_(alignment),
-      row_(end.row),
-      column_(end.column),
-      score_(end.score),
-      stopped_(rules.mode == Mode::local && end.score == 0) {
-  alignment.score = end.score;
-  alignment.query_end = static_cast<std::uint32_t>(end.row);
-  alignment.target_end = static_cast<std::uint32_t>(end.column);
-  alignment.cigar.clear();
-}
-
-inline void Path::step(const Choices& choices) {
-  const std::int32_t best = std::max({choices.diagonal, choices.deletion, choices.insertion});
-  if (within_ != Within::nothing) {
-    const std::int32_t longer = within_ == Within::deletion ? choices.deletion : choices.insertion;
-    const bool opens_here = best - rules_.open >= longer - rules_.extend;
-    score_ += opens_here ? rules_.open : rules_.extend;
-    if (opens_here) within_ = Within::nothing;
-  }
-  if (within_ == Within::nothing && best == choices.diagonal) {
-    const Code query = query_[--row_];
-    const Code target = target_[--column_];
-    add(query == target ? Edit::match : Edit::mismatch, 1);
-    score_ -= rules_.scores[query][target];
-    stopped_ = score_ == 0 && rules_.mode == Mode::local;
-    return;
-  }
-  if (within_ == Within::nothing) within_ = best == choices.deletion ? Within::deletion : Within::insertion;
-  add(within_ == Within::deletion ? Edit::deletion : Edit::insertion, 1);
-  --(within_ == Within::deletion ? column_ : row_);
-}
-
-inline void Path::add(Edit edit, std::size_t length) {
-  Cigar& cigar = alignment_.cigar;
-  if (cigar.empty() || cigar.back().edit != edit) cigar.push_back({edit, 0});
-  cigar.back().length += static_cast<std::uint32_t>(length);
-}
-
-void Path::finish() {
-  if (row_ > 0 && (rules_.mode == Mode::global || rules_.mode == Mode::infix))
-    add(Edit::insertion, std::exchange(row_, 0));
-  if (column_ > 0 && rules_.mode == Mode::global) add(Edit::deletion, std::exchange(column_, 0));
-  std::ranges::reverse(alignment_.cigar);
-  alignment_.query_begin = static_cast<std::uint32_t>(row_);
-  alignment_.target_begin = static_cast<std::uint32_t>(column_);
-}
 
 Traceback::Traceback(const Rules& rules, Sweeper& sweeper, Arena& arena)
     : rules_(rules),

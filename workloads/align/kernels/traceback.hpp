@@ -2,41 +2,10 @@
 
 // Finds where an alignment ends and walks back from there, computing again only the tiles that it needs.
 
+#include "kernels/path.hpp"
 #include "kernels/sweep.hpp"
 
 namespace yoke::align::kernels {
-
-/// An alignment under construction, from its end to its beginning.
-class Path {
- public:
-  Path(const Rules& rules, Codes query, Codes target, const End& end, Alignment& alignment);
-
-  /// Whether the next cell to look at is one that strips compute.
-  bool open() const { return row_ > 0 && column_ > 0 && !stopped_; }
-  /// That cell, from 0.
-  std::size_t row() const { return row_ - 1; }
-  std::size_t column() const { return column_ - 1; }
-
-  /// Takes one step back, given the ways into that cell.
-  void step(const Choices& choices);
-  /// Adds the gaps along the matrix's rim, and completes the alignment.
-  void finish();
-
- private:
-  enum class Within : std::uint8_t { nothing, deletion, insertion };
-
-  void add(Edit edit, std::size_t length);
-
-  const Rules& rules_;
-  Codes query_;
-  Codes target_;
-  Alignment& alignment_;
-  std::size_t row_;
-  std::size_t column_;
-  std::int64_t score_;  // of the part not yet walked
-  Within within_ = Within::nothing;
-  bool stopped_;
-};
 
 class Traceback {
  public:

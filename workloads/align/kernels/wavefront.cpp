@@ -8,14 +8,6 @@
 namespace yoke::align::kernels {
 namespace {
 
-/// The best end that consumes nothing of one sequence, and so lies on the matrix's rim, which no strip computes.
-End best_on_rim(const Rules& rules, std::size_t rows, std::size_t columns) {
-  if (rules.mode == Mode::infix) return {static_cast<std::int32_t>(rules.left(rows)), rows, 0};
-  if (rules.mode != Mode::global) return {0, 0, 0};
-  if (rows > 0 && columns > 0) return {};
-  return {static_cast<std::int32_t>(rules.left(rows) + rules.top(columns)), rows, columns};
-}
-
 std::size_t trace_bytes(const StripKernel& kernel, const Geometry& geometry) {
   return Sweeper::scratch_bytes(kernel, geometry.rows, geometry.columns) + Traceback::scratch_bytes(kernel.layout) +
          Checkpoints::nested_bytes(geometry, geometry.whole().strips.end, geometry.whole().blocks.end);
@@ -72,8 +64,8 @@ unsigned Wavefront::useful_threads(std::size_t query_length, std::size_t target_
 
 double Wavefront::cost(std::size_t query_length, std::size_t target_length) const {
   constexpr double setting_up = 3000;
-  double per_row = rules_.by_comparison ? 13 : 17;
-  if (kernel_.layout.linear) per_row = 8;
+  double per_row = rules_.by_comparison ? 14 : 18;
+  if (kernel_.layout.linear) per_row = 9;
   if (kernel_.layout.lane_bytes == 4) per_row = 10.0 * static_cast<double>(kernel_.layout.lanes);
   const std::size_t steps = divide_up(query_length, kernel_.layout.rows()) * (target_length + kernel_.layout.skew());
   return setting_up + static_cast<double>(steps * lane_rows) * per_row;

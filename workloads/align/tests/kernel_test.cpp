@@ -31,7 +31,8 @@ const std::vector<Variety>& varieties() {
   static const std::vector<Variety> all{
       {"linear", compared_model(2, -1, 1, 1), 4, 1},
       {"affine", compared_model(2, -3, 5, 2), 4, 1},
-      {"fullest_bytes", compared_model(5, -128, 7, 2), 2, 1},
+      {"fullest_bytes", compared_model(5, -22, 7, 2), 2, 1},
+      {"forbidden_mismatch", compared_model(1, -1000, 3, 1), 2, 2},
       {"free_gaps", compared_model(1, 0, 0, 0), 4, 1},
       {"free_extension", compared_model(3, -2, 9, 0), 4, 1},
       {"edit_distance", compared_model(0, -1, 1, 1), 4, 1},
@@ -96,16 +97,15 @@ class EveryInstructionSet : public ::testing::TestWithParam<std::int64_t> {
   void expect_pairs_as_reference(const Model& model, const Packed& queries, const Packed& targets,
                                  unsigned threads = 1) {
     const std::vector<std::int32_t> scores = run(score_pairs, model, queries, targets, threads);
-    const std::vector<std::uint32_t> traces = run(trace_pairs, model, queries, targets, threads);
-    std::span<const std::uint32_t> words = traces;
+        const std::vector<Alignment> traces = unpack(run(trace_pairs, model, queries, targets, threads), queries.size());
     const Rules rules(model);
     for (std::size_t i = 0; i < queries.size(); ++i) {
       SCOPED_TRACE(fmt::format("pair {}: {} x {}", i, queries[i].size(), targets[i].size()));
       const Alignment expected = align_reference(rules, queries[i], targets[i]);
       ASSERT_EQ(scores.at(i), expected.score);
-      ASSERT_EQ(unpack(words), expected);
+      ASSERT_EQ(traces[i], expected);
     }
-    EXPECT_TRUE(words.empty());
+    
   }
 
   void expect_all_as_reference(const Model& model, const Packed& queries, const Packed& targets) {
@@ -196,7 +196,7 @@ TEST_P(EveryInstructionSet, ATeamGivesTheResultOfOneThread) {
       const std::vector<std::uint32_t> alone = run(trace_pairs, model, queries, targets);
       EXPECT_EQ(run(trace_pairs, model, queries, targets, 3), alone);
       EXPECT_THAT(run(score_pairs, model, queries, targets, 2),
-                  ::testing::ElementsAre(static_cast<std::int32_t>(alone[0])));
+                  ::testing::ElementsAre(static_cast<std::int32_t>(alone[1])));
     }
   }
 }
@@ -209,6 +209,25 @@ TEST_P(EveryInstructionSet, ShortPairsInLanes) {
       const Residues query = random.unrelated(i < 100 ? 35 : random.below(40));
       queries.add(query);
       targets.add(random.relative(query, 1 + random.below(50)));
+    }
+    expect_pairs_as_reference(model, queries, targets);
+  });
+}
+
+TEST_P(EveryInstructionSet, ShortQueriesAreTracedInWindowsOfLongTargets) {
+  for_each_model([&](const Model& model, RandomResidues& random) {
+    Packed queries;
+    Packed targets;
+    const Residues query = random.unrelated(24);
+    queries.add(query);
+    queries.stretches.resize(70, queries.stretches[0]);  // the very same query, as lanes under a matrix need
+    for (std::size_t i = 0; i < queries.size(); ++i) {
+      // The query's two halves, with ever more between them.
+      Residues target = i % 7 == 0 ? random.repeat(200) : random.unrelated(200);
+      const auto start = target.begin() + static_cast<std::ptrdiff_t>(random.below(130));
+      std::copy(query.begin(), query.begin() + 12, start);
+      if (i % 3 != 0) std::copy(query.begin() + 12, query.end(), start + 12 + static_cast<std::ptrdiff_t>(i / 2));
+      targets.add(target);
     }
     expect_pairs_as_reference(model, queries, targets);
   });

@@ -1,0 +1,111 @@
+#include "kernels/lane_filler.hpp"
+
+#include <algorithm>
+
+namespace yoke::align::kernels {
+namespace {
+
+bool same_query(const LanePair& a, const LanePair& b) {
+  return a.query.data() == b.query.data() && a.query.size() == b.query.size();
+}
+
+}  // namespace
+
+LaneFiller::LaneFiller(const Rules& rules, const Team& team, Arena arena, TakeRecord take_record)
+    : rules_(rules),
+      kernels_(lane_kernels(rules)),
+      wavefront_(rules),
+      team_(team),
+      arena_(arena),
+      take_record_(std::move(take_record)) {}
+
+std::span<LanePair> LaneFiller::run(std::span<LanePair> pairs) const {
+  for (const LaneKernel& kernel : {kernels_.narrow, kernels_.wide}) {
+    if (kernel.with_one_query || kernel.with_many_queries) pairs = run_with(kernel, pairs);
+  }
+  return pairs;
+}
+
+std::span<LanePair> LaneFiller::run_with(const LaneKernel& kernel, std::span<LanePair> pairs) const {
+  std::size_t left_over = 0;
+  // Among related sequences most lanes overflow. Then trying is a waste, except for pairs too short to overflow.
+  bool worth_trying = true;
+  for (std::size_t next = 0; next < pairs.size();) {
+    std::span<LanePair> batch = compatible(kernel, pairs.subspan(next));
+    const std::size_t alone = batch.empty() ? 1 : outliers(batch);
+    if (alone > 0) {
+      batch = pairs.subspan(next, alone);
+    } else if (worth_trying || rules_.cell_bound(batch[0].query.size(), batch[0].target.size()) <= kernel.highest_score) {
+      run_batch(kernel, batch);
+      worth_trying = 4 * std::ranges::count(batch, no_score, &LanePair::score) < 3 * std::ssize(batch);
+    }
+    for (LanePair& pair : batch) {
+      if (pair.score == no_score) std::swap(pairs[left_over++], pair);
+    }
+    next += batch.size();
+  }
+  return pairs.first(left_over);
+}
+
+std::span<LanePair> LaneFiller::compatible(const LaneKernel& kernel, std::span<LanePair> pairs) const {
+  std::size_t count = 0;
+  std::size_t rows = 0;
+  std::size_t columns = 0;
+  for (const LanePair& pair : pairs.first(std::min(pairs.size(), kernel.lanes))) {
+    rows = std::max(rows, pair.query.size());
+    columns = std::max(columns, pair.target.size());
+    if (pair.query.empty() || pair.target.empty() || rows > max_lane_query_length) break;
+    if (lane_scratch_bytes(rows, take_record_ ? columns : 0) > arena_.bytes_left()) break;
+    if (!kernel.with_many_queries && !same_query(pair, pairs[0])) break;
+    if (rules_.mode != Mode::local && (pair.query.size() != pairs[0].query.size() ||
+                                       rules_.cell_bound(rows, columns + max_pass_columns) > kernel.highest_score)) {
+      break;
+    }
+    ++count;
+  }
+  return pairs.first(count);
+}
+
+std::size_t LaneFiller::outliers(std::span<const LanePair> batch) const {
+  // In vector operations. A record too large for the cache is slow to write, and a small pair slow to trace alone.
+  const bool large = batch[0].query.size() * batch[0].target.size() > 1 << 15;
+  const double per_cell = take_record_ && large ? 40 : 12;
+  const double per_column = 60;
+  const double alone_factor = take_record_ ? 3 : 1;
+  // Going from the last pair to the first: what the pairs from here on would cost alone, less their cost in lanes.
+  std::size_t rows = 0;
+  std::size_t columns = 0;
+  double cost_alone = 0;
+  double best_gain = 0;
+  std::size_t best_count = batch.size();
+  for (std::size_t count = batch.size(); count-- > 0;) {
+    rows = std::max(rows, batch[count].query.size());
+    columns = std::max(columns, batch[count].target.size());
+    cost_alone += alone_factor * wavefront_.cost(batch[count].query.size(), batch[count].target.size());
+    const double gain = cost_alone - (static_cast<double>(rows) * per_cell + per_column) * static_cast<double>(columns);
+    if (gain <= best_gain) continue;
+    best_gain = gain;
+    best_count = count;
+  }
+  return best_count;
+}
+
+void LaneFiller::run_batch(const LaneKernel& kernel, std::span<LanePair> batch) const {
+  const bool one_query =
+      kernel.with_one_query && std::ranges::all_of(batch, [&](const LanePair& pair) { return same_query(pair, batch[0]); });
+  const LaneKernel::Run run_kernel = one_query ? kernel.with_one_query : kernel.with_many_queries;
+  const LaneRecord record = run_kernel(rules_, batch, take_record_ != nullptr, team_, arena_);
+  for (std::size_t lane = 0; take_record_ && lane < batch.size(); ++lane) {
+    if (batch[lane].score != no_score) take_record_(batch[lane], record, lane);
+  }
+}
+
+void sort_for_lanes(const Rules& rules, std::span<LanePair> pairs) {
+  // Under a matrix, only pairs with the very same query can share a vector.
+  const auto key = [&](const LanePair& pair) {
+    return std::tuple(pair.query.size(), rules.by_comparison ? nullptr : pair.query.data(), pair.target.size());
+  };
+  if (!std::ranges::is_sorted(pairs, std::greater(), key)) std::ranges::sort(pairs, std::greater(), key);
+}
+
+}  // namespace yoke::align::kernels
