@@ -56,18 +56,19 @@ Rival parasail_rival(const ParasailMethod& method, const Pairs& pairs, DnaScorin
 /// One task on resident codes, from its submission to its result.
 Rival kernel_rival(const Pairs& pairs, DnaScoring scoring) {
   const auto setup = std::make_shared<align::Setup>(open_for_alignment(1), scoring.options(true));
-  std::vector<align::kernels::Code> codes;
+  std::vector<align::kernels::Code> query_codes;
+  std::vector<align::kernels::Code> target_codes;
   std::vector<align::kernels::Stretch> queries;
   std::vector<align::kernels::Stretch> targets;
   for (std::size_t i = 0; i < pairs.queries.size(); ++i) {
-    queries.push_back(setup->encoding.append_query(pairs.queries[i].letters, align::Strand::forward, codes));
-    targets.push_back(setup->encoding.append_target(pairs.targets[i].letters, codes));
+    queries.push_back(setup->encoding.append_query(pairs.queries[i].letters, align::Strand::forward, query_codes));
+    targets.push_back(setup->encoding.append_target(pairs.targets[i].letters, target_codes));
   }
-  return {"yoke, kernel", [setup, queries, targets, resident = setup->device.upload(codes)] {
+  return {"yoke, kernel", [setup, queries, targets, resident_queries = setup->device.upload(query_codes), resident_targets = setup->device.upload(target_codes)] {
             Answer scores;
             const double seconds = seconds_of([&] {
-              scores = setup->device.run(align::kernels::score_pairs(setup->model(), resident, std::vector(queries),
-                                                                     resident, std::vector(targets)));
+              scores = setup->device.run(align::kernels::score_pairs(setup->model(), resident_queries, std::vector(queries),
+                                                                     resident_targets, std::vector(targets)));
             });
             return Outcome{seconds, scores};
           }};

@@ -74,11 +74,9 @@ void Encoding::check(const Sequence& sequence, std::string_view origin) const {
     throw BadInput(fmt::format("{}: record {} has {} letters, and the limit is {}", origin, sequence.name,
                                sequence.letters.size(), max_sequence_length));
   }
-  const auto code_of = [this](char letter) { return target_codes_[static_cast<unsigned char>(letter)]; };
-  Code all = 0;
-  for (const char letter : sequence.letters) all |= code_of(letter);
-  if ((all & refused) == 0) return;
-  const auto place = std::ranges::find(sequence.letters, refused, code_of);
+  const auto is_refused = [this](char letter) { return target_codes_[static_cast<unsigned char>(letter)] == refused; };
+  const auto place = std::find_if(sequence.letters.begin(), sequence.letters.end(), is_refused);
+  if (place == sequence.letters.end()) return;
   throw BadInput(fmt::format(
       "{}: record {} has {:?} as letter {}, which {} does not know; choose another alphabet or matrix", origin,
       sequence.name, std::string_view(&*place, 1), place - sequence.letters.begin() + 1, scoring_name_));

@@ -32,7 +32,7 @@ std::span<LanePair> LaneFiller::run_with(const LaneKernel& kernel, std::span<Lan
   bool worth_trying = true;
   for (std::size_t next = 0; next < pairs.size();) {
     std::span<LanePair> batch = compatible(kernel, pairs.subspan(next));
-    const std::size_t alone = batch.empty() ? 1 : outliers(batch);
+    const std::size_t alone = batch.empty() ? 1 : outliers(kernel.lanes, batch);
     if (alone > 0) {
       batch = pairs.subspan(next, alone);
     } else if (worth_trying || rules_.cell_bound(batch[0].query.size(), batch[0].target.size()) <= kernel.highest_score) {
@@ -48,15 +48,20 @@ std::span<LanePair> LaneFiller::run_with(const LaneKernel& kernel, std::span<Lan
 }
 
 std::span<LanePair> LaneFiller::compatible(const LaneKernel& kernel, std::span<LanePair> pairs) const {
+  // Enough to even out the lanes' ends. More would delay the news that most lanes overflow.
+  const std::size_t most_rounds = 8;
+  const bool refills = rules_.mode == Mode::local && kernel.with_one_query && !take_record_;
+  bool one_query = true;
   std::size_t count = 0;
   std::size_t rows = 0;
   std::size_t columns = 0;
-  for (const LanePair& pair : pairs.first(std::min(pairs.size(), kernel.lanes))) {
+  for (const LanePair& pair : pairs.first(std::min(pairs.size(), kernel.lanes * (refills ? most_rounds : 1)))) {
     rows = std::max(rows, pair.query.size());
     columns = std::max(columns, pair.target.size());
+    one_query = one_query && same_query(pair, pairs[0]);
     if (pair.query.empty() || pair.target.empty() || rows > max_lane_query_length) break;
     if (lane_scratch_bytes(rows, take_record_ ? columns : 0) > arena_.bytes_left()) break;
-    if (!kernel.with_many_queries && !same_query(pair, pairs[0])) break;
+    if (!one_query && (!kernel.with_many_queries || count >= kernel.lanes)) break;
     if (rules_.mode != Mode::local && (pair.query.size() != pairs[0].query.size() ||
                                        rules_.cell_bound(rows, columns + max_pass_columns) > kernel.highest_score)) {
       break;
@@ -66,7 +71,7 @@ std::span<LanePair> LaneFiller::compatible(const LaneKernel& kernel, std::span<L
   return pairs.first(count);
 }
 
-std::size_t LaneFiller::outliers(std::span<const LanePair> batch) const {
+std::size_t LaneFiller::outliers(std::size_t lanes, std::span<const LanePair> batch) const {
   // In vector operations. A record too large for the cache is slow to write, and a small pair slow to trace alone.
   const bool large = batch[0].query.size() * batch[0].target.size() > 1 << 15;
   const double per_cell = take_record_ && large ? 40 : 12;
@@ -74,15 +79,19 @@ std::size_t LaneFiller::outliers(std::span<const LanePair> batch) const {
   const double alone_factor = take_record_ ? 3 : 1;
   // Going from the last pair to the first: what the pairs from here on would cost alone, less their cost in lanes.
   std::size_t rows = 0;
-  std::size_t columns = 0;
+  std::size_t longest_target = 0;
+  std::size_t all_targets = 0;
   double cost_alone = 0;
   double best_gain = 0;
   std::size_t best_count = batch.size();
   for (std::size_t count = batch.size(); count-- > 0;) {
-    rows = std::max(rows, batch[count].query.size());
-    columns = std::max(columns, batch[count].target.size());
-    cost_alone += alone_factor * wavefront_.cost(batch[count].query.size(), batch[count].target.size());
-    const double gain = cost_alone - (static_cast<double>(rows) * per_cell + per_column) * static_cast<double>(columns);
+    const LanePair& pair = batch[count];
+    rows = std::max(rows, pair.query.size());
+    longest_target = std::max(longest_target, pair.target.size());
+    all_targets += pair.target.size();
+    cost_alone += alone_factor * wavefront_.cost(pair.query.size(), pair.target.size());
+    const double columns = std::max(static_cast<double>(longest_target), static_cast<double>(all_targets) / static_cast<double>(lanes));
+    const double gain = cost_alone - (static_cast<double>(rows) * per_cell + per_column) * columns;
     if (gain <= best_gain) continue;
     best_gain = gain;
     best_count = count;

@@ -25,7 +25,7 @@ class LaneFiller {
   /// The first pairs that `kernel` could take together.
   std::span<LanePair> compatible(const LaneKernel& kernel, std::span<LanePair> pairs) const;
   /// How many of the first pairs are better off alone than holding all lanes up.
-  std::size_t outliers(std::span<const LanePair> batch) const;
+  std::size_t outliers(std::size_t lanes, std::span<const LanePair> batch) const;
   void run_batch(const LaneKernel& kernel, std::span<LanePair> batch) const;
 
   const Rules& rules_;

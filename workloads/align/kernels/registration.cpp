@@ -70,13 +70,24 @@ Plan plan_for(const Rules& rules, double cells, std::size_t pairs, Lengths queri
           .result_size = pairs};
 }
 
-/// Codes index tables, so they are checked before use.
-Codes checked_codes(Codes codes, Stretch stretch) {
-  const Codes sequence = codes.subspan(stretch.offset, stretch.length);
+Codes codes_at(Codes codes, Stretch stretch) { return codes.subspan(stretch.offset, stretch.length); }
+
+/// Codes index tables, so they are checked before use: all of them at once, unless the task uses only some.
+void check_codes(Codes codes, Stretches stretches) {
+  const Stretch whole{0, codes.size()};
+  const bool uses_all = check_stretches({codes.size()}, stretches).total >= static_cast<double>(codes.size());
   Code highest = 0;
-  for (const Code code : sequence) highest = std::max(highest, code);
+  for (const Stretch stretch : uses_all ? Stretches(&whole, 1) : stretches) {
+    for (const Code code : codes_at(codes, stretch)) highest = std::max(highest, code);
+  }
   if (highest >= code_count) throw InvalidArgument(fmt::format("{} is no residue's code", highest));
-  return sequence;
+}
+
+template <auto Run, class Element>
+void with_checked_codes(Team& team, Models models, Codes query_codes, Stretches queries, Codes target_codes, Stretches targets, Result<Element> result) {
+  check_codes(query_codes, queries);
+  check_codes(target_codes, targets);
+  Run(team, models, query_codes, queries, target_codes, targets, result);
 }
 
 /// Lanes run across the targets, unless there are more queries to fill them with.
@@ -112,11 +123,11 @@ void score_all_on_cpu(Team& team, Models models, Codes query_codes, Stretches qu
   Arena arena(team.scratch());
   const std::span<LanePair> sorted(arena.take<LanePair>(targets.size()), targets.size());
   const std::span<LanePair> pairs(arena.take<LanePair>(targets.size()), targets.size());
-  for (std::size_t t = 0; t < targets.size(); ++t) sorted[t] = {{}, checked_codes(target_codes, targets[t]), t};
+  for (std::size_t t = 0; t < targets.size(); ++t) sorted[t] = {{}, codes_at(target_codes, targets[t]), t};
   sort_for_lanes(rules, sorted);
 
   for (std::size_t q = 0; q < queries.size(); ++q) {
-    const Codes query = checked_codes(query_codes, queries[q]);
+    const Codes query = codes_at(query_codes, queries[q]);
     for (std::size_t t = 0; t < pairs.size(); ++t) pairs[t] = {query, sorted[t].target, sorted[t].index};
     score_batch(rules, pairs, team, arena);
     for (const LanePair& pair : pairs) result.elements()[q * query_stride + pair.index * target_stride] = pair.score;
@@ -134,10 +145,10 @@ Plan plan_pairs(Models models, Extent query_codes, Stretches queries, Extent tar
   return plan;
 }
 
-std::span<LanePair> checked_pairs(Codes query_codes, Stretches queries, Codes target_codes, Stretches targets, Arena& arena) {
+std::span<LanePair> pairs_of(Codes query_codes, Stretches queries, Codes target_codes, Stretches targets, Arena& arena) {
   const std::span<LanePair> pairs(arena.take<LanePair>(queries.size()), queries.size());
   for (std::size_t i = 0; i < pairs.size(); ++i) {
-    pairs[i] = {checked_codes(query_codes, queries[i]), checked_codes(target_codes, targets[i]), i};
+    pairs[i] = {codes_at(query_codes, queries[i]), codes_at(target_codes, targets[i]), i};
   }
   return pairs;
 }
@@ -146,7 +157,7 @@ void score_pairs_on_cpu(Team& team, Models models, Codes query_codes, Stretches 
                         Stretches targets, Result<std::int32_t> result) {
   const Rules rules = rules_of(models);
   Arena arena(team.scratch());
-  const std::span<LanePair> pairs = checked_pairs(query_codes, queries, target_codes, targets, arena);
+  const std::span<LanePair> pairs = pairs_of(query_codes, queries, target_codes, targets, arena);
   sort_for_lanes(rules, pairs);
   score_batch(rules, pairs, team, arena);
   for (const LanePair& pair : pairs) result.elements()[pair.index] = pair.score;
@@ -164,7 +175,7 @@ Plan plan_trace_pairs(Models models, Extent query_codes, Stretches queries, Exte
 void trace_pairs_on_cpu(Team& team, Models models, Codes query_codes, Stretches queries, Codes target_codes,
                         Stretches targets, Result<std::uint32_t> result) {
   Arena arena(team.scratch());
-  const std::span<LanePair> pairs = checked_pairs(query_codes, queries, target_codes, targets, arena);
+  const std::span<LanePair> pairs = pairs_of(query_codes, queries, target_codes, targets, arena);
   std::span<std::uint32_t> unused = result.elements();
   trace_batch(rules_of(models), pairs, team, arena, [&](std::size_t index, const Alignment& alignment) { pack(index, alignment, unused); });
   result.shrink(result.elements().size() - unused.size());
@@ -183,7 +194,7 @@ Plan plan_score_matrix(Models models, Extent query_codes, Stretches queries, Ext
 
 void score_matrix_on_cpu(Team& team, Models models, Codes query_codes, Stretches queries, Codes target_codes,
                          Stretches targets, Result<std::int32_t> result) {
-  fill_score_matrix(rules_of(models), checked_codes(query_codes, queries[0]), checked_codes(target_codes, targets[0]),
+  fill_score_matrix(rules_of(models), codes_at(query_codes, queries[0]), codes_at(target_codes, targets[0]),
                     team, Arena(team.scratch()), result.elements());
 }
 
@@ -192,8 +203,8 @@ void score_matrix_on_cpu(Team& team, Models models, Codes query_codes, Stretches
 
 void yoke::align::register_kernels(Registry& registry) {
   using namespace kernels;
-  registry.add(score_all, {.plan = plan_score_all, .cpu = score_all_on_cpu});
-  registry.add(score_pairs, {.plan = plan_pairs<score_batch_scratch_bytes>, .cpu = score_pairs_on_cpu});
-  registry.add(trace_pairs, {.plan = plan_trace_pairs, .cpu = trace_pairs_on_cpu});
-  registry.add(kernels::score_matrix, {.plan = plan_score_matrix, .cpu = score_matrix_on_cpu});
+  registry.add(score_all, {.plan = plan_score_all, .cpu = with_checked_codes<score_all_on_cpu, std::int32_t>});
+  registry.add(score_pairs, {.plan = plan_pairs<score_batch_scratch_bytes>, .cpu = with_checked_codes<score_pairs_on_cpu, std::int32_t>});
+  registry.add(trace_pairs, {.plan = plan_trace_pairs, .cpu = with_checked_codes<trace_pairs_on_cpu, std::uint32_t>});
+  registry.add(kernels::score_matrix, {.plan = plan_score_matrix, .cpu = with_checked_codes<score_matrix_on_cpu, std::int32_t>});
 }

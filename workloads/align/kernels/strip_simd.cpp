@@ -125,7 +125,9 @@ class Strip {
   };
 
   /// What stays the same from one renewal of the offsets to the next.
-  struct Constants {
+    struct Constants {
+    const Scores<T>& scores;
+
     V open;
         V extend;
     V floor;
@@ -135,9 +137,9 @@ class Strip {
   };
 
   Strip(const StripPair& pair, std::size_t strip, std::byte* state)
-      : scores_(pair, reinterpret_cast<const T*>(pair.query_lanes) + strip * layout.rows()),
-        peaks_(WideLanes<T>::filled(no_score)),
+      : peaks_(WideLanes<T>::filled(no_score)),
         pair_(pair),
+        query_(reinterpret_cast<const T*>(pair.query_lanes) + strip * layout.rows()),
         state_(reinterpret_cast<T*>(state)),
         first_step_(static_cast<std::ptrdiff_t>(strip * layout.skew())),
         last_row_(pair.query.size() - 1 - strip * layout.rows()),
@@ -151,10 +153,12 @@ class Strip {
   /// Calls `visit(vector, place in the state)` on the vectors of `front` that are in use.
   template <class Visit>
   static HWY_INLINE void for_each_vector(Front& front, const Visit& visit) {
+        HWY_UNROLL(lane_rows)  // early, or GCC keeps the front in memory
     for (std::size_t row = 0; row < lane_rows; ++row) {
       visit(front.cells[row], StripLayout::cells_at + row);
       if constexpr (!Linear) visit(front.deletions[row], StripLayout::deletions_at + row);
     }
+        HWY_UNROLL(lane_groups)
     for (std::size_t group = 0; group < lane_groups; ++group) {
       if constexpr (!Linear) visit(front.insertions[group], StripLayout::insertions_at + group);
       visit(front.corners[group], StripLayout::corners_at + group);
@@ -164,18 +168,20 @@ class Strip {
   template <Care Taken>
   HWY_NOINLINE void run(std::size_t first, std::size_t end, std::byte* record) {
     const Tag<T> tag;
+        Scores<T> scores(pair_, query_);
     Front front;
+
     T* state = state_;
     for_each_vector(front, [state](V& v, std::size_t at) HWY_ATTR { v = hn::Load(Tag<T>(), state + at * lanes); });
     auto offsets = WideLanes<T>::load(state + StripLayout::offsets_at * lanes);
 
     const std::size_t blocks_per_offset = Taken == Care::record ? 1 : pair_.kernel.blocks_per_offset;
     for (std::size_t block = first; block < end;) {
-      const Constants constants = renew_offsets(front, offsets);
+      const Constants constants = renew_offsets(front, offsets, scores);
       V best = splat<T>(Range::lowest);
       for (const std::size_t stop = std::min(end, block + blocks_per_offset); block < stop; ++block) {
         const std::ptrdiff_t column = static_cast<std::ptrdiff_t>(block * block_steps) - first_step_;
-        scores_.begin_block(column, end - block);
+        scores.begin_block(column, end - block);
         T* border = reinterpret_cast<T*>(pair_.border) + block * block_steps * border_stride;
         // The first lane's two groups are at an even column and the odd one before it, and then the other way round.
         const T* leading = reinterpret_cast<const T*>(pair_.target_lanes) + (column + block_steps + 2) / 2;
@@ -198,7 +204,7 @@ class Strip {
     offsets.store(state + StripLayout::offsets_at * lanes);
   }
 
-  HWY_INLINE Constants renew_offsets(Front& front, WideLanes<T>& offsets) const {
+  HWY_INLINE Constants renew_offsets(Front& front, WideLanes<T>& offsets, const Scores<T>& scores) const {
     const V before = offsets.low_bits();
     offsets = offsets.plus(front.cells[0]);
     offsets.add(-pair_.kernel.anchor);
@@ -207,7 +213,7 @@ class Strip {
     const V now = offsets.low_bits();
     const V change = hn::Sub(before, now);
     for_each_vector(front, [&change](V& v, std::size_t /*at*/) HWY_ATTR { v = hn::Add(v, change); });
-    return {splat<T>(pair_.rules.open), splat<T>(pair_.rules.extend), splat<T>(pair_.kernel.floor), hn::Sub(shift_down<T>(now, splat<T>(0)), now),
+    return {scores, splat<T>(pair_.rules.open), splat<T>(pair_.rules.extend), splat<T>(pair_.kernel.floor), hn::Sub(shift_down<T>(now, splat<T>(0)), now),
             hn::GetLane(now)};
   }
 
@@ -243,8 +249,9 @@ class Strip {
     V corner = front.corners[Group];
     update(front.corners[Group], above);
 
+        HWY_UNROLL(group_rows)
     for (std::size_t row = Group * group_rows; row < (Group + 1) * group_rows; ++row) {
-      const V diagonal = hn::Add(corner, scores_.score(step, row, codes));
+      const V diagonal = hn::Add(corner, constants.scores.score(step, row, codes));
       const V left = front.cells[row];
       if constexpr (Taken == Care::record) {
         T* choices = record + (step * lane_rows + row) * 3 * lanes;
@@ -276,10 +283,12 @@ class Strip {
     return peaks[layout.wide_index(layout.lane_of(last_row_))];
   }
 
-  Scores<T> scores_;
+  
   WideLanes<T> peaks_;
   std::array<V, lane_rows> end_caps_;
-  const StripPair& pair_;
+    const StripPair& pair_;
+  const T* query_;
+
   T* state_;
   std::ptrdiff_t first_step_;
   std::size_t last_row_;
