@@ -61,7 +61,7 @@ Handles bind_arguments(CpuTask& task) {
       handles.push_back(std::move(slice.handle));
     }
   }
-  std::ranges::partition(task.buffers, [](const BufferUse& use) { return use.access.reads; });
+  std::partition(task.buffers.begin(), task.buffers.end(), [](const BufferUse& use) { return use.access.reads; });
   return handles;
 }
 

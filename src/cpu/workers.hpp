@@ -46,10 +46,11 @@ class Workers {
   detail::Bell& team_bell(unsigned leader) { return desks_[leader].team_bell; }
 
  private:
+  struct alignas(detail::cache_line_bytes) TeamBell : detail::Bell {};
   struct alignas(detail::cache_line_bytes) Desk {
     std::atomic<Errand*> errand{nullptr};
     detail::Bell bell;
-    alignas(detail::cache_line_bytes) detail::Bell team_bell;
+    TeamBell team_bell;
   };
 
   void work(unsigned core);

@@ -27,7 +27,7 @@ TEST_P(EveryDevice, ManyThreadsShareAStreamABufferAndASmallQueue) {
 }
 
 TEST_P(EveryDevice, ManyThreadsEachGetTheirOwnResultsWithinASmallBudget) {
-  const Device small = open_device({.memory_bytes = submitters * 4 * kib + 8 * kib});
+  const Device small = open_device({.memory_bytes = 4 * kib * (submitters + 2)});
   on_many_threads([&](int thread) {
     for (int i = 1; i <= tasks_each / 6; ++i) {
       const std::vector expected(kib, thread * tasks_each + i);
