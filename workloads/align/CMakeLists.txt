@@ -37,5 +37,5 @@ target_link_libraries(yoke_align_internals INTERFACE yoke_align PkgConfig::htsli
 yoke_add_tests(align
   SOURCES tests/compressed_input_test.cpp tests/matrix_file_test.cpp tests/reader_test.cpp tests/sam_writer_test.cpp
           tests/scoring_test.cpp tests/statistics_test.cpp tests/writer_test.cpp
-          tests/kernel_test.cpp
+          tests/aligner_test.cpp tests/database_test.cpp tests/kernel_test.cpp tests/plan_test.cpp
   LIBRARIES yoke_align_internals)

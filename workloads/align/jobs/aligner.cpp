@@ -37,8 +37,8 @@ void Aligner::align_pairs(SequenceSource& queries, SequenceSource& targets, cons
     Hit hit{next_checked(queries, query_origin, *setup_), next_checked(targets, target_origin, *setup_), index, index};
     if (!hit.query && !hit.target) break;
     if (!hit.query || !hit.target) {
-      throw BadInput(fmt::format("{} ends after {} records, but {} goes on with {}; pairs need equally many of each",
-                                 hit.query ? target_origin : query_origin, index,
+      throw BadInput(fmt::format("{} ends after {} record{}, but {} goes on with {}; pairs need equally many of each",
+                                 hit.query ? target_origin : query_origin, index, index == 1 ? "" : "s",
                                  hit.query ? query_origin : target_origin, (hit.query ? hit.query : hit.target)->name));
     }
     pairs.add(std::move(hit), setup_->strands());

@@ -75,10 +75,11 @@ void PairStream::submit_batch() {
       deliver(*batch, [&, next = std::size_t{0}]() mutable { return Alignment{.score = scores.at(next++)}; });
     });
   } else {
-    window_.submit(task_of(kernels::trace_pairs), batch->size, [this, batch, count](std::span<const std::uint32_t> words) {
-      std::vector<Alignment> alignments = kernels::unpack(words, count);
-      deliver(*batch, [next = alignments.begin()]() mutable { return std::move(*next++); });
-    });
+    window_.submit(task_of(kernels::trace_pairs), batch->size,
+                   [this, batch, count](std::span<const std::uint32_t> words) {
+                     std::vector<Alignment> alignments = kernels::unpack(words, count);
+                     deliver(*batch, [next = alignments.begin()]() mutable { return std::move(*next++); });
+                   });
   }
 }
 

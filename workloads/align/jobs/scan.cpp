@@ -85,9 +85,10 @@ class Scan {
 
   /// The first targets of `rest` that make one task's share.
   std::span<const std::size_t> next_piece(std::span<const std::size_t> rest) const {
-        // Lanes that are done take on further targets, and so none idles if all have as much to do as the longest.
+    // Lanes that are done take on further targets, and so none idles if all have as much to do as the longest.
     const std::size_t longest = targets_.length(rest[0]);
-    const std::size_t enough_bytes = std::max<std::size_t>(1 << 16, longest > kernels::max_lane_query_length ? 0 : longest * kernels::max_lanes * 9 / 10);
+    const std::size_t enough_bytes = std::max<std::size_t>(
+        1 << 16, longest > kernels::max_lane_query_length ? 0 : longest * kernels::max_lanes * 9 / 10);
 
     std::size_t bytes = 0;
     std::size_t count = 0;

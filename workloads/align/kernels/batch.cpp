@@ -35,8 +35,10 @@ End find_end(const Rules& rules, const LanePair& pair, const Cell& cell) {
 }
 
 template <class T>
-void trace_lane(const Rules& rules, const LanePair& pair, const LaneRecord& record, std::size_t lane, Alignment& alignment) {
-  const auto cell = [&rules, record, cells = static_cast<const T*>(record.cells) + lane](std::size_t row, std::size_t column) {
+void trace_lane(const Rules& rules, const LanePair& pair, const LaneRecord& record, std::size_t lane,
+                Alignment& alignment) {
+  const auto cell = [&rules, record, cells = static_cast<const T*>(record.cells) + lane](std::size_t row,
+                                                                                         std::size_t column) {
     if (row == 0 || column == 0) return rules.left(row) + rules.top(column);
     return std::int64_t{cells[((column - 1) * record.column_stride + row - 1) * record.lanes]} - record.zero;
   };
@@ -56,7 +58,8 @@ Codes target_window(const Rules& rules, const LanePair& pair) {
 /// Finds where in long targets their queries lie, and cuts the targets down to that.
 void narrow_targets(const Rules& rules, std::span<LanePair> pairs, const Team& team, Arena arena) {
   if (rules.mode == Mode::global || rules.mode == Mode::semiglobal || rules.extend == 0) return;
-  const auto shorter = std::ranges::partition(pairs, [](const LanePair& pair) { return pair.target.size() > 4 * pair.query.size(); });
+  const auto shorter =
+      std::ranges::partition(pairs, [](const LanePair& pair) { return pair.target.size() > 4 * pair.query.size(); });
   const std::span<LanePair> longer(pairs.begin(), shorter.begin());
   sort_for_lanes(rules, longer);
   for (LanePair& pair : longer.subspan(LaneFiller(rules, team, arena).run(longer).size())) {
@@ -98,7 +101,8 @@ void trace_batch(const Rules& rules, std::span<LanePair> pairs, Team& team, Aren
 }
 
 std::size_t score_batch_scratch_bytes(const Rules& rules, const BatchShape& shape) {
-  return std::max(bytes_for_lanes(rules, shape, 0), Wavefront(rules).score_scratch_bytes(shape.longest_query, shape.longest_target));
+  return std::max(bytes_for_lanes(rules, shape, 0),
+                  Wavefront(rules).score_scratch_bytes(shape.longest_query, shape.longest_target));
 }
 
 std::size_t trace_batch_scratch_bytes(const Rules& rules, const BatchShape& shape) {

@@ -35,7 +35,8 @@ std::span<LanePair> LaneFiller::run_with(const LaneKernel& kernel, std::span<Lan
     const std::size_t alone = batch.empty() ? 1 : outliers(kernel.lanes, batch);
     if (alone > 0) {
       batch = pairs.subspan(next, alone);
-    } else if (worth_trying || rules_.cell_bound(batch[0].query.size(), batch[0].target.size()) <= kernel.highest_score) {
+    } else if (worth_trying ||
+               rules_.cell_bound(batch[0].query.size(), batch[0].target.size()) <= kernel.highest_score) {
       run_batch(kernel, batch);
       worth_trying = 4 * std::ranges::count(batch, no_score, &LanePair::score) < 3 * std::ssize(batch);
     }
@@ -90,7 +91,8 @@ std::size_t LaneFiller::outliers(std::size_t lanes, std::span<const LanePair> ba
     longest_target = std::max(longest_target, pair.target.size());
     all_targets += pair.target.size();
     cost_alone += alone_factor * wavefront_.cost(pair.query.size(), pair.target.size());
-    const double columns = std::max(static_cast<double>(longest_target), static_cast<double>(all_targets) / static_cast<double>(lanes));
+    const double columns =
+        std::max(static_cast<double>(longest_target), static_cast<double>(all_targets) / static_cast<double>(lanes));
     const double gain = cost_alone - (static_cast<double>(rows) * per_cell + per_column) * columns;
     if (gain <= best_gain) continue;
     best_gain = gain;
@@ -100,8 +102,8 @@ std::size_t LaneFiller::outliers(std::size_t lanes, std::span<const LanePair> ba
 }
 
 void LaneFiller::run_batch(const LaneKernel& kernel, std::span<LanePair> batch) const {
-  const bool one_query =
-      kernel.with_one_query && std::ranges::all_of(batch, [&](const LanePair& pair) { return same_query(pair, batch[0]); });
+  const bool one_query = kernel.with_one_query &&
+                         std::ranges::all_of(batch, [&](const LanePair& pair) { return same_query(pair, batch[0]); });
   const LaneKernel::Run run_kernel = one_query ? kernel.with_one_query : kernel.with_many_queries;
   const LaneRecord record = run_kernel(rules_, batch, take_record_ != nullptr, team_, arena_);
   for (std::size_t lane = 0; take_record_ && lane < batch.size(); ++lane) {

@@ -44,11 +44,12 @@ struct LaneRecord {
 };
 
 struct LaneKernel {
-    /// Takes up to `lanes` pairs, none of them empty. Unless the mode is local, their queries must be equally long, and
+  /// Takes up to `lanes` pairs, none of them empty. Unless the mode is local, their queries must be equally long, and
   /// their `Rules::cell_bound` with a pass more of target at most `highest_score`. The record lies in `arena`.
   ///
   /// A local run of one query that records nothing takes any number of pairs: a lane that is done starts on the next.
-  using Run = LaneRecord (*)(const Rules& rules, std::span<LanePair> pairs, bool recording, const Team& team, Arena arena);
+  using Run = LaneRecord (*)(const Rules& rules, std::span<LanePair> pairs, bool recording, const Team& team,
+                             Arena arena);
 
   std::size_t lanes = 0;
   std::int32_t highest_score = 0;

@@ -43,16 +43,17 @@ class Batch {
     const std::size_t stride = LaneRecord::stride(rows);
     T* record = recording ? arena.take<T>(stride * round_up(columns, pass_columns) * lanes) : nullptr;
 
-    for (std::size_t column = 0; const std::size_t ahead = batch.refill(column);) {
+    for (std::size_t column = 0; batch.has_work(); batch.refill(column += block_bytes)) {
       team.throw_if_cancelled();
       take_codes(batch.targets_, codes);
-      for (std::size_t at = 0; at < std::min(ahead, block_bytes); at += pass_columns, column += pass_columns) {
+      for (std::size_t at = column; at < std::min(column + block_bytes, batch.end_column_); at += pass_columns) {
+        const std::int8_t* pass_codes = codes + (at - column) * byte_lanes;
         if (recording) {
-          batch.pass<true>(scores, column, codes + at * byte_lanes, record + column * stride * lanes);
+          batch.pass<true>(scores, at, pass_codes, record + at * stride * lanes);
         } else {
-          batch.pass<false>(scores, column, codes + at * byte_lanes, nullptr);
+          batch.pass<false>(scores, at, pass_codes, nullptr);
         }
-        batch.note_risen(column + pass_columns);
+        batch.note_risen(at + pass_columns);
       }
     }
     batch.finish();
@@ -63,7 +64,11 @@ class Batch {
   static constexpr std::size_t lanes = lanes_of<T>;
 
   Batch(const Rules& rules, std::span<LanePair> pairs, std::size_t rows, Arena& arena)
-      : rules_(rules), waiting_(pairs), rows_(rows), zero_(stored_zero<T>(rules)), column_(arena.take<T>(2 * rows * lanes)) {
+      : rules_(rules),
+        waiting_(pairs),
+        rows_(rows),
+        zero_(stored_zero<T>(rules)),
+        column_(arena.take<T>(2 * rows * lanes)) {
     for (std::size_t lane = 0; lane < lanes && !waiting_.empty(); ++lane) admit(lane, 0);
     restart(hn::FirstN(Tag<T>(), lanes));
   }
@@ -73,6 +78,7 @@ class Batch {
     waiting_ = waiting_.subspan(1);
     targets_[lane] = pairs_[lane]->target;
     first_column_[lane] = last_rise_[lane] = static_cast<std::uint32_t>(column);
+    end_column_ = std::max(end_column_, column + targets_[lane].size());
   }
 
   /// Sets these lanes to the matrix's first column.
@@ -92,22 +98,24 @@ class Batch {
     noted_ = results_;
   }
 
-  /// Gives lanes whose pair has ended or overflowed to waiting pairs. Returns the most columns that any has ahead.
-  std::size_t refill(std::size_t column) {
+  /// Gives lanes whose pair has ended or overflowed to waiting pairs.
+  void refill(std::size_t column) {
     std::array<T, lanes> refilled{};
     const std::size_t waited = waiting_.size();
-    std::size_t ahead = 0;
-    for (std::size_t lane = 0; lane < lanes; ++lane) {
-      if (overflowed(lane)) targets_[lane] = {};
-      if (!waiting_.empty() && targets_[lane].empty()) {
-        deliver(lane);
-        admit(lane, column);
-        refilled[lane] = 1;
-      }
-      ahead = std::max(ahead, targets_[lane].size());
+    for (std::size_t lane = 0; lane < lanes && !waiting_.empty(); ++lane) {
+      if (!targets_[lane].empty() && !overflowed(lane)) continue;
+      deliver(lane);
+      admit(lane, column);
+      refilled[lane] = 1;
     }
     if (waiting_.size() < waited) restart(hn::Eq(hn::LoadU(Tag<T>(), refilled.data()), splat<T>(1)));
-    return ahead;
+  }
+
+  bool has_work() const {
+    for (std::size_t lane = 0; lane < lanes; ++lane) {
+      if (!targets_[lane].empty() && !overflowed(lane)) return true;
+    }
+    return false;
   }
 
   static HWY_INLINE Vector<T> at_least(Vector<T> value, Vector<T> floor, std::size_t column) {
@@ -130,6 +138,7 @@ class Batch {
 
     Vector<T> best = hn::LoadU(tag, results_.data());
     T* HWY_RESTRICT state = column_;
+    HWY_UNROLL(2)
     for (std::size_t row = 0, rows = rows_; row < rows; ++row, state += 2 * lanes) {
       const typename Scores::Row query = scores.row(row);
       Vector<T> cell = hn::Load(tag, state);
@@ -199,6 +208,7 @@ class Batch {
   const Rules& rules_;
   std::span<LanePair> waiting_;
   std::size_t rows_;
+  std::size_t end_column_ = 0;
   std::int32_t zero_;
   std::int32_t limit_ = stored_limit<T>(rules_);
   T* column_;  // for each row: its cell in the last column done, and the deletion that enters the next

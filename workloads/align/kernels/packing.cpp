@@ -20,7 +20,8 @@ std::size_t max_packed_words(std::size_t query_length, std::size_t target_length
 }
 
 void pack(std::size_t index, const Alignment& alignment, std::span<std::uint32_t>& words) {
-  const std::array<std::uint32_t, header_words> header{static_cast<std::uint32_t>(index), static_cast<std::uint32_t>(alignment.score),
+  const std::array<std::uint32_t, header_words> header{static_cast<std::uint32_t>(index),
+                                                       static_cast<std::uint32_t>(alignment.score),
                                                        alignment.query_begin,
                                                        alignment.query_end,
                                                        alignment.target_begin,
@@ -41,7 +42,8 @@ std::vector<Alignment> unpack(std::span<const std::uint32_t> words, std::size_t 
       throw TaskFailed("align.trace_pairs: the device's result is malformed");
     }
     Alignment& alignment = alignments[words[0]];
-    alignment = {static_cast<std::int32_t>(words[1]), Strand::forward, words[2], words[3], words[4], words[5], Cigar(words[6])};
+    alignment = {
+        static_cast<std::int32_t>(words[1]), Strand::forward, words[2], words[3], words[4], words[5], Cigar(words[6])};
     std::ranges::transform(words.subspan(header_words, words[6]), alignment.cigar.begin(), [](std::uint32_t run) {
       return CigarRun{packed_edits[run & 3], run >> 2};
     });

@@ -87,7 +87,8 @@ class Path {
         take_diagonal();
         continue;
       }
-      const std::size_t deleted = shortest_gap(column_, [&](std::size_t length) { return cell(row_, column_ - length); });
+      const std::size_t deleted =
+          shortest_gap(column_, [&](std::size_t length) { return cell(row_, column_ - length); });
       const std::size_t length =
           deleted > 0 ? deleted : shortest_gap(row_, [&](std::size_t rows) { return cell(row_ - rows, column_); });
       if (length == 0) throw std::logic_error("a recorded cell has no way into it");

@@ -84,7 +84,8 @@ void check_codes(Codes codes, Stretches stretches) {
 }
 
 template <auto Run, class Element>
-void with_checked_codes(Team& team, Models models, Codes query_codes, Stretches queries, Codes target_codes, Stretches targets, Result<Element> result) {
+void with_checked_codes(Team& team, Models models, Codes query_codes, Stretches queries, Codes target_codes,
+                        Stretches targets, Result<Element> result) {
   check_codes(query_codes, queries);
   check_codes(target_codes, targets);
   Run(team, models, query_codes, queries, target_codes, targets, result);
@@ -145,7 +146,8 @@ Plan plan_pairs(Models models, Extent query_codes, Stretches queries, Extent tar
   return plan;
 }
 
-std::span<LanePair> pairs_of(Codes query_codes, Stretches queries, Codes target_codes, Stretches targets, Arena& arena) {
+std::span<LanePair> pairs_of(Codes query_codes, Stretches queries, Codes target_codes, Stretches targets,
+                             Arena& arena) {
   const std::span<LanePair> pairs(arena.take<LanePair>(queries.size()), queries.size());
   for (std::size_t i = 0; i < pairs.size(); ++i) {
     pairs[i] = {codes_at(query_codes, queries[i]), codes_at(target_codes, targets[i]), i};
@@ -177,7 +179,8 @@ void trace_pairs_on_cpu(Team& team, Models models, Codes query_codes, Stretches 
   Arena arena(team.scratch());
   const std::span<LanePair> pairs = pairs_of(query_codes, queries, target_codes, targets, arena);
   std::span<std::uint32_t> unused = result.elements();
-  trace_batch(rules_of(models), pairs, team, arena, [&](std::size_t index, const Alignment& alignment) { pack(index, alignment, unused); });
+  trace_batch(rules_of(models), pairs, team, arena,
+              [&](std::size_t index, const Alignment& alignment) { pack(index, alignment, unused); });
   result.shrink(result.elements().size() - unused.size());
 }
 
@@ -194,8 +197,8 @@ Plan plan_score_matrix(Models models, Extent query_codes, Stretches queries, Ext
 
 void score_matrix_on_cpu(Team& team, Models models, Codes query_codes, Stretches queries, Codes target_codes,
                          Stretches targets, Result<std::int32_t> result) {
-  fill_score_matrix(rules_of(models), codes_at(query_codes, queries[0]), codes_at(target_codes, targets[0]),
-                    team, Arena(team.scratch()), result.elements());
+  fill_score_matrix(rules_of(models), codes_at(query_codes, queries[0]), codes_at(target_codes, targets[0]), team,
+                    Arena(team.scratch()), result.elements());
 }
 
 }  // namespace
@@ -204,7 +207,9 @@ void score_matrix_on_cpu(Team& team, Models models, Codes query_codes, Stretches
 void yoke::align::register_kernels(Registry& registry) {
   using namespace kernels;
   registry.add(score_all, {.plan = plan_score_all, .cpu = with_checked_codes<score_all_on_cpu, std::int32_t>});
-  registry.add(score_pairs, {.plan = plan_pairs<score_batch_scratch_bytes>, .cpu = with_checked_codes<score_pairs_on_cpu, std::int32_t>});
+  registry.add(score_pairs, {.plan = plan_pairs<score_batch_scratch_bytes>,
+                             .cpu = with_checked_codes<score_pairs_on_cpu, std::int32_t>});
   registry.add(trace_pairs, {.plan = plan_trace_pairs, .cpu = with_checked_codes<trace_pairs_on_cpu, std::uint32_t>});
-  registry.add(kernels::score_matrix, {.plan = plan_score_matrix, .cpu = with_checked_codes<score_matrix_on_cpu, std::int32_t>});
+  registry.add(kernels::score_matrix,
+               {.plan = plan_score_matrix, .cpu = with_checked_codes<score_matrix_on_cpu, std::int32_t>});
 }

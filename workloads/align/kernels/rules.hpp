@@ -55,7 +55,7 @@ struct Rules {
   /// A bound on the magnitude of every cell, gap states included.
   std::int64_t cell_bound(std::size_t query_length, std::size_t target_length) const;
 
-    /// How far below the cells that it comes from a sum in the recurrence can lie. Kernels leave that much room in
+  /// How far below the cells that it comes from a sum in the recurrence can lie. Kernels leave that much room in
   /// their lanes and so need no saturating arithmetic, which Intel's cores run on fewer ports.
   std::int32_t undershoot() const { return std::max(open + extend, -lowest); }
 

@@ -119,7 +119,7 @@ struct StripPair {
 struct StripKernel {
   StripLayout layout;
   std::size_t blocks_per_offset = 1;
-    /// No cell is stored lower. In local mode this stands for zero, wherever zero is near.
+  /// No cell is stored lower. In local mode this stands for zero, wherever zero is near.
   std::int32_t floor = 0;
   /// Where a renewal puts a lane's first row.
   std::int32_t anchor = 0;

@@ -17,9 +17,9 @@ namespace yoke::align::kernels::HWY_NAMESPACE {
 namespace {
 
 enum class Care {
-    none,    // every lane is inside the matrix, and no cell is an end
-  local,   // likewise inside; cells stop at zero, and each may be the end
-  edges,   // lanes outside the matrix keep their state, and only chosen rows count as ends
+  none,   // every lane is inside the matrix, and no cell is an end
+  local,  // likewise inside; cells stop at zero, and each may be the end
+  edges,  // lanes outside the matrix keep their state, and only chosen rows count as ends
 
   record,  // as `edges`, and every cell's choices are stored
 };
@@ -102,7 +102,7 @@ class Strip {
       const std::size_t inner_first = std::clamp(divide_up(first_step + layout.skew() - 1, block_steps), first, end);
       const std::size_t inner_end = std::clamp((first_step + pair.target.size()) / block_steps, inner_first, end);
       if (first < inner_first) self.run<Care::edges>(first, inner_first, nullptr);
-            const auto run_inner = pair.rules.mode == Mode::local ? &Strip::run<Care::local> : &Strip::run<Care::none>;
+      const auto run_inner = pair.rules.mode == Mode::local ? &Strip::run<Care::local> : &Strip::run<Care::none>;
       if (inner_first < inner_end) (self.*run_inner)(inner_first, inner_end, nullptr);
       if (inner_end < end) self.run<Care::edges>(inner_end, end, nullptr);
     }
@@ -125,11 +125,11 @@ class Strip {
   };
 
   /// What stays the same from one renewal of the offsets to the next.
-    struct Constants {
+  struct Constants {
     const Scores<T>& scores;
 
     V open;
-        V extend;
+    V extend;
     V floor;
 
     V rebasing;     // turns the lane above's values into this lane's
@@ -153,12 +153,12 @@ class Strip {
   /// Calls `visit(vector, place in the state)` on the vectors of `front` that are in use.
   template <class Visit>
   static HWY_INLINE void for_each_vector(Front& front, const Visit& visit) {
-        HWY_UNROLL(lane_rows)  // early, or GCC keeps the front in memory
+    HWY_UNROLL(lane_rows)  // early, or GCC keeps the front in memory
     for (std::size_t row = 0; row < lane_rows; ++row) {
       visit(front.cells[row], StripLayout::cells_at + row);
       if constexpr (!Linear) visit(front.deletions[row], StripLayout::deletions_at + row);
     }
-        HWY_UNROLL(lane_groups)
+    HWY_UNROLL(lane_groups)
     for (std::size_t group = 0; group < lane_groups; ++group) {
       if constexpr (!Linear) visit(front.insertions[group], StripLayout::insertions_at + group);
       visit(front.corners[group], StripLayout::corners_at + group);
@@ -168,7 +168,7 @@ class Strip {
   template <Care Taken>
   HWY_NOINLINE void run(std::size_t first, std::size_t end, std::byte* record) {
     const Tag<T> tag;
-        Scores<T> scores(pair_, query_);
+    Scores<T> scores(pair_, query_);
     Front front;
 
     T* state = state_;
@@ -193,7 +193,7 @@ class Strip {
         }
       }
       const WideLanes<T> peaks = offsets.plus(best);
-            if constexpr (Taken != Care::none) peaks_.raise_to(peaks);
+      if constexpr (Taken != Care::none) peaks_.raise_to(peaks);
       if constexpr (Taken == Care::record) {
         offsets.store(record + layout.choices_bytes());
         peaks.store(record + layout.choices_bytes() + lanes * sizeof(std::int32_t));
@@ -213,7 +213,11 @@ class Strip {
     const V now = offsets.low_bits();
     const V change = hn::Sub(before, now);
     for_each_vector(front, [&change](V& v, std::size_t /*at*/) HWY_ATTR { v = hn::Add(v, change); });
-    return {scores, splat<T>(pair_.rules.open), splat<T>(pair_.rules.extend), splat<T>(pair_.kernel.floor), hn::Sub(shift_down<T>(now, splat<T>(0)), now),
+    return {scores,
+            splat<T>(pair_.rules.open),
+            splat<T>(pair_.rules.extend),
+            splat<T>(pair_.kernel.floor),
+            hn::Sub(shift_down<T>(now, splat<T>(0)), now),
             hn::GetLane(now)};
   }
 
@@ -242,14 +246,14 @@ class Strip {
   template <Care Taken, std::size_t Group>
   HWY_INLINE void step_group(Front& front, const Constants& constants, V codes, V above, V insertion, std::size_t step,
                              V& best, T* record) const {
-        constexpr bool all_inside = Taken == Care::none || Taken == Care::local;
+    constexpr bool all_inside = Taken == Care::none || Taken == Care::local;
     const auto outside = hn::Eq(codes, splat<T>(pad_code));
     const auto update = [&outside](V& held, V value)
                             HWY_ATTR { held = all_inside ? value : hn::IfThenElse(outside, held, value); };
     V corner = front.corners[Group];
     update(front.corners[Group], above);
 
-        HWY_UNROLL(group_rows)
+    HWY_UNROLL(group_rows)
     for (std::size_t row = Group * group_rows; row < (Group + 1) * group_rows; ++row) {
       const V diagonal = hn::Add(corner, constants.scores.score(step, row, codes));
       const V left = front.cells[row];
@@ -259,7 +263,7 @@ class Strip {
         hn::Store(Linear ? hn::Sub(left, constants.open) : front.deletions[row], Tag<T>(), choices + lanes);
         hn::Store(Linear ? hn::Sub(above, constants.open) : insertion, Tag<T>(), choices + 2 * lanes);
       }
-            const V gapless = Taken == Care::none ? diagonal : hn::Max(diagonal, constants.floor);
+      const V gapless = Taken == Care::none ? diagonal : hn::Max(diagonal, constants.floor);
       if constexpr (Linear) {
         above = hn::Max(gapless, hn::Sub(hn::Max(left, above), constants.open));
       } else {
@@ -283,10 +287,9 @@ class Strip {
     return peaks[layout.wide_index(layout.lane_of(last_row_))];
   }
 
-  
   WideLanes<T> peaks_;
   std::array<V, lane_rows> end_caps_;
-    const StripPair& pair_;
+  const StripPair& pair_;
   const T* query_;
 
   T* state_;

@@ -97,7 +97,7 @@ class EveryInstructionSet : public ::testing::TestWithParam<std::int64_t> {
   void expect_pairs_as_reference(const Model& model, const Packed& queries, const Packed& targets,
                                  unsigned threads = 1) {
     const std::vector<std::int32_t> scores = run(score_pairs, model, queries, targets, threads);
-        const std::vector<Alignment> traces = unpack(run(trace_pairs, model, queries, targets, threads), queries.size());
+    const std::vector<Alignment> traces = unpack(run(trace_pairs, model, queries, targets, threads), queries.size());
     const Rules rules(model);
     for (std::size_t i = 0; i < queries.size(); ++i) {
       SCOPED_TRACE(fmt::format("pair {}: {} x {}", i, queries[i].size(), targets[i].size()));
@@ -105,7 +105,6 @@ class EveryInstructionSet : public ::testing::TestWithParam<std::int64_t> {
       ASSERT_EQ(scores.at(i), expected.score);
       ASSERT_EQ(traces[i], expected);
     }
-    
   }
 
   void expect_all_as_reference(const Model& model, const Packed& queries, const Packed& targets) {
@@ -244,6 +243,19 @@ TEST_P(EveryInstructionSet, SearchInLanesEitherWayRound) {
     expect_all_as_reference(model, few, many);
     expect_all_as_reference(model, many, few);
   });
+}
+
+TEST_P(EveryInstructionSet, LanesThatEndOrOverflowTakeOnFurtherTargets) {
+  RandomResidues random(11, 4);
+  Packed query;
+  Packed targets;
+  const Residues ancestor = random.unrelated(90);
+  query.add(ancestor);
+  for (std::size_t i = 0; i < 600; ++i) {
+    const std::size_t length = 1 + random.below(i % 40 == 0 ? 400 : 100);
+    targets.add(i % 5 == 0 ? random.relative(ancestor, length) : random.unrelated(length));
+  }
+  expect_all_as_reference(compared_model(5, -4, 9, 2), query, targets);
 }
 
 TEST_P(EveryInstructionSet, OverflowingLanesAreRedoneWider) {

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+#include <sys/wait.h>
+
+#include <map>
+#include <set>
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include "support/files.hpp"
+
+namespace yoke::testing {
+
+struct Finished {
+  int status = -1;
+  std::string output;
+  std::string errors;
+};
+
+/// Runs bash in a folder of its own, with this build's `yoke` on the path and the test data at `$DATA`.
+class Shell {
+ public:
+  Finished run(std::string_view script) const {
+    const std::string file = hidden_.write(
+        "script",
+        fmt::format("set -o pipefail; unset YOKE_DEVICES; PATH='{}':$PATH; DATA='{}'; cd '{}'\n{}\n", YOKE_PROGRAMS,
+                    std::filesystem::absolute(test_data()).string(), folder.path().string(), script));
+    const std::string command = fmt::format("bash '{0}' > '{0}.out' 2> '{0}.err' < /dev/null", file);
+    const int status = std::system(command.c_str());  // NOLINT(concurrency-mt-unsafe): these tests have one thread
+    return {WEXITSTATUS(status), read_file(file + ".out"), read_file(file + ".err")};
+  }
+
+  /// For a script that must succeed.
+  std::string output_of(std::string_view script) const {
+    const Finished finished = run(script);
+    EXPECT_EQ(finished.status, 0) << script << '\n' << finished.errors;
+    return finished.output;
+  }
+
+  void expect_failure(std::string_view script, int status, const std::string& message) const {
+    const Finished finished = run(script);
+    EXPECT_EQ(finished.status, status) << script;
+    EXPECT_THAT(finished.errors, ::testing::HasSubstr(message)) << script;
+  }
+
+  std::set<std::string> files() const {
+    std::set<std::string> names;
+    for (const auto& entry : std::filesystem::directory_iterator(folder.path())) names.insert(entry.path().filename());
+    return names;
+  }
+
+  ScratchFolder folder;
+
+ private:
+  ScratchFolder hidden_;
+};
+
+inline std::vector<std::string> split(const std::string& text, char separator) {
+  std::vector<std::string> parts;
+  std::istringstream stream(text);
+  for (std::string part; std::getline(stream, part, separator);) parts.push_back(part);
+  return parts;
+}
+
+/// By the column's name.
+using TableRow = std::map<std::string, std::string>;
+
+inline std::vector<TableRow> parse_table(const std::string& text) {
+  const std::vector<std::string> lines = split(text, '\n');
+  const std::vector<std::string> names = split(lines.at(0), '\t');
+  std::vector<TableRow> rows(lines.size() - 1);
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    const std::vector<std::string> fields = split(lines[row + 1], '\t');
+    for (std::size_t column = 0; column < names.size(); ++column) rows[row][names[column]] = fields.at(column);
+  }
+  return rows;
+}
+
+}  // namespace yoke::testing

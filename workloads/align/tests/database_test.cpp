@@ -1,0 +1,93 @@
+#include <gmock/gmock.h>
+
+#include <algorithm>
+
+#include "tests/job_support.hpp"
+
+namespace yoke::align {
+namespace {
+
+using test_support::alignment_device;
+using test_support::dna_family;
+using test_support::dna_scoring;
+using test_support::Row;
+using test_support::rows_of;
+
+struct DatabaseCase {
+  std::size_t queries;
+  std::size_t targets;
+  std::size_t memory_bytes;
+  bool resident;
+  Mode mode;
+  bool score_only;
+};
+
+class EveryDatabase : public ::testing::TestWithParam<DatabaseCase> {
+ protected:
+  /// Each query's rows, from aligning pairs.
+  std::vector<std::vector<Row>> rows_by_query() const {
+    const Aligner roomy(alignment_device(), options_);
+    std::vector<std::vector<Row>> rows;
+    for (const Sequence& query : queries_) {
+      rows.push_back(rows_of([&](const HitSink& sink) {
+        roomy.align_pairs(*list_sequences(std::vector(targets_.size(), query)), *list_sequences(targets_), sink);
+      }));
+    }
+    return rows;
+  }
+
+  Database database() const {
+    return {Aligner(alignment_device({.threads = 2, .memory_bytes = GetParam().memory_bytes}), options_),
+            *list_sequences(targets_)};
+  }
+  std::unique_ptr<SequenceSource> queries() const { return list_sequences(queries_); }
+
+ private:
+  std::vector<Sequence> queries_ = dna_family(1, GetParam().queries, 60);
+  std::vector<Sequence> targets_ = dna_family(2, GetParam().targets, 400);
+  Options options_{dna_scoring(2, -3, 5, 2), GetParam().mode, true, GetParam().score_only};
+};
+
+TEST_P(EveryDatabase, AllAgainstAllAndSearchAgreeWithPairs) {
+  constexpr std::size_t top = 7;
+  std::vector<Row> all;
+  std::vector<Row> best;
+  for (std::vector<Row>& rows : rows_by_query()) {
+    all.insert(all.end(), rows.begin(), rows.end());
+    std::ranges::stable_sort(rows, std::greater(), [](const Row& row) { return row.alignment.score; });
+    rows.resize(std::min(rows.size(), top));
+    best.insert(best.end(), rows.begin(), rows.end());
+  }
+  const Database targets = database();
+  EXPECT_EQ(targets.resident(), GetParam().resident);
+  EXPECT_EQ(rows_of([&](const HitSink& sink) { targets.align_all(*queries(), sink); }), all);
+  EXPECT_EQ(rows_of([&](const HitSink& sink) { targets.search(*queries(), top, sink); }), best);
+}
+
+INSTANTIATE_TEST_SUITE_P(Shapes, EveryDatabase,
+                         ::testing::Values(DatabaseCase{5, 300, 0, true, Mode::local, false},
+                                           DatabaseCase{5, 300, 0, true, Mode::global, true},
+                                           DatabaseCase{200, 3, 0, true, Mode::semiglobal, true},
+                                           DatabaseCase{200, 3, 0, true, Mode::infix, false},
+                                           DatabaseCase{3, 0, 0, true, Mode::local, false},
+                                           DatabaseCase{0, 3, 0, true, Mode::local, true},
+                                           // More residues than the device has bytes.
+                                           DatabaseCase{2, 6000, 1 << 20, false, Mode::local, true},
+                                           DatabaseCase{2, 6000, 1 << 20, false, Mode::local, false}),
+                         [](const auto& shape) { return std::to_string(shape.index); });
+
+TEST(Database, SignificanceCountsAllTargets) {
+  const Scoring scoring = default_scoring(Alphabet::nucleotide);
+  const Database database(Aligner(alignment_device(), {scoring}),
+                          *list_sequences({{"a", std::string(30, 'C')}, {"b", std::string(70, 'A')}}));
+  std::vector<Hit> hits;
+  database.search(*list_sequences({{"q", std::string(10, 'A')}}), 1, [&](Hit hit) { hits.push_back(std::move(hit)); });
+
+  ASSERT_EQ(hits.size(), 1);
+  EXPECT_EQ(hits[0].target_index, 1);
+  // blastn's +2/-3 with its gaps 5/2 has lambda 0.625 and K 0.41.
+  EXPECT_NEAR(hits[0].significance.value().e_value, 0.41 * 10 * 100 * std::exp(-0.625 * 20), 1e-9);
+}
+
+}  // namespace
+}  // namespace yoke::align
