@@ -7,7 +7,7 @@ target_include_directories(yoke_api INTERFACE ${PROJECT_SOURCE_DIR}/include)
 
 yoke_add_room(core
   SOURCES affinity.cpp buffer.cpp builtin_kernels.cpp dependencies.cpp device.cpp event.cpp event_state.cpp failure.cpp
-          fork.cpp json_text.cpp queue.cpp registry.cpp trace.cpp units.cpp waiting.cpp
+          fork.cpp json_text.cpp queue.cpp recycler.cpp registry.cpp trace.cpp units.cpp waiting.cpp
   USES yoke_api fmt::fmt Threads::Threads)
 yoke_add_room(scheduler
   SOURCES placement.cpp scheduler.cpp waiting_list.cpp

@@ -19,9 +19,9 @@ Words operator+(Words words, const Words& more) {
 }
 
 /// A program that prints a header, and then rows with a score in their third column.
-Rival program_rival(std::string name, Words command) {
-  return {std::move(name), [command = std::move(command)] {
-            ProcessRun run = run_program(command);
+Rival program_rival(std::string name, Words command, Cores cores) {
+  return {std::move(name), [command = std::move(command), cores] {
+            ProcessRun run = run_program(command, cores);
             Outcome outcome{run.seconds, {}, run.peak_megabytes};
             std::istringstream rows(std::move(run.output));
             for (std::string skipped; std::getline(rows, skipped) >> skipped >> skipped;)
@@ -32,14 +32,14 @@ Rival program_rival(std::string name, Words command) {
 
 /// One job, in the words of both programs.
 struct Job {
-  Rival yoke(std::string name, const Words& options) const {
+  Rival yoke(std::string name, const Words& options = {}, Cores cores = Cores::one) const {
     return program_rival(std::move(name),
-                         Words{"yoke", "align", "--quiet", "--device", "cpu"} + files + for_yoke + options);
+                         Words{"yoke", "align", "--quiet", "--device", "cpu"} + files + for_yoke + options, cores);
   }
   Rival parasail(const ParasailMethod& method) const {
     return program_rival(method.name(), Words{"parasail_align"} + files +
                                             Words{pairing, method.family, std::to_string(method.first_bits)} +
-                                            for_parasail);
+                                            for_parasail, Cores::one);
   }
   Rival best_parasail(std::initializer_list<const char*> families, const Answer& right) const {
     std::vector<Rival> candidates;
@@ -72,8 +72,8 @@ double residues_in(const std::string& input) {
 void race_long_pairs(const Job& job) {
   const Answer right = job.parasail(parasail_reference()).run().answer;
   const std::array rivals{job.best_parasail({"scan", "striped", "diag"}, right),
-                          job.yoke("yoke, scores", {"--threads", "1", "--score-only"}),
-                          job.yoke("yoke, with traceback", {"--threads", "1"})};
+                          job.yoke("yoke, scores", {"--score-only"}),
+                          job.yoke("yoke, with traceback")};
   const std::vector<Standing> standings = race(rivals, right, 7);
   const double cells = cells_of_pairs(load_input("thesis_a"), load_input("thesis_b"));
   for (const Standing& standing : standings) print_standing(standing, cells);
@@ -87,21 +87,21 @@ void race_long_pairs(const Job& job) {
 }  // namespace
 
 void bench_long_pairs() {
-  print_heading("The 56 thesis pairs, +2/-1 with gaps 1/1; one thread, whole process");
+  print_heading("The 56 thesis pairs, +2/-1 with gaps 1/1; one core, whole process");
   race_long_pairs(pairs_job("thesis", "-1", "1", "1"));
   print_heading("The same pairs, +2/-3 with gaps 5/2");
   race_long_pairs(pairs_job("thesis", "-3", "5", "2"));
 }
 
 void bench_protein_search() {
-  print_heading("20 proteins against 5,000, BLOSUM62 with gaps 12/1, all scores; one thread, whole process");
+  print_heading("20 proteins against 5,000, BLOSUM62 with gaps 12/1, all scores; one core, whole process");
   const Job job{{input_path("protein_queries"), input_path("protein_db")},
                 "all",
                 {"--matrix", "BLOSUM62", "--gap-open", "12", "--gap-extend", "1", "--score-only"},
                 {"12", "1", "blosum62"}};
   const Answer right = job.parasail(parasail_reference()).run().answer;
   const std::array rivals{job.best_parasail({"striped_profile", "scan_profile"}, right),
-                          job.yoke("yoke", {"--threads", "1"})};
+                          job.yoke("yoke")};
   const std::vector<Standing> standings = race(rivals, right, 5);
   for (const Standing& standing : standings)
     print_standing(standing, residues_in("protein_queries") * residues_in("protein_db"));
@@ -112,8 +112,8 @@ void bench_huge_pair() {
   print_heading("A simulated pair of 200,000 x 200,000, +2/-3 with gaps 5/2; whole process");
   const Job job = pairs_job("huge", "-3", "5", "2");
   const Outcome reference = job.parasail(parasail_reference()).run();
-  const std::array rivals{job.yoke("yoke, with traceback, one thread", {"--threads", "1"}),
-                          job.yoke("yoke, with traceback, all threads", {})};
+  const std::array rivals{job.yoke("yoke, with traceback, one core"),
+                          job.yoke("yoke, with traceback, all cores", {}, Cores::all)};
   const std::vector<Standing> standings = race(rivals, reference.answer, 3);
   const double cells = residues_in("huge_a") * residues_in("huge_b");
   print_standing({parasail_reference().name() + ", one run", {reference.seconds}, reference.peak_megabytes}, cells);

@@ -1,5 +1,6 @@
 #include "support/process.hpp"
 
+#include <sched.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -11,8 +12,17 @@
 #include "support/race.hpp"
 
 namespace yoke::bench {
+namespace {
 
-ProcessRun run_program(std::vector<std::string> command) {
+void stay_on_this_core() {
+  cpu_set_t core{};
+  CPU_SET(sched_getcpu(), &core);
+  if (sched_setaffinity(0, sizeof core, &core) != 0) _exit(1);
+}
+
+}  // namespace
+
+ProcessRun run_program(std::vector<std::string> command, Cores cores) {
   command[0] = YOKE_PROGRAMS "/" + command[0];
   std::vector<char*> arguments(command.size() + 1);
   std::ranges::transform(command, arguments.begin(), [](std::string& word) { return word.data(); });
@@ -27,6 +37,7 @@ ProcessRun run_program(std::vector<std::string> command) {
     const pid_t child = fork();
     if (child == 0) {
       dup2(output, STDOUT_FILENO);
+      if (cores == Cores::one) stay_on_this_core();
       _exit(execv(arguments[0], arguments.data()));
     }
     wait4(child, &status, 0, &usage);

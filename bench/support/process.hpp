@@ -11,7 +11,9 @@ struct ProcessRun {
   double peak_megabytes = 0;
 };
 
+enum class Cores { one, all };
+
 /// Runs one of this build's programs, and times it from its start to its exit. Throws if it fails.
-ProcessRun run_program(std::vector<std::string> command);
+ProcessRun run_program(std::vector<std::string> command, Cores cores);
 
 }  // namespace yoke::bench

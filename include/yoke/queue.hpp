@@ -33,13 +33,13 @@ class Queue {
 
   template <class... Parameters, class... Arguments>
   auto submit(const Kernel<Parameters...>& kernel, Arguments&&... arguments) const {
-    return submit(kernel(std::forward<Arguments>(arguments)...));
+    return *enqueue(kernel(std::forward<Arguments>(arguments)...), detail::Submission::wait_for_room);
   }
 
   /// As `submit`, but returns nothing if the queue is full.
   template <class R>
   [[nodiscard]] std::optional<Pending<R>> try_submit(const Task<R>& task) const {
-    return enqueue(task, detail::Submission::refuse_if_full);
+    return enqueue(Task<R>(task), detail::Submission::refuse_if_full);
   }
 
   /// Submits, waits and returns the result. If the task can start at once on a device that is in this process and not
@@ -87,7 +87,7 @@ class Queue {
 
  private:
   template <class R>
-  std::optional<Pending<R>> enqueue(Task<R> task, detail::Submission how) const {
+  std::optional<Pending<R>> enqueue(Task<R>&& task, detail::Submission how) const {
     detail::Call&& call = std::move(task).erased();
     if constexpr (std::is_void_v<R>) {
       if (auto state = enqueue_call(std::move(call), how)) return Event(std::move(state));

@@ -59,7 +59,14 @@ class Registry {
  private:
   void add_erased(detail::ErasedKernel kernel);
 
-  std::map<std::string_view, std::shared_ptr<const detail::ErasedKernel>> kernels_;
+  /// Most names differ in length, which is quicker to compare.
+  struct ShorterFirst {
+    bool operator()(std::string_view a, std::string_view b) const {
+      return a.size() != b.size() ? a.size() < b.size() : a < b;
+    }
+  };
+
+  std::map<std::string_view, std::shared_ptr<const detail::ErasedKernel>, ShorterFirst> kernels_;
 };
 
 }  // namespace yoke

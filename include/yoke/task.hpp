@@ -15,7 +15,7 @@ namespace yoke {
 template <class R>
 class [[nodiscard]] Task {
  public:
-  explicit Task(detail::Call call) : call_(std::move(call)) {}
+  explicit Task(detail::Call&& call) : call_(std::move(call)) {}
 
   /// Runs on exactly `count` threads, which start together, instead of as many as the scheduler sees fit.
   Task threads(unsigned count) && {

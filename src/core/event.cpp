@@ -48,7 +48,7 @@ bool Event::cancel() const { return usable(state_).cancel(); }
 
 TaskTimes Event::times() const {
   if (!ready()) throw InvalidOperation("a task has no times until it has ended");
-  return state_->times;
+  return state_->times();
 }
 
 }  // namespace yoke

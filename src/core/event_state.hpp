@@ -32,8 +32,8 @@ class EventState {
 
   /// Valid once ended.
   const FailurePtr& failure() const { return failure_; }
+  TaskTimes& times() { return times_; }
 
-  TaskTimes times;
   Birthplace birthplace;
 
  protected:
@@ -42,9 +42,11 @@ class EventState {
 
  private:
   std::atomic<bool> ended_{false};
+  FailurePtr failure_;
+  // Waiters poll the line above, so what a worker writes before the end lies on another.
+  alignas(cache_line_bytes) TaskTimes times_;
   Bell bell_;
   BriefLock lock_;
-  FailurePtr failure_;
   std::vector<std::function<void()>> callbacks_;
 };
 

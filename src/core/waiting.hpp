@@ -23,6 +23,14 @@ inline void relax() {
 #endif
 }
 
+/// Fetches all lines at once. Met one by one, each that another core wrote last would cost about 100 ns. The address
+/// need not be valid any more.
+inline void prefetch_to_write(const void* memory, std::size_t bytes) {
+  for (std::size_t offset = 0; offset < bytes; offset += cache_line_bytes) {
+    __builtin_prefetch(static_cast<const char*>(memory) + offset, 1);
+  }
+}
+
 /// Polls `done` for `spin_time`, and says whether it came true.
 template <class Done>
 bool spin_until(const Done& done) {
@@ -78,6 +86,7 @@ class BriefLock {
     held_.store(false);
     released_.ring();
   }
+  bool held() const { return held_.load(std::memory_order_relaxed); }
 
  private:
   void lock_contended();

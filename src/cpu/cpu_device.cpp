@@ -9,6 +9,7 @@
 
 #include "core/affinity.hpp"
 #include "core/backend.hpp"
+#include "core/recycler.hpp"
 #include "cpu/dispatcher.hpp"
 #include "cpu/limits.hpp"
 #include "cpu/machine.hpp"
@@ -37,15 +38,29 @@ class CpuBuffer final : public detail::BufferHandle {
   Allocation& allocation_;
 };
 
+class CpuStreamHandle final : public detail::StreamHandle {
+ public:
+  explicit CpuStreamHandle(std::shared_ptr<Dispatcher> dispatcher) : dispatcher_(std::move(dispatcher)) {}
+  ~CpuStreamHandle() override {
+    if (!birthplace_.inherited()) dispatcher_->close_stream(stream_);
+  }
+
+  CpuStream& stream() { return stream_; }
+
+ private:
+  CpuStream stream_;
+  std::shared_ptr<Dispatcher> dispatcher_;
+  detail::Birthplace birthplace_;
+};
+
 /// Points the task's operands at its arguments. The task gives up its buffer handles, so that a buffer which only
 /// tasks use counts as one that will go without the client's help; they must outlast the submission.
-Handles bind_arguments(CpuTask& task) {
+Handles bind_arguments(CpuTask& task, const detail::Signature& signature) {
   Handles handles;
-  detail::Call& call = task.payload.call;
   std::vector<detail::Operand>& operands = task.payload.operands;
-  operands.resize(call.signature.parameters.size());
-  for (std::size_t index = 0; index < call.arguments.size(); ++index) {
-    detail::Argument& argument = call.arguments[index];
+  operands.resize(signature.parameters.size());
+  for (std::size_t index = 0; index < task.payload.arguments.size(); ++index) {
+    detail::Argument& argument = task.payload.arguments[index];
     if (auto* value = std::get_if<detail::ValueBytes>(&argument)) {
       operands[index] = {value->data(), value->size()};
     } else if (const auto* host = std::get_if<detail::HostBytes>(&argument)) {
@@ -54,7 +69,7 @@ Handles bind_arguments(CpuTask& task) {
     } else {
       auto& slice = std::get<detail::DeviceBytes>(argument);
       Allocation& allocation = static_cast<CpuBuffer&>(*slice.handle).allocation();
-      const Role role = call.signature.parameters[index].role;
+      const Role role = signature.parameters[index].role;
       operands[index] = {allocation.block->data() + slice.offset, slice.size};
       task.buffers.push_back(
           {&allocation, {slice.offset, slice.offset + slice.size, role != Role::out, role != Role::in}});
@@ -133,17 +148,17 @@ class CpuDevice final : public detail::Backend, public std::enable_shared_from_t
     return buffer;
   }
 
-  std::shared_ptr<detail::StreamHandle> open_stream() override { return std::make_shared<CpuStream>(); }
+  std::shared_ptr<detail::StreamHandle> open_stream() override {
+    return std::make_shared<CpuStreamHandle>(dispatcher_);
+  }
 
   std::shared_ptr<detail::EventState> submit(detail::Call&& call, const std::shared_ptr<detail::StreamHandle>& stream,
                                              Submission how) override {
-    const Events after = std::move(call.after);
-    auto task = std::make_shared<CpuTask>(*dispatcher_);
-    task->payload.call = std::move(call);
-    task->stream = std::static_pointer_cast<CpuStream>(stream);
-    const Handles handles = bind_arguments(*task);
-    plan_or_fail(*task);
-    const Events outside = bind_events(*task, after);
+    auto task = std::allocate_shared<CpuTask>(detail::RecyclingAllocator<CpuTask>(), *dispatcher_, call);
+    if (stream) task->stream = &static_cast<CpuStreamHandle&>(*stream).stream();
+    const Handles handles = bind_arguments(*task, call.signature);
+    plan_or_fail(*task, call);
+    const Events outside = bind_events(*task, call.after);
 
     if (how != Submission::refuse_if_full) {
       dispatcher_->intake().enter(task->carried_bytes);
@@ -165,12 +180,12 @@ class CpuDevice final : public detail::Backend, public std::enable_shared_from_t
 
  private:
   /// A task that can never run fails now, but still takes its place in the graph, to fail its dependants.
-  void plan_or_fail(CpuTask& task) const {
+  void plan_or_fail(CpuTask& task, const detail::Call& call) const {
     try {
-      plan_task(task, *kernels_, info_.threads, info_.memory_bytes);
+      plan_task(task, call, *kernels_, info_.threads, info_.memory_bytes);
     } catch (...) {
-      task.doom = detail::current_failure(task.payload.call.signature.name);
-      task.payload = {};
+      task.doom = detail::current_failure(call.signature.name);
+      task.payload.clear();
       task.carried_bytes = 0;
       task.announced_early = true;
       task.mark_ended(task.doom);

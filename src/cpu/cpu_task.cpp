@@ -15,7 +15,7 @@ namespace yoke::cpu {
 namespace {
 
 std::size_t result_bytes(const CpuTask& task) {
-  if (!task.payload.call.result) return 0;
+  if (!task.payload.result) return 0;
   return detail::saturating_multiply(task.plan.result_size, task.kernel->parameters.back().element_bytes);
 }
 
@@ -34,9 +34,9 @@ bool CpuTask::cancel() {
 
 void CpuTask::run(unsigned core) { dispatcher.run(*this, core); }
 
-void plan_task(CpuTask& task, const Registry& kernels, unsigned cores, std::size_t memory_bytes) {
-  const detail::Call& call = task.payload.call;
-  task.kernel = call.closure ? call.closure.get() : &kernels.find(call.signature);
+void plan_task(CpuTask& task, const detail::Call& call, const Registry& kernels, unsigned cores,
+               std::size_t memory_bytes) {
+  task.kernel = task.payload.closure ? task.payload.closure.get() : &kernels.find(call.signature);
   if (task.kernel->plan) task.plan = task.kernel->plan(task.payload.operands);
 
   const Plan& plan = task.plan;
@@ -60,7 +60,7 @@ void plan_task(CpuTask& task, const Registry& kernels, unsigned cores, std::size
 
 detail::FailurePtr execute(CpuTask& task, Workers& workers, std::span<const unsigned> cores) {
   std::vector<detail::Operand>& operands = task.payload.operands;
-  detail::ResultStorage* result = task.payload.call.result.get();
+  detail::ResultStorage* result = task.payload.result.get();
   try {
     const FloatModeScope mode(FE_DFL_MODE);
     CpuTeam team(workers, cores, task.plan, task.stop_requested);

@@ -32,8 +32,14 @@ struct BufferUse {
 
 struct CpuTask;
 
-struct CpuStream final : detail::StreamHandle {
-  std::shared_ptr<CpuTask> last;
+/// Changed only under the dispatcher's lock.
+struct CpuStream {
+  /// Whether `last` is set. Its end will bring a turn, so a task that must follow it needs none of its own.
+  alignas(detail::cache_line_bytes) std::atomic<bool> busy{false};
+  alignas(detail::cache_line_bytes) CpuTask* last = nullptr;  ///< Until it retires.
+  // What the last task left behind.
+  detail::FailurePtr doom;
+  unsigned core = scheduler::no_core;
 };
 
 /// One task in all its roles, so that it costs one allocation.
@@ -42,11 +48,28 @@ struct CpuTask final : detail::EventState, detail::Node, scheduler::Job, Errand 
 
   /// What the task needs to run. It goes when the task ends, however long the event lives.
   struct Payload {
-    detail::Call call;
+    void clear() { [[maybe_unused]] const Payload dropped = std::move(*this); }
+
+    std::vector<detail::Argument> arguments;
     std::vector<detail::Operand> operands;
+    std::shared_ptr<const detail::ErasedKernel> closure;
+    std::shared_ptr<detail::ResultStorage> result;
   };
 
-  explicit CpuTask(Dispatcher& owner) : dispatcher(owner) {}
+  /// Takes over the call's payload.
+  CpuTask(Dispatcher& owner, detail::Call& call)
+      : dispatcher(owner), payload{std::move(call.arguments), {}, std::move(call.closure), std::move(call.result)} {}
+
+  /// All but the first line, which a waiter may be polling. `task` may be null or gone.
+  static void prefetch(const CpuTask* task) {
+    constexpr std::size_t skipped = detail::cache_line_bytes;
+    if (task) detail::prefetch_to_write(reinterpret_cast<const char*>(task) + skipped, sizeof(CpuTask) - skipped);
+  }
+  /// That line, and the count of references before it.
+  void prefetch_end() const {
+    detail::prefetch_to_write(reinterpret_cast<const char*>(this) - detail::cache_line_bytes,
+                              2 * detail::cache_line_bytes);
+  }
 
   bool cancel() override;
   void run(unsigned core) override;
@@ -57,8 +80,8 @@ struct CpuTask final : detail::EventState, detail::Node, scheduler::Job, Errand 
   bool announced_early = false;
   std::atomic<bool> stop_requested{false};
   std::shared_ptr<CpuTask> self;                // until it retires
-  std::shared_ptr<CpuStream> stream;            // until it is in the graph
-  std::vector<std::shared_ptr<CpuTask>> after;  // those of this device; likewise
+  CpuStream* stream = nullptr;                  // until another task follows it there
+  std::vector<std::shared_ptr<CpuTask>> after;  // those of this device, until it is in the graph
   unsigned outside_events = 0;                  // the others
   const detail::ErasedKernel* kernel = nullptr;
   detail::Clock::time_point submitted;
@@ -69,7 +92,8 @@ struct CpuTask final : detail::EventState, detail::Node, scheduler::Job, Errand 
 };
 
 /// Finds the kernel, runs its plan, and works out the task's demand on a device of `cores`. Throws if it can never run.
-void plan_task(CpuTask& task, const Registry& kernels, unsigned cores, std::size_t memory_bytes);
+void plan_task(CpuTask& task, const detail::Call& call, const Registry& kernels, unsigned cores,
+               std::size_t memory_bytes);
 
 /// Runs the kernel on this thread and the other `cores`. Returns its failure, if any.
 detail::FailurePtr execute(CpuTask& task, Workers& workers, std::span<const unsigned> cores);

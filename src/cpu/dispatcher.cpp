@@ -4,6 +4,7 @@
 
 #include <mutex>
 #include <numeric>
+#include <thread>
 #include <utility>
 
 #include "yoke/trace.hpp"
@@ -14,6 +15,13 @@ using detail::Clock;
 using scheduler::Decision;
 using scheduler::no_core;
 using Stage = CpuTask::Stage;
+
+namespace {
+
+/// Letting go of a task waits for its submitter's cache, so a worker does it once it is watching for the next.
+thread_local std::shared_ptr<CpuTask> just_ended;
+
+}  // namespace
 
 /// First in, first out, through the tasks' own links.
 class Dispatcher::TaskList {
@@ -33,6 +41,7 @@ class Dispatcher::TaskList {
 /// What one holder of the lock has set going.
 struct Dispatcher::Turn {
   TaskList to_retire;
+  bool stream_drained = false;
   // Left for after unlocking:
   TaskList launched;
   TaskList retired;
@@ -61,23 +70,33 @@ Dispatcher::Dispatcher(const Layout& layout, const DeviceOptions& options, std::
 }
 
 template <class News>
-void Dispatcher::take_turn(unsigned worker_core, const News& news) {
+void Dispatcher::take_turn(unsigned worker_core, const News& news, bool hurried) {
   Turn turn;
-  const auto take_arrivals = [&] {
-    for (CpuTask* task = intake_.take_arrivals(); task != nullptr;) enter_graph(*std::exchange(task, task->next), turn);
-  };
   {
     const std::scoped_lock guard(lock_);
-    take_arrivals();
+    // Between tiny tasks, looking for arrivals each time would cost more than the tasks do.
+    constexpr unsigned turns_per_look = 16;
+    if (!hurried || ++hurried_turns_ % turns_per_look == 0) take_arrivals(turn);
     news(turn);
     decide(worker_core, turn);
-    // A submitter that saw the flag set has left its task to us, so look again after clearing it.
-    while (saturated_ != (scheduler_.placement().free_cores() == 0)) {
-      saturated_ = !saturated_;
-      take_arrivals();
+    // A submitter that saw one of the flags set has left its task to us, so look again after clearing it.
+    while (saturated_ != (scheduler_.placement().free_cores() == 0) || turn.stream_drained) {
+      saturated_ = scheduler_.placement().free_cores() == 0;
+      turn.stream_drained = false;
+      take_arrivals(turn);
       decide(worker_core, turn);
     }
+    constexpr std::size_t flood_tasks = 256;
+    if (const bool flooded = scheduler_.waiting() >= flood_tasks; flooded != flooded_) flooded_ = flooded;
   }
+  follow_up(turn);
+}
+
+void Dispatcher::take_arrivals(Turn& turn) {
+  for (CpuTask* task = intake_.take_arrivals(); task != nullptr;) enter_graph(*std::exchange(task, task->next), turn);
+}
+
+void Dispatcher::follow_up(Turn& turn) {
   while (CpuTask* task = turn.launched.pop()) workers_.post(task->leader, *task);
   for (const auto& answer : turn.answered) answer->announce();
   CpuTask* task = turn.retired.pop();
@@ -86,17 +105,20 @@ void Dispatcher::take_turn(unsigned worker_core, const News& news) {
     const std::shared_ptr<CpuTask> last_hold = std::move(task->self);
     if (task->announced_early) continue;
     task->announce();
+    if (task->threads > 0) continue;  // it ran, and has cleared its payload
     const detail::NonBlockingScope scope;
-    task->payload = {};
+    task->payload.clear();
   }
 }
 
 void Dispatcher::submit(const std::shared_ptr<CpuTask>& task) {
   // A task that may be refused, or that needs no core, must not wait for a core to come free.
   const bool urgent = task->doom || !task->kernel->cpu || task->demand.least_bytes() > 0;
+  const CpuStream* stream = task->stream;
   task->self = task;
   const bool watched = intake_.push(*task);
-  if (!watched && (urgent || !saturated_)) take_turn(no_core, [](Turn&) {});
+  if (watched || (stream && stream->busy) || (saturated_ && !urgent)) return;
+  take_turn(no_core, [](Turn&) {});
 }
 
 void Dispatcher::submit_and_help(const std::shared_ptr<CpuTask>& task) {
@@ -129,12 +151,15 @@ void Dispatcher::enter_graph(CpuTask& task, Turn& turn) {
   for (const std::shared_ptr<CpuTask>& earlier : std::exchange(task.after, {})) {
     task.wait_for(*earlier, detail::Node::Link::carries_failure);
   }
-  if (const std::shared_ptr<CpuStream> stream = std::move(task.stream)) {
-    if (stream->last) {
-      task.wait_for(*stream->last, detail::Node::Link::carries_failure);
-      task.demand.preferred_core = stream->last->leader;
+  if (CpuStream* stream = task.stream) {
+    if (CpuTask* before = std::exchange(stream->last, &task)) {
+      task.wait_for(*before, detail::Node::Link::carries_failure);
+      before->stream = nullptr;
+    } else {
+      if (stream->doom && !task.doom) task.doom = detail::inherit(stream->doom);
+      task.demand.preferred_core = stream->core;
+      stream->busy = true;
     }
-    stream->last = task.self;
   }
   for (const BufferUse& use : task.buffers) {
     ++use.allocation->users;
@@ -192,24 +217,45 @@ std::string Dispatcher::shortage(const scheduler::Job& job) const {
 
 void Dispatcher::run(CpuTask& task, unsigned worker_core) {
   const std::span<const unsigned> cores = scheduler_.placement().team(task.leader);
+  if (flooded_.load(std::memory_order_relaxed)) task.prefetch_end();
   const Clock::time_point started = Clock::now();
   detail::FailurePtr failure = execute(task, workers_, cores);
   const Clock::time_point ended = Clock::now();
+  const bool hurried = ended - started < std::chrono::nanoseconds(200);  // shorter than a turn
+  prepare_turn(hurried);
 
-  task.times.queued = started - task.submitted;
-  (task.kernel->is_transfer ? task.times.copying : task.times.running) = ended - started;
-  task.times.threads = task.threads;
+  task.times().queued = started - task.submitted;
+  (task.kernel->is_transfer ? task.times().copying : task.times().running) = ended - started;
+  task.times().threads = task.threads;
   if (trace_) {
     trace_->record(trace_device_, {task.kernel->name, cores, task.submitted, started, ended,
                                    task.demand.bytes_on(task.threads), failure != nullptr});
   }
-  task.payload = {};  // its memory must be gone before the budget hands it to another
+  task.payload.clear();  // its memory must be gone before the budget hands it to another
 
-  take_turn(worker_core, [&](Turn& turn) {
-    scheduler_.finished(task);
-    task.doom = std::move(failure);
-    retire(task, turn);
-  });
+  std::shared_ptr<CpuTask> hold = std::move(task.self);
+  take_turn(
+      worker_core,
+      [&](Turn& turn) {
+        CpuTask::prefetch(static_cast<const CpuTask*>(scheduler_.likely_next()));
+        task.doom = std::move(failure);
+        retire(task, turn);
+        scheduler_.finished(task);
+      },
+      hurried);
+  if (worker_core != no_core) just_ended = std::move(hold);
+}
+
+void Dispatcher::prepare_turn(bool hurried) const {
+  if (!saturated_.load(std::memory_order_relaxed)) return;  // then this core most likely took the last turn too
+  // Tiny tasks go faster on one worker than on two that pass the scheduler between their caches.
+  if (hurried && flooded_.load(std::memory_order_relaxed)) {
+    for (int naps = 0; naps < 8 && lock_.held(); ++naps) std::this_thread::sleep_for(detail::spin_time);
+    return;
+  }
+  constexpr std::size_t hot_lines = 3;  // the lock, and the start of the scheduler
+  detail::prefetch_to_write(&lock_, hot_lines * detail::cache_line_bytes);
+  intake_.prepare_to_leave();
 }
 
 void Dispatcher::retire(CpuTask& task, Turn& turn) {
@@ -217,8 +263,15 @@ void Dispatcher::retire(CpuTask& task, Turn& turn) {
   release_buffers(task);
   intake_.leave(task.carried_bytes);
   if (!task.announced_early) {
-    if (task.threads == 0) task.times.queued = Clock::now() - task.submitted;
+    if (task.threads == 0) task.times().queued = Clock::now() - task.submitted;
     task.mark_ended(task.doom);
+  }
+  if (CpuStream* stream = task.stream) {
+    stream->last = nullptr;
+    stream->doom = task.doom;
+    stream->core = task.leader;
+    stream->busy = false;
+    turn.stream_drained = true;
   }
   task.Node::retire([&](detail::Node& dependant) { became_ready(static_cast<CpuTask&>(dependant), turn); });
   turn.retired.push(task);
@@ -232,7 +285,7 @@ bool Dispatcher::cancel(CpuTask& task) {
     if (task.ended() || task.stage == Stage::running || task.stage == Stage::retired) return;
     stopped = task.announced_early = true;
     task.doom = detail::make_failure(ErrorCode::cancelled, fmt::format("{}: cancelled", task.kernel->name));
-    task.times.queued = Clock::now() - task.submitted;
+    task.times().queued = Clock::now() - task.submitted;
     task.mark_ended(task.doom);
     payload = std::move(task.payload);
     release_buffers(task);
@@ -244,7 +297,7 @@ bool Dispatcher::cancel(CpuTask& task) {
   if (!stopped) return false;
   task.announce();
   const detail::NonBlockingScope scope;  // a closure may hold the device's last handle
-  payload = {};
+  payload.clear();
   return true;
 }
 
@@ -282,13 +335,25 @@ void Dispatcher::free_if_unused(Allocation& allocation) {
 }
 
 bool Dispatcher::idle(unsigned core, Workers::HasErrand has_errand) {
-  if (!detail::idle_worker_may_spin()) return false;
-  intake_.start_watching();
-  const bool roused = detail::spin_until([&] { return has_errand() || intake_.has_arrivals(); });
+  const bool watching = detail::idle_worker_may_spin();
+  if (watching) intake_.start_watching();
+  just_ended.reset();
+  if (!watching) return false;
+  const bool roused = detail::spin_until([&] {
+    const CpuTask* arrival = intake_.newest_arrival();
+    CpuTask::prefetch(arrival);
+    return arrival || has_errand();
+  });
   intake_.stop_watching();
-  if (!intake_.has_arrivals()) return roused;
+  if (!intake_.newest_arrival()) return roused;
   take_turn(core, [](Turn&) {});
   return true;
+}
+
+void Dispatcher::close_stream(CpuStream& stream) {
+  take_turn(no_core, [&](Turn&) {
+    if (stream.last) stream.last->stream = nullptr;
+  });
 }
 
 DeviceStatus Dispatcher::status() {

@@ -37,6 +37,9 @@ class Dispatcher : public std::enable_shared_from_this<Dispatcher> {
   Allocation& allocate(std::size_t bytes);
   void drop_handle(Allocation& allocation);
 
+  /// Its tasks go on without it.
+  void close_stream(CpuStream& stream);
+
   DeviceStatus status();
   /// Waits for all tasks, then for the workers.
   void close();
@@ -48,7 +51,10 @@ class Dispatcher : public std::enable_shared_from_this<Dispatcher> {
 
   /// Runs `news(turn)` under the lock, and all that follows from it.
   template <class News>
-  void take_turn(unsigned worker_core, const News& news);
+  void take_turn(unsigned worker_core, const News& news, bool hurried = false);
+  void take_arrivals(Turn& turn);
+  void follow_up(Turn& turn);
+  void prepare_turn(bool hurried) const;
   void enter_graph(CpuTask& task, Turn& turn);
   void became_ready(CpuTask& task, Turn& turn);
   void decide(unsigned worker_core, Turn& turn);
@@ -62,9 +68,11 @@ class Dispatcher : public std::enable_shared_from_this<Dispatcher> {
   Intake intake_;
   /// While every core is taken, a submitter need not look for one: the next task to end will see the arrivals.
   alignas(detail::cache_line_bytes) std::atomic<bool> saturated_{false};
+  std::atomic<bool> flooded_{false};
   std::shared_ptr<Trace> trace_;
   unsigned trace_device_ = 0;
   alignas(detail::cache_line_bytes) detail::BriefLock lock_;
+  unsigned hurried_turns_ = 0;
   std::uint64_t submissions_ = 0;
   scheduler::Scheduler scheduler_;
   Workers workers_;

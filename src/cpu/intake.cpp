@@ -1,31 +1,26 @@
 #include "cpu/intake.hpp"
 
+#include <mutex>
 #include <utility>
 
 #include "cpu/cpu_task.hpp"
 
 namespace yoke::cpu {
-namespace {
-
-/// Adds `amount` unless that would pass `limit`. An empty counter takes anything.
-bool add_within(std::atomic<std::size_t>& counter, std::size_t amount, std::size_t limit) {
-  std::size_t seen = counter.load();
-  do {
-    if (seen > 0 && seen + amount > limit) return false;
-  } while (!counter.compare_exchange_weak(seen, seen + amount));
-  return true;
-}
-
-}  // namespace
 
 bool Intake::try_enter(std::size_t bytes) {
-  if (bytes == 0) return add_within(tasks_, 1, max_tasks_);
-  if (tasks_ >= max_tasks_ || !add_within(bytes_, bytes, max_bytes_)) return false;
-  if (add_within(tasks_, 1, max_tasks_)) return true;
-  // Another took the last place. The bytes held meanwhile may have sent a third to sleep.
-  bytes_ -= bytes;
-  wake_submitters();
-  return false;
+  const std::scoped_lock guard(entered_.lock);
+  const auto has_room = [&] {
+    const std::size_t carried = entered_.total.bytes - entered_.known_left.bytes;
+    return entered_.total.tasks - entered_.known_left.tasks < limit_.tasks &&
+           (bytes == 0 || carried == 0 || carried + bytes <= limit_.bytes);
+  };
+  if (!has_room()) {
+    entered_.known_left = {left_.tasks, left_.bytes};
+    if (!has_room()) return false;
+  }
+  ++entered_.total.tasks;
+  entered_.total.bytes += bytes;
+  return true;
 }
 
 void Intake::enter(std::size_t bytes) {
@@ -33,34 +28,45 @@ void Intake::enter(std::size_t bytes) {
   detail::NonBlockingScope::check_may_block("submitting to a full queue");
   // Waking for every free place would cost more than short tasks do. But the queue may never halve, since its tasks
   // may be waiting for this very thread.
-  became_half_empty_.sleep_until([&] { return half_empty(); }, detail::Clock::now() + std::chrono::milliseconds(2));
-  task_left_.sleep_until([&] { return try_enter(bytes); });
+  const std::size_t left_so_far = left_.tasks;
+  const std::size_t enough = left_so_far + (tasks() + 1) / 2;
+  left_.tasks_for_relief = enough;
+  left_.relief.sleep_until([&] { return left_.tasks >= enough; }, detail::Clock::now() + std::chrono::milliseconds(8));
+  left_.task_left.sleep_until([&] { return try_enter(bytes); });
 }
 
 void Intake::leave(std::size_t bytes) {
-  if (bytes > 0) bytes_ -= bytes;
-  --tasks_;
+  // The caller's unlocking orders these before the bells.
+  left_.bytes.store(left_.bytes.load(std::memory_order_relaxed) + bytes, std::memory_order_release);
+  left_.tasks.store(left_.tasks.load(std::memory_order_relaxed) + 1, std::memory_order_release);
 }
 
 void Intake::wake_submitters() {
-  task_left_.ring();
-  if (half_empty()) became_half_empty_.ring();
+  left_.task_left.ring();
+  if (left_.tasks >= left_.tasks_for_relief) left_.relief.ring();
 }
 
 void Intake::wait_until_empty() {
-  task_left_.sleep_until([&] { return tasks_ == 0; });
+  left_.task_left.sleep_until([&] { return tasks() == 0; });
+}
+
+std::size_t Intake::tasks() {
+  const std::scoped_lock guard(entered_.lock);
+  return entered_.total.tasks - left_.tasks;
 }
 
 bool Intake::push(CpuTask& task) {
-  task.next = newest_.load();
-  while (!newest_.compare_exchange_weak(task.next, &task)) detail::relax();
-  return watchers_ > 0;
+  // Guessing at an empty list fetches the line once, where reading it first would fetch it twice.
+  task.next = nullptr;
+  while (!door_.newest.compare_exchange_weak(task.next, &task)) continue;
+  return door_.watchers > 0;
 }
 
 CpuTask* Intake::take_arrivals() {
-  if (!has_arrivals()) return nullptr;
+  if (!newest_arrival()) return nullptr;
   CpuTask* oldest = nullptr;
-  for (CpuTask* task = newest_.exchange(nullptr); task != nullptr;) {
+  for (CpuTask* task = door_.newest.exchange(nullptr); task != nullptr;) {
+    CpuTask::prefetch(task);
     CpuTask* older = std::exchange(task->next, oldest);
     oldest = std::exchange(task, older);
   }

@@ -13,38 +13,58 @@ struct CpuTask;
 /// scheduler's state stays in the cache of the worker that runs it.
 class Intake {
  public:
-  Intake(std::size_t max_tasks, std::size_t max_bytes) : max_tasks_(max_tasks), max_bytes_(max_bytes) {}
+  Intake(std::size_t max_tasks, std::size_t max_bytes) : limit_{max_tasks, max_bytes} {}
 
   bool try_enter(std::size_t bytes);
   void enter(std::size_t bytes);
-  /// Safe under a lock; follow it with `wake_submitters` outside.
+  /// Calls must be under one lock; follow them with `wake_submitters` outside it.
   void leave(std::size_t bytes);
   void wake_submitters();
   void wait_until_empty();
-  std::size_t tasks() const { return tasks_; }
+  std::size_t tasks();
+  /// Starts to fetch what `leave` needs.
+  void prepare_to_leave() const { detail::prefetch_to_write(&left_, sizeof left_); }
 
   /// Says whether a worker is watching, and so will see the task.
   bool push(CpuTask& task);
-  bool has_arrivals() const { return newest_.load() != nullptr; }
+  /// Null if there is none. It may be taken at any moment.
+  const CpuTask* newest_arrival() const { return door_.newest.load(); }
   /// Linked by `next`, oldest first.
   CpuTask* take_arrivals();
 
-  /// A watcher must check `has_arrivals` after it stops.
-  void start_watching() { ++watchers_; }
-  void stop_watching() { --watchers_; }
+  /// A watcher must check for arrivals after it stops.
+  void start_watching() { ++door_.watchers; }
+  void stop_watching() { --door_.watchers; }
 
  private:
-  bool half_empty() const { return tasks_ <= max_tasks_ / 2 && bytes_ <= max_bytes_ / 2; }
+  struct Load {
+    std::size_t tasks = 0;
+    std::size_t bytes = 0;
+  };
 
-  // One cache line, so that a submission moves one line between cores.
-  alignas(detail::cache_line_bytes) std::atomic<CpuTask*> newest_{nullptr};
-  std::atomic<std::size_t> tasks_{0};
-  std::atomic<std::size_t> bytes_{0};
-  std::atomic<unsigned> watchers_{0};
-  detail::Bell became_half_empty_;
-  detail::Bell task_left_;
-  std::size_t max_tasks_;
-  std::size_t max_bytes_;
+  // Each side counts on cache lines of its own, and submitters read the other only when the queue seems full.
+  struct alignas(2 * detail::cache_line_bytes) Entered {
+    detail::BriefLock lock;
+    Load total;
+    Load known_left;
+  };
+  struct alignas(2 * detail::cache_line_bytes) Left {
+    std::atomic<std::size_t> tasks{0};
+    std::atomic<std::size_t> bytes{0};
+    /// Submitters that found the queue full sleep on the first bell until this many tasks have left.
+    std::atomic<std::size_t> tasks_for_relief{0};
+    detail::Bell relief;
+    detail::Bell task_left;
+  };
+  struct alignas(2 * detail::cache_line_bytes) Door {
+    std::atomic<CpuTask*> newest{nullptr};
+    std::atomic<unsigned> watchers{0};
+  };
+
+  Entered entered_;
+  Left left_;
+  Door door_;
+  Load limit_;
 };
 
 }  // namespace yoke::cpu

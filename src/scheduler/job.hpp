@@ -26,6 +26,11 @@ struct Demand {
 /// A task whose dependencies have ended, or a buffer waiting for room. The caller owns it, and keeps it in place for as
 /// long as the scheduler knows it.
 struct Job {
+  struct Links {
+    Job* previous = nullptr;
+    Job* next = nullptr;
+  };
+
   Demand demand;
   /// Its place in the order of submission. A task can depend only on earlier ones, on any device.
   std::uint64_t serial = 0;
@@ -37,8 +42,9 @@ struct Job {
   // The waiting list's own.
   std::uint64_t arrival = 0;
   unsigned times_passed = 0;
-  Job* older = nullptr;
-  Job* younger = nullptr;
+  bool listed_in_order = false;
+  Links by_age;
+  Links in_order;
 };
 
 }  // namespace yoke::scheduler

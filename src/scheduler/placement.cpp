@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <cassert>
 #include <cstdint>
+#include <utility>
 
 namespace yoke::scheduler {
 
 Placement::Placement(const Topology& topology) {
   add_domain(topology, 0);
   teams_.resize(leaves_.size());
+  free_cores_ = cores();
 }
 
 unsigned Placement::add_domain(const Topology& topology, unsigned parent) {
@@ -27,7 +29,13 @@ unsigned Placement::add_domain(const Topology& topology, unsigned parent) {
 
 unsigned Placement::take(unsigned count, unsigned preferred) {
   assert(count >= 1 && count <= free_cores());
+  free_cores_ -= count;
+  if (free_cores_ == 0 && returned_leader_ != no_core && teams_[returned_leader_].size() == count) {
+    return std::exchange(returned_leader_, no_core);
+  }
+  settle_returned_team();
   taken_.clear();
+
   take_from(domains_.front(), count, preferred);
   if (teams_[taken_.front()] != taken_) teams_[taken_.front()] = taken_;
   return taken_.front();
@@ -63,7 +71,14 @@ Placement::Domain& Placement::best_part(const Domain& domain, unsigned count, un
 }
 
 void Placement::give_back(unsigned leader) {
-  for (const unsigned core : teams_[leader]) {
+  settle_returned_team();
+  returned_leader_ = leader;
+  free_cores_ += static_cast<unsigned>(teams_[leader].size());
+}
+
+void Placement::settle_returned_team() {
+  if (returned_leader_ == no_core) return;
+  for (const unsigned core : teams_[std::exchange(returned_leader_, no_core)]) {
     for (unsigned index = leaves_[core]; index != 0; index = domains_[index].parent) ++domains_[index].free;
     ++domains_.front().free;
   }

@@ -22,8 +22,8 @@ class Placement {
  public:
   explicit Placement(const Topology& topology);
 
-  unsigned cores() const { return domains_.front().capacity; }
-  unsigned free_cores() const { return domains_.front().free; }
+  unsigned cores() const { return static_cast<unsigned>(leaves_.size()); }
+  unsigned free_cores() const { return free_cores_; }
 
   /// Takes `count` of the free cores, and returns the first: the team's leader. Among equally good places it picks the
   /// one that holds `preferred`.
@@ -46,7 +46,12 @@ class Placement {
   unsigned add_domain(const Topology& topology, unsigned parent);
   void take_from(Domain& domain, unsigned count, unsigned preferred);
   Domain& best_part(const Domain& domain, unsigned count, unsigned preferred);
+  void settle_returned_team();
 
+  unsigned free_cores_ = 0;
+  /// On a full machine the team that came back is the only choice for the next, so the domains hear of it only if
+  /// needed.
+  unsigned returned_leader_ = no_core;
   std::vector<Domain> domains_;  // the whole machine first
   std::vector<unsigned> leaves_;
   std::vector<std::vector<unsigned>> teams_;  // by leader

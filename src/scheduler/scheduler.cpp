@@ -18,7 +18,7 @@ double share_of(unsigned cores, const Job& task, double all_work, std::size_t al
 }  // namespace
 
 Scheduler::Scheduler(const Topology& topology, std::size_t memory_bytes, Policy policy)
-    : placement_(topology), memory_{.budget = memory_bytes}, policy_(policy), waiting_(policy) {}
+    : memory_{.budget = memory_bytes}, waiting_(policy), placement_(topology), policy_(policy) {}
 
 void Scheduler::submitted(Job& task) {
   if (hopeless(task)) {
@@ -55,30 +55,31 @@ void Scheduler::buffer_dropped(std::size_t bytes) {
 
 void Scheduler::buffer_freed(std::size_t bytes) { memory_.draining -= bytes; }
 
-std::optional<Decision> Scheduler::next(unsigned idle_core) {
+std::optional<Decision> Scheduler::next_answer(unsigned idle_core) {
   if (!refused_.empty()) {
     Job* task = refused_.front();
     refused_.pop_front();
     return Decision{Decision::Kind::refuse_task, task};
   }
-  if (!buffers_.empty()) {
-    const Job& buffer = *buffers_.front();
-    if (hopeless(buffer)) return answer_buffer(Decision::Kind::refuse_buffer);
-    if (buffer.demand.memory_bytes <= memory_.free()) return answer_buffer(Decision::Kind::grant_buffer);
-    // Hold new tasks back if the running ones will leave enough room. If not, queued tasks must free their buffers.
-    if (buffer.demand.memory_bytes <= memory_.free() + memory_.reserved) return std::nullopt;
-  }
-  if (std::optional<Decision> decision = next_task(idle_core)) return decision;
-  return running_ == 0 && !waiting_.empty() ? break_deadlock() : std::nullopt;
+  const Job& buffer = *buffers_.front();
+  if (hopeless(buffer)) return answer_buffer(Decision::Kind::refuse_buffer);
+  if (buffer.demand.memory_bytes <= memory_.free()) return answer_buffer(Decision::Kind::grant_buffer);
+  // Hold new tasks back if the running ones will leave enough room. If not, queued tasks must free their buffers.
+  if (buffer.demand.memory_bytes <= memory_.free() + memory_.reserved) return std::nullopt;
+  return waiting_.empty() || placement_.free_cores() == 0 ? std::nullopt : next_task(idle_core);
 }
 
 // Nothing runs and nothing can start, so draining buffers are in the way. Their tasks wait behind these, or for another
 // device. A wait that began before these were submitted cannot depend on them, and so will end.
 std::optional<Decision> Scheduler::break_deadlock() {
-  Job& earliest = **std::ranges::min_element(waiting_, {}, &Job::serial);
-  if (!outside_waits_.empty() && *outside_waits_.begin() < earliest.serial) return std::nullopt;
-  waiting_.remove(earliest);
-  return Decision{Decision::Kind::refuse_task, &earliest};
+  Job* earliest = &waiting_.oldest();
+  for (Job* task = earliest; task != nullptr; task = task->by_age.next) {
+    if (task->serial < earliest->serial) earliest = task;
+  }
+
+  if (!outside_waits_.empty() && *outside_waits_.begin() < earliest->serial) return std::nullopt;
+  waiting_.remove(*earliest);
+  return Decision{Decision::Kind::refuse_task, earliest};
 }
 
 Decision Scheduler::answer_buffer(Decision::Kind kind) {
@@ -92,7 +93,14 @@ Decision Scheduler::answer_buffer(Decision::Kind kind) {
 }
 
 std::optional<Decision> Scheduler::next_task(unsigned idle_core) {
-  if (waiting_.empty() || placement_.free_cores() == 0) return std::nullopt;
+  if (Job& oldest = waiting_.oldest(); &oldest == &waiting_.first()) {
+    if (std::optional<Decision> decision = try_to_launch(oldest, idle_core)) return decision;
+  }
+  const std::optional<Decision> decision = backfill(idle_core);
+  return !decision && running_ == 0 ? break_deadlock() : decision;
+}
+
+std::optional<Decision> Scheduler::backfill(unsigned idle_core) {
   Job& oldest = waiting_.oldest();
   Job& first = waiting_.first();
   // With nothing running, waiting brings no relief, and any task that fits may free a draining buffer.
@@ -106,15 +114,12 @@ std::optional<Decision> Scheduler::next_task(unsigned idle_core) {
   std::size_t candidates = may_pass ? backfill_depth : 1;
   if (stalled) candidates = waiting_.size();
 
-  for (auto place = waiting_.begin(); place != waiting_.end() && candidates > 0; ++place, --candidates) {
-    Job& task = **place;
-    const std::optional<Decision> decision = try_to_launch(task, idle_core);
-    if (!decision) continue;
-    if (&task != &oldest) ++oldest.times_passed;
-    if (&task != &first && &first != &oldest) ++first.times_passed;
-    return decision;
-  }
-  return std::nullopt;
+  std::optional<Decision> decision;
+  const Job* task =
+      waiting_.find(candidates, [&](Job& job) { return (decision = try_to_launch(job, idle_core)).has_value(); });
+  if (task && task != &oldest) ++oldest.times_passed;
+  if (task && task != &first && &first != &oldest) ++first.times_passed;
+  return decision;
 }
 
 std::optional<Decision> Scheduler::try_to_launch(Job& task, unsigned idle_core) {

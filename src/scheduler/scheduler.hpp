@@ -57,31 +57,40 @@ class Scheduler {
   void buffer_freed(std::size_t bytes);
 
   /// A task with no preference of its own goes to `idle_core`, if that is as good as any.
-  std::optional<Decision> next(unsigned idle_core = no_core);
+  std::optional<Decision> next(unsigned idle_core = no_core) {
+    if (!refused_.empty() || !buffers_.empty()) return next_answer(idle_core);
+    return waiting_.empty() || placement_.free_cores() == 0 ? std::nullopt : next_task(idle_core);
+  }
 
   const Placement& placement() const { return placement_; }
   const Memory& memory() const { return memory_; }
   std::size_t running() const { return running_; }
+  /// The task most likely to go next, or null.
+  const Job* likely_next() const { return waiting_.empty() ? nullptr : &waiting_.first(); }
   std::size_t waiting() const { return waiting_.size(); }
 
  private:
   bool hopeless(const Job& job) const { return job.demand.least_bytes() > memory_.budget - memory_.held; }
   /// 0 if the task should go on waiting.
   unsigned team_size(const Job& task) const;
+  std::optional<Decision> next_answer(unsigned idle_core);
+  /// Needs a waiting task and a free core.
   std::optional<Decision> next_task(unsigned idle_core);
+  std::optional<Decision> backfill(unsigned idle_core);
   std::optional<Decision> try_to_launch(Job& task, unsigned idle_core);
   std::optional<Decision> break_deadlock();
   Decision answer_buffer(Decision::Kind kind);
 
-  Placement placement_;
+  // What every task changes comes first, on few cache lines.
+  std::size_t running_ = 0;
+  double running_work_ = 0;
   Memory memory_;
-  Policy policy_;
   WaitingList waiting_;
+  Placement placement_;
+  Policy policy_;
   std::deque<Job*> refused_;
   std::deque<Job*> buffers_;
   std::multiset<std::uint64_t> outside_waits_;
-  std::size_t running_ = 0;
-  double running_work_ = 0;
 };
 
 }  // namespace yoke::scheduler

@@ -10,24 +10,48 @@ bool WaitingList::Before::operator()(const Job* a, const Job* b) const {
   return a->arrival < b->arrival;
 }
 
-// A flood of equal tasks joins at the end and leaves at the front, so both are tried before a search.
+template <Job::Links Job::*Own>
+void WaitingList::List<Own>::push_back(Job& job) {
+  job.*Own = {tail, nullptr};
+  (tail ? (tail->*Own).next : head) = &job;
+  tail = &job;
+}
+
+template <Job::Links Job::*Own>
+void WaitingList::List<Own>::erase(const Job& job) {
+  // The head's link back is never read, so taking the head need not fetch the next job from another core's cache.
+  const Job::Links links = job.*Own;
+  if (&job == head) {
+    head = links.next;
+    if (!head) tail = nullptr;
+    return;
+  }
+  (links.previous->*Own).next = links.next;
+  (links.next ? (links.next->*Own).previous : tail) = links.previous;
+}
 
 void WaitingList::add(Job& job) {
   job.arrival = arrivals_++;
   job.times_passed = 0;
-  jobs_.insert(jobs_.end(), &job);
-  job.older = youngest_;
-  job.younger = nullptr;
-  (youngest_ ? youngest_->younger : oldest_) = &job;
-  youngest_ = &job;
+  job.listed_in_order = !in_order_.tail || out_of_order_.key_comp()(in_order_.tail, &job);
+  if (job.listed_in_order) {
+    in_order_.push_back(job);
+  } else {
+    out_of_order_.insert(&job);
+  }
+  by_age_.push_back(job);
+  ++size_;
   total_work_ += job.demand.work;
 }
 
 void WaitingList::remove(Job& job) {
-  jobs_.erase(&first() == &job ? jobs_.begin() : jobs_.find(&job));
-  (job.older ? job.older->younger : oldest_) = job.younger;
-  (job.younger ? job.younger->older : youngest_) = job.older;
-  total_work_ = empty() ? 0 : total_work_ - job.demand.work;  // sheds rounding errors
+  if (job.listed_in_order) {
+    in_order_.erase(job);
+  } else {
+    out_of_order_.erase(&job);
+  }
+  by_age_.erase(job);
+  total_work_ = --size_ == 0 ? 0 : total_work_ - job.demand.work;  // sheds rounding errors
 }
 
 }  // namespace yoke::scheduler

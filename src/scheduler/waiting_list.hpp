@@ -1,7 +1,8 @@
 #pragma once
 
-#include <memory_resource>
+#include <algorithm>
 #include <set>
+#include <utility>
 
 #include "scheduler/job.hpp"
 #include "yoke/device.hpp"
@@ -9,21 +10,36 @@
 namespace yoke::scheduler {
 
 /// Jobs in a policy's order, and by age.
+///
+/// Most jobs arrive in order, as a flood of equal ones does. They form a plain list, which touches little memory; only
+/// the others go into a tree.
 class WaitingList {
  public:
-  explicit WaitingList(Policy policy) : jobs_(Before{policy}, &nodes_) {}
+  explicit WaitingList(Policy policy) : out_of_order_(Before{policy}) {}
 
   void add(Job& job);
   void remove(Job& job);
 
-  bool empty() const { return jobs_.empty(); }
-  auto begin() const { return jobs_.begin(); }
-  auto end() const { return jobs_.end(); }
-  Job& first() const { return **jobs_.begin(); }
-  Job& oldest() const { return *oldest_; }
-
-  std::size_t size() const { return jobs_.size(); }
+  bool empty() const { return size_ == 0; }
+  std::size_t size() const { return size_; }
   double total_work() const { return total_work_; }
+
+  Job& oldest() const { return *by_age_.head; }
+  Job& first() const {
+    return *(goes_before(out_of_order_.begin(), in_order_.head) ? *out_of_order_.begin() : in_order_.head);
+  }
+
+  /// The first of the first `count` jobs that `suits`, or null.
+  template <class Suits>
+  Job* find(std::size_t count, const Suits& suits) const {
+    Job* listed = in_order_.head;
+    auto in_tree = out_of_order_.begin();
+    for (count = std::min(count, size_); count > 0; --count) {
+      Job* job = goes_before(in_tree, listed) ? *in_tree++ : std::exchange(listed, listed->in_order.next);
+      if (suits(*job)) return job;
+    }
+    return nullptr;
+  }
 
  private:
   struct Before {
@@ -31,12 +47,28 @@ class WaitingList {
     bool operator()(const Job* a, const Job* b) const;
   };
 
-  std::pmr::unsynchronized_pool_resource nodes_;
-  std::pmr::set<Job*, Before> jobs_;
-  Job* oldest_ = nullptr;
-  Job* youngest_ = nullptr;
+  template <Job::Links Job::*Own>
+  struct List {
+    void push_back(Job& job);
+    void erase(const Job& job);
+
+    Job* head = nullptr;
+    Job* tail = nullptr;
+  };
+
+  using Tree = std::set<Job*, Before>;
+
+  /// Either may be at its end, but not both.
+  bool goes_before(Tree::const_iterator in_tree, const Job* listed) const {
+    return in_tree != out_of_order_.end() && (!listed || out_of_order_.key_comp()(*in_tree, listed));
+  }
+
+  List<&Job::by_age> by_age_;
+  List<&Job::in_order> in_order_;
+  std::size_t size_ = 0;
   std::uint64_t arrivals_ = 0;
   double total_work_ = 0;
+  Tree out_of_order_;
 };
 
 }  // namespace yoke::scheduler
