@@ -32,7 +32,8 @@ void run_chosen(const std::vector<std::string_view>& names) {
   const DeviceInfo machine = open().info();
   const std::int64_t instruction_sets = hwy::SupportedTargets();
   fmt::print("{}, {} cores, {}; {} sequences\nEach figure is a median; the spread is half the interquartile range.\n",
-             machine.model, machine.threads, (instruction_sets & HWY_AVX3) != 0 ? "AVX-512" : hwy::TargetName(instruction_sets & -instruction_sets),
+             machine.model, machine.threads,
+             (instruction_sets & HWY_AVX3) != 0 ? "AVX-512" : hwy::TargetName(instruction_sets & -instruction_sets),
              has_real_sequences() ? "real" : "simulated");
   for (const Benchmark& benchmark : benchmarks) {
     if (names.empty() || std::ranges::find(names, benchmark.name) != names.end()) benchmark.run();

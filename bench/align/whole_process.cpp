@@ -37,9 +37,10 @@ struct Job {
                          Words{"yoke", "align", "--quiet", "--device", "cpu"} + files + for_yoke + options, cores);
   }
   Rival parasail(const ParasailMethod& method) const {
-    return program_rival(method.name(), Words{"parasail_align"} + files +
-                                            Words{pairing, method.family, std::to_string(method.first_bits)} +
-                                            for_parasail, Cores::one);
+    return program_rival(method.name(),
+                         Words{"parasail_align"} + files +
+                             Words{pairing, method.family, std::to_string(method.first_bits)} + for_parasail,
+                         Cores::one);
   }
   Rival best_parasail(std::initializer_list<const char*> families, const Answer& right) const {
     std::vector<Rival> candidates;
@@ -72,8 +73,7 @@ double residues_in(const std::string& input) {
 void race_long_pairs(const Job& job) {
   const Answer right = job.parasail(parasail_reference()).run().answer;
   const std::array rivals{job.best_parasail({"scan", "striped", "diag"}, right),
-                          job.yoke("yoke, scores", {"--score-only"}),
-                          job.yoke("yoke, with traceback")};
+                          job.yoke("yoke, scores", {"--score-only"}), job.yoke("yoke, with traceback")};
   const std::vector<Standing> standings = race(rivals, right, 7);
   const double cells = cells_of_pairs(load_input("thesis_a"), load_input("thesis_b"));
   for (const Standing& standing : standings) print_standing(standing, cells);
@@ -100,8 +100,7 @@ void bench_protein_search() {
                 {"--matrix", "BLOSUM62", "--gap-open", "12", "--gap-extend", "1", "--score-only"},
                 {"12", "1", "blosum62"}};
   const Answer right = job.parasail(parasail_reference()).run().answer;
-  const std::array rivals{job.best_parasail({"striped_profile", "scan_profile"}, right),
-                          job.yoke("yoke")};
+  const std::array rivals{job.best_parasail({"striped_profile", "scan_profile"}, right), job.yoke("yoke")};
   const std::vector<Standing> standings = race(rivals, right, 5);
   for (const Standing& standing : standings)
     print_standing(standing, residues_in("protein_queries") * residues_in("protein_db"));

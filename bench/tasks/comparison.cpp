@@ -39,7 +39,8 @@ void bench_tasks() {
                       Entrant{"OpenMP", 2}};
   for (int round = 0; round < 7; ++round) {
     for (Entrant& entrant : entrants) {
-      std::istringstream figures(run_program({"time_tasks", entrant.runtime, std::to_string(entrant.workers)}, Cores::all).output);
+      std::istringstream figures(
+          run_program({"time_tasks", entrant.runtime, std::to_string(entrant.workers)}, Cores::all).output);
       for (std::vector<double>& samples : entrant.samples) figures >> samples.emplace_back();
     }
   }

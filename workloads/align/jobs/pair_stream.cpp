@@ -8,10 +8,18 @@ namespace yoke::align {
 namespace {
 
 /// About a millisecond. A pair of this size goes alone, and may get a team.
-constexpr double batch_cells = 1 << 25;
-/// A shorter query leaves most of a wavefront's strip empty. Its batch may grow this far to fill the lanes instead.
-constexpr std::size_t short_query_length = 400;
-constexpr double short_query_batch_cells = 1LL << 33;
+constexpr double lone_pair_cells = 1 << 25;
+
+/// When a batch that ends in such a pair is full. Many small pairs sort better into lanes; a few large ones in a batch
+/// would only unbalance the cores.
+double batch_cells(std::size_t query_length, double pair_cells, bool fills_lanes) {
+  if (query_length < kernels::short_query_length && !fills_lanes) return 0x1p37;
+  return pair_cells < 1 << 20 ? 4 * lone_pair_cells : lone_pair_cells;
+}
+
+double cells_of(const Hit& hit) {
+  return static_cast<double>(hit.query->letters.size()) * static_cast<double>(hit.target->letters.size());
+}
 
 }  // namespace
 
@@ -24,47 +32,68 @@ PairStream::PairStream(const Setup& setup, const Targets* database, Meter& meter
       window_(setup, meter) {}
 
 void PairStream::add(Hit hit, std::span<const Strand> strands) {
+  const std::size_t query_length = hit.query->letters.size();
+  const double cells = cells_of(hit);
+  meter_.plan(cells * static_cast<double>(strands.size()));
+  if (cells >= lone_pair_cells && query_length >= kernels::short_query_length) close_batch();
+  append(std::move(hit), strands);
+
+  constexpr std::size_t most_host_bytes = 64 << 20;
+  const bool fills_lanes = batch_.queries.size() % kernels::max_lanes == 0;
+  if (batch_.size.cells >= batch_cells(query_length, cells, fills_lanes) || batch_.size.host_bytes >= most_host_bytes ||
+      batch_.task_bytes + batch_.query_codes.size() + batch_.targets.bytes() >= setup_.batch_bytes()) {
+    close_batch();
+  }
+}
+
+void PairStream::append(Hit hit, std::span<const Strand> strands) {
   const std::string& query = hit.query->letters;
   const std::string& target = hit.target->letters;
-  const double cells = static_cast<double>(query.size()) * static_cast<double>(target.size());
-  const double most_cells = query.size() < short_query_length ? short_query_batch_cells : batch_cells;
-  if (cells >= most_cells) submit_batch();
-
-  // All against all, a query comes many times in a row, and need not travel again.
+  // All against all, a sequence comes many times in a row, and need not travel again.
   const bool same_query = !batch_.hits.empty() && batch_.hits.back().query == hit.query &&
                           std::ranges::equal(batch_.strands.back(), strands);
+  const bool same_target = !batch_.hits.empty() && batch_.hits.back().target == hit.target;
   for (const Strand strand : strands) {
     batch_.queries.push_back(same_query ? batch_.queries[batch_.queries.size() - strands.size()]
                                         : setup_.encoding.append_query(query, strand, batch_.query_codes));
-    if (strand == strands.front()) {
-      batch_.targets.add(hit.target_index, hit.target.get());
-    } else {
+    if (same_target || strand != strands.front()) {
       batch_.targets.repeat_last();
+    } else {
+      batch_.targets.add(hit.target_index, hit.target.get());
     }
-    constexpr std::size_t bytes_per_pair = 64;
+    constexpr std::size_t bytes_per_pair = 96;
     const std::size_t words = setup_.options.score_only ? 1 : kernels::max_packed_words(query.size(), target.size());
     batch_.task_bytes += bytes_per_pair + words * sizeof(std::uint32_t);
-    batch_.size.cells += cells;
-    meter_.plan(cells);
+    batch_.size.cells += cells_of(hit);
   }
   constexpr std::size_t bytes_per_hit = 400;
-  batch_.size.host_bytes += bytes_per_hit + (same_query ? 0 : 2 * query.size()) + target.size();
+  batch_.size.host_bytes += bytes_per_hit + (same_query ? 0 : 2 * query.size()) + (same_target ? 0 : target.size());
   batch_.hits.push_back(std::move(hit));
   batch_.strands.push_back(strands);
-
-  const std::size_t bytes = batch_.task_bytes + batch_.query_codes.size() + batch_.targets.bytes();
-  const bool fills_lanes = batch_.queries.size() % kernels::max_lanes == 0;
-  if (batch_.size.cells >= (fills_lanes ? batch_cells : most_cells) || bytes >= setup_.batch_bytes()) submit_batch();
 }
 
+void PairStream::close_batch() {
+  if (batch_.hits.size() == 1 || batch_.queries.size() >= kernels::least_worthwhile_lanes ||
+      batch_.size.cells < 8 * lone_pair_cells)
+    return submit_batch();
+  // It waited in vain for enough pairs to fill the lanes. One by one, they can at least use all cores.
+  Batch sparse = take_batch();
+  for (std::size_t index = 0; index < sparse.hits.size(); ++index) {
+    append(std::move(sparse.hits[index]), sparse.strands[index]);
+    submit_batch();
+  }
+}
+
+PairStream::Batch PairStream::take_batch() { return std::exchange(batch_, {.targets = {setup_.encoding, database_}}); }
+
 void PairStream::finish() {
-  submit_batch();
+  close_batch();
   window_.drain();
 }
 
 void PairStream::submit_batch() {
   if (batch_.hits.empty()) return;
-  const auto batch = std::make_shared<Batch>(std::exchange(batch_, {.targets = {setup_.encoding, database_}}));
+  const auto batch = std::make_shared<Batch>(take_batch());
   const std::size_t count = batch->queries.size();
   const auto task_of = [&](const auto& kernel) {
     return kernel(setup_.model(), std::move(batch->query_codes), std::move(batch->queries), batch->targets.take_codes(),

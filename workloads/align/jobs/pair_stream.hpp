@@ -30,6 +30,9 @@ class PairStream {
     std::size_t task_bytes = 0;
   };
 
+  void append(Hit hit, std::span<const Strand> strands);
+  void close_batch();
+  Batch take_batch();
   void submit_batch();
   /// `next()` yields the batch's alignments in turn.
   template <class Next>

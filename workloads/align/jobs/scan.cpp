@@ -48,7 +48,7 @@ class Scan {
   void run() {
     while (const std::shared_ptr<QueryBlock> block = read_block()) {
       for (std::span<const std::size_t> rest = targets_.longest_first(); !rest.empty();) {
-        const std::span<const std::size_t> piece = next_piece(rest);
+        const std::span<const std::size_t> piece = next_piece(rest, block->residues / block->queries.size());
         submit_piece(block, piece);
         rest = rest.subspan(piece.size());
       }
@@ -64,9 +64,19 @@ class Scan {
     return static_cast<double>(query_residues * setup_.strands().size()) * static_cast<double>(target_residues);
   }
 
+  /// Whether such pairs go so much faster side by side in lanes that a task should wait for enough of them.
+  bool lanes_pay(std::size_t query_length, std::size_t target_length) const {
+    const auto [shorter, longer] = std::minmax(query_length, target_length);
+    const bool protein = setup_.options.scoring.substitution.alphabet() == Alphabet::protein;
+    return shorter < kernels::short_query_length ||
+           (longer <= kernels::max_lane_query_length && (protein || shorter < 2048));
+  }
+
   /// Small blocks let output overlap computing; but each pass over a database that isn't resident sends it again.
   std::shared_ptr<QueryBlock> read_block() {
     const std::size_t least_residues = targets_.resident() ? 1 << 10 : 1 << 14;
+    const bool has_long_targets =
+        targets_.size() > 0 && targets_.length(targets_.longest_first()[0]) > kernels::max_lane_query_length;
     const std::string origin = source_.origin();
     auto block = std::make_shared<QueryBlock>(QueryBlock{.first_index = queries_read_});
     while (std::optional<Sequence> query = source_.next()) {
@@ -74,8 +84,10 @@ class Scan {
       block->residues += query->letters.size();
       block->queries.push_back(std::make_shared<Sequence>(std::move(*query)));
       block->found.emplace_back(top_ ? 0 : kept_);
-      const bool enough =
-          block->residues >= least_residues && cells(block->residues, targets_.residues()) >= 16 * task_cells;
+      const bool fills_lanes = block->queries.size() % kernels::max_lanes == 0 || !has_long_targets ||
+                               block->queries.back()->letters.size() >= kernels::short_query_length;
+      const bool enough = fills_lanes && block->residues >= least_residues &&
+                          cells(block->residues, targets_.residues()) >= 16 * task_cells;
       if (enough || block->residues >= 1 << 20 || block->queries.size() * (kept_ + 256) >= 1 << 21) break;
     }
     queries_read_ += block->queries.size();
@@ -84,18 +96,21 @@ class Scan {
   }
 
   /// The first targets of `rest` that make one task's share.
-  std::span<const std::size_t> next_piece(std::span<const std::size_t> rest) const {
+  std::span<const std::size_t> next_piece(std::span<const std::size_t> rest, std::size_t query_length) const {
+    const auto belongs_in_lane = [&](std::size_t length) {
+      return length <= kernels::max_lane_query_length && lanes_pay(query_length, length);
+    };
+    auto enough_bytes = static_cast<std::size_t>(std::min(0x1p16, 4 * task_cells / cells(query_length + 1, 1)));
     // Lanes that are done take on further targets, and so none idles if all have as much to do as the longest.
     const std::size_t longest = targets_.length(rest[0]);
-    const std::size_t enough_bytes = std::max<std::size_t>(
-        1 << 16, longest > kernels::max_lane_query_length ? 0 : longest * kernels::max_lanes * 9 / 10);
+    if (belongs_in_lane(longest)) enough_bytes = std::max(enough_bytes, longest * kernels::max_lanes * 9 / 10);
 
     std::size_t bytes = 0;
     std::size_t count = 0;
     while (count < rest.size()) {
       const std::size_t length = targets_.length(rest[count++]);
       bytes += length + 4 * sizeof(kernels::Stretch);
-      const bool fills_lanes = count % kernels::max_lanes == 0 || length > kernels::max_lane_query_length;
+      const bool fills_lanes = count % kernels::max_lanes == 0 || !belongs_in_lane(length);
       if ((bytes >= enough_bytes && fills_lanes) || bytes >= 4 * setup_.batch_bytes()) break;
     }
     return rest.first(count);
@@ -108,9 +123,9 @@ class Scan {
       targets.add(target);
       target_residues += targets_.length(target);
     }
-    // Against a few short targets, the lanes run across the queries.
-    const bool queries_fill_lanes =
-        piece.size() < kernels::max_lanes && targets_.length(piece[0]) <= kernels::max_lane_query_length;
+    // Against a few targets, the lanes run across the queries.
+    const bool queries_fill_lanes = piece.size() < kernels::max_lanes &&
+                                    block->queries.size() * setup_.strands().size() >= kernels::least_worthwhile_lanes;
 
     for (IndexRange range; range.end < block->queries.size(); range.begin = range.end) {
       std::vector<kernels::Code> codes;
@@ -119,12 +134,13 @@ class Scan {
       std::size_t bytes = 0;
       while (range.end < block->queries.size()) {
         const std::string& letters = block->queries[range.end++]->letters;
-        for (const Strand strand : setup_.strands())
+        for (const Strand strand : setup_.strands()) {
           queries.push_back(setup_.encoding.append_query(letters, strand, codes));
+        }
         residues += letters.size();
         bytes = codes.size() + queries.size() * (5 * sizeof(kernels::Stretch) + piece.size() * sizeof(std::int32_t));
         const bool may_stop = !queries_fill_lanes || queries.size() % kernels::max_lanes == 0 ||
-                              letters.size() > kernels::max_lane_query_length;
+                              !lanes_pay(letters.size(), targets_.length(piece[0]));
         if ((may_stop && cells(residues, target_residues) >= task_cells) || bytes >= setup_.batch_bytes()) break;
       }
       TargetArguments copy = targets;

@@ -17,6 +17,10 @@ namespace yoke::align::kernels {
 inline constexpr std::size_t max_lane_query_length = 16'384;
 /// The most pairs that any kernel takes, and the bytes of its vectors.
 inline constexpr std::size_t max_lanes = 64;
+/// A shorter query leaves most of a wavefront's strip empty, and belongs in a lane however long its target is.
+inline constexpr std::size_t short_query_length = 400;
+/// Fewer pairs than this gain nothing from lanes.
+inline constexpr std::size_t least_worthwhile_lanes = 16;
 /// The most columns that any kernel computes in one pass down the queries.
 inline constexpr std::size_t max_pass_columns = 8;
 

@@ -91,19 +91,36 @@ void with_checked_codes(Team& team, Models models, Codes query_codes, Stretches 
   Run(team, models, query_codes, queries, target_codes, targets, result);
 }
 
-/// Lanes run across the targets, unless there are more queries to fill them with.
-bool runs_mirrored(const Rules& rules, Stretches queries, Stretches targets) {
-  return rules.mode != Mode::infix && queries.size() > targets.size();
-}
+/// How all queries meet all targets: each sequence of the smaller side in turn, with the other side across the lanes.
+struct Arrangement {
+  Arrangement(const Rules& rules, Stretches queries, Stretches targets) {
+    const auto longest = [](Stretches stretches) {
+      return stretches.empty() ? 0 : std::ranges::max(stretches, {}, &Stretch::length).length;
+    };
+    const bool infix = rules.mode == Mode::infix;
+    queries_across = queries.size() > targets.size() && (!infix || rules.by_comparison);
+    // Only where scores are compared can each lane have rows of its own. That is slower, but may keep them short.
+    const std::size_t single = longest(queries_across ? targets : queries);
+    const bool too_long = single > max_lane_query_length && single > longest(queries_across ? queries : targets);
+    rows_across = infix ? queries_across : rules.by_comparison && too_long;
+  }
+
+  /// Whether the targets are the matrices' rows.
+  bool mirrored() const { return queries_across != rows_across; }
+
+  bool queries_across;
+  bool rows_across;
+};
 
 Plan plan_score_all(Models models, Extent query_codes, Stretches queries, Extent target_codes, Stretches targets) {
   const Rules rules = rules_of(models);
   Lengths rows = check_stretches(query_codes, queries);
   Lengths columns = check_stretches(target_codes, targets);
   check_range(rules, rows.longest, columns.longest);
-  if (runs_mirrored(rules, queries, targets)) std::swap(rows, columns);
+  const Arrangement arrangement(rules, queries, targets);
+  if (arrangement.mirrored()) std::swap(rows, columns);
   Plan plan = plan_for(rules, rows.total * columns.total, queries.size() * targets.size(), rows, columns);
-  const std::size_t across = std::max(queries.size(), targets.size());
+  const std::size_t across = (arrangement.queries_across ? queries : targets).size();
   plan.scratch_bytes = 2 * Arena::footprint(across * sizeof(LanePair)) +
                        score_batch_scratch_bytes(rules, {across, rows.longest, columns.longest});
   return plan;
@@ -111,27 +128,34 @@ Plan plan_score_all(Models models, Extent query_codes, Stretches queries, Extent
 
 void score_all_on_cpu(Team& team, Models models, Codes query_codes, Stretches queries, Codes target_codes,
                       Stretches targets, Result<std::int32_t> result) {
-  if (result.elements().empty()) return;
+  struct Side {
+    Codes codes;
+    Stretches stretches;
+    std::size_t stride;  // in the result
+  };
   Rules rules = rules_of(models);
-  std::size_t query_stride = targets.size();
-  std::size_t target_stride = 1;
-  if (runs_mirrored(rules, queries, targets)) {
-    rules = rules.mirrored();
-    std::swap(query_codes, target_codes);
-    std::swap(queries, targets);
-    std::swap(query_stride, target_stride);
-  }
+  const Arrangement arrangement(rules, queries, targets);
+  if (arrangement.mirrored()) rules = rules.mirrored();
+  Side single{query_codes, queries, targets.size()};
+  Side across{target_codes, targets, 1};
+  if (arrangement.queries_across) std::swap(single, across);
+  Codes LanePair::*const single_role = arrangement.rows_across ? &LanePair::target : &LanePair::query;
+  Codes LanePair::*const across_role = arrangement.rows_across ? &LanePair::query : &LanePair::target;
+
   Arena arena(team.scratch());
-  const std::span<LanePair> sorted(arena.take<LanePair>(targets.size()), targets.size());
-  const std::span<LanePair> pairs(arena.take<LanePair>(targets.size()), targets.size());
-  for (std::size_t t = 0; t < targets.size(); ++t) sorted[t] = {{}, codes_at(target_codes, targets[t]), t};
+  const std::size_t count = across.stretches.size();
+  const std::span<LanePair> sorted(arena.take<LanePair>(count), count);
+  const std::span<LanePair> pairs(arena.take<LanePair>(count), count);
+  for (std::size_t i = 0; i < count; ++i)
+    (sorted[i] = {.index = i}).*across_role = codes_at(across.codes, across.stretches[i]);
   sort_for_lanes(rules, sorted);
 
-  for (std::size_t q = 0; q < queries.size(); ++q) {
-    const Codes query = codes_at(query_codes, queries[q]);
-    for (std::size_t t = 0; t < pairs.size(); ++t) pairs[t] = {query, sorted[t].target, sorted[t].index};
+  for (std::size_t turn = 0; turn < single.stretches.size(); ++turn) {
+    const Codes sequence = codes_at(single.codes, single.stretches[turn]);
+    for (std::size_t i = 0; i < count; ++i) (pairs[i] = sorted[i]).*single_role = sequence;
     score_batch(rules, pairs, team, arena);
-    for (const LanePair& pair : pairs) result.elements()[q * query_stride + pair.index * target_stride] = pair.score;
+    for (const LanePair& pair : pairs)
+      result.elements()[turn * single.stride + pair.index * across.stride] = pair.score;
   }
 }
 

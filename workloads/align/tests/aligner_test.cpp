@@ -117,6 +117,19 @@ TEST(Aligner, PairsComeInOrderAndAsTheyWouldAlone) {
   }
 }
 
+TEST(Aligner, AFewShortQueriesAgainstALongTargetGoOneByOne) {
+  std::string genome(1'000'000, 'C');
+  genome.replace(700'000, 100, std::string(100, 'A'));
+  std::vector<Sequence> reads{
+      {"r0", std::string(100, 'A')}, {"r1", std::string(90, 'T')}, {"r2", std::string(80, 'G')}};
+  const Aligner aligner(alignment_device(), {dna_scoring(2, -3, 5, 2), Mode::local, true});
+  const Database database(aligner, *list_sequences({{"genome", genome}}));
+  EXPECT_EQ(
+      PrintToString(rows_of([&](const HitSink& sink) { database.align_all(*list_sequences(reads), sink); })),
+      "{ r0 with genome: 200+ query 0-100 target 700000-700100 100=, "
+      "r1 with genome: 180- query 0-90 target 700000-700090 90=, r2 with genome: 160- query 0-80 target 0-80 80= }");
+}
+
 TEST(Aligner, UnequalNumbersOfRecordsAreAnError) {
   const Aligner aligner(alignment_device(), {dna_scoring(2, -3, 5, 2)});
   EXPECT_THAT(

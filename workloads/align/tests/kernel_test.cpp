@@ -5,6 +5,7 @@
 #include <hwy/targets.h>
 
 #include "kernels/declarations.hpp"
+#include "kernels/lanes.hpp"
 #include "kernels/reference.hpp"
 #include "kernels/strip.hpp"
 #include "tests/alignment_printing.hpp"
@@ -243,6 +244,21 @@ TEST_P(EveryInstructionSet, SearchInLanesEitherWayRound) {
     expect_all_as_reference(model, few, many);
     expect_all_as_reference(model, many, few);
   });
+}
+
+TEST_P(EveryInstructionSet, ASequenceTooLongForALaneMeetsManyShortOnes) {
+  RandomResidues random(5, 4);
+  Packed one;
+  Packed many;
+  one.add(random.unrelated(max_lane_query_length + 1));
+  for (std::size_t i = 0; i < 20; ++i) many.add(random.unrelated(i < 15 ? 6 : i % 15));
+  for (Model model : {compared_model(2, -3, 5, 1), matrix_model(4, 6, 1)}) {
+    for (const Mode mode : {Mode::local, Mode::global, Mode::semiglobal, Mode::infix}) {
+      model.mode = static_cast<std::int32_t>(mode);
+      expect_all_as_reference(model, one, many);
+      expect_all_as_reference(model, many, one);
+    }
+  }
 }
 
 TEST_P(EveryInstructionSet, LanesThatEndOrOverflowTakeOnFurtherTargets) {
