@@ -34,12 +34,16 @@ inline End best_on_rim(const Rules& rules, std::size_t rows, std::size_t columns
   return {static_cast<std::int32_t>(rules.left(rows) + rules.top(columns)), rows, columns};
 }
 
-/// The three ways into a cell, relative to any one offset.
-struct Choices {
-  std::int32_t diagonal;
-  std::int32_t deletion;
-  std::int32_t insertion;
+/// What a walk may need to know of a cell.
+enum class Fact : std::uint8_t {
+  from_diagonal,
+  from_deletion,
+  /// A gap that leaves the cell did better to begin before it.
+  deletion_began_before,
+  insertion_began_before,
+  has_sought_score,
 };
+inline constexpr std::size_t fact_count = 5;
 
 /// An alignment under construction, from its end to its beginning. Reuses the storage of `alignment`.
 class Path {
@@ -65,18 +69,17 @@ class Path {
   std::size_t row() const { return row_ - 1; }
   std::size_t column() const { return column_ - 1; }
 
-  /// Takes one step back, given the ways into that cell.
-  void step(const Choices& choices) {
-    const std::int32_t best = std::max({choices.diagonal, choices.deletion, choices.insertion});
+  /// Takes one step back, given whether each fact `holds` of that cell.
+  template <class Holds>
+  void step(const Holds& holds) {
     if (within_gap_) {
-      const std::int32_t longer = run_.edit == Edit::deletion ? choices.deletion : choices.insertion;
-      within_gap_ = best - rules_.open < longer - rules_.extend;
+      within_gap_ = holds(run_.edit == Edit::deletion ? Fact::deletion_began_before : Fact::insertion_began_before);
       score_ += within_gap_ ? rules_.extend : rules_.open;
     }
     if (within_gap_) return take_gap(run_.edit, 1);
-    if (best == choices.diagonal) return take_diagonal();
+    if (holds(Fact::from_diagonal)) return take_diagonal();
     within_gap_ = true;
-    take_gap(best == choices.deletion ? Edit::deletion : Edit::insertion, 1);
+    take_gap(holds(Fact::from_deletion) ? Edit::deletion : Edit::insertion, 1);
   }
 
   /// Walks all the way, given only each cell's score: `cell(rows, columns)`.

@@ -50,9 +50,12 @@ struct StripLayout {
   std::size_t state_bytes() const { return offsets_at * vector_bytes() + lanes * sizeof(std::int32_t); }
   /// For each step: the cell above and, unless `linear`, the insertion from it.
   std::size_t border_block_bytes() const { return block_steps * lane_bytes * (linear ? 1 : 2); }
-  /// A recorded block: `Choices` for each step and row, then each lane's offset, then each lane's peak.
-  std::size_t record_block_bytes() const { return choices_bytes() + 2 * lanes * sizeof(std::int32_t); }
-  std::size_t choices_bytes() const { return block_steps * lane_rows * 3 * vector_bytes(); }
+  /// A recorded block: for each step, row of a lane and `Fact`, a word with a bit for each lane; then each lane's peak.
+  std::size_t record_block_bytes() const { return facts_bytes + lanes * sizeof(std::int32_t); }
+  static constexpr std::size_t fact_word(std::size_t step, std::size_t row, Fact fact) {
+    return ((step * lane_rows + row % lane_rows) * fact_count + static_cast<std::size_t>(fact)) * sizeof(std::uint64_t);
+  }
+  static constexpr std::size_t facts_bytes = block_steps * lane_rows * fact_count * sizeof(std::uint64_t);
 
   /// The value of `row`'s latest cell.
   std::int32_t cell_in_state(const std::byte* state, std::size_t row) const {
@@ -60,17 +63,14 @@ struct StripLayout {
            wide_lane(state + offsets_at * vector_bytes(), lane_of(row));
   }
 
-  Choices recorded_choices(const std::byte* block, std::size_t step, std::size_t row) const {
-    const std::byte* vectors = block + (step * lane_rows + row % lane_rows) * 3 * vector_bytes();
+  bool recorded_fact(const std::byte* block, std::size_t step, std::size_t row, Fact fact) const {
+    if (linear && (fact == Fact::deletion_began_before || fact == Fact::insertion_began_before)) return false;
     const std::size_t lane = lane_of(row);
-    return {narrow_lane(vectors, lane), narrow_lane(vectors, lanes + lane), narrow_lane(vectors, 2 * lanes + lane)};
-  }
-  std::int32_t recorded_offset(const std::byte* block, std::size_t row) const {
-    return wide_lane(block + choices_bytes(), lane_of(row));
+    return (std::to_integer<unsigned>(block[fact_word(step, row, fact) + lane / 8]) >> lane % 8 & 1U) != 0;
   }
   /// The best possible end in the block among the rows of `row`'s lane.
   std::int32_t recorded_peak(const std::byte* block, std::size_t row) const {
-    return wide_lane(block + choices_bytes() + lanes * sizeof(std::int32_t), lane_of(row));
+    return wide_lane(block + facts_bytes, lane_of(row));
   }
 
   /// 32-bit values lie in as many vectors as it takes, dealt out in turn; that makes widening a matter of shifts.
@@ -116,6 +116,12 @@ struct StripPair {
   std::byte* border = nullptr;
 };
 
+struct StripRecord {
+  std::byte* blocks = nullptr;
+  /// `Fact::has_sought_score` is about this one, and is true to it only in lanes whose peak has it.
+  std::int32_t sought = 0;
+};
+
 struct StripKernel {
   StripLayout layout;
   std::size_t blocks_per_offset = 1;
@@ -128,11 +134,11 @@ struct StripKernel {
   void (*prepare)(const StripPair& pair) = nullptr;
   /// Sets `state` to the matrix's first column.
   void (*start)(const StripPair& pair, std::size_t strip, std::byte* state) = nullptr;
-  /// Computes blocks [first, end), and records them unless `record` is null. Returns the best cell among them in local
+  /// Computes blocks [first, end), and records them if `record` has blocks. Returns the best cell among them in local
   /// mode, and the best in the matrix's last row in semiglobal and infix mode, if the strip has that row. Padding may
   /// repeat a value of an earlier block.
   std::int32_t (*advance)(const StripPair& pair, std::size_t strip, std::size_t first, std::size_t end,
-                          std::byte* state, std::byte* record) = nullptr;
+                          std::byte* state, StripRecord record) = nullptr;
 
   std::size_t query_lanes_bytes(std::size_t length) const {
     return round_up(length, layout.rows()) * layout.lane_bytes;

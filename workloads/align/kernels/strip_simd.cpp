@@ -21,7 +21,7 @@ enum class Care {
   local,  // likewise inside; cells stop at zero, and each may be the end
   edges,  // lanes outside the matrix keep their state, and only chosen rows count as ends
 
-  record,  // as `edges`, and every cell's choices are stored
+  record,  // as `edges`, and every cell's facts are stored
 };
 
 template <class T>
@@ -91,20 +91,20 @@ template <class T, template <class> class Scores, bool Linear>
 class Strip {
  public:
   static std::int32_t advance(const StripPair& pair, std::size_t strip, std::size_t first, std::size_t end,
-                              std::byte* state, std::byte* record) {
+                              std::byte* state, StripRecord record) {
     Strip self(pair, strip, state);
-    if (record) {
+    if (record.blocks) {
       self.run<Care::record>(first, end, record);
     } else if (self.watches_last_row_) {
-      self.run<Care::edges>(first, end, nullptr);
+      self.run<Care::edges>(first, end, {});
     } else {
       const std::size_t first_step = strip * layout.skew();
       const std::size_t inner_first = std::clamp(divide_up(first_step + layout.skew() - 1, block_steps), first, end);
       const std::size_t inner_end = std::clamp((first_step + pair.target.size()) / block_steps, inner_first, end);
-      if (first < inner_first) self.run<Care::edges>(first, inner_first, nullptr);
+      if (first < inner_first) self.run<Care::edges>(first, inner_first, {});
       const auto run_inner = pair.rules.mode == Mode::local ? &Strip::run<Care::local> : &Strip::run<Care::none>;
-      if (inner_first < inner_end) (self.*run_inner)(inner_first, inner_end, nullptr);
-      if (inner_end < end) self.run<Care::edges>(inner_end, end, nullptr);
+      if (inner_first < inner_end) (self.*run_inner)(inner_first, inner_end, {});
+      if (inner_end < end) self.run<Care::edges>(inner_end, end, {});
     }
     return self.best_end();
   }
@@ -131,6 +131,7 @@ class Strip {
     V open;
     V extend;
     V floor;
+    V sought;
 
     V rebasing;     // turns the lane above's values into this lane's
     T last_offset;  // of the lane that feeds the border
@@ -166,7 +167,7 @@ class Strip {
   }
 
   template <Care Taken>
-  HWY_NOINLINE void run(std::size_t first, std::size_t end, std::byte* record) {
+  HWY_NOINLINE void run(std::size_t first, std::size_t end, StripRecord record) {
     const Tag<T> tag;
     Scores<T> scores(pair_, query_);
     Front front;
@@ -177,7 +178,7 @@ class Strip {
 
     const std::size_t blocks_per_offset = Taken == Care::record ? 1 : pair_.kernel.blocks_per_offset;
     for (std::size_t block = first; block < end;) {
-      const Constants constants = renew_offsets(front, offsets, scores);
+      const Constants constants = renew_offsets(front, offsets, scores, record.sought);
       V best = splat<T>(Range::lowest);
       for (const std::size_t stop = std::min(end, block + blocks_per_offset); block < stop; ++block) {
         const std::ptrdiff_t column = static_cast<std::ptrdiff_t>(block * block_steps) - first_step_;
@@ -188,23 +189,22 @@ class Strip {
         const T* trailing = leading + pair_.kernel.target_half(pair_.target.size()) - 1;
         for (std::size_t step = 0; step < block_steps; ++step, border += border_stride) {
           const std::array<V, lane_groups> codes{hn::LoadU(tag, leading), hn::LoadU(tag, trailing)};
-          take_step<Taken>(front, constants, codes, step, border, best, reinterpret_cast<T*>(record));
+          take_step<Taken>(front, constants, codes, step, border, best, record.blocks);
           leading = std::exchange(trailing, leading) + 1;
         }
       }
       const WideLanes<T> peaks = offsets.plus(best);
       if constexpr (Taken != Care::none) peaks_.raise_to(peaks);
       if constexpr (Taken == Care::record) {
-        offsets.store(record + layout.choices_bytes());
-        peaks.store(record + layout.choices_bytes() + lanes * sizeof(std::int32_t));
-        record += layout.record_block_bytes();
+        peaks.store(record.blocks + StripLayout::facts_bytes);
+        record.blocks += layout.record_block_bytes();
       }
     }
     for_each_vector(front, [state](V& v, std::size_t at) HWY_ATTR { hn::Store(v, Tag<T>(), state + at * lanes); });
     offsets.store(state + StripLayout::offsets_at * lanes);
   }
 
-  HWY_INLINE Constants renew_offsets(Front& front, WideLanes<T>& offsets, const Scores<T>& scores) const {
+  HWY_INLINE Constants renew_offsets(Front& front, WideLanes<T>& offsets, const Scores<T>& scores, std::int32_t sought) const {
     const V before = offsets.low_bits();
     offsets = offsets.plus(front.cells[0]);
     offsets.add(-pair_.kernel.anchor);
@@ -216,7 +216,7 @@ class Strip {
     return {scores,
             splat<T>(pair_.rules.open),
             splat<T>(pair_.rules.extend),
-            splat<T>(pair_.kernel.floor),
+            splat<T>(pair_.kernel.floor), hn::Sub(splat<T>(sought), now),
             hn::Sub(shift_down<T>(now, splat<T>(0)), now),
             hn::GetLane(now)};
   }
@@ -230,7 +230,7 @@ class Strip {
 
   template <Care Taken>
   HWY_INLINE void take_step(Front& front, const Constants& constants, const std::array<V, lane_groups>& codes,
-                            std::size_t step, T* border, V& best, T* record) const {
+                            std::size_t step, T* border, V& best, std::byte* facts) const {
     const V above = pass_down(front.cells.back(), border[0], constants);
     V insertion = above;
     V lower_insertion = above;
@@ -239,13 +239,13 @@ class Strip {
       lower_insertion = front.insertions[0];
     }
     // The lower group goes first, while the upper one still holds the last step's cells.
-    step_group<Taken, 1>(front, constants, codes[1], front.cells[group_rows - 1], lower_insertion, step, best, record);
-    step_group<Taken, 0>(front, constants, codes[0], above, insertion, step, best, record);
+    step_group<Taken, 1>(front, constants, codes[1], front.cells[group_rows - 1], lower_insertion, step, best, facts);
+    step_group<Taken, 0>(front, constants, codes[0], above, insertion, step, best, facts);
   }
 
   template <Care Taken, std::size_t Group>
   HWY_INLINE void step_group(Front& front, const Constants& constants, V codes, V above, V insertion, std::size_t step,
-                             V& best, T* record) const {
+                             V& best, std::byte* facts) const {
     constexpr bool all_inside = Taken == Care::none || Taken == Care::local;
     const auto outside = hn::Eq(codes, splat<T>(pad_code));
     const auto update = [&outside](V& held, V value)
@@ -257,21 +257,28 @@ class Strip {
     for (std::size_t row = Group * group_rows; row < (Group + 1) * group_rows; ++row) {
       const V diagonal = hn::Add(corner, constants.scores.score(step, row, codes));
       const V left = front.cells[row];
-      if constexpr (Taken == Care::record) {
-        T* choices = record + (step * lane_rows + row) * 3 * lanes;
-        hn::Store(diagonal, Tag<T>(), choices);
-        hn::Store(Linear ? hn::Sub(left, constants.open) : front.deletions[row], Tag<T>(), choices + lanes);
-        hn::Store(Linear ? hn::Sub(above, constants.open) : insertion, Tag<T>(), choices + 2 * lanes);
-      }
+      const auto note = [=](Fact fact, hn::Mask<Tag<T>> holds) HWY_ATTR {
+        if constexpr (Taken != Care::record) return;
+        hn::StoreMaskBits(Tag<T>(), holds, reinterpret_cast<std::uint8_t*>(facts + StripLayout::fact_word(step, row, fact)));
+      };
       const V gapless = Taken == Care::none ? diagonal : hn::Max(diagonal, constants.floor);
       if constexpr (Linear) {
-        above = hn::Max(gapless, hn::Sub(hn::Max(left, above), constants.open));
+        const V neighbour = hn::Max(left, above);
+        above = hn::Max(gapless, hn::Sub(neighbour, constants.open));
+        note(Fact::from_deletion, hn::Eq(left, neighbour));
       } else {
         above = hn::Max(hn::Max(gapless, front.deletions[row]), insertion);
         const V opened = hn::Sub(above, constants.open);
-        update(front.deletions[row], hn::Max(hn::Sub(front.deletions[row], constants.extend), opened));
-        insertion = hn::Max(hn::Sub(insertion, constants.extend), opened);
+        const V longer_deletion = hn::Sub(front.deletions[row], constants.extend);
+        const V longer_insertion = hn::Sub(insertion, constants.extend);
+        note(Fact::from_deletion, hn::Eq(front.deletions[row], above));
+        note(Fact::deletion_began_before, hn::Gt(longer_deletion, opened));
+        note(Fact::insertion_began_before, hn::Gt(longer_insertion, opened));
+        update(front.deletions[row], hn::Max(longer_deletion, opened));
+        insertion = hn::Max(longer_insertion, opened);
       }
+      note(Fact::from_diagonal, hn::Eq(diagonal, above));
+      note(Fact::has_sought_score, hn::Eq(constants.sought, above));
       update(front.cells[row], above);
       best = hn::Max(best, all_inside ? above : hn::Min(front.cells[row], end_caps_[row]));
       corner = left;

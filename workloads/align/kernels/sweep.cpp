@@ -163,7 +163,7 @@ Ends Sweeper::sweep(const Region& region, const Checkpoints* from, const Checkpo
   return ends;
 }
 
-void Sweeper::record(const Region& leaf, const Checkpoints& from, std::byte* record) {
+void Sweeper::record(const Region& leaf, const Checkpoints& from, StripRecord record) {
   const std::size_t strip = leaf.strips.begin;
   const IndexRange blocks = geometry_.blocks_of(strip, leaf);
   alignas(64) std::array<std::byte, StripLayout::max_state_bytes> state;
@@ -189,7 +189,7 @@ void Sweeper::enter_strip(std::size_t strip, std::size_t block, const Checkpoint
 }
 
 std::int32_t Sweeper::advance(std::size_t strip, IndexRange blocks, std::byte* state, const Checkpoints* keep) const {
-  if (!keep) return pair_.kernel.advance(pair_, strip, blocks.begin, blocks.end, state, nullptr);
+  if (!keep) return pair_.kernel.advance(pair_, strip, blocks.begin, blocks.end, state, {});
 
   const Region tile = keep->tile_at(strip, blocks.begin);
   std::int32_t& tile_peak = keep->peak(strip, blocks.begin);
@@ -202,7 +202,7 @@ std::int32_t Sweeper::advance(std::size_t strip, IndexRange blocks, std::byte* s
     std::memcpy(keep->border(strip, blocks.begin), pair_.border + blocks.begin * block_bytes,
                 size_of(blocks) * block_bytes);
   }
-  tile_peak = std::max(tile_peak, pair_.kernel.advance(pair_, strip, blocks.begin, blocks.end, state, nullptr));
+  tile_peak = std::max(tile_peak, pair_.kernel.advance(pair_, strip, blocks.begin, blocks.end, state, {}));
   return tile_peak;
 }
 

@@ -105,7 +105,7 @@ class Sweeper {
   /// any.
   Ends sweep(const Region& region, const Checkpoints* from, const Checkpoints* keep);
   /// Computes the top left part of a leaf of `from`, and records its blocks from the strip's first on.
-  void record(const Region& leaf, const Checkpoints& from, std::byte* record);
+  void record(const Region& leaf, const Checkpoints& from, StripRecord record);
 
  private:
   void restore_border(const Region& region, const Checkpoints& from);

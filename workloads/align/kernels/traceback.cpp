@@ -34,7 +34,7 @@ void Traceback::locate(std::int32_t score, const Checkpoints& checkpoints, Arena
       const std::size_t lag = tile.strips.end * geometry_.layout.skew();
       if (end.score == score && (end.column == 0 || block * block_steps >= end.column + lag)) continue;
       if (is_leaf(tile)) {
-        record(tile, checkpoints);
+        record(tile, checkpoints, score);
         locate_in_record(score, end);
       } else {
         Arena rest = arena;
@@ -68,7 +68,7 @@ void Traceback::follow(const Checkpoints& checkpoints, Arena arena, Path& path) 
     tile.strips.end = strip + 1;  // the path only goes up and left
     tile.blocks.end = block + 1;
     if (is_leaf(tile)) {
-      record(tile, checkpoints);
+      record(tile, checkpoints, 0);
     } else {
       Arena rest = arena;
       const Checkpoints finer(geometry_, tile, rest);
@@ -78,8 +78,8 @@ void Traceback::follow(const Checkpoints& checkpoints, Arena arena, Path& path) 
   }
 }
 
-void Traceback::record(const Region& leaf, const Checkpoints& from) {
-  sweeper_.record(leaf, from, record_);
+void Traceback::record(const Region& leaf, const Checkpoints& from, std::int32_t sought) {
+  sweeper_.record(leaf, from, {record_, sought});
   recorded_strip_ = leaf.strips.begin;
   recorded_blocks_ = geometry_.blocks_of(recorded_strip_, leaf);
 }
@@ -103,12 +103,10 @@ void Traceback::locate_in_record(std::int32_t score, End& end) const {
 void Traceback::locate_in_lane(std::int32_t score, std::size_t block, IndexRange rows, End& end) const {
   const StripLayout& layout = geometry_.layout;
   const std::size_t top = recorded_strip_ * layout.rows();
-  const std::int32_t sought = score - layout.recorded_offset(recorded_block(block), rows.begin - top);
   for (std::size_t row = rows.begin; row < rows.end; ++row) {
     for (std::size_t step = 0; step < block_steps; ++step) {
       const std::size_t column = block * block_steps + step - row / group_rows;  // wraps before the first
-      const Choices choices = layout.recorded_choices(recorded_block(block), step, row - top);
-      if (column >= geometry_.columns || std::max({choices.diagonal, choices.deletion, choices.insertion}) != sought) {
+      if (column >= geometry_.columns || !layout.recorded_fact(recorded_block(block), step, row - top, Fact::has_sought_score)) {
         continue;
       }
       if (const End found{score, row + 1, column + 1}; found.beats(end)) end = found;
@@ -123,8 +121,8 @@ void Traceback::follow_record(Path& path) const {
   const std::size_t block_bytes = layout.record_block_bytes();
   while (path.open() && path.row() >= top && step_of(path) >= first_step) {
     const std::size_t step = step_of(path) - first_step;
-    path.step(
-        layout.recorded_choices(record_ + step / block_steps * block_bytes, step % block_steps, path.row() - top));
+    const std::byte* block = record_ + step / block_steps * block_bytes;
+    path.step([&, row = path.row() - top](Fact fact) { return layout.recorded_fact(block, step % block_steps, row, fact); });
   }
 }
 

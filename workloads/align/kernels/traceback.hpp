@@ -21,7 +21,7 @@ class Traceback {
  private:
   /// The part of `tile` in which `score` was seen; without strips if there is none.
   Region reach_of(std::int32_t score, const Checkpoints& checkpoints, const Region& tile) const;
-  void record(const Region& leaf, const Checkpoints& from);
+  void record(const Region& leaf, const Checkpoints& from, std::int32_t sought);
   const std::byte* recorded_block(std::size_t block) const;
   void locate_in_record(std::int32_t score, End& end) const;
   void locate_in_lane(std::int32_t score, std::size_t block, IndexRange rows, End& end) const;
