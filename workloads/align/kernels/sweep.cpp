@@ -139,6 +139,7 @@ Ends Sweeper::sweep(const Region& region, const Checkpoints* from, const Checkpo
     const IndexRange blocks{std::max(first, all.begin), std::min(first + chunk, all.end)};
     if (blocks.begin >= blocks.end) return;
     team_.throw_if_cancelled();
+    if (together) prefetch_border(blocks);
     Sweeping& own = sweeping(member);
     if (blocks.begin == all.begin) enter_strip(strip, all.begin, from, own.state.data());
     own.ends.peak = std::max(own.ends.peak, advance(strip, blocks, own.state.data(), keep));
@@ -178,6 +179,13 @@ void Sweeper::restore_border(const Region& region, const Checkpoints& from) {
   const std::size_t block_bytes = geometry_.layout.border_block_bytes();
   std::memcpy(pair_.border + blocks.begin * block_bytes, from.border(region.strips.begin, blocks.begin),
               size_of(blocks) * block_bytes);
+}
+
+void Sweeper::prefetch_border(IndexRange blocks) const {
+  const std::size_t block_bytes = geometry_.layout.border_block_bytes();
+  for (std::size_t byte = blocks.begin * block_bytes; byte < blocks.end * block_bytes; byte += 64) {
+    __builtin_prefetch(pair_.border + byte, 1);
+  }
 }
 
 void Sweeper::enter_strip(std::size_t strip, std::size_t block, const Checkpoints* from, std::byte* state) const {

@@ -109,6 +109,8 @@ class Sweeper {
 
  private:
   void restore_border(const Region& region, const Checkpoints& from);
+  /// Another core has just written it.
+  void prefetch_border(IndexRange blocks) const;
   void enter_strip(std::size_t strip, std::size_t block, const Checkpoints* from, std::byte* state) const;
   std::int32_t advance(std::size_t strip, IndexRange blocks, std::byte* state, const Checkpoints* keep) const;
   End best_in_last_column(std::size_t strip, const std::byte* state) const;
