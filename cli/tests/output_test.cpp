@@ -11,8 +11,8 @@ class Output : public ::testing::Test, public Shell {
  protected:
   Output() { folder.write("a.fa", ">a\nACGT\n"); }
 
-  /// A pair that takes hours.
-  void write_endless_job() const { folder.write("a.fa", ">a\n" + std::string(20'000'000, 'A')); }
+  /// A pair that takes many minutes.
+  void write_endless_job() const { folder.write("a.fa", ">a\n" + std::string(8'000'000, 'A')); }
 };
 
 TEST_F(Output, AFailedRunLeavesTheOldFile) {

@@ -24,7 +24,8 @@ struct RecyclingAllocator {
   explicit RecyclingAllocator(const RecyclingAllocator<Other>& /*other*/) {}
 
   T* allocate(std::size_t /*one*/) {
-    static_assert(sizeof(T) <= recycled_block_bytes && alignof(T) <= cache_line_bytes);
+    static_assert(sizeof(T) <= recycled_block_bytes);
+    static_assert(alignof(T) <= cache_line_bytes);
     return static_cast<T*>(take_recycled_block());
   }
   void deallocate(T* block, std::size_t /*one*/) noexcept { recycle_block(block); }

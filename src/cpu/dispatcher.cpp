@@ -342,7 +342,7 @@ bool Dispatcher::idle(unsigned core, Workers::HasErrand has_errand) {
   const bool roused = detail::spin_until([&] {
     const CpuTask* arrival = intake_.newest_arrival();
     CpuTask::prefetch(arrival);
-    return arrival || has_errand();
+    return arrival != nullptr || has_errand();
   });
   intake_.stop_watching();
   if (!intake_.newest_arrival()) return roused;

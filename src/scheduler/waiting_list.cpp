@@ -33,7 +33,7 @@ void WaitingList::List<Own>::erase(const Job& job) {
 void WaitingList::add(Job& job) {
   job.arrival = arrivals_++;
   job.times_passed = 0;
-  job.listed_in_order = !in_order_.tail || out_of_order_.key_comp()(in_order_.tail, &job);
+  job.listed_in_order = in_order_.tail == nullptr || out_of_order_.key_comp()(in_order_.tail, &job);
   if (job.listed_in_order) {
     in_order_.push_back(job);
   } else {

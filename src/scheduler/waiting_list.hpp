@@ -60,7 +60,7 @@ class WaitingList {
 
   /// Either may be at its end, but not both.
   bool goes_before(Tree::const_iterator in_tree, const Job* listed) const {
-    return in_tree != out_of_order_.end() && (!listed || out_of_order_.key_comp()(*in_tree, listed));
+    return in_tree != out_of_order_.end() && (listed == nullptr || out_of_order_.key_comp()(*in_tree, listed));
   }
 
   List<&Job::by_age> by_age_;

@@ -20,8 +20,8 @@ void Meter::report() const {
 }
 
 TaskWindow::~TaskWindow() {
-  for (auto entry = entries_.rbegin(); entry != entries_.rend(); ++entry) {
-    if (entry->task) entry->task->cancel();
+  for (; !entries_.empty(); entries_.pop_back()) {
+    if (entries_.back().task) entries_.back().task->cancel();
   }
 }
 

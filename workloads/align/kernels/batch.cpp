@@ -49,18 +49,17 @@ void trace_lane(const Rules& rules, const LanePair& pair, const LaneRecord& reco
 
 /// The part of a scored pair's target that holds every best alignment with that end, and so gives the same traceback.
 Codes target_window(const Rules& rules, const LanePair& pair) {
-  const auto rows = static_cast<std::int64_t>(pair.query.size());
-  const std::int64_t most_deleted = (rows * rules.highest - pair.score) / rules.extend;
-  const std::int64_t length = std::min<std::int64_t>(rows + most_deleted + max_pass_columns + 1, pair.end_limit);
+  const std::size_t rows = pair.query.size();
+  const std::size_t most_deleted = (static_cast<std::int64_t>(rows) * rules.highest - pair.score) / rules.extend;
+  const std::size_t length = std::min<std::size_t>(rows + most_deleted + max_pass_columns + 1, pair.end_limit);
   return pair.target.first(pair.end_limit).last(length);
 }
 
 /// Finds where in long targets their queries lie, and cuts the targets down to that.
 void narrow_targets(const Rules& rules, std::span<LanePair> pairs, const Team& team, Arena arena) {
   if (rules.mode == Mode::global || rules.mode == Mode::semiglobal || rules.extend == 0) return;
-  const auto shorter =
-      std::ranges::partition(pairs, [](const LanePair& pair) { return pair.target.size() > 4 * pair.query.size(); });
-  const std::span<LanePair> longer(pairs.begin(), shorter.begin());
+  const auto has_long_target = [](const LanePair& pair) { return pair.target.size() > 4 * pair.query.size(); };
+  const std::span<LanePair> longer(pairs.begin(), std::partition(pairs.begin(), pairs.end(), has_long_target));
   sort_for_lanes(rules, longer);
   for (LanePair& pair : longer.subspan(LaneFiller(rules, team, arena).run(longer).size())) {
     pair = {pair.query, target_window(rules, pair), pair.index};

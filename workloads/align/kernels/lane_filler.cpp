@@ -51,7 +51,7 @@ std::span<LanePair> LaneFiller::run_with(const LaneKernel& kernel, std::span<Lan
 std::span<LanePair> LaneFiller::compatible(const LaneKernel& kernel, std::span<LanePair> pairs) const {
   // Enough to even out the lanes' ends. More would delay the news that most lanes overflow.
   const std::size_t most_rounds = 8;
-  const bool refills = rules_.mode == Mode::local && kernel.with_one_query && !take_record_;
+  const bool refills = rules_.mode == Mode::local && kernel.with_one_query != nullptr && !take_record_;
   bool one_query = true;
   std::size_t count = 0;
   std::size_t rows = 0;
@@ -102,7 +102,7 @@ std::size_t LaneFiller::outliers(std::size_t lanes, std::span<const LanePair> ba
 }
 
 void LaneFiller::run_batch(const LaneKernel& kernel, std::span<LanePair> batch) const {
-  const bool one_query = kernel.with_one_query &&
+  const bool one_query = kernel.with_one_query != nullptr &&
                          std::ranges::all_of(batch, [&](const LanePair& pair) { return same_query(pair, batch[0]); });
   const LaneKernel::Run run_kernel = one_query ? kernel.with_one_query : kernel.with_many_queries;
   const LaneRecord record = run_kernel(rules_, batch, take_record_ != nullptr, team_, arena_);

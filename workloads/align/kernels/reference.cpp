@@ -64,10 +64,11 @@ std::pair<std::size_t, std::size_t> best_end(const ReferenceMatrix& cells, Mode 
 
 Cigar runs_of(const std::vector<Edit>& last_to_first) {
   Cigar cigar;
-  for (auto edit = last_to_first.rbegin(); edit != last_to_first.rend(); ++edit) {
-    if (cigar.empty() || cigar.back().edit != *edit) cigar.push_back({*edit, 0});
+  for (const Edit edit : last_to_first) {
+    if (cigar.empty() || cigar.back().edit != edit) cigar.push_back({edit, 0});
     ++cigar.back().length;
   }
+  std::ranges::reverse(cigar);
   return cigar;
 }
 

@@ -204,7 +204,8 @@ class Strip {
     offsets.store(state + StripLayout::offsets_at * lanes);
   }
 
-  HWY_INLINE Constants renew_offsets(Front& front, WideLanes<T>& offsets, const Scores<T>& scores, std::int32_t sought) const {
+  HWY_INLINE Constants renew_offsets(Front& front, WideLanes<T>& offsets, const Scores<T>& scores,
+                                     std::int32_t sought) const {
     const V before = offsets.low_bits();
     offsets = offsets.plus(front.cells[0]);
     offsets.add(-pair_.kernel.anchor);
@@ -216,7 +217,8 @@ class Strip {
     return {scores,
             splat<T>(pair_.rules.open),
             splat<T>(pair_.rules.extend),
-            splat<T>(pair_.kernel.floor), hn::Sub(splat<T>(sought), now),
+            splat<T>(pair_.kernel.floor),
+            hn::Sub(splat<T>(sought), now),
             hn::Sub(shift_down<T>(now, splat<T>(0)), now),
             hn::GetLane(now)};
   }
@@ -259,7 +261,8 @@ class Strip {
       const V left = front.cells[row];
       const auto note = [=](Fact fact, hn::Mask<Tag<T>> holds) HWY_ATTR {
         if constexpr (Taken != Care::record) return;
-        hn::StoreMaskBits(Tag<T>(), holds, reinterpret_cast<std::uint8_t*>(facts + StripLayout::fact_word(step, row, fact)));
+        hn::StoreMaskBits(Tag<T>(), holds,
+                          reinterpret_cast<std::uint8_t*>(facts + StripLayout::fact_word(step, row, fact)));
       };
       const V gapless = Taken == Care::none ? diagonal : hn::Max(diagonal, constants.floor);
       if constexpr (Linear) {

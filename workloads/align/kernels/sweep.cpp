@@ -144,8 +144,7 @@ Ends Sweeper::sweep(const Region& region, const Checkpoints* from, const Checkpo
     if (blocks.begin == all.begin) enter_strip(strip, all.begin, from, own.state.data());
     own.ends.peak = std::max(own.ends.peak, advance(strip, blocks, own.state.data(), keep));
     if (from || blocks.end != all.end) return;
-    const End end = best_in_last_column(strip, own.state.data());
-    if (end.beats(own.ends.last_column)) own.ends.last_column = end;
+    own.ends.include({no_score, best_in_last_column(strip, own.state.data())});
   };
   if (together) {
     team_.wavefront(size_of(region.strips), chunks_of, compute);
@@ -156,11 +155,7 @@ Ends Sweeper::sweep(const Region& region, const Checkpoints* from, const Checkpo
   }
 
   Ends ends;
-  for (unsigned member = 0; member < members; ++member) {
-    const Ends& own = sweeping(member).ends;
-    ends.peak = std::max(ends.peak, own.peak);
-    if (own.last_column.beats(ends.last_column)) ends.last_column = own.last_column;
-  }
+  for (unsigned member = 0; member < members; ++member) ends.include(sweeping(member).ends);
   return ends;
 }
 

@@ -3,6 +3,7 @@
 // Runs strips over a part of a pair's matrix, as a wavefront of tiles on a team, and keeps what it takes to run any of
 // those tiles again.
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -82,6 +83,11 @@ class Checkpoints {
 
 /// What a sweep saw of the cells where an alignment may end.
 struct Ends {
+  void include(const Ends& other) {
+    peak = std::max(peak, other.peak);
+    if (other.last_column.beats(last_column)) last_column = other.last_column;
+  }
+
   /// The best of `StripKernel::advance`; where it lies takes a search of the checkpoints.
   std::int32_t peak = no_score;
   /// The best in the last column.

@@ -106,7 +106,8 @@ void Traceback::locate_in_lane(std::int32_t score, std::size_t block, IndexRange
   for (std::size_t row = rows.begin; row < rows.end; ++row) {
     for (std::size_t step = 0; step < block_steps; ++step) {
       const std::size_t column = block * block_steps + step - row / group_rows;  // wraps before the first
-      if (column >= geometry_.columns || !layout.recorded_fact(recorded_block(block), step, row - top, Fact::has_sought_score)) {
+      if (column >= geometry_.columns ||
+          !layout.recorded_fact(recorded_block(block), step, row - top, Fact::has_sought_score)) {
         continue;
       }
       if (const End found{score, row + 1, column + 1}; found.beats(end)) end = found;
@@ -122,7 +123,8 @@ void Traceback::follow_record(Path& path) const {
   while (path.open() && path.row() >= top && step_of(path) >= first_step) {
     const std::size_t step = step_of(path) - first_step;
     const std::byte* block = record_ + step / block_steps * block_bytes;
-    path.step([&, row = path.row() - top](Fact fact) { return layout.recorded_fact(block, step % block_steps, row, fact); });
+    path.step(
+        [&, row = path.row() - top](Fact fact) { return layout.recorded_fact(block, step % block_steps, row, fact); });
   }
 }
 

@@ -160,7 +160,7 @@ TEST(Aligner, AStopRequestEndsTheJobAndItsTasks) {
                                  .score_only = true,
                                  .on_progress = [&](const Progress& /*progress*/) { stop.request_stop(); },
                                  .stop = stop.get_token()});
-  const std::string endless(20'000'000, 'A');  // hours of work, so a task that went on would hold up the device's end
+  const std::string endless(8'000'000, 'A');  // many minutes, so a task that went on would hold up the device's end
   EXPECT_THROW(aligner.align(endless, endless), Cancelled);
 }
 

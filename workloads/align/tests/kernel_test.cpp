@@ -238,7 +238,7 @@ TEST_P(EveryInstructionSet, SearchInLanesEitherWayRound) {
     Packed few;
     Packed many;
     const Residues ancestor = random.unrelated(70);
-    for (const std::size_t length : {0, 1, 70}) few.add(Residues(ancestor.begin(), ancestor.begin() + length));
+    for (const std::ptrdiff_t length : {0, 1, 70}) few.add(Residues(ancestor.begin(), ancestor.begin() + length));
     for (std::size_t i = 0; i < 70; ++i) many.add(i % 2 == 0 ? random.unrelated(i) : random.relative(ancestor, i));
     many.add(random.relative(ancestor, 700));
     expect_all_as_reference(model, few, many);
