@@ -28,12 +28,11 @@ int run(CLI::App& program, int argc, char** argv) {
     return 0;
   } catch (const CLI::Success& help_or_version) {
     return program.exit(help_or_version);
-  } catch (const CLI::RequiredError& error) {
+  } catch (const CLI::ParseError& error) {
     // CLI11 reports what is missing before what it does not know, and the latter is more often the cause.
     const std::vector<std::string> unknown = program.remaining(true);
-    return refuse_usage(program, unknown.empty() ? error.what() : fmt::format("there is no '{}'", unknown.front()));
-  } catch (const CLI::ParseError& error) {
-    return refuse_usage(program, error.what());
+    return refuse_usage(program,
+                        unknown.empty() ? error.what() : fmt::format("'{}' is not expected here", unknown.front()));
   } catch (const yoke::cli::UsageError& error) {
     return refuse_usage(program, error.what());
   } catch (const std::bad_alloc&) {

@@ -25,6 +25,6 @@ endif()
 # is known when they are compiled, and use nothing that the other x86 sets add.
 set(YOKE_SIMD_OPTIONS "-DHWY_DISABLED_TARGETS=(HWY_SSE4|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-    list(APPEND YOKE_SIMD_OPTIONS -mssse3)
+  list(APPEND YOKE_SIMD_OPTIONS -mssse3)
   add_compile_options(-mprfchw)  # prefetching to write; processors without it skip the instruction
 endif()

@@ -96,10 +96,9 @@ void race_threads(std::string_view title, const Pairs& pairs, double target) {
     const std::string name = score_only ? "yoke, scores" : "yoke, with traceback";
     const std::array rivals{library_rival(name + ", one thread", pairs, thesis_scoring.options(score_only), 1),
                             library_rival(name + ", two threads", pairs, thesis_scoring.options(score_only), 2)};
-    const std::vector<Standing> standings = race(rivals, right, 31);
+    const std::vector<Standing> standings = race(rivals, right, 41);
     for (const Standing& standing : standings) print_standing(standing, pairs.cells());
-    print_verdict("two against one", standings[0].seconds.median / standings[1].seconds.median, "x", Bound::at_least,
-                  target);
+    print_verdict("two against one", ratio(standings[0].seconds, standings[1].seconds), "x", Bound::at_least, target);
   }
 }
 
@@ -119,8 +118,7 @@ void bench_short_pairs() {
                           library_rival("yoke, Aligner, with traceback", pairs, scoring.options(false), 1)};
   const std::vector<Standing> standings = race(rivals, right, 101);
   for (const Standing& standing : standings) print_standing(standing, pairs.cells());
-  print_verdict("kernel against parasail", standings[0].seconds.median / standings[1].seconds.median, "x",
-                Bound::at_least, 12);
+  print_verdict("kernel against parasail", ratio(standings[0].seconds, standings[1].seconds), "x", Bound::at_least, 12);
 }
 
 void bench_two_threads() {

@@ -74,13 +74,12 @@ void race_long_pairs(const Job& job) {
   const Answer right = job.parasail(parasail_reference()).run().answer;
   const std::array rivals{job.best_parasail({"scan", "striped", "diag"}, right),
                           job.yoke("yoke, scores", {"--score-only"}), job.yoke("yoke, with traceback")};
-  const std::vector<Standing> standings = race(rivals, right, 7);
+  const std::vector<Standing> standings = race(rivals, right, 11);
   const double cells = cells_of_pairs(load_input("thesis_a"), load_input("thesis_b"));
   for (const Standing& standing : standings) print_standing(standing, cells);
   print_standing(race(std::array{job.parasail({"trace_scan", 16})}, right, 1)[0], cells);
-  print_verdict("against parasail", standings[0].seconds.median / standings[1].seconds.median, "x", Bound::at_least, 8);
-  print_verdict("traceback's time", standings[2].seconds.median / standings[1].seconds.median, "x", Bound::at_most,
-                1.5);
+  print_verdict("against parasail", ratio(standings[0].seconds, standings[1].seconds), "x", Bound::at_least, 8);
+  print_verdict("traceback's time", ratio(standings[2].seconds, standings[1].seconds), "x", Bound::at_most, 1.5);
   print_verdict("traceback's memory", standings[2].peak_megabytes, " MB", Bound::at_most, 64);
 }
 
@@ -101,10 +100,10 @@ void bench_protein_search() {
                 {"12", "1", "blosum62"}};
   const Answer right = job.parasail(parasail_reference()).run().answer;
   const std::array rivals{job.best_parasail({"striped_profile", "scan_profile"}, right), job.yoke("yoke")};
-  const std::vector<Standing> standings = race(rivals, right, 5);
+  const std::vector<Standing> standings = race(rivals, right, 9);
   for (const Standing& standing : standings)
     print_standing(standing, residues_in("protein_queries") * residues_in("protein_db"));
-  print_verdict("against parasail", standings[0].seconds.median / standings[1].seconds.median, "x", Bound::at_least, 4);
+  print_verdict("against parasail", ratio(standings[0].seconds, standings[1].seconds), "x", Bound::at_least, 4);
 }
 
 void bench_huge_pair() {

@@ -17,17 +17,22 @@ Figure Figure::of(std::vector<double> samples) {
 
 std::vector<Standing> race(std::span<const Rival> rivals, const Answer& right, int rounds) {
   std::vector<Standing> standings(rivals.size());
-  std::vector<std::vector<double>> seconds(rivals.size());
   for (int round = 0; round < rounds; ++round) {
     for (std::size_t i = 0; i < rivals.size(); ++i) {
       const Outcome outcome = rivals[i].run();
       if (outcome.answer != right) throw std::runtime_error(rivals[i].name + " gave a wrong answer");
-      seconds[i].push_back(outcome.seconds);
-      standings[i] = {rivals[i].name, Figure::of(seconds[i]),
-                      std::max(standings[i].peak_megabytes, outcome.peak_megabytes)};
+      standings[i].name = rivals[i].name;
+      standings[i].seconds.push_back(outcome.seconds);
+      standings[i].peak_megabytes = std::max(standings[i].peak_megabytes, outcome.peak_megabytes);
     }
   }
   return standings;
+}
+
+double ratio(std::span<const double> numerators, std::span<const double> denominators) {
+  std::vector<double> ratios(numerators.size());
+  std::ranges::transform(numerators, denominators, ratios.begin(), std::divides());
+  return Figure::of(ratios).median;
 }
 
 Rival fastest_correct(std::span<const Rival> candidates, const Answer& right, int rounds) {
@@ -60,9 +65,10 @@ void print_figure(std::string_view name, Figure figure, std::string_view unit, s
 }
 
 void print_standing(const Standing& standing, double cells) {
-  std::string remark = fmt::format(" {:7.1f} G cells/s", cells / 1e9 / standing.seconds.median);
+  const Figure seconds = Figure::of(standing.seconds);
+  std::string remark = fmt::format(" {:7.1f} G cells/s", cells / 1e9 / seconds.median);
   if (standing.peak_megabytes > 0) remark += fmt::format(" {:6.0f} MB", standing.peak_megabytes);
-  print_figure(standing.name, {1e3 * standing.seconds.median, standing.seconds.spread}, "ms", remark);
+  print_figure(standing.name, {1e3 * seconds.median, seconds.spread}, "ms", remark);
 }
 
 void print_verdict(std::string_view what, double value, std::string_view unit, Bound bound, double target) {

@@ -34,7 +34,7 @@ struct Figure {
 
 struct Standing {
   std::string name;
-  Figure seconds;
+  std::vector<double> seconds;  ///< By round.
   double peak_megabytes = 0;
 };
 
@@ -47,6 +47,9 @@ double seconds_of(const Work& work) {
 
 /// Throws if any run's answer is not `right`.
 std::vector<Standing> race(std::span<const Rival> rivals, const Answer& right, int rounds);
+
+/// The median of the rounds' ratios, in which a drift of the machine's speed cancels.
+double ratio(std::span<const double> numerators, std::span<const double> denominators);
 
 /// Tries each candidate, names those that answer wrongly, and returns the fastest of the others.
 Rival fastest_correct(std::span<const Rival> candidates, const Answer& right, int rounds);

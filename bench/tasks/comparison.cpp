@@ -37,7 +37,7 @@ void bench_tasks() {
   // StarPU's idle workers spin, so on two cores it may do better with one. It is judged by its better figure.
   std::array entrants{Entrant{"yoke", 2}, Entrant{"StarPU", 1}, Entrant{"StarPU", 2}, Entrant{"oneTBB", 2},
                       Entrant{"OpenMP", 2}};
-  for (int round = 0; round < 7; ++round) {
+  for (int round = 0; round < 9; ++round) {
     for (Entrant& entrant : entrants) {
       std::istringstream figures(
           run_program({"time_tasks", entrant.runtime, std::to_string(entrant.workers)}, Cores::all).output);
@@ -45,14 +45,15 @@ void bench_tasks() {
     }
   }
   const Entrant& ours = entrants[0];
-  const auto starpu = [&](Measure measure) -> std::pair<double, double> {
-    return std::minmax(entrants[1].median(measure), entrants[2].median(measure));
+  const auto starpu_over_ours = [&](Measure measure) -> std::pair<double, double> {
+    return std::minmax(ratio(entrants[1].samples[measure], ours.samples[measure]),
+                       ratio(entrants[2].samples[measure], ours.samples[measure]));
   };
   print_measure(entrants, round_trip, "An empty task, run by a worker and waited for", "us");
-  print_verdict("against StarPU", starpu(round_trip).first / ours.median(round_trip), "x", Bound::at_least, 9);
+  print_verdict("against StarPU", starpu_over_ours(round_trip).first, "x", Bound::at_least, 9);
   print_measure(entrants, throughput,
                 "Independent empty tasks from one thread (in oneTBB and OpenMP it runs some itself)", "M/s");
-  print_verdict("against StarPU", ours.median(throughput) / starpu(throughput).second, "x", Bound::at_least, 8);
+  print_verdict("against StarPU", 1 / starpu_over_ours(throughput).second, "x", Bound::at_least, 8);
   print_measure(entrants, efficiency, "The part of two cores that goes to tasks of 5 us", "%");
   print_verdict("yoke", ours.median(efficiency), "%", Bound::at_least, 85);
   print_measure(entrants, idle_cpu, "The part of one core that an idle runtime takes", "%");

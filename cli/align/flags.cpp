@@ -32,7 +32,7 @@ void AlignFlags::add_to(CLI::App& command) {
       command.add_flag("--pairs", pairs, "Record i against record i, not all against all");
   command.add_option("--top", top, "Keep each query's N best targets, best first")
       ->type_name("N")
-      ->transform(whole_number(1, INT64_MAX))
+      ->transform(whole_number(1, 1'000'000'000))
       ->excludes(pairs_option);
   add_choice(command, "--mode", mode, mode_words(),
              "semiglobal frees all end gaps, infix the target's ends (default: local)");
@@ -60,7 +60,13 @@ void AlignFlags::check() const {
   const auto refuse_if = [](bool wrong, const char* cause) {
     if (wrong) throw UsageError(cause);
   };
-  refuse_if(queries == "-" && targets == "-", "standard input can hold the queries or the targets, but not both");
+  const auto is_standard_input = [](const std::string& path) { return path == "-" || path == "/dev/stdin"; };
+  for (const char* suffix : {".gz", ".bgz", ".cram"}) {
+    refuse_if(chosen_format() != Format::bam && output.ends_with(suffix),
+              "yoke writes no gzip or CRAM; pipe its output through gzip or samtools, or write BAM");
+  }
+  refuse_if(is_standard_input(queries) && is_standard_input(targets),
+            "standard input can hold the queries or the targets, but not both");
   refuse_if(score_only && chosen_format() != Format::tsv, "only the format tsv can hold --score-only");
   refuse_if(significance && chosen_format() != Format::tsv && chosen_format() != Format::blast6,
             "only the formats tsv and blast6 can hold --significance");

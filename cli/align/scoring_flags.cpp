@@ -80,7 +80,7 @@ void ScoringFlags::add_to(CLI::App& command) {
 align::Scoring ScoringFlags::resolve(const SampledSource& queries, const SampledSource& targets) const {
   align::Scoring scoring = align::with_default_gaps(choose_substitution(*this, queries, targets));
   scoring.gap_open = gap_open.value_or(scoring.gap_open);
-  scoring.gap_extend = gap_extend.value_or(std::min(scoring.gap_extend, scoring.gap_open));
+  scoring.gap_extend = gap_extend.value_or(std::min(scoring.gap_extend, std::abs(scoring.gap_open)));
   return scoring;
 }
 

@@ -12,7 +12,8 @@ CLI::Validator whole_number(std::int64_t lowest, std::int64_t highest) {
   const auto rewrite = [lowest, highest](std::string& text) {
     const char* const end = text.data() + text.size();
     std::int64_t number = 0;
-    const std::from_chars_result parsed = std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), end, number);
+    const std::from_chars_result parsed =
+        std::from_chars(text.data() + (text.starts_with('+') && !text.starts_with("+-") ? 1 : 0), end, number);
     if (parsed.ec != std::errc() || parsed.ptr != end || number < lowest || number > highest) {
       return fmt::format("'{}' is not a whole number from {} to {}", text, lowest, highest);
     }

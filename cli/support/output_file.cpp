@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -46,10 +47,14 @@ bool is_written_directly(const std::string& path) {
          (stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode));
 }
 
-/// With links followed, so that a link stays one.
+/// With links followed, even to a file that does not exist yet, so that a link stays one.
 fs::path real_path(const std::string& path) {
   std::error_code error;
-  const fs::path real = fs::weakly_canonical(fs::absolute(path, error), error);
+  fs::path real = fs::absolute(path, error);
+  for (int links = 0; links < MAXSYMLINKS && fs::is_symlink(real, error); ++links) {
+    real = real.parent_path() / fs::read_symlink(real, error);
+  }
+  real = fs::weakly_canonical(real, error);
   return error ? fs::path(path) : real;
 }
 

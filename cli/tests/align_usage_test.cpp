@@ -95,12 +95,14 @@ TEST_F(AlignCommand, WrongUsageExitsWithTwo) {
                                           {"--device tpu", "there is no device \"tpu\""},
                                           {"-o ./dna.fa", "would replace another file of this run"},
                                           {"--trace -", "one output only"},
-                                          {"--colour", "--colour"}}) {
+                                          {"-o out.tsv.gz", "pipe its output through gzip"},
+                                          {"--match +-3", "not a whole number"},
+                                          {"--colour red", "'--colour' is not expected"}}) {
     expect_failure("yoke align dna.fa two.fa " + flags, 2, message);
   }
   expect_failure("yoke align dna.fa", 2, "TARGETS is required");
-  expect_failure("yoke align - -", 2, "not both");
-  expect_failure("yoke aling", 2, "there is no 'aling'");
+  expect_failure("yoke align - /dev/stdin", 2, "not both");
+  expect_failure("yoke aling", 2, "'aling' is not expected");
 }
 
 TEST_F(AlignCommand, BadInputExitsWithOneAndNamesItsPlace) {
@@ -110,7 +112,9 @@ TEST_F(AlignCommand, BadInputExitsWithOneAndNamesItsPlace) {
   expect_failure("gzip < two.fa | head -c -6 > cut.gz; yoke align dna.fa cut.gz", 1,
                  "cut.gz: the gzip data is truncated");
   expect_failure(R"(printf '@r\nACGT\n+\nII' > cut.fq; yoke align cut.fq dna.fa)", 1, "cut.fq, line 4");
-  expect_failure("yoke align dna.fa two.fa --memory 1K", 1, "the device's budget is 1 KiB");
+  expect_failure("yoke align dna.fa two.fa --memory 1K", 1,
+                 "query d (24 letters) with target x (11 letters): align.trace_pairs: needs");
+  expect_failure("yoke align dna.fa two.fa --top 1 --memory 1K", 1, "query d (24 letters) with target y (17 letters)");
 }
 
 }  // namespace

@@ -43,6 +43,11 @@ TEST_F(Output, AReplacedFileKeepsItsModeAndALinkStaysOne) {
             "regular file 640\nsymbolic link 777\na\ta\t8\n");
 }
 
+TEST_F(Output, ALinkToNothingYetStaysOne) {
+  EXPECT_EQ(output_of("ln -s new link; yoke align a.fa a.fa -o link; stat -c %F new link"),
+            "regular file\nsymbolic link\n");
+}
+
 TEST_F(Output, PipesAndDevicesAreWrittenDirectly) {
   const std::string expected = output_of("yoke align a.fa a.fa");
   EXPECT_EQ(output_of("mkfifo pipe; yoke align a.fa a.fa -o pipe & cat pipe"), expected);

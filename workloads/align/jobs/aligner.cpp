@@ -58,9 +58,10 @@ std::vector<std::int32_t> Aligner::score_matrix(std::string_view query, std::str
   Meter meter(setup_->options, nullptr);
   TaskWindow window(*setup_, meter);
   std::vector<std::int32_t> cells;
-  window.submit(kernels::score_matrix(setup_->model(), std::move(query_codes), std::move(queries),
-                                      std::move(target_codes), std::move(targets)),
-                {}, [&](std::vector<std::int32_t> result) { cells = std::move(result); });
+  window.submit(
+      kernels::score_matrix(setup_->model(), std::move(query_codes), std::move(queries), std::move(target_codes),
+                            std::move(targets)),
+      {}, [] { return "the score matrix"; }, [&](std::vector<std::int32_t> result) { cells = std::move(result); });
   window.drain();
   return cells;
 }

@@ -9,12 +9,15 @@ namespace {
 
 /// About a millisecond. A pair of this size goes alone, and may get a team.
 constexpr double lone_pair_cells = 1 << 25;
+constexpr double small_pair_cells = 1 << 20;
+/// Some seconds: enough for a vector of reads against a bacterial genome.
+constexpr double most_batch_cells = 4096 * lone_pair_cells;
 
 /// When a batch that ends in such a pair is full. Many small pairs sort better into lanes; a few large ones in a batch
 /// would only unbalance the cores.
 double batch_cells(std::size_t query_length, double pair_cells, bool fills_lanes) {
-  if (query_length < kernels::short_query_length && !fills_lanes) return 0x1p37;
-  return pair_cells < 1 << 20 ? 4 * lone_pair_cells : lone_pair_cells;
+  if (query_length < kernels::short_query_length && !fills_lanes) return most_batch_cells;
+  return pair_cells < small_pair_cells ? 4 * lone_pair_cells : lone_pair_cells;
 }
 
 double cells_of(const Hit& hit) {
@@ -99,12 +102,17 @@ void PairStream::submit_batch() {
     return kernel(setup_.model(), std::move(batch->query_codes), std::move(batch->queries), batch->targets.take_codes(),
                   batch->targets.take_stretches());
   };
+  const auto subject = [batch] {
+    const Hit& largest = *std::ranges::max_element(batch->hits, {}, cells_of);
+    return describe_pair(*largest.query, *largest.target);
+  };
   if (setup_.options.score_only) {
-    window_.submit(task_of(kernels::score_pairs), batch->size, [this, batch](const std::vector<std::int32_t>& scores) {
-      deliver(*batch, [&, next = std::size_t{0}]() mutable { return Alignment{.score = scores.at(next++)}; });
-    });
+    window_.submit(
+        task_of(kernels::score_pairs), batch->size, subject, [this, batch](const std::vector<std::int32_t>& scores) {
+          deliver(*batch, [&, next = std::size_t{0}]() mutable { return Alignment{.score = scores.at(next++)}; });
+        });
   } else {
-    window_.submit(task_of(kernels::trace_pairs), batch->size,
+    window_.submit(task_of(kernels::trace_pairs), batch->size, subject,
                    [this, batch, count](std::span<const std::uint32_t> words) {
                      std::vector<Alignment> alignments = kernels::unpack(words, count);
                      deliver(*batch, [next = alignments.begin()]() mutable { return std::move(*next++); });

@@ -13,6 +13,10 @@ namespace {
 
 /// A few milliseconds.
 constexpr double task_cells = 1 << 27;
+/// Targets of this size stay in a core's cache while the queries pass over them.
+constexpr double piece_bytes = 64 << 10;
+/// From this length on, a wavefront on nucleotides is as fast as full lanes.
+constexpr std::size_t long_nucleotide_length = 2048;
 
 struct Candidate {
   std::size_t target = 0;
@@ -25,6 +29,18 @@ struct Candidate {
 
 /// Queries that pass over the database together, and what each has found.
 struct QueryBlock {
+  const Sequence& longest_query(IndexRange range) const {
+    return **std::ranges::max_element(std::span(queries).subspan(range.begin, range.end - range.begin), {},
+                                      [](const auto& query) { return query->letters.size(); });
+  }
+  bool full(std::size_t kept_per_query) const {
+    constexpr std::size_t most_residues = 1 << 20;
+    constexpr std::size_t most_queries = 1 << 13;
+    constexpr std::size_t most_candidates = 1 << 21;
+    return residues >= most_residues || queries.size() >= most_queries ||
+           queries.size() * kept_per_query >= most_candidates;
+  }
+
   std::size_t first_index = 0;
   std::vector<std::shared_ptr<const Sequence>> queries;
   std::vector<std::vector<Candidate>> found;  // a heap with the worst on top, or else one for each target
@@ -69,7 +85,7 @@ class Scan {
     const auto [shorter, longer] = std::minmax(query_length, target_length);
     const bool protein = setup_.options.scoring.substitution.alphabet() == Alphabet::protein;
     return shorter < kernels::short_query_length ||
-           (longer <= kernels::max_lane_query_length && (protein || shorter < 2048));
+           (longer <= kernels::max_lane_query_length && (protein || shorter < long_nucleotide_length));
   }
 
   /// Small blocks let output overlap computing; but each pass over a database that isn't resident sends it again.
@@ -88,7 +104,7 @@ class Scan {
                                block->queries.back()->letters.size() >= kernels::short_query_length;
       const bool enough = fills_lanes && block->residues >= least_residues &&
                           cells(block->residues, targets_.residues()) >= 16 * task_cells;
-      if (enough || block->residues >= 1 << 20 || block->queries.size() * (kept_ + 256) >= 1 << 21) break;
+      if (enough || block->full(kept_)) break;
     }
     queries_read_ += block->queries.size();
     meter_.plan(cells(block->residues, targets_.residues()));
@@ -100,7 +116,7 @@ class Scan {
     const auto belongs_in_lane = [&](std::size_t length) {
       return length <= kernels::max_lane_query_length && lanes_pay(query_length, length);
     };
-    auto enough_bytes = static_cast<std::size_t>(std::min(0x1p16, 4 * task_cells / cells(query_length + 1, 1)));
+    auto enough_bytes = static_cast<std::size_t>(std::min(piece_bytes, 4 * task_cells / cells(query_length + 1, 1)));
     // Lanes that are done take on further targets, and so none idles if all have as much to do as the longest.
     const std::size_t longest = targets_.length(rest[0]);
     if (belongs_in_lane(longest)) enough_bytes = std::max(enough_bytes, longest * kernels::max_lanes * 9 / 10);
@@ -148,6 +164,7 @@ class Scan {
           kernels::score_all(setup_.model(), std::move(codes), std::move(queries), copy.take_codes(),
                              copy.take_stretches()),
           {cells(residues, target_residues), bytes + targets.bytes()},
+          [this, block, range, piece] { return describe_pair(block->longest_query(range), *targets_.at(piece[0])); },
           [this, block, range, piece](std::span<const std::int32_t> scores) { collect(*block, range, piece, scores); });
     }
   }

@@ -28,7 +28,11 @@ Targets::Targets(const Setup& setup, SequenceSource& source) {
   longest_first_.resize(size());
   std::iota(longest_first_.begin(), longest_first_.end(), 0);
   std::ranges::stable_sort(longest_first_, std::greater(), [this](std::size_t index) { return length(index); });
-  if (residues() <= setup.info.memory_bytes / 2) make_resident(setup);
+  constexpr std::size_t scratch_bytes_per_letter = 8;
+  const std::size_t room_for_a_task =
+      size() == 0 ? 0 : length(longest_first_[0]) * scratch_bytes_per_letter + (256 << 10);
+  const std::size_t budget = setup.info.memory_bytes;
+  if (residues() + std::max(budget / 2, room_for_a_task) <= budget) make_resident(setup);
 }
 
 void Targets::make_resident(const Setup& setup) {

@@ -1,5 +1,7 @@
 #include "jobs/task_window.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace yoke::align {
@@ -17,6 +19,11 @@ void Meter::report() const {
   std::optional<double> fraction = queries_ ? queries_->fraction_read() : 1.0;
   if (fraction) *fraction *= planned_ > 0 ? std::min(done_ / planned_, 1.0) : 0;
   options_.on_progress({done_, fraction});
+}
+
+std::string describe_pair(const Sequence& query, const Sequence& target) {
+  return fmt::format("query {} ({} letters) with target {} ({} letters)", query.name, query.letters.size(), target.name,
+                     target.letters.size());
 }
 
 TaskWindow::~TaskWindow() {
@@ -47,6 +54,13 @@ void TaskWindow::finish_oldest() {
   const Entry entry = std::move(entries_.front());
   entries_.pop_front();
   host_bytes_ -= entry.size.host_bytes;
+  try {
+    if (entry.task) entry.task->wait();
+  } catch (const OutOfMemory& error) {
+    throw OutOfMemory(fmt::format("{}: {}", entry.subject(), error.what()));
+  } catch (const InvalidArgument& error) {
+    throw InvalidArgument(fmt::format("{}: {}", entry.subject(), error.what()));
+  }
   entry.finish();
 }
 

@@ -26,10 +26,14 @@ class Meter {
   double done_ = 0;
 };
 
+/// Names a task by its largest pair, which is the one that a device would refuse.
+std::string describe_pair(const Sequence& query, const Sequence& target);
+
 /// A job's tasks in flight. The device runs them in any order; their results are taken in the order of submission. The
 /// window is wide enough to give the scheduler a choice, and bounded so that a stream of input takes constant memory.
 class TaskWindow {
  public:
+  using Subject = std::function<std::string()>;
   struct Size {
     double cells = 0;
     std::size_t host_bytes = 0;
@@ -41,11 +45,12 @@ class TaskWindow {
   /// Cancels what is left, which happens only when the job fails.
   ~TaskWindow();
 
-  /// May first hand earlier results to their `take`.
+  /// May first hand earlier results to their `take`. If the device refuses the task, the error begins with `subject()`.
   template <class R, class Take>
-  void submit(Task<R> task, Size size, Take take) {
+  void submit(Task<R> task, Size size, Subject subject, Take take) {
     auto result = std::make_shared<Future<R>>(setup_.device.submit(std::move(task)));
-    push({Event(*result), size, [result, take = std::move(take)]() mutable { take(result->get()); }});
+    push({Event(*result), size, [result, take = std::move(take)]() mutable { take(result->get()); },
+          std::move(subject)});
   }
 
   /// Calls `step` once all results so far have been taken.
@@ -58,6 +63,7 @@ class TaskWindow {
     std::optional<Event> task;
     Size size;
     std::function<void()> finish;
+    Subject subject;
   };
 
   void push(Entry entry);

@@ -9,11 +9,24 @@ namespace {
 
 /// Enough for pairs of 500 x 500. Beyond that a wavefront traces as fast.
 constexpr std::size_t max_record_bytes = std::size_t{16} << 20;
+/// In a target this many times as long as its query, the alignment is located before it is traced.
+constexpr std::size_t long_target_factor = 4;
 
-std::size_t bytes_for_lanes(const Rules& rules, const BatchShape& shape, std::size_t recorded_columns) {
-  if (shape.pairs < 2) return 0;
-  const std::size_t wanted = lane_scratch_bytes(std::min(shape.longest_query, max_lane_query_length), recorded_columns);
-  return std::min({wanted, max_record_bytes, rules.scratch_goal_bytes});
+/// Lanes do with what they get, but a wavefront must have room for each pair.
+std::size_t scratch_bytes(const Rules& rules, const BatchShape& shape, bool tracing) {
+  const Wavefront wavefront(rules);
+  std::size_t rows = 0;
+  std::size_t columns = 0;
+  std::size_t needed = 0;
+  for (const auto [query, target] : shape.largest) {
+    rows = std::max(rows, std::min(query, max_lane_query_length));
+    columns = std::max(columns, std::min(target, long_target_factor * query + 64));
+    needed = std::max(
+        needed, tracing ? wavefront.trace_scratch_bytes(query, target) : wavefront.score_scratch_bytes(query, target));
+  }
+  if (shape.pairs < 2) return needed;
+  return std::max(
+      needed, std::min({lane_scratch_bytes(rows, tracing ? columns : 0), max_record_bytes, rules.scratch_goal_bytes}));
 }
 
 /// Given its score, where an alignment ends. `cell(rows, columns)` reads the matrix.
@@ -58,7 +71,9 @@ Codes target_window(const Rules& rules, const LanePair& pair) {
 /// Finds where in long targets their queries lie, and cuts the targets down to that.
 void narrow_targets(const Rules& rules, std::span<LanePair> pairs, const Team& team, Arena arena) {
   if (rules.mode == Mode::global || rules.mode == Mode::semiglobal || rules.extend == 0) return;
-  const auto has_long_target = [](const LanePair& pair) { return pair.target.size() > 4 * pair.query.size(); };
+  const auto has_long_target = [](const LanePair& pair) {
+    return pair.target.size() > long_target_factor * pair.query.size();
+  };
   const std::span<LanePair> longer(pairs.begin(), std::partition(pairs.begin(), pairs.end(), has_long_target));
   sort_for_lanes(rules, longer);
   for (LanePair& pair : longer.subspan(LaneFiller(rules, team, arena).run(longer).size())) {
@@ -99,15 +114,22 @@ void trace_batch(const Rules& rules, std::span<LanePair> pairs, Team& team, Aren
   }
 }
 
+void BatchShape::add(Pair pair) {
+  const auto fits_within = [](Pair a, Pair b) {
+    return a.query_length <= b.query_length && a.target_length <= b.target_length;
+  };
+  ++pairs;
+  if (!largest.empty() && fits_within(pair, largest.back())) return;
+  while (!largest.empty() && fits_within(largest.back(), pair)) largest.pop_back();
+  largest.push_back(pair);
+}
+
 std::size_t score_batch_scratch_bytes(const Rules& rules, const BatchShape& shape) {
-  return std::max(bytes_for_lanes(rules, shape, 0),
-                  Wavefront(rules).score_scratch_bytes(shape.longest_query, shape.longest_target));
+  return scratch_bytes(rules, shape, false);
 }
 
 std::size_t trace_batch_scratch_bytes(const Rules& rules, const BatchShape& shape) {
-  return Arena::footprint(shape.pairs * sizeof(Code*)) +
-         std::max(bytes_for_lanes(rules, shape, std::min(shape.longest_target, 4 * shape.longest_query + 64)),
-                  Wavefront(rules).trace_scratch_bytes(shape.longest_query, shape.longest_target));
+  return Arena::footprint(shape.pairs * sizeof(Code*)) + scratch_bytes(rules, shape, true);
 }
 
 }  // namespace yoke::align::kernels

@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <span>
+#include <vector>
 
 #include "kernels/lanes.hpp"
 
@@ -17,10 +18,18 @@ using TakeAlignment = std::function<void(std::size_t index, const Alignment& ali
 
 void trace_batch(const Rules& rules, std::span<LanePair> pairs, Team& team, Arena arena, const TakeAlignment& take);
 
+/// What a batch's need for memory depends on.
 struct BatchShape {
+  struct Pair {
+    std::size_t query_length;
+    std::size_t target_length;
+  };
+
+  void add(Pair pair);
+
   std::size_t pairs = 0;
-  std::size_t longest_query = 0;
-  std::size_t longest_target = 0;
+  /// Every pair fits within one of these.
+  std::vector<Pair> largest;
 };
 
 std::size_t score_batch_scratch_bytes(const Rules& rules, const BatchShape& shape);

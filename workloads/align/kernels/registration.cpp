@@ -97,19 +97,23 @@ struct Arrangement {
     const auto longest = [](Stretches stretches) {
       return stretches.empty() ? 0 : std::ranges::max(stretches, {}, &Stretch::length).length;
     };
-    const bool infix = rules.mode == Mode::infix;
-    queries_across = queries.size() > targets.size() && (!infix || rules.by_comparison);
-    // Only where scores are compared can each lane have rows of its own. That is slower, but may keep them short.
-    const std::size_t single = longest(queries_across ? targets : queries);
-    const bool too_long = single > max_lane_query_length && single > longest(queries_across ? queries : targets);
-    rows_across = infix ? queries_across : rules.by_comparison && too_long;
+    // Only where scores are compared can each lane have rows of its own.
+    const bool queries_are_rows = rules.mode == Mode::infix;  // it has no mirror image
+    queries_across = queries.size() > targets.size() && (rules.by_comparison || !queries_are_rows);
+    if (queries_are_rows) {
+      rows_across = queries_across;
+    } else if (rules.by_comparison) {
+      // That is slower than one sequence as the rows of all lanes, but a column must fit the cache.
+      const std::size_t single = longest(queries_across ? targets : queries);
+      rows_across = single > max_lane_query_length && single > longest(queries_across ? queries : targets);
+    }
   }
 
   /// Whether the targets are the matrices' rows.
   bool mirrored() const { return queries_across != rows_across; }
 
-  bool queries_across;
-  bool rows_across;
+  bool queries_across = false;
+  bool rows_across = false;
 };
 
 Plan plan_score_all(Models models, Extent query_codes, Stretches queries, Extent target_codes, Stretches targets) {
@@ -122,7 +126,7 @@ Plan plan_score_all(Models models, Extent query_codes, Stretches queries, Extent
   Plan plan = plan_for(rules, rows.total * columns.total, queries.size() * targets.size(), rows, columns);
   const std::size_t across = (arrangement.queries_across ? queries : targets).size();
   plan.scratch_bytes = 2 * Arena::footprint(across * sizeof(LanePair)) +
-                       score_batch_scratch_bytes(rules, {across, rows.longest, columns.longest});
+                       score_batch_scratch_bytes(rules, {across, {{rows.longest, columns.longest}}});
   return plan;
 }
 
@@ -139,23 +143,26 @@ void score_all_on_cpu(Team& team, Models models, Codes query_codes, Stretches qu
   Side single{query_codes, queries, targets.size()};
   Side across{target_codes, targets, 1};
   if (arrangement.queries_across) std::swap(single, across);
-  Codes LanePair::*const single_role = arrangement.rows_across ? &LanePair::target : &LanePair::query;
-  Codes LanePair::*const across_role = arrangement.rows_across ? &LanePair::query : &LanePair::target;
+  Codes LanePair::*single_role = &LanePair::query;
+  Codes LanePair::*across_role = &LanePair::target;
+  if (arrangement.rows_across) std::swap(single_role, across_role);
 
   Arena arena(team.scratch());
   const std::size_t count = across.stretches.size();
   const std::span<LanePair> sorted(arena.take<LanePair>(count), count);
   const std::span<LanePair> pairs(arena.take<LanePair>(count), count);
-  for (std::size_t i = 0; i < count; ++i)
-    (sorted[i] = {.index = i}).*across_role = codes_at(across.codes, across.stretches[i]);
+  for (std::size_t i = 0; i < count; ++i) {
+    sorted[i] = {.index = i};
+    sorted[i].*across_role = codes_at(across.codes, across.stretches[i]);
+  }
   sort_for_lanes(rules, sorted);
 
   for (std::size_t turn = 0; turn < single.stretches.size(); ++turn) {
-    const Codes sequence = codes_at(single.codes, single.stretches[turn]);
-    for (std::size_t i = 0; i < count; ++i) (pairs[i] = sorted[i]).*single_role = sequence;
+    std::ranges::copy(sorted, pairs.begin());
+    for (LanePair& pair : pairs) pair.*single_role = codes_at(single.codes, single.stretches[turn]);
     score_batch(rules, pairs, team, arena);
-    for (const LanePair& pair : pairs)
-      result.elements()[turn * single.stride + pair.index * across.stride] = pair.score;
+    const std::span<std::int32_t> scores = result.elements();
+    for (const LanePair& pair : pairs) scores[turn * single.stride + pair.index * across.stride] = pair.score;
   }
 }
 
@@ -165,8 +172,9 @@ Plan plan_pairs(Models models, Extent query_codes, Stretches queries, Extent tar
   const Lengths rows = check_stretches(query_codes, queries);
   const Lengths columns = check_stretches(target_codes, targets);
   Plan plan = plan_for(rules, check_pairs(rules, queries, targets), queries.size(), rows, columns);
-  plan.scratch_bytes = Arena::footprint(queries.size() * sizeof(LanePair)) +
-                       ScratchBytes(rules, {queries.size(), rows.longest, columns.longest});
+  BatchShape shape;
+  for (std::size_t i = 0; i < queries.size(); ++i) shape.add({queries[i].length, targets[i].length});
+  plan.scratch_bytes = Arena::footprint(queries.size() * sizeof(LanePair)) + ScratchBytes(rules, shape);
   return plan;
 }
 

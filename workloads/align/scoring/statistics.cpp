@@ -71,7 +71,9 @@ double KarlinAltschul::bit_score(std::int64_t score) const {
 }
 
 double KarlinAltschul::e_value(std::int64_t score, std::uint64_t query_length, std::uint64_t database_residues) const {
-  const double search_space = static_cast<double>(query_length) * static_cast<double>(database_residues);
+  // An empty sequence must not look significant.
+  const double search_space =
+      std::max(1.0, static_cast<double>(query_length)) * std::max(1.0, static_cast<double>(database_residues));
   const double expected = std::exp2(std::log2(search_space) - bit_score(score));
   // Many parsers refuse a subnormal number.
   return expected < std::numeric_limits<double>::min() ? 0 : expected;

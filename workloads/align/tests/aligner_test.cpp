@@ -130,6 +130,18 @@ TEST(Aligner, AFewShortQueriesAgainstALongTargetGoOneByOne) {
       "r1 with genome: 180- query 0-90 target 700000-700090 90=, r2 with genome: 160- query 0-80 target 0-80 80= }");
 }
 
+TEST(Aligner, ABatchNeedsNoMoreMemoryThanItsLargestPair) {
+  const Aligner aligner(alignment_device({.threads = 1, .memory_bytes = 1 << 20}), {dna_scoring(2, -3, 5, 2)});
+  const Sequence tall{"tall", std::string(20'000, 'A')};
+  const Sequence flat{"flat", std::string(500, 'A')};
+  const auto rows = rows_of([&](const HitSink& sink) {
+    aligner.align_pairs(*list_sequences({tall, flat}), *list_sequences({flat, tall}), sink);
+  });
+  EXPECT_EQ(
+      PrintToString(rows),
+      "{ tall with flat: 1000+ query 0-500 target 0-500 500=, flat with tall: 1000+ query 0-500 target 0-500 500= }");
+}
+
 TEST(Aligner, UnequalNumbersOfRecordsAreAnError) {
   const Aligner aligner(alignment_device(), {dna_scoring(2, -3, 5, 2)});
   EXPECT_THAT(

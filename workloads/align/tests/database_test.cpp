@@ -89,5 +89,24 @@ TEST(Database, SignificanceCountsAllTargets) {
   EXPECT_NEAR(hits[0].significance.value().e_value, 0.41 * 10 * 100 * std::exp(-0.625 * 20), 1e-9);
 }
 
+TEST(Database, AnEmptyQueryIsNotSignificant) {
+  const Database database(Aligner(alignment_device(), {default_scoring(Alphabet::nucleotide)}),
+                          *list_sequences({{"a", std::string(100, 'C')}}));
+  double e_value = 0;
+  database.search(*list_sequences({{"empty", ""}}), 1,
+                  [&](const Hit& hit) { e_value = hit.significance.value().e_value; });
+  EXPECT_NEAR(e_value, 0.41 * 100, 1e-9);
+}
+
+TEST(Database, TargetsThatWouldCrowdOutTheirOwnTasksDoNotStayResident) {
+  const Aligner aligner(alignment_device({.threads = 1, .memory_bytes = 800 << 10}), {dna_scoring(2, -3, 5, 2)});
+  const Database database(aligner, *list_sequences(std::vector<Sequence>(4, {"t", std::string(100'000, 'A')})));
+  EXPECT_FALSE(database.resident());
+  EXPECT_THAT(rows_of([&](const HitSink& sink) {
+                database.search(*list_sequences({{"q", "AAAA"}}), 1, sink);
+              }),
+              ::testing::ElementsAre(Row{"q", "t", {8, Strand::forward, 0, 4, 0, 4, {{Edit::match, 4}}}}));
+}
+
 }  // namespace
 }  // namespace yoke::align

@@ -72,7 +72,7 @@ TEST(Statistics, EValuesAreNeverSubnormal) {
   const KarlinAltschul bits{.lambda = std::log(2.0), .k = 1};
   EXPECT_NEAR(bits.e_value(1100, 1ULL << 40U, 1ULL << 40U) / 0x1p-1020, 1, 1e-9);
   EXPECT_EQ(bits.e_value(1030, 1, 1), 0);
-  EXPECT_EQ(bits.e_value(0, 0, 1), 0);
+  EXPECT_EQ(bits.e_value(0, 0, 1), 1);
 }
 
 // Karlin and Altschul (1990) define lambda by the sum of p_i * p_j * exp(lambda * s_ij) being 1.

@@ -66,8 +66,8 @@ class Targets;
 
 /// Targets that are read once and then aligned with any number of queries.
 ///
-/// They stay resident on the device if they take at most half of its memory, and otherwise pass through it in pieces.
-/// The host keeps a large database in a temporary file.
+/// They stay resident on the device if they take at most half of its memory and leave room to work, and otherwise pass
+/// through it in pieces. The host keeps a large database in a temporary file.
 class Database {
  public:
   Database(const Aligner& aligner, SequenceSource& targets);
