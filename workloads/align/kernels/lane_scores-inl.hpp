@@ -77,8 +77,8 @@ class ProfileScores {
   std::uint32_t codes_present_ = 0;
 };
 
-/// Match and mismatch scores for a different query in each lane.
-template <class T>
+/// Match and mismatch scores for a different query in each lane. Padding scores zero, or in local mode as a mismatch.
+template <class T, bool Local>
 class ComparedScores {
  public:
   using Row = Vector<T>;
@@ -103,7 +103,7 @@ class ComparedScores {
   }
   HWY_INLINE Row row(std::size_t index) const { return load_widened<T>(queries_ + index * byte_lanes); }
   HWY_INLINE Vector<T> score(Row row, std::size_t column) const {
-    return hn::IfThenElse(hn::Eq(row, targets_[column]), match_, mismatches_[column]);
+    return hn::IfThenElse(hn::Eq(row, targets_[column]), match_, Local ? mismatch_ : mismatches_[column]);
   }
 
  private:

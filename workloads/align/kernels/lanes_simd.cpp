@@ -26,7 +26,7 @@ std::int32_t stored_limit(const Rules& rules) {
   return std::numeric_limits<T>::max() - rules.highest;
 }
 
-/// One batch of pairs. Padding scores zero, which lets no local or semiglobal score grow and loses none.
+/// One batch of pairs. Padding lets no local or semiglobal score grow, and loses none.
 template <class T, class Scores, bool Local>
 class Batch {
  public:
@@ -138,26 +138,27 @@ class Batch {
 
     Vector<T> best = hn::LoadU(tag, results_.data());
     T* HWY_RESTRICT state = column_;
-    HWY_UNROLL(2)
     for (std::size_t row = 0, rows = rows_; row < rows; ++row, state += 2 * lanes) {
       const typename Scores::Row query = scores.row(row);
-      Vector<T> cell = hn::Load(tag, state);
+      // Each diagonal is summed one column early, so that the cell above can be overwritten in its register.
+      Vector<T> next_diagonal = hn::Add(above[0], scores.score(query, 0));
+      above[0] = hn::Load(tag, state);
       Vector<T> deletion = hn::Load(tag, state + lanes);
+      HWY_UNROLL(max_pass_columns)
       for (std::size_t c = 0; c < pass_columns; ++c) {
-        Vector<T> diagonal = hn::Add(above[c], scores.score(query, c));
+        Vector<T> diagonal = next_diagonal;
+        if (c + 1 < pass_columns) next_diagonal = hn::Add(above[c + 1], scores.score(query, c + 1));
         if constexpr (Local) {
           best = hn::Max(best, diagonal);  // no best alignment ends with a gap
           diagonal = at_least(diagonal, zero, c);
         }
-        above[c] = cell;
-        cell = hn::Max(hn::Max(diagonal, insertion[c]), deletion);
+        const Vector<T> cell = above[c + 1] = hn::Max(hn::Max(diagonal, insertion[c]), deletion);
         if constexpr (Recording) hn::Store(cell, tag, record + c * stride + row * lanes);
         const Vector<T> opened = hn::Sub(cell, open);
         deletion = hn::Max(hn::Sub(deletion, extend), opened);
         insertion[c] = hn::Max(hn::Sub(insertion[c], extend), opened);
       }
-      above[pass_columns] = cell;
-      hn::Store(cell, tag, state);
+      hn::Store(above[pass_columns], tag, state);
       hn::Store(deletion, tag, state + lanes);
     }
     if constexpr (!Local) {
@@ -219,7 +220,7 @@ LaneKernel kernel_of(const Rules& rules) {
   LaneKernel kernel{lanes_of<T>, stored_limit<T>(rules) - stored_zero<T>(rules)};
   if (kernel.highest_score < 4 * rules.highest + 1) return kernel;  // chance alone would overflow it
   if (rules.scores_fit_bytes()) kernel.with_one_query = Batch<T, ProfileScores<T>, Local>::run;
-  if (rules.by_comparison) kernel.with_many_queries = Batch<T, ComparedScores<T>, Local>::run;
+  if (rules.by_comparison) kernel.with_many_queries = Batch<T, ComparedScores<T, Local>, Local>::run;
   return kernel;
 }
 

@@ -252,13 +252,15 @@ class Strip {
     const auto outside = hn::Eq(codes, splat<T>(pad_code));
     const auto update = [&outside](V& held, V value)
                             HWY_ATTR { held = all_inside ? value : hn::IfThenElse(outside, held, value); };
-    V corner = front.corners[Group];
+    // Each diagonal is summed one row early, so that the cell to the left can be overwritten in its register.
+    V next_diagonal = hn::Add(front.corners[Group], constants.scores.score(step, Group * group_rows, codes));
     update(front.corners[Group], above);
 
     HWY_UNROLL(group_rows)
     for (std::size_t row = Group * group_rows; row < (Group + 1) * group_rows; ++row) {
-      const V diagonal = hn::Add(corner, constants.scores.score(step, row, codes));
+      const V diagonal = next_diagonal;
       const V left = front.cells[row];
+      if ((row + 1) % group_rows != 0) next_diagonal = hn::Add(left, constants.scores.score(step, row + 1, codes));
       const auto note = [=](Fact fact, hn::Mask<Tag<T>> holds) HWY_ATTR {
         if constexpr (Taken != Care::record) return;
         hn::StoreMaskBits(Tag<T>(), holds,
@@ -284,7 +286,6 @@ class Strip {
       note(Fact::has_sought_score, hn::Eq(constants.sought, above));
       update(front.cells[row], above);
       best = hn::Max(best, all_inside ? above : hn::Min(front.cells[row], end_caps_[row]));
-      corner = left;
     }
     if constexpr (!Linear) front.insertions[Group] = insertion;
   }
