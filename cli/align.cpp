@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <iostream>
 
@@ -22,7 +23,7 @@ class AlignRun {
         queries_(flags.queries),
         targets_(flags.targets),
         scoring_(flags.scoring.resolve(queries_, targets_)),
-        aligner_(with_users_options([this] { return align::Aligner(devices_.only(), options()); })) {
+        aligner_(with_users_options([this] { return align::Aligner(devices_.pool(), options()); })) {
     if (flags.chosen_format() == align::Format::bam && output_.is_terminal()) {
       throw UsageError("BAM is binary; name a file with -o, or use a pipe");
     }
@@ -61,9 +62,12 @@ class AlignRun {
   }
 
   void announce() const {
-    const DeviceInfo device = devices_.only().info();
-    say(fmt::format("{}; on {} with {} thread{}", flags_.describe(scoring_), device.name, device.threads,
-                    device.threads == 1 ? "" : "s"));
+    std::vector<std::string> devices;
+    for (const Device& device : devices_.pool().devices()) {
+      const DeviceInfo info = device.info();
+      devices.push_back(fmt::format("{} with {} thread{}", info.name, info.threads, info.threads == 1 ? "" : "s"));
+    }
+    say(fmt::format("{}; on {}", flags_.describe(scoring_), fmt::join(devices, ", ")));
     if (const int mismatch = flags_.scoring.mismatch.value_or(0); mismatch > 0) {
       say(fmt::format("note that --mismatch {0} rewards mismatches; a penalty is written --mismatch -{0}", mismatch));
     }

@@ -14,7 +14,7 @@ void list_devices(const DevicesFlags& flags) {
   OutputFile output(flags.report.path);
   OpenDevices devices(flags.devices);
   Json records = Json::array();
-  for (const Device& device : devices.all()) {
+  for (const Device& device : devices.pool().devices()) {
     const DeviceInfo info = device.info();
     records.push_back({{"name", info.name},
                        {"threads", info.threads},

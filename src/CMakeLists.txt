@@ -16,7 +16,7 @@ yoke_add_room(cpu
   SOURCES block.cpp cpu_device.cpp cpu_task.cpp cpu_team.cpp dispatcher.cpp intake.cpp limits.cpp machine.cpp workers.cpp
   USES yoke_scheduler PkgConfig::hwloc)
 yoke_add_room(pool
-  SOURCES open.cpp
+  SOURCES balancer.cpp courier.cpp open.cpp pool.cpp
   USES yoke_cpu)
 
 # What programs link: the public headers, and the rooms' code without their headers.

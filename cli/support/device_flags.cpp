@@ -14,7 +14,9 @@ namespace yoke::cli {
 
 void DeviceFlags::add_to(CLI::App& command) {
   const auto options = {
-      command.add_option("--device", specs, "cpu, or cpu:0-3 for chosen cores (default: YOKE_DEVICES, or cpu)")
+      command
+          .add_option("--device", specs,
+                      "cpu or cpu:0-3; repeat for several, with SPEC@2.5 for a weight (default: YOKE_DEVICES, or cpu)")
           ->type_name("SPEC")
           ->allow_extra_args(false),
       command.add_option("--threads", threads, "Cores to use (default: all that this process may)")
@@ -50,9 +52,7 @@ OpenDevices::OpenDevices(const DeviceFlags& flags) {
       .threads = flags.threads, .memory_bytes = flags.memory_bytes, .policy = flags.policy, .trace = trace_};
   align::register_kernels(options.kernels);
   register_bench_kernels(options.kernels);
-  for (const std::string& spec : flags.chosen_specs()) {
-    devices_.push_back(with_users_options([&] { return open(spec, options); }));
-  }
+  pool_ = with_users_options([&] { return open_pool(flags.chosen_specs(), options); });
 }
 
 OpenDevices::~OpenDevices() {
@@ -60,8 +60,9 @@ OpenDevices::~OpenDevices() {
 }
 
 const Device& OpenDevices::only() const {
-  if (devices_.size() > 1) throw UsageError(fmt::format("this command runs on one device, not {}", devices_.size()));
-  return devices_.front();
+  const std::span<const Device> devices = pool_->devices();
+  if (devices.size() > 1) throw UsageError(fmt::format("this command runs on one device, not {}", devices.size()));
+  return devices.front();
 }
 
 void OpenDevices::finish() {

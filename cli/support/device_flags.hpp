@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "support/output_file.hpp"
-#include "yoke/device.hpp"
+#include "yoke/pool.hpp"
 
 namespace yoke::cli {
 
@@ -33,7 +33,7 @@ class OpenDevices {
   OpenDevices& operator=(const OpenDevices&) = delete;
   ~OpenDevices();
 
-  const std::vector<Device>& all() const { return devices_; }
+  const Pool& pool() const { return *pool_; }
   /// Throws `UsageError` if there are several.
   const Device& only() const;
 
@@ -44,7 +44,7 @@ class OpenDevices {
   std::optional<OutputFile> trace_file_;
   std::ofstream trace_stream_;
   std::shared_ptr<Trace> trace_;
-  std::vector<Device> devices_;
+  std::optional<Pool> pool_;
 };
 
 }  // namespace yoke::cli

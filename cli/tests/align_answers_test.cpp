@@ -118,7 +118,7 @@ TEST_F(KnownAnswers, ProteinSearchWithTheDatabaseResidentAndInPieces) {
               all);
 }
 
-TEST_F(KnownAnswers, OutputIsTheSameForAnyThreadsPolicyAndMemory) {
+TEST_F(KnownAnswers, OutputIsTheSameForAnyDevicesThreadsPolicyAndMemory) {
   const auto all_jobs = [&](const std::string& flags) {
     return align("thesis_a.fa.gz", "thesis_b.fa.gz", "--pairs " + flags) +
            align("long_a.fa.gz", "long_b.fa.gz", "--pairs --mode global --format paf " + flags) +
@@ -126,7 +126,8 @@ TEST_F(KnownAnswers, OutputIsTheSameForAnyThreadsPolicyAndMemory) {
            align("reads_simulated.fq.gz", "reads_ref.fa", "--strand both --format bam " + flags);
   };
   const std::string expected = all_jobs("--threads 1 --policy fifo");
-  for (const char* flags : {"--threads 2", "--threads 3 --policy small-first", "--threads 7 --memory 4M"}) {
+  for (const char* flags : {"--threads 2", "--threads 3 --policy small-first", "--threads 7 --memory 4M",
+                            "--threads 1 --device cpu --device cpu", "--device cpu@2.5 --device cpu"}) {
     EXPECT_TRUE(all_jobs(flags) == expected) << flags;
   }
 }

@@ -14,6 +14,7 @@ enum class ErrorCode : std::uint8_t {
   cancelled = 5,
   bad_input = 6,
   io = 7,
+  device_lost = 8,
 };
 
 /// The base of everything that yoke throws. The message says who refused, what it got and what it needs.
@@ -45,5 +46,7 @@ using Cancelled = CodedError<ErrorCode::cancelled>;
 using BadInput = CodedError<ErrorCode::bad_input>;
 /// The system refused to open, read or write something.
 using IoError = CodedError<ErrorCode::io>;
+/// A device can run nothing more, and its buffers are gone.
+using DeviceLost = CodedError<ErrorCode::device_lost>;
 
 }  // namespace yoke

@@ -8,6 +8,7 @@
 #include "yoke/event.hpp"
 #include "yoke/kernel.hpp"
 #include "yoke/plan.hpp"
+#include "yoke/pool.hpp"
 #include "yoke/queue.hpp"
 #include "yoke/registry.hpp"
 #include "yoke/task.hpp"

@@ -43,6 +43,7 @@ void raise(const Failure& failure) {
     case ErrorCode::cancelled: throw Cancelled(failure.message);
     case ErrorCode::bad_input: throw BadInput(failure.message);
     case ErrorCode::io: throw IoError(failure.message);
+    case ErrorCode::device_lost: throw DeviceLost(failure.message);
   }
   throw Error(failure.code, failure.message);
 }

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "cpu/cpu_device.hpp"
-#include "yoke/device.hpp"
+#include "yoke/pool.hpp"
 
 namespace yoke {
 namespace {
@@ -48,6 +48,16 @@ Device open(std::string_view spec, const DeviceOptions& options) {
     return Device(cpu::open_cpu(std::string(spec), parse_cores(spec.substr(4), spec), options));
   throw InvalidArgument(
       fmt::format(R"(there is no device "{}"; this build has cpu, and cpu:0-3 for chosen cores)", spec));
+}
+
+Pool open_pool(std::span<const std::string> specs, const DeviceOptions& options) {
+  std::vector<Pool::Member> members;
+  for (const std::string_view spec : specs) {
+    const std::size_t at = spec.rfind('@');
+    const auto weight = at == std::string_view::npos ? std::nullopt : parse_number<double>(spec.substr(at + 1));
+    members.push_back({open(weight ? spec.substr(0, at) : spec, options), weight});
+  }
+  return Pool(members);
 }
 
 }  // namespace yoke

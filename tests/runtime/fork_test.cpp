@@ -55,6 +55,18 @@ class Fork : public ::testing::Test {
   const Gate gate;
 };
 
+TEST_F(Fork, AnInheritedPoolThrowsInTheChildAndGoesQuietly) {
+  std::optional<Pool> pool = Pool({{open_embedded({.threads = 1})}, {open_embedded({.threads = 1})}});
+  const auto submit = [&] { pool->submit(1, [](std::size_t) { return test_kernels::nothing(); }).wait(); };
+  submit();
+  const auto use_and_drop = [&] {
+    EXPECT_THAT(submit, throws<InvalidOperation>("fork"));
+    pool.reset();
+  };
+  EXPECT_EQ(status_of_child(use_and_drop), 0);
+  EXPECT_NO_THROW(submit());
+}
+
 TEST_F(Fork, InheritedHandlesThrowInTheChild) {
   const auto use_each = [&] {
     const auto says_so = throws<InvalidOperation>("fork");

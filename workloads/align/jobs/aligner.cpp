@@ -17,8 +17,8 @@ std::shared_ptr<const Sequence> next_checked(SequenceSource& source, const std::
 
 }  // namespace
 
-Aligner::Aligner(Device device, Options options)
-    : setup_(std::make_shared<Setup>(std::move(device), std::move(options))) {}
+Aligner::Aligner(Pool devices, Options options)
+    : setup_(std::make_shared<Setup>(std::move(devices), std::move(options))) {}
 
 Alignment Aligner::align(std::string_view query, std::string_view target) const {
   Alignment alignment;
@@ -49,19 +49,19 @@ void Aligner::align_pairs(SequenceSource& queries, SequenceSource& targets, cons
 std::vector<std::int32_t> Aligner::score_matrix(std::string_view query, std::string_view target) const {
   const Encoding& encoding = setup_->encoding;
   encoding.check({"1", std::string(query)}, "the query");
-  encoding.check({"1", std::string(target)}, "the target");
+  const Sequence target_record{"1", std::string(target)};
+  encoding.check(target_record, "the target");
   std::vector<kernels::Code> query_codes;
-  std::vector<kernels::Code> target_codes;
   std::vector queries{encoding.append_query(query, Strand::forward, query_codes)};
-  std::vector targets{encoding.append_target(target, target_codes)};
+  TargetArguments target_arguments(encoding, nullptr);
+  target_arguments.add(0, &target_record);
 
   Meter meter(setup_->options, nullptr);
   TaskWindow window(*setup_, meter);
   std::vector<std::int32_t> cells;
   window.submit(
-      kernels::score_matrix(setup_->model(), std::move(query_codes), std::move(queries), std::move(target_codes),
-                            std::move(targets)),
-      {}, [] { return "the score matrix"; }, [&](std::vector<std::int32_t> result) { cells = std::move(result); });
+      kernels::score_matrix, {std::move(query_codes), std::move(queries), std::move(target_arguments)}, {},
+      [] { return "the score matrix"; }, [&](std::vector<std::int32_t> result) { cells = std::move(result); });
   window.drain();
   return cells;
 }

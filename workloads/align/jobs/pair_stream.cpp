@@ -98,21 +98,19 @@ void PairStream::submit_batch() {
   if (batch_.hits.empty()) return;
   const auto batch = std::make_shared<Batch>(take_batch());
   const std::size_t count = batch->queries.size();
-  const auto task_of = [&](const auto& kernel) {
-    return kernel(setup_.model(), std::move(batch->query_codes), std::move(batch->queries), batch->targets.take_codes(),
-                  batch->targets.take_stretches());
-  };
+  TaskWindow::Sequences sequences{std::move(batch->query_codes), std::move(batch->queries), std::move(batch->targets)};
   const auto subject = [batch] {
     const Hit& largest = *std::ranges::max_element(batch->hits, {}, cells_of);
     return describe_pair(*largest.query, *largest.target);
   };
   if (setup_.options.score_only) {
-    window_.submit(
-        task_of(kernels::score_pairs), batch->size, subject, [this, batch](const std::vector<std::int32_t>& scores) {
-          deliver(*batch, [&, next = std::size_t{0}]() mutable { return Alignment{.score = scores.at(next++)}; });
-        });
+    window_.submit(kernels::score_pairs, std::move(sequences), batch->size, subject,
+                   [this, batch](const std::vector<std::int32_t>& scores) {
+                     deliver(*batch,
+                             [&, next = std::size_t{0}]() mutable { return Alignment{.score = scores.at(next++)}; });
+                   });
   } else {
-    window_.submit(task_of(kernels::trace_pairs), batch->size, subject,
+    window_.submit(kernels::trace_pairs, std::move(sequences), batch->size, subject,
                    [this, batch, count](std::span<const std::uint32_t> words) {
                      std::vector<Alignment> alignments = kernels::unpack(words, count);
                      deliver(*batch, [next = alignments.begin()]() mutable { return std::move(*next++); });

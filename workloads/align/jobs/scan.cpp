@@ -14,7 +14,7 @@ namespace {
 /// A few milliseconds.
 constexpr double task_cells = 1 << 27;
 /// Targets of this size stay in a core's cache while the queries pass over them.
-constexpr double piece_bytes = 64 << 10;
+constexpr double cached_piece_bytes = 64 << 10;
 /// From this length on, a wavefront on nucleotides is as fast as full lanes.
 constexpr std::size_t long_nucleotide_length = 2048;
 
@@ -116,7 +116,8 @@ class Scan {
     const auto belongs_in_lane = [&](std::size_t length) {
       return length <= kernels::max_lane_query_length && lanes_pay(query_length, length);
     };
-    auto enough_bytes = static_cast<std::size_t>(std::min(piece_bytes, 4 * task_cells / cells(query_length + 1, 1)));
+    auto enough_bytes =
+        static_cast<std::size_t>(std::min(cached_piece_bytes, 4 * task_cells / cells(query_length + 1, 1)));
     // Lanes that are done take on further targets, and so none idles if all have as much to do as the longest.
     const std::size_t longest = targets_.length(rest[0]);
     if (belongs_in_lane(longest)) enough_bytes = std::max(enough_bytes, longest * kernels::max_lanes * 9 / 10);
@@ -159,10 +160,8 @@ class Scan {
                               !lanes_pay(letters.size(), targets_.length(piece[0]));
         if ((may_stop && cells(residues, target_residues) >= task_cells) || bytes >= setup_.batch_bytes()) break;
       }
-      TargetArguments copy = targets;
       window_.submit(
-          kernels::score_all(setup_.model(), std::move(codes), std::move(queries), copy.take_codes(),
-                             copy.take_stretches()),
+          kernels::score_all, {std::move(codes), std::move(queries), targets},
           {cells(residues, target_residues), bytes + targets.bytes()},
           [this, block, range, piece] { return describe_pair(block->longest_query(range), *targets_.at(piece[0])); },
           [this, block, range, piece](std::span<const std::int32_t> scores) { collect(*block, range, piece, scores); });

@@ -7,11 +7,13 @@
 
 namespace yoke::align {
 
-Setup::Setup(Device chosen_device, Options chosen_options)
-    : device(std::move(chosen_device)),
-      info(device.info()),
-      options(std::move(chosen_options)),
-      encoding(options.scoring) {
+Setup::Setup(Pool chosen_devices, Options chosen_options)
+    : devices(std::move(chosen_devices)), options(std::move(chosen_options)), encoding(options.scoring) {
+  for (const Device& device : devices.devices()) {
+    const DeviceInfo info = device.info();
+    threads += info.threads;
+    memory_bytes = std::min(memory_bytes, info.memory_bytes);
+  }
   check_scoring(options.scoring);
   if (options.both_strands && options.scoring.substitution.alphabet() == Alphabet::protein) {
     throw InvalidArgument(fmt::format("a protein has no other strand, and {} scores proteins; use the forward strand",
@@ -23,7 +25,7 @@ Setup::Setup(Device chosen_device, Options chosen_options)
 std::vector<kernels::Model> Setup::model() const {
   std::vector<kernels::Model> models{encoding.model()};
   models[0].mode = static_cast<std::int32_t>(options.mode);
-  models[0].scratch_goal_bytes = static_cast<std::uint32_t>(std::min<std::size_t>(info.memory_bytes / 4, 128 << 20));
+  models[0].scratch_goal_bytes = static_cast<std::uint32_t>(std::min<std::size_t>(memory_bytes / 4, 128 << 20));
   return models;
 }
 
@@ -38,6 +40,6 @@ std::optional<Significance> Setup::significance(std::int32_t score, std::size_t 
   return Significance{statistics->bit_score(score), statistics->e_value(score, query_length, database_residues)};
 }
 
-std::size_t Setup::batch_bytes() const { return std::min<std::size_t>(info.memory_bytes / 32, 1 << 20); }
+std::size_t Setup::batch_bytes() const { return std::min<std::size_t>(memory_bytes / 32, 1 << 20); }
 
 }  // namespace yoke::align

@@ -12,7 +12,7 @@ namespace yoke::align {
 
 /// What all jobs of one `Aligner` share.
 struct Setup {
-  Setup(Device chosen_device, Options chosen_options);
+  Setup(Pool chosen_devices, Options chosen_options);
 
   /// The kernels' first argument.
   std::vector<kernels::Model> model() const;
@@ -23,8 +23,9 @@ struct Setup {
   /// How much a task that batches many sequences should carry, so that several fit the device at once.
   std::size_t batch_bytes() const;
 
-  Device device;
-  DeviceInfo info;
+  Pool devices;
+  std::size_t threads = 0;              ///< Of all devices.
+  std::size_t memory_bytes = SIZE_MAX;  ///< Of the smallest, since any may get any task.
   Options options;
   Encoding encoding;
   std::optional<KarlinAltschul> statistics;

@@ -8,7 +8,7 @@ namespace yoke::align {
 
 Targets::Targets(const Setup& setup, SequenceSource& source) {
   constexpr std::size_t bytes_per_held_record = 160;
-  const std::size_t max_held_bytes = std::min<std::size_t>(setup.info.memory_bytes / 2, 256 << 20);
+  const std::size_t max_held_bytes = std::min<std::size_t>(setup.memory_bytes / 2, 256 << 20);
   const std::string origin = source.origin();
   while (std::optional<Sequence> target = source.next()) {
     if (setup.options.stop.stop_requested()) throw Cancelled("reading the targets was stopped on request");
@@ -31,24 +31,22 @@ Targets::Targets(const Setup& setup, SequenceSource& source) {
   constexpr std::size_t scratch_bytes_per_letter = 8;
   const std::size_t room_for_a_task =
       size() == 0 ? 0 : length(longest_first_[0]) * scratch_bytes_per_letter + (256 << 10);
-  const std::size_t budget = setup.info.memory_bytes;
+  const std::size_t budget = setup.memory_bytes;
   if (residues() + std::max(budget / 2, room_for_a_task) <= budget) make_resident(setup);
 }
 
 void Targets::make_resident(const Setup& setup) {
-  try {
-    resident_ = setup.device.allocate<kernels::Code>(residues());
-  } catch (const OutOfMemory&) {
-    return;  // other buffers have the room, so the targets will travel
-  }
   constexpr std::size_t piece_bytes = 256 << 10;
-  std::vector<kernels::Code> piece;
-  for (std::size_t index = 0; index < size(); ++index) {
-    setup.encoding.append_target(at(index)->letters, piece);
-    if (piece.size() < piece_bytes && index + 1 < size()) continue;
-    const Borrowed<kernels::Code> codes(piece);
-    setup.device.write(codes, resident_->slice(starts_[index + 1].letters - piece.size(), piece.size())).wait();
-    piece.clear();
+  std::size_t index = 0;
+  const auto next_piece = [&] {
+    std::vector<kernels::Code> piece;
+    while (piece.size() < piece_bytes && index < size()) setup.encoding.append_target(at(index++)->letters, piece);
+    return piece;
+  };
+  try {
+    resident_ = setup.devices.replicate<kernels::Code>(residues(), next_piece);
+  } catch (const OutOfMemory&) {
+    resident_.reset();  // other buffers have the room, so the targets will travel
   }
 }
 
@@ -69,9 +67,11 @@ void TargetArguments::add(std::size_t index, const Sequence* target) {
   }
 }
 
-In<kernels::Code> TargetArguments::take_codes() {
-  if (database_ && database_->resident()) return *database_->resident();
-  return std::move(codes_);
+TargetArguments::CodesOn TargetArguments::take_codes() {
+  if (database_ && database_->resident()) {
+    return [resident = *database_->resident()](std::size_t member) { return In(resident.on(member)); };
+  }
+  return [codes = In(std::move(codes_))](std::size_t /*member*/) { return codes; };
 }
 
 }  // namespace yoke::align

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -10,7 +11,7 @@
 
 namespace yoke::align {
 
-/// A database's sequences: on the host, in memory or spooled, and on the device too if they fit.
+/// A database's sequences: on the host, in memory or spooled, and on the devices too if they fit.
 class Targets {
  public:
   Targets(const Setup& setup, SequenceSource& source);
@@ -21,7 +22,7 @@ class Targets {
   std::shared_ptr<const Sequence> at(std::size_t index) const;
   std::span<const std::size_t> longest_first() const { return longest_first_; }
 
-  const std::optional<Buffer<kernels::Code>>& resident() const { return resident_; }
+  const std::optional<Replicated<kernels::Code>>& resident() const { return resident_; }
   kernels::Stretch resident_stretch(std::size_t index) const { return {starts_[index].letters, length(index)}; }
 
  private:
@@ -37,12 +38,15 @@ class Targets {
   std::vector<std::shared_ptr<const Sequence>> held_;
   std::optional<Spool> spool_;  // in place of `held_`
   std::vector<std::size_t> longest_first_;
-  std::optional<Buffer<kernels::Code>> resident_;
+  std::optional<Replicated<kernels::Code>> resident_;
 };
 
 /// One task's target arguments. Resident targets are pointed at; others travel with the task.
 class TargetArguments {
  public:
+  /// For the device of this index in the pool.
+  using CodesOn = std::function<In<kernels::Code>(std::size_t member)>;
+
   /// `database` is null if the targets belong to none.
   TargetArguments(const Encoding& encoding, const Targets* database) : encoding_(&encoding), database_(database) {}
 
@@ -54,7 +58,7 @@ class TargetArguments {
   std::size_t bytes() const { return codes_.size() + stretches_.size() * sizeof(kernels::Stretch); }
 
   // Each of these can be taken once.
-  In<kernels::Code> take_codes();
+  CodesOn take_codes();
   std::vector<kernels::Stretch> take_stretches() { return std::move(stretches_); }
 
  private:

@@ -33,7 +33,7 @@ TaskWindow::~TaskWindow() {
 }
 
 void TaskWindow::push(Entry entry) {
-  const std::size_t threads = setup_.info.threads;
+  const std::size_t threads = setup_.threads;
   const std::size_t max_entries = 64 + 8 * threads;
   const std::size_t max_host_bytes = (6 + 2 * threads) << 20;
   host_bytes_ += entry.size.host_bytes;

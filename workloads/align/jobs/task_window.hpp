@@ -4,7 +4,7 @@
 #include <functional>
 #include <optional>
 
-#include "jobs/setup.hpp"
+#include "jobs/targets.hpp"
 
 namespace yoke::align {
 
@@ -29,11 +29,16 @@ class Meter {
 /// Names a task by its largest pair, which is the one that a device would refuse.
 std::string describe_pair(const Sequence& query, const Sequence& target);
 
-/// A job's tasks in flight. The device runs them in any order; their results are taken in the order of submission. The
+/// A job's tasks in flight. Devices run them in any order; their results are taken in the order of submission. The
 /// window is wide enough to give the scheduler a choice, and bounded so that a stream of input takes constant memory.
 class TaskWindow {
  public:
   using Subject = std::function<std::string()>;
+  struct Sequences {
+    std::vector<kernels::Code> query_codes;
+    std::vector<kernels::Stretch> queries;
+    TargetArguments targets;
+  };
   struct Size {
     double cells = 0;
     std::size_t host_bytes = 0;
@@ -46,9 +51,14 @@ class TaskWindow {
   ~TaskWindow();
 
   /// May first hand earlier results to their `take`. If the device refuses the task, the error begins with `subject()`.
-  template <class R, class Take>
-  void submit(Task<R> task, Size size, Subject subject, Take take) {
-    auto result = std::make_shared<Future<R>>(setup_.device.submit(std::move(task)));
+  template <class Element, class Take>
+  void submit(const kernels::AlignKernel<Element>& kernel, Sequences sequences, Size size, Subject subject, Take take) {
+    auto make = [kernel, model = HostData(setup_.model()), query_codes = In(std::move(sequences.query_codes)),
+                 queries = HostData(std::move(sequences.queries)), target_codes = sequences.targets.take_codes(),
+                 targets = HostData(sequences.targets.take_stretches())](std::size_t member) {
+      return kernel(model, query_codes, queries, target_codes(member), targets);
+    };
+    auto result = std::make_shared<Future<std::vector<Element>>>(setup_.devices.submit(size.cells, std::move(make)));
     push({Event(*result), size, [result, take = std::move(take)]() mutable { take(result->get()); },
           std::move(subject)});
   }

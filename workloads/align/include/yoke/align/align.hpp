@@ -12,7 +12,7 @@
 #include "yoke/align/alignment.hpp"
 #include "yoke/align/scoring.hpp"
 #include "yoke/align/sequence.hpp"
-#include "yoke/device.hpp"
+#include "yoke/pool.hpp"
 
 namespace yoke::align {
 
@@ -38,14 +38,14 @@ struct Options {
 
 struct Setup;
 
-/// Aligns exactly, on one device. Results don't depend on the device's threads, policy or memory.
+/// Aligns exactly, on a device or a pool. Results don't depend on the devices, or their threads, policy or memory.
 ///
 /// Each call cuts its job into tasks, waits for them, and may be made from many threads at once. A letter that the
 /// scoring doesn't know throws `BadInput`.
 class Aligner {
  public:
   /// Throws `InvalidArgument` if the scoring is out of range, or for both strands of a protein.
-  Aligner(Device device, Options options);
+  Aligner(Pool devices, Options options);
 
   Alignment align(std::string_view query, std::string_view target) const;
 

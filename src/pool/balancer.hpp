@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "scheduler/waiting_list.hpp"
+
+namespace yoke::pool {
+
+/// Decides which device gets which task, and when. Like the scheduler it has no threads, clock or I/O.
+///
+/// A device holds only enough tasks to stay busy. The rest wait here, and so are placed with the latest knowledge.
+class Balancer {
+ public:
+  struct Member {
+    unsigned threads = 1;
+    std::optional<double> weight;
+  };
+
+  struct Assignment {
+    scheduler::Job* job;
+    std::size_t member;
+  };
+
+  explicit Balancer(const std::vector<Member>& members);
+
+  void submitted(scheduler::Job& job) { waiting_.add(job); }
+  void cancelled(scheduler::Job& job) { waiting_.remove(job); }
+  /// `core_seconds` is 0 if the task did not run to its end.
+  void finished(const Assignment& assignment, double core_seconds);
+  void lost(std::size_t member);
+
+  std::optional<Assignment> next();
+  /// Takes a waiting job that no device is left to run, or returns null.
+  scheduler::Job* take_stranded();
+  bool all_lost() const { return live_ == 0; }
+
+ private:
+  struct Account {
+    bool has_room() const { return tasks < 2 * std::size_t{member.threads} + 1; }
+
+    Member member;
+    bool lost = false;
+    std::size_t tasks = 0;
+    /// Unfinished work; or with weights, all that it was ever given.
+    double load = 0;
+    // Recent tasks count most.
+    double measured_work = 0;
+    double measured_core_seconds = 0;
+  };
+
+  std::vector<double> speeds() const;
+
+  std::vector<Account> accounts_;
+  std::size_t live_;
+  bool weighted_;
+  scheduler::WaitingList waiting_{Policy::big_first};
+};
+
+}  // namespace yoke::pool

@@ -1,0 +1,152 @@
+// A kernel that throws `DeviceLost` stands for a device that is lost.
+
+#include <atomic>
+
+#include "support/matchers.hpp"
+#include "support/process.hpp"
+#include "support/test_kernels.hpp"
+
+namespace yoke::testing {
+namespace {
+
+constexpr Kernel<bool, int, Result<int>> echo_unless_lost{"pool.echo_unless_lost"};
+constexpr Kernel<Out<int>> write_and_be_lost{"pool.write_and_be_lost"};
+
+Pool pool_of(const std::vector<std::string>& specs, DeviceOptions options = {.threads = 1}) {
+  options.kernels = test_kernels::all();
+  options.kernels.add(echo_unless_lost, {.plan = [](bool, int) { return Plan{.result_size = 1}; },
+                                         .cpu =
+                                             [](Team&, bool lost, int value, Result<int> result) {
+                                               result.elements()[0] = lost ? -1 : value;
+                                               if (lost) throw DeviceLost("unplugged");
+                                             }});
+  options.kernels.add(write_and_be_lost, {.cpu = [](Team&, std::span<int>) { throw DeviceLost("unplugged"); }});
+  return open_pool(specs, options);
+}
+
+TEST(Pool, WeightsDivideTheTasks) {
+  const Pool pool = pool_of({"cpu@3", "cpu"});
+  std::vector<Future<std::vector<int>>> members;
+  members.reserve(200);
+  for (int i = 0; i < 200; ++i) {
+    members.push_back(
+        pool.submit(1, [](std::size_t member) { return echo_unless_lost(false, static_cast<int>(member)); }));
+  }
+  int on_the_second = 0;
+  for (auto& member : members) on_the_second += member.get()[0];
+  EXPECT_NEAR(on_the_second, 50, 1);
+}
+
+TEST(Pool, ALostDevicesTasksRunElsewhereAndEachResultComesOnce) {
+  const Pool pool = pool_of({"cpu", "cpu", "cpu"});
+  std::atomic<int> callbacks = 0;
+  std::vector<Future<std::vector<int>>> results;
+  std::vector<Event> counted;
+  for (int i = 0; i < 100; ++i) {
+    results.push_back(pool.submit(1, [i](std::size_t member) { return echo_unless_lost(member != 2, i); }));
+    counted.push_back(results.back().then([&](const Event&) { ++callbacks; }));
+  }
+  for (int i = 0; i < 100; ++i) EXPECT_THAT(results[i].get(), ElementsAre(i));
+  for (const Event& event : counted) event.wait();
+  EXPECT_EQ(callbacks, 100);
+}
+
+TEST(Pool, ATaskIsTriedOnlyBoundedlyOften) {
+  const Pool pool = pool_of(std::vector<std::string>(5, "cpu"));
+  std::atomic<unsigned> attempts = 0;
+  const Event fatal = pool.submit(1, [&](std::size_t) {
+    ++attempts;
+    return echo_unless_lost(true, 0);
+  });
+  EXPECT_THAT(waiting_for(fatal), throws<DeviceLost>("unplugged"));
+  EXPECT_EQ(attempts, Pool::max_attempts);
+  EXPECT_THAT(pool.submit(1, [](std::size_t) { return echo_unless_lost(false, 7); }).get(), ElementsAre(7));
+}
+
+TEST(Pool, WithAllDevicesLostEveryTaskFails) {
+  const Pool pool = pool_of({"cpu", "cpu"});
+  EXPECT_THROW(pool.submit(1, [](std::size_t) { return echo_unless_lost(true, 0); }).wait(), DeviceLost);
+  EXPECT_THAT(waiting_for(pool.submit(1, [](std::size_t) { return test_kernels::nothing(); })),
+              throws<DeviceLost>("unplugged"));
+}
+
+TEST(Pool, ATaskThatWritesABufferOrFailsOtherwiseIsNotRerun) {
+  const Pool pool = pool_of({"cpu", "cpu", "cpu"});
+  std::vector<Buffer<int>> buffers;
+  for (const Device& device : pool.devices()) buffers.push_back(device.allocate<int>(1));
+  std::atomic<int> attempts = 0;
+  const auto counted = [&](Task<void> task) {
+    ++attempts;
+    return task;
+  };
+  EXPECT_THROW(pool.submit(1, [&](std::size_t member) { return counted(write_and_be_lost(buffers[member])); }).wait(),
+               DeviceLost);
+  EXPECT_THROW(pool.submit(1, [&](std::size_t) { return counted(test_kernels::fail()); }).wait(), TaskFailed);
+  EXPECT_EQ(attempts, 2);
+}
+
+TEST(Pool, AnErrorInMakingATaskArrivesThroughItsEvent) {
+  for (const Pool& pool : {pool_of({"cpu"}), pool_of({"cpu", "cpu"})}) {
+    const Event event = pool.submit(1, [](std::size_t) -> Task<void> { throw BadInput("on purpose"); });
+    EXPECT_THAT(waiting_for(event), throws<BadInput>("on purpose"));
+  }
+}
+
+TEST(Pool, ReplicatedDataIsOnEachDevice) {
+  const Pool pool = pool_of({"cpu", "cpu"});
+  int next = 0;
+  const Replicated<int> data = pool.replicate<int>(6, [&] { return std::vector(2, ++next); });
+  for (std::size_t member = 0; member < 2; ++member) {
+    EXPECT_THAT(pool.devices()[member].download(data.on(member)).get(), ElementsAre(1, 1, 2, 2, 3, 3));
+  }
+  EXPECT_THAT([&] { return pool.replicate<int>(3, [] { return std::vector(2, 0); }); },
+              throws<InvalidArgument>("2 elements came when 1 were missing"));
+}
+
+TEST(Pool, CancelReachesWaitingAndRunningTasks) {
+  const Pool pool = pool_of({"cpu", "cpu"});
+  const Gate gate;
+  const auto endless = [id = gate.id()](std::size_t) { return test_kernels::await_cancellation(id); };
+  std::vector<Event> tasks;
+  tasks.reserve(10);
+  for (int i = 0; i < 10; ++i) tasks.push_back(pool.submit(1, endless));
+  gate.await_arrivals(2);
+
+  EXPECT_TRUE(tasks.back().cancel());
+  for (const Event& task : tasks) task.cancel();
+  for (const Event& task : tasks) EXPECT_THROW(task.wait(), Cancelled);
+}
+
+TEST(Pool, ADeviceWhoseQueueOthersHaveFilledHoldsUpNoOther) {
+  const Pool pool = pool_of({"cpu@1", "cpu@1"}, {.threads = 1, .queue_tasks = 1});
+  const Gate gate;
+  occupy(pool.devices()[0], gate);
+  const auto nothing = [](std::size_t) { return test_kernels::nothing(); };
+  const Event on_the_full = pool.submit(1, nothing);
+  pool.submit(1, nothing).wait();
+
+  EXPECT_FALSE(on_the_full.ready());
+  gate.open();
+  EXPECT_NO_THROW(on_the_full.wait());
+}
+
+TEST(Pool, ItsLastHandleWaitsForAllTasks) {
+  std::atomic<int> ran = 0;
+  {
+    const Pool pool = pool_of({"cpu", "cpu"});
+    for (int i = 0; i < 5000; ++i) pool.submit(0, [&](std::size_t) { return closure([&](Team&) { ++ran; }); });
+  }
+  EXPECT_EQ(ran, 5000);
+}
+
+TEST(Pool, RefusesWeightsAndWorkOutOfRange) {
+  for (const char* spec : {"cpu@0", "cpu@-1", "cpu@inf", "cpu@nan"}) {
+    EXPECT_THAT([&] { pool_of({spec}); }, throws<InvalidArgument>("positive and finite")) << spec;
+  }
+  EXPECT_THAT([] { pool_of({"cpu@fast"}); }, throws<InvalidArgument>("no device \"cpu@fast\""));
+  EXPECT_THROW(pool_of({}), InvalidArgument);
+  EXPECT_THROW(pool_of({"cpu"}).submit(-1, [](std::size_t) { return test_kernels::nothing(); }), InvalidArgument);
+}
+
+}  // namespace
+}  // namespace yoke::testing
