@@ -28,3 +28,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(APPEND YOKE_SIMD_OPTIONS -mssse3)
   add_compile_options(-mprfchw)  # prefetching to write; processors without it skip the instruction
 endif()
+if(YOKE_SANITIZE MATCHES "address")
+  # With these checks on every vector temporary, one kernel takes over five minutes to compile. Bounds stay checked.
+  list(APPEND YOKE_SIMD_OPTIONS
+    -fno-sanitize-address-use-after-scope -fno-sanitize=null,alignment,object-size,pointer-overflow,vptr)
+endif()
