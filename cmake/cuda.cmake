@@ -44,6 +44,14 @@ macro(yoke_variant_suffix variant)
   string(REPLACE "_real" "" suffix "_${variant}")
 endmacro()
 
+# Has the host compiler read a .cu file.
+function(yoke_add_as_host_code target folder source)
+  set(wrapper ${CMAKE_CURRENT_BINARY_DIR}/${folder}/${source}.cpp)
+  file(CONFIGURE OUTPUT ${wrapper} CONTENT "#include \"${CMAKE_CURRENT_SOURCE_DIR}/${source}\"\n")
+  set_source_files_properties(${wrapper} PROPERTIES COMPILE_OPTIONS "${ARGN}" SKIP_UNITY_BUILD_INCLUSION ON)
+  target_sources(${target} PRIVATE ${wrapper})
+endfunction()
+
 # yoke_add_device_code(TARGET VARIANT SOURCES...) adds .cu files to one variant of a target.
 function(yoke_add_device_code target variant)
   if(NOT YOKE_HAS_CUDA)
@@ -56,11 +64,18 @@ function(yoke_add_device_code target variant)
     return()
   endif()
   # ThreadSanitizer cannot follow fibers. They all run on one thread, under the fake runtime's lock.
-  set(options -O2 -Wno-unknown-pragmas -fno-sanitize=thread ${YOKE_NOT_FUZZED})
+  set(options -O2 -DYOKE_EMULATED_CUDA -Wno-unknown-pragmas -fno-sanitize=thread ${YOKE_NOT_FUZZED})
   foreach(source ${ARGN})
-    set(wrapper ${CMAKE_CURRENT_BINARY_DIR}/emulated/${source}.cpp)
-    file(CONFIGURE OUTPUT ${wrapper} CONTENT "#include \"${CMAKE_CURRENT_SOURCE_DIR}/${source}\"\n")
-    set_source_files_properties(${wrapper} PROPERTIES COMPILE_OPTIONS "${options}" SKIP_UNITY_BUILD_INCLUSION ON)
-    target_sources(${target} PRIVATE ${wrapper})
+    yoke_add_as_host_code(${target} emulated ${source} ${options})
   endforeach()
+endfunction()
+
+# yoke_add_loop_code(TARGET VARIANT SOURCES...) adds .cu files of grid loops, which need no toolkit to run on cores.
+function(yoke_add_loop_code target variant)
+  yoke_add_device_code(${ARGV})
+  if(NOT YOKE_HAS_CUDA)
+    foreach(source ${ARGN})
+      yoke_add_as_host_code(${target} host ${source})
+    endforeach()
+  endif()
 endfunction()

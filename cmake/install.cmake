@@ -9,7 +9,7 @@ set_target_properties(yoke PROPERTIES INSTALL_RPATH $ORIGIN)  # where it finds t
 
 install(TARGETS yoke_command)
 install(TARGETS yoke_beagle LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/yoke/beagle NAMELINK_SKIP)
-install(TARGETS yoke yoke_api EXPORT yoke INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS yoke yoke_api yoke_loop_options yoke_with_loops EXPORT yoke INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 if(YOKE_WITH_MPI)
   install(TARGETS yoke_mpi LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 endif()

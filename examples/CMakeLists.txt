@@ -6,6 +6,10 @@ if(YOKE_BUILD_TESTS)
   set_tests_properties(example.saxpy PROPERTIES PASS_REGULAR_EXPRESSION "^y\\[0\\] = 7\n$" LABELS example)
 endif()
 
+add_executable(example_jacobi)
+target_link_libraries(example_jacobi PRIVATE yoke::grid)
+yoke_add_loop_code(example_jacobi real jacobi.cu)
+
 if(YOKE_HAS_CUDA)
   foreach(variant ${YOKE_VARIANTS})
     yoke_variant_suffix(${variant})

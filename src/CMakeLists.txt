@@ -8,6 +8,13 @@ add_library(yoke_api INTERFACE)
 target_include_directories(yoke_api INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(yoke_api INTERFACE cxx_std_20)
 
+# What a compiler needs to vectorise the body of a grid loop. None of it changes a value.
+add_library(yoke_loop_options INTERFACE)
+set(vectorising -fopenmp-simd -fno-math-errno -fno-trapping-math)
+list(JOIN vectorising , through_nvcc)
+target_compile_options(yoke_loop_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${vectorising}>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;--expt-relaxed-constexpr;-Xcompiler=${through_nvcc}>")
+
 yoke_add_room(core
   SOURCES affinity.cpp block.cpp buffer.cpp builtin_kernels.cpp dependencies.cpp device.cpp directory.cpp event.cpp
           event_state.cpp failure.cpp fork.cpp json_text.cpp plugin.cpp queue.cpp recycler.cpp registry.cpp
@@ -51,20 +58,33 @@ yoke_add_room(remote
           remote_task.cpp remote_trace.cpp server.cpp session.cpp shipment.cpp task_slots.cpp
   USES yoke_wire)
 yoke_add_room(pool
-  SOURCES balancer.cpp cluster.cpp courier.cpp open.cpp pool.cpp replication.cpp
+  SOURCES balancer.cpp cluster.cpp courier.cpp open.cpp pool.cpp rank_devices.cpp replication.cpp
   USES yoke_cpu yoke_cuda yoke_remote)
+yoke_add_room(grid
+  SOURCES check.cpp collapse.cpp copy_kernels.cpp host_access.cpp loop.cpp machine.cpp moves.cpp part_task.cpp pipeline.cpp
+          row_tallies.cpp site.cpp split.cpp storage.cpp team_loop.cpp transfer.cpp
+  USES yoke_pool yoke_loop_options)
+if(NOT YOKE_HAS_CUDA)
+  target_sources(yoke_grid PRIVATE grid/without_toolkit.cpp)
+endif()
 
 # What programs and plugins link: the public headers, and the rooms' code without their headers.
 foreach(variant ${YOKE_VARIANTS})
   yoke_variant_suffix(${variant})
   add_library(yoke${suffix} SHARED)
-  foreach(room core scheduler local cpu cuda wire remote pool)
+  foreach(room core scheduler local cpu cuda wire remote pool grid)
     target_sources(yoke${suffix} PRIVATE $<TARGET_OBJECTS:yoke_${room}>)
   endforeach()
   target_link_libraries(yoke${suffix} PUBLIC yoke_api PRIVATE yoke_pool yoke_cudart${suffix})
   target_link_options(yoke${suffix} PRIVATE LINKER:-Bsymbolic-functions)
+  yoke_add_device_code(yoke${suffix} ${variant} grid/copy.cu)
+
+  add_library(yoke_with_loops${suffix} INTERFACE)
+  target_link_libraries(yoke_with_loops${suffix} INTERFACE yoke${suffix} yoke_loop_options)
 endforeach()
 add_library(yoke::yoke ALIAS yoke)
+add_library(yoke::grid ALIAS yoke_with_loops)
+set_target_properties(yoke_with_loops PROPERTIES EXPORT_NAME grid)
 set_target_properties(yoke PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} BUILD_RPATH $ORIGIN)
 
 if(YOKE_WITH_MPI)

@@ -54,6 +54,8 @@ class Registry {
                 .cuda_plan = erase_plan<Parameters...>(std::move(implementation.cuda_plan))});
   }
 
+  bool has(std::string_view name) const { return kernels_.contains(name); }
+
   /// Throws `InvalidArgument` if no kernel has this name, or if its parameters differ.
   const detail::ErasedKernel& find(const detail::Signature& signature) const;
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// The whole runtime API.
+// The whole runtime API. Distributed arrays are in `yoke/grid.hpp`.
 
 #include "yoke/buffer.hpp"
 #include "yoke/cluster.hpp"

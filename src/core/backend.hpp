@@ -46,6 +46,8 @@ class Backend {
   virtual ~Backend() = default;
 
   virtual DeviceInfo info() const = 0;
+  /// As `info().kind`, which may take longer.
+  virtual DeviceKind kind() const { return info().kind; }
   virtual DeviceStatus status() = 0;
   /// Why it can run nothing more, or null.
   virtual FailurePtr loss() { return nullptr; }

@@ -54,6 +54,7 @@ class LocalDevice final : public detail::Backend, public std::enable_shared_from
     return info;
   }
 
+  DeviceKind kind() const override { return info_.kind; }
   DeviceStatus status() override { return dispatcher_->status(); }
   detail::FailurePtr loss() override { return dispatcher_->engine().loss(); }
 

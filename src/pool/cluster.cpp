@@ -7,10 +7,7 @@
 
 #include "core/affinity.hpp"
 #include "core/failure.hpp"
-#include "cpu/limits.hpp"
-#include "cpu/machine.hpp"
-#include "cuda/cuda_device.hpp"
-#include "pool/open.hpp"
+#include "pool/rank_devices.hpp"
 #include "remote/lobby.hpp"
 #include "remote/remote_device.hpp"
 #include "wire/mpi.hpp"
@@ -19,35 +16,6 @@ namespace yoke {
 namespace {
 
 using Among = wire::MpiWorld::Among;
-
-/// What a plain `cpu` means for one of a machine's ranks.
-struct MachinePart {
-  MachinePart(const wire::MpiWorld::Gathered& masks, DeviceOptions given) : options(std::move(given)) {
-    const std::vector<unsigned>& allowed = masks.lists[masks.own];
-    const std::size_t ranks = masks.lists.size();
-    cpu::CgroupLimits limits = cpu::read_cgroup_limits();
-    if (limits.cores) limits.cores = std::max<std::size_t>(*limits.cores / ranks, 1);
-
-    // A launcher that binds gives ranks the same cores or none in common.
-    const auto rivals = static_cast<std::size_t>(std::ranges::count(masks.lists, allowed));
-    const auto place = static_cast<std::size_t>(std::ranges::count(std::span(masks.lists).first(masks.own), allowed));
-    const std::size_t first = place * allowed.size() / rivals;
-    const std::size_t count = std::max<std::size_t>((place + 1) * allowed.size() / rivals - first, 1);
-    if (options.threads == 0) options.threads = cpu::core_budget(count, limits);
-    if (rivals == 1 || rivals > allowed.size() || options.threads > count) return;
-    const std::vector<unsigned> neighbourly = cpu::pinned_layout(allowed, allowed.size()).pinned_cores;
-    spec = fmt::format("cpu:{}", fmt::join(std::span(neighbourly).subspan(first, count), ","));
-  }
-
-  std::string spec = "cpu";
-  DeviceOptions options;
-};
-
-/// What a plain `cuda` means: a machine's ranks take its GPUs in turn.
-std::string card_for(std::size_t place) {
-  const std::vector<unsigned> cards = cuda::usable_cards();
-  return fmt::format("cuda:{}", cards.empty() ? 0 : cards[place % cards.size()]);
-}
 
 /// What a rank tells the others once it has opened its devices, or has given up.
 struct Outcome {
@@ -95,27 +63,6 @@ struct Cluster::Ranks {
     return detail::make_failure(ErrorCode::invalid_argument, "every rank must be given the same number of devices");
   }
 
-  void open_devices(std::span<const std::string> specs, const DeviceOptions& given, std::vector<Pool::Member>& own,
-                    std::vector<Pool::Member>& servers) const {
-    const DeviceOptions options = pool::dividing_memory(given, specs, masks.lists.size());
-    const MachinePart part(masks, options);
-    for (const std::string& text : specs) {
-      pool::WeightedSpec spec(text);
-      if (wire::Address::is_meant_by(spec.spec)) {
-        if (world->rank() == 0) pool::open_members(spec, options, servers);
-      } else if (spec.spec == "cpu") {
-        spec.spec = part.spec;
-        pool::open_members(spec, part.options, own);
-      } else if (spec.spec == "cuda") {
-        const std::string card = card_for(masks.own);
-        spec.spec = card;
-        pool::open_members(spec, given, own);
-      } else {
-        pool::open_members(spec, spec.spec.starts_with("cpu") ? options : given, own);
-      }
-    }
-  }
-
   void lend(const std::vector<Pool::Member>& own) const {
     std::vector<Device> devices;
     std::ranges::transform(own, std::back_inserter(devices), &Pool::Member::device);
@@ -137,7 +84,7 @@ struct Cluster::Ranks {
   }
 
   std::unique_ptr<wire::MpiWorld> world = wire::join_mpi_world();
-  wire::MpiWorld::Gathered masks = world->gather(Among::this_machine, detail::allowed_cores());
+  pool::CoreMasks masks = world->gather(Among::this_machine, detail::allowed_cores());
   std::vector<std::shared_ptr<remote::RemoteDevice>> borrowed;
   bool conferred = false;
   bool linking = false;
@@ -152,11 +99,11 @@ bool Cluster::is_host() const { return !ranks_ || ranks_->world->rank() == 0; }
 std::optional<Pool> Cluster::open(std::span<const std::string> specs, const DeviceOptions& options) {
   if (!ranks_) return open_pool(specs, options);
   if (ranks_->conferred) throw InvalidOperation("a cluster can be opened only once");
-  std::vector<Pool::Member> own;
-  std::vector<Pool::Member> servers;
+  pool::RankDevices devices;
+  const auto& [own, servers] = devices;
   Outcome outcome;
   try {
-    ranks_->open_devices(specs, options, own, servers);
+    devices = pool::open_rank_devices(specs, options, {ranks_->masks, is_host(), pool::Pinning::to_own_cores});
     outcome.devices = static_cast<unsigned>(own.size());
   } catch (const Error& error) {
     outcome.failure = detail::make_failure(error.code(), error.what());

@@ -26,7 +26,7 @@ bool launched_by_mpi() {
   return counts_several("PMI_SIZE") || (counts_several("SLURM_STEP_NUM_TASKS") && !variable("PMIX_RANK").empty());
 }
 
-std::unique_ptr<MpiWorld> join_mpi_world() {
+std::unique_ptr<MpiWorld> join_mpi_world(const MpiJoining& joining) {
   // Open MPI's own plugins look for its symbols among the global ones.
   void* module = dlopen(YOKE_MPI_MODULE, RTLD_NOW | RTLD_GLOBAL);
   void* entry = module ? dlsym(module, "yoke_join_mpi_world") : nullptr;
@@ -35,8 +35,8 @@ std::unique_ptr<MpiWorld> join_mpi_world() {
         "a launcher has started several ranks, but MPI cannot be loaded: {}; set YOKE_MPI=0 to run each by itself",
         dlerror()));  // NOLINT(concurrency-mt-unsafe): glibc keeps it for each thread
   }
-  std::unique_ptr<MpiWorld> world(reinterpret_cast<decltype(&yoke_join_mpi_world)>(entry)());
-  if (world->size() == 1) {
+  std::unique_ptr<MpiWorld> world(reinterpret_cast<decltype(&yoke_join_mpi_world)>(entry)(joining));
+  if (world->size() == 1 && !joining.communicator) {
     throw IoError(
         "a launcher has started several ranks, but MPI sees only one; use the launcher of the MPI that yoke was built "
         "with, or set YOKE_MPI=0 to run each by itself");

@@ -2,8 +2,10 @@
 
 // What yoke needs of MPI. It lives in a module of its own, which only a launched process loads.
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -11,7 +13,22 @@
 
 namespace yoke::wire {
 
-/// The ranks of a job. Any thread may use its links. It finalizes MPI when it goes, unless the program had started it.
+/// A message under way. If it is dropped before it has ended, its memory is never freed.
+class MpiMessage {
+ public:
+  virtual ~MpiMessage() = default;
+  virtual void wait() = 0;
+};
+
+struct MpiJoining {
+  /// Links have threads of their own, and MPI ends with their world. Messages come from the program's thread, and MPI
+  /// ends when the process exits with status 0. Either way, a program that has started MPI must also end it.
+  enum class Use { links, messages } use = Use::links;
+  /// A communicator, by its handle in Fortran. Without one, all ranks.
+  std::optional<int> communicator;
+};
+
+/// The ranks of a job. Any thread may use its links.
 class MpiWorld {
  public:
   virtual ~MpiWorld() = default;
@@ -20,12 +37,29 @@ class MpiWorld {
   virtual unsigned size() const = 0;
 
   enum class Among { all, this_machine };
+  template <class T>
   struct Gathered {
-    std::vector<std::vector<unsigned>> lists;  ///< In the order of the ranks.
-    std::size_t own = 0;                       ///< The index of this rank's.
+    std::vector<std::vector<T>> lists;  ///< In the order of the ranks.
+    std::size_t own = 0;                ///< The index of this rank's.
   };
   /// Every rank calls it at the same point.
-  virtual Gathered gather(Among among, std::span<const unsigned> list) = 0;
+  virtual Gathered<std::byte> gather_bytes(Among among, std::span<const std::byte> list) = 0;
+
+  template <class T>
+  Gathered<T> gather(Among among, const std::vector<T>& list) {
+    const Gathered<std::byte> bytes = gather_bytes(among, std::as_bytes(std::span(list)));
+    Gathered<T> typed{.own = bytes.own};
+    for (const std::vector<std::byte>& each : bytes.lists) {
+      std::ranges::copy(each, reinterpret_cast<std::byte*>(typed.lists.emplace_back(each.size() / sizeof(T)).data()));
+    }
+    return typed;
+  }
+
+  /// Both ends know the size. Messages of one tag, which is below 32,768, meet in the order of these calls.
+  virtual std::unique_ptr<MpiMessage> send(unsigned peer, unsigned tag, std::span<const std::byte> bytes,
+                                           std::shared_ptr<const void> owner) = 0;
+  virtual std::unique_ptr<MpiMessage> receive(unsigned peer, unsigned tag, std::span<std::byte> bytes,
+                                              std::shared_ptr<const void> owner) = 0;
 
   /// The peer asks for a link to this rank with the same `channel`, which no other link of theirs has. It must be shut
   /// down before the world goes.
@@ -35,9 +69,9 @@ class MpiWorld {
 /// Whether a launcher has started this process as one of several ranks.
 bool launched_by_mpi();
 /// Loads the module, and starts MPI if the program has not. Throws `IoError`.
-std::unique_ptr<MpiWorld> join_mpi_world();
+std::unique_ptr<MpiWorld> join_mpi_world(const MpiJoining& joining = {});
 
 }  // namespace yoke::wire
 
 /// The module's one entry point.
-extern "C" yoke::wire::MpiWorld* yoke_join_mpi_world();
+extern "C" yoke::wire::MpiWorld* yoke_join_mpi_world(const yoke::wire::MpiJoining& joining);

@@ -1,4 +1,4 @@
-// Links over MPI. Its default error handler ends the job, so no call's status is looked at.
+// Links and messages over MPI. Its default error handler ends the job, so no call's status is looked at.
 
 #include <mpi.h>
 
@@ -6,6 +6,7 @@
 #include <array>
 #include <atomic>
 #include <condition_variable>
+#include <cstdlib>
 #include <cstring>
 #include <deque>
 #include <mutex>
@@ -160,19 +161,79 @@ class MpiLink final : public Link {
   bool interrupted_ = false;
 };
 
+class Message final : public MpiMessage {
+ public:
+  /// Calls `start(offset, count, request)` for each piece, since MPI counts in an `int`.
+  template <class Start>
+  Message(std::size_t bytes, std::shared_ptr<const void> owner, const Start& start) : owner_(std::move(owner)) {
+    constexpr std::size_t piece_bytes = std::size_t{1} << 30;
+    const std::scoped_lock guard(mpi_mutex);
+    for (std::size_t offset = 0; offset < bytes; offset += piece_bytes) {
+      start(offset, static_cast<int>(std::min(bytes - offset, piece_bytes)), &requests_.emplace_back());
+    }
+  }
+  Message(const Message&) = delete;
+  Message& operator=(const Message&) = delete;
+
+  ~Message() override {
+    static auto& abandoned = *new std::vector<std::shared_ptr<const void>>;
+    const std::scoped_lock guard(mpi_mutex);
+    if (!requests_.empty()) abandoned.push_back(std::move(owner_));
+  }
+
+  /// A neighbour is seldom far behind. If it is, this rank's workers may need the core.
+  void wait() override {
+    for (const Clock::time_point start = Clock::now(); !has_ended();) {
+      const Clock::duration waited = Clock::now() - start;
+      if (waited > 1ms) {
+        std::this_thread::sleep_for(nap_after(waited));
+      } else if (waited > 20us) {
+        std::this_thread::yield();
+      }
+    }
+  }
+
+ private:
+  bool has_ended() {
+    const std::scoped_lock guard(mpi_mutex);
+    while (!requests_.empty() && has_completed(requests_.back())) requests_.pop_back();
+    return requests_.empty();
+  }
+
+  std::shared_ptr<const void> owner_;
+  std::vector<MPI_Request> requests_;
+};
+
+bool has_finalized() {
+  int finalized = 0;
+  MPI_Finalized(&finalized);
+  return finalized != 0;
+}
+
+/// Finalizing waits for all ranks, and after a failure they may be waiting for this one. The launcher will end them.
+void finalize_on_success(int status, void* /*unused*/) {
+  if (status == 0 && !has_finalized()) MPI_Finalize();
+}
+
 class World final : public MpiWorld {
  public:
-  World() {
+  explicit World(const MpiJoining& joining) {
+    if (has_finalized()) throw InvalidOperation("MPI has been finalized, and cannot start again");
+    const bool has_threads = joining.use == MpiJoining::Use::links;
     int threading = MPI_THREAD_SINGLE;
-    MPI_Initialized(&started_by_program_);
-    if (started_by_program_ == 0) MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &threading);
+    int was_started = 0;
+    MPI_Initialized(&was_started);
+    if (was_started == 0) MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &threading);
+    if (was_started == 0 && !has_threads) on_exit(finalize_on_success, nullptr);
+    finalizes_ = was_started == 0 && has_threads;
     MPI_Query_thread(&threading);
     // The program's own calls would not take turns with ours.
-    if (threading < (started_by_program_ == 0 ? MPI_THREAD_SERIALIZED : MPI_THREAD_MULTIPLE)) {
+    if (has_threads && threading < (was_started == 0 ? MPI_THREAD_SERIALIZED : MPI_THREAD_MULTIPLE)) {
       throw IoError(
           "MPI does not allow calls from several threads; a program that starts it must ask for MPI_THREAD_MULTIPLE");
     }
-    MPI_Comm_dup(MPI_COMM_WORLD, &all_);
+    MPI_Comm_dup(joining.communicator ? MPI_Comm_f2c(*joining.communicator) : MPI_COMM_WORLD, &all_);
+    MPI_Comm_set_errhandler(all_, MPI_ERRORS_ARE_FATAL);
     MPI_Comm_split_type(all_, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &this_machine_);
     rank_ = rank_in(all_);
     size_ = size_of(all_);
@@ -182,15 +243,16 @@ class World final : public MpiWorld {
 
   ~World() override {
     const std::scoped_lock guard(mpi_mutex);
+    if (has_finalized()) return;
     MPI_Comm_free(&this_machine_);
     MPI_Comm_free(&all_);
-    if (started_by_program_ == 0) MPI_Finalize();
+    if (finalizes_) MPI_Finalize();
   }
 
   unsigned rank() const override { return rank_; }
   unsigned size() const override { return size_; }
 
-  Gathered gather(Among among, std::span<const unsigned> list) override {
+  Gathered<std::byte> gather_bytes(Among among, std::span<const std::byte> list) override {
     const std::scoped_lock guard(mpi_mutex);
     MPI_Comm group = among == Among::all ? all_ : this_machine_;
     const auto length = static_cast<int>(list.size());
@@ -198,15 +260,28 @@ class World final : public MpiWorld {
     MPI_Allgather(&length, 1, MPI_INT, lengths.data(), 1, MPI_INT, group);
     std::vector<int> starts(lengths.size() + 1);
     std::partial_sum(lengths.begin(), lengths.end(), starts.begin() + 1);
-    std::vector<unsigned> joined(starts.back());
-    MPI_Allgatherv(list.data(), length, MPI_UNSIGNED, joined.data(), lengths.data(), starts.data(), MPI_UNSIGNED,
-                   group);
+    std::vector<std::byte> joined(starts.back());
+    MPI_Allgatherv(list.data(), length, MPI_BYTE, joined.data(), lengths.data(), starts.data(), MPI_BYTE, group);
 
-    Gathered gathered{.own = rank_in(group)};
+    Gathered<std::byte> gathered{.own = rank_in(group)};
     for (std::size_t rank = 0; rank < lengths.size(); ++rank) {
       gathered.lists.emplace_back(joined.begin() + starts[rank], joined.begin() + starts[rank + 1]);
     }
     return gathered;
+  }
+
+  std::unique_ptr<MpiMessage> send(unsigned peer, unsigned tag, std::span<const std::byte> bytes,
+                                   std::shared_ptr<const void> owner) override {
+    return std::make_unique<Message>(bytes.size(), owner, [&](std::size_t offset, int count, MPI_Request* request) {
+      MPI_Isend(&bytes[offset], count, MPI_BYTE, static_cast<int>(peer), static_cast<int>(tag), all_, request);
+    });
+  }
+
+  std::unique_ptr<MpiMessage> receive(unsigned peer, unsigned tag, std::span<std::byte> bytes,
+                                      std::shared_ptr<const void> owner) override {
+    return std::make_unique<Message>(bytes.size(), owner, [&](std::size_t offset, int count, MPI_Request* request) {
+      MPI_Irecv(&bytes[offset], count, MPI_BYTE, static_cast<int>(peer), static_cast<int>(tag), all_, request);
+    });
   }
 
   std::unique_ptr<Link> link_to(unsigned peer, unsigned channel) override {
@@ -225,7 +300,7 @@ class World final : public MpiWorld {
     return size;
   }
 
-  int started_by_program_ = 0;
+  bool finalizes_ = false;
   MPI_Comm all_ = MPI_COMM_NULL;
   MPI_Comm this_machine_ = MPI_COMM_NULL;
   unsigned rank_ = 0;
@@ -235,4 +310,6 @@ class World final : public MpiWorld {
 }  // namespace
 }  // namespace yoke::wire
 
-yoke::wire::MpiWorld* yoke_join_mpi_world() { return new yoke::wire::World; }
+yoke::wire::MpiWorld* yoke_join_mpi_world(const yoke::wire::MpiJoining& joining) {
+  return new yoke::wire::World(joining);
+}

@@ -1,0 +1,96 @@
+#pragma once
+
+// The untyped form of a loop. The caller's compiler generates its handlers, and the library decides where they run.
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "yoke/grid/detail/storage.hpp"
+#include "yoke/grid/view.hpp"
+
+namespace yoke::grid {
+
+/// In which order a loop must visit the points along an axis.
+enum class Order : std::uint8_t { any, up, down };
+
+namespace detail {
+
+using Orders = std::array<Order, max_axes>;
+
+/// Some of a loop's points.
+struct Piece {
+  constexpr Index index(std::size_t axis, Index step) const {
+    return orders[axis] == Order::down ? box.end[axis] - 1 - step : box.begin[axis] + step;
+  }
+
+  constexpr Index place_of(const Point4& point) const {
+    Index place = 0;
+    for (std::size_t axis = 0; axis < max_axes; ++axis) {
+      place = place * whole.extent(axis) + (point[axis] - whole.begin[axis]);
+    }
+    return place;
+  }
+
+  Box4 box;
+  Orders orders{};
+  Box4 whole;
+};
+
+constexpr Point4 point_at(const Box4& box, Index place) {
+  Point4 point{};
+  for (std::size_t axis = max_axes; axis-- > 0; place /= box.extent(axis)) {
+    point[axis] = box.begin[axis] + place % box.extent(axis);
+  }
+  return point;
+}
+
+/// One of a loop's arguments: an array, or else a reduction.
+struct Use {
+  std::shared_ptr<Storage> array;
+  bool writes = false;
+};
+
+/// The most blocks that a loop with reductions launches on a GPU.
+inline constexpr std::size_t max_reducing_blocks = 1024;
+
+/// `frames` has an entry for each argument. A record holds the tallies of all reductions.
+struct Handlers {
+  /// Takes a piece with one index on each of its first two axes.
+  using OnCpu = void (*)(const void* body, const Piece& piece, const Frame* frames, std::byte* record);
+  /// Returns how many of the `records` it uses.
+  using OnGpu = std::size_t (*)(cuda::Context& context, const void* body, const Piece& piece, const Frame* frames,
+                                std::byte* records);
+
+  OnCpu vectorised;
+  OnCpu point_by_point;
+  OnGpu gpu;  ///< Null if the body was not compiled for one.
+  std::size_t record_bytes;
+  void (*merge)(std::byte* record, const std::byte* other);
+};
+
+struct LoopOptions {
+  SplitPtr split;
+  Box4 box;
+  Orders orders{};
+  std::optional<unsigned> collapse;
+  std::optional<DeviceKind> target;
+  bool checked = false;
+};
+
+struct Program {
+  Handlers handlers;
+  std::shared_ptr<const void> body;
+  std::vector<Use> uses;
+};
+
+/// With reductions it waits, and merges the records of all ranks into `record`.
+void run(const LoopOptions& loop, const Program& program, std::byte* record);
+
+enum class VectorUnit : std::uint8_t { baseline, avx2, avx512 };
+/// The machine's widest, or a narrower one that `YOKE_GRID_VECTORS` names.
+VectorUnit vector_unit();
+
+}  // namespace detail
+}  // namespace yoke::grid

@@ -1,0 +1,106 @@
+#pragma once
+
+// Arguments that make a loop reduce. The loop combines what its points contribute with the value that the variable has,
+// and every rank gets the result. It has the same bits for any split, any number of threads and any order of the
+// points.
+//
+// A variable is a number, or a `std::array` of numbers that are reduced each by itself.
+
+#include <array>
+#include <type_traits>
+
+#include "yoke/grid/detail/tallies.hpp"
+
+namespace yoke::grid {
+
+/// What a loop's body gets for a reduction of `Count` numbers.
+template <class Tally, class T, std::size_t Count>
+class Contribution {
+ public:
+  YOKE_ANYWHERE explicit Contribution(std::array<T, Count>& so_far) : so_far_(&so_far) {}
+
+  YOKE_ANYWHERE void take(T value) const {
+    static_assert(Count == 1, "say which element of the array takes the value");
+    take(0, value);
+  }
+  YOKE_ANYWHERE void take(std::size_t element, T value) const {
+    (*so_far_)[element] = Tally::combine((*so_far_)[element], value);
+  }
+
+ private:
+  std::array<T, Count>* so_far_;
+};
+
+namespace detail {
+
+template <class Variable>
+struct Numbers {
+  using Type = Variable;
+  static constexpr std::size_t count = 1;
+  static Type* first(Variable& variable) { return &variable; }
+};
+template <class T, std::size_t Count>
+struct Numbers<std::array<T, Count>> {
+  using Type = T;
+  static constexpr std::size_t count = Count;
+  static Type* first(std::array<T, Count>& variable) { return variable.data(); }
+};
+
+template <class Variable>
+inline constexpr bool is_real = std::is_floating_point_v<typename Numbers<Variable>::Type>;
+
+template <class Variable>
+using Wide = std::conditional_t<
+    is_real<Variable>, double,
+    std::conditional_t<std::is_signed_v<typename Numbers<Variable>::Type>, std::int64_t, std::uint64_t>>;
+
+template <class TallyType, class Variable, std::size_t Axes = 0>
+struct Reduction {
+  using Tally = TallyType;
+  using T = typename Numbers<Variable>::Type;
+  static_assert(std::is_arithmetic_v<T> && sizeof(T) <= sizeof(double), "only numbers of up to 64 bits can be reduced");
+  static constexpr std::size_t count = Numbers<Variable>::count;
+  static_assert(Axes == 0 || count == 1, "only a single number can be located");
+
+  Variable* variable;
+  Point<Axes>* where = nullptr;
+};
+
+}  // namespace detail
+
+/// Of real numbers, the error is below 2^-80 of the largest term for each term, and one rounding. Integers wrap around.
+template <class Variable>
+auto sum(Variable& variable) {
+  using Tally = std::conditional_t<detail::is_real<Variable>, detail::RealSum, detail::Whole<false>>;
+  return detail::Reduction<Tally, Variable>{&variable};
+}
+
+template <class Variable>
+auto product(Variable& variable) {
+  using Tally = std::conditional_t<detail::is_real<Variable>, detail::RealProduct, detail::Whole<true>>;
+  return detail::Reduction<Tally, Variable>{&variable};
+}
+
+/// A NaN is both the greatest and the least.
+template <class Variable>
+auto max(Variable& variable) {
+  return detail::Reduction<detail::Extreme<detail::Wide<Variable>, true>, Variable>{&variable};
+}
+
+template <class Variable>
+auto min(Variable& variable) {
+  return detail::Reduction<detail::Extreme<detail::Wide<Variable>, false>, Variable>{&variable};
+}
+
+/// If a point beats the variable, `where` becomes the first such point of the best value, in C's order.
+template <class Variable, std::size_t N>
+auto max(Variable& variable, Point<N>& where) {
+  return detail::Reduction<detail::Extreme<detail::Wide<Variable>, true>, Variable, N>{&variable, &where};
+}
+
+template <class Variable, std::size_t N>
+auto min(Variable& variable, Point<N>& where) {
+  return detail::Reduction<detail::Extreme<detail::Wide<Variable>, false>, Variable, N>{&variable, &where};
+}
+
+}  // namespace yoke::grid

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+
+#include "yoke/grid/box.hpp"
+
+/// Marks a function that loop bodies call on any device. One that is `constexpr` needs no mark.
+#ifdef __CUDACC__
+#define YOKE_ANYWHERE __host__ __device__
+#else
+#define YOKE_ANYWHERE
+#endif
+
+namespace yoke::grid {
+namespace detail {
+
+/// Sees each access of a loop that is being checked.
+class Guard {
+ public:
+  virtual void check(const Point4& point) const = 0;
+
+ protected:
+  ~Guard() = default;
+};
+
+/// Where a part's elements lie: a point's is `data[offset + point * strides]`.
+struct Frame {
+  std::byte* data = nullptr;
+  Index offset = 0;
+  Point4 strides{};
+  const Guard* guard = nullptr;
+};
+
+}  // namespace detail
+
+/// What a loop's body gets for an array. It takes the indices of the whole array, and reaches the elements that the
+/// device owns and their shadows.
+template <class T, std::size_t N>
+class View {
+ public:
+  YOKE_ANYWHERE explicit View(const detail::Frame& frame)
+      : data_(reinterpret_cast<T*>(frame.data)),
+        offset_(frame.offset),
+        strides_(detail::unpadded<N>(frame.strides)),
+        guard_(frame.guard) {}
+
+  template <std::convertible_to<Index>... Indices>
+  YOKE_ANYWHERE T& operator()(Indices... indices) const {
+    static_assert(sizeof...(Indices) == N, "an array takes one index for each of its axes");
+    return (*this)[{static_cast<Index>(indices)...}];
+  }
+
+  YOKE_ANYWHERE T& operator[](const Point<N>& point) const {
+#ifndef __CUDA_ARCH__
+    if (guard_) guard_->check(detail::padded(point));  // vectorised loops know that there is none
+#endif
+    Index place = offset_ + point[N - 1];
+    if constexpr (N > 1) place += point[N - 2] * strides_[N - 2];
+    if constexpr (N > 2) place += point[N - 3] * strides_[N - 3];
+    if constexpr (N > 3) place += point[N - 4] * strides_[N - 4];
+    return data_[place];
+  }
+
+ private:
+  T* data_;
+  Index offset_;
+  Point<N> strides_;
+  const detail::Guard* guard_;
+};
+
+}  // namespace yoke::grid

@@ -1,0 +1,212 @@
+#include "grid/check.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <cstring>
+#include <deque>
+
+#include "grid/storage.hpp"
+
+namespace yoke::grid::detail {
+namespace {
+
+using Bytes = std::vector<std::byte>;
+using yoke::detail::ElementKind;
+
+bool holds(const Box4& box, const Point4& point) {
+  for (std::size_t axis = 0; axis < max_axes; ++axis) {
+    if (point[axis] < box.begin[axis] || point[axis] >= box.end[axis]) return false;
+  }
+  return true;
+}
+
+Bytes read_whole(const Storage& array) {
+  yoke::detail::VectorStorage<Bytes> values;
+  read(array, array.split->box, {}, values);
+  return std::move(values.elements);
+}
+
+std::span<const std::byte> element_at(const Storage& array, const Bytes& bytes, const Box4& box, const Point4& point) {
+  return std::span(bytes).subspan(place_in(dense_frame(box), point) * array.element.element_bytes,
+                                  array.element.element_bytes);
+}
+
+Rehearsal::Copy copy_of(const Storage& array) {
+  const Box4& whole = array.split->box;
+  const Bytes values = read_whole(array);
+  Rehearsal::Copy copy{whole};
+  for (std::size_t axis = 0; axis < max_axes && !whole.empty(); ++axis) {
+    const Index width = array.shadows.periodic[axis] ? array.shadows.width[axis] : 0;
+    copy.box = copy.box.with(axis, -width, whole.end[axis] + width);
+  }
+  for (Index place = 0; place < copy.box.size(); ++place) {
+    Point4 point = point_at(copy.box, place);
+    for (std::size_t axis = 0; axis < max_axes; ++axis) {
+      point[axis] -= floor_quotient(point[axis], whole.end[axis]) * whole.end[axis];
+    }
+    const std::span<const std::byte> element = element_at(array, values, whole, point);
+    copy.before.insert(copy.before.end(), element.begin(), element.end());
+  }
+  copy.after = copy.before;
+  return copy;
+}
+
+template <class T>
+T value_as(std::span<const std::byte> element) {
+  T value{};
+  std::memcpy(&value, element.data(), std::min(sizeof(T), element.size()));
+  return value;
+}
+
+bool is_real(const Element& type) { return type.kind == ElementKind::floating_point && type.element_bytes <= 8; }
+
+double real_of(std::span<const std::byte> element) {
+  return element.size() == sizeof(float) ? value_as<float>(element) : value_as<double>(element);
+}
+
+std::string text_of(const Element& type, std::span<const std::byte> element) {
+  if (is_real(type))
+    return element.size() == 4 ? fmt::to_string(value_as<float>(element)) : fmt::to_string(real_of(element));
+  if (type.kind == ElementKind::other || element.size() > 8) {
+    return fmt::format(
+        "0x{:02x}", fmt::join(std::span(reinterpret_cast<const unsigned char*>(element.data()), element.size()), ""));
+  }
+  if (type.kind == ElementKind::unsigned_integer) return fmt::to_string(value_as<std::uint64_t>(element));
+  const std::size_t spare_bits = 64 - 8 * element.size();
+  return fmt::to_string(static_cast<std::int64_t>(value_as<std::uint64_t>(element) << spare_bits) >> spare_bits);
+}
+
+/// Devices fuse multiplications and additions that the serial run does not. A difference of large numbers keeps their
+/// rounding, so this is measured by the array's largest element, and allows a third of the digits.
+double tolerance_of(const Storage& array, const Bytes& values) {
+  if (!is_real(array.element)) return 0;
+  const std::size_t bytes = array.element.element_bytes;
+  double largest = 0;
+  for (std::size_t at = 0; at < values.size(); at += bytes) {
+    const double magnitude = std::fabs(real_of(std::span(values).subspan(at, bytes)));
+    if (std::isfinite(magnitude)) largest = std::max(largest, magnitude);
+  }
+  return largest * (bytes == sizeof(float) ? 2e-5 : 4e-11);
+}
+
+/// Where the serial run is.
+struct Cursor {
+  const Split& split;
+  Point4 point{};
+  std::size_t part = 0;
+};
+
+class ArgumentGuard final : public Guard {
+ public:
+  ArgumentGuard(const Cursor& cursor, std::size_t argument, const Storage& array, const Rehearsal::Copy& copy)
+      : cursor_(cursor), argument_(argument), array_(array), copy_(copy) {
+    for (std::size_t device = 0; device < array.buffers.size(); ++device) {
+      const Buffer<std::byte> buffer(array.buffers[device]);
+      on_devices_.push_back(buffer.size() > 0 ? array.site().devices[device].download(buffer).get() : Bytes());
+    }
+  }
+
+  void check(const Point4& point) const override {
+    const Box4& owned = array_.split->portions[cursor_.part].owned;
+    const Box4& held = array_.held[cursor_.part];
+    if (holds(owned, point)) return;
+    if (!holds(copy_.box, point)) refuse(point, "which is beyond the array and its periodic shadows");
+    if (!holds(held, point)) {
+      refuse(point, fmt::format("but its device holds only {}; widen the shadows", array_.split->text_of(held)));
+    }
+    unsigned axes_off = 0;
+    for (std::size_t axis = 0; axis < max_axes; ++axis) {
+      axes_off += point[axis] < owned.begin[axis] || point[axis] >= owned.end[axis] ? 1 : 0;
+    }
+    if (axes_off > 1 && !array_.shadows.corners) refuse(point, "which is in a corner; give the shadows corners");
+    if (!array_.site().is_local(cursor_.part)) return;
+    const auto shadow = element_at(array_, on_devices_[cursor_.part - array_.site().first_part()], held, point);
+    const auto original = element_at(array_, copy_.before, copy_.box, point);
+    if (std::ranges::equal(shadow, original)) return;
+    refuse(point, fmt::format("which is {} but {} in the shadow; renew the shadows first",
+                              text_of(array_.element, original), text_of(array_.element, shadow)));
+  }
+
+ private:
+  [[noreturn]] void refuse(const Point4& point, std::string_view problem) const {
+    throw TaskFailed(fmt::format("checking a loop: its point {} reaches element {} of argument {}, {}",
+                                 cursor_.split.text_of(cursor_.point), array_.split->text_of(point), argument_ + 1,
+                                 problem));
+  }
+
+  const Cursor& cursor_;
+  std::size_t argument_;
+  const Storage& array_;
+  const Rehearsal::Copy& copy_;
+  std::vector<Bytes> on_devices_;
+};
+
+}  // namespace
+
+Rehearsal::Rehearsal(const LoopOptions& loop, const Program& program) : loop_(loop), program_(program) {
+  for (const Use& use : program.uses) {
+    if (use.array && !copies_.contains(use.array.get())) copies_[use.array.get()] = copy_of(*use.array);
+  }
+  loop.split->machine.together([this] { rehearse(); });
+}
+
+void Rehearsal::rehearse() {
+  Cursor cursor{*loop_.split};
+  std::deque<ArgumentGuard> guards;
+  std::vector<Frame> frames(program_.uses.size());
+  for (std::size_t argument = 0; argument < frames.size(); ++argument) {
+    const Storage* array = program_.uses[argument].array.get();
+    if (!array) continue;
+    Copy& copy = copies_.at(array);
+    frames[argument] = dense_frame(copy.box, copy.after.data());
+    frames[argument].guard = &guards.emplace_back(cursor, argument, *array, copy);
+  }
+
+  const std::vector<Portion>& portions = loop_.split->portions;
+  const Piece whole{loop_.box, loop_.orders, loop_.box};
+  Bytes record(program_.handlers.record_bytes);
+  for (Index place = 0; place < loop_.box.size(); ++place) {
+    Piece one = whole;
+    cursor.point = point_at(loop_.box, place);
+    for (std::size_t axis = 0; axis < max_axes; ++axis) {
+      cursor.point[axis] = whole.index(axis, cursor.point[axis] - loop_.box.begin[axis]);
+      one.box = one.box.with(axis, cursor.point[axis], cursor.point[axis] + 1);
+    }
+    while (!portions[cursor.part].primary || !holds(portions[cursor.part].owned, cursor.point)) {
+      cursor.part = (cursor.part + 1) % portions.size();
+    }
+    program_.handlers.point_by_point(program_.body.get(), one, frames.data(), record.data());
+  }
+}
+
+void Rehearsal::compare() const {
+  for (std::size_t argument = 0; argument < program_.uses.size(); ++argument) {
+    if (!program_.uses[argument].writes) continue;
+    const Storage& array = *program_.uses[argument].array;
+    const Box4& box = array.split->box;
+    const Copy& copy = copies_.at(&array);
+    const Bytes values = read_whole(array);
+    const double tolerance = tolerance_of(array, copy.after);
+    loop_.split->machine.together([&] {
+      for (Index place = 0; place < box.size(); ++place) {
+        const Point4 point = point_at(box, place);
+        const auto parallel = element_at(array, values, box, point);
+        const auto serial = element_at(array, copy.after, copy.box, point);
+        if (std::ranges::equal(parallel, serial)) continue;
+        if (is_real(array.element) && (std::fabs(real_of(parallel) - real_of(serial)) <= tolerance ||
+                                       (std::isnan(real_of(parallel)) && std::isnan(real_of(serial))))) {
+          continue;
+        }
+        throw TaskFailed(
+            fmt::format("checking a loop: element {} of argument {} is {}, but {} when the loop runs serially; if its "
+                        "points depend "
+                        "on each other, say so with `across`",
+                        array.split->text_of(point), argument + 1, text_of(array.element, parallel),
+                        text_of(array.element, serial)));
+      }
+    });
+  }
+}
+
+}  // namespace yoke::grid::detail

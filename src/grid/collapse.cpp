@@ -1,0 +1,57 @@
+#include "grid/collapse.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace yoke::grid::detail {
+namespace {
+
+/// The first run also pays for page faults and cold caches.
+constexpr unsigned runs_per_candidate = 3;
+/// A team takes some tens of microseconds to wake.
+constexpr double short_seconds = 100e-6;
+
+}  // namespace
+
+CollapseTrials::CollapseTrials(const std::vector<unsigned>& candidates) {
+  for (const unsigned axes : candidates) candidates_.push_back({axes});
+}
+
+unsigned CollapseTrials::choose() {
+  const std::scoped_lock guard(mutex_);
+  Candidate& least_tried = *std::ranges::min_element(candidates_, {}, &Candidate::runs);
+  if (least_tried.runs == runs_per_candidate) {
+    return std::ranges::min_element(candidates_, {}, &Candidate::seconds_per_point)->axes;
+  }
+  ++least_tried.runs;
+  return least_tried.axes;
+}
+
+void CollapseTrials::report(unsigned choice, double seconds, Index points) {
+  const std::scoped_lock guard(mutex_);
+  double& least = std::ranges::find(candidates_, choice, &Candidate::axes)->seconds_per_point;
+  least = std::min(least, seconds / static_cast<double>(points));
+  if (seconds < short_seconds && candidates_.back().axes != 0) candidates_.push_back({0});
+}
+
+std::shared_ptr<CollapseTrials> Collapses::of(const Handlers& handlers, const Piece& piece, std::size_t axes,
+                                              const Device& device) {
+  Point4 magnitudes{};
+  for (std::size_t axis = 0; axis < max_axes; ++axis) {
+    magnitudes[axis] = static_cast<Index>(std::bit_width(static_cast<std::uint64_t>(piece.box.extent(axis))));
+  }
+  std::shared_ptr<CollapseTrials>& trials =
+      trials_[{reinterpret_cast<std::uintptr_t>(handlers.vectorised), device.erased().get(), piece.orders, magnitudes}];
+  if (trials) return trials;
+
+  std::vector<unsigned> candidates;
+  const unsigned threads = device.info().threads;
+  Index pieces = 1;
+  for (unsigned count = 1; count <= axes; ++count) {
+    pieces *= piece.box.extent(max_axes - axes + count - 1);
+    if (count == axes || (pieces >= threads && piece.orders == Orders{})) candidates.push_back(count);
+  }
+  return trials = std::make_shared<CollapseTrials>(threads == 1 ? std::vector{0U} : candidates);
+}
+
+}  // namespace yoke::grid::detail

@@ -1,0 +1,96 @@
+#include "grid/moves.hpp"
+
+#include "grid/storage.hpp"
+
+namespace yoke::grid::detail {
+namespace {
+
+Box4 shifted(Box4 box, const Point4& by) {
+  for (std::size_t axis = 0; axis < max_axes; ++axis) {
+    box = box.with(axis, box.begin[axis] + by[axis], box.end[axis] + by[axis]);
+  }
+  return box;
+}
+
+/// Appends the moves that bring the points `wanted` of `source` to the part `to`, where they lie off by `shift`.
+void fetch(const Split& source, std::size_t to, const Box4& wanted, const Point4& shift, std::vector<Move>& moves) {
+  const Site& site = source.site();
+  if (wanted.empty()) return;
+  if (source.portions[to].owned.contains(wanted)) {
+    if (site.is_local(to)) moves.push_back({to, to, wanted, shifted(wanted, shift)});
+    return;
+  }
+  const std::size_t first = site.is_local(to) ? 0 : site.first_part();
+  const std::size_t end = site.is_local(to) ? source.portions.size() : first + site.devices.size();
+  for (std::size_t from = first; from < end; ++from) {
+    const Box4 common = source.portions[from].owned & wanted;
+    if (source.portions[from].primary && !common.empty()) moves.push_back({from, to, common, shifted(common, shift)});
+  }
+}
+
+/// As `fetch`, for points that may lie any number of periods off the box.
+void fetch_around(const Split& source, std::size_t to, const Box4& region, std::vector<Move>& moves) {
+  Box4 periods;
+  for (std::size_t axis = 0; axis < max_axes; ++axis) {
+    const Index extent = source.box.end[axis];
+    periods = periods.with(axis, floor_quotient(region.begin[axis], extent),
+                           floor_quotient(region.end[axis] - 1, extent) + 1);
+  }
+  for (Index place = 0; place < periods.size(); ++place) {
+    Point4 shift = point_at(periods, place);
+    Point4 back{};
+    for (std::size_t axis = 0; axis < max_axes; ++axis) back[axis] = -(shift[axis] *= source.box.end[axis]);
+    fetch(source, to, shifted(region, back) & source.box, shift, moves);
+  }
+}
+
+/// Calls `take(part, region)` for each face, edge and corner of each part's shadows. `sides` has the directions to look
+/// in, from -1 to 1 on each axis.
+template <class Take>
+void for_each_shadow(const Storage& array, const Box4& sides, const Take& take) {
+  for (std::size_t part = 0; part < array.held.size(); ++part) {
+    const Box4& held = array.held[part];
+    const Box4& owned = array.split->portions[part].owned;
+    for (Index place = 0; place < sides.size() && !held.empty(); ++place) {
+      const Point4 side = point_at(sides, place);
+      const auto axes_off = max_axes - static_cast<std::size_t>(std::ranges::count(side, 0));
+      Box4 region = owned;
+      for (std::size_t axis = 0; axis < max_axes; ++axis) {
+        if (side[axis] < 0) region = region.with(axis, held.begin[axis], owned.begin[axis]);
+        if (side[axis] > 0) region = region.with(axis, owned.end[axis], held.end[axis]);
+      }
+      if (!region.empty() && (axes_off == 1 || (axes_off > 1 && array.shadows.corners))) take(part, region);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Move> shadow_moves(const Storage& array) {
+  std::vector<Move> moves;
+  for_each_shadow(array, {{-1, -1, -1, -1}, {2, 2, 2, 2}},
+                  [&](std::size_t part, const Box4& region) { fetch_around(*array.split, part, region, moves); });
+  return moves;
+}
+
+std::vector<Move> moves_from_behind(const Storage& array, const Orders& orders) {
+  Box4 sides;
+  for (std::size_t axis = 0; axis < max_axes; ++axis) {
+    sides = sides.with(axis, orders[axis] == Order::up ? -1 : 0, orders[axis] == Order::down ? 2 : 1);
+  }
+  std::vector<Move> moves;
+  for_each_shadow(array, sides, [&](std::size_t part, const Box4& region) {
+    fetch(*array.split, part, region & array.split->box, {}, moves);
+  });
+  return moves;
+}
+
+std::vector<Move> assignment_moves(const Split& source, const Split& destination) {
+  std::vector<Move> moves;
+  for (std::size_t part = 0; part < destination.portions.size(); ++part) {
+    fetch(source, part, destination.portions[part].owned, {}, moves);
+  }
+  return moves;
+}
+
+}  // namespace yoke::grid::detail

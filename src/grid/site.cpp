@@ -1,0 +1,46 @@
+#include "grid/site.hpp"
+
+#include <fmt/core.h>
+
+#include "core/backend.hpp"
+#include "core/event_state.hpp"
+
+namespace yoke::grid::detail {
+
+bool is_in_process(const Device& device) { return device.erased()->exportable(); }
+DeviceKind kind_of(const Device& device) { return device.erased()->kind(); }
+
+unsigned Site::tag(std::size_t from, std::size_t to) const {
+  const auto within_rank = [this](std::size_t part) { return part - first_parts[rank_of[part]]; };
+  return static_cast<unsigned>(within_rank(from) * max_devices + within_rank(to));
+}
+
+void Site::number_parts(std::span<const std::size_t> counts) {
+  first_parts = {0};
+  for (unsigned each = 0; each < counts.size(); ++each) {
+    if (counts[each] > max_devices) {
+      throw InvalidArgument(fmt::format("{} devices are too many; a rank can have {}", counts[each], max_devices));
+    }
+    rank_of.insert(rank_of.end(), counts[each], each);
+    first_parts.push_back(rank_of.size());
+  }
+}
+
+Event Site::submit(const Device& device, yoke::detail::Call call) const {
+  using yoke::detail::Submission;
+  const Submission how = devices.size() == 1 ? Submission::run_here_if_idle : Submission::wait_for_room;
+  Event event(device.erased()->submit(std::move(call), nullptr, how));
+  if (event.ready()) event.wait();  // a failure that is known is thrown where it arose
+  return event;
+}
+
+const Device& Site::stand_in(DeviceKind kind) {
+  for (const Device& device : devices) {
+    if (is_in_process(device) && kind_of(device) == kind) return device;
+  }
+  if (kind != DeviceKind::cpu) throw InvalidArgument("a loop runs only on a GPU, but this rank's devices include none");
+  if (!spare_host) spare_host = open("cpu");
+  return *spare_host;
+}
+
+}  // namespace yoke::grid::detail

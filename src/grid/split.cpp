@@ -1,0 +1,156 @@
+#include "grid/split.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <numeric>
+
+#include "core/saturating.hpp"
+
+namespace yoke::grid::detail {
+namespace {
+
+/// Leaves room to add shadows and to count bytes.
+constexpr Index max_points = Index{1} << 56;
+
+Box4 box_of(std::span<const Index> extents) {
+  Box4 box{.end = {1, 1, 1, 1}};
+  std::size_t points = 1;
+  for (std::size_t axis = 0; axis < extents.size(); ++axis) {
+    box.end[max_axes - extents.size() + axis] = extents[axis];
+    points = yoke::detail::saturating_multiply(points, std::max<Index>(extents[axis], 1));
+  }
+  if (std::ranges::min(extents) < 0 || points > max_points) {
+    throw InvalidArgument(
+        fmt::format("a layout of {} is refused; no extent may be negative, and the limit is 2^56 points",
+                    fmt::join(extents, " x ")));
+  }
+  return box;
+}
+
+void check_axis(std::size_t axis, std::size_t axes) {
+  if (axis >= axes) throw InvalidArgument(fmt::format("a layout of {} axes has no axis {}", axes, axis));
+}
+
+/// Appends a box for each weight.
+void bisect(const Box4& box, std::span<const double> weights, const Axes& axes, std::vector<Box4>& boxes) {
+  if (weights.size() <= 1) {
+    boxes.insert(boxes.end(), weights.size(), box);
+    return;
+  }
+  const auto lower = weights.first(weights.size() / 2);
+  const auto upper = weights.subspan(lower.size());
+  const long double below = std::accumulate(lower.begin(), lower.end(), 0.0L);
+  const long double above = std::accumulate(upper.begin(), upper.end(), 0.0L);
+  const std::size_t axis = std::ranges::max(axes, {}, [&](std::size_t each) { return box.extent(each); });
+  // Rounds down, but not for the weights' own rounding.
+  const long double length = below == 0 ? 0 : box.extent(axis) * (below / (below + above)) + 1e-6L;
+  const Index cut = box.begin[axis] + std::min(static_cast<Index>(length), box.extent(axis));
+  bisect(box.with(axis, box.begin[axis], cut), lower, axes, boxes);
+  bisect(box.with(axis, cut, box.end[axis]), upper, axes, boxes);
+}
+
+std::vector<Box4> cut_by_weight(const Machine& machine, const Box4& box, const Axes& axes) {
+  const Site& site = *machine.erased();
+  const auto shares_of = [&](unsigned rank) {
+    return machine.shares().subspan(site.first_parts[rank], site.first_parts[rank + 1] - site.first_parts[rank]);
+  };
+  std::vector<double> rank_shares;
+  for (unsigned rank = 0; rank < site.ranks(); ++rank) {
+    rank_shares.push_back(std::accumulate(shares_of(rank).begin(), shares_of(rank).end(), 0.0));
+  }
+  std::vector<Box4> of_ranks;
+  bisect(box, rank_shares, axes, of_ranks);
+  std::vector<Box4> of_parts;
+  for (unsigned rank = 0; rank < site.ranks(); ++rank) bisect(of_ranks[rank], shares_of(rank), axes, of_parts);
+  return of_parts;
+}
+
+/// The first index that lies at or after `cut` of the base.
+Index cut_following(const Follow& follow, Index cut, Index base_extent, Index extent) {
+  if (cut == 0 || cut == base_extent) return cut == 0 ? 0 : extent;
+  return std::clamp<Index>(-floor_quotient(follow.offset - cut, follow.stride), 0, extent);
+}
+
+}  // namespace
+
+SplitPtr split(const Machine& machine, std::span<const Index> extents, const Axes& axes) {
+  Split made{machine, extents.size(), box_of(extents), {}, std::make_shared<char>()};
+  Axes padded_axes;
+  for (const std::size_t axis : axes) {
+    check_axis(axis, made.axes);
+    padded_axes.push_back(made.first_axis() + axis);
+  }
+  if (axes.empty()) {
+    made.portions.assign(machine.shares().size(), {.owned = made.box, .primary = false});
+    made.portions[0].primary = true;
+  } else {
+    for (const Box4& box : cut_by_weight(machine, made.box, padded_axes)) {
+      made.portions.push_back({.owned = box, .idle = box.empty()});
+    }
+  }
+  return std::make_shared<const Split>(std::move(made));
+}
+
+SplitPtr align(const Split& base, std::span<const Index> extents, std::span<const Follow> axes) {
+  Split made{base.machine, extents.size(), box_of(extents), base.portions, base.family};
+  if (base.box.empty()) throw InvalidArgument("nothing can be aligned with a layout that has no points");
+  std::array<bool, max_axes> followed{};
+  for (const Follow& follow : axes) {
+    if (!follow.axis) continue;
+    check_axis(*follow.axis, base.axes);
+    if (std::exchange(followed[base.first_axis() + *follow.axis], true)) {
+      throw InvalidArgument(fmt::format("two axes follow axis {}; only one may", *follow.axis));
+    }
+    if (follow.stride < 1 || follow.offset > max_points || follow.offset < -max_points) {
+      throw InvalidArgument(
+          fmt::format("an axis follows with stride {} and offset {}; the stride must be positive, and "
+                      "the offset within 2^56",
+                      follow.stride, follow.offset));
+    }
+  }
+  for (Portion& portion : made.portions) {
+    const Box4 there = std::exchange(portion.owned, made.box);
+    for (std::size_t axis = 0; axis < max_axes; ++axis) {
+      if (!followed[axis] && (there.begin[axis] > 0 || there.extent(axis) == 0)) portion.primary = false;
+    }
+    for (std::size_t axis = made.first_axis(); axis < max_axes; ++axis) {
+      const Follow& follow = axes[axis - made.first_axis()];
+      if (!follow.axis) continue;
+      const std::size_t base_axis = base.first_axis() + *follow.axis;
+      const auto cut = [&](Index at) { return cut_following(follow, at, base.box.end[base_axis], made.box.end[axis]); };
+      portion.owned = portion.owned.with(axis, cut(there.begin[base_axis]), cut(there.end[base_axis]));
+    }
+    if (portion.idle) portion.owned = {};
+  }
+  return std::make_shared<const Split>(std::move(made));
+}
+
+const Machine& machine_of(const Split& split) { return split.machine; }
+
+std::vector<Box4> boxes_of(const Split& split) {
+  std::vector<Box4> boxes;
+  for (const Portion& portion : split.portions) boxes.push_back(portion.owned);
+  return boxes;
+}
+
+std::string Split::text_of(const Point4& point) const {
+  return fmt::format("({})", fmt::join(std::span(point).last(axes), ", "));
+}
+
+std::string Split::text_of(const Box4& part) const {
+  std::vector<std::string> ranges;
+  for (std::size_t axis = first_axis(); axis < max_axes; ++axis) {
+    ranges.push_back(fmt::format("[{}, {})", part.begin[axis], part.end[axis]));
+  }
+  return fmt::format("{}", fmt::join(ranges, " x "));
+}
+
+void Split::check_within(const Box4& part, std::string_view what) const {
+  bool is_empty = false;
+  for (std::size_t axis = 0; axis < max_axes; ++axis) is_empty = is_empty || part.end[axis] <= part.begin[axis];
+  if (is_empty || (part & box) == part) return;
+  throw InvalidArgument(fmt::format("{} {} reaches beyond the layout's {}", what, text_of(part), text_of(box)));
+}
+
+}  // namespace yoke::grid::detail

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "grid/copy_kernels.hpp"
+#include "grid/moves.hpp"
+
+namespace yoke::grid::detail {
+
+/// Carries out a list of moves, as often as wanted. Shadows, assignments and pipelines all use it.
+///
+/// The moves between two parts share one parcel on the host. The source's device packs it, MPI carries it if the ranks
+/// differ, and the destination's device unpacks it. The host waits only where MPI needs it to.
+class Transfer {
+ public:
+  Transfer(const Storage& source, const Storage& destination, std::span<const Move> moves);
+
+  void begin();
+  void end();
+
+  // The same in steps, for parts that depend on each other.
+
+  void expect();
+  void send_from(std::size_t part);
+  void deliver_to(std::size_t part);
+  void wait_until_sent();
+
+ private:
+  struct Route {
+    std::size_t from;
+    std::size_t to;
+    std::shared_ptr<Parcel> parcel;  ///< Null within one device, where `outgoing` does all.
+    yoke::detail::Call outgoing;
+    yoke::detail::Call incoming;
+    std::optional<Event> last_use;  ///< Of the parcel.
+    std::unique_ptr<wire::MpiMessage> message;
+  };
+
+  Route plan(const Storage& source, const Storage& destination, std::span<const Move> moves) const;
+  void submit(Route& route, std::size_t part, yoke::detail::Call call) const;
+  void post(Route& route) const;
+  void deliver(Route& route) const;
+
+  std::shared_ptr<Site> site_;
+  std::vector<Route> routes_;
+};
+
+}  // namespace yoke::grid::detail

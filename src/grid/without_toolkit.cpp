@@ -1,0 +1,3 @@
+#include "grid/box_copy.hpp"
+
+decltype(yoke::grid::detail::copy_boxes_on_gpu) yoke::grid::detail::copy_boxes_on_gpu = nullptr;
