@@ -10,11 +10,17 @@ target_link_libraries(parasail_align PRIVATE PkgConfig::parasail fmt::fmt)
 add_executable(time_tasks tasks/program.cpp tasks/with_openmp.cpp tasks/with_starpu.cpp tasks/with_tbb.cpp tasks/with_yoke.cpp)
 target_link_libraries(time_tasks PRIVATE yoke::yoke OpenMP::OpenMP_CXX PkgConfig::starpu TBB::tbb)
 
+# The peer gets all that this machine has, while yoke chooses at run time.
+add_library(openmp_loops OBJECT heat/with_openmp.cpp)
+target_include_directories(openmp_loops PRIVATE .)
+target_compile_options(openmp_loops PRIVATE -march=native)
+target_link_libraries(openmp_loops PUBLIC OpenMP::OpenMP_CXX)
+
 add_executable(yoke_bench
-  main.cpp align/in_process.cpp align/whole_process.cpp phylo/mrbayes.cpp phylo/traversals.cpp phylo/with_beagle.cpp
+  main.cpp heat/grid_loop.cpp heat/solver.cpp align/in_process.cpp align/whole_process.cpp phylo/mrbayes.cpp phylo/traversals.cpp phylo/with_beagle.cpp
   phylo/with_libpll.cpp server/bare_tls.cpp server/served.cpp server/transport.cpp support/process.cpp support/race.cpp tasks/comparison.cpp)
 target_link_libraries(yoke_bench PRIVATE
-  yoke_align yoke_align_internals yoke_beside_beagle OpenSSL::SSL PkgConfig::parasail pll fmt::fmt)
+  openmp_loops yoke::grid yoke_heat yoke_align yoke_align_internals yoke_beside_beagle OpenSSL::SSL PkgConfig::parasail pll fmt::fmt)
 target_compile_definitions(yoke_bench PRIVATE
   YOKE_PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" YOKE_SIMULATED_DATA="${YOKE_SIMULATED_DATA}"
   YOKE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

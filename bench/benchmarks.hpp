@@ -13,5 +13,8 @@ void bench_transport();
 void bench_served_alignment();
 void bench_mrbayes();
 void bench_traversals();
+void bench_heat();
+void bench_heat_devices();
+void bench_grid_loop();
 
 }  // namespace yoke::bench

@@ -24,7 +24,9 @@ constexpr std::array benchmarks{Benchmark{"long", bench_long_pairs},     Benchma
                                 Benchmark{"short", bench_short_pairs},   Benchmark{"huge", bench_huge_pair},
                                 Benchmark{"threads", bench_two_threads}, Benchmark{"tasks", bench_tasks},
                                 Benchmark{"transport", bench_transport}, Benchmark{"served", bench_served_alignment},
-                                Benchmark{"mrbayes", bench_mrbayes},     Benchmark{"traversal", bench_traversals}};
+                                Benchmark{"mrbayes", bench_mrbayes},     Benchmark{"traversal", bench_traversals},
+                                Benchmark{"heat", bench_heat},           Benchmark{"slabs", bench_heat_devices},
+                                Benchmark{"loop", bench_grid_loop}};
 
 void run_chosen(const std::vector<std::string_view>& names) {
   for (const std::string_view name : names) {

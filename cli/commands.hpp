@@ -10,6 +10,7 @@ namespace yoke::cli {
 void add_align_command(CLI::App& program);
 void add_bench_command(CLI::App& program);
 void add_devices_command(CLI::App& program);
+void add_heat_command(CLI::App& program);
 void add_phylo_command(CLI::App& program);
 void add_serve_command(CLI::App& program);
 void add_status_command(CLI::App& program);

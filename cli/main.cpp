@@ -55,6 +55,7 @@ int main(int argc, char** argv) try {
   program.get_formatter()->column_width(34);
   yoke::cli::add_align_command(program);
   yoke::cli::add_phylo_command(program);
+  yoke::cli::add_heat_command(program);
   yoke::cli::add_serve_command(program);
   yoke::cli::add_status_command(program);
   yoke::cli::add_devices_command(program);

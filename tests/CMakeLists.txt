@@ -49,6 +49,8 @@ yoke_add_gpu_tests(runtime
   LIBRARIES conformance_cases test_support)
 yoke_add_device_code(runtime_emulated_tests emulated cuda/emulated/planted_bugs.cu)
 
+add_subdirectory(grid)
+
 if(YOKE_WITH_MPI AND NOT YOKE_SANITIZE)
   add_dependencies(runtime_tests yoke_mpi)
   set_target_properties(runtime_tests PROPERTIES BUILD_RPATH ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})

@@ -9,6 +9,7 @@
 #include "commands.hpp"
 #include "support/flags.hpp"
 #include "yoke/align/align.hpp"
+#include "yoke/heat/solver.hpp"
 #include "yoke/phylo/engine.hpp"
 #include "yoke/plugin.hpp"
 #include "yoke/trace.hpp"
@@ -19,6 +20,12 @@ namespace {
 std::string variable(const char* name) {
   const char* value = secure_getenv(name);
   return value ? value : "";
+}
+
+/// No error, since the tasks may each have a job of their own. The second says it, as a lone one need not.
+void note_unjoined_tasks() {
+  if (variable("SLURM_PROCID") != "1" || variable("YOKE_MPI") == "0") return;
+  std::cerr << "yoke: note that each task of srun runs by itself; join them with srun --mpi=pmix, or set YOKE_MPI=0\n";
 }
 
 }  // namespace
@@ -58,28 +65,41 @@ std::vector<std::string> DeviceFlags::chosen_specs() const {
   return listed.empty() ? default_specs() : listed;
 }
 
-OpenDevices::OpenDevices(const DeviceFlags& flags, Cluster* cluster) {
-  if (!flags.trace_path.empty() && (!cluster || cluster->is_host())) {
+DeviceSetup::DeviceSetup(const DeviceFlags& flags, bool traces)
+    : options_{.threads = flags.threads,
+               .memory_bytes = flags.memory_bytes,
+               .policy = flags.policy,
+               .pinned = flags.pinned,
+               .key_file = flags.key_file} {
+  if (traces && !flags.trace_path.empty()) {
     trace_file_.emplace(flags.trace_path);
     trace_stream_.open(fmt::format("/dev/fd/{}", trace_file_->descriptor()), std::ios::app);
-    trace_ = std::make_shared<Trace>(trace_stream_);
+    options_.trace = std::make_shared<Trace>(trace_stream_);
   }
-  DeviceOptions options{.threads = flags.threads,
-                        .memory_bytes = flags.memory_bytes,
-                        .policy = flags.policy,
-                        .trace = trace_,
-                        .pinned = flags.pinned,
-                        .key_file = flags.key_file};
-  align::register_kernels(options.kernels);
-  phylo::register_kernels(options.kernels);
-  register_bench_kernels(options.kernels);
-  for (const std::string& plugin : flags.plugins) load_plugin(plugin, options.kernels);
-  const std::vector<std::string> specs = flags.chosen_specs();
-  pool_ = with_users_options([&] { return cluster ? cluster->open(specs, options) : open_pool(specs, options); });
+  align::register_kernels(options_.kernels);
+  phylo::register_kernels(options_.kernels);
+  heat::register_kernels(options_.kernels);
+  register_bench_kernels(options_.kernels);
+  for (const std::string& plugin : flags.plugins) load_plugin(plugin, options_.kernels);
 }
 
-OpenDevices::~OpenDevices() {
-  if (trace_) trace_->finish();
+DeviceSetup::~DeviceSetup() {
+  if (options_.trace) options_.trace->finish();
+}
+
+void DeviceSetup::finish() {
+  if (!options_.trace) return;
+  std::exchange(options_.trace, nullptr)->finish();
+  trace_stream_.close();
+  if (!trace_stream_) throw IoError(fmt::format("cannot write the trace to {}", trace_file_->name()));
+  trace_file_->commit();
+}
+
+OpenDevices::OpenDevices(const DeviceFlags& flags, Cluster* cluster)
+    : setup_(flags, cluster == nullptr || cluster->is_host()) {
+  const std::vector<std::string> specs = flags.chosen_specs();
+  const DeviceOptions& options = setup_.options();
+  pool_ = with_users_options([&] { return cluster ? cluster->open(specs, options) : open_pool(specs, options); });
 }
 
 const Device& OpenDevices::only() const {
@@ -88,21 +108,9 @@ const Device& OpenDevices::only() const {
   return devices.front();
 }
 
-void OpenDevices::finish() {
-  if (!trace_) return;
-  std::exchange(trace_, nullptr)->finish();
-  trace_stream_.close();
-  if (!trace_stream_) throw IoError(fmt::format("cannot write the trace to {}", trace_file_->name()));
-  trace_file_->commit();
-}
-
 void work_on_devices(const DeviceFlags& flags, const std::function<void(OpenDevices&)>& work) {
   Cluster cluster;
-  // No error, since the tasks may each have a job of their own. The second says it, as a lone one need not.
-  if (cluster.is_host() && variable("SLURM_PROCID") == "1" && variable("YOKE_MPI") != "0") {
-    std::cerr
-        << "yoke: note that each task of srun runs by itself; join them with srun --mpi=pmix, or set YOKE_MPI=0\n";
-  }
+  if (cluster.is_host()) note_unjoined_tasks();
   OpenDevices devices(flags, &cluster);
   if (!cluster.is_host()) return;
   work(devices);
@@ -110,6 +118,33 @@ void work_on_devices(const DeviceFlags& flags, const std::function<void(OpenDevi
     if (device.lost())
       std::cerr << fmt::format("yoke: note that {} was lost on the way; the output is whole\n", device.info().name);
   }
+}
+
+void MachineFlags::add_to(CLI::App& command) {
+  devices.add_to(command);
+  CLI::Option* given =
+      command
+          .add_option("--rank-weights", rank_weights, "Each MPI rank's share of the work (default: YOKE_RANK_WEIGHTS)")
+          ->delimiter(',')
+          ->type_name("W,W")
+          ->group("Device");
+  command.add_flag("--balance", balances, "Weight the devices by their speed on a short trial")
+      ->excludes(given)
+      ->group("Device");
+}
+
+void work_on_machine(const MachineFlags& flags, const std::function<void(const grid::Machine&)>& work) {
+  DeviceSetup setup(flags.devices, true);
+  with_users_options([&] {
+    try {
+      const grid::Machine machine({flags.devices.chosen_specs(), flags.rank_weights, setup.options()});
+      if (machine.ranks() == 1) note_unjoined_tasks();
+      work(machine);
+      if (machine.rank() == 0) setup.finish();
+    } catch (const grid::SharedError& error) {
+      if (error.rank == 0) throw;
+    }
+  });
 }
 
 }  // namespace yoke::cli

@@ -1,5 +1,5 @@
 yoke_add_tests(cli
-  SOURCES align_answers_test.cpp align_usage_test.cpp cluster_test.cpp device_commands_test.cpp gpu_test.cpp
+  SOURCES align_answers_test.cpp align_usage_test.cpp cluster_test.cpp device_commands_test.cpp gpu_test.cpp heat_test.cpp
           install_test.cpp loss_test.cpp mrbayes_test.cpp output_test.cpp phylo_test.cpp plugin_test.cpp
           serve_test.cpp sharing_test.cpp
   LIBRARIES yoke_beside_beagle nlohmann_json::nlohmann_json)
@@ -12,7 +12,7 @@ target_compile_definitions(cli_tests PRIVATE
   YOKE_SANITIZE="${YOKE_SANITIZE}"
   YOKE_HAS_CUDA=$<BOOL:${YOKE_HAS_CUDA}>
   YOKE_MPIRUN="$<$<BOOL:${YOKE_WITH_MPI}>:${MPIEXEC_EXECUTABLE}>")
-add_dependencies(cli_tests yoke_command)
+add_dependencies(cli_tests example_jacobi yoke_command)
 if(YOKE_HAS_CUDA)
   add_dependencies(cli_tests yoke_command_emulated)
 endif()

@@ -1,0 +1,107 @@
+#include "yoke/heat/solver.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "benchmarks.hpp"
+#include "heat/with_openmp.hpp"
+#include "support/race.hpp"
+
+namespace yoke::bench {
+namespace {
+
+using heat::Precision;
+
+constexpr int timed_steps = 48;
+constexpr int heat_rounds = 11;
+
+/// It has taken enough steps to have chosen its blocking.
+heat::Solver warm_solver(std::vector<std::string> devices, Precision precision, const heat::Schedule& schedule = {}) {
+  grid::MachineOptions options{std::move(devices)};
+  heat::register_kernels(options.device.kernels);
+  heat::Solver solver(grid::Machine(options), {.size = {heat_nx, heat_ny, heat_nz}, .precision = precision}, schedule);
+  solver.advance(std::int64_t{2} * timed_steps);
+  return solver;
+}
+
+const char* name_of(Precision precision) { return precision == Precision::single ? "float" : "double"; }
+
+template <class Real>
+void race_openmp(Precision precision) {
+  print_heading(fmt::format("Heat, 400x400x300, {} steps of the 11-point stencil in {}, all cores", timed_steps,
+                            name_of(precision)));
+  OpenMpHeat<Real> peer;
+  std::int64_t best_rows = 0;
+  double least_seconds = INFINITY;
+  for (int round = 0; round < 2; ++round) {
+    for (const std::int64_t rows : {0, 10, 16, 25, 40, 67, 100, 199}) {
+      const double seconds = seconds_of([&] { peer.advance(timed_steps / 8, rows); });
+      if (seconds < least_seconds) std::tie(least_seconds, best_rows) = std::pair(seconds, rows);
+    }
+  }
+  heat::Solver solver = warm_solver({"cpu"}, precision);
+  const std::array rivals{Rival{fmt::format("OpenMP, blocks of {} rows", best_rows == 0 ? heat_ny - 2 : best_rows),
+                                [&] {
+                                  return Outcome{seconds_of([&] { peer.advance(timed_steps, best_rows); }), {1}};
+                                }},
+                          Rival{"yoke", [&] {
+                                  const double right = peer.mean();
+                                  rest_openmp();
+                                  const double seconds = seconds_of([&] { solver.advance(timed_steps); });
+                                  const double error = std::abs(solver.survey().mean / right - 1);
+                                  return Outcome{seconds, {error < (sizeof(Real) == 4 ? 1e-5 : 1e-10)}};
+                                }}};
+  const std::vector<Standing> standings = race(rivals, {1}, heat_rounds);
+  for (const Standing& standing : standings) print_standing(standing, heat_cells * timed_steps);
+  print_verdict("against OpenMP", ratio(standings[0].seconds, standings[1].seconds), "x", Bound::at_least, 2.2);
+}
+
+void race_slabs(Precision precision, const std::vector<std::string>& cores) {
+  print_heading(fmt::format("The same in {} on one-core devices", name_of(precision)));
+  heat::Solver whole = warm_solver({cores[0]}, precision);
+  double right = 0;
+  const auto on_two = [&](const std::string& name, const heat::Schedule& schedule) {
+    const auto solver = std::make_shared<heat::Solver>(warm_solver(cores, precision, schedule));
+    return Rival{name, [&right, solver, is_exact = schedule.halo == heat::Halo::exact] {
+                   const double seconds = seconds_of([&] { solver->advance(timed_steps); });
+                   const double error = std::abs(solver->survey().mean / right - 1);
+                   return Outcome{seconds, {error <= (is_exact ? 0 : 0.1)}};
+                 }};
+  };
+  const std::array rivals{
+      Rival{"one device",
+            [&] {
+              const double seconds = seconds_of([&] { whole.advance(timed_steps); });
+              right = whole.survey().mean;
+              return Outcome{seconds, {1}};
+            }},
+      on_two("two, exact, async", {}),
+      on_two("two, exact, barrier", {heat::Strategy::barrier}),
+      on_two("two, exact, fork-join", {heat::Strategy::fork_join}),
+      on_two("two, stale every 10 steps", {.halo = heat::Halo::stale, .exchange_every = 10}),
+      on_two("two, never exchanging", {.halo = heat::Halo::stale, .exchange_every = heat::Schedule::never})};
+  const std::vector<Standing> standings = race(rivals, {1}, heat_rounds);
+  for (const Standing& standing : standings) print_standing(standing, heat_cells * timed_steps);
+  fmt::print("  without any exchange, this machine gives {:.2f}x\n",
+             ratio(standings[0].seconds, standings.back().seconds));
+  print_verdict("two devices against one, exactly", ratio(standings[0].seconds, standings[1].seconds), "x",
+                Bound::at_least, 1.9);
+}
+
+}  // namespace
+
+void bench_heat() {
+  race_openmp<float>(Precision::single);
+  race_openmp<double>(Precision::full);
+}
+
+void bench_heat_devices() {
+  const std::vector<unsigned> cores = open("cpu", {.pinned = true}).info().cores;
+  if (cores.size() < 2) return print_heading("SKIPPED: two devices need two cores");
+  for (const Precision precision : {Precision::single, Precision::full}) {
+    race_slabs(precision, {fmt::format("cpu:{}", cores.front()), fmt::format("cpu:{}", cores.back())});
+  }
+}
+
+}  // namespace yoke::bench

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <CLI/App.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/device_flags.hpp"
+#include "yoke/heat/files.hpp"
+#include "yoke/heat/solver.hpp"
+
+namespace yoke::cli {
+
+/// The options of `yoke heat` that say what to solve.
+struct ProblemFlags {
+  void add_to(CLI::App& command);
+  void check() const;
+
+  /// Opens the files.
+  heat::Problem problem() const;
+  std::vector<std::string> paths() const;
+
+  std::optional<heat::Size> size;
+  std::optional<int> stencil;
+  heat::Precision precision = heat::Precision::full;
+  int contour = 0;
+  std::string initial;
+  std::optional<heat::Faces> faces;
+  std::optional<double> diffusivity;
+  std::optional<std::array<double, 3>> spacing;
+  std::optional<double> time_step;
+  std::string conductivity;
+  std::string source;
+  std::string restart;
+
+ private:
+  bool is_physical() const { return diffusivity || spacing || time_step || !conductivity.empty(); }
+};
+
+struct HeatFlags {
+  void add_to(CLI::App& command);
+  /// Throws `UsageError`.
+  void check() const;
+
+  ProblemFlags problem;
+  heat::Schedule schedule;
+  bool reports_error = false;
+
+  std::optional<std::int64_t> steps;
+  std::optional<std::int64_t> last_step;
+  std::optional<double> tolerance;
+  std::int64_t check_every = 100;
+
+  std::vector<std::string> outputs;
+  std::optional<heat::Slice> slice;
+  std::int64_t snapshot_every = 0;
+  std::string checkpoint;
+  std::int64_t checkpoint_every = 0;
+  bool json = false;
+  bool quiet = false;
+  MachineFlags machine;
+};
+
+}  // namespace yoke::cli

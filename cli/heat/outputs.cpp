@@ -1,0 +1,98 @@
+#include "heat/outputs.hpp"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "support/flags.hpp"
+
+namespace yoke::cli {
+namespace {
+
+heat::Sink sink_to(const OutputFile* file) {
+  return [file](std::string_view bytes) {
+    if (file) file->write(bytes);
+  };
+}
+
+}  // namespace
+
+FieldFormat format_of(const std::string& path) {
+  const std::string extension = CLI::detail::to_lower(std::filesystem::path(path).extension());
+  if (extension == ".vti") return FieldFormat::vti;
+  if (extension == ".png") return FieldFormat::png;
+  if (extension == ".npy" || extension.empty()) return FieldFormat::npy;
+  throw UsageError(fmt::format("{} is of no known format; an output ends in .npy, .vti or .png", path));
+}
+
+HeatOutputs::HeatOutputs(const HeatFlags& flags, const grid::Machine& machine, const heat::Size& size)
+    : flags_(flags), machine_(machine), slice_(flags.slice.value_or(heat::Slice{heat::Slice::Axis::z, size.nz / 2})) {
+  machine.together([&] {
+    const auto axis = static_cast<std::size_t>(slice_.axis);
+    if (const std::int64_t cells = std::array{size.nx, size.ny, size.nz}[axis]; flags.slice && slice_.index >= cells) {
+      throw InvalidArgument(fmt::format("--slice {0}={1} is outside the grid; {0} goes from 0 to {2}", "xyz"[axis],
+                                        slice_.index, cells - 1));
+    }
+  });
+  for (const std::string& path : flags.outputs) last_.push_back(open(path));
+  if (!flags.checkpoint.empty()) checkpoint_ = open(flags.checkpoint);
+}
+
+HeatOutputs::File HeatOutputs::open(const std::string& path) const {
+  File file;
+  machine_.together([&] {
+    if (machine_.rank() == 0) file = std::make_unique<OutputFile>(path);
+  });
+  return file;
+}
+
+std::string HeatOutputs::write(const heat::Solver& solver, const std::string& path, const File& file) const {
+  const heat::Problem state = solver.state();
+  heat::Field& field = *std::get<std::shared_ptr<heat::Field>>(state.initial);
+  const heat::Sink sink = sink_to(file.get());
+  std::string legend;
+  switch (format_of(path)) {
+    case FieldFormat::npy: heat::write_npy(field, state.precision, sink); break;
+    case FieldFormat::vti:
+      heat::write_vti(field, state.precision, state.physics.value_or(heat::Physics()).spacing,
+                      static_cast<double>(solver.steps_done()) * solver.time_step(), sink);
+      break;
+    case FieldFormat::png:
+      const auto [least, greatest] = heat::write_png(field, slice_, sink);
+      legend = fmt::format("{} shows {}={}, from {:.6g} in black to {:.6g} in pale yellow", path,
+                           "xyz"[static_cast<std::size_t>(slice_.axis)], slice_.index, least, greatest);
+  }
+  if (file) file->commit();
+  return legend;
+}
+
+void HeatOutputs::write_snapshots(const heat::Solver& solver) const {
+  for (std::filesystem::path path : flags_.outputs) {
+    path.replace_filename(
+        fmt::format("{}-{:06}{}", path.stem().string(), solver.steps_done(), path.extension().string()));
+    machine_.together([&] {
+      std::vector<std::string> inputs = flags_.problem.paths();
+      inputs.push_back(flags_.checkpoint);
+      check_distinct(std::array{path.string()}, inputs);
+    });
+    write(solver, path, open(path));
+  }
+}
+
+void HeatOutputs::write_checkpoint(const heat::Solver& solver) {
+  const File file = std::exchange(has_checkpoint_, true) ? open(flags_.checkpoint) : std::move(checkpoint_);
+  heat::write_checkpoint(solver.state(), sink_to(file.get()));
+  if (file) file->commit();
+}
+
+std::vector<std::string> HeatOutputs::write_last(const heat::Solver& solver) {
+  if (!flags_.checkpoint.empty()) write_checkpoint(solver);
+  std::vector<std::string> legends;
+  for (std::size_t output = 0; output < last_.size(); ++output) {
+    legends.push_back(write(solver, flags_.outputs[output], last_[output]));
+  }
+  std::erase(legends, "");
+  return legends;
+}
+
+}  // namespace yoke::cli

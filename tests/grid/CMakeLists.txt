@@ -1,0 +1,40 @@
+foreach(variant ${YOKE_VARIANTS})
+  yoke_variant_suffix(${variant})
+  add_library(grid_loops${suffix} STATIC)
+  target_link_libraries(grid_loops${suffix} PUBLIC yoke_with_loops${suffix})
+  yoke_add_loop_code(grid_loops${suffix} ${variant} loops.cu)
+endforeach()
+
+add_library(grid_cases OBJECT array_test.cpp loop_test.cpp)
+target_link_libraries(grid_cases PRIVATE yoke_api yoke_loop_options)
+yoke_compile_as_tests(grid_cases)
+
+yoke_add_tests(grid SOURCES machine_test.cpp LIBRARIES grid_cases grid_loops)
+target_include_directories(grid_tests PRIVATE $<TARGET_PROPERTY:yoke_grid,INTERFACE_INCLUDE_DIRECTORIES>)
+yoke_add_gpu_tests(grid SOURCES gpu_machines.cpp VARIANT_OF grid_loops LIBRARIES grid_cases)
+
+if(YOKE_SANITIZE)
+  return()
+endif()
+
+function(add_grid_run name)
+  add_test(NAME Grid.${name} COMMAND ${ARGN})
+  set_tests_properties(Grid.${name} PROPERTIES LABELS grid TIMEOUT 300 FAIL_REGULAR_EXPRESSION " 0 tests from")
+endfunction()
+
+foreach(vectors avx2 none)
+  add_grid_run(vectors_${vectors} ${CMAKE_COMMAND} -E env YOKE_GRID_VECTORS=${vectors} $<TARGET_FILE:grid_tests> --gtest_filter=*/team)
+endforeach()
+
+if(YOKE_WITH_MPI)
+  find_package(MPI REQUIRED COMPONENTS CXX)
+  add_executable(grid_adopting adopting.cpp)
+  target_link_libraries(grid_adopting PRIVATE yoke::grid MPI::MPI_CXX)
+  target_compile_options(grid_adopting PRIVATE -O0)
+  add_dependencies(grid_tests yoke_mpi)
+
+  set(mpirun ${MPIEXEC_EXECUTABLE} --allow-run-as-root --oversubscribe --bind-to none -n)
+  add_grid_run(two_ranks ${mpirun} 2 $<TARGET_FILE:grid_tests> --gtest_filter=*/several --gtest_brief=1)
+  add_grid_run(five_ranks ${mpirun} 5 $<TARGET_FILE:grid_tests> --gtest_filter=*/alone --gtest_brief=1)
+  add_grid_run(adopted_communicator ${mpirun} 3 $<TARGET_FILE:grid_adopting>)
+endif()

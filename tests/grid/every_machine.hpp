@@ -1,0 +1,92 @@
+#pragma once
+
+#include <random>
+#include <string>
+#include <vector>
+
+#include "grid/loops.hpp"
+#include "support/gpu.hpp"
+#include "support/matchers.hpp"
+
+namespace yoke::testing {
+
+struct MachineKind {
+  std::string name;
+  std::vector<std::string> devices;
+  unsigned threads = 1;
+};
+
+/// Under `mpirun`, each rank has these devices.
+class EveryMachine : public ::testing::TestWithParam<MachineKind> {
+ public:
+  static std::string name_of(const ::testing::TestParamInfo<MachineKind>& kind) { return kind.param.name; }
+
+ protected:
+  void SetUp() override {
+    if (GetParam().devices.back().starts_with("cuda") && !has_gpu()) GTEST_SKIP() << no_gpu;
+    machine_.emplace(grid::MachineOptions{GetParam().devices, {}, {.threads = GetParam().threads}});
+  }
+
+  const grid::Machine& machine() const { return *machine_; }
+
+  Index between(Index least, Index greatest) { return std::uniform_int_distribution(least, greatest)(random); }
+
+  /// Uneven, and now and then 0.
+  grid::Machine reweighted() {
+    std::vector<double> weights(machine().shares().size());
+    for (double& weight : weights) weight = static_cast<double>(between(0, 5));
+    weights[between(0, std::ssize(weights) - 1)] += 1;
+    return machine().weighted(weights);
+  }
+
+  /// On some of the axes, or on none.
+  template <std::size_t N>
+  grid::Layout<N> any_layout(const grid::Point<N>& extents) {
+    grid::Axes axes;
+    for (std::size_t axis = 0; axis < N; ++axis) {
+      if (between(0, 2) > 0) axes.push_back(axis);
+    }
+    return {reweighted(), extents, axes};
+  }
+
+  template <class T, std::size_t N>
+  std::vector<T> fill_at_random(const grid::Array<T, N>& array) {
+    std::vector<T> values(array.box().size());
+    for (T& value : values) value = static_cast<T>(random() >> (std::is_integral_v<T> ? 0 : 44));
+    array.write(array.box(), values);
+    return values;
+  }
+
+  /// All ranks draw the same numbers.
+  std::mt19937_64 random{static_cast<std::uint64_t>(GTEST_FLAG_GET(random_seed))};
+
+ private:
+  std::optional<grid::Machine> machine_;
+};
+
+/// A whole array on the host, whose indices wrap around.
+template <class T>
+struct Torus {
+  T& operator()(Index i, Index j, Index k) const {
+    const auto wrap = [&](Index index, int axis) { return (index % extents[axis] + extents[axis]) % extents[axis]; };
+    return (*values)[(wrap(i, 0) * extents[1] + wrap(j, 1)) * extents[2] + wrap(k, 2)];
+  }
+
+  std::vector<T>* values;
+  grid::Point<3> extents;
+};
+
+/// In C's order, or backwards on the axes that go down.
+template <class Visit>
+void for_each_point(const grid::Box<3>& box, const Visit& visit, const std::array<grid::Order, 3>& orders = {}) {
+  const auto index = [&](int axis, Index step) {
+    return orders[axis] == grid::Order::down ? box.end[axis] - 1 - step : box.begin[axis] + step;
+  };
+  for (Index i = 0; i < box.extent(0); ++i) {
+    for (Index j = 0; j < box.extent(1); ++j) {
+      for (Index k = 0; k < box.extent(2); ++k) visit(index(0, i), index(1, j), index(2, k));
+    }
+  }
+}
+
+}  // namespace yoke::testing

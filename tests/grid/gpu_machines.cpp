@@ -1,0 +1,10 @@
+#include "grid/every_machine.hpp"
+
+namespace yoke::testing {
+
+INSTANTIATE_TEST_SUITE_P(Grid, EveryMachine,
+                         ::testing::Values(MachineKind{"gpu", {"cuda:0"}, 2},
+                                           MachineKind{"mixed", {"cuda:0", "cpu", "cuda:0"}, 2}),
+                         EveryMachine::name_of);
+
+}  // namespace yoke::testing

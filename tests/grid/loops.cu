@@ -1,0 +1,52 @@
+#include "loops.hpp"
+
+namespace yoke::testing {
+
+using grid::Array;
+using grid::Loop;
+
+void mix_surroundings(const Loop<3>& loop, const Array<Word, 3>& from, const Array<Word, 3>& to) {
+  loop.run(YOKE_BODY((auto i, auto j, auto k, auto u, auto v) { v(i, j, k) = surroundings(u, i, j, k); }), read(from),
+           write(to));
+}
+
+Word sweep(const Loop<3>& loop, const std::array<grid::Order, 3>& orders, const Array<Word, 3>& array) {
+  Word total = 0;
+  const auto body = YOKE_BODY((auto i, auto j, auto k, auto u, auto sum) {
+    u(i, j, k) = along_orders(u, orders, i, j, k);
+    sum.take(u(i, j, k));
+  });
+  loop.across(orders).run(body, write(array), grid::sum(total));
+  return total;
+}
+
+void add_indices(const Loop<4>& loop, const Array<std::int32_t, 4>& array) {
+  const auto body = YOKE_BODY((int a, int b, int c, int d, grid::View<std::int32_t, 4> u) {
+    u(a, b, c, d) += ((a * 100 + b) * 100 + c) * 100 + d;
+  });
+  loop.run(body, write(array));
+}
+
+void restrict_and_prolong(const Array<double, 1>& fine, const Array<double, 1>& coarse) {
+  const auto weigh = YOKE_BODY((auto q, auto f, auto c) { c(q) = f(2 * q) + 2 * f(2 * q + 1) + f(2 * q + 2); });
+  const auto interpolate = YOKE_BODY((auto i, auto c, auto f) { f(i) = c((i + 1) / 2 - 1) + c(i / 2); });
+  fine.renew_shadows();
+  Loop(coarse.layout()).run(weigh, read(fine), write(coarse));
+  coarse.renew_shadows();
+  Loop(fine.layout()).run(interpolate, read(coarse), write(fine));
+}
+
+void reduce(const Loop<2>& loop, const Array<double, 2>& array, Reductions& into) {
+  const auto body = YOKE_BODY((auto i, auto j, auto u, auto sum, auto product, auto greatest, auto least, auto signs) {
+    sum.take(u(i, j));
+    product.take(u(i, j));
+    greatest.take(u(i, j));
+    least.take(static_cast<float>(u(i, j)));
+    signs.take(0, u(i, j) < 0 ? 1 : 0);
+    signs.take(1, u(i, j) < 0 ? 0 : 1);
+  });
+  loop.run(body, read(array), grid::sum(into.sum), grid::product(into.product),
+           grid::max(into.greatest, into.greatest_at), grid::min(into.least, into.least_at), grid::sum(into.signs));
+}
+
+}  // namespace yoke::testing

@@ -1,0 +1,59 @@
+#pragma once
+
+// Loops with code for every kind of device. Each body is a function here too, so that a test can run it serially.
+
+#include <cmath>
+
+#include "yoke/grid.hpp"
+
+namespace yoke::testing {
+
+using grid::Index;
+using Word = std::uint64_t;
+
+/// Wraps around, and tells its arguments apart.
+constexpr Word mixed(Word a, Word b) { return (a ^ (a >> 29)) * 0x9E3779B97F4A7C15 + b; }
+
+/// Of the 27 elements around a point.
+template <class Array>
+constexpr Word surroundings(const Array& u, Index i, Index j, Index k) {
+  Word all = 0;
+  for (int near = 0; near < 27; ++near) all = mixed(all, u(i + near / 9 - 1, j + near / 3 % 3 - 1, k + near % 3 - 1));
+  return all;
+}
+void mix_surroundings(const grid::Loop<3>& loop, const grid::Array<Word, 3>& from, const grid::Array<Word, 3>& to);
+
+/// Of the elements up to two off along each axis that has an order, and of two that are off along all of those.
+template <class Array>
+constexpr Word along_orders(const Array& u, const std::array<grid::Order, 3>& orders, Index i, Index j, Index k) {
+  const auto step = [&](int axis) {
+    return orders[axis] == grid::Order::any ? 0 : orders[axis] == grid::Order::up ? 1 : -1;
+  };
+  const Index a = step(0);
+  const Index b = step(1);
+  const Index c = step(2);
+  Word all = mixed(u(i - a, j - b, k - c), u(i + a, j + b, k + c));
+  for (Index by = -2; by <= 2; ++by)
+    all = mixed(mixed(mixed(all, u(i + by * a, j, k)), u(i, j + by * b, k)), u(i, j, k + by * c));
+  return all;
+}
+/// Also adds up the new values.
+Word sweep(const grid::Loop<3>& loop, const std::array<grid::Order, 3>& orders, const grid::Array<Word, 3>& array);
+
+void add_indices(const grid::Loop<4>& loop, const grid::Array<std::int32_t, 4>& array);
+
+/// Coarse point q lies on fine point 2q + 1, and both are periodic.
+void restrict_and_prolong(const grid::Array<double, 1>& fine, const grid::Array<double, 1>& coarse);
+
+struct Reductions {
+  double sum = 0;
+  double product = 1;
+  double greatest = -INFINITY;
+  float least = INFINITY;
+  grid::Point<2> greatest_at{-1, -1};
+  grid::Point<2> least_at{-1, -1};
+  std::array<std::int32_t, 2> signs{};  ///< How many are negative, and how many are not.
+};
+void reduce(const grid::Loop<2>& loop, const grid::Array<double, 2>& array, Reductions& into);
+
+}  // namespace yoke::testing

@@ -1,0 +1,160 @@
+// The format is described in docs/heat-formats.md. A change to it needs a new version, and a reader for the old one.
+
+#include <fmt/core.h>
+#include <zlib.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "io/byte_input.hpp"
+#include "io/encoding.hpp"
+#include "yoke/error.hpp"
+
+namespace yoke::heat {
+namespace {
+
+constexpr std::array<char, 8> checkpoint_magic{'Y', 'O', 'K', 'E', 'H', 'E', 'A', 'T'};
+constexpr std::uint32_t checkpoint_version = 1;
+
+struct Preamble {
+  std::array<char, 8> magic = checkpoint_magic;
+  std::uint32_t version = checkpoint_version;
+};
+
+struct Header {
+  std::array<std::int64_t, 3> size;
+  std::int64_t steps_done;
+  double diffusivity;
+  std::array<double, 3> spacing;
+  double time_step;
+  std::uint8_t number_bytes;
+  std::uint8_t stencil;
+  std::uint8_t has_conductivity;
+  std::uint8_t has_source;
+  std::array<std::uint8_t, 6> faces;
+  std::array<std::uint8_t, 6> unused;
+};
+static_assert(sizeof(Preamble) == 12 && sizeof(Header) == 88);
+
+using Checksum = std::uint32_t;
+
+template <class T>
+std::span<char> chars_of(T& value) {
+  return {reinterpret_cast<char*>(&value), sizeof(T)};
+}
+
+Checksum checksum_of(std::span<const char> bytes) {
+  return crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+}
+
+void write_checked(std::span<const char> bytes, const Sink& sink) {
+  Checksum checksum = checksum_of(bytes);
+  sink({bytes.data(), bytes.size()});
+  sink({chars_of(checksum).data(), sizeof(checksum)});
+}
+
+[[noreturn]] void reject_damaged(const ByteInput& input) {
+  throw BadInput(
+      fmt::format("{} is damaged before byte {}; use an earlier checkpoint", input.origin(), input.offset()));
+}
+
+void read_checked(ByteInput& input, std::span<char> bytes) {
+  Checksum checksum = 0;
+  input.read(bytes);
+  input.read(chars_of(checksum));
+  if (checksum != checksum_of(bytes)) reject_damaged(input);
+}
+
+/// The fields lie in the order in which a solver reads them, so a pipe will do.
+class StoredField final : public Field {
+ public:
+  StoredField(std::shared_ptr<ByteInput> input, const Header& header, std::uint64_t fields_before)
+      : input_(std::move(input)),
+        size_{header.size[0], header.size[1], header.size[2]},
+        type_{.bytes = header.number_bytes},
+        planes_before_(fields_before * size_.nz) {}
+
+  Size size() const override { return size_; }
+  std::string name() const override { return input_->origin(); }
+
+  void read_plane(std::int64_t z, std::span<double> values) override {
+    check_plane(*this, z, values);
+    std::vector<char> bytes(values.size() * type_.bytes);
+    input_->seek(sizeof(Preamble) + sizeof(Header) + sizeof(Checksum) +
+                 (planes_before_ + z) * (bytes.size() + sizeof(Checksum)));
+    read_checked(*input_, bytes);
+    type_.decode(bytes, values);
+  }
+
+ private:
+  std::shared_ptr<ByteInput> input_;
+  Size size_;
+  NumberType type_;
+  std::uint64_t planes_before_;
+};
+
+Header read_header(ByteInput& input) {
+  Preamble preamble{{}, 0};
+  if (input.read_some(chars_of(preamble)) < sizeof(preamble) || preamble.magic != checkpoint_magic) {
+    throw BadInput(fmt::format("{} is not a checkpoint of yoke heat", input.origin()));
+  }
+  if (preamble.version != checkpoint_version) {
+    throw BadInput(
+        fmt::format("{} is a checkpoint of version {}, and this release reads version {}; use a later release",
+                    input.origin(), preamble.version, checkpoint_version));
+  }
+  Header header{};
+  read_checked(input, chars_of(header));
+  double cells = 1;
+  for (const std::int64_t extent : header.size) cells *= static_cast<double>(extent);
+  if (std::ranges::min(header.size) < 1 || cells > 0x1p56 || (header.number_bytes != 4 && header.number_bytes != 8) ||
+      (header.stencil != 7 && (header.stencil != 11 || header.has_conductivity != 0)) ||
+      std::ranges::max(header.faces) > 2) {
+    reject_damaged(input);
+  }
+  return header;
+}
+
+}  // namespace
+
+void write_checkpoint(const Problem& state, const Sink& sink) {
+  const auto* temperature = std::get_if<std::shared_ptr<Field>>(&state.initial);
+  const Physics physics = state.physics.value_or(Physics{.time_step = 1});
+  if (!temperature || !physics.time_step) throw InvalidArgument("a checkpoint is made from a solver's state");
+  Preamble preamble;
+  Header header{{state.size.nx, state.size.ny, state.size.nz},
+                state.steps_done,
+                physics.diffusivity,
+                physics.spacing,
+                *physics.time_step,
+                static_cast<std::uint8_t>(bytes_of(state.precision)),
+                static_cast<std::uint8_t>(state.physics ? 7 : 11),
+                static_cast<std::uint8_t>(physics.conductivity != nullptr),
+                static_cast<std::uint8_t>(state.source != nullptr)};
+  std::ranges::transform(state.faces, header.faces.begin(),
+                         [](const Face& face) { return static_cast<std::uint8_t>(face.kind); });
+  sink({chars_of(preamble).data(), sizeof(preamble)});
+  write_checked(chars_of(header), sink);
+  for (Field* field : {physics.conductivity.get(), temperature->get(), state.source.get()}) {
+    if (field) write_planes(*field, state.precision, [&](std::string_view plane) { write_checked(plane, sink); });
+  }
+}
+
+Problem read_checkpoint(const std::string& path) {
+  const auto input = std::make_shared<ByteInput>(path);
+  const Header header = read_header(*input);
+  Problem problem{.size = {header.size[0], header.size[1], header.size[2]},
+                  .precision = header.number_bytes == 4 ? Precision::single : Precision::full,
+                  .steps_done = header.steps_done};
+  std::ranges::transform(header.faces, problem.faces.begin(),
+                         [](std::uint8_t kind) { return Face{static_cast<Face::Kind>(kind)}; });
+  std::uint64_t fields = 0;
+  const auto next_field = [&] { return std::make_shared<StoredField>(input, header, fields++); };
+  if (header.stencil == 7) problem.physics = {header.diffusivity, header.spacing, header.time_step};
+  if (header.has_conductivity != 0) problem.physics->conductivity = next_field();
+  problem.initial = next_field();
+  if (header.has_source != 0) problem.source = next_field();
+  return problem;
+}
+
+}  // namespace yoke::heat

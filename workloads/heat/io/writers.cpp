@@ -1,0 +1,43 @@
+// Whole fields, for NumPy and for ParaView.
+
+#include <fmt/format.h>
+
+#include "io/encoding.hpp"
+
+namespace yoke::heat {
+
+void write_npy(Field& field, Precision precision, const Sink& sink) {
+  using namespace std::string_view_literals;
+  const Size size = field.size();
+  // The magic string, the version, and the description's length, 118, which makes the data start at byte 128.
+  sink("\x93NUMPY\x01\x00\x76\x00"sv);
+  sink(fmt::format("{:117}\n", fmt::format("{{'descr': '<f{}', 'fortran_order': False, 'shape': ({}, {}, {}), }}",
+                                           bytes_of(precision), size.nz, size.ny, size.nx)));
+  write_planes(field, precision, sink);
+}
+
+void write_vti(Field& field, Precision precision, const std::array<double, 3>& spacing, double time, const Sink& sink) {
+  const Size size = field.size();
+  sink(fmt::format(R"(<?xml version="1.0"?>
+<VTKFile type="ImageData" version="1.0" byte_order="LittleEndian" header_type="UInt64">
+  <ImageData WholeExtent="{0}" Origin="0 0 0" Spacing="{1}">
+    <FieldData>
+      <DataArray type="Float64" Name="TimeValue" NumberOfTuples="1" format="ascii">{2}</DataArray>
+    </FieldData>
+    <Piece Extent="{0}">
+      <PointData Scalars="temperature">
+        <DataArray type="Float{3}" Name="temperature" format="appended" offset="0"/>
+      </PointData>
+    </Piece>
+  </ImageData>
+  <AppendedData encoding="raw">
+_)",
+                   fmt::format("0 {} 0 {} 0 {}", size.nx - 1, size.ny - 1, size.nz - 1), fmt::join(spacing, " "), time,
+                   8 * bytes_of(precision)));
+  const std::uint64_t bytes = size.nx * size.ny * size.nz * bytes_of(precision);
+  sink({reinterpret_cast<const char*>(&bytes), sizeof(bytes)});
+  write_planes(field, precision, sink);
+  sink("\n  </AppendedData>\n</VTKFile>\n");
+}
+
+}  // namespace yoke::heat

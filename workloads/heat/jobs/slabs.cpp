@@ -1,0 +1,178 @@
+#include "jobs/slabs.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "jobs/faces.hpp"
+#include "yoke/grid/array.hpp"
+
+namespace yoke::heat {
+namespace {
+
+using kernels::Planes;
+
+template <class Real>
+class TypedSlabs final : public Slabs {
+ public:
+  TypedSlabs(const grid::Layout<3>& layout, const Problem& problem, std::int64_t depth)
+      : shape_(shape_of(problem)), temperature_{Stored(layout, problem, depth), Stored(layout, problem, depth)} {
+    Field* conductivity = problem.physics ? problem.physics->conductivity.get() : nullptr;
+    if (conductivity) conductivity_.emplace(layout, problem, depth);
+    if (problem.source) source_.emplace(layout, problem, depth);
+    for (const grid::Part<Real, 3>& part : temperature_[0].parts) {
+      own_.push_back({{part.owned.begin[0], part.owned.end[0]}, {part.held.begin[0], part.held.end[0]}});
+    }
+
+    const grid::Machine& machine = layout.machine();
+    double greatest = conductivity ? 0 : 1;
+    machine.together([&] {
+      if (conductivity) greatest = fill(*conductivity_, problem, Quantity::conductivity, conductivity);
+    });
+    greatest = std::ranges::max(machine.gather(std::vector{greatest}));
+    machine.together([&] {
+      scheme_ = scheme_of(problem, greatest);
+      const auto* initial = std::get_if<std::shared_ptr<Field>>(&problem.initial);
+      fill(temperature_[0], problem, Quantity::temperature, initial ? initial->get() : nullptr);
+      if (source_) fill(*source_, problem, Quantity::source, problem.source.get());
+    });
+    // Steps leave the fixed faces alone, so the other buffer needs them too.
+    temperature_[1].array.assign(temperature_[0].array);
+    for (const Stored& buffer : temperature_) buffer.array.renew_shadows();
+    if (conductivity_) conductivity_->array.renew_shadows();
+    if (source_) source_->array.renew_shadows();
+    machine.together([this] { TypedSlabs::wait(); });
+  }
+
+  const kernels::Scheme& scheme() const override { return scheme_; }
+  const std::vector<Slab>& own() const override { return own_; }
+
+  std::optional<Event> start_steps(std::size_t slab, std::size_t buffer, std::vector<Planes> steps) const override {
+    const kernels::Reach reach(scheme_, steps);
+    if (reach.source.empty()) return std::nullopt;
+    const auto if_any = [&](const std::optional<Stored>& stored, const Planes& planes) {
+      return stored ? In<Real>(slice(*stored, slab, planes)) : In<Real>(std::vector<Real>());
+    };
+    return device_of(slab).submit(kernels::advance<Real>, std::vector{scheme_}, std::move(steps),
+                                  slice(temperature_[buffer], slab, reach.buffers[0]),
+                                  slice(temperature_[1 - buffer], slab, reach.buffers[1]),
+                                  if_any(conductivity_, reach.conductivity), if_any(source_, reach.source));
+  }
+
+  void renew_halos(std::size_t buffer) const override { temperature_[buffer].array.renew_shadows(); }
+
+  void copy_halos(std::size_t buffer) const override {
+    for (std::size_t slab = 0; slab < own_.size(); ++slab) {
+      const auto& [owned, held] = own_[slab];
+      for (const Planes& halo : {Planes{held.begin, owned.begin}, Planes{owned.end, held.end}}) {
+        if (halo.empty()) continue;
+        device_of(slab).copy(slice(temperature_[buffer], slab, halo), slice(temperature_[1 - buffer], slab, halo));
+      }
+    }
+  }
+
+  void wait() const override {
+    for (const Stored& buffer : temperature_) buffer.array.wait();
+  }
+
+  std::vector<kernels::PlaneSurvey> survey(std::size_t buffer, const ZAxis& z_axis) const override {
+    std::vector<Future<std::vector<kernels::PlaneSurvey>>> pending;
+    for (std::size_t slab = 0; slab < own_.size(); ++slab) {
+      const Planes planes = z_axis.inner(own_[slab].owned);
+      if (planes.empty()) continue;
+      pending.push_back(device_of(slab).submit(kernels::survey<Real>, shape_, slice(temperature_[buffer], slab, planes),
+                                               slice(temperature_[1 - buffer], slab, planes)));
+    }
+    std::vector<kernels::PlaneSurvey> all;
+    for (auto& future : pending) std::ranges::copy(future.get(), std::back_inserter(all));
+    return all;
+  }
+
+  void read_plane(Quantity quantity, std::size_t buffer, std::int64_t plane, std::span<double> values) const override {
+    const Stored& stored = quantity == Quantity::temperature ? temperature_[buffer]
+                           : quantity == Quantity::source    ? *source_
+                                                             : *conductivity_;
+    unpad(stored.array.read(stored.array.box().with(0, plane, plane + 1), 0), values);
+  }
+
+  void read_held(std::size_t slab, std::size_t buffer, std::int64_t plane, std::span<double> values) const override {
+    unpad(device_of(slab).download(slice(temperature_[buffer], slab, {plane, plane + 1})).get(), values);
+  }
+
+ private:
+  struct Stored {
+    Stored(const grid::Layout<3>& layout, const Problem& problem, std::int64_t depth)
+        : array(layout, {.width = {depth}, .periodic = {ZAxis(problem).is_periodic()}}), parts(array.parts()) {}
+
+    grid::Array<Real, 3> array;
+    std::vector<grid::Part<Real, 3>> parts;
+  };
+
+  const Device& device_of(std::size_t slab) const { return temperature_[0].parts[slab].device; }
+
+  Buffer<Real> slice(const Stored& stored, std::size_t slab, const Planes& planes) const {
+    return stored.parts[slab].buffer.slice((planes.begin - own_[slab].held.begin) * shape_.plane_elements(),
+                                           planes.count() * shape_.plane_elements());
+  }
+
+  void unpad(const std::vector<Real>& padded, std::span<double> values) const {
+    for (std::int64_t y = 0; y < shape_.ny && !padded.empty(); ++y) {
+      std::copy_n(&padded[y * shape_.pitch], shape_.nx, &values[y * shape_.nx]);
+    }
+  }
+
+  /// Writes this rank's planes, and returns their greatest value. Without a field, the initial temperature is uniform.
+  double fill(const Stored& stored, const Problem& problem, Quantity quantity, Field* field) const {
+    double greatest = 0;
+    if (own_.empty()) return greatest;
+    std::vector<double> values(shape_.nx * shape_.ny);
+    std::vector<Real> padded(shape_.plane_elements());
+    for (std::int64_t plane = own_.front().owned.begin; plane < own_.back().owned.end; ++plane) {
+      const std::int64_t z = ZAxis(problem).z_of(plane);
+      const bool repeats_the_last = !field && z > 1 && z < problem.size.nz - 1 && plane > own_.front().owned.begin;
+      if (!repeats_the_last) {
+        field ? field->read_plane(z, values) : void(std::ranges::fill(values, std::get<double>(problem.initial)));
+        if (quantity == Quantity::temperature) set_fixed_faces(problem, z, values);
+        set_repeating_faces(problem, values);
+        if (field) check_values(*field, quantity, z, values);
+        for (std::int64_t y = 0; y < shape_.ny; ++y)
+          std::copy_n(&values[y * shape_.nx], shape_.nx, &padded[y * shape_.pitch]);
+        if (quantity == Quantity::conductivity) greatest = std::max<double>(greatest, std::ranges::max(padded));
+      }
+      stored.array.write(stored.array.box().with(0, plane, plane + 1), padded);
+    }
+    // A periodic field has no use for its last plane, but a file shows some damage only there.
+    const bool ends_here = own_.back().owned.end == stored.array.box().end[0];
+    if (field && ends_here && ZAxis(problem).is_periodic()) field->read_plane(problem.size.nz - 1, values);
+    return greatest;
+  }
+
+  void check_values(const Field& field, Quantity quantity, std::int64_t z, std::span<const double> values) const {
+    constexpr double most = std::numeric_limits<Real>::max();
+    const double least = quantity == Quantity::conductivity ? 0 : -most;
+    const auto wrong = std::ranges::find_if(values, [&](double value) { return !(value >= least && value <= most); });
+    if (wrong == values.end()) return;
+    const std::int64_t place = wrong - values.begin();
+    throw BadInput(fmt::format("{} has {} at [{}, {}, {}]; {}", field.name(), *wrong, z, place / shape_.nx,
+                               place % shape_.nx,
+                               *wrong < 0 && least == 0 ? "a conductivity must not be negative"
+                                                        : "values must be finite in the chosen precision"));
+  }
+
+  kernels::Shape shape_;
+  kernels::Scheme scheme_;
+  std::array<Stored, 2> temperature_;
+  std::optional<Stored> conductivity_;
+  std::optional<Stored> source_;
+  std::vector<Slab> own_;
+};
+
+}  // namespace
+
+std::unique_ptr<Slabs> Slabs::load(const grid::Layout<3>& layout, const Problem& problem, std::int64_t depth) {
+  if (problem.precision == Precision::single) return std::make_unique<TypedSlabs<float>>(layout, problem, depth);
+  return std::make_unique<TypedSlabs<double>>(layout, problem, depth);
+}
+
+}  // namespace yoke::heat

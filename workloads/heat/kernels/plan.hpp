@@ -1,0 +1,11 @@
+#pragma once
+
+#include "kernels/declarations.hpp"
+
+namespace yoke::heat::kernels {
+
+Plan plan_advance(std::span<const Scheme> scheme, std::span<const Planes> steps, Extent first, Extent second,
+                  Extent conductivity, Extent source);
+Plan plan_survey(Shape shape, Extent after, Extent before);
+
+}  // namespace yoke::heat::kernels

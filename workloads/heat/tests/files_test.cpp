@@ -1,0 +1,149 @@
+#include "yoke/heat/files.hpp"
+
+#include <fmt/core.h>
+#include <png.h>
+#include <zlib.h>
+
+#include "support/files.hpp"
+#include "support/matchers.hpp"
+#include "tests/runs.hpp"
+
+namespace yoke::heat::testing {
+namespace {
+
+using namespace std::string_literals;
+using yoke::testing::ElementsAre;
+using yoke::testing::HasSubstr;
+using yoke::testing::throws;
+
+class HeatFiles : public ::testing::Test {
+ protected:
+  template <class Write>
+  static std::string bytes_of(const Write& write) {
+    std::string bytes;
+    write([&](std::string_view piece) { bytes += piece; });
+    return bytes;
+  }
+
+  static std::string npy(const std::string& type, const std::string& shape, const std::string& data,
+                         const char* order = "False") {
+    const std::string header = fmt::format("{{'descr': {}, 'fortran_order': {}, 'shape': {}, }}\n", type, order, shape);
+    return "\x93NUMPY\x01\x00"s + static_cast<char>(header.size()) + '\0' + header + data;
+  }
+
+  std::vector<double> values_in(const std::string& bytes) const {
+    return Cells(*open_npy(folder.write("x.npy", bytes))).values;
+  }
+  auto reading(const std::string& bytes) const {
+    return [this, bytes] { values_in(bytes); };
+  }
+
+  std::string gzipped(const std::string& bytes) const {
+    gzFile file = gzopen((folder / "x.gz").c_str(), "wb");
+    gzwrite(file, bytes.data(), bytes.size());
+    gzclose(file);
+    return yoke::testing::read_file(folder / "x.gz");
+  }
+
+  yoke::testing::ScratchFolder folder;
+};
+
+TEST_F(HeatFiles, NpyOfAnyNumberTypeAndOrder) {
+  EXPECT_THAT(values_in(npy("'>i2'", "(2, 1, 1)", "\xFF\xFE\x01\x00"s)), ElementsAre(-2, 256));
+  EXPECT_THAT(values_in(npy("'<f2'", "(1, 1, 3)", "\x00\x3E\x00\xC0\x01\x00"s)), ElementsAre(1.5, -2, 0x1p-24));
+  EXPECT_THAT(values_in(npy("'>f4'", "(1L, 1L, 1L)", "\x40\x20\x00\x00"s)), ElementsAre(2.5));
+  EXPECT_THAT(values_in(npy("\"|b1\"", "(1,2,1)", "\x01\x00"s)), ElementsAre(1, 0));
+  const std::string counting = "\0\1\2\3\4\5\6\7\10\11\12\13"s;
+  EXPECT_THAT(values_in(npy("'|u1'", "(2, 3, 2)", counting, "True")),
+              ElementsAre(0, 6, 2, 8, 4, 10, 1, 7, 3, 9, 5, 11));
+  EXPECT_EQ(values_in(gzipped(npy("'|u1'", "(2, 3, 2)", counting))), values_in(npy("'|u1'", "(2, 3, 2)", counting)));
+}
+
+TEST_F(HeatFiles, BadNpyNamesTheCause) {
+  const std::string good = npy("'|u1'", "(2, 1, 2)", "abcd");
+  for (std::size_t size = 0; size < good.size(); ++size)
+    EXPECT_THAT(reading(good.substr(0, size)), throws<BadInput>("x.npy"));
+  EXPECT_THAT(reading(good + good), throws<BadInput>("goes on after its array"));
+  EXPECT_THAT(reading("PK\3\4 and so on"), throws<BadInput>("numpy.savez"));
+  EXPECT_THAT(reading("1,2,3\n4,5,6\n"), throws<BadInput>("not a .npy file", "1,2,3"));
+  EXPECT_THAT(reading(npy("'<c16'", "(1, 1, 1)", "")), throws<BadInput>("<c16"));
+  EXPECT_THAT(reading(npy("[('a', '<f8')]", "(1, 1, 1)", "")), throws<BadInput>("records"));
+  EXPECT_THAT(reading(npy("", "(1, 1, 1)", "")), throws<BadInput>("not plain real numbers"));
+  EXPECT_THAT(reading(npy("'<f8'", "(4, 5)", "")), throws<BadInput>("shape (4, 5)", "three axes"));
+  EXPECT_THAT(reading(npy("'<f8'", "(1, -1, 1)", "")), throws<BadInput>("damaged shape"));
+  EXPECT_THAT(reading(npy("'<f8'", "(4294967296, 4294967296, 2)", "")), throws<BadInput>("no file can hold"));
+  std::string damaged = gzipped(good);
+  damaged[damaged.size() - 6] ^= 1;
+  EXPECT_THAT(reading(damaged), throws<BadInput>("gzip data that is damaged"));
+}
+
+TEST_F(HeatFiles, WritersKeepEveryCell) {
+  const std::shared_ptr<Field> field = noise({4, 3, 2}, 1);
+  for (const Precision precision : {Precision::single, Precision::full}) {
+    const std::string bytes = bytes_of([&](const Sink& sink) { write_npy(*field, precision, sink); });
+    EXPECT_EQ(values_in(bytes), Cells(*field).values);
+    const std::uint64_t size = bytes.size() - 128;
+    EXPECT_THAT(
+        bytes_of([&](const Sink& sink) {
+          write_vti(*field, precision, {0.5, 1, 2}, 3, sink);
+        }),
+        ::testing::AllOf(HasSubstr(R"(WholeExtent="0 3 0 2 0 1" Origin="0 0 0" Spacing="0.5 1 2")"),
+                         HasSubstr("_" + std::string(reinterpret_cast<const char*>(&size), 8) + bytes.substr(128))));
+  }
+}
+
+TEST_F(HeatFiles, PngShowsASliceFromDarkToLight) {
+  const auto field = field_of({5, 4, 3}, [](double x, double y, double z) { return 100 * x + y + 4 * z; });
+  ColourRange range;
+  const std::string bytes = bytes_of([&](const Sink& sink) { range = write_png(*field, {Slice::Axis::x, 2}, sink); });
+  EXPECT_THAT((std::array{range.least, range.greatest}), ElementsAre(200, 211));
+  png_image image{.version = PNG_IMAGE_VERSION};
+  ASSERT_NE(png_image_begin_read_from_memory(&image, bytes.data(), bytes.size()), 0);
+  ASSERT_THAT((std::array{image.width, image.height}), ElementsAre(4, 3));
+  image.format = PNG_FORMAT_GRAY;
+  std::array<png_byte, 12> greys{};
+  ASSERT_NE(png_image_finish_read(&image, nullptr, greys.data(), 0, nullptr), 0);
+  EXPECT_TRUE(std::ranges::is_sorted(greys) && greys.front() == 0 && greys.back() > 240);
+}
+
+TEST_F(HeatFiles, CheckpointRestartsOnAnotherSplit) {
+  for (int number = 0; number < 12; ++number) {
+    const Problem problem = assorted_problem({10, 6, 23}, number);
+    Solver first(slabs(2), problem);
+    first.advance(37);
+    const std::string path =
+        folder.write("state", bytes_of([&](const Sink& sink) { write_checkpoint(first.state(), sink); }));
+    Solver second(slabs(5), read_checkpoint(path));
+    second.advance(63);
+    EXPECT_EQ(second.steps_done(), 100);
+    EXPECT_EQ(Cells(second).farthest_from(solved(slabs(1), problem, 100)), 0) << number;
+  }
+}
+
+TEST_F(HeatFiles, AnyDamageToACheckpointIsFound) {
+  const grid::Machine machine = slabs(1);
+  const Solver solver(machine, {.size = {3, 3, 3}, .precision = Precision::single});
+  const std::string good = bytes_of([&](const Sink& sink) { write_checkpoint(solver.state(), sink); });
+  const auto restarting = [&](const std::string& bytes) {
+    return [&, bytes] { Solver(machine, read_checkpoint(folder.write("state", bytes))); };
+  };
+  for (std::size_t place = 0; place < good.size(); ++place) {
+    std::string flipped = good;
+    flipped[place] ^= 2;
+    EXPECT_THAT(restarting(flipped), throws<BadInput>(place < 8    ? "not a checkpoint"
+                                                      : place < 12 ? "of version"
+                                                                   : "damaged"));
+    EXPECT_THAT(restarting(good.substr(0, place)), throws<BadInput>(place < 12 ? "not a checkpoint" : "cut short"));
+  }
+}
+
+/// Every release must open what the first one wrote.
+TEST_F(HeatFiles, CheckpointOfVersionOne) {
+  Solver solver(slabs(2), read_checkpoint(YOKE_SOURCE_DIR "/workloads/heat/tests/version1.checkpoint"));
+  EXPECT_EQ(solver.steps_done(), 3);
+  solver.advance(4);
+  EXPECT_LT(Cells(solver).farthest_from(solved(slabs(1), assorted_problem({4, 3, 5}, 14), 7)), 1e-14);
+}
+
+}  // namespace
+}  // namespace yoke::heat::testing

@@ -1,0 +1,76 @@
+#include <hwy/targets.h>
+
+#include <cstring>
+
+#include "kernels/declarations.hpp"
+#include "support/matchers.hpp"
+#include "support/process.hpp"
+#include "tests/runs.hpp"
+
+namespace yoke::heat::testing {
+namespace {
+
+class EveryInstructionSet : public ::testing::TestWithParam<std::int64_t> {
+ protected:
+  void SetUp() override { hwy::SetSupportedTargetsForTest(GetParam()); }
+  void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
+};
+
+TEST_P(EveryInstructionSet, MatchesTheReferenceAroundTheEdgesOfVectors) {
+  const grid::Machine reference = machine_of({"cpu"}, 1, kernels::CpuKernels::reference);
+  const grid::Machine simd = slabs(1);
+  int number = 0;
+  for (const std::int64_t nx : {3, 4, 5, 8, 9, 10, 16, 17, 18, 32, 33, 49, 128}) {
+    for (int round = 0; round < 7; ++round, ++number) {
+      const Problem problem = assorted_problem({nx, 3 + number % 4, 3 + number % 7}, number);
+      EXPECT_LT(solved(simd, problem, 11).farthest_from(solved(reference, problem, 11)), tolerance_of(problem))
+          << number;
+    }
+  }
+}
+
+/// Under AddressSanitizer, the only set that is built is the machine's widest.
+std::vector<std::int64_t> instruction_sets() {
+  std::vector<std::int64_t> all;
+  for (const std::int64_t set : {HWY_AVX3, HWY_AVX2, HWY_SSSE3, HWY_NEON}) {
+    if ((hwy::SupportedTargets() & set) != 0 && (all.empty() || !yoke::testing::address_sanitizer)) all.push_back(set);
+  }
+  return all;
+}
+
+INSTANTIATE_TEST_SUITE_P(Heat, EveryInstructionSet, ::testing::ValuesIn(instruction_sets()),
+                         [](const auto& each) { return hwy::TargetName(each.param); });
+
+/// A server takes these from anyone. Under AddressSanitizer, a task that is let through must stay within its buffers.
+TEST(HeatPlan, EveryWordOfATaskIsCheckedOrHarmless) {
+  struct Tables {
+    kernels::Scheme scheme{.shape = {18, 4, 24}, .stencil = kernels::Stencil::seven};
+    std::array<kernels::Planes, 2> steps{{{1, 5}, {2, 4}}};
+  };
+  const Device device = slabs(1).devices()[0];
+  const auto is_taken = [&](const Tables& tables) {
+    const auto planes = [&](std::size_t count) { return device.allocate<double>(count * 96); };
+    try {
+      device.run(kernels::advance<double>(std::vector{tables.scheme},
+                                          std::vector(tables.steps.begin(), tables.steps.end()), planes(6), planes(4),
+                                          planes(6), planes(4)));
+      return true;
+    } catch (const InvalidArgument&) {
+      return false;
+    }
+  };
+  EXPECT_TRUE(is_taken({}));
+  int refused = 0;
+  for (std::size_t word = 0; word < sizeof(Tables) / 8; ++word) {
+    for (const std::int64_t value :
+         std::initializer_list<std::int64_t>{INT64_MIN, -1, 0, 1, 2, 3, 4, 24, 25, 1L << 32, 1L << 56, INT64_MAX}) {
+      Tables tables;
+      std::memcpy(reinterpret_cast<char*>(&tables) + 8 * word, &value, 8);
+      refused += is_taken(tables) ? 0 : 1;
+    }
+  }
+  EXPECT_GT(refused, 80);
+}
+
+}  // namespace
+}  // namespace yoke::heat::testing
