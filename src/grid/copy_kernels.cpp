@@ -123,9 +123,6 @@ Buffer<std::byte> narrowed(const DeviceBytes& buffer, std::span<BoxCopy> boxes, 
   return Buffer<std::byte>(buffer).slice(begin, end - begin);
 }
 
-/// Then a plain transfer will do, which needs no room on the device.
-bool is_one_run(std::span<const BoxCopy> boxes) { return boxes.size() == 1 && boxes[0].rows() == 1; }
-
 /// A neighbour is waiting for it, while this device has the rest of its own work to do.
 template <class R>
 Call urgent(Task<R> task) {

@@ -27,16 +27,22 @@ struct Window {
 BoxCopy copy_between(const Window& from, const Window& to, std::size_t element_bytes);
 void copy_on_host(const BoxCopy& box, const std::byte* source, std::byte* destination);
 
+/// Then a plain transfer will do, which needs no room on the device.
+inline bool is_one_run(std::span<const BoxCopy> boxes) { return boxes.size() == 1 && boxes[0].rows() == 1; }
+
 /// Host memory that a task fills with its result, and that another then takes along.
 class Parcel final : public yoke::detail::ResultStorage {
  public:
-  explicit Parcel(std::size_t bytes) : block_(bytes, yoke::detail::Block::Contents::any) {}
+  explicit Parcel(std::size_t bytes) : block_(bytes, yoke::detail::Block::Contents::any), bytes_(block_.bytes()) {}
+  /// Memory that someone else keeps.
+  explicit Parcel(std::span<std::byte> bytes) : block_(0, yoke::detail::Block::Contents::any), bytes_(bytes) {}
 
-  std::span<std::byte> bytes() const { return block_.bytes(); }
+  std::span<std::byte> bytes() const { return bytes_; }
   std::span<std::byte> resize(std::size_t size) override { return bytes().first(std::min(size, bytes().size())); }
 
  private:
   yoke::detail::Block block_;
+  std::span<std::byte> bytes_;
 };
 
 // Each names only the bytes that its boxes span, so that tasks on the rest of a buffer need not wait for it.

@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "core/backend.hpp"
+#include "core/builtin_kernels.hpp"
 #include "grid/storage.hpp"
 
 namespace yoke::grid::detail {
@@ -33,6 +35,16 @@ Transfer::Route Transfer::plan(const Storage& source, const Storage& destination
     route.outgoing = copy_call(std::move(out), source.bytes_of(route.from), destination.bytes_of(route.to));
     return route;
   }
+  route.is_direct = is_one_run(out) && is_one_run(in) && site_->is_local(route.from) && site_->is_local(route.to) &&
+                    is_in_process(site_->device_of(route.from)) &&
+                    !destination.bytes_of(route.to).handle->host_memory().empty();
+  if (route.is_direct) {
+    const Buffer<std::byte> place = Buffer<std::byte>(destination.bytes_of(route.to)).slice(in[0].to.offset, bytes);
+    route.parcel = std::make_shared<Parcel>(place.erased().handle->host_memory().subspan(place.erased().offset, bytes));
+    route.outgoing = pack_call(std::move(out), source.bytes_of(route.from), route.parcel);
+    route.incoming = yoke::detail::clear_failure_kernel(place).priority(1).erased();
+    return route;
+  }
   route.parcel = std::make_shared<Parcel>(bytes);
   if (site_->is_local(route.from))
     route.outgoing = pack_call(std::move(out), source.bytes_of(route.from), route.parcel);
@@ -47,6 +59,13 @@ void Transfer::submit(Route& route, std::size_t part, yoke::detail::Call call) c
   if (route.parcel) route.last_use = event;
 }
 
+void Transfer::send(Route& route) const {
+  // The first mark waits for those who use the destination, and the second keeps later ones waiting.
+  if (route.is_direct) submit(route, route.to, route.incoming);
+  submit(route, route.from, route.outgoing);
+  if (route.is_direct) submit(route, route.to, route.incoming);
+}
+
 void Transfer::post(Route& route) const {
   if (site_->is_local(route.to)) return;
   route.last_use->wait();
@@ -55,7 +74,7 @@ void Transfer::post(Route& route) const {
 }
 
 void Transfer::deliver(Route& route) const {
-  if (!route.parcel) return;
+  if (!route.parcel || route.is_direct) return;
   if (route.message) std::exchange(route.message, nullptr)->wait();
   submit(route, route.to, route.incoming);
 }
@@ -72,7 +91,7 @@ void Transfer::expect() {
 void Transfer::begin() {
   expect();
   for (Route& route : routes_) {
-    if (site_->is_local(route.from)) submit(route, route.from, route.outgoing);
+    if (site_->is_local(route.from)) send(route);
   }
   for (Route& route : routes_) post(route);
 }
@@ -87,7 +106,7 @@ void Transfer::end() {
 void Transfer::send_from(std::size_t part) {
   for (Route& route : routes_) {
     if (route.from != part) continue;
-    submit(route, part, route.outgoing);
+    send(route);
     post(route);
   }
 }

@@ -13,7 +13,8 @@ namespace yoke::grid::detail {
 /// Carries out a list of moves, as often as wanted. Shadows, assignments and pipelines all use it.
 ///
 /// The moves between two parts share one parcel on the host. The source's device packs it, MPI carries it if the ranks
-/// differ, and the destination's device unpacks it. The host waits only where MPI needs it to.
+/// differ, and the destination's device unpacks it. The host waits only where MPI needs it to. Within a process,
+/// whole planes for a CPU device go straight to their place.
 class Transfer {
  public:
   Transfer(const Storage& source, const Storage& destination, std::span<const Move> moves);
@@ -35,12 +36,14 @@ class Transfer {
     std::shared_ptr<Parcel> parcel;  ///< Null within one device, where `outgoing` does all.
     yoke::detail::Call outgoing;
     yoke::detail::Call incoming;
+    bool is_direct = false;         ///< The parcel is the destination itself, and `incoming` only counts as writing it.
     std::optional<Event> last_use;  ///< Of the parcel.
     std::unique_ptr<wire::MpiMessage> message;
   };
 
   Route plan(const Storage& source, const Storage& destination, std::span<const Move> moves) const;
   void submit(Route& route, std::size_t part, yoke::detail::Call call) const;
+  void send(Route& route) const;
   void post(Route& route) const;
   void deliver(Route& route) const;
 
