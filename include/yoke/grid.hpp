@@ -5,6 +5,7 @@
 #include "yoke/grid/array.hpp"
 #include "yoke/grid/box.hpp"
 #include "yoke/grid/layout.hpp"
+#include "yoke/grid/lines.hpp"
 #include "yoke/grid/loop.hpp"
 #include "yoke/grid/machine.hpp"
 #include "yoke/grid/reduction.hpp"

@@ -144,19 +144,19 @@ class ArgumentGuard final : public Guard {
 
 }  // namespace
 
-Rehearsal::Rehearsal(const LoopOptions& loop, const Program& program) : loop_(loop), program_(program) {
-  for (const Use& use : program.uses) {
+Rehearsal::Rehearsal(const LoopOptions& loop, std::span<const Use> uses, const Run& run) : loop_(loop), uses_(uses) {
+  for (const Use& use : uses) {
     if (use.array && !copies_.contains(use.array.get())) copies_[use.array.get()] = copy_of(*use.array);
   }
-  loop.split->machine.together([this] { rehearse(); });
+  loop.split->machine.together([&] { rehearse(run); });
 }
 
-void Rehearsal::rehearse() {
+void Rehearsal::rehearse(const Run& run) {
   Cursor cursor{*loop_.split};
   std::deque<ArgumentGuard> guards;
-  std::vector<Frame> frames(program_.uses.size());
+  std::vector<Frame> frames(uses_.size());
   for (std::size_t argument = 0; argument < frames.size(); ++argument) {
-    const Storage* array = program_.uses[argument].array.get();
+    const Storage* array = uses_[argument].array.get();
     if (!array) continue;
     Copy& copy = copies_.at(array);
     frames[argument] = dense_frame(copy.box, copy.after.data());
@@ -164,26 +164,17 @@ void Rehearsal::rehearse() {
   }
 
   const std::vector<Portion>& portions = loop_.split->portions;
-  const Piece whole{loop_.box, loop_.orders, loop_.box};
-  Bytes record(program_.handlers.record_bytes);
-  for (Index place = 0; place < loop_.box.size(); ++place) {
-    Piece one = whole;
-    cursor.point = point_at(loop_.box, place);
-    for (std::size_t axis = 0; axis < max_axes; ++axis) {
-      cursor.point[axis] = whole.index(axis, cursor.point[axis] - loop_.box.begin[axis]);
-      one.box = one.box.with(axis, cursor.point[axis], cursor.point[axis] + 1);
-    }
-    while (!portions[cursor.part].primary || !holds(portions[cursor.part].owned, cursor.point)) {
+  run(frames, [&](const Point4& point) {
+    cursor.point = point;
+    while (!portions[cursor.part].primary || !holds(portions[cursor.part].owned, point))
       cursor.part = (cursor.part + 1) % portions.size();
-    }
-    program_.handlers.point_by_point(program_.body.get(), one, frames.data(), record.data());
-  }
+  });
 }
 
 void Rehearsal::compare() const {
-  for (std::size_t argument = 0; argument < program_.uses.size(); ++argument) {
-    if (!program_.uses[argument].writes) continue;
-    const Storage& array = *program_.uses[argument].array;
+  for (std::size_t argument = 0; argument < uses_.size(); ++argument) {
+    if (!uses_[argument].writes) continue;
+    const Storage& array = *uses_[argument].array;
     const Box4& box = array.split->box;
     const Copy& copy = copies_.at(&array);
     const Bytes values = read_whole(array);

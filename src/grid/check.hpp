@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <vector>
 
@@ -11,9 +12,13 @@ namespace yoke::grid::detail {
 /// ranks.
 class Rehearsal {
  public:
+  using MoveTo = std::function<void(const Point4& point)>;
+  /// Runs all points on the copies, saying before each which one it is.
+  using Run = std::function<void(std::span<Frame> frames, const MoveTo& move_to)>;
+
   /// Before the loop itself. Refuses the first access that its device could not serve, or would serve with a stale
   /// value.
-  Rehearsal(const LoopOptions& loop, const Program& program);
+  Rehearsal(const LoopOptions& loop, std::span<const Use> uses, const Run& run);
   /// After it. Refuses the first element that differs by more than rounding.
   void compare() const;
 
@@ -25,10 +30,10 @@ class Rehearsal {
   };
 
  private:
-  void rehearse();
+  void rehearse(const Run& run);
 
   const LoopOptions& loop_;
-  const Program& program_;
+  std::span<const Use> uses_;
   std::map<const Storage*, Copy> copies_;
 };
 

@@ -12,69 +12,63 @@ namespace {
 
 using yoke::detail::Operand;
 using yoke::detail::Role;
-using Records = yoke::detail::VectorStorage<std::vector<std::byte>>;
 
-/// What a task keeps of the loop. It has an operand for each of the loop's arguments that this part holds, and then one
-/// for the records.
-struct PartWork {
-  using Frames = std::array<Frame, yoke::detail::max_parameters>;
-
-  Frames frames_at(std::span<Operand> operands) const {
-    Frames bound = frames;
-    for (std::size_t index = 0; index < arguments.size(); ++index) bound[arguments[index]].data = operands[index].data;
-    return bound;
+class LoopWork final : public PartWork {
+ public:
+  LoopWork(const LoopOptions& loop, const Program& program, const Box4& box, const Device& device)
+      : program_{program.handlers, program.body},
+        piece_{box, loop.orders, loop.box, loop.band},
+        first_axis_(loop.split->first_axis()) {
+    if (kind_of(device) != DeviceKind::cpu) return;
+    if (!loop.collapse) trials_ = loop.split->site().collapses.of(program.handlers, piece_, loop.split->axes, device);
+    collapse_ = loop.collapse ? *loop.collapse : trials_->choose();
   }
 
-  Plan plan(DeviceKind kind) const {
-    const std::size_t record_bytes = program.handlers.record_bytes;
-    const auto work = static_cast<double>(piece.box.size());
+  Plan plan(DeviceKind kind) const override {
+    const std::size_t record_bytes = program_.handlers.record_bytes;
+    const auto work = static_cast<double>(piece_.box.size());
     if (kind == DeviceKind::cuda) return {.work = work, .result_size = record_bytes * max_reducing_blocks};
     return {.work = work,
-            .max_threads = collapse == 0 ? 1 : any_threads,
+            .max_threads = collapse_ == 0 ? 1 : any_threads,
             .scratch_bytes_per_thread = record_bytes,
             .result_size = record_bytes};
   }
 
-  void run(Team& team, std::span<Operand> operands) const {
-    const Frames bound = frames_at(operands);
+  void run(Team& team, const Frames& frames, Operand& records) const override {
     const auto start = std::chrono::steady_clock::now();
-    TeamLoop{program, piece, bound.data()}.run(team, first_axis + collapse,
-                                               operands.back().size > 0 ? operands.back().data : nullptr);
+    TeamLoop{program_, piece_, frames.data()}.run(team, first_axis_ + collapse_,
+                                                  records.size > 0 ? records.data : nullptr);
     const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
-    if (trials) trials->report(collapse, time.count(), piece.box.size());
+    if (trials_) trials_->report(collapse_, time.count(), piece_.box.size());
   }
 
-  void run(cuda::Context& context, std::span<Operand> operands) const {
-    const Frames bound = frames_at(operands);
-    Operand& records = operands.back();
-    records.size = program.handlers.record_bytes *
-                   program.handlers.gpu(context, program.body.get(), piece, bound.data(), records.data);
+  void run(cuda::Context& context, const Frames& frames, Operand& records) const override {
+    const Handlers& handlers = program_.handlers;
+    records.size =
+        handlers.record_bytes * handlers.gpu(context, program_.body.get(), piece_, frames.data(), records.data);
   }
 
-  Program program;
-  Piece piece;
-  std::size_t first_axis;
-  Frames frames{};
-  std::vector<std::size_t> arguments;  ///< By operand.
-  unsigned collapse = 0;
-  std::shared_ptr<CollapseTrials> trials;
+ private:
+  Program program_;
+  Piece piece_;
+  std::size_t first_axis_;
+  unsigned collapse_ = 0;
+  std::shared_ptr<CollapseTrials> trials_;
 };
 
-const Device& device_to_run(const LoopOptions& loop, const Handlers& handlers, const Device& home) {
-  const bool is_here = is_in_process(home);
-  if (!is_here && !loop.target) {
-    throw InvalidArgument(fmt::format(
-        "a loop's body cannot be sent to {}; use a registered kernel on the array's parts, or only_on(DeviceKind::cpu)",
-        home.info().name));
+/// A task has an operand for each argument that its part holds, and then one for the records.
+struct BoundWork {
+  template <class Runner>
+  void run(Runner& runner, std::span<Operand> operands) const {
+    PartWork::Frames bound = frames;
+    for (std::size_t index = 0; index < arguments.size(); ++index) bound[arguments[index]].data = operands[index].data;
+    work->run(runner, bound, operands.back());
   }
-  const DeviceKind kind = loop.target ? *loop.target : kind_of(home);
-  if (kind == DeviceKind::cuda && !handlers.gpu) {
-    throw InvalidArgument(
-        "a loop's body has no code for a GPU; write it with YOKE_BODY in a file that nvcc compiles, or use "
-        "only_on(DeviceKind::cpu)");
-  }
-  return is_here && kind_of(home) == kind ? home : loop.split->site().stand_in(kind);
-}
+
+  std::shared_ptr<const PartWork> work;
+  PartWork::Frames frames{};
+  std::vector<std::size_t> arguments;  ///< By operand.
+};
 
 /// The parts' buffers on the device that runs a loop: their own, or copies.
 class Lodging {
@@ -114,33 +108,39 @@ class Lodging {
 
 }  // namespace
 
-Future<std::vector<std::byte>> start_part(const LoopOptions& loop, const Program& program, std::size_t part,
-                                          const Box4& box) {
-  Site& site = loop.split->site();
-  const Device& home = site.device_of(part);
-  const Device& device = device_to_run(loop, program.handlers, home);
-  const DeviceKind kind = kind_of(device);
-  // It keeps no array, since a worker must not be the one to drop a machine.
-  const auto work = std::make_shared<PartWork>(
-      PartWork{{program.handlers, program.body}, {box, loop.orders, loop.box}, loop.split->first_axis()});
-  if (kind == DeviceKind::cpu) {
-    if (!loop.collapse) work->trials = site.collapses.of(program.handlers, work->piece, loop.split->axes, device);
-    work->collapse = loop.collapse ? *loop.collapse : work->trials->choose();
+const Device& device_to_run(const LoopOptions& loop, const Handlers& handlers, std::size_t part) {
+  const Device& home = loop.split->site().device_of(part);
+  const bool is_here = is_in_process(home);
+  if (!is_here && !loop.target) {
+    throw InvalidArgument(fmt::format(
+        "a loop's body cannot be sent to {}; use a registered kernel on the array's parts, or only_on(DeviceKind::cpu)",
+        home.info().name));
   }
+  const DeviceKind kind = loop.target ? *loop.target : kind_of(home);
+  if (kind == DeviceKind::cuda && !handlers.gpu) {
+    throw InvalidArgument(
+        "a loop's body has no code for a GPU; write it with YOKE_BODY in a file that nvcc compiles, or use "
+        "only_on(DeviceKind::cpu)");
+  }
+  return is_here && kind_of(home) == kind ? home : loop.split->site().stand_in(kind);
+}
 
+Records start_on(const Device& device, Site& site, std::size_t part, std::span<const Use> uses,
+                 std::shared_ptr<const PartWork> work) {
+  const auto bound = std::make_shared<BoundWork>(BoundWork{std::move(work)});
   const auto kernel = std::make_shared<yoke::detail::ErasedKernel>(yoke::detail::ErasedKernel{
       .name = "grid.loop",
-      .plan = [work, kind](std::span<Operand> /*operands*/) { return work->plan(kind); },
-      .cpu = [work](Team& team, std::span<Operand> operands) { work->run(team, operands); },
-      .cuda = [work](cuda::Context& context, std::span<Operand> operands) { work->run(context, operands); }});
-  const auto records = std::make_shared<Records>();
+      .plan = [bound, kind = kind_of(device)](std::span<Operand> /*operands*/) { return bound->work->plan(kind); },
+      .cpu = [bound](Team& team, std::span<Operand> operands) { bound->run(team, operands); },
+      .cuda = [bound](cuda::Context& context, std::span<Operand> operands) { bound->run(context, operands); }});
+  const auto records = std::make_shared<yoke::detail::VectorStorage<std::vector<std::byte>>>();
   yoke::detail::Call call{.closure = kernel, .result = records};
-  Lodging lodging(home, device);
-  for (std::size_t argument = 0; argument < program.uses.size(); ++argument) {
-    const Use& use = program.uses[argument];
+  Lodging lodging(site.device_of(part), device);
+  for (std::size_t argument = 0; argument < uses.size(); ++argument) {
+    const Use& use = uses[argument];
     if (!use.array || use.array->held[part].empty()) continue;
-    work->frames[argument] = dense_frame(use.array->held[part]);
-    work->arguments.push_back(argument);
+    bound->frames[argument] = dense_frame(use.array->held[part]);
+    bound->arguments.push_back(argument);
     kernel->parameters.push_back(yoke::detail::parameter_of<std::byte>(use.writes ? Role::in_out : Role::in));
     call.arguments.emplace_back(lodging.lodge(use, part));
   }
@@ -149,6 +149,12 @@ Future<std::vector<std::byte>> start_part(const LoopOptions& loop, const Program
   const Event event = site.submit(device, std::move(call));
   lodging.send_home();
   return {event.erased(), records};
+}
+
+Records start_part(const LoopOptions& loop, const Program& program, std::size_t part, const Box4& box) {
+  const Device& device = device_to_run(loop, program.handlers, part);
+  return start_on(device, loop.split->site(), part, program.uses,
+                  std::make_shared<LoopWork>(loop, program, box, device));
 }
 
 }  // namespace yoke::grid::detail

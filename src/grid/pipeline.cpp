@@ -25,7 +25,7 @@ Staging staging_for(const LoopOptions& loop) {
       const Box4 own = portion.owned & loop.box;
       if (!own.empty()) least[axis] = std::min(least[axis], own.extent(axis));
     }
-    if (loop.orders[axis] != Order::any)
+    if (is_directed(loop.orders[axis]))
       chain += static_cast<double>(loop.box.extent(axis)) / static_cast<double>(least[axis]) - 1;
   }
   if (chain == 1) return {};
@@ -33,7 +33,7 @@ Staging staging_for(const LoopOptions& loop) {
   const auto cuts = [&](std::size_t axis) {
     const Index extent =
         least[axis] == loop.box.extent(axis) || loop.orders[axis] == Order::any ? loop.box.extent(axis) : least[axis];
-    return axis == fastest_axis ? extent / shortest_row : extent;
+    return loop.orders[axis] == Order::uncut ? 0 : axis == fastest_axis ? extent / shortest_row : extent;
   };
   const auto merit = [&](std::size_t axis) {
     return std::pair(least[axis] == loop.box.extent(axis) && cuts(axis) > 1, cuts(axis));
@@ -41,7 +41,7 @@ Staging staging_for(const LoopOptions& loop) {
   const std::size_t axis = std::ranges::max(std::array<std::size_t, max_axes>{0, 1, 2, 3}, {}, merit);
   constexpr Index least_points = 4096;  // of a stage, which has a message's latency to hide
   const Index wanted =
-      std::min({cuts(axis), static_cast<Index>(std::min(8 * chain, 256.0)), loop.box.size() / least_points});
+      std::min({cuts(axis), static_cast<Index>(std::min(16 * chain, 256.0)), loop.box.size() / least_points});
   return {axis, static_cast<std::size_t>(std::max<Index>(wanted, 1))};
 }
 

@@ -51,8 +51,14 @@ std::shared_ptr<Storage> allocate(const SplitPtr& split, const Element& element,
     if (width >= 0 && width <= max_shadow_width) continue;
     throw InvalidArgument(fmt::format("a shadow is {} wide; it must be from 0 to 2^30", width));
   }
-  auto array = std::make_shared<Storage>(Storage{split, element, shadows});
-  for (const Portion& portion : split->portions) array->held.push_back(with_shadows(*split, portion, shadows));
+  std::vector<Box4> held;
+  for (const Portion& portion : split->portions) held.push_back(with_shadows(*split, portion, shadows));
+  return allocate_boxes(split, element, shadows, std::move(held));
+}
+
+std::shared_ptr<Storage> allocate_boxes(const SplitPtr& split, const Element& element, const Shadows4& shadows,
+                                        std::vector<Box4> held) {
+  auto array = std::make_shared<Storage>(Storage{split, element, shadows, std::move(held)});
   const Site& site = split->site();
   split->machine.together([&] {
     for (const Device& device : site.devices) {

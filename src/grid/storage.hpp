@@ -27,6 +27,10 @@ struct Storage {
   std::vector<Pipeline> pipelines;  ///< Of the latest loops with dependences that wrote it.
 };
 
+/// `held` is by part.
+std::shared_ptr<Storage> allocate_boxes(const SplitPtr& split, const Element& element, const Shadows4& shadows,
+                                        std::vector<Box4> held);
+
 /// For elements that fill `box` in C's order.
 Frame dense_frame(const Box4& box, std::byte* data = nullptr);
 

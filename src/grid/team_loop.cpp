@@ -31,8 +31,8 @@ void TeamLoop::run(Team& team, std::size_t collapse_end, std::byte* record) cons
 
 void TeamLoop::run_box(const Box4& box, std::byte* record) const {
   const Handlers& handlers = program.handlers;
-  const auto handler = piece.orders[fastest_axis] == Order::any ? handlers.vectorised : handlers.point_by_point;
-  const Piece all{box, piece.orders, piece.whole};
+  const auto handler = is_directed(piece.orders[fastest_axis]) ? handlers.point_by_point : handlers.vectorised;
+  const Piece all{box, piece.orders, piece.whole, piece.band};
   Piece sheet = all;
   for (Index first = 0; first < box.extent(0); ++first) {
     for (Index second = 0; second < box.extent(1); ++second) {
@@ -62,7 +62,9 @@ void TeamLoop::run_collapsed(Team& team, std::size_t collapse_end) const {
 }
 
 void TeamLoop::run_ordered(Team& team) const {
-  const auto cuts = [&](std::size_t axis) { return useful_cuts(piece.box, axis); };
+  const auto cuts = [&](std::size_t axis) {
+    return piece.orders[axis] == Order::uncut ? 1 : useful_cuts(piece.box, axis);
+  };
   std::vector<std::size_t> axes;
   for (std::size_t axis = 0; axis < max_axes; ++axis) {
     if (piece.orders[axis] == Order::any && cuts(axis) >= team.size()) {

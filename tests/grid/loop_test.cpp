@@ -65,6 +65,47 @@ TEST_P(EveryMachine, DependencesGiveTheSerialResultInEveryDirection) {
   }
 }
 
+TEST_P(EveryMachine, RowsOfABandAreFronts) {
+  const Layout<3> layout(reweighted(), {9, 40, 100}, {0});
+  const Array<Word, 3> array(layout, {{1, 0, 0}});
+  std::vector<Word> values = fill_at_random(array);
+  const Torus<Word> u{&values, layout.box().end};
+  for (const Loop<3>& loop : {Loop(layout, layout.box().inner()), Loop(layout, layout.box().inner()).checked()}) {
+    sweep_fronts(loop.band(-3, 70), array);
+    for_each_point(layout.box().inner(), [&](Index i, Index j, Index k) {
+      if (k - j >= -3 && k - j < 70) u(i, j, k) = from_the_front(u, i, j, k);
+    });
+  }
+  EXPECT_TRUE(array.read() == values);
+}
+
+void sweep_serially(std::span<Word*> line) {
+  std::array<Word, 2> last{};
+  for (Word* element : line) last = {* element = mixed(mixed(*element, last[0]), last[1]), last[0]};
+}
+
+TEST_P(EveryMachine, LinesGoThereAndBackAlongAnyAxis) {
+  for (std::size_t round = 0; round < 18; ++round) {
+    const std::size_t axis = round % 3;
+    // The larger has enough points for more stages than the pipeline has slots.
+    const grid::Point<3> extents =
+        round < 9 ? grid::Point<3>{between(3, 8), between(3, 20), between(3, 36)} : grid::Point<3>{62, 60, 64};
+    if (round >= 9 && (round % 4 != 0 || is_emulated(machine().devices().back()))) continue;
+    const Layout<3> layout(reweighted(), extents, {round < 9 ? round / 3 : axis});
+    const Array<Word, 3> array(layout);
+    std::vector<Word> values = fill_at_random(array);
+    const grid::Box<3> box = layout.box().inner();
+    sweep_lines(axis, box, array);
+    for_each_point(box.with(axis, 0, 1), [&](Index i, Index j, Index k) {
+      std::vector<Word*> line;
+      for (grid::Point<3> p{i, j, k}; ++p[axis] < box.end[axis];)
+        line.push_back(&Torus<Word>{&values, extents}(p[0], p[1], p[2]));
+      for (int sweep = 0; sweep < 4; ++sweep, std::ranges::reverse(line)) sweep_serially(line);
+    });
+    EXPECT_TRUE(array.read() == values) << round;
+  }
+}
+
 TEST_P(EveryMachine, StridedAlignmentServesMultigridDownToTwoPoints) {
   const grid::Shadows<1> shadows{.width = {1}, .periodic = {true}};
   Layout<1> fine_layout(reweighted(), {64});

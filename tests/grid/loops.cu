@@ -20,6 +20,26 @@ Word sweep(const Loop<3>& loop, const std::array<grid::Order, 3>& orders, const 
   return total;
 }
 
+void sweep_fronts(const Loop<3>& loop, const Array<Word, 3>& array) {
+  const auto body = YOKE_BODY((auto i, auto j, auto k, auto u) { u(i, j, k) = from_the_front(u, i, j, k); });
+  loop.across({grid::Order::up, grid::Order::up, grid::Order::uncut}).run(body, write(array));
+}
+
+void sweep_lines(std::size_t axis, const grid::Box<3>& box, const Array<Word, 3>& array) {
+  const auto forward = YOKE_BODY(
+      (auto i, auto j, auto k, auto kept, auto u) { kept(0, 1) = mixed(mixed(u(i, j, k), kept(-1, 1)), kept(-2, 1)); });
+  const auto backward = YOKE_BODY((auto i, auto j, auto k, auto kept, auto u) {
+    u(i, j, k) = kept(0, 0) = mixed(mixed(kept(0, 1), kept(1, 0)), kept(2, 0));
+  });
+  const auto twice = [&](const auto& lines) {
+    lines.run(forward, backward, write(array));
+    lines.run(forward, backward, write(array));
+  };
+  if (axis == 0) twice(grid::Lines<3, 0, Word, 2>(array.layout(), box, 2, 1));
+  if (axis == 1) twice(grid::Lines<3, 1, Word, 2>(array.layout(), box, 2, 1));
+  if (axis == 2) twice(grid::Lines<3, 2, Word, 2>(array.layout(), box, 2, 1));
+}
+
 void add_indices(const Loop<4>& loop, const Array<std::int32_t, 4>& array) {
   const auto body = YOKE_BODY((int a, int b, int c, int d, grid::View<std::int32_t, 4> u) {
     u(a, b, c, d) += ((a * 100 + b) * 100 + c) * 100 + d;

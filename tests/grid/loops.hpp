@@ -40,6 +40,17 @@ constexpr Word along_orders(const Array& u, const std::array<grid::Order, 3>& or
 /// Also adds up the new values.
 Word sweep(const grid::Loop<3>& loop, const std::array<grid::Order, 3>& orders, const grid::Array<Word, 3>& array);
 
+/// Of three elements in the row before, for a loop whose rows are fronts.
+template <class Array>
+constexpr Word from_the_front(const Array& u, Index i, Index j, Index k) {
+  return mixed(mixed(mixed(u(i, j, k), u(i - 1, j, k)), u(i, j - 1, k - 1)), u(i, j - 1, k + 1));
+}
+void sweep_fronts(const grid::Loop<3>& loop, const grid::Array<Word, 3>& array);
+
+/// Twice, along the lines of one axis: a(p) = mixed(mixed(u(p), a(p - 1)), a(p - 2)) forward, and likewise from `a` to
+/// `u` back.
+void sweep_lines(std::size_t axis, const grid::Box<3>& box, const grid::Array<Word, 3>& array);
+
 void add_indices(const grid::Loop<4>& loop, const grid::Array<std::int32_t, 4>& array);
 
 /// Coarse point q lies on fine point 2q + 1, and both are periodic.

@@ -61,6 +61,13 @@ TEST(GridLoop, RefusesArraysThatLieElsewhere) {
   EXPECT_THAT([&] { Loop(rows, rows.box().inner(-1)).run([](auto...) {}); }, throws<InvalidArgument>("reaches beyond"));
 }
 
+TEST(GridLoop, RefusesCutsThatItCannotCross) {
+  const Array<Word, 3> array(Layout<3>(cpus({"cpu", "cpu", "cpu", "cpu"}), {4, 4, 4}, {0, 2}));
+  EXPECT_THAT([&] { sweep_fronts(Loop(array.layout()), array); }, throws<InvalidArgument>("axis 2 must stay uncut"));
+  EXPECT_THAT([&] { sweep_lines(0, array.box(), array); }, throws<InvalidArgument>("must cut no other axis"));
+  EXPECT_NO_THROW(sweep_lines(1, array.box(), array));
+}
+
 TEST(GridLoop, IndicesPassTwoToTheThirtySecond) {
   const Layout<1> layout(cpus({"cpu", "cpu"}), {Index{1} << 40});
   Index greatest = 0;

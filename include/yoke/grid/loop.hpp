@@ -24,9 +24,9 @@ struct Bodies {
   void operator()(Arguments... arguments) const {
     on_cpu(arguments...);
   }
-  template <std::size_t N, class... Slots>
+  template <class Indexing, class... Slots>
   static Handlers::OnGpu gpu_handler() {
-    return detail::on_gpu<N, Bodies, Slots...>;
+    return detail::on_gpu<Indexing, Bodies, Slots...>;
   }
 
   OnCpu on_cpu;
@@ -44,6 +44,20 @@ Bodies<OnCpu, OnGpu> both(OnCpu on_cpu, OnGpu on_gpu) {
 #endif
 
 namespace yoke::grid {
+namespace detail {
+
+template <class Indexing, class... Slots, class Body, class... Arguments>
+Program program_of(const Body& body, const Arguments&... arguments) {
+  static_assert(sizeof...(Arguments) < yoke::detail::max_parameters, "a loop takes up to 15 arguments");
+  using Cpu = CpuHandlers<Indexing, Body, Slots...>;
+  using Tallies = Record<Slots...>;
+  Handlers handlers{Cpu::vectorised(), Cpu::point_by_point, nullptr, Tallies::has_tallies ? sizeof(Tallies) : 0,
+                    Tallies::merge};
+  if constexpr (requires { body.on_gpu; }) handlers.gpu = Body::template gpu_handler<Indexing, Slots...>();
+  return {handlers, std::make_shared<const Body>(body), {Slots::use(arguments)...}};
+}
+
+}  // namespace detail
 
 /// Makes an array an argument of a loop, whose body gets a `View<const T, N>`.
 template <class T, std::size_t N>
@@ -73,6 +87,14 @@ class Loop {
     return with(&detail::LoopOptions::orders, detail::padded(orders));
   }
 
+  /// Only the points whose last index, less the one before it, is at least `begin` and below `end`: a triangle or a
+  /// band.
+  [[nodiscard]] Loop band(Index begin, Index end) const {
+    static_assert(N > 1);
+    constexpr Index most = detail::Band::unbounded;
+    return with(&detail::LoopOptions::band, detail::Band{std::clamp(begin, -most, most), std::clamp(end, -most, most)});
+  }
+
   /// A team divides the first `axes` axes as one; 0 leaves the loop to one thread. By default, a loop tries each number
   /// in its first runs, and keeps the fastest.
   [[nodiscard]] Loop collapse(unsigned axes) const { return with(&detail::LoopOptions::collapse, axes); }
@@ -90,7 +112,6 @@ class Loop {
   /// Without reductions it may return before the loop has run, so the body must not capture by reference.
   template <class Body, class... Arguments>
   void run(const Body& body, const Arguments&... arguments) const {
-    static_assert(sizeof...(Arguments) < yoke::detail::max_parameters, "a loop takes up to 15 arguments");
     run_with(std::index_sequence_for<Arguments...>(), body, arguments...);
   }
 
@@ -109,13 +130,8 @@ class Loop {
 
   template <class Body, class... Slots, class... Arguments>
   void run_slots(const Body& body, const Arguments&... arguments) const {
-    using Cpu = detail::CpuHandlers<N, Body, Slots...>;
-    using Record = detail::Record<Slots...>;
-    detail::Handlers handlers{Cpu::vectorised(), Cpu::point_by_point, nullptr, Record::has_tallies ? sizeof(Record) : 0,
-                              Record::merge};
-    if constexpr (requires { body.on_gpu; }) handlers.gpu = Body::template gpu_handler<N, Slots...>();
-    Record record{};
-    detail::run(options_, {handlers, std::make_shared<const Body>(body), {Slots::use(arguments)...}},
+    detail::Record<Slots...> record{};
+    detail::run(options_, detail::program_of<detail::LastAxes<N>, Slots...>(body, arguments...),
                 reinterpret_cast<std::byte*>(&record));
     (Slots::finish(arguments, options_.box, record.template of<Slots>().data()), ...);
   }

@@ -26,7 +26,7 @@ struct Binding<ArrayUse<T, N>> {
   using Local = View<T, N>;
 
   static Use use(const ArrayUse<T, N>& argument) { return {argument.array, !std::is_const_v<T>}; }
-  YOKE_ANYWHERE static Local local(const Frame& frame) { return Local(frame); }
+  YOKE_ANYWHERE static Local local(const Frame& frame, const Point4& /*at*/) { return Local(frame); }
   YOKE_ANYWHERE static Local given(const Local& view) { return view; }
   static void finish(const ArrayUse<T, N>& /*argument*/, const Box4& /*whole*/, Tally* /*tallies*/) {}
 };
@@ -42,7 +42,9 @@ struct Binding<Reduction<TallyType, Variable, Axes>> {
 
   static Use use(const Argument& /*argument*/) { return {}; }
 
-  YOKE_ANYWHERE static Local local(const Frame& /*frame*/) { return units(std::make_index_sequence<count>()); }
+  YOKE_ANYWHERE static Local local(const Frame& /*frame*/, const Point4& /*at*/) {
+    return units(std::make_index_sequence<count>());
+  }
   template <std::size_t... Element>
   YOKE_ANYWHERE static Local units(std::index_sequence<Element...> /*elements*/) {
     constexpr T unit = Tally::template unit<T>;
@@ -57,6 +59,16 @@ struct Binding<Reduction<TallyType, Variable, Axes>> {
     } else {
       for (std::size_t element = 0; element < count; ++element) tallies[element].apply_to(numbers[element]);
     }
+  }
+};
+
+/// How the body of a plain loop sees a point.
+template <std::size_t N>
+struct LastAxes {
+  static constexpr std::size_t axes = N;
+  template <std::size_t Axis>
+  static constexpr Index index(const Point4& at) {
+    return at[max_axes - N + Axis];
   }
 };
 

@@ -29,26 +29,25 @@ struct Batch {
   std::array<std::array<typename Bound::Tally::Value, batch_points>, Bound::count> values;
 };
 
-template <std::size_t N, class Body, class... Slots>
+template <class Indexing, class Body, class... Slots>
 struct CpuHandlers {
   using Tallies = Record<Slots...>;
   using Frames = std::array<Frame, sizeof...(Slots)>;
   struct Batches : Batch<Slots>... {};
 
-  static void visit(const Body& body, [[maybe_unused]] Index a, [[maybe_unused]] Index b, [[maybe_unused]] Index c,
-                    Index d, [[maybe_unused]] Batches& batches, [[maybe_unused]] Index point,
-                    typename Slots::Local... locals) {
-    if constexpr (N == 1) body(d, Slots::given(locals)...);
-    if constexpr (N == 2) body(c, d, Slots::given(locals)...);
-    if constexpr (N == 3) body(b, c, d, Slots::given(locals)...);
-    if constexpr (N == 4) body(a, b, c, d, Slots::given(locals)...);
+  template <std::size_t... Axis>
+  static void call(const Body& body, const Point4& at, std::index_sequence<Axis...> /*axes*/,
+                   [[maybe_unused]] Batches& batches, [[maybe_unused]] Index point, typename Slots::Local... locals) {
+    body(Indexing::template index<Axis>(at)..., Slots::given(locals)...);
     (static_cast<Batch<Slots>&>(batches).keep(point, locals), ...);
   }
 
   /// It takes only numbers and references, since the compiler would keep anything else for each lane, in memory.
   static void visit(const Body& body, Index a, Index b, Index c, Index d, [[maybe_unused]] const Frames& frames,
                     Batches& batches, Index point) {
-    visit(body, a, b, c, d, batches, point, Slots::local(frames[Slots::position])...);
+    const Point4 at{a, b, c, d};
+    call(body, at, std::make_index_sequence<Indexing::axes>(), batches, point,
+         Slots::local(frames[Slots::position], at)...);
   }
 
   static void tally([[maybe_unused]] const Batches& batches, [[maybe_unused]] std::byte* record,
@@ -64,11 +63,11 @@ struct CpuHandlers {
     const Body body = *static_cast<const Body*>(erased_body);
     const Frames frames{unguarded(given[Slots::position])...};
     const auto [a, b, first_row, first] = piece.box.begin;
-    const Index end = piece.box.end[fastest_axis];
     Batches batches;
     for (Index row = 0; row < piece.box.extent(2); ++row) {
       const Index c = piece.index(2, row);
-      for (Index start = first; start < end;) {
+      const Index end = std::min(piece.box.end[fastest_axis], c + piece.band.end);
+      for (Index start = std::max(first, c + piece.band.begin); start < end;) {
         const Index points = Tallies::has_tallies ? std::min(end - start, Index{batch_points}) : end - start;
         row_in_vectors(body, a, b, c, start, points, frames, batches);
         if constexpr (Tallies::has_tallies) tally(batches, record, points, piece.place_of({a, b, c, start}));
@@ -91,6 +90,7 @@ struct CpuHandlers {
     for (Index row = 0; row < piece.box.extent(2); ++row) {
       for (Index step = 0; step < piece.box.extent(3); ++step) {
         const Point4 at{piece.box.begin[0], piece.box.begin[1], piece.index(2, row), piece.index(3, step)};
+        if (!piece.band.has(at)) continue;
         visit(body, at[0], at[1], at[2], at[3], frames, batches, 0);
         if constexpr (Tallies::has_tallies) tally(batches, record, 1, piece.place_of(at));
       }

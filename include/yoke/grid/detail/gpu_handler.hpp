@@ -14,7 +14,7 @@ struct Fronts {
   explicit Fronts(const Piece& points) : piece(points) {
     for (std::size_t axis = max_axes; axis-- > 0;) {
       lines[axis] = piece.box.extent(axis);
-      if (piece.orders[axis] == Order::any) continue;
+      if (!is_directed(piece.orders[axis])) continue;
       line_axis = axis;
       end += lines[axis] - 1;
       ++ordered_axes;
@@ -24,13 +24,13 @@ struct Fronts {
 
   /// Where a line meets a front, if it does.
   constexpr bool meets(Point4& point, Index front) const {
-    for (std::size_t axis = 0; axis < max_axes; ++axis) front -= piece.orders[axis] == Order::any ? 0 : point[axis];
+    for (std::size_t axis = 0; axis < max_axes; ++axis) front -= is_directed(piece.orders[axis]) ? point[axis] : 0;
     bool inside = true;
     for (std::size_t axis = 0; axis < max_axes; ++axis) {
       if (axis == line_axis) inside = front >= 0 && front < piece.box.extent(axis);
       point[axis] = piece.index(axis, axis == line_axis ? front : point[axis]);
     }
-    return inside;
+    return inside && piece.band.has(point);
   }
 
   Piece piece;
@@ -53,7 +53,7 @@ template <class Tallies>
 __device__ void merge_block(const Tallies& own, Tallies& total) {
   if constexpr (std::tuple_size_v<Tallies> != 0) {
     auto& shared = cuda::shared_memory<std::array<typename Tallies::value_type, block_threads>>();
-    const unsigned thread = threadIdx.y * blockDim.x + threadIdx.x;
+    const unsigned thread = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
 #pragma unroll
     for (std::size_t element = 0; element < own.size(); ++element) {
       shared[thread] = own[element];
@@ -67,30 +67,30 @@ __device__ void merge_block(const Tallies& own, Tallies& total) {
   }
 }
 
-template <std::size_t N, class Body, class... Slots>
-__device__ void visit_on_gpu(const Body& body, const Point4& at, [[maybe_unused]] Index place,
-                             [[maybe_unused]] Record<Slots...>& record, typename Slots::Local... locals) {
-  if constexpr (N == 1) body(at[3], Slots::given(locals)...);
-  if constexpr (N == 2) body(at[2], at[3], Slots::given(locals)...);
-  if constexpr (N == 3) body(at[1], at[2], at[3], Slots::given(locals)...);
-  if constexpr (N == 4) body(at[0], at[1], at[2], at[3], Slots::given(locals)...);
+template <class Indexing, class Body, std::size_t... Axis, class... Slots>
+__device__ void visit_on_gpu(const Body& body, const Point4& at, std::index_sequence<Axis...> /*axes*/,
+                             [[maybe_unused]] Index place, [[maybe_unused]] Record<Slots...>& record,
+                             typename Slots::Local... locals) {
+  body(Indexing::template index<Axis>(at)..., Slots::given(locals)...);
   (add_point(record.template of<Slots>(), locals, place), ...);
 }
 
-template <std::size_t N, class Body, class... Slots>
+template <class Indexing, class Body, class... Slots>
 __global__ void __launch_bounds__(block_threads)
     loop_kernel(Body body, Fronts fronts, [[maybe_unused]] std::array<Frame, sizeof...(Slots)> frames,
                 [[maybe_unused]] Record<Slots...>* records) {
   Record<Slots...> record{};
   const Point4 lines = fronts.lines;
-  for (Index sheet = blockIdx.z; sheet < lines[0] * lines[1]; sheet += gridDim.z) {
-    const Index slab = N == 4 ? sheet / lines[1] : 0;
+  for (Index sheet = blockIdx.z * blockDim.z + threadIdx.z; sheet < lines[0] * lines[1];
+       sheet += Index{gridDim.z} * blockDim.z) {
+    const Index slab = lines[0] > 1 ? sheet / lines[1] : 0;
     for (Index c = Index{blockIdx.y} * blockDim.y + threadIdx.y; c < lines[2]; c += Index{gridDim.y} * blockDim.y) {
       for (Index d = Index{blockIdx.x} * blockDim.x + threadIdx.x; d < lines[3]; d += Index{gridDim.x} * blockDim.x) {
         for (Index front = fronts.begin; front < fronts.end; ++front) {
           Point4 at{slab, sheet - slab * lines[1], c, d};
           if (!fronts.meets(at, front)) continue;
-          visit_on_gpu<N>(body, at, fronts.piece.place_of(at), record, Slots::local(frames[Slots::position])...);
+          visit_on_gpu<Indexing>(body, at, std::make_index_sequence<Indexing::axes>(), fronts.piece.place_of(at),
+                                 record, Slots::local(frames[Slots::position], at)...);
         }
       }
     }
@@ -103,19 +103,22 @@ __global__ void __launch_bounds__(block_threads)
 
 inline cuda::Shape shape_for(const Point4& lines, bool reduces) {
   const auto across = static_cast<unsigned>(std::bit_ceil(std::min<std::size_t>(lines[3], block_threads)));
-  const unsigned down = block_threads / across;
+  constexpr unsigned most_deep = 64;
+  const auto down = static_cast<unsigned>(std::clamp<std::size_t>(
+      std::bit_ceil<std::size_t>(lines[2]), across == 1 ? block_threads / most_deep : 1, block_threads / across));
+  const unsigned deep = block_threads / across / down;
   Index room = reduces ? max_reducing_blocks : Index{1} << 30;
   const auto blocks_for = [&](Index count, Index each) {
     const Index blocks = std::min({(count + each - 1) / each, room, Index{65535}});
     room /= blocks;
     return static_cast<unsigned>(blocks);
   };
-  return {.blocks = {blocks_for(lines[3], across), blocks_for(lines[2], down), blocks_for(lines[0] * lines[1], 1)},
-          .threads = {across, down},
+  return {.blocks = {blocks_for(lines[3], across), blocks_for(lines[2], down), blocks_for(lines[0] * lines[1], deep)},
+          .threads = {across, down, deep},
           .shared_bytes = reduces ? block_threads * sizeof(RealSum) : 0};
 }
 
-template <std::size_t N, class Bodies, class... Slots>
+template <class Indexing, class Bodies, class... Slots>
 std::size_t on_gpu(cuda::Context& context, const void* bodies, const Piece& piece, [[maybe_unused]] const Frame* frames,
                    std::byte* records) {
   using Body = decltype(Bodies::on_gpu);
@@ -123,11 +126,11 @@ std::size_t on_gpu(cuda::Context& context, const void* bodies, const Piece& piec
   const cuda::Shape shape = shape_for(fronts.lines, Record<Slots...>::has_tallies);
   const Index all = fronts.end;
   // Lines along the only ordered axis don't wait for each other.
-  const Index each = fronts.ordered_axes > 1 ? 1 : all;
+  const Index each = fronts.ordered_axes > 1 || std::ranges::count(piece.orders, Order::uncut) > 0 ? 1 : all;
   for (; fronts.begin < all; fronts.begin += each) {
     fronts.end = fronts.begin + each;
-    cuda::launch(context, shape, loop_kernel<N, Body, Slots...>, static_cast<const Bodies*>(bodies)->on_gpu, fronts,
-                 {frames[Slots::position]...}, reinterpret_cast<Record<Slots...>*>(records));
+    cuda::launch(context, shape, loop_kernel<Indexing, Body, Slots...>, static_cast<const Bodies*>(bodies)->on_gpu,
+                 fronts, {frames[Slots::position]...}, reinterpret_cast<Record<Slots...>*>(records));
   }
   return std::size_t{shape.blocks.x} * shape.blocks.y * shape.blocks.z;
 }

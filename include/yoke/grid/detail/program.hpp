@@ -13,11 +13,28 @@
 namespace yoke::grid {
 
 /// In which order a loop must visit the points along an axis.
-enum class Order : std::uint8_t { any, up, down };
+enum class Order : std::uint8_t {
+  any,
+  up,
+  down,
+  /// In any order too, but a point may read earlier and later rows anywhere along this axis. So it is never cut.
+  uncut,
+};
 
 namespace detail {
 
 using Orders = std::array<Order, max_axes>;
+
+constexpr bool is_directed(Order order) { return order == Order::up || order == Order::down; }
+
+/// The points whose last index, less the one before it, lies in a range.
+struct Band {
+  static constexpr Index unbounded = Index{1} << 60;
+  constexpr bool has(const Point4& point) const { return point[3] - point[2] >= begin && point[3] - point[2] < end; }
+
+  Index begin = -unbounded;
+  Index end = unbounded;
+};
 
 /// Some of a loop's points.
 struct Piece {
@@ -36,6 +53,7 @@ struct Piece {
   Box4 box;
   Orders orders{};
   Box4 whole;
+  Band band{};
 };
 
 constexpr Point4 point_at(const Box4& box, Index place) {
@@ -46,7 +64,7 @@ constexpr Point4 point_at(const Box4& box, Index place) {
   return point;
 }
 
-/// One of a loop's arguments: an array, or else a reduction.
+/// One of a loop's arguments. Only an array has storage.
 struct Use {
   std::shared_ptr<Storage> array;
   bool writes = false;
@@ -74,6 +92,7 @@ struct LoopOptions {
   SplitPtr split;
   Box4 box;
   Orders orders{};
+  Band band{};
   std::optional<unsigned> collapse;
   std::optional<DeviceKind> target;
   bool checked = false;
@@ -87,6 +106,24 @@ struct Program {
 
 /// With reductions it waits, and merges the records of all ranks into `record`.
 void run(const LoopOptions& loop, const Program& program, std::byte* record);
+
+/// So many lines are done side by side. Their programs see a point as its sheet, its batch, its place on the line, and
+/// its lane counted as in the first batch. Their first argument is what the lines keep.
+inline constexpr Index line_batch = 16;
+
+struct LinesOptions {
+  SplitPtr split;
+  Box4 box;
+  std::size_t axis;
+  std::size_t value_bytes;
+  Index values;
+  Index returned;
+  Index depth;
+};
+
+struct LineSet;
+std::shared_ptr<LineSet> prepare_lines(const LinesOptions& options);
+void run(LineSet& lines, const Program& forward, const Program& backward);
 
 enum class VectorUnit : std::uint8_t { baseline, avx2, avx512 };
 /// The machine's widest, or a narrower one that `YOKE_GRID_VECTORS` names.

@@ -1,0 +1,82 @@
+#include "grid/validation.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "grid/storage.hpp"
+
+namespace yoke::grid::detail {
+namespace {
+
+/// Whether an array of another family has, on each device, the elements that the loop's points there stand for.
+bool lies_with(const LoopOptions& loop, const Use& use) {
+  const Split& split = *use.array->split;
+  for (std::size_t part = 0; part < split.portions.size(); ++part) {
+    const Box4 points = loop.split->portions[part].owned & loop.box;
+    const Box4& within_reach = use.writes ? split.portions[part].owned : use.array->held[part];
+    if (points.empty() || within_reach.contains(split.box)) continue;
+    if (split.axes != loop.split->axes || !within_reach.contains(points)) return false;
+  }
+  return true;
+}
+
+bool copies_would_differ(const LoopOptions& loop, const Split& written) {
+  for (std::size_t part = 0; part < written.portions.size(); ++part) {
+    const Portion& portion = written.portions[part];
+    if (!portion.primary && !portion.owned.empty() && loop.split->portions[part].primary) return true;
+  }
+  return false;
+}
+
+/// Shadows are passed on by the loop's own indices.
+bool has_the_same_points(const Split& loop, const Split& array) {
+  return loop.axes == array.axes &&
+         std::ranges::equal(loop.portions, array.portions, {}, &Portion::owned, &Portion::owned);
+}
+
+/// Null if there is none.
+const char* flaw_of(const LoopOptions& loop, const Use& use) {
+  const Split& split = *use.array->split;
+  if (&split == loop.split.get()) return nullptr;
+  if (&split.site() != &loop.split->site()) return "lies on the devices of another machine";
+  if (split.family != loop.split->family && !lies_with(loop, use)) {
+    return "is split otherwise than the loop; align it with the loop's layout, or redistribute it";
+  }
+  if (!use.writes) return nullptr;
+  if (copies_would_differ(loop, split)) return "is replicated and written, so the loop must be replicated too";
+  if (loop.orders != Orders{} && use.array->shadows.width != Point4{} && !has_the_same_points(*loop.split, split)) {
+    return "is written with dependences and has shadows, so it must have the loop's layout";
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+bool cuts(const Split& split, const Box4& box, std::size_t axis) {
+  return std::ranges::any_of(split.portions, [&](const Portion& portion) {
+    const Box4 own = portion.owned & box;
+    return !own.empty() && own.extent(axis) < box.extent(axis);
+  });
+}
+
+void validate(const LoopOptions& loop, const Program& program) {
+  loop.split->check_within(loop.box, "the loop's box");
+  if (loop.collapse > loop.split->axes) {
+    throw InvalidArgument(fmt::format("a loop of {} axes cannot collapse {}", loop.split->axes, *loop.collapse));
+  }
+  for (std::size_t axis = 0; axis < max_axes; ++axis) {
+    if (loop.orders[axis] == Order::uncut && cuts(*loop.split, loop.box, axis)) {
+      throw InvalidArgument(
+          fmt::format("the loop's axis {} must stay uncut, but its layout splits it", axis - loop.split->first_axis()));
+    }
+  }
+  for (std::size_t argument = 0; argument < program.uses.size(); ++argument) {
+    const Use& use = program.uses[argument];
+    if (const char* flaw = use.array ? flaw_of(loop, use) : nullptr) {
+      throw InvalidArgument(fmt::format("the loop's argument {} {}", argument + 1, flaw));
+    }
+  }
+}
+
+}  // namespace yoke::grid::detail
