@@ -3,11 +3,11 @@ find_package(nlohmann_json REQUIRED)
 find_package(spdlog REQUIRED)
 
 add_library(yoke_cli OBJECT
-  main.cpp align.cpp bench.cpp devices.cpp heat.cpp phylo.cpp serve.cpp status.cpp
+  main.cpp align.cpp bench.cpp devices.cpp heat.cpp npb.cpp phylo.cpp serve.cpp status.cpp
   align/flags.cpp align/npy.cpp align/scoring_flags.cpp align/sources.cpp heat/flags.cpp heat/outputs.cpp
   support/device_flags.cpp support/flags.cpp support/output_file.cpp support/progress_bar.cpp support/report.cpp)
 target_include_directories(yoke_cli PRIVATE .)
-foreach(workload align heat phylo)
+foreach(workload align heat npb phylo)
   target_include_directories(yoke_cli PRIVATE $<TARGET_PROPERTY:yoke_${workload},INTERFACE_INCLUDE_DIRECTORIES>)
 endforeach()
 target_compile_definitions(yoke_cli PRIVATE YOKE_VERSION="${PROJECT_VERSION}")
@@ -19,7 +19,7 @@ target_compile_options(yoke_cli PRIVATE -O1)
 foreach(variant ${YOKE_VARIANTS})
   yoke_variant_suffix(${variant})
   add_executable(yoke_command${suffix})
-  target_link_libraries(yoke_command${suffix} PRIVATE yoke_cli yoke_align${suffix} yoke_heat${suffix} yoke_phylo${suffix})
+  target_link_libraries(yoke_command${suffix} PRIVATE yoke_cli yoke_align${suffix} yoke_heat${suffix} yoke_npb${suffix} yoke_phylo${suffix})
   set_target_properties(yoke_command${suffix} PROPERTIES OUTPUT_NAME yoke${suffix})
 endforeach()
 

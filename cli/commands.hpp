@@ -11,6 +11,7 @@ void add_align_command(CLI::App& program);
 void add_bench_command(CLI::App& program);
 void add_devices_command(CLI::App& program);
 void add_heat_command(CLI::App& program);
+void add_npb_command(CLI::App& program);
 void add_phylo_command(CLI::App& program);
 void add_serve_command(CLI::App& program);
 void add_status_command(CLI::App& program);

@@ -76,7 +76,10 @@ Pipeline& pipeline_for(Storage& array, const LoopOptions& loop, const Staging& s
   Pipeline pipeline{loop.split, loop.box, loop.orders, local_parts_in_order(loop)};
   const std::vector<Move> moves = moves_from_behind(array, loop.orders);
   for (std::size_t stage = 0; stage < staging.stages; ++stage) {
-    const Box4 box = block_in_order({loop.box, loop.orders}, staging.axis, stage, staging.stages).box;
+    Box4 box = block_in_order({loop.box, loop.orders}, staging.axis, stage, staging.stages).box;
+    for (std::size_t axis = 0; axis < max_axes; ++axis) {
+      if (loop.orders[axis] == Order::uncut) box = box.with(axis, 0, loop.split->box.end[axis]);
+    }
     std::vector<Move> in_stage;
     for (const Move& move : moves) {
       if (const Box4 common = move.source & box; !common.empty())

@@ -76,7 +76,7 @@ __device__ void visit_on_gpu(const Body& body, const Point4& at, std::index_sequ
 }
 
 template <class Indexing, class Body, class... Slots>
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(block_threads, 1)
     loop_kernel(Body body, Fronts fronts, [[maybe_unused]] std::array<Frame, sizeof...(Slots)> frames,
                 [[maybe_unused]] Record<Slots...>* records) {
   Record<Slots...> record{};

@@ -1,0 +1,94 @@
+// EP: pairs of Gaussian deviates by the polar method, summed and counted.
+
+#include <cmath>
+#include <numbers>
+#include <numeric>
+
+#include "kernels/benchmarks.hpp"
+#include "kernels/random.hpp"
+
+namespace yoke::npb {
+namespace {
+
+using grid::Index;
+
+constexpr Draw ep_seed = 271828183;
+/// A point of the loop takes so many pairs. Their ten counts then fit two words.
+constexpr Index block_pairs = 2048;
+constexpr int count_bits = 12;
+
+/// The library's does not vectorise. For a normal t = 2^e m with m near 1, it is e ln 2 + 2 artanh((m - 1) / (m + 1)).
+constexpr double logarithm(double t) {
+  constexpr auto root_half = std::bit_cast<std::uint64_t>(std::numbers::sqrt2 / 2);
+  constexpr auto one = std::bit_cast<std::uint64_t>(1.0);
+  const std::uint64_t biased = (std::bit_cast<std::uint64_t>(t) + (one - root_half)) >> 52;
+  const double exponent = std::bit_cast<double>(biased | std::bit_cast<std::uint64_t>(0x1p52)) - (0x1p52 + 1023);
+  const double m = std::bit_cast<double>(std::bit_cast<std::uint64_t>(t) - (biased << 52) + one);
+  const double s = (m - 1) / (m + 1);
+  double series = 2.0 / 19;
+  for (int power = 17; power > 0; power -= 2) series = series * (s * s) + 2.0 / power;
+  return exponent * std::numbers::ln2 + s * series;
+}
+
+struct Tally {
+  std::array<double, 4> sums;
+  std::array<std::uint64_t, 2> counts;
+};
+
+/// `first` is the draw of the block's first number.
+YOKE_ANYWHERE inline Tally tally_block(Draw first, grid::View<const Draw, 1> jumps) {
+  double sum_x = 0;
+  double sum_y = 0;
+  double sum_abs_x = 0;
+  double sum_abs_y = 0;
+  std::uint64_t near = 0;
+  std::uint64_t far = 0;
+#pragma omp simd reduction(+ : sum_x, sum_y, sum_abs_x, sum_abs_y, near, far)
+  for (Index pair = 0; pair < block_pairs; ++pair) {
+    const double xi = 2 * fraction_of(first * jumps(pair)) - 1;
+    const double eta = 2 * fraction_of(first * multiplier * jumps(pair)) - 1;
+    const double t = xi * xi + eta * eta;
+    const double bounded = t <= 1 ? t : 1;  // whose deviates are 0
+    const double factor = std::sqrt(-2 * logarithm(bounded) / bounded);
+    const double abs_x = std::fabs(xi * factor);
+    const double abs_y = std::fabs(eta * factor);
+    sum_x += xi * factor;
+    sum_y += eta * factor;
+    sum_abs_x += abs_x;
+    sum_abs_y += abs_y;
+    const std::uint64_t ring = std::bit_cast<std::uint64_t>(std::floor(abs_x > abs_y ? abs_x : abs_y) + 0x1p52) % 16;
+    const std::uint64_t accepted = t <= 1 ? 1 : 0;
+    const std::uint64_t count = accepted << count_bits * (ring < 5 ? ring : ring - 5) % 64;
+    near += ring < 5 ? count : 0;
+    far += ring < 5 ? 0 : count;
+  }
+  return {{sum_x, sum_y, sum_abs_x, sum_abs_y}, {near, far}};
+}
+
+}  // namespace
+
+Outcome run_ep(const grid::Machine& machine, const Problem& problem) {
+  const Stopwatch stopwatch(machine);
+  const grid::Array<Draw, 1> jumps = powers_of(machine, multiplier * multiplier, block_pairs);
+  const auto body = YOKE_BODY((Index block, auto jump, auto sums, auto counts) {
+    const Tally tally = tally_block(ep_seed * power_of(multiplier, 2 * block_pairs * block + 1), jump);
+    for (int sum = 0; sum < 4; ++sum) sums.take(sum, tally.sums[sum]);
+    for (int ring = 0; ring < 10; ++ring)
+      counts.take(ring, static_cast<Index>(tally.counts[ring / 5] >> count_bits * (ring % 5)) % (1 << count_bits));
+  });
+  std::array<double, 4> sums{};
+  std::array<Index, 10> counts{};
+  const grid::Layout<1> blocks(machine, {(Index{1} << problem.size) / block_pairs});
+  grid::Loop(blocks).run(body, read(jumps), grid::sum(sums), grid::sum(counts));
+
+  const auto accepted = static_cast<double>(std::accumulate(counts.begin(), counts.end(), Index{0}));
+  return {stopwatch.seconds(),
+          {{"sum_x", sums[0]},
+           {"sum_y", sums[1]},
+           {"sum_abs_x", sums[2]},
+           {"sum_abs_y", sums[3]},
+           {"accepted_pairs", accepted}},
+          {counts.begin(), counts.end()}};
+}
+
+}  // namespace yoke::npb

@@ -1,0 +1,195 @@
+// MG: V-cycles for Poisson's equation on a periodic cube. Its stencils take two rows at a point, which share most
+// loads.
+
+#include <cmath>
+
+#include "kernels/benchmarks.hpp"
+#include "kernels/random.hpp"
+
+namespace yoke::npb {
+namespace {
+
+using grid::Index;
+using Cube = grid::Array<double, 3>;
+
+constexpr Draw mg_seed = 314159265;
+
+/// The sums of the 27 points around one, by their number of offsets that are not 0.
+struct Shells {
+  template <class View>
+  constexpr Shells(const View& g, Index k, Index j, Index i) : centre(g(k, j, i)) {
+    const auto along_z = [&](Index dj, Index di) { return g(k - 1, j + dj, i + di) + g(k + 1, j + dj, i + di); };
+    const auto beside = [&](Index di) { return along_z(0, di) + (g(k, j - 1, i + di) + g(k, j + 1, i + di)); };
+    const auto diagonal = [&](Index di) { return along_z(-1, di) + along_z(1, di); };
+    faces = beside(0) + (g(k, j, i - 1) + g(k, j, i + 1));
+    edges = diagonal(0) + (beside(-1) + beside(1));
+    corners = diagonal(-1) + diagonal(1);
+  }
+
+  constexpr double laplacian() const { return -8.0 / 3 * centre + 1.0 / 6 * edges + 1.0 / 12 * corners; }
+  constexpr double restricted() const { return centre / 2 + faces / 4 + edges / 8 + corners / 16; }
+  constexpr double smoothed(const std::array<double, 3>& w) const {
+    return w[0] * centre + w[1] * faces + w[2] * edges;
+  }
+
+  double centre;
+  double faces = 0;
+  double edges = 0;
+  double corners = 0;
+};
+
+Cube cube_on(const grid::Layout<3>& layout) {
+  // On the large levels, shadows as wide as a vector keep the rows aligned.
+  return Cube(layout,
+              {.width = {1, 1, layout.box().extent(2) < 128 ? 1 : 8}, .corners = true, .periodic = {true, true, true}});
+}
+
+grid::Loop<3> pairs_of_rows(const Cube& cube) {
+  return {cube.layout(), cube.box().with(1, 0, cube.box().extent(1) / 2)};
+}
+
+/// r = f - A u
+void set_residual(const Cube& r, const Cube& f, const Cube& u) {
+  const auto body = YOKE_BODY((Index k, Index pair, Index i, auto out, auto source, auto in) {
+    const double even = source(k, 2 * pair, i) - Shells(in, k, 2 * pair, i).laplacian();
+    const double odd = source(k, 2 * pair + 1, i) - Shells(in, k, 2 * pair + 1, i).laplacian();
+    out(k, 2 * pair, i) = even;
+    out(k, 2 * pair + 1, i) = odd;
+  });
+  pairs_of_rows(r).run(body, write(r), read(f), read(u));
+  r.renew_shadows();
+}
+
+/// u = kept u + S r
+void smooth(const Cube& u, double kept, const std::array<double, 3>& weights, const Cube& r) {
+  const auto body = YOKE_BODY((Index k, Index pair, Index i, auto out, auto in) {
+    const double even = kept * out(k, 2 * pair, i) + Shells(in, k, 2 * pair, i).smoothed(weights);
+    const double odd = kept * out(k, 2 * pair + 1, i) + Shells(in, k, 2 * pair + 1, i).smoothed(weights);
+    out(k, 2 * pair, i) = even;
+    out(k, 2 * pair + 1, i) = odd;
+  });
+  pairs_of_rows(u).run(body, write(u), read(r));
+  u.renew_shadows();
+}
+
+/// coarse = P fine
+void restrict_to(const Cube& coarse, const Cube& fine) {
+  const auto body = YOKE_BODY((Index k, Index j, Index i, auto out, auto in) {
+    out(k, j, i) = Shells(in, 2 * k + 1, 2 * j + 1, 2 * i + 1).restricted();
+  });
+  grid::Loop(coarse.layout()).run(body, write(coarse), read(fine));
+  coarse.renew_shadows();
+}
+
+/// fine = kept fine + Q coarse. A point takes a fine plane's four points at one coarse row and column.
+void prolong_to(const Cube& fine, double kept, const Cube& coarse) {
+  const auto body = YOKE_BODY((Index k, Index j, Index i, auto out, auto in) {
+    const auto in_plane = [&](Index dj, Index di) {
+      return (in((k + 1) / 2 - 1, j + dj, i + di) + in(k / 2, j + dj, i + di)) / 2;
+    };
+    const std::array odd_row{in_plane(0, -1), in_plane(0, 0)};
+    const std::array even_row{(in_plane(-1, -1) + odd_row[0]) / 2, (in_plane(-1, 0) + odd_row[1]) / 2};
+    for (Index odd = 0; odd < 2; ++odd) {
+      const auto [left, own] = odd == 1 ? odd_row : even_row;
+      out(k, 2 * j + odd, 2 * i) = kept * out(k, 2 * j + odd, 2 * i) + (left + own) / 2;
+      out(k, 2 * j + odd, 2 * i + 1) = kept * out(k, 2 * j + odd, 2 * i + 1) + own;
+    }
+  });
+  grid::Loop(fine.layout(), coarse.box().with(0, 0, fine.box().end[0])).run(body, write(fine), read(coarse));
+  fine.renew_shadows();
+}
+
+void clear(const Cube& cube) {
+  grid::Loop(cube.layout()).run(YOKE_BODY((Index k, Index j, Index i, auto out) { out(k, j, i) = 0; }), write(cube));
+  cube.renew_shadows();
+}
+
+double norm_of(const Cube& r) {
+  double squares = 0;
+  const auto body = YOKE_BODY((Index k, Index pair, Index i, auto in, auto sum) {
+    sum.take(in(k, 2 * pair, i) * in(k, 2 * pair, i) + in(k, 2 * pair + 1, i) * in(k, 2 * pair + 1, i));
+  });
+  pairs_of_rows(r).run(body, read(r), grid::sum(squares));
+  return std::sqrt(squares / static_cast<double>(r.box().size()));
+}
+
+/// +1 at the ten points with the largest draws, and -1 at the ten with the smallest.
+void place_charges(const Cube& f) {
+  const grid::Machine& machine = f.layout().machine();
+  const Index n = f.box().extent(0);
+  const std::array jumps{powers_of(machine, power_of(multiplier, n * n), n),
+                         powers_of(machine, power_of(multiplier, n), n), powers_of(machine, multiplier, n)};
+  double below = 1;
+  double above = 0;
+  for (int charge = 0; charge < 10; ++charge) {
+    const auto body =
+        YOKE_BODY((Index k, Index j, Index i, auto by_plane, auto by_row, auto by_point, auto largest, auto smallest) {
+          const double draw = fraction_of(mg_seed * multiplier * by_plane(k) * by_row(j) * by_point(i));
+          largest.take(draw < below ? draw : 0);
+          smallest.take(draw > above ? draw : 1);
+        });
+    std::array<grid::Point<3>, 2> places{};
+    below = 0;  // the body has its own copies
+    above = 1;
+    grid::Loop(f.layout())
+        .run(body, read(jumps[0]), read(jumps[1]), read(jumps[2]), grid::max(below, places[0]),
+             grid::min(above, places[1]));
+    for (int sign = 0; sign < 2; ++sign) {
+      const auto [k, j, i] = places[sign];
+      f.write({{k, j, i}, {k + 1, j + 1, i + 1}}, std::array{1.0 - 2 * sign});
+    }
+  }
+}
+
+struct Level {
+  Cube u;
+  Cube r;
+};
+
+/// From the finest to the one of two points a side.
+std::vector<Level> levels_below(grid::Layout<3> layout) {
+  std::vector<Level> levels{{cube_on(layout), cube_on(layout)}};
+  for (Index n = layout.box().extent(0) / 2; n > 1; n /= 2) {
+    layout = layout.aligned({n, n, n}, {{{0, 2, 1}, {1, 2, 1}, {2, 2, 1}}});
+    levels.push_back({cube_on(layout), cube_on(layout)});
+  }
+  return levels;
+}
+
+void v_cycle(const std::vector<Level>& levels, const Cube& f, const std::array<double, 3>& smoother) {
+  for (std::size_t level = 1; level < levels.size(); ++level) restrict_to(levels[level].r, levels[level - 1].r);
+  smooth(levels.back().u, 0, smoother, levels.back().r);
+  for (std::size_t level = levels.size() - 1; level-- > 0;) {
+    const auto& [u, r] = levels[level];
+    prolong_to(u, level == 0 ? 1 : 0, levels[level + 1].u);
+    set_residual(r, level == 0 ? f : r, u);
+    smooth(u, 1, smoother, r);
+  }
+  set_residual(levels[0].r, f, levels[0].u);
+}
+
+}  // namespace
+
+Outcome run_mg(const grid::Machine& machine, const Problem& problem) {
+  const auto smoother =
+      problem.large_smoother ? std::array{-3.0 / 17, 1.0 / 33, -1.0 / 61} : std::array{-3.0 / 8, 1.0 / 32, -1.0 / 64};
+  const grid::Layout<3> layout(machine, {problem.size, problem.size, problem.size});
+  const std::vector<Level> levels = levels_below(layout);
+  const auto& [u, r] = levels[0];
+  const Cube f(layout);
+  clear(f);  // untouched memory would all read as one page, which is no fair test
+  place_charges(f);
+  set_residual(r, f, u);
+  v_cycle(levels, f, smoother);
+  clear(u);
+  u.wait();
+
+  const Stopwatch stopwatch(machine);
+  set_residual(r, f, u);
+  norm_of(r);
+  for (int iteration = 0; iteration < problem.iterations; ++iteration) v_cycle(levels, f, smoother);
+  const double norm = norm_of(r);
+  return {stopwatch.seconds(), {{"residual_norm", norm}}};
+}
+
+}  // namespace yoke::npb

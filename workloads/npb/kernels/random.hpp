@@ -1,0 +1,38 @@
+#pragma once
+
+// x(k + 1) = a x(k) mod 2^46. Since x(k + l) = a^l x(k), any worker can jump to its place.
+
+#include <bit>
+#include <cstdint>
+#include <vector>
+
+#include "yoke/grid.hpp"
+
+namespace yoke::npb {
+
+/// Only its low 46 bits count, so products may wrap around.
+using Draw = std::uint64_t;
+
+inline constexpr Draw multiplier = 1220703125;
+
+constexpr Draw power_of(Draw base, std::uint64_t exponent) {
+  Draw product = 1;
+  for (; exponent > 0; exponent /= 2, base *= base) product *= exponent % 2 == 1 ? base : 1;
+  return product;
+}
+
+/// From 0 to 1, exactly.
+constexpr double fraction_of(Draw draw) {
+  return std::bit_cast<double>(draw << 18 >> 12 | std::bit_cast<Draw>(1.0)) - 1;
+}
+
+/// base^0, base^1 and so on, on every device.
+inline grid::Array<Draw, 1> powers_of(const grid::Machine& machine, Draw base, grid::Index count) {
+  std::vector<Draw> powers{1};
+  while (std::ssize(powers) < count) powers.push_back(powers.back() * base);
+  grid::Array<Draw, 1> array(grid::Layout<1>(machine, {count}, grid::replicated));
+  array.write(array.box(), powers);
+  return array;
+}
+
+}  // namespace yoke::npb

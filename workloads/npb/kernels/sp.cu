@@ -1,0 +1,117 @@
+// SP: five scalar pentadiagonal systems on every line, in each direction in turn.
+
+#include <cmath>
+
+#include "kernels/equations.hpp"
+#include "kernels/flow.hpp"
+
+namespace yoke::npb {
+namespace {
+
+// Elimination leaves z(p) + a z(p + 1) + b z(p + 2) = y at each point. A line keeps the five y, or later z, and then a
+// and b for each of the three wave speeds.
+template <int D>
+using ScalarLines = grid::Lines<3, 2 - D, double, 11>;
+
+YOKE_ANYWHERE inline double sound_speed(const Gas& gas) { return std::sqrt(heat_ratio * gas.pressure * gas.volume); }
+
+/// To entropy, three components of velocity, and pressure.
+YOKE_ANYWHERE inline State to_primitive(const State& y, const Gas& gas) {
+  const double slowness = 1 / sound_speed(gas);
+  const double pressure = (heat_ratio - 1) * (gas.kinetic * y[0] - dot(gas.v, {y[1], y[2], y[3]}) + y[4]);
+  State primitive{{y[0] - pressure * slowness * slowness, 0, 0, 0, pressure * gas.volume * slowness}};
+  for (int e = 0; e < 3; ++e) primitive[1 + e] = (y[1 + e] - y[0] * gas.v[e]) * gas.volume;
+  return primitive;
+}
+
+YOKE_ANYWHERE inline State from_primitive(const State& z, const Gas& gas) {
+  const double c = sound_speed(gas);
+  const double density = z[0] + gas.u[0] * z[4] / c;
+  State y{{density, 0, 0, 0,
+           gas.kinetic * density + gas.u[0] * (dot(gas.v, {z[1], z[2], z[3]}) + c * z[4] * (1 / (heat_ratio - 1)))}};
+  for (int e = 0; e < 3; ++e) y[1 + e] = density * gas.v[e] + gas.u[0] * z[1 + e];
+  return y;
+}
+
+/// The sound wave that runs along d takes the pressure's place, and the one against it that of the velocity along d.
+constexpr State to_waves(State primitive, int d) {
+  const double along = primitive[4] + primitive[1 + d];
+  primitive[1 + d] = primitive[4] - primitive[1 + d];
+  primitive[4] = along;
+  return primitive;
+}
+constexpr State from_waves(State waves, int d) {
+  const double pressure = (waves[4] + waves[1 + d]) / 2;
+  waves[1 + d] = (waves[4] - waves[1 + d]) / 2;
+  waves[4] = pressure;
+  return waves;
+}
+
+/// How many sound speeds a component moves faster than the gas.
+constexpr int wave_of(int s, int d) { return s == 4 ? 1 : s == 1 + d ? -1 : 0; }
+/// Where a line keeps that wave's a. Its b follows.
+constexpr int kept_for(int wave) { return 7 + 2 * wave; }
+
+template <class Kept>
+YOKE_ANYWHERE void eliminate(int d, const Differences& by, const std::array<double, 5>& w, const Gas& low,
+                             const Gas& own, const Gas& high, const State& y, const Kept& kept) {
+  const auto diffusion = [&](const Gas& gas) {
+    return by.second * (dissipation(d) + conduction * viscosity * gas.volume);
+  };
+  const double low_sound = sound_speed(low);
+  const double high_sound = sound_speed(high);
+  const double far_low = by.fourth * w[0];
+  const double middle = 1 + 2 * diffusion(own) + by.fourth * w[2];
+  for (int wave = -1; wave <= 1; ++wave) {
+    const int a = kept_for(wave);
+    const double near_low =
+        by.fourth * w[1] - diffusion(low) - by.first * (low.v[d] + wave * low_sound) - far_low * kept(-2, a);
+    const double near_high = by.fourth * w[3] - diffusion(high) + by.first * (high.v[d] + wave * high_sound);
+    const double inverse = 1 / (middle - far_low * kept(-2, a + 1) - near_low * kept(-1, a));
+    kept(0, a) = (near_high - near_low * kept(-1, a + 1)) * inverse;
+    kept(0, a + 1) = by.fourth * w[4] * inverse;
+    for (int s = 0; s < 5; ++s) {
+      if (wave_of(s, d) == wave) kept(0, s) = (y[s] - far_low * kept(-2, s) - near_low * kept(-1, s)) * inverse;
+    }
+  }
+}
+
+template <int D>
+void solve_waves(const Flow<Straight>& flow, const ScalarLines<D>& lines, double time_step) {
+  const Straight at = flow.at;
+  const Differences by(at.n, time_step);
+  const auto forward = YOKE_BODY((Index k, Index j, Index i, auto kept, auto u, auto r) {
+    const Place p{k, j, i};
+    const auto gas = [&](int side) { return Gas(at.load(u, at.moved(p, D, side))); };
+    const State y = D == 0 ? to_primitive(time_step * at.load(r, p), gas(0)) : at.load(r, p);
+    eliminate(D, by, fourth_difference(Straight::index(p, D), at.n), gas(-1), gas(0), gas(1), to_waves(y, D), kept);
+  });
+  const auto backward = YOKE_BODY((Index k, Index j, Index i, auto kept, auto u, auto r) {
+    const Place p{k, j, i};
+    State waves = kept_state(kept, 0);
+    for (int s = 0; s < 5; ++s) {
+      const int a = kept_for(wave_of(s, D));
+      waves[s] -= kept(0, a) * kept(1, s) + kept(0, a + 1) * kept(2, s);
+    }
+    keep_state(kept, waves);
+    const State z = from_waves(waves, D);
+    D < 2 ? at.store(r, p, z) : at.store(u, p, at.load(u, p) + from_primitive(z, Gas(at.load(u, p))));
+  });
+  lines.run(forward, backward, write(flow.u), write(flow.r));
+}
+
+}  // namespace
+
+Outcome run_sp(const grid::Machine& machine, const Problem& problem) {
+  const Flow<Straight> flow(machine, problem.size);
+  const ScalarLines<0> along_x(flow.layout, flow.at.interior(), 2, 5);
+  const ScalarLines<1> along_y(flow.layout, flow.at.interior(), 2, 5);
+  const ScalarLines<2> along_z(flow.layout, flow.at.interior(), 2, 5);
+  return run_factored(flow, problem.iterations, [&] {
+    solve_waves<0>(flow, along_x, problem.time_step);
+    solve_waves<1>(flow, along_y, problem.time_step);
+    solve_waves<2>(flow, along_z, problem.time_step);
+  });
+}
+
+}  // namespace yoke::npb

@@ -1,0 +1,61 @@
+#include "yoke/npb/npb.hpp"
+
+#include <fmt/core.h>
+
+#include <bit>
+#include <cmath>
+
+#include "kernels/benchmarks.hpp"
+
+namespace yoke::npb {
+namespace {
+
+void check_range(std::string_view what, std::int64_t value, std::int64_t least, std::int64_t most) {
+  if (value < least || value > most)
+    throw InvalidArgument(fmt::format("{} is {}; it must be from {} to {}", what, value, least, most));
+}
+
+void check(const Problem& problem) {
+  check_range("the number of iterations", problem.iterations, 0, INT32_MAX);
+  if (problem.benchmark == Benchmark::ep) return check_range("EP's size", problem.size, 12, 43);
+  check_range("the size", problem.size, problem.benchmark == Benchmark::mg ? 4 : 6, 1 << 14);
+  if (problem.benchmark == Benchmark::mg) {
+    if (std::has_single_bit(static_cast<std::uint64_t>(problem.size))) return;
+    throw InvalidArgument(fmt::format("MG's size is {}; it must be a power of two", problem.size));
+  }
+  if (!std::isfinite(problem.time_step) || problem.time_step <= 0) {
+    throw InvalidArgument(fmt::format("the time step is {}; it must be positive and finite", problem.time_step));
+  }
+}
+
+}  // namespace
+
+Outcome run(const grid::Machine& machine, const Problem& problem) {
+  machine.together([&] { check(problem); });
+  constexpr std::array runs{run_ep, run_mg, run_bt, run_sp, run_lu};
+  return runs.at(static_cast<std::size_t>(problem.benchmark))(machine, problem);
+}
+
+double operations(const Problem& problem) {
+  const auto n = static_cast<double>(problem.size);
+  const auto each_iteration = [&](double cubic, double quadratic, double linear, double constant) {
+    return problem.iterations * (((cubic * n + quadratic) * n + linear) * n + constant);
+  };
+  switch (problem.benchmark) {
+    case Benchmark::ep: return std::exp2(n + 1);
+    case Benchmark::mg: return each_iteration(58, 0, 0, 0);
+    case Benchmark::bt: return each_iteration(3478.8, -17655.7, 28023.7, 0);
+    case Benchmark::sp: return each_iteration(881.174, -4683.91, 11484.5, -19272.4);
+    default: return each_iteration(1984.77, -10923.3, 27770.9, -144010);
+  }
+}
+
+grid::Machine balanced(const grid::Machine& machine, Benchmark benchmark) {
+  // Each lasts some tens of milliseconds on a core, which is long enough to notice one that is shared.
+  const Problem trial = benchmark == Benchmark::ep   ? Problem{benchmark, 26}
+                        : benchmark == Benchmark::mg ? Problem{benchmark, 128, 4}
+                                                     : Problem{benchmark, 64, 6, 1e-4};
+  return machine.measured([&](const grid::Machine& alone) { return 1 / run(alone, trial).seconds; });
+}
+
+}  // namespace yoke::npb
