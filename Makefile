@@ -48,11 +48,12 @@ lint:
 	scripts/install-packages build test bench lint
 	scripts/lint
 
+# NPB=FOLDER names NASA's OpenMP programs, such as bt.A.x.
 bench:
 	scripts/install-packages build bench
 	cmake --preset bench
 	cmake --build build --parallel $(JOBS)
-	build/bin/yoke_bench $(ONLY)
+	$(if $(NPB),YOKE_NPB="$(NPB)" )build/bin/yoke_bench $(ONLY)
 	$(if $(ONLY),,[ ! -e build/bin/gpu_bench ] || build/bin/gpu_bench)
 
 clean:

@@ -16,14 +16,24 @@ target_include_directories(openmp_loops PRIVATE .)
 target_compile_options(openmp_loops PRIVATE -march=native)
 target_link_libraries(openmp_loops PUBLIC OpenMP::OpenMP_CXX)
 
+# The same source and instruction set, with the vectoriser and without.
+foreach(kind vector scalar)
+  add_library(${kind}_residual OBJECT npb/residual.cpp)
+  target_include_directories(${kind}_residual PRIVATE . ../workloads/npb)
+  target_compile_definitions(${kind}_residual PRIVATE YOKE_RESIDUAL=${kind}_residual)
+  target_link_libraries(${kind}_residual PRIVATE yoke::grid yoke_npb_options)
+endforeach()
+set_property(SOURCE npb/residual.cpp PROPERTY COMPILE_OPTIONS
+  "$<$<STREQUAL:$<TARGET_PROPERTY:NAME>,scalar_residual>:-fno-tree-vectorize;-fno-openmp-simd;-Wno-unknown-pragmas>")
+
 add_executable(yoke_bench
-  main.cpp heat/grid_loop.cpp heat/solver.cpp align/in_process.cpp align/whole_process.cpp phylo/mrbayes.cpp phylo/traversals.cpp phylo/with_beagle.cpp
+  main.cpp npb/experiments.cpp npb/whole_process.cpp heat/grid_loop.cpp heat/solver.cpp align/in_process.cpp align/whole_process.cpp phylo/mrbayes.cpp phylo/traversals.cpp phylo/with_beagle.cpp
   phylo/with_libpll.cpp server/bare_tls.cpp server/served.cpp server/transport.cpp support/process.cpp support/race.cpp tasks/comparison.cpp)
 target_link_libraries(yoke_bench PRIVATE
-  openmp_loops yoke::grid yoke_heat yoke_align yoke_align_internals yoke_beside_beagle OpenSSL::SSL PkgConfig::parasail pll fmt::fmt)
+  openmp_loops scalar_residual vector_residual yoke_npb yoke::grid yoke_heat yoke_align yoke_align_internals yoke_beside_beagle OpenSSL::SSL PkgConfig::parasail pll fmt::fmt)
 target_compile_definitions(yoke_bench PRIVATE
   YOKE_PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" YOKE_SIMULATED_DATA="${YOKE_SIMULATED_DATA}"
-  YOKE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  YOKE_MPIRUN="$<$<BOOL:${YOKE_WITH_MPI}>:${MPIEXEC_EXECUTABLE}>" YOKE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 add_dependencies(yoke_bench parasail_align simulate_sequences time_tasks yoke_command)
 
 foreach(program parasail_align time_tasks yoke_bench)

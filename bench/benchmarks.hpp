@@ -16,5 +16,9 @@ void bench_traversals();
 void bench_heat();
 void bench_heat_devices();
 void bench_grid_loop();
+void bench_npb();
+void bench_npb_ranks();
+void bench_npb_simd();
+void bench_npb_balance();
 
 }  // namespace yoke::bench

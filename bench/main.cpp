@@ -26,7 +26,9 @@ constexpr std::array benchmarks{Benchmark{"long", bench_long_pairs},     Benchma
                                 Benchmark{"transport", bench_transport}, Benchmark{"served", bench_served_alignment},
                                 Benchmark{"mrbayes", bench_mrbayes},     Benchmark{"traversal", bench_traversals},
                                 Benchmark{"heat", bench_heat},           Benchmark{"slabs", bench_heat_devices},
-                                Benchmark{"loop", bench_grid_loop}};
+                                Benchmark{"loop", bench_grid_loop},      Benchmark{"npb", bench_npb},
+                                Benchmark{"ranks", bench_npb_ranks},     Benchmark{"simd", bench_npb_simd},
+                                Benchmark{"balance", bench_npb_balance}};
 
 void run_chosen(const std::vector<std::string_view>& names) {
   for (const std::string_view name : names) {

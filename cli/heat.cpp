@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <chrono>
+#include <cmath>
 #include <iostream>
 
 #include "commands.hpp"
@@ -13,7 +14,12 @@ namespace {
 
 heat::Problem opened(const ProblemFlags& flags, const grid::Machine& machine) {
   heat::Problem problem;
-  machine.together([&] { problem = flags.problem(); });
+  machine.together([&] {
+    if (machine.ranks() > 1 && std::ranges::count(flags.paths(), "-") > 0) {
+      throw InvalidArgument("every rank reads the inputs, so none can be standard input; save it to a file");
+    }
+    problem = flags.problem();
+  });
   return problem;
 }
 
@@ -29,7 +35,12 @@ class HeatRun {
         last_step_(
             flags.last_step.value_or(problem_.steps_done + flags.steps.value_or(flags.tolerance ? 1'000'000 : 1000))),
         bar_(!flags.quiet && machine.rank() == 0) {
-    if (flags.reports_error) exact_.emplace(machine_, problem_);
+    machine_.together([this] {
+      if (last_step_ >= problem_.steps_done) return;
+      throw InvalidArgument(
+          fmt::format("--last-step is {}, but the checkpoint is at step {}", last_step_, problem_.steps_done));
+    });
+    if (flags.reports_error) start_exact_run();
   }
 
   void run() {
@@ -40,11 +51,12 @@ class HeatRun {
     if (is_due(flags_.snapshot_every)) outputs_.write_snapshots(solver_);
     while (solver_.steps_done() < last_step_ && !converged_) take_steps();
     bar_.clear();
+    const heat::Survey survey = finite_survey();
     for (const std::string& legend : outputs_.write_last(solver_)) say(legend);
-    const Json record = report();
-    if (flags_.tolerance && !converged_) {
+    const Json record = report(survey);
+    if (flags_.tolerance && !converged_ && steps_taken() > 0) {
       say(fmt::format("warning: not converged after {} steps; a cell still changes by {:.3g} in a step",
-                      solver_.steps_done(), record["change"].get<double>()));
+                      solver_.steps_done(), survey.change));
     }
     const bool has_standard_output = std::ranges::count(flags_.outputs, "-") == 0 && flags_.checkpoint != "-" &&
                                      flags_.machine.devices.trace_path != "-";
@@ -53,6 +65,27 @@ class HeatRun {
   }
 
  private:
+  void start_exact_run() {
+    try {
+      exact_.emplace(machine_, problem_);
+    } catch (const OutOfMemory&) {
+      machine_.together(
+          [] { throw OutOfMemory("--report-error needs the grid's memory twice; give the devices more"); });
+    }
+  }
+
+  /// Nothing that has overflowed may pass for a result, or replace a checkpoint.
+  heat::Survey finite_survey() const {
+    const heat::Survey survey = solver_.survey();
+    machine_.together([&] {
+      if (std::isfinite(survey.mean)) return;
+      throw TaskFailed(fmt::format("the temperatures have overflowed by step {}; choose other units{}",
+                                   solver_.steps_done(),
+                                   problem_.precision == heat::Precision::single ? ", or --precision double" : ""));
+    });
+    return survey;
+  }
+
   double inner_cells() const {
     const auto [nx, ny, nz] = problem_.size;
     return static_cast<double>((nx - 2) * (ny - 2) * (nz - 2));
@@ -83,11 +116,14 @@ class HeatRun {
     solver_.advance(steps_to_take());
     const bool is_last = solver_.steps_done() == last_step_;
     if (flags_.tolerance && (is_last || is_due(flags_.check_every)))
-      converged_ = solver_.survey().change < *flags_.tolerance;
+      converged_ = finite_survey().change < *flags_.tolerance;
     seconds_ += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 
     if (is_due(flags_.snapshot_every)) outputs_.write_snapshots(solver_);
-    if (is_due(flags_.checkpoint_every) && !is_last && !converged_) outputs_.write_checkpoint(solver_);
+    if (is_due(flags_.checkpoint_every) && !is_last && !converged_) {
+      finite_survey();
+      outputs_.write_checkpoint(solver_);
+    }
     const double fraction = static_cast<double>(steps_taken()) / static_cast<double>(last_step_ - problem_.steps_done);
     if (bar_.due())
       bar_.draw(flags_.tolerance ? std::nullopt : std::optional(fraction),
@@ -96,8 +132,7 @@ class HeatRun {
 
   std::int64_t steps_taken() const { return solver_.steps_done() - problem_.steps_done; }
 
-  Json report() {
-    const heat::Survey survey = solver_.survey();
+  Json report(const heat::Survey& survey) {
     const double seconds = std::ranges::max(machine_.gather(std::vector{seconds_}));
     Json record{
         {"size", {problem_.size.nx, problem_.size.ny, problem_.size.nz}},

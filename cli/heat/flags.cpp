@@ -4,6 +4,7 @@
 
 #include <charconv>
 #include <cmath>
+#include <filesystem>
 
 #include "heat/outputs.hpp"
 #include "support/flags.hpp"
@@ -227,6 +228,10 @@ void HeatFlags::add_to(CLI::App& command) {
        command.add_flag("--json", json, "Print the report as JSON in place of a table"),
        command.add_flag("-q,--quiet", quiet, "Print nothing but results and errors")});
   machine.add_to(command);
+  // As from a shell variable that is not set.
+  for (const char* name : {"--initial", "--source", "--conductivity", "--restart", "--checkpoint"}) {
+    command.get_option(name)->check([](const std::string& path) { return path.empty() ? "it is empty" : ""; });
+  }
 }
 
 void HeatFlags::check() const {
@@ -245,7 +250,9 @@ void HeatFlags::check() const {
   written.push_back(checkpoint);
   check_distinct(written, std::array{problem.paths()[0], problem.conductivity, problem.source});
   if (std::ranges::count(written, "-") + (json ? 1 : 0) > 1) throw UsageError("only one output can be standard output");
-  if ((snapshot_every > 0 && std::ranges::count(outputs, "-") > 0) || (checkpoint_every > 0 && checkpoint == "-")) {
+  const auto is_stream = [](const std::string& path) { return path == "-" || std::filesystem::is_other(path); };
+  if ((snapshot_every > 0 && std::ranges::any_of(outputs, is_stream)) ||
+      (checkpoint_every > 0 && is_stream(checkpoint))) {
     throw UsageError("what is written again and again needs a file's name");
   }
 }

@@ -85,8 +85,25 @@ TEST_F(HeatCommand, RefusalsNameTheCauseAndLeaveNoFile) {
   expect_failure(writing + "-o u.csv", 2, "no known format");
   expect_failure(writing + "--initial u.npy", 2, "would replace");
   expect_failure(writing + "--source absent.npy", 1, "cannot open absent.npy");
+  expect_failure(writing + "--checkpoint ''", 2, "--checkpoint: it is empty");
+  expect_failure(small + "-o /dev/null --snapshot-every 1", 2, "needs a file's name");
+  expect_failure("yoke heat --size 64 --memory 6M --report-error", 1, "--report-error needs the grid's memory twice");
   expect_failure("yoke heat --memory 1G -o u.npy", 1, "a grid of 800x400x600 needs 2.861 GiB (3072000000 bytes)");
   EXPECT_THAT(files(), ::testing::IsEmpty());
+}
+
+TEST_F(HeatCommand, OverflowFailsAndKeepsTheLastCheckpoint) {
+  output_of(small + "--steps 3 --checkpoint state && cp state copy");
+  expect_failure(small + "--initial 3e38 --precision float --stencil 7 --tolerance 1 --checkpoint state", 1,
+                 "overflowed by step 100");
+  expect_failure("yoke heat --restart state --last-step 2", 2, "the checkpoint is at step 3");
+  EXPECT_TRUE(same("state", "copy"));
+}
+
+TEST_F(HeatCommand, ExactHalosOfAnyDepthReportNoError) {
+  const nlohmann::json report =
+      json_of(small + "--steps 25 --device cpu --device cpu --exchange-every 10 --report-error --json");
+  EXPECT_EQ(report.at("ghost_error_percent"), 0);
 }
 
 TEST_F(HeatCommand, ServersAndMeasuredWeightsChangeNoBit) {

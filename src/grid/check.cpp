@@ -93,14 +93,16 @@ double tolerance_of(const Storage& array, const Bytes& values) {
 /// Where the serial run is.
 struct Cursor {
   const Split& split;
+  Orders orders;
   Point4 point{};
   std::size_t part = 0;
 };
 
 class ArgumentGuard final : public Guard {
  public:
-  ArgumentGuard(const Cursor& cursor, std::size_t argument, const Storage& array, const Rehearsal::Copy& copy)
-      : cursor_(cursor), argument_(argument), array_(array), copy_(copy) {
+  ArgumentGuard(const Cursor& cursor, std::size_t argument, const Use& use, const Rehearsal::Copy& copy)
+      : cursor_(cursor), argument_(argument), array_(*use.array), is_written_(use.writes), copy_(copy) {
+    const Storage& array = array_;
     for (std::size_t device = 0; device < array.buffers.size(); ++device) {
       const Buffer<std::byte> buffer(array.buffers[device]);
       on_devices_.push_back(buffer.size() > 0 ? array.site().devices[device].download(buffer).get() : Bytes());
@@ -110,7 +112,7 @@ class ArgumentGuard final : public Guard {
   void check(const Point4& point) const override {
     const Box4& owned = array_.split->portions[cursor_.part].owned;
     const Box4& held = array_.held[cursor_.part];
-    if (holds(owned, point)) return;
+    if (holds(owned, point)) return check_as_if_cut(point);
     if (!holds(copy_.box, point)) refuse(point, "which is beyond the array and its periodic shadows");
     if (!holds(held, point)) {
       refuse(point, fmt::format("but its device holds only {}; widen the shadows", array_.split->text_of(held)));
@@ -129,6 +131,23 @@ class ArgumentGuard final : public Guard {
   }
 
  private:
+  /// What happens to work with this split, but would not if a cut lay between the point and the element.
+  void check_as_if_cut(const Point4& point) const {
+    if (array_.split.get() != &cursor_.split) return;
+    const Orders& orders = cursor_.orders;
+    bool is_behind = false;
+    bool is_ahead = false;
+    for (std::size_t axis = 0; axis < max_axes; ++axis) {
+      const Index offset = point[axis] - cursor_.point[axis];
+      if (is_directed(orders[axis]) && offset != 0)
+        ((offset < 0) == (orders[axis] == Order::up) ? is_behind : is_ahead) = true;
+      if (cursor_.split.split_axes[axis] && std::abs(offset) > array_.shadows.width[axis]) {
+        refuse(point, "which is further off along a split axis than the shadows are wide");
+      }
+    }
+    if (is_written_ && is_behind && is_ahead) refuse(point, "which is behind it on one axis and ahead on another");
+  }
+
   [[noreturn]] void refuse(const Point4& point, std::string_view problem) const {
     throw TaskFailed(fmt::format("checking a loop: its point {} reaches element {} of argument {}, {}",
                                  cursor_.split.text_of(cursor_.point), array_.split->text_of(point), argument_ + 1,
@@ -138,6 +157,7 @@ class ArgumentGuard final : public Guard {
   const Cursor& cursor_;
   std::size_t argument_;
   const Storage& array_;
+  bool is_written_;
   const Rehearsal::Copy& copy_;
   std::vector<Bytes> on_devices_;
 };
@@ -152,7 +172,7 @@ Rehearsal::Rehearsal(const LoopOptions& loop, std::span<const Use> uses, const R
 }
 
 void Rehearsal::rehearse(const Run& run) {
-  Cursor cursor{*loop_.split};
+  Cursor cursor{*loop_.split, loop_.orders};
   std::deque<ArgumentGuard> guards;
   std::vector<Frame> frames(uses_.size());
   for (std::size_t argument = 0; argument < frames.size(); ++argument) {
@@ -160,7 +180,7 @@ void Rehearsal::rehearse(const Run& run) {
     if (!array) continue;
     Copy& copy = copies_.at(array);
     frames[argument] = dense_frame(copy.box, copy.after.data());
-    frames[argument].guard = &guards.emplace_back(cursor, argument, *array, copy);
+    frames[argument].guard = &guards.emplace_back(cursor, argument, uses_[argument], copy);
   }
 
   const std::vector<Portion>& portions = loop_.split->portions;
@@ -190,7 +210,8 @@ void Rehearsal::compare() const {
           continue;
         }
         throw TaskFailed(
-            fmt::format("checking a loop: element {} of argument {} is {}, but {} when the loop runs serially; if its "
+            fmt::format("checking a loop: element {} of argument {} is {}, but {} when the loop runs serially, "
+                        "backwards where it has no order; if its "
                         "points depend "
                         "on each other, say so with `across`",
                         array.split->text_of(point), argument + 1, text_of(array.element, parallel),

@@ -63,9 +63,10 @@ Plan with_room_for(std::span<const BoxCopy> boxes, Plan plan) {
   return plan;
 }
 
-/// `Bytes` is the length of a row, or 0 for any. A face across the fastest axis has one element in each.
+/// `Bytes` is the length of a row, or 0 for any. A face across the fastest axis has an element or a vector in each.
 template <std::size_t Bytes>
 void copy_rows(const BoxCopy& box, IndexRange rows, const std::byte* source, std::byte* destination) {
+  constexpr std::size_t rows_ahead = 16;
   while (rows.begin < rows.end) {
     const auto first = box.row_at(rows.begin);
     const std::size_t count = std::min(rows.end - rows.begin, box.counts[2] - first[2]);
@@ -74,6 +75,10 @@ void copy_rows(const BoxCopy& box, IndexRange rows, const std::byte* source, std
     const std::size_t from_stride = box.from.strides[2];
     const std::size_t to_stride = box.to.strides[2];
     for (std::size_t row = 0; row < count; ++row) {
+      if (Bytes > 0 && row + rows_ahead < count) {
+        __builtin_prefetch(from + (row + rows_ahead) * from_stride);
+        __builtin_prefetch(to + (row + rows_ahead) * to_stride, 1);
+      }
       std::memmove(to + row * to_stride, from + row * from_stride, Bytes > 0 ? Bytes : box.row_bytes);
     }
     rows.begin += count;
@@ -91,7 +96,10 @@ void copy_share(const BoxCopy& box, unsigned member, unsigned members, const std
     std::memmove(destination + box.to.offset + begin, source + box.from.offset + begin, end - begin);
     return;
   }
-  const auto copy = box.row_bytes == 8 ? copy_rows<8> : box.row_bytes == 4 ? copy_rows<4> : copy_rows<0>;
+  const auto copy = box.row_bytes == 64  ? copy_rows<64>
+                    : box.row_bytes == 8 ? copy_rows<8>
+                    : box.row_bytes == 4 ? copy_rows<4>
+                                         : copy_rows<0>;
   copy(box, share_of(box.rows()), source, destination);
 }
 

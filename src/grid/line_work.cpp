@@ -1,8 +1,9 @@
 #include "grid/line_work.hpp"
 
 #include <algorithm>
-#include <atomic>
 
+#include "grid/lookahead.hpp"
+#include "grid/pipeline.hpp"
 #include "yoke/team.hpp"
 
 namespace yoke::grid::detail {
@@ -66,17 +67,24 @@ Plan LineWork::plan(DeviceKind /*kind*/) const {
 }
 
 void LineWork::run(Team& team, const Frames& frames, yoke::detail::Operand& /*records*/) const {
-  // A sheet's batches share cache lines, so a member takes a whole sheet at a time if there are enough.
-  const Index each = bundle_.sheets.size() >= Index{4} * team.size() ? bundle_.batches() : 1;
-  std::atomic<Index> next{0};
-  team.run_with_helpers([&](unsigned member) {
+  // The next sheet's rows run along the lines, or where those are the fastest axis, are one for each lane.
+  const bool is_across = bundle_.line_axis == fastest_axis;
+  const Index batches = bundle_.batches();
+  const Index rows = (is_across ? bundle_.lanes : bundle_.points).size();
+  const double rows_per_row = static_cast<double>(rows) / static_cast<double>(batches * bundle_.points.size());
+  team.run([&](unsigned member) {
     Frames own = with_first_lane(frames);
     if (!has_memory_) own[0] = frame_in_scratch(team.scratch(member));
-    for (Index first = 0; (first = next.fetch_add(each)) < bundle_.sheets.size() * bundle_.batches();) {
-      const Index sheet = bundle_.sheets.begin[0] + first / bundle_.batches();
-      for (Index batch = first % bundle_.batches(); batch < first % bundle_.batches() + each; ++batch) {
+    const Index end = even_cut(bundle_.sheets.size() * batches, member + 1, team.size());
+    for (Index place = even_cut(bundle_.sheets.size() * batches, member, team.size()); place < end;) {
+      const Index sheet = bundle_.sheets.begin[0] + place / batches;
+      const Point4 first = bundle_.point_of({sheet + 1, 0, bundle_.points.begin[0], bundle_.lanes.begin[0]});
+      RowFetcher next_sheet(frames, rows_per_row);
+      next_sheet.aim(first, is_across ? bundle_.lane_axis : bundle_.line_axis, 1, rows, first);
+      for (Index batch = place % batches; batch < batches && place < end; ++batch, ++place) {
         for (const auto& [program, order] : sweeps_) {
-          const Piece piece = bundle_.piece({{sheet}, {sheet + 1}}, {{batch}, {batch + 1}}, order);
+          Piece piece = bundle_.piece({{sheet}, {sheet + 1}}, {{batch}, {batch + 1}}, order);
+          if (order == Order::up) piece.lookahead = next_sheet.if_any();
           program.handlers.vectorised(program.body.get(), piece, own.data(), nullptr);
         }
       }

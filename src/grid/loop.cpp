@@ -25,7 +25,9 @@ std::vector<Storage*> carriers_of(const LoopOptions& loop, const Program& progra
 
 Rehearsal::Run point_by_point(const LoopOptions& loop, const Program& program) {
   return [&](std::span<Frame> frames, const Rehearsal::MoveTo& move_to) {
-    const Piece whole{loop.box, loop.orders, loop.box, loop.band};
+    // Where any order will do, the serial run takes the one that devices don't, so that a hidden dependence shows.
+    Piece whole{loop.box, loop.orders, loop.box, loop.band};
+    std::ranges::replace_if(whole.orders, std::not_fn(is_directed), Order::down);
     std::vector<std::byte> record(program.handlers.record_bytes);
     for (Index place = 0; place < loop.box.size(); ++place) {
       Piece one = whole;
@@ -72,7 +74,9 @@ void run(const LoopOptions& loop, const Program& program, std::byte* record) {
 
   if (program.handlers.record_bytes > 0) {
     std::vector<std::byte> own(program.handlers.record_bytes);
-    for (auto& records : counted) merge_all(program.handlers, records.get(), own.data());
+    split.machine.together([&] {
+      for (auto& records : counted) merge_all(program.handlers, records.get(), own.data());
+    });
     merge_all(program.handlers, split.machine.gather(own), record);
   }
   if (rehearsal) rehearsal->compare();

@@ -36,8 +36,7 @@ class LoopWork final : public PartWork {
 
   void run(Team& team, const Frames& frames, Operand& records) const override {
     const auto start = std::chrono::steady_clock::now();
-    TeamLoop{program_, piece_, frames.data()}.run(team, first_axis_ + collapse_,
-                                                  records.size > 0 ? records.data : nullptr);
+    TeamLoop{program_, piece_, frames}.run(team, first_axis_ + collapse_, records.size > 0 ? records.data : nullptr);
     const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
     if (trials_) trials_->report(collapse_, time.count(), piece_.box.size());
   }
@@ -139,7 +138,10 @@ Records start_on(const Device& device, Site& site, std::size_t part, std::span<c
   for (std::size_t argument = 0; argument < uses.size(); ++argument) {
     const Use& use = uses[argument];
     if (!use.array || use.array->held[part].empty()) continue;
-    bound->frames[argument] = dense_frame(use.array->held[part]);
+    Frame& frame = bound->frames[argument] = dense_frame(use.array->held[part]);
+    frame.element_bytes = use.array->element.element_bytes;
+    frame.first_column = use.array->held[part].begin[fastest_axis];
+    frame.prefetch = use.prefetch;
     bound->arguments.push_back(argument);
     kernel->parameters.push_back(yoke::detail::parameter_of<std::byte>(use.writes ? Role::in_out : Role::in));
     call.arguments.emplace_back(lodging.lodge(use, part));

@@ -29,9 +29,7 @@ void Site::number_parts(std::span<const std::size_t> counts) {
 Event Site::submit(const Device& device, yoke::detail::Call call) const {
   using yoke::detail::Submission;
   const Submission how = devices.size() == 1 ? Submission::run_here_if_idle : Submission::wait_for_room;
-  Event event(device.erased()->submit(std::move(call), nullptr, how));
-  if (event.ready()) event.wait();  // a failure that is known is thrown where it arose
-  return event;
+  return Event(device.erased()->submit(std::move(call), nullptr, how));
 }
 
 const Device& Site::stand_in(DeviceKind kind) {

@@ -75,11 +75,12 @@ Index cut_following(const Follow& follow, Index cut, Index base_extent, Index ex
 }  // namespace
 
 SplitPtr split(const Machine& machine, std::span<const Index> extents, const Axes& axes) {
-  Split made{machine, extents.size(), box_of(extents), {}, std::make_shared<char>()};
+  Split made{machine, extents.size(), box_of(extents), {}, std::make_shared<Family>(Family{axes.empty()})};
   Axes padded_axes;
   for (const std::size_t axis : axes) {
     check_axis(axis, made.axes);
     padded_axes.push_back(made.first_axis() + axis);
+    made.split_axes[padded_axes.back()] = true;
   }
   if (axes.empty()) {
     made.portions.assign(machine.shares().size(), {.owned = made.box, .primary = false});
@@ -118,6 +119,7 @@ SplitPtr align(const Split& base, std::span<const Index> extents, std::span<cons
       const Follow& follow = axes[axis - made.first_axis()];
       if (!follow.axis) continue;
       const std::size_t base_axis = base.first_axis() + *follow.axis;
+      made.split_axes[axis] = base.split_axes[base_axis];
       const auto cut = [&](Index at) { return cut_following(follow, at, base.box.end[base_axis], made.box.end[axis]); };
       portion.owned = portion.owned.with(axis, cut(there.begin[base_axis]), cut(there.end[base_axis]));
     }

@@ -18,6 +18,10 @@ struct Portion {
   bool primary = true;
 };
 
+struct Family {
+  bool is_replicated;
+};
+
 /// The untyped form of a layout.
 struct Split {
   Site& site() const { return *machine.erased(); }
@@ -34,7 +38,9 @@ struct Split {
   Box4 box;
   std::vector<Portion> portions;  ///< By part.
   /// The same for layouts that are aligned with each other.
-  std::shared_ptr<const void> family;
+  std::shared_ptr<const Family> family;
+  /// Those along which some machine could cut it.
+  std::array<bool, max_axes> split_axes{};
 };
 
 /// Rounds down, also below zero.

@@ -1,7 +1,10 @@
 #include "grid/team_loop.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 
+#include "grid/lookahead.hpp"
 #include "grid/pipeline.hpp"
 
 namespace yoke::grid::detail {
@@ -30,16 +33,34 @@ void TeamLoop::run(Team& team, std::size_t collapse_end, std::byte* record) cons
 }
 
 void TeamLoop::run_box(const Box4& box, std::byte* record) const {
+  // A stencil comes back to a row in the next planes, so a strip of rows goes through all of them while it is in the
+  // cache.
+  static const Index strip_bytes = std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), 512L << 10) / 4;
+  Index row_bytes = 1;
+  for (const Frame& frame : frames)
+    row_bytes += frame.strides[2] * frame.element_bytes * std::max<Index>(frame.prefetch.rows, 1);
+  const Index rows = std::max<Index>(strip_bytes / row_bytes, 16);
+  const bool has_strips = piece.orders == Orders{} && box.extent(1) > 1;
+  const auto strips = static_cast<std::size_t>(has_strips ? (box.extent(2) + rows - 1) / rows : 1);
+  for (std::size_t strip = 0; strip < strips; ++strip) run_sheets(block_in_order({box}, 2, strip, strips).box, record);
+}
+
+void TeamLoop::run_sheets(const Box4& box, std::byte* record) const {
   const Handlers& handlers = program.handlers;
   const auto handler = is_directed(piece.orders[fastest_axis]) ? handlers.point_by_point : handlers.vectorised;
   const Piece all{box, piece.orders, piece.whole, piece.band};
   Piece sheet = all;
+  RowFetcher rows(frames, 1);
   for (Index first = 0; first < box.extent(0); ++first) {
     for (Index second = 0; second < box.extent(1); ++second) {
       const Index a = all.index(0, first);
       const Index b = all.index(1, second);
       sheet.box = box.with(0, a, a + 1).with(1, b, b + 1);
-      handler(program.body.get(), sheet, frames, record);
+      constexpr Index distance = 2;  // a stencil reads the next row already
+      rows.aim({a, b, all.index(2, distance)}, 2, all.index(2, 1) - all.index(2, 0), box.extent(2) - distance,
+               {a, all.index(1, second + 1), all.index(2, 0)});
+      sheet.lookahead = rows.if_any();
+      handler(program.body.get(), sheet, frames.data(), record);
     }
   }
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "yoke/grid/detail/program.hpp"
+#include "grid/part_task.hpp"
 #include "yoke/team.hpp"
 
 namespace yoke::grid::detail {
@@ -13,10 +13,11 @@ struct TeamLoop {
 
   const Program& program;
   Piece piece;
-  const Frame* frames;
+  const PartWork::Frames& frames;
 
  private:
   void run_box(const Box4& box, std::byte* record) const;
+  void run_sheets(const Box4& box, std::byte* record) const;
   void run_collapsed(Team& team, std::size_t collapse_end) const;
   void run_ordered(Team& team) const;
 };

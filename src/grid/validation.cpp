@@ -15,7 +15,7 @@ bool lies_with(const LoopOptions& loop, const Use& use) {
   for (std::size_t part = 0; part < split.portions.size(); ++part) {
     const Box4 points = loop.split->portions[part].owned & loop.box;
     const Box4& within_reach = use.writes ? split.portions[part].owned : use.array->held[part];
-    if (points.empty() || within_reach.contains(split.box)) continue;
+    if (points.empty() || (split.family->is_replicated && (!use.writes || loop.split->family->is_replicated))) continue;
     if (split.axes != loop.split->axes || !within_reach.contains(points)) return false;
   }
   return true;
@@ -36,8 +36,13 @@ bool has_the_same_points(const Split& loop, const Split& array) {
 }
 
 /// Null if there is none.
-const char* flaw_of(const LoopOptions& loop, const Use& use) {
+const char* flaw_of(const LoopOptions& loop, const Use& use, bool is_carrier) {
   const Split& split = *use.array->split;
+  for (std::size_t axis = 0; axis < max_axes && use.writes; ++axis) {
+    const bool lacks_shadows = is_directed(loop.orders[axis]) && use.array->shadows.width[axis] == 0;
+    if (lacks_shadows && is_carrier && cuts(*loop.split, loop.box, axis))
+      return "needs shadows along each split axis that has an order";
+  }
   if (&split == loop.split.get()) return nullptr;
   if (&split.site() != &loop.split->site()) return "lies on the devices of another machine";
   if (split.family != loop.split->family && !lies_with(loop, use)) {
@@ -71,9 +76,13 @@ void validate(const LoopOptions& loop, const Program& program) {
           fmt::format("the loop's axis {} must stay uncut, but its layout splits it", axis - loop.split->first_axis()));
     }
   }
+  // Dependences pass through the written arrays that have shadows, so one at least must have them.
+  const bool has_carrier = std::ranges::any_of(
+      program.uses, [](const Use& use) { return use.writes && use.array->shadows.width != Point4{}; });
   for (std::size_t argument = 0; argument < program.uses.size(); ++argument) {
     const Use& use = program.uses[argument];
-    if (const char* flaw = use.array ? flaw_of(loop, use) : nullptr) {
+    if (const char* flaw =
+            use.array ? flaw_of(loop, use, !has_carrier || use.array->shadows.width != Point4{}) : nullptr) {
       throw InvalidArgument(fmt::format("the loop's argument {} {}", argument + 1, flaw));
     }
   }

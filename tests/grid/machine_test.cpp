@@ -65,6 +65,8 @@ TEST(GridLoop, RefusesCutsThatItCannotCross) {
   const Array<Word, 3> array(Layout<3>(cpus({"cpu", "cpu", "cpu", "cpu"}), {4, 4, 4}, {0, 2}));
   EXPECT_THAT([&] { sweep_fronts(Loop(array.layout()), array); }, throws<InvalidArgument>("axis 2 must stay uncut"));
   EXPECT_THAT([&] { sweep_lines(0, array.box(), array); }, throws<InvalidArgument>("must cut no other axis"));
+  const auto recurring = [&] { Loop(array.layout()).across({grid::Order::up}).run([](auto...) {}, write(array)); };
+  EXPECT_THAT(recurring, throws<InvalidArgument>("argument 1 needs shadows along each split axis"));
   EXPECT_NO_THROW(sweep_lines(1, array.box(), array));
 }
 
@@ -92,7 +94,7 @@ class GridCheck : public ::testing::Test {
 
 TEST_F(GridCheck, NamesTheFirstElementOfAHiddenDependence) {
   EXPECT_THAT(running([](Index i, Index j, auto u) { u(i, j) = u(i - 1, j) + 1; }),
-              throws<TaskFailed>("element (4, 1) of argument 1 is 1, but 4 when the loop runs serially"));
+              throws<TaskFailed>("element (2, 1) of argument 1 is 2, but 1 when the loop runs serially"));
 }
 
 TEST_F(GridCheck, NamesAShadowThatIsStaleOrMissing) {
@@ -104,8 +106,28 @@ TEST_F(GridCheck, NamesAShadowThatIsStaleOrMissing) {
   array.renew_shadows();
   EXPECT_NO_THROW(reaching(1, 0)());
   EXPECT_THAT(reaching(1, 1), throws<TaskFailed>("point (3, 3) reaches element (4, 4)", "corner"));
-  EXPECT_THAT(reaching(0, 2), throws<TaskFailed>("point (1, 3) reaches element (1, 5)", "holds only [0, 5) x [0, 5)"));
-  EXPECT_THAT(reaching(-2, 0), throws<TaskFailed>("element (-1, 1)", "beyond the array"));
+  EXPECT_THAT(reaching(0, 2), throws<TaskFailed>("point (6, 6) reaches element (6, 8)", "beyond the array"));
+  EXPECT_THAT(reaching(-2, 0), throws<TaskFailed>("element (4, 6)", "than the shadows are wide"));
+}
+
+TEST(GridLoop, MistakesShowOnOneDeviceToo) {
+  const Machine machine = cpus({"cpu"});
+  const Layout<2> layout(machine, {8, 8}, {0, 1});
+  const Array<double, 2> array(layout, {{1, 1}, true});
+  const Loop loop = Loop(layout, layout.box().inner()).checked();
+  const auto from_above = [](Index i, Index j, auto u) { u(i, j) = u(i - 1, j) + 1; };
+  const auto from_above_right = [](Index i, Index j, auto u) { u(i, j) = u(i - 1, j + 1); };
+  EXPECT_THAT([&] { loop.run(from_above, write(array)); }, throws<TaskFailed>("say so with `across`"));
+  EXPECT_THAT(
+      [&] {
+        loop.across({grid::Order::up, grid::Order::up}).run(from_above_right, write(array));
+      },
+      throws<TaskFailed>("behind it on one axis and ahead"));
+  EXPECT_THAT(
+      [&] {
+        loop.run(from_above, write(Array<double, 2>(Layout<2>(machine, {2, 2}))));
+      },
+      throws<InvalidArgument>("split otherwise"));
 }
 
 TEST(GridWeights, FollowWhatIsMeasuredOnEachDeviceAlone) {

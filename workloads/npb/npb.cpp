@@ -31,7 +31,15 @@ void check(const Problem& problem) {
 }  // namespace
 
 Outcome run(const grid::Machine& machine, const Problem& problem) {
-  machine.together([&] { check(problem); });
+  machine.together([&] {
+    check(problem);
+    for (const Device& device : machine.devices()) {
+      const std::string name = device.info().name;
+      if (name.starts_with("cpu") || name.starts_with("cuda")) continue;
+      throw InvalidArgument(
+          fmt::format("{} is a server's device, which takes no loops; use mpirun to reach other machines", name));
+    }
+  });
   constexpr std::array runs{run_ep, run_mg, run_bt, run_sp, run_lu};
   return runs.at(static_cast<std::size_t>(problem.benchmark))(machine, problem);
 }

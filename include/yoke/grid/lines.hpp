@@ -69,7 +69,7 @@ class Lines {
 
   /// Both bodies take the indices, a `Kept<T, Values>`, and then a view for each `read` or `write`. `forward` sets its
   /// point's kept values from those behind. `backward` may change them, and sees those ahead as it has left them.
-  /// Neither may read what the other points write to an array.
+  /// Neither may read an element after another point has written it.
   template <class Forward, class Backward, class... Arrays>
   void run(const Forward& forward, const Backward& backward, const Arrays&... arrays) const {
     static_assert(((detail::Binding<Arrays>::count == 0) && ...), "lines take no reductions");

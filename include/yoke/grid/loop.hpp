@@ -109,13 +109,22 @@ class Loop {
   /// Calls `body(indices..., given...)` for each point, where each of `arguments` is a `read`, a `write` or a
   /// reduction. A plain lambda runs only on this process's cores; see `YOKE_BODY`.
   ///
-  /// Without reductions it may return before the loop has run, so the body must not capture by reference.
+  /// Without reductions it may return before the loop has run, so the body must not capture by reference. Like any
+  /// vectorised loop, it ends the process if the body throws.
   template <class Body, class... Arguments>
   void run(const Body& body, const Arguments&... arguments) const {
+    static_assert((locates_here<Arguments>() && ...), "a location needs as many indices as the loop has axes");
     run_with(std::index_sequence_for<Arguments...>(), body, arguments...);
   }
 
  private:
+  template <class Argument>
+  static constexpr bool locates_here() {
+    if constexpr (requires { Argument::located_axes; })
+      return Argument::located_axes == 0 || Argument::located_axes == N;
+    return true;
+  }
+
   template <class Option, class Value>
   Loop with(Option detail::LoopOptions::*option, const Value& value) const {
     Loop changed = *this;

@@ -4,7 +4,7 @@
 // and every rank gets the result. It has the same bits for any split, any number of threads and any order of the
 // points.
 //
-// A variable is a number, or a `std::array` of numbers that are reduced each by itself.
+// A variable is a number, or a `std::array` of up to 64 numbers that are reduced each by itself.
 
 #include <array>
 #include <type_traits>
@@ -19,12 +19,16 @@ class Contribution {
  public:
   YOKE_ANYWHERE explicit Contribution(std::array<T, Count>& so_far) : so_far_(&so_far) {}
 
-  YOKE_ANYWHERE void take(T value) const {
+  template <class Value>
+  YOKE_ANYWHERE void take(Value value) const {
     static_assert(Count == 1, "say which element of the array takes the value");
     take(0, value);
   }
-  YOKE_ANYWHERE void take(std::size_t element, T value) const {
-    (*so_far_)[element] = Tally::combine((*so_far_)[element], value);
+  template <class Value>
+  YOKE_ANYWHERE void take(std::size_t element, Value value) const {
+    static_assert(std::is_floating_point_v<T> || !std::is_floating_point_v<Value>,
+                  "an integer variable would drop the fraction");
+    (*so_far_)[element] = Tally::combine((*so_far_)[element], static_cast<T>(value));
   }
 
  private:
@@ -60,6 +64,8 @@ struct Reduction {
   using T = typename Numbers<Variable>::Type;
   static_assert(std::is_arithmetic_v<T> && sizeof(T) <= sizeof(double), "only numbers of up to 64 bits can be reduced");
   static constexpr std::size_t count = Numbers<Variable>::count;
+  static_assert(count <= 64, "every point contributes to every element, so an array may have up to 64");
+  static constexpr std::size_t located_axes = Axes;
   static_assert(Axes == 0 || count == 1, "only a single number can be located");
 
   Variable* variable;

@@ -13,6 +13,15 @@
 #endif
 
 namespace yoke::grid {
+
+/// Which of an array's elements a loop is about to be the first to touch.
+struct Prefetch {
+  Index planes_ahead = 0;  ///< Of a stencil, its reach along the axis before the rows.
+  // How many of the array's rows and planes each of the loop's stands for.
+  Index rows = 1;
+  Index planes = 1;
+};
+
 namespace detail {
 
 /// Sees each access of a loop that is being checked.
@@ -30,6 +39,10 @@ struct Frame {
   Index offset = 0;
   Point4 strides{};
   const Guard* guard = nullptr;
+  // Only the library reads these.
+  Index element_bytes = 0;
+  Index first_column = 0;
+  Prefetch prefetch{.rows = 0};
 };
 
 }  // namespace detail
@@ -45,7 +58,7 @@ class View {
         strides_(detail::unpadded<N>(frame.strides)),
         guard_(frame.guard) {}
 
-  template <std::convertible_to<Index>... Indices>
+  template <std::integral... Indices>
   YOKE_ANYWHERE T& operator()(Indices... indices) const {
     static_assert(sizeof...(Indices) == N, "an array takes one index for each of its axes");
     return (*this)[{static_cast<Index>(indices)...}];

@@ -70,8 +70,10 @@ class Description {
     }
     if (extents.size() != 3)
       reject(fmt::format("has the shape ({}); it needs three axes, (nz, ny, nx)", fmt::join(extents, ", ")));
+    if (std::ranges::min(extents) == 0)
+      reject(fmt::format("has the shape ({}), and so no cell", fmt::join(extents, ", ")));
     double bytes = sizeof(double);
-    for (const std::int64_t extent : extents) bytes *= std::max(static_cast<double>(extent), 1.0);
+    for (const std::int64_t extent : extents) bytes *= static_cast<double>(extent);
     if (bytes > max_file_bytes)
       reject(fmt::format("has the shape ({}), which no file can hold", fmt::join(extents, ", ")));
     return {extents[2], extents[1], extents[0]};

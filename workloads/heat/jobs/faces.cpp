@@ -5,10 +5,6 @@
 namespace yoke::heat {
 namespace {
 
-std::optional<double> fixed_temperature(const Face& face) {
-  return face.kind == Face::Kind::fixed ? face.temperature : std::nullopt;
-}
-
 /// The inner index that a face repeats.
 std::int64_t repeated(const Face& face, bool is_high, std::int64_t cells) {
   return (face.kind == Face::Kind::insulated) == is_high ? cells - 2 : 1;
@@ -17,18 +13,20 @@ std::int64_t repeated(const Face& face, bool is_high, std::int64_t cells) {
 }  // namespace
 
 void set_fixed_faces(const Problem& problem, std::int64_t z, std::span<double> plane) {
-  const auto [nx, ny, nz] = problem.size;
-  for (const int high : {0, 1}) {
-    const std::optional<double> temperature = fixed_temperature(problem.faces[4 + high]);
-    if (temperature && z == high * (nz - 1)) std::ranges::fill(plane, *temperature);
-  }
-  for (const int high : {0, 1}) {
-    const std::optional<double> temperature = fixed_temperature(problem.faces[2 + high]);
-    if (temperature) std::ranges::fill(plane.subspan(high * (ny - 1) * nx, nx), *temperature);
-  }
-  for (const int high : {0, 1}) {
-    const std::optional<double> temperature = fixed_temperature(problem.faces[high]);
-    for (std::int64_t y = 0; temperature && y < ny; ++y) plane[y * nx + high * (nx - 1)] = *temperature;
+  const Size size = problem.size;
+  // Of the fixed faces that a cell lies on, the first decides.
+  const auto set_cell = [&](std::int64_t x, std::int64_t y) {
+    const std::array lies_on{x == 0, x == size.nx - 1, y == 0, y == size.ny - 1, z == 0, z == size.nz - 1};
+    for (std::size_t face = 0; face < lies_on.size(); ++face) {
+      if (!lies_on[face] || problem.faces[face].kind != Face::Kind::fixed) continue;
+      double& cell = plane[y * size.nx + x];
+      cell = problem.faces[face].temperature.value_or(cell);
+      return;
+    }
+  };
+  for (std::int64_t y = 0; y < size.ny; ++y) {
+    const bool is_all_face = y == 0 || y == size.ny - 1 || z == 0 || z == size.nz - 1;
+    for (std::int64_t x = 0; x < size.nx; x += is_all_face ? 1 : size.nx - 1) set_cell(x, y);
   }
 }
 

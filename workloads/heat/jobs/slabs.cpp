@@ -138,13 +138,29 @@ class TypedSlabs final : public Slabs {
         if (field) check_values(*field, quantity, z, values);
         for (std::int64_t y = 0; y < shape_.ny; ++y)
           std::copy_n(&values[y * shape_.nx], shape_.nx, &padded[y * shape_.pitch]);
-        if (quantity == Quantity::conductivity) greatest = std::max<double>(greatest, std::ranges::max(padded));
+        if (quantity == Quantity::conductivity) greatest = std::max(greatest, greatest_in_use(padded, z, problem));
       }
       stored.array.write(stored.array.box().with(0, plane, plane + 1), padded);
     }
     // A periodic field has no use for its last plane, but a file shows some damage only there.
     const bool ends_here = own_.back().owned.end == stored.array.box().end[0];
     if (field && ends_here && ZAxis(problem).is_periodic()) field->read_plane(problem.size.nz - 1, values);
+    return greatest;
+  }
+
+  /// No flux passes a cell that is on two faces.
+  double greatest_in_use(std::span<const Real> padded, std::int64_t z, const Problem& problem) const {
+    const auto on_face = [](std::int64_t index, std::int64_t cells) {
+      return index == 0 || index == cells - 1 ? 1 : 0;
+    };
+    const bool is_unused = on_face(z, problem.size.nz) == 1 && problem.faces[z == 0 ? 4 : 5].kind != Face::Kind::fixed;
+    Real greatest = 0;
+    for (std::int64_t y = 0; y < shape_.ny && !is_unused; ++y) {
+      const int faces = on_face(z, problem.size.nz) + on_face(y, shape_.ny);
+      if (faces < 2)
+        greatest =
+            std::max(greatest, std::ranges::max(padded.subspan(y * shape_.pitch + faces, shape_.nx - 2 * faces)));
+    }
     return greatest;
   }
 

@@ -112,8 +112,8 @@ Survey Solver::survey() const {
   }
   const auto [nx, ny, nz] = state_->problem.size;
   survey.mean = static_cast<double>(sum / static_cast<long double>((nx - 2) * (ny - 2) * (nz - 2)));
-  // Comparisons pass over a NaN, which must not look like convergence.
-  if (std::isnan(survey.mean)) survey.least = survey.greatest = survey.change = survey.mean;
+  // Comparisons pass over a NaN, and an overflow must not look like convergence.
+  if (!std::isfinite(survey.mean)) survey.least = survey.greatest = survey.change = NAN;
   return survey;
 }
 
@@ -121,9 +121,8 @@ Deviation Solver::deviation_from(const Solver& exact) const {
   const State& other = *exact.state_;
   if (other.problem.size != state_->problem.size ||
       other.partition.layout.boxes() != state_->partition.layout.boxes() ||
-      other.partition.depth < state_->partition.depth) {
-    throw InvalidArgument(
-        "solvers can be compared only on the same grid and split, and the exact one needs the deeper halos");
+      (other.partition.depth == 0) != (state_->partition.depth == 0)) {
+    throw InvalidArgument("solvers can be compared only on the same grid and split");
   }
   const Size& size = state_->problem.size;
   std::vector<double> right(size.nx * size.ny);
@@ -131,7 +130,8 @@ Deviation Solver::deviation_from(const Solver& exact) const {
   Deviation deviation;
   for (std::size_t slab = 0; slab < state_->slabs->own().size(); ++slab) {
     const auto [owned, held] = state_->slabs->own()[slab];
-    const kernels::Planes planes = state_->z_axis.inner(held);
+    const kernels::Planes planes =
+        state_->z_axis.inner({std::max(held.begin, owned.begin - 1), std::min(held.end, owned.end + 1)});
     for (std::int64_t plane = planes.begin; plane < planes.end; ++plane) {
       other.slabs->read_held(slab, other.driver.buffer(), plane, right);
       state_->slabs->read_held(slab, state_->driver.buffer(), plane, own);

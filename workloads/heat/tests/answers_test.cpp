@@ -162,12 +162,21 @@ TEST(HeatAnswers, WallWithoutConductivityLetsNothingThrough) {
   EXPECT_EQ(u(10, 2, 2) + u(11, 2, 2) + u(12, 2, 2), 0);
 }
 
+TEST(HeatAnswers, FaceThatKeepsItsCellsWinsAnEdgeToo) {
+  const Cells u =
+      solved(slabs(1),
+             {.size = {4, 4, 4}, .initial = 1.0, .faces = {Face{}, {}, {.temperature = 7}, {}, {.temperature = 9}}}, 0);
+  EXPECT_THAT((std::array{u(0, 0, 0), u(1, 0, 0), u(1, 1, 0), u(1, 3, 0)}), ::testing::ElementsAre(1, 7, 9, 1));
+}
+
 TEST(HeatRefusal, UnstableStepComesWithTheLimit) {
   Problem problem{.size = {5, 5, 5}, .physics = Physics{.diffusivity = 2, .spacing = {1, 1, 0.5}, .time_step = 0.05}};
   const auto starting = [&] { Solver(slabs(1), problem); };
   EXPECT_THAT(starting, throws<InvalidArgument>("0.05 is unstable", "is 0.04166666667"));
   problem.physics->time_step = 0.04166666667;
   EXPECT_NO_THROW(starting());
+  problem.physics->conductivity = field_of(problem.size, [](auto x, auto y, auto) { return x + y == 0 ? 1000 : 1; });
+  EXPECT_NO_THROW(starting());  // no flux passes an edge
   problem.physics->conductivity = field_of(problem.size, [](auto, auto, auto z) { return z == 3 ? 10 : 1; });
   EXPECT_THAT(starting, throws<InvalidArgument>("conductivity", "is 0.004166666667"));
 }

@@ -38,7 +38,7 @@ void solve_blocks(const Flow<Straight>& flow, const BlockLines<D>& lines, double
     keep_state(kept, z);
     D < 2 ? at.store(r, p, z) : at.store(u, p, at.load(u, p) + z);
   });
-  lines.run(eliminate, substitute, write(flow.u), write(flow.r));
+  lines.run(eliminate, substitute, write(flow.u).prefetched(), write(flow.r).prefetched());
 }
 
 }  // namespace

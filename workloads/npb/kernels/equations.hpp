@@ -31,11 +31,11 @@ struct Gas {
     return flux;
   }
 
-  /// The viscous potential, with the dissipation.
+  /// The viscous potential over the viscosity.
   constexpr State potential(int d) const {
     State viscous{{0, 0, 0, 0, (1 - conduction) * kinetic + v[d] * v[d] * (1.0 / 6) + conduction * u[4] * volume}};
     for (int e = 0; e < 3; ++e) viscous[1 + e] = stretch(d, e) * v[e];
-    return viscosity * viscous + dissipation(d) * u;
+    return viscous;
   }
 
   constexpr Block flux_jacobian(int d) const {
@@ -54,7 +54,7 @@ struct Gas {
     return a;
   }
 
-  /// `scale` times the potential's.
+  /// `scale` times that of the viscous potential and the dissipation.
   constexpr Block potential_jacobian(int d, double scale) const {
     const double factor = scale * viscosity * volume;
     Block n = scale * dissipation(d) * identity();

@@ -35,7 +35,7 @@ void Flow<Arrangement>::set_residual() const {
     places.store(residual, {k, j, i}, residual_at(places, by, state, force, {k, j, i}));
   });
   u.renew_shadows();
-  interior().run(body, write(r), read(u), read(forcing));
+  interior().run(body, write(r).prefetched(), read(u).prefetched({.planes_ahead = 2}), read(forcing).prefetched());
 }
 
 template <class Arrangement>

@@ -32,7 +32,7 @@ void sweep(const Flow<Diagonal>& flow, double time_step) {
   // The interior points with x + y below n, and then the rest.
   const std::array triangles{fronts.band(-at.n, 0), fronts.band(2, at.n)};
   for (const int triangle : {0, 1})
-    triangles[Side < 0 ? triangle : 1 - triangle].run(body, read(flow.u), write(flow.r));
+    triangles[Side < 0 ? triangle : 1 - triangle].run(body, read(flow.u).prefetched(), write(flow.r).prefetched());
 }
 
 void add_correction(const Flow<Diagonal>& flow) {
@@ -41,7 +41,7 @@ void add_correction(const Flow<Diagonal>& flow) {
     const Place p{k, j, i};
     at.store(u, p, at.load(u, p) + 1 / (relaxation * (2 - relaxation)) * at.load(z, p));
   });
-  flow.interior().run(body, write(flow.u), read(flow.r));
+  flow.interior().run(body, write(flow.u).prefetched(), read(flow.r).prefetched());
 }
 
 /// Of the pressure over the faces of a box, by the trapezoidal rule.

@@ -11,8 +11,12 @@ namespace {
 
 using grid::Index;
 using Cube = grid::Array<double, 3>;
+/// They are -1, 0 or 1, which a float holds exactly in half the traffic.
+using Charges = grid::Array<float, 3>;
 
 constexpr Draw mg_seed = 314159265;
+constexpr grid::Prefetch in_pairs{.rows = 2};
+constexpr grid::Prefetch stencil_in_pairs{.planes_ahead = 1, .rows = 2};
 
 /// The sums of the 27 points around one, by their number of offsets that are not 0.
 struct Shells {
@@ -49,14 +53,16 @@ grid::Loop<3> pairs_of_rows(const Cube& cube) {
 }
 
 /// r = f - A u
-void set_residual(const Cube& r, const Cube& f, const Cube& u) {
+template <class Source>
+void set_residual(const Cube& r, const Source& f, const Cube& u) {
   const auto body = YOKE_BODY((Index k, Index pair, Index i, auto out, auto source, auto in) {
     const double even = source(k, 2 * pair, i) - Shells(in, k, 2 * pair, i).laplacian();
     const double odd = source(k, 2 * pair + 1, i) - Shells(in, k, 2 * pair + 1, i).laplacian();
     out(k, 2 * pair, i) = even;
     out(k, 2 * pair + 1, i) = odd;
   });
-  pairs_of_rows(r).run(body, write(r), read(f), read(u));
+  pairs_of_rows(r).run(body, write(r).prefetched(in_pairs), read(f).prefetched(in_pairs),
+                       read(u).prefetched(stencil_in_pairs));
   r.renew_shadows();
 }
 
@@ -68,7 +74,7 @@ void smooth(const Cube& u, double kept, const std::array<double, 3>& weights, co
     out(k, 2 * pair, i) = even;
     out(k, 2 * pair + 1, i) = odd;
   });
-  pairs_of_rows(u).run(body, write(u), read(r));
+  pairs_of_rows(u).run(body, write(u).prefetched(in_pairs), read(r).prefetched(stencil_in_pairs));
   u.renew_shadows();
 }
 
@@ -77,7 +83,8 @@ void restrict_to(const Cube& coarse, const Cube& fine) {
   const auto body = YOKE_BODY((Index k, Index j, Index i, auto out, auto in) {
     out(k, j, i) = Shells(in, 2 * k + 1, 2 * j + 1, 2 * i + 1).restricted();
   });
-  grid::Loop(coarse.layout()).run(body, write(coarse), read(fine));
+  grid::Loop(coarse.layout())
+      .run(body, write(coarse), read(fine).prefetched({.planes_ahead = 1, .rows = 2, .planes = 2}));
   coarse.renew_shadows();
 }
 
@@ -95,11 +102,13 @@ void prolong_to(const Cube& fine, double kept, const Cube& coarse) {
       out(k, 2 * j + odd, 2 * i + 1) = kept * out(k, 2 * j + odd, 2 * i + 1) + own;
     }
   });
-  grid::Loop(fine.layout(), coarse.box().with(0, 0, fine.box().end[0])).run(body, write(fine), read(coarse));
+  grid::Loop(fine.layout(), coarse.box().with(0, 0, fine.box().end[0]))
+      .run(body, write(fine).prefetched(in_pairs), read(coarse));
   fine.renew_shadows();
 }
 
-void clear(const Cube& cube) {
+template <class T>
+void clear(const grid::Array<T, 3>& cube) {
   grid::Loop(cube.layout()).run(YOKE_BODY((Index k, Index j, Index i, auto out) { out(k, j, i) = 0; }), write(cube));
   cube.renew_shadows();
 }
@@ -114,7 +123,7 @@ double norm_of(const Cube& r) {
 }
 
 /// +1 at the ten points with the largest draws, and -1 at the ten with the smallest.
-void place_charges(const Cube& f) {
+void place_charges(const Charges& f) {
   const grid::Machine& machine = f.layout().machine();
   const Index n = f.box().extent(0);
   const std::array jumps{powers_of(machine, power_of(multiplier, n * n), n),
@@ -136,7 +145,7 @@ void place_charges(const Cube& f) {
              grid::min(above, places[1]));
     for (int sign = 0; sign < 2; ++sign) {
       const auto [k, j, i] = places[sign];
-      f.write({{k, j, i}, {k + 1, j + 1, i + 1}}, std::array{1.0 - 2 * sign});
+      f.write({{k, j, i}, {k + 1, j + 1, i + 1}}, std::array{sign == 0 ? 1.0F : -1.0F});
     }
   }
 }
@@ -156,13 +165,13 @@ std::vector<Level> levels_below(grid::Layout<3> layout) {
   return levels;
 }
 
-void v_cycle(const std::vector<Level>& levels, const Cube& f, const std::array<double, 3>& smoother) {
+void v_cycle(const std::vector<Level>& levels, const Charges& f, const std::array<double, 3>& smoother) {
   for (std::size_t level = 1; level < levels.size(); ++level) restrict_to(levels[level].r, levels[level - 1].r);
   smooth(levels.back().u, 0, smoother, levels.back().r);
   for (std::size_t level = levels.size() - 1; level-- > 0;) {
     const auto& [u, r] = levels[level];
     prolong_to(u, level == 0 ? 1 : 0, levels[level + 1].u);
-    set_residual(r, level == 0 ? f : r, u);
+    level == 0 ? set_residual(r, f, u) : set_residual(r, r, u);
     smooth(u, 1, smoother, r);
   }
   set_residual(levels[0].r, f, levels[0].u);
@@ -176,7 +185,7 @@ Outcome run_mg(const grid::Machine& machine, const Problem& problem) {
   const grid::Layout<3> layout(machine, {problem.size, problem.size, problem.size});
   const std::vector<Level> levels = levels_below(layout);
   const auto& [u, r] = levels[0];
-  const Cube f(layout);
+  const Charges f(layout);
   clear(f);  // untouched memory would all read as one page, which is no fair test
   place_charges(f);
   set_residual(r, f, u);

@@ -5,25 +5,31 @@
 
 namespace yoke::npb {
 
-/// The discrete operator's terms along d.
+/// Adds the discrete operator's terms along d.
 template <class Arrangement, class View>
-constexpr State operator_along(int d, const Arrangement& at, const Differences& by, const View& u, const Place& p,
-                               const Gas& own) {
+constexpr State plus_terms(State sum, int d, const Arrangement& at, const Differences& by, const View& u,
+                           const Place& p, const Gas& own) {
   const auto near = [&](Index offset) { return at.load(u, at.moved(p, d, offset)); };
-  const Gas low(near(-1));
-  const Gas high(near(1));
   const std::array<double, 5> w = fourth_difference(at.index(p, d), at.n);
-  return by.second * (high.potential(d) + low.potential(d) - 2 * own.potential(d)) -
-         by.first * (high.convective_flux(d) - low.convective_flux(d)) -
-         by.fourth * (w[0] * near(-2) + w[1] * low.u + w[2] * own.u + w[3] * high.u + w[4] * near(2));
+  const double viscous = by.second * viscosity;
+  const double dissipating = by.second * dissipation(d);
+  sum = sum - 2 * viscous * own.potential(d) - (2 * dissipating + by.fourth * w[2]) * own.u;
+  const auto add_side = [&](int side) {
+    const Gas gas(near(side));
+    sum = sum - side * by.first * gas.convective_flux(d) + viscous * gas.potential(d) +
+          (dissipating - by.fourth * w[2 + side]) * gas.u - by.fourth * w[2 + 2 * side] * near(2 * Index{side});
+  };
+  add_side(-1);
+  add_side(1);
+  return sum;
 }
 
 template <class Arrangement, class View>
 constexpr State residual_at(const Arrangement& at, const Differences& by, const View& u, const View& forcing,
                             const Place& p) {
   const Gas own(at.load(u, p));
-  const State terms = operator_along(0, at, by, u, p, own) + operator_along(1, at, by, u, p, own) +
-                      operator_along(2, at, by, u, p, own);
+  const State along_x = plus_terms({}, 0, at, by, u, p, own);
+  const State terms = plus_terms(plus_terms(along_x, 1, at, by, u, p, own), 2, at, by, u, p, own);
   return at.one_if_interior(p) * (terms - at.load(forcing, p));
 }
 

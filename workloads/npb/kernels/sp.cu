@@ -97,7 +97,7 @@ void solve_waves(const Flow<Straight>& flow, const ScalarLines<D>& lines, double
     const State z = from_waves(waves, D);
     D < 2 ? at.store(r, p, z) : at.store(u, p, at.load(u, p) + from_primitive(z, Gas(at.load(u, p))));
   });
-  lines.run(forward, backward, write(flow.u), write(flow.r));
+  lines.run(forward, backward, write(flow.u).prefetched(), write(flow.r).prefetched());
 }
 
 }  // namespace

@@ -13,7 +13,12 @@ namespace yoke::grid::detail {
 /// `T` is const unless the loop writes the array.
 template <class T, std::size_t N>
 struct ArrayUse {
+  /// Has cores fetch each whole row shortly before the loop reaches it. That pays where a body follows many short
+  /// streams.
+  [[nodiscard]] ArrayUse prefetched(const Prefetch& what = {}) const { return {array, what}; }
+
   std::shared_ptr<Storage> array;
+  Prefetch prefetch{.rows = 0};
 };
 
 template <class Argument>
@@ -25,7 +30,7 @@ struct Binding<ArrayUse<T, N>> {
   using Tally = Whole<false>;  // there are none of them
   using Local = View<T, N>;
 
-  static Use use(const ArrayUse<T, N>& argument) { return {argument.array, !std::is_const_v<T>}; }
+  static Use use(const ArrayUse<T, N>& argument) { return {argument.array, !std::is_const_v<T>, argument.prefetch}; }
   YOKE_ANYWHERE static Local local(const Frame& frame, const Point4& /*at*/) { return Local(frame); }
   YOKE_ANYWHERE static Local given(const Local& view) { return view; }
   static void finish(const ArrayUse<T, N>& /*argument*/, const Box4& /*whole*/, Tally* /*tallies*/) {}

@@ -63,12 +63,17 @@ struct CpuHandlers {
     const Body body = *static_cast<const Body*>(erased_body);
     const Frames frames{unguarded(given[Slots::position])...};
     const auto [a, b, first_row, first] = piece.box.begin;
+    const Index most_points = piece.lookahead        ? Lookahead::most_points
+                              : Tallies::has_tallies ? batch_points
+                                                     : Band::unbounded;
     Batches batches;
     for (Index row = 0; row < piece.box.extent(2); ++row) {
       const Index c = piece.index(2, row);
       const Index end = std::min(piece.box.end[fastest_axis], c + piece.band.end);
-      for (Index start = std::max(first, c + piece.band.begin); start < end;) {
-        const Index points = Tallies::has_tallies ? std::min(end - start, Index{batch_points}) : end - start;
+      const Index begin = std::max(first, c + piece.band.begin);
+      for (Index start = begin; start < end;) {
+        const Index points = std::min(end - start, most_points);
+        if (piece.lookahead) piece.lookahead->fetch(points, end - begin);
         row_in_vectors(body, a, b, c, start, points, frames, batches);
         if constexpr (Tallies::has_tallies) tally(batches, record, points, piece.place_of({a, b, c, start}));
         start += points;
@@ -97,7 +102,9 @@ struct CpuHandlers {
     }
   }
 
-#ifdef __x86_64__
+#if defined(YOKE_GRID_POINT_BY_POINT)
+  static Handlers::OnCpu vectorised() { return point_by_point; }
+#elif defined(__x86_64__)
   // `flatten` brings the body, and all that it calls, under each function's instruction set.
   __attribute__((flatten, target("avx2,fma"))) static void with_avx2(const void* body, const Piece& piece,
                                                                      const Frame* frames, std::byte* record) {

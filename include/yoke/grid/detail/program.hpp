@@ -37,6 +37,16 @@ struct Band {
   Index end = unbounded;
 };
 
+/// Is told of each few points before they are computed.
+class Lookahead {
+ public:
+  static constexpr Index most_points = 32;
+  virtual void fetch(Index points, Index row_points) = 0;
+
+ protected:
+  ~Lookahead() = default;
+};
+
 /// Some of a loop's points.
 struct Piece {
   constexpr Index index(std::size_t axis, Index step) const {
@@ -55,6 +65,7 @@ struct Piece {
   Orders orders{};
   Box4 whole;
   Band band{};
+  Lookahead* lookahead = nullptr;
 };
 
 constexpr Point4 point_at(const Box4& box, Index place) {
@@ -69,6 +80,7 @@ constexpr Point4 point_at(const Box4& box, Index place) {
 struct Use {
   std::shared_ptr<Storage> array;
   bool writes = false;
+  Prefetch prefetch{.rows = 0};
 };
 
 /// The most blocks that a loop with reductions launches on a GPU.

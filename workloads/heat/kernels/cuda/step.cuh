@@ -103,7 +103,7 @@ __device__ void step_column(const GpuStep<Real>& step, std::int64_t x, std::int6
 
 /// Threads count x from the face, so that a warp's loads are aligned.
 template <class Real, Form Stencil>
-__global__ void __launch_bounds__(block_columns* block_rows) step_kernel(GpuStep<Real> step) {
+__global__ void __launch_bounds__(block_columns* block_rows, 2) step_kernel(GpuStep<Real> step) {
   const Shape& shape = step.scheme.shape;
   const std::int64_t x = std::int64_t{blockIdx.x} * block_columns + threadIdx.x;
   if (x < 1 || x > shape.nx - 2) return;

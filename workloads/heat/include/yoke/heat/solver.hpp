@@ -33,7 +33,7 @@ struct Schedule {
   std::optional<std::int64_t> exchange_every;
 };
 
-/// Of the cells that are on no face.
+/// Of the cells that are on no face. If any has overflowed, none of these is finite.
 struct Survey {
   double mean = 0;
   double least = 0;

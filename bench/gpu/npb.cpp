@@ -1,0 +1,28 @@
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "gpu/benchmarks.hpp"
+#include "support/race.hpp"
+#include "yoke/npb/npb.hpp"
+
+namespace yoke::bench {
+
+void bench_gpu_npb(bool toy) {
+  print_heading("NAS benchmarks, class A");
+  constexpr std::array names{"EP", "MG", "BT", "SP", "LU"};
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    npb::Problem problem = npb::Class::of(static_cast<npb::Benchmark>(index), 'A').problem;
+    if (toy) problem = {problem.benchmark, index == 0 ? 12 : 8, 1, 0.01};
+    std::optional<double> right;
+    for (const char* device : {"cpu", "cuda:0"}) {
+      const npb::Outcome outcome = npb::run(grid::Machine({{device}}), problem);
+      right = right.value_or(outcome.values[0].value);
+      if (!(std::abs(outcome.values[0].value / *right - 1) < 1e-8))
+        throw TaskFailed(fmt::format("{} is wrong on {}", names[index], device));
+      fmt::print("  {} on {:8} {:9.3f} s\n", names[index], device, outcome.seconds);
+    }
+  }
+}
+
+}  // namespace yoke::bench

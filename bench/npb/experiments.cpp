@@ -1,0 +1,59 @@
+// Two experiments of Aleksahin et al. (2015).
+
+#include <fmt/format.h>
+
+#include "benchmarks.hpp"
+#include "npb/residual.hpp"
+#include "yoke/npb/npb.hpp"
+#include "yoke/team.hpp"
+
+namespace yoke::bench {
+
+void bench_npb_simd() {
+  print_heading("SP's right-hand side on one core, in ms: without SIMD, with it, and the ratio");
+  for (const char letter : std::string_view("WABC")) {
+    const std::int64_t n = npb::Class::of(npb::Benchmark::sp, letter).problem.size;
+    const std::array rivals{scalar_residual(n), vector_residual(n)};
+    const std::vector<Standing> standings = race(rivals, rivals[0].run().answer, 9);
+    fmt::print("  class {}, {:3} points a side {:9.2f} {:9.2f} {:6.1f}x\n", letter, n,
+               1e3 * Figure::of(standings[0].seconds).median, 1e3 * Figure::of(standings[1].seconds).median,
+               ratio(standings[0].seconds, standings[1].seconds));
+  }
+}
+
+void bench_npb_balance() {
+  const std::vector<unsigned> cores = open("cpu", {.pinned = true}).info().cores;
+  if (cores.size() < 2) return print_heading("SKIPPED: two devices need two cores");
+  print_heading("EP, class A, on two one-core devices; other work takes half of the second core");
+  const std::string shared_core = fmt::format("cpu:{}", cores.back());
+  const grid::Machine equal({.devices = {fmt::format("cpu:{}", cores.front()), shared_core}});
+
+  const Device intruder = open(shared_core);
+  const Event intrusion = intruder.submit(closure([](Team& team) {
+    while (true) team.throw_if_cancelled();
+  }));
+  const std::shared_ptr<void> stop_on_return(nullptr, [&](void*) { intrusion.cancel(); });
+
+  const npb::Class standard = npb::Class::of(npb::Benchmark::ep, 'A');
+  const auto on = [&](const std::string& name, const std::function<grid::Machine()>& machine) {
+    return Rival{name, [&standard, machine] {
+                   const npb::Outcome outcome = npb::run(machine(), standard.problem);
+                   return Outcome{outcome.seconds, {standard.verifies(outcome) ? 1 : 0}};
+                 }};
+  };
+  std::vector rivals{on("measured weights", [&] { return npb::balanced(equal, npb::Benchmark::ep); })};
+  for (const double weight : {1.0, 1.5, 2.0, 2.5, 3.0}) {
+    rivals.push_back(on(weight == 1 ? "equal weights" : fmt::format("given weights, {} : 1", weight), [&, weight] {
+      return equal.weighted(std::array{weight, 1.0});
+    }));
+  }
+  const std::vector<Standing> standings = race(rivals, {1}, 7);
+  double behind = 0;
+  for (const Standing& standing : standings) {
+    print_figure(standing.name, Figure::of(standing.seconds), "s");
+    behind = std::max(behind, ratio(standings[0].seconds, standing.seconds));
+  }
+  print_verdict("measured against the best", behind, "x", Bound::at_most, 1.1);
+}
+
+}  // namespace yoke::bench

@@ -1,0 +1,77 @@
+#include <fmt/core.h>
+
+#include <cmath>
+#include <filesystem>
+
+#include "benchmarks.hpp"
+#include "support/process.hpp"
+#include "support/race.hpp"
+
+namespace yoke::bench {
+namespace {
+
+constexpr std::array npb_names{"ep", "mg", "bt", "sp", "lu"};
+
+/// Both programs print their timed section and their verdict in these words.
+Rival npb_program(const std::string& name, const std::vector<std::string>& command) {
+  return {name, [command] {
+            const ProcessRun run = run_program(command, Cores::all);
+            const std::size_t time = run.output.find_first_of("0123456789", run.output.find("Time in seconds"));
+            const bool verified = run.output.find(" SUCCESSFUL") != std::string::npos && time != std::string::npos;
+            return Outcome{verified ? std::stod(run.output.substr(time)) : 0, {verified ? 1 : 0}, run.peak_megabytes};
+          }};
+}
+
+/// The short ones get more.
+int rounds_for(std::string_view name) { return name == "mg" ? 9 : name == "ep" ? 5 : 3; }
+
+void print_npb_standing(const Standing& standing) {
+  print_figure(standing.name, Figure::of(standing.seconds), "s", fmt::format(" {:6.0f} MB", standing.peak_megabytes));
+}
+
+}  // namespace
+
+void bench_npb() {
+  const char* folder = secure_getenv("YOKE_NPB");
+  if (!folder) return print_heading("SKIPPED: for NASA's OpenMP programs, such as bt.A.x, give their folder as NPB=");
+  print_heading("NAS benchmarks, class A, all cores");
+  double product = 1;
+  double least = INFINITY;
+  double most_memory = 0;
+  for (const char* name : npb_names) {
+    const std::array rivals{
+        npb_program(fmt::format("{}, NASA's", name), {std::filesystem::absolute(folder) / fmt::format("{}.A.x", name)}),
+        npb_program(fmt::format("{}, yoke", name), {"yoke", "npb", name, "--class", "A", "--device", "cpu"})};
+    const std::vector<Standing> standings = race(rivals, {1}, rounds_for(name));
+    for (const Standing& standing : standings) print_npb_standing(standing);
+    const double lead = ratio(standings[0].seconds, standings[1].seconds);
+    fmt::print("  {:44} {:9.2f}x\n", "", lead);
+    product *= lead;
+    least = std::min(least, lead);
+    if (name != npb_names[0])
+      most_memory = std::max(most_memory, standings[1].peak_megabytes / standings[0].peak_megabytes);
+  }
+  print_verdict("geometric mean", std::pow(product, 1.0 / npb_names.size()), "x", Bound::at_least, 2);
+  print_verdict("the least", least, "x", Bound::at_least, 1.1);
+  print_verdict("the most memory against NASA's, but for EP, which has no data", most_memory, "x", Bound::at_most, 1.3);
+}
+
+void bench_npb_ranks() {
+  if (std::string_view(YOKE_MPIRUN).empty()) return print_heading("SKIPPED: this build has no MPI");
+  print_heading("NAS benchmarks, class A: two threads, and two ranks of one");
+  double worst = 0;
+  for (const char* name : npb_names) {
+    const std::array rivals{
+        npb_program(fmt::format("{}, threads", name),
+                    {"yoke", "npb", name, "--class", "A", "--device", "cpu", "--threads", "2"}),
+        npb_program(fmt::format("{}, ranks", name), {YOKE_MPIRUN, "--allow-run-as-root", "--oversubscribe", "--bind-to",
+                                                     "none", "-n", "2", std::string(YOKE_PROGRAMS) + "/yoke", "npb",
+                                                     name, "--class", "A", "--device", "cpu", "--threads", "1"})};
+    const std::vector<Standing> standings = race(rivals, {1}, rounds_for(name));
+    for (const Standing& standing : standings) print_figure(standing.name, Figure::of(standing.seconds), "s");
+    worst = std::max(worst, ratio(standings[1].seconds, standings[0].seconds));
+  }
+  print_verdict("ranks' time against threads', at worst", worst, "x", Bound::at_most, 1.2);
+}
+
+}  // namespace yoke::bench

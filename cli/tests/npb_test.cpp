@@ -1,0 +1,51 @@
+#include "mpirun.hpp"
+#include "server_process.hpp"
+
+namespace yoke::testing {
+namespace {
+
+class NpbCommand : public ::testing::Test, public Shell {
+ protected:
+  void expect_all_verify(const std::function<std::string(const std::string& command)>& launched) const {
+    for (const char* name : {"ep", "mg", "bt", "sp", "lu"}) {
+      EXPECT_EQ(json_of(launched(fmt::format("yoke npb {} --class S --json", name))).at("verified"), true) << name;
+    }
+  }
+};
+
+TEST_F(NpbCommand, PrintsTheUsualReport) {
+  using ::testing::HasSubstr;
+  EXPECT_THAT(output_of("yoke npb MG --class s"),
+              ::testing::AllOf(HasSubstr("32 x 32 x 32"), HasSubstr("Mop/s total"), HasSubstr("5.3077070057"),
+                               HasSubstr("Verification    SUCCESSFUL")));
+  const nlohmann::json report = json_of("yoke npb ep --json --balance --device cpu --device cpu");
+  EXPECT_NEAR(report.at("values").at(0).get<double>(), -3247.83465203474, 1e-6);
+  EXPECT_NEAR(report.at("mops").get<double>() * report.at("seconds").get<double>(), 33.554432, 1e-6);
+  EXPECT_EQ(report.at("counts").at(5), 17);
+}
+
+TEST_F(NpbCommand, VerifiesOnTwoThreeAndFourUnevenRanks) {
+  if (!has_mpirun) GTEST_SKIP() << "no mpirun";
+  expect_all_verify([](const std::string& command) { return mpirun(2, command + " --device cpu --device cpu@2"); });
+  expect_all_verify([](const std::string& command) { return mpirun(3, command + " --rank-weights 1,7,3"); });
+  expect_all_verify([](const std::string& command) { return mpirun(4, command); });
+}
+
+TEST_F(NpbCommand, VerifiesWithNarrowerVectors) {
+  expect_all_verify([](const std::string& command) { return "YOKE_GRID_VECTORS=avx2 " + command; });
+}
+
+TEST_F(NpbCommand, PassesTheGridsChecks) {
+  EXPECT_EQ(json_of("YOKE_GRID_CHECK=1 yoke npb bt --json --device cpu --device cpu").at("verified"), true);
+}
+
+TEST_F(NpbCommand, RefusalsNameTheCause) {
+  const ServerProcess server(*this, "a");
+  expect_failure("yoke npb ft", 2, "not one of ep, mg, bt, sp, lu");
+  expect_failure("yoke npb ep --class D", 2, "not one of s, w, a, b, c");
+  expect_failure("yoke npb mg --class C --memory 1G", 1, "cannot hold");
+  expect_failure("yoke npb ep --device " + server.local, 2, "is a server's");
+}
+
+}  // namespace
+}  // namespace yoke::testing
