@@ -1,10 +1,10 @@
 #include "heat/with_openmp.hpp"
 
-#include <omp.h>
 #include <sys/mman.h>
 
 #include <algorithm>
 #include <cstdlib>
+#include <thread>
 
 namespace yoke::bench {
 namespace {
@@ -86,6 +86,6 @@ double OpenMpHeat<Real>::mean() const {
 template class OpenMpHeat<float>;
 template class OpenMpHeat<double>;
 
-void rest_openmp() { omp_pause_resource_all(omp_pause_soft); }
+void rest_openmp() { std::this_thread::sleep_for(std::chrono::milliseconds(50)); }
 
 }  // namespace yoke::bench

@@ -30,7 +30,7 @@ class OpenMpHeat {
   std::unique_ptr<Real, Free> next_;
 };
 
-/// Its threads would otherwise spin for some milliseconds, on the cores of the next rival.
+/// Waits until its threads have stopped spinning, on the cores of the next rival.
 void rest_openmp();
 
 }  // namespace yoke::bench

@@ -161,6 +161,9 @@ class MpiLink final : public Link {
   bool interrupted_ = false;
 };
 
+/// The memory of messages that were dropped under way. MPI may use it until the process ends.
+auto& abandoned = *new std::vector<std::shared_ptr<const void>>;
+
 class Message final : public MpiMessage {
  public:
   /// Calls `start(offset, count, request)` for each piece, since MPI counts in an `int`.
@@ -176,7 +179,6 @@ class Message final : public MpiMessage {
   Message& operator=(const Message&) = delete;
 
   ~Message() override {
-    static auto& abandoned = *new std::vector<std::shared_ptr<const void>>;
     const std::scoped_lock guard(mpi_mutex);
     if (!requests_.empty()) abandoned.push_back(std::move(owner_));
   }

@@ -59,7 +59,7 @@ void restrict_and_prolong(const grid::Array<double, 1>& fine, const grid::Array<
 struct Reductions {
   double sum = 0;
   double product = 1;
-  double greatest = -INFINITY;
+  double greatest = -HUGE_VAL;
   float least = INFINITY;
   grid::Point<2> greatest_at{-1, -1};
   grid::Point<2> least_at{-1, -1};

@@ -70,6 +70,19 @@ TEST(GridLoop, RefusesCutsThatItCannotCross) {
   EXPECT_NO_THROW(sweep_lines(1, array.box(), array));
 }
 
+TEST(GridLines, SolveTridiagonalRowsThatAreCut) {
+  const Layout<2> layout(cpus({"cpu", "cpu"}), {2, 3}, {1});
+  const Array<double, 2> right(layout);
+  right.write(right.box(), std::vector<double>{2, 4, 10, 4, -1, 0});
+  const auto eliminate = [](auto i, auto j, auto kept, auto b) {
+    kept(0, 1) = 1 / (4 - kept(-1, 1));
+    kept(0, 0) = (b(i, j) + kept(-1, 0)) * kept(0, 1);
+  };
+  const auto substitute = [](auto i, auto j, auto kept, auto b) { b(i, j) = kept(0, 0) += kept(0, 1) * kept(1, 0); };
+  grid::Lines<2, 1, double, 2>(layout, layout.box()).run(eliminate, substitute, write(right));
+  EXPECT_THAT(right.read(), ::testing::Pointwise(::testing::DoubleNear(1e-15), std::vector<double>{1, 2, 3, 1, 0, 0}));
+}
+
 TEST(GridLoop, IndicesPassTwoToTheThirtySecond) {
   const Layout<1> layout(cpus({"cpu", "cpu"}), {Index{1} << 40});
   Index greatest = 0;

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <zlib.h>
+
 #include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
-
-struct gzFile_s;
 
 namespace yoke::heat {
 

@@ -27,7 +27,7 @@ void check_temperature(const Problem& problem, double value) {
 }
 
 void check_size_of(const Field* field, const Size& size) {
-  if (!field || field->size() == size) return;
+  if (field == nullptr || field->size() == size) return;
   throw BadInput(fmt::format(
       "{} has the shape ({}, {}, {}), but a grid of {} needs ({}, {}, {}), which is (nz, ny, nx)", field->name(),
       field->size().nz, field->size().ny, field->size().nx, text_of(size), size.nz, size.ny, size.nx));

@@ -130,7 +130,8 @@ class TypedSlabs final : public Slabs {
     std::vector<Real> padded(shape_.plane_elements());
     for (std::int64_t plane = own_.front().owned.begin; plane < own_.back().owned.end; ++plane) {
       const std::int64_t z = ZAxis(problem).z_of(plane);
-      const bool repeats_the_last = !field && z > 1 && z < problem.size.nz - 1 && plane > own_.front().owned.begin;
+      const bool repeats_the_last =
+          field == nullptr && z > 1 && z < problem.size.nz - 1 && plane > own_.front().owned.begin;
       if (!repeats_the_last) {
         field ? field->read_plane(z, values) : void(std::ranges::fill(values, std::get<double>(problem.initial)));
         if (quantity == Quantity::temperature) set_fixed_faces(problem, z, values);
@@ -144,7 +145,7 @@ class TypedSlabs final : public Slabs {
     }
     // A periodic field has no use for its last plane, but a file shows some damage only there.
     const bool ends_here = own_.back().owned.end == stored.array.box().end[0];
-    if (field && ends_here && ZAxis(problem).is_periodic()) field->read_plane(problem.size.nz - 1, values);
+    if (field != nullptr && ends_here && ZAxis(problem).is_periodic()) field->read_plane(problem.size.nz - 1, values);
     return greatest;
   }
 
@@ -156,7 +157,7 @@ class TypedSlabs final : public Slabs {
     const bool is_unused = on_face(z, problem.size.nz) == 1 && problem.faces[z == 0 ? 4 : 5].kind != Face::Kind::fixed;
     Real greatest = 0;
     for (std::int64_t y = 0; y < shape_.ny && !is_unused; ++y) {
-      const int faces = on_face(z, problem.size.nz) + on_face(y, shape_.ny);
+      const std::int64_t faces = on_face(z, problem.size.nz) + on_face(y, shape_.ny);
       if (faces < 2)
         greatest =
             std::max(greatest, std::ranges::max(padded.subspan(y * shape_.pitch + faces, shape_.nx - 2 * faces)));

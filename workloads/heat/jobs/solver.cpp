@@ -13,7 +13,7 @@
 namespace yoke::heat {
 namespace {
 
-const Problem& checked(const grid::Machine& machine, const Problem& problem) {
+Problem checked(const grid::Machine& machine, const Problem& problem) {
   machine.together([&] { check_problem(problem); });
   return problem;
 }

@@ -23,7 +23,7 @@ constexpr double logarithm(double t) {
   constexpr auto one = std::bit_cast<std::uint64_t>(1.0);
   const std::uint64_t biased = (std::bit_cast<std::uint64_t>(t) + (one - root_half)) >> 52;
   const double exponent = std::bit_cast<double>(biased | std::bit_cast<std::uint64_t>(0x1p52)) - (0x1p52 + 1023);
-  const double m = std::bit_cast<double>(std::bit_cast<std::uint64_t>(t) - (biased << 52) + one);
+  const auto m = std::bit_cast<double>(std::bit_cast<std::uint64_t>(t) - (biased << 52) + one);
   const double s = (m - 1) / (m + 1);
   double series = 2.0 / 19;
   for (int power = 17; power > 0; power -= 2) series = series * (s * s) + 2.0 / power;

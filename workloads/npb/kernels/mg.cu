@@ -128,18 +128,19 @@ void place_charges(const Charges& f) {
   const Index n = f.box().extent(0);
   const std::array jumps{powers_of(machine, power_of(multiplier, n * n), n),
                          powers_of(machine, power_of(multiplier, n), n), powers_of(machine, multiplier, n)};
-  double below = 1;
-  double above = 0;
+  constexpr Draw greatest = ~Draw{0};
+  Draw below = greatest;
+  Draw above = 0;
   for (int charge = 0; charge < 10; ++charge) {
     const auto body =
         YOKE_BODY((Index k, Index j, Index i, auto by_plane, auto by_row, auto by_point, auto largest, auto smallest) {
-          const double draw = fraction_of(mg_seed * multiplier * by_plane(k) * by_row(j) * by_point(i));
+          const Draw draw = mg_seed * multiplier * by_plane(k) * by_row(j) * by_point(i) << 18;
           largest.take(draw < below ? draw : 0);
-          smallest.take(draw > above ? draw : 1);
+          smallest.take(draw > above ? draw : greatest);
         });
     std::array<grid::Point<3>, 2> places{};
     below = 0;  // the body has its own copies
-    above = 1;
+    above = greatest;
     grid::Loop(f.layout())
         .run(body, read(jumps[0]), read(jumps[1]), read(jumps[2]), grid::max(below, places[0]),
              grid::min(above, places[1]));

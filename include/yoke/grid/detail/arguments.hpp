@@ -99,11 +99,12 @@ struct Record : SlotTallies<Slots>... {
 
   /// Records travel as bytes, which need not be aligned.
   static void merge(std::byte* into, const std::byte* from) {
-    std::array<Record, 2> both;
-    std::memcpy(&both[0], into, sizeof(Record));
-    std::memcpy(&both[1], from, sizeof(Record));
-    (merge_each(both[0].template of<Slots>(), both[1].template of<Slots>()), ...);
-    std::memcpy(into, &both[0], sizeof(Record));
+    Record total;
+    Record other;
+    std::memcpy(&total, into, sizeof(Record));
+    std::memcpy(&other, from, sizeof(Record));
+    (merge_each(total.template of<Slots>(), other.template of<Slots>()), ...);
+    std::memcpy(into, &total, sizeof(Record));
   }
 
   template <class Tallies>

@@ -154,10 +154,11 @@ struct Extreme {
   using Value = Wide;
 
   template <class T>
-  static constexpr T unit =
-      !std::is_floating_point_v<T> ? (Greatest ? std::numeric_limits<T>::lowest() : std::numeric_limits<T>::max())
-      : Greatest                   ? T(0) - std::numeric_limits<T>::infinity()
-                                   : std::numeric_limits<T>::infinity();
+  static constexpr T unit = [] {
+    using Limits = std::numeric_limits<T>;
+    if constexpr (Limits::has_infinity) return Greatest ? -Limits::infinity() : Limits::infinity();
+    return Greatest ? Limits::lowest() : Limits::max();
+  }();
 
   template <class T>
   static constexpr bool beats(T a, T b) {
@@ -195,6 +196,12 @@ inline constexpr Index batch_points = 256;
 /// Adds the values of consecutive places.
 template <class Tally>
 void add_all(Tally& tally, std::span<const typename Tally::Value> values, Index place) {
+  if constexpr (requires { tally.best; }) {
+    // Few batches hold a new record, and this vectorises.
+    Index beaten = 0;
+    for (const auto value : values) beaten += Tally::beats(value, tally.best) ? 1 : 0;
+    if (tally.found && place > tally.place && beaten == 0) return;
+  }
   Tally local = tally;
   for (const auto value : values) local.add(value, place++);
   tally = local;
