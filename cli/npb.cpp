@@ -20,9 +20,8 @@ struct NpbFlags {
     add_choice<npb::Benchmark>(command, "NAME", benchmark, {{"ep", ep}, {"mg", mg}, {"bt", bt}, {"sp", sp}, {"lu", lu}},
                                "The benchmark")
         ->required();
-    add_choice<char>(command, "--class", letter, {{"s", 'S'}, {"w", 'W'}, {"a", 'A'}, {"b", 'B'}, {"c", 'C'}},
-                     "The problem's size, from the smallest (default: S)")
-        ->type_name("S|W|A|B|C");
+    add_choice<char>(command, "--class", letter, {{"S", 'S'}, {"W", 'W'}, {"A", 'A'}, {"B", 'B'}, {"C", 'C'}},
+                     "The problem's size, from the smallest (default: S)");
     report.add_to(command);
     machine.add_to(command);
   }
@@ -86,8 +85,8 @@ void run_npb(const NpbFlags& flags, const grid::Machine& given) {
   given.together([&] {
     if (given.rank() == 0) output.emplace(flags.report.path);
   });
-  const grid::Machine machine = flags.machine.balances ? npb::balanced(given, flags.benchmark) : given;
   const npb::Class standard = npb::Class::of(flags.benchmark, flags.letter);
+  const grid::Machine machine = flags.machine.balances ? npb::balanced(given, standard.problem) : given;
   const npb::Outcome outcome = npb::run(machine, standard.problem);
   if (!output) return;
   const Json record = npb_record(flags, machine, standard, outcome);

@@ -13,6 +13,7 @@ add_library(yoke_loop_options INTERFACE)
 set(vectorising -fopenmp-simd -fno-math-errno -fno-trapping-math)
 list(JOIN vectorising , through_nvcc)
 target_compile_options(yoke_loop_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${vectorising}>"
+  $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-pass-failed>  # a body that does not vectorise is no mistake
   "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;--expt-relaxed-constexpr;-Xcompiler=${through_nvcc}>")
 
 yoke_add_room(core

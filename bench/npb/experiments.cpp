@@ -41,7 +41,7 @@ void bench_npb_balance() {
                    return Outcome{outcome.seconds, {standard.verifies(outcome) ? 1 : 0}};
                  }};
   };
-  std::vector rivals{on("measured weights", [&] { return npb::balanced(equal, npb::Benchmark::ep); })};
+  std::vector rivals{on("measured weights", [&] { return npb::balanced(equal, standard.problem); })};
   for (const double weight : {1.0, 1.5, 2.0, 2.5, 3.0}) {
     rivals.push_back(on(weight == 1 ? "equal weights" : fmt::format("given weights, {} : 1", weight), [&, weight] {
       return equal.weighted(std::array{weight, 1.0});

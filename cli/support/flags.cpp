@@ -42,7 +42,7 @@ CLI::Validator byte_size() {
 }
 
 std::size_t find_word(const std::string& option, const std::string& given, const std::vector<std::string>& words) {
-  const auto found = std::ranges::find(words, CLI::detail::to_lower(given));
+  const auto found = std::ranges::find(words, CLI::detail::to_lower(given), CLI::detail::to_lower);
   if (found == words.end()) {
     throw CLI::ValidationError(option, fmt::format("'{}' is not one of {}", given, fmt::join(words, ", ")));
   }

@@ -18,7 +18,7 @@ TEST_F(NpbCommand, PrintsTheUsualReport) {
   EXPECT_THAT(output_of("yoke npb MG --class s"),
               ::testing::AllOf(HasSubstr("32 x 32 x 32"), HasSubstr("Mop/s total"), HasSubstr("5.3077070057"),
                                HasSubstr("Verification    SUCCESSFUL")));
-  const nlohmann::json report = json_of("yoke npb ep --json --balance --device cpu --device cpu");
+  const nlohmann::json report = json_of("yoke npb ep --json --memory 1M --balance --device cpu --device cpu");
   EXPECT_NEAR(report.at("values").at(0).get<double>(), -3247.83465203474, 1e-6);
   EXPECT_NEAR(report.at("mops").get<double>() * report.at("seconds").get<double>(), 33.554432, 1e-6);
   EXPECT_EQ(report.at("counts").at(5), 17);
@@ -42,7 +42,7 @@ TEST_F(NpbCommand, PassesTheGridsChecks) {
 TEST_F(NpbCommand, RefusalsNameTheCause) {
   const ServerProcess server(*this, "a");
   expect_failure("yoke npb ft", 2, "not one of ep, mg, bt, sp, lu");
-  expect_failure("yoke npb ep --class D", 2, "not one of s, w, a, b, c");
+  expect_failure("yoke npb ep --class D", 2, "not one of S, W, A, B, C");
   expect_failure("yoke npb mg --class C --memory 1G", 1, "cannot hold");
   expect_failure("yoke npb ep --device " + server.local, 2, "is a server's");
 }

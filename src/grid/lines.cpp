@@ -191,7 +191,8 @@ class LineRun {
     std::vector<std::byte> scratch(work.scratch_bytes());
     frames[0] = work.frame_in_scratch(scratch);
     const Index length = all.points.size();
-    for (Index line = 0; line < all.sheets.size() * all.lanes.size(); ++line) {
+    // Backwards, so that a dependence between lines shows.
+    for (Index line = all.sheets.size() * all.lanes.size(); line-- > 0;) {
       const Index lane = line % all.lanes.size();
       for (Index step = 0; step < 2 * length; ++step) {
         const Point4 at{all.sheets.begin[0] + line / all.lanes.size(), lane / line_batch,

@@ -11,6 +11,7 @@ yoke_compile_as_tests(grid_cases)
 
 yoke_add_tests(grid SOURCES machine_test.cpp LIBRARIES grid_cases grid_loops)
 target_include_directories(grid_tests PRIVATE $<TARGET_PROPERTY:yoke_grid,INTERFACE_INCLUDE_DIRECTORIES>)
+add_dependencies(grid_tests yoke_protocol)
 yoke_add_gpu_tests(grid SOURCES gpu_machines.cpp VARIANT_OF grid_loops LIBRARIES grid_cases)
 
 if(YOKE_SANITIZE)

@@ -2,6 +2,7 @@
 
 #include "grid/copy_kernels.hpp"
 #include "grid/every_machine.hpp"
+#include "grid/site.hpp"
 #include "support/private_server.hpp"
 
 namespace yoke::testing {
@@ -81,6 +82,20 @@ TEST(GridLines, SolveTridiagonalRowsThatAreCut) {
   const auto substitute = [](auto i, auto j, auto kept, auto b) { b(i, j) = kept(0, 0) += kept(0, 1) * kept(1, 0); };
   grid::Lines<2, 1, double, 2>(layout, layout.box()).run(eliminate, substitute, write(right));
   EXPECT_THAT(right.read(), ::testing::Pointwise(::testing::DoubleNear(1e-15), std::vector<double>{1, 2, 3, 1, 0, 0}));
+}
+
+TEST(GridLines, CheckingFindsADependenceBetweenThem) {
+  const Machine machine = cpus({"cpu"});
+  machine.erased()->checks_every_loop = true;
+  const Array<double, 3> array(Layout<3>(machine, {4, 4, 4}), {{1}});
+  const auto from_below = [](auto k, auto j, auto i, auto /*kept*/, auto x) { x(k, j, i) = x(k - 1, j, i) + 1; };
+  const grid::Lines<3, 1, double, 1> lines(array.layout(), array.box().inner());
+  EXPECT_THAT(
+      [&] {
+        lines.run(
+            from_below, [](auto...) {}, write(array));
+      },
+      throws<TaskFailed>("element (2, 1, 1)"));
 }
 
 TEST(GridLoop, IndicesPassTwoToTheThirtySecond) {

@@ -58,11 +58,14 @@ double operations(const Problem& problem) {
   }
 }
 
-grid::Machine balanced(const grid::Machine& machine, Benchmark benchmark) {
-  // Each lasts some tens of milliseconds on a core, which is long enough to notice one that is shared.
-  const Problem trial = benchmark == Benchmark::ep   ? Problem{benchmark, 26}
-                        : benchmark == Benchmark::mg ? Problem{benchmark, 128, 4}
-                                                     : Problem{benchmark, 64, 6, 1e-4};
+grid::Machine balanced(const grid::Machine& machine, const Problem& problem) {
+  // At most some tens of milliseconds on a core, which is long enough to notice one that is shared.
+  const std::int64_t most_size = problem.benchmark == Benchmark::ep   ? 26
+                                 : problem.benchmark == Benchmark::mg ? 128
+                                                                      : 64;
+  Problem trial = problem;
+  trial.size = std::min(problem.size, most_size);
+  trial.iterations = 4;
   return machine.measured([&](const grid::Machine& alone) { return 1 / run(alone, trial).seconds; });
 }
 

@@ -53,9 +53,10 @@ struct AlongAxis {
 
 /// Independent lines along one axis, each of which is swept forward and then back, as in solving banded systems.
 ///
-/// What the first sweep leaves for the second needs no array, since a few lines at a time go both ways while they are
-/// in the cache. Vectors run across the lines, whatever the axis. Where the layout cuts the lines, it must cut no other
-/// axis; the devices then form a pipeline, whose memory this object holds.
+/// On cores a few lines at a time go both ways, so what the first sweep leaves for the second stays in the cache.
+/// Vectors run across the lines, whatever the axis. Where the layout cuts the lines, it must cut no other axis, and the
+/// devices form a pipeline. This object holds the kept values of the stages under way, and on a GPU those of all
+/// points.
 template <std::size_t N, std::size_t Axis, class T, std::size_t Values>
 class Lines {
  public:

@@ -17,8 +17,8 @@ enum class Order : std::uint8_t {
   any,
   up,
   down,
-  /// In any order too, but a point may write anywhere in its own row along this axis, and read anywhere in
-  /// earlier and later ones. So it is never cut.
+  /// In any order too, but a point may reach anywhere along this axis, in the rows that it may reach. So it is never
+  /// cut.
   uncut,
 };
 

@@ -54,7 +54,7 @@ struct Class {
   std::vector<std::int64_t> counts;
 };
 
-/// The machine, weighted by how fast each device runs a small problem of this benchmark.
-grid::Machine balanced(const grid::Machine& machine, Benchmark benchmark);
+/// The machine, weighted by how fast each device runs a few iterations of this problem, or of a smaller one.
+grid::Machine balanced(const grid::Machine& machine, const Problem& problem);
 
 }  // namespace yoke::npb
