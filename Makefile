@@ -35,7 +35,7 @@ sanitize:
 	$(CTEST) build/tsan --label-regex '^(runtime|remote|runtime_emulated)$$'
 	cmake --preset asan
 	cmake --build build/asan --parallel $(JOBS) --target address_checks
-	$(CTEST) build/asan --label-regex '^(align|heat|phylo|.*_emulated)$$'
+	$(CTEST) build/asan --label-regex '^((align|heat|phylo)(_emulated)?|(grid|runtime)_emulated)$$'
 
 # A short run from a fixed seed. With FUZZ_SECONDS=600, each fuzzer searches that long from a new one.
 fuzz:
