@@ -14,6 +14,7 @@ void add_heat_command(CLI::App& program);
 void add_npb_command(CLI::App& program);
 void add_phylo_command(CLI::App& program);
 void add_serve_command(CLI::App& program);
+void add_solvate_command(CLI::App& program);
 void add_status_command(CLI::App& program);
 
 void register_bench_kernels(Registry& registry);

@@ -56,6 +56,7 @@ int main(int argc, char** argv) try {
   yoke::cli::add_align_command(program);
   yoke::cli::add_phylo_command(program);
   yoke::cli::add_heat_command(program);
+  yoke::cli::add_solvate_command(program);
   yoke::cli::add_npb_command(program);
   yoke::cli::add_serve_command(program);
   yoke::cli::add_status_command(program);

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
 #include <cmath>
 #include <filesystem>
 
@@ -15,40 +14,11 @@ namespace {
 constexpr std::int64_t most_steps = std::int64_t{1} << 53;
 constexpr std::size_t most_outputs = 8;
 
-template <class Number>
-std::optional<Number> number_in(std::string_view text) {
-  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  Number number{};
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
-}
-
 /// In small letters, and without blanks around them.
 std::vector<std::string> items_of(const std::string& list, char separator) {
   std::vector<std::string> items = CLI::detail::split(CLI::detail::to_lower(list), separator);
   for (std::string& item : items) CLI::detail::trim(item);
   return items;
-}
-
-/// An option whose `parse` returns nothing unless it is given what `expected` describes.
-template <class Value, class Parse>
-CLI::Option* add_parsed(CLI::App& command, const std::string& name, std::optional<Value>& destination, Parse parse,
-                        const std::string& expected, const std::string& help) {
-  const auto take = [=, &destination](const std::string& given) {
-    destination = parse(given);
-    if (!destination) throw CLI::ValidationError(name, fmt::format("'{}' is not {}", given, expected));
-  };
-  return command.add_option_function<std::string>(name, take, help);
-}
-
-std::optional<double> parse_positive(const std::string& text) {
-  const std::optional<double> number = number_in<double>(text);
-  return number > 0 && std::isfinite(*number) ? number : std::nullopt;
-}
-
-CLI::Option* add_positive(CLI::App& command, const std::string& name, std::optional<double>& destination,
-                          const std::string& help) {
-  return add_parsed(command, name, destination, parse_positive, "a positive number", help)->type_name("X");
 }
 
 template <class Destination>
@@ -99,10 +69,6 @@ std::optional<std::int64_t> parse_interval(const std::string& text) {
   if (CLI::detail::to_lower(text) == "never") return heat::Schedule::never;
   const std::optional<std::int64_t> steps = number_in<std::int64_t>(text);
   return steps >= 0 ? steps : std::nullopt;
-}
-
-void put_in_group(const std::string& group, std::initializer_list<CLI::Option*> options) {
-  for (CLI::Option* option : options) option->group(group);
 }
 
 }  // namespace

@@ -12,6 +12,7 @@
 #include "yoke/heat/solver.hpp"
 #include "yoke/phylo/engine.hpp"
 #include "yoke/plugin.hpp"
+#include "yoke/solvate/energy.hpp"
 #include "yoke/trace.hpp"
 
 namespace yoke::cli {
@@ -79,6 +80,7 @@ DeviceSetup::DeviceSetup(const DeviceFlags& flags, bool traces)
   align::register_kernels(options_.kernels);
   phylo::register_kernels(options_.kernels);
   heat::register_kernels(options_.kernels);
+  solvate::register_kernels(options_.kernels);
   register_bench_kernels(options_.kernels);
   for (const std::string& plugin : flags.plugins) load_plugin(plugin, options_.kernels);
 }

@@ -49,4 +49,13 @@ std::size_t find_word(const std::string& option, const std::string& given, const
   return found - words.begin();
 }
 
+std::optional<double> parse_positive(const std::string& text) {
+  const std::optional<double> number = number_in<double>(text);
+  return number > 0 && std::isfinite(*number) ? number : std::nullopt;
+}
+
+void put_in_group(const std::string& group, std::initializer_list<CLI::Option*> options) {
+  for (CLI::Option* option : options) option->group(group);
+}
+
 }  // namespace yoke::cli

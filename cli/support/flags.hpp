@@ -3,7 +3,9 @@
 // Kinds of option value that several commands take.
 
 #include <CLI/App.hpp>
+#include <charconv>
 #include <cstdint>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -50,5 +52,35 @@ CLI::Option* add_choice(CLI::App& command, const std::string& name, Destination&
   };
   return command.add_option_function<std::string>(name, choose, help)->type_name(CLI::detail::join(words, "|"));
 }
+
+template <class Number>
+std::optional<Number> number_in(std::string_view text) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  Number number{};
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+}
+
+std::optional<double> parse_positive(const std::string& text);
+
+/// An option whose `parse` returns nothing unless it is given what `expected` describes.
+template <class Destination, class Parse>
+CLI::Option* add_parsed(CLI::App& command, const std::string& name, Destination& destination, Parse parse,
+                        const std::string& expected, const std::string& help) {
+  const auto take = [=, &destination](const std::string& given) {
+    const auto parsed = parse(given);
+    if (!parsed) throw CLI::ValidationError(name, "'" + given + "' is not " + expected);
+    destination = *parsed;
+  };
+  return command.add_option_function<std::string>(name, take, help);
+}
+
+template <class Destination>
+CLI::Option* add_positive(CLI::App& command, const std::string& name, Destination& destination,
+                          const std::string& help) {
+  return add_parsed(command, name, destination, parse_positive, "a positive number", help)->type_name("X");
+}
+
+void put_in_group(const std::string& group, std::initializer_list<CLI::Option*> options);
 
 }  // namespace yoke::cli

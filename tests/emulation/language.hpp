@@ -8,6 +8,7 @@
 #include <cuda_runtime_api.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <cstring>
 #include <functional>
@@ -114,6 +115,10 @@ template <class T>
 T max(T a, T b) {
   return a < b ? b : a;
 }
+
+// A GPU's are off by up to two units in the last place.
+inline double rsqrt(double square) { return 1 / std::sqrt(square); }
+inline float rsqrtf(float square) { return 1 / std::sqrt(square); }
 
 inline unsigned __byte_perm(unsigned low, unsigned high, unsigned selectors) {
   const std::uint64_t bytes = std::uint64_t{high} << 32 | low;

@@ -1,0 +1,38 @@
+#include "commands.hpp"
+#include "solvate/subcommands.hpp"
+
+namespace yoke::cli {
+
+void SoluteFlags::add_to(CLI::App& command) {
+  command.add_option("PRMTOP", topology, "AMBER topology of the solute alone, plain or gzip")
+      ->required()
+      ->type_name("");
+  command
+      .add_option("COORDINATES", coordinates, "An inpcrd or rst7 file, or a PDB file with a MODEL for each conformer")
+      ->required()
+      ->type_name("");
+}
+
+void SoluteFlags::check(std::vector<std::string> outputs) const {
+  if (topology == "-" && coordinates == "-") throw UsageError("only one input can be standard input");
+  outputs.push_back(devices.trace_path);
+  check_distinct(outputs, std::array{topology, coordinates});
+}
+
+CLI::Option* add_solvate_precision(CLI::App& command, solvate::Precision& precision) {
+  using solvate::Precision;
+  return add_choice<Precision>(
+             command, "--precision", precision,
+             {{"double", Precision::full}, {"single", Precision::single}, {"float", Precision::single}},
+             std::string("Of the pairs with water; sums are always double (default: ") +
+                 (precision == Precision::full ? "double)" : "single)"))
+      ->type_name("double|single");
+}
+
+void add_solvate_command(CLI::App& program) {
+  CLI::App& group = *program.add_subcommand("solvate", "Small molecules in a droplet of water")->require_subcommand(1);
+  add_solvate_run(*group.add_subcommand("run", "Sample conformers by Hybrid Monte Carlo, and print their energies"));
+  add_solvate_energy(*group.add_subcommand("energy", "Print the energy terms and forces of given coordinates"));
+}
+
+}  // namespace yoke::cli

@@ -1,0 +1,170 @@
+#include "solvate/folder.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "solvate/summary.hpp"
+#include "support/flags.hpp"
+#include "support/output_file.hpp"
+
+namespace yoke::cli {
+namespace {
+
+constexpr std::string_view checkpoint_name = "checkpoint.bin";
+constexpr std::string_view topology_name = "droplet.pdb";
+constexpr std::array<std::string_view, 7> whole_files{checkpoint_name, topology_name, "summary.json", "conformers.tsv",
+                                                      "torsions.tsv",  "traces.tsv",  "traces.svg"};
+
+const std::string& made_folder(const std::string& path) {
+  std::error_code error;
+  std::filesystem::create_directories(path, error);
+  if (error) throw IoError(fmt::format("cannot make the folder {}: {}", path, error.message()));
+  return path;
+}
+
+bool names_a_trajectory(const std::string& name) {
+  const std::size_t digits = std::string_view("chain").size();
+  const std::size_t after = name.find_first_not_of("0123456789", digits);
+  return name.starts_with("chain") && after != digits && after != std::string::npos && name.substr(after) == ".dcd";
+}
+
+}  // namespace
+
+RunFolder::Handle::Handle(std::string path, int flags)
+    : path_(std::move(path)), descriptor_(::open(path_.c_str(), flags | O_CLOEXEC, 0666)) {
+  require(descriptor_ >= 0);
+}
+
+RunFolder::Handle::~Handle() { close(descriptor_); }
+
+void RunFolder::Handle::write_at(std::uint64_t offset, std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t written = pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    require(written >= 0);
+    bytes.remove_prefix(static_cast<std::size_t>(written));
+    offset += static_cast<std::uint64_t>(written);
+  }
+}
+
+void RunFolder::Handle::require(bool has_worked) const {
+  if (!has_worked) throw IoError(fmt::format("cannot write to {}: {}", path_, std::generic_category().message(errno)));
+}
+
+std::vector<std::string> RunFolder::files_in(const std::string& path) {
+  std::vector<std::string> files;
+  for (const std::string_view name : whole_files) files.push_back(std::filesystem::path(path) / name);
+  return files;
+}
+
+RunFolder::RunFolder(const std::string& path, bool overwrites, const solvate::Molecule& molecule,
+                     const solvate::Settings& settings, solvate::Sampler& sampler)
+    : path_(made_folder(path)),
+      lock_(path, O_RDONLY | O_DIRECTORY),
+      molecule_(molecule),
+      settings_(settings),
+      sampler_(sampler),
+      atoms_(molecule.atoms.size() + 3 * settings.waters) {
+  // Some clusters' file systems have no locks, and fail in other ways.
+  if (flock(lock_.descriptor(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    throw IoError(fmt::format("another run is using {}", path));
+  }
+  if (!overwrites && std::filesystem::exists(path_ / checkpoint_name)) {
+    resume();
+    return;
+  }
+  for (const std::filesystem::path& file : earlier_results()) {
+    if (!overwrites) {
+      throw UsageError(fmt::format(
+          "{} is there already, without a checkpoint; choose another folder, or add --overwrite", file.string()));
+    }
+    std::filesystem::remove(file);
+  }
+  write_checkpoint();
+}
+
+std::vector<std::filesystem::path> RunFolder::earlier_results() const {
+  std::vector<std::filesystem::path> files;
+  for (const std::filesystem::path& file : std::filesystem::directory_iterator(path_)) {
+    const std::string name = file.filename();
+    if (std::ranges::count(whole_files, name) > 0 || names_a_trajectory(name)) files.push_back(file);
+  }
+  return files;
+}
+
+void RunFolder::resume() {
+  try {
+    sampler_.resume(path_ / checkpoint_name);
+  } catch (const InvalidArgument& error) {
+    throw UsageError(fmt::format("{}; choose another folder, or add --overwrite", error.what()));
+  }
+  has_resumed_ = true;
+  for (std::size_t chain = 0; chain < sampler_.chains(); ++chain) {
+    const std::int64_t frames = sampler_.frames(chain);
+    std::error_code absent;
+    if (frames == 0 ||
+        (std::filesystem::file_size(trajectory_of(chain), absent) >= trajectory_bytes(frames) && !absent))
+      continue;
+    throw BadInput(
+        fmt::format("{} lacks some of the {} frames that the checkpoint counts; put it back, or add --overwrite",
+                    trajectory_of(chain).string(), frames));
+  }
+  for (std::size_t chain = 0; chain < sampler_.chains(); ++chain) {
+    const std::int64_t frames = sampler_.frames(chain);
+    if (frames == 0) {
+      std::filesystem::remove(trajectory_of(chain));
+      continue;
+    }
+    const Handle file(trajectory_of(chain), O_WRONLY);
+    file.write_at(0, solvate::dcd_header(atoms_, frames, settings_));
+    file.require(ftruncate(file.descriptor(), static_cast<off_t>(trajectory_bytes(frames))) == 0);
+  }
+}
+
+std::filesystem::path RunFolder::trajectory_of(std::size_t chain) const {
+  return path_ / fmt::format("chain{:0{}}.dcd", chain + 1, std::to_string(sampler_.chains()).size());
+}
+
+std::uint64_t RunFolder::trajectory_bytes(std::int64_t frames) const {
+  return solvate::dcd_header(atoms_, 0, settings_).size() +
+         frames * solvate::dcd_frame(solvate::Coordinates(atoms_)).size();
+}
+
+void RunFolder::add_frame(std::size_t chain, const solvate::Coordinates& droplet) {
+  const std::int64_t before = sampler_.frames(chain);
+  const Handle file(trajectory_of(chain), O_WRONLY | O_CREAT);
+  file.write_at(trajectory_bytes(before), solvate::dcd_frame(droplet));
+  file.write_at(0, solvate::dcd_header(atoms_, before + 1, settings_));
+  unsynced_chains_.insert(chain);
+  // So that a run can be watched.
+  if (before == 0 && !std::filesystem::exists(path_ / topology_name)) {
+    write_file(topology_name, [&](const solvate::Sink& sink) { solvate::write_pdb(molecule_, droplet, sink); });
+  }
+}
+
+void RunFolder::write_checkpoint() {
+  for (const std::size_t chain : std::exchange(unsynced_chains_, {})) {
+    const Handle file(trajectory_of(chain), O_WRONLY);
+    file.require(fdatasync(file.descriptor()) == 0);
+  }
+  write_file(checkpoint_name, [this](const solvate::Sink& sink) { sampler_.write_checkpoint(sink); });
+}
+
+void RunFolder::write_results(const solvate::Report& report, const Json& summary) const {
+  using solvate::Sink;
+  write_file("conformers.tsv", [&](const Sink& sink) { sink(conformer_table(report)); });
+  write_file("torsions.tsv", [&](const Sink& sink) { sink(torsion_table(report)); });
+  write_file("traces.tsv", [&](const Sink& sink) { sink(trace_table(report)); });
+  write_file("traces.svg", [&](const Sink& sink) { solvate::write_plot(report, sink); });
+  write_file(topology_name, [&](const Sink& sink) { solvate::write_pdb(molecule_, sampler_.droplet(0), sink); });
+  write_file("summary.json", [&](const Sink& sink) { sink(ReportFlags{.json = true}.format(summary)); });
+}
+
+void RunFolder::write_file(std::string_view name, const std::function<void(const solvate::Sink&)>& write) const {
+  OutputFile file(path_ / name);
+  write([&file](std::string_view bytes) { file.write(bytes); });
+  file.commit();
+}
+
+}  // namespace yoke::cli

@@ -1,0 +1,27 @@
+find_package(ZLIB REQUIRED)
+
+set_source_files_properties(kernels/simd.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS "${YOKE_SIMD_OPTIONS}")
+
+add_library(yoke_solvate_host OBJECT
+  io/checkpoint.cpp io/coordinates.cpp io/elements.cpp io/lines.cpp io/plot.cpp io/prmtop.cpp io/prmtop_sections.cpp
+  io/structures.cpp
+  jobs/analysis.cpp jobs/chain.cpp jobs/checks.cpp jobs/dispatcher.cpp jobs/droplet.cpp jobs/energy.cpp jobs/rotors.cpp
+  jobs/sampler.cpp jobs/seat.cpp jobs/series.cpp jobs/study.cpp jobs/tables.cpp jobs/vacuum_minimum.cpp
+  kernels/dynamics.cpp kernels/plan.cpp kernels/reference.cpp kernels/registration.cpp kernels/simd.cpp)
+set_target_properties(yoke_solvate_host PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_include_directories(yoke_solvate_host PUBLIC include .)
+# Kernels say where to fuse, so that a force has the same bits whether or not the energy is worked out beside it.
+target_compile_options(yoke_solvate_host PRIVATE -ffp-contract=off)
+target_link_libraries(yoke_solvate_host PUBLIC yoke_api yoke_text fmt::fmt PkgConfig::highway ZLIB::ZLIB PRIVATE yoke_loop_options)
+if(NOT YOKE_HAS_CUDA)
+  target_sources(yoke_solvate_host PRIVATE kernels/cuda/without_toolkit.cpp)
+endif()
+
+foreach(variant ${YOKE_VARIANTS})
+  yoke_variant_suffix(${variant})
+  add_library(yoke_solvate${suffix} STATIC)
+  target_include_directories(yoke_solvate${suffix} PUBLIC include)
+  target_link_libraries(yoke_solvate${suffix} PUBLIC yoke${suffix} PRIVATE yoke_solvate_host)
+  yoke_add_device_code(yoke_solvate${suffix} ${variant} kernels/cuda/launches.cu)
+endforeach()
+add_library(yoke::solvate ALIAS yoke_solvate)

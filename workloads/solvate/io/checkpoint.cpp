@@ -1,0 +1,215 @@
+// The format is described in docs/solvate-formats.md. A change to it needs a new version, and a reader for the old one.
+
+#include "io/checkpoint.hpp"
+
+#include <fmt/core.h>
+#include <zlib.h>
+
+#include <cmath>
+#include <fstream>
+
+#include "text/descriptor_stream.hpp"
+
+namespace yoke::solvate {
+namespace {
+
+constexpr std::array<char, 8> checkpoint_magic{'Y', 'O', 'K', 'E', 'S', 'O', 'L', 'V'};
+constexpr std::uint32_t checkpoint_version = 1;
+
+using Checksum = std::uint32_t;
+
+Checksum extended(Checksum checksum, const void* bytes, std::size_t size) {
+  return size == 0 ? checksum : crc32_z(checksum, static_cast<const Bytef*>(bytes), size);
+}
+
+class CheckpointWriter {
+ public:
+  explicit CheckpointWriter(const Sink& sink) : sink_(sink) {}
+
+  template <class... Plain>
+  void values(const Plain&... each) {
+    (pending_.append(reinterpret_cast<const char*>(&each), sizeof(each)), ...);
+  }
+  template <class Plain>
+  void list(const std::vector<Plain>& elements, std::size_t /*most*/) {
+    values(std::uint64_t{elements.size()});
+    for (const Plain& element : elements) values(element);
+  }
+  void end_record() {
+    values(extended(0, pending_.data(), pending_.size()));
+    sink_(std::exchange(pending_, {}));
+  }
+
+ private:
+  const Sink& sink_;
+  std::string pending_;
+};
+
+class CheckpointReader {
+ public:
+  explicit CheckpointReader(const std::string& path) : path_(path), file_(path, std::ios::binary) {
+    if (!file_) text::throw_io_error("open", path);
+  }
+
+  template <class... Plain>
+  void values(Plain&... each) {
+    (read(&each, sizeof(each)), ...);
+  }
+  template <class Plain>
+  void list(std::vector<Plain>& elements, std::size_t most) {
+    std::uint64_t size = 0;
+    values(size);
+    require(size <= most);
+    elements.resize(size);
+    read(elements.data(), size * sizeof(Plain));
+  }
+  void end_record() {
+    const Checksum expected = checksum_;
+    Checksum stored = 0;
+    values(stored);
+    require(stored == expected);
+    checksum_ = 0;
+  }
+
+  void require(bool is_sound) const {
+    if (!is_sound) throw BadInput(fmt::format("{} is damaged or cut short, so the run cannot be resumed", path_));
+  }
+
+ private:
+  void read(void* bytes, std::size_t size) {
+    require(file_.read(static_cast<char*>(bytes), static_cast<std::streamsize>(size)).good());
+    checksum_ = extended(checksum_, bytes, size);
+  }
+
+  const std::string& path_;
+  std::ifstream file_;
+  Checksum checksum_ = 0;
+};
+
+/// Of numbers as floats, which the last bit of another machine's mathematics does not reach.
+class Digest {
+ public:
+  template <class... Numbers>
+  void add(Numbers... numbers) {
+    const std::array<float, sizeof...(Numbers)> rounded{static_cast<float>(numbers)...};
+    checksum_ = extended(checksum_, rounded.data(), sizeof(rounded));
+  }
+  std::uint64_t value() const { return checksum_; }
+
+ private:
+  Checksum checksum_ = 0;
+};
+
+std::uint64_t digest_of(const Molecule& molecule) {
+  Digest digest;
+  for (const Atom& atom : molecule.atoms)
+    digest.add(atom.atomic_number, atom.mass, atom.charge, atom.sigma, atom.epsilon);
+  for (const auto& [atoms, stiffness, length] : molecule.bonds) digest.add(atoms[0], atoms[1], stiffness, length);
+  for (const auto& [atoms, stiffness, rest] : molecule.angles)
+    digest.add(atoms[0], atoms[1], atoms[2], stiffness, rest);
+  for (const auto& [atoms, barrier, periodicity, phase] : molecule.torsions) {
+    digest.add(atoms[0], atoms[1], atoms[2], atoms[3], barrier, periodicity, phase);
+  }
+  for (const auto& [atoms, coulomb, lj] : molecule.pairs14) digest.add(atoms[0], atoms[1], coulomb, lj);
+  for (const auto& [first, second] : molecule.exclusions) digest.add(first, second);
+  return digest.value();
+}
+
+std::uint64_t digest_of(const std::vector<Conformer>& conformers) {
+  Digest digest;
+  for (const Conformer& conformer : conformers) {
+    for (const auto& [x, y, z] : conformer.solute) digest.add(x, y, z);
+  }
+  return digest.value();
+}
+
+/// Calls `visit(name, value)` for all that a run must share with its checkpoint. Each value has eight bytes.
+template <class Visit>
+void for_identity(const Study& study, Visit visit) {
+  const Settings& settings = study.settings;
+  visit("another molecule", digest_of(study.molecule));
+  visit("{} waters", std::uint64_t{settings.waters});
+  visit("{} chains", std::uint64_t{settings.chains});
+  visit("other conformers", digest_of(study.conformers));
+  visit("the seed {}", settings.seed);
+  visit("a temperature of {} K", settings.kelvin);
+  visit("a time step of {} fs", settings.time_step);
+  visit("trajectories of {} steps", settings.trajectory_steps);
+  visit("a warm-up of {} steps", settings.warm_up_steps);
+  visit("a frame every {} moves", settings.frame_every);
+  visit("the other precision", static_cast<std::uint64_t>(settings.precision));
+  visit(settings.splits ? "whole trajectories" : "split steps", static_cast<std::uint64_t>(settings.splits));
+}
+
+/// `ChainType` is const for a writer.
+template <class Archive, class ChainType>
+void transfer(Archive& archive, ChainType& chain, const Study& study) {
+  const auto transfer_series = [&](auto& series, std::size_t most_bins) {
+    archive.values(series.bin_size);
+    archive.list(series.bins, most_bins);
+  };
+  auto& cursor = chain.cursor;
+  archive.values(cursor.moves, cursor.samples, cursor.sampled_steps, cursor.environment, cursor.prepared_steps,
+                 cursor.environment_steps, chain.accepted_moves, chain.unstable_moves, chain.samples_away);
+  archive.list(chain.droplet, study.tables.shape.atoms());
+  for (auto& series : chain.series) transfer_series(series, Chain::energy_bins);
+  for (auto& rotor : chain.rotors) {
+    archive.values(rotor.samples_away);
+    transfer_series(rotor.cosine, Chain::rotor_bins);
+    transfer_series(rotor.sine, Chain::rotor_bins);
+  }
+  archive.end_record();
+}
+
+bool is_consistent(const Chain& chain, const Study& study) {
+  const Cursor& cursor = chain.cursor;
+  const auto counts = {cursor.samples, cursor.sampled_steps, cursor.environment, cursor.prepared_steps,
+                       cursor.environment_steps};
+  return std::min(counts) >= 0 && std::max(counts) < std::int64_t{1} << 50 &&
+         cursor.prepared_steps <= preparing_steps(study.settings) &&
+         (chain.droplet.size() == study.tables.shape.atoms() ||
+          (chain.droplet.empty() && cursor.prepared_steps == 0)) &&
+         chain.series[Chain::potential].bins.size() == chain.series[Chain::interaction].bins.size();
+}
+
+}  // namespace
+
+void write_run(const Study& study, const RunState& state, const Sink& sink) {
+  CheckpointWriter writer(sink);
+  writer.values(checkpoint_magic, checkpoint_version);
+  for_identity(study, [&](std::string_view /*name*/, auto value) { writer.values(value); });
+  writer.values(state.seconds);
+  writer.end_record();
+  for (const Chain& chain : state.chains) transfer(writer, chain, study);
+}
+
+RunState read_run(const Study& study, const std::string& path) {
+  CheckpointReader reader(path);
+  std::array<char, 8> magic{};
+  std::uint32_t version = 0;
+  reader.values(magic, version);
+  if (magic != checkpoint_magic) throw BadInput(fmt::format("{} is not a checkpoint of yoke solvate", path));
+  if (version != checkpoint_version) {
+    throw BadInput(
+        fmt::format("{} is a checkpoint of version {}, and this release reads version {}; use a later release", path,
+                    version, checkpoint_version));
+  }
+  std::string difference;
+  for_identity(study, [&](std::string_view name, auto expected) {
+    decltype(expected) stored{};
+    reader.values(stored);
+    if (stored != expected && difference.empty()) difference = fmt::format(fmt::runtime(name), stored);
+  });
+  RunState state;
+  reader.values(state.seconds);
+  reader.end_record();
+  if (!difference.empty()) throw InvalidArgument(fmt::format("{} is of a run with {}", path, difference));
+
+  while (state.chains.size() < study.settings.chains) {
+    transfer(reader, state.chains.emplace_back(study), study);
+    reader.require(is_consistent(state.chains.back(), study));
+  }
+  return state;
+}
+
+}  // namespace yoke::solvate

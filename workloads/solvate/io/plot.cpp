@@ -1,0 +1,120 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "yoke/solvate/files.hpp"
+
+namespace yoke::solvate {
+namespace {
+
+constexpr double page_width = 900;
+constexpr double panel_height = 290;
+constexpr double left_margin = 80;
+constexpr double legend_width = 130;
+constexpr std::size_t most_lines = 64;
+/// Those of Okabe and Ito, which the colour-blind can tell apart.
+constexpr std::array<std::string_view, 8> line_colours{"#0072b2", "#e69f00", "#009e73", "#cc79a7",
+                                                       "#56b4e9", "#d55e00", "#000000", "#f0e442"};
+
+/// From values to the page, with ticks at round numbers.
+struct Axis {
+  Axis(double least, double greatest, double page_from, double page_to) : from(page_from), to(page_to) {
+    if (!(greatest - least > 1e-6 * std::max(std::fabs(least), 1.0))) {
+      least = std::isfinite(least) ? least : 0;
+      greatest = least + std::max(1e-3 * std::fabs(least), 1.0);
+    }
+    tick = std::pow(10, std::floor(std::log10((greatest - least) / 7)));
+    for (const double factor : {2.0, 2.5, 2.0}) tick *= (greatest - least) / tick > 7 ? factor : 1;
+    first = std::floor(least / tick);
+    ticks = static_cast<int>(std::ceil(greatest / tick) - first);
+  }
+
+  double value_of(int index) const { return (first + index) * tick; }
+  double place_of(double value) const { return from + (to - from) * (value / tick - first) / ticks; }
+
+  double from, to, tick, first;
+  int ticks;
+};
+
+std::string svg_label(double x, double y, std::string_view anchor, std::string_view words) {
+  return fmt::format("<text x='{:.1f}' y='{:.1f}' text-anchor='{}'>{}</text>\n", x, y, anchor, words);
+}
+
+std::string svg_rule(double x1, double y1, double x2, double y2, std::string_view colour) {
+  return fmt::format("<path d='M{:.1f} {:.1f}L{:.1f} {:.1f}' stroke='{}'/>\n", x1, y1, x2, y2, colour);
+}
+
+/// With one conformer, the colours tell its chains apart.
+std::size_t colour_count(const Report& report) {
+  return report.conformers.size() > 1 ? report.conformers.size() : report.traces.size();
+}
+
+std::string panel(const Report& report, double TracePoint::*quantity, std::string_view title, double top) {
+  const auto traces = std::span(report.traces).first(std::min(report.traces.size(), most_lines));
+  double least = std::numeric_limits<double>::infinity();
+  double greatest = -least;
+  double last_step = 0;
+  for (const std::vector<TracePoint>& trace : traces) {
+    for (const TracePoint& point : trace) {
+      least = std::min(least, point.*quantity);
+      greatest = std::max(greatest, point.*quantity);
+      last_step = std::max(last_step, point.step);
+    }
+  }
+  const Axis across(0, last_step, left_margin, page_width - legend_width - 20);
+  const Axis up(least, greatest, top + panel_height - 50, top + 35);
+
+  std::string svg = svg_label(left_margin, top + 22, "start", title);
+  for (int tick = 0; tick <= up.ticks; ++tick) {
+    const double y = up.place_of(up.value_of(tick));
+    svg += svg_rule(across.from, y, across.to, y, "#ddd") +
+           svg_label(across.from - 8, y + 4, "end", fmt::format("{:.10g}", up.value_of(tick)));
+  }
+  for (int tick = 0; tick <= across.ticks; ++tick) {
+    const double x = across.place_of(across.value_of(tick));
+    svg += svg_rule(x, up.from, x, up.to, "#ddd") +
+           svg_label(x, up.from + 18, "middle", fmt::format("{:.10g}", across.value_of(tick)));
+  }
+  svg += svg_label((across.from + across.to) / 2, up.from + 38, "middle", "MD steps after the warm-up");
+  for (std::size_t chain = 0; chain < traces.size(); ++chain) {
+    svg += fmt::format("<polyline fill='none' stroke='{}' stroke-opacity='0.7' points='",
+                       line_colours[chain % colour_count(report) % line_colours.size()]);
+    for (const TracePoint& point : traces[chain]) {
+      svg += fmt::format("{:.1f},{:.1f} ", across.place_of(point.step), up.place_of(point.*quantity));
+    }
+    svg += "'/>\n";
+  }
+  return svg;
+}
+
+std::string legend(const Report& report) {
+  constexpr double x = page_width - legend_width;
+  std::string svg;
+  double y = 40;
+  for (std::size_t index = 0; index < std::min(colour_count(report), line_colours.size()); ++index, y += 18) {
+    svg += svg_rule(x, y, x + 16, y, line_colours[index]) +
+           svg_label(x + 22, y + 4, "start",
+                     fmt::format("{} {}", report.conformers.size() > 1 ? "conformer" : "chain", index + 1));
+  }
+  if (colour_count(report) > line_colours.size()) svg += svg_label(x, y + 4, "start", "and so on, in turn");
+  if (report.traces.size() > most_lines)
+    svg += svg_label(x, y + 22, "start", fmt::format("first {} chains", most_lines));
+  return svg;
+}
+
+}  // namespace
+
+void write_plot(const Report& report, const Sink& sink) {
+  const bool has_water = report.overall.solute_water_energy.mean.value_or(0) != 0;
+  std::string svg = fmt::format(
+      "<svg xmlns='http://www.w3.org/2000/svg' width='{0}' height='{1}' viewBox='0 0 {0} {1}' font-family='sans-serif' "
+      "font-size='13'>\n<rect width='{0}' height='{1}' fill='white'/>\n",
+      page_width, (has_water ? 2 : 1) * panel_height);
+  svg += panel(report, &TracePoint::potential_energy, "Potential energy, kcal/mol", 0);
+  if (has_water) svg += panel(report, &TracePoint::solute_water_energy, "Solute-water energy, kcal/mol", panel_height);
+  sink(svg + legend(report) + "</svg>\n");
+}
+
+}  // namespace yoke::solvate

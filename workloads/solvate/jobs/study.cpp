@@ -1,0 +1,64 @@
+#include "jobs/study.hpp"
+
+#include <fmt/core.h>
+
+#include "jobs/checks.hpp"
+#include "jobs/droplet.hpp"
+#include "jobs/vacuum_minimum.hpp"
+
+namespace yoke::solvate {
+namespace {
+
+constexpr double most_steps = 1e12;
+
+template <class Number>
+void check_range(std::string_view what, Number given, double least, double most) {
+  if (static_cast<double>(given) >= least && static_cast<double>(given) <= most) return;
+  throw InvalidArgument(fmt::format("{} is {}; it must be from {} to {}", what, given, least, most));
+}
+
+Settings completed(Settings settings, std::size_t conformers) {
+  if (conformers == 0) throw InvalidArgument("there is no conformer to sample");
+  if (settings.chains == 0) settings.chains = std::min(4 * conformers, max_chains);
+  check_range("the number of waters", settings.waters, 0, max_waters);
+  check_range("the number of chains", settings.chains, 1, max_chains);
+  check_range("the temperature in K", settings.kelvin, 1, 10'000);
+  check_range("the time step in fs", settings.time_step, 0.001, 100);
+  check_range("the number of steps in a trajectory", settings.trajectory_steps, 1, kernels::max_move_steps / 2.0);
+  check_range("the number of steps to warm up", settings.warm_up_steps, 0, most_steps);
+  check_range("the number of moves between frames", settings.frame_every, 0, most_steps);
+  return settings;
+}
+
+}  // namespace
+
+Study::Study(Molecule given_molecule, const std::vector<Coordinates>& given_conformers, const Settings& given_settings)
+    : molecule(std::move(given_molecule)),
+      rotors(rotors_of(molecule)),
+      settings(completed(given_settings, given_conformers.size())),
+      tables(molecule, settings.waters, {settings.precision}),
+      unsampled_conformers(given_conformers.size() - std::min(given_conformers.size(), settings.chains)) {
+  for (std::size_t index = 0; index + unsampled_conformers < given_conformers.size(); ++index) {
+    Coordinates solute = given_conformers[index];
+    solute.resize(std::min(solute.size(), molecule.atoms.size()));
+    try {
+      check_coordinates(molecule, solute);
+      check_bonds(molecule, solute, conformer_slack);
+    } catch (const InvalidArgument& error) {
+      throw InvalidArgument(fmt::format("conformer {}: {}", index + 1, error.what()));
+    }
+    solute = centred(molecule, solute);
+    std::vector<double> angles;
+    for (const Rotor& rotor : rotors) angles.push_back(rotor.angle_in(solute));
+    conformers.push_back({solute, angles, vacuum_minimum(tables, solute)});
+  }
+}
+
+void check_goal(const Goal& goal) {
+  if (goal.steps) check_range("the number of steps", *goal.steps, 1, most_steps);
+  check_range("the error to reach", goal.error, 1e-9, 1e9);
+  check_range("the number of steps in an environment", goal.environment_steps, 1, most_steps);
+  check_range("the number of environments", goal.max_environments, 1, 1e6);
+}
+
+}  // namespace yoke::solvate

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "jobs/tables.hpp"
+
+namespace yoke::solvate {
+
+/// The solute's energy at the bottom of the well that `conformer` lies in.
+double vacuum_minimum(const Tables& tables, const Coordinates& conformer);
+
+}  // namespace yoke::solvate

@@ -1,0 +1,7 @@
+#include "kernels/job.hpp"
+
+namespace yoke::solvate::kernels {
+
+GpuCode gpu_code() { return {}; }
+
+}  // namespace yoke::solvate::kernels

@@ -1,0 +1,116 @@
+// The terms that are always in double, for a `Number` that is a double or a vector of them. This has no guard: it is
+// included once for each instruction set and for the GPU, inside a namespace that has `Triple`, `Number`,
+// `number(double)`, `root`, `arc_cosine`, `larger` and `smaller`.
+//
+// Each stays finite where atoms coincide or line up, so rows of padding need no mask.
+
+template <std::size_t Atoms>
+using Sites = std::array<Triple<Number>, Atoms>;
+
+template <std::size_t Atoms>
+struct Effect {
+  Number energy;
+  Sites<Atoms> forces;
+};
+
+YOKE_HOST_DEVICE inline Number inverse_root(Number square) { return number(1) / root(larger(square, number(1e-24))); }
+
+YOKE_HOST_DEVICE inline Effect<2> bond_effect(const Sites<2>& at, Number stiffness, Number rest) {
+  const Triple<Number> apart = at[0] - at[1];
+  const Number inverse = inverse_root(apart.dot(apart));
+  const Number stretch = apart.dot(apart) * inverse - rest;
+  const Triple<Number> pull = apart * (number(2) * stiffness * stretch * inverse);
+  return {stiffness * stretch * stretch, {pull * number(-1), pull}};
+}
+
+YOKE_HOST_DEVICE inline Effect<3> angle_effect(const Sites<3>& at, Number stiffness, Number rest) {
+  const Triple<Number> first_arm = at[0] - at[1];
+  const Triple<Number> second_arm = at[2] - at[1];
+  const Number first_inverse = inverse_root(first_arm.dot(first_arm));
+  const Number second_inverse = inverse_root(second_arm.dot(second_arm));
+  const Triple<Number> first = first_arm * first_inverse;
+  const Triple<Number> second = second_arm * second_inverse;
+  const Number cosine = smaller(larger(first.dot(second), number(-1)), number(1));
+  const Number bend = arc_cosine(cosine) - rest;
+  const Triple<Number> normal = first.cross(second);
+  const Number scale = number(2) * stiffness * bend * inverse_root(normal.dot(normal));
+  const Triple<Number> on_first = (second - first * cosine) * (scale * first_inverse);
+  const Triple<Number> on_second = (first - second * cosine) * (scale * second_inverse);
+  return {stiffness * bend * bend, {on_first, (on_first + on_second) * number(-1), on_second}};
+}
+
+/// `factor(column)` gives the Fourier series. The multiples of the angle come by rotation, without the angle itself.
+template <class Factor>
+YOKE_HOST_DEVICE Effect<4> torsion_effect(const Sites<4>& at, unsigned harmonics, Factor factor) {
+  const Triple<Number> first = at[1] - at[0];
+  const Triple<Number> axis = at[2] - at[1];
+  const Triple<Number> last = at[3] - at[2];
+  const Triple<Number> near = first.cross(axis);
+  const Triple<Number> far = axis.cross(last);
+  const Number near_inverse = inverse_root(near.dot(near));
+  const Number far_inverse = inverse_root(far.dot(far));
+  const Number axis_inverse = inverse_root(axis.dot(axis));
+  const Number axis_length = axis.dot(axis) * axis_inverse;
+  const Number cosine = near.dot(far) * near_inverse * far_inverse;
+  const Number sine = axis_length * first.dot(far) * near_inverse * far_inverse;
+
+  Number energy = factor(0);
+  Number slope = number(0);
+  Number cosine_n = cosine;
+  Number sine_n = sine;
+  for (unsigned n = 1; n <= harmonics; ++n) {
+    const Number even = factor(Layout::cosine(n));
+    const Number odd = factor(Layout::sine(n));
+    energy = energy + even * cosine_n + odd * sine_n;
+    slope = slope + number(n) * (odd * cosine_n - even * sine_n);
+    const Number next_cosine = cosine_n * cosine - sine_n * sine;
+    sine_n = sine_n * cosine + cosine_n * sine;
+    cosine_n = next_cosine;
+  }
+  const Triple<Number> on_first = near * (slope * axis_length * near_inverse * near_inverse);
+  const Triple<Number> against_last = far * (slope * axis_length * far_inverse * far_inverse);
+  const Triple<Number> shared =
+      (against_last * last.dot(axis) + on_first * first.dot(axis)) * (axis_inverse * axis_inverse);
+  return {energy, {on_first, (shared + on_first) * number(-1), shared + against_last, against_last * number(-1)}};
+}
+
+struct PairEffect {
+  Number coulomb;
+  Number lennard_jones;
+  Triple<Number> force;  ///< On the atom that `apart` points to.
+};
+
+YOKE_HOST_DEVICE inline PairEffect pair_effect(const Triple<Number>& apart, Number charges, Number repulsion,
+                                               Number dispersion) {
+  const Number inverse = inverse_root(apart.dot(apart));
+  const Number second = inverse * inverse;
+  const Number sixth = second * second * second;
+  const Number coulomb = charges * inverse;
+  const Number outward = repulsion * sixth * sixth;
+  const Number inward = dispersion * sixth;
+  return {coulomb, outward - inward, apart * ((coulomb + number(12) * outward - number(6) * inward) * second)};
+}
+
+struct WaterEffect {
+  Number bonds;
+  Number angle;
+  Number wall;
+  Sites<3> forces;
+};
+
+/// The terms of a water by itself, times `presence`.
+YOKE_HOST_DEVICE inline WaterEffect water_effect(const Sites<3>& at, Number wall_radius, Number presence) {
+  const Number stiffness = presence * number(tip3p::bond_stiffness);
+  const Effect<2> first = bond_effect({at[1], at[0]}, stiffness, number(tip3p::bond_length));
+  const Effect<2> second = bond_effect({at[2], at[0]}, stiffness, number(tip3p::bond_length));
+  const Effect<3> angle =
+      angle_effect({at[1], at[0], at[2]}, presence * number(tip3p::angle_stiffness), number(tip3p::angle));
+  const Number inverse = inverse_root(at[0].dot(at[0]));
+  const Number beyond = presence * larger(at[0].dot(at[0]) * inverse - wall_radius, number(0));
+  const Triple<Number> inward = at[0] * (number(-2 * wall_stiffness) * beyond * inverse);
+  return {first.energy + second.energy,
+          angle.energy,
+          number(wall_stiffness) * beyond * beyond,
+          {first.forces[1] + second.forces[1] + angle.forces[1] + inward, first.forces[0] + angle.forces[0],
+           second.forces[0] + angle.forces[2]}};
+}

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cmath>
+
+#include "kernels/host_device.hpp"
+#include "yoke/solvate/molecule.hpp"
+
+namespace yoke::solvate {
+
+#include "kernels/triple-inl.hpp"
+
+using Vector3 = Triple<double>;
+
+constexpr Vector3 vector_to(const Point& point) { return {point[0], point[1], point[2]}; }
+constexpr Point point_at(const Vector3& vector) { return {vector.x, vector.y, vector.z}; }
+inline double length_of(const Vector3& vector) { return std::sqrt(vector.dot(vector)); }
+
+/// Of a torsion whose bonds are these, by IUPAC's sign.
+inline double dihedral(const Vector3& first, const Vector3& axis, const Vector3& last) {
+  return std::atan2(length_of(axis) * first.dot(axis.cross(last)), first.cross(axis).dot(axis.cross(last)));
+}
+
+/// From an array that is laid out by axis.
+constexpr Vector3 vector_at(const double* array, std::size_t places, std::size_t place) {
+  return {array[place], array[places + place], array[2 * places + place]};
+}
+
+constexpr void add_at(double* array, std::size_t places, std::size_t place, const Vector3& vector) {
+  array[place] += vector.x;
+  array[places + place] += vector.y;
+  array[2 * places + place] += vector.z;
+}
+
+}  // namespace yoke::solvate
