@@ -1,4 +1,4 @@
-# Each target installs the Debian packages that it lacks, and then calls CMake.
+# Each target installs the packages that it lacks, and then calls CMake.
 
 JOBS ?= $(shell nproc)
 CTEST = ctest --parallel $(JOBS) --output-on-failure --no-tests=error --test-dir
@@ -35,7 +35,7 @@ sanitize:
 	$(CTEST) build/tsan --label-regex '^(runtime|remote|runtime_emulated)$$'
 	cmake --preset asan
 	cmake --build build/asan --parallel $(JOBS) --target address_checks
-	$(CTEST) build/asan --label-regex '^((align|heat|phylo)(_emulated)?|(grid|runtime)_emulated)$$'
+	$(CTEST) build/asan --label-regex '^((align|heat|phylo|solvate)(_emulated)?|(grid|runtime)_emulated)$$'
 
 # A short run from a fixed seed. With FUZZ_SECONDS=600, each fuzzer searches that long from a new one.
 fuzz:

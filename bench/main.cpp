@@ -20,15 +20,26 @@ struct Benchmark {
   void (*run)();
 };
 
-constexpr std::array benchmarks{Benchmark{"long", bench_long_pairs},     Benchmark{"search", bench_protein_search},
-                                Benchmark{"short", bench_short_pairs},   Benchmark{"huge", bench_huge_pair},
-                                Benchmark{"threads", bench_two_threads}, Benchmark{"tasks", bench_tasks},
-                                Benchmark{"transport", bench_transport}, Benchmark{"served", bench_served_alignment},
-                                Benchmark{"mrbayes", bench_mrbayes},     Benchmark{"traversal", bench_traversals},
-                                Benchmark{"heat", bench_heat},           Benchmark{"slabs", bench_heat_devices},
-                                Benchmark{"loop", bench_grid_loop},      Benchmark{"npb", bench_npb},
-                                Benchmark{"ranks", bench_npb_ranks},     Benchmark{"simd", bench_npb_simd},
-                                Benchmark{"balance", bench_npb_balance}};
+constexpr std::array benchmarks{Benchmark{"long", bench_long_pairs},
+                                Benchmark{"search", bench_protein_search},
+                                Benchmark{"short", bench_short_pairs},
+                                Benchmark{"huge", bench_huge_pair},
+                                Benchmark{"threads", bench_two_threads},
+                                Benchmark{"tasks", bench_tasks},
+                                Benchmark{"transport", bench_transport},
+                                Benchmark{"served", bench_served_alignment},
+                                Benchmark{"mrbayes", bench_mrbayes},
+                                Benchmark{"traversal", bench_traversals},
+                                Benchmark{"heat", bench_heat},
+                                Benchmark{"slabs", bench_heat_devices},
+                                Benchmark{"loop", bench_grid_loop},
+                                Benchmark{"npb", bench_npb},
+                                Benchmark{"ranks", bench_npb_ranks},
+                                Benchmark{"simd", bench_npb_simd},
+                                Benchmark{"balance", bench_npb_balance},
+                                Benchmark{"solvate", bench_solvate},
+                                Benchmark{"chains", bench_solvate_cores},
+                                Benchmark{"offload", bench_solvate_offload}};
 
 void run_chosen(const std::vector<std::string_view>& names) {
   for (const std::string_view name : names) {

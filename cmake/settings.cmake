@@ -57,3 +57,5 @@ if(YOKE_SANITIZE MATCHES "address")
   # Only this machine's widest vectors, which reach furthest past an end.
   list(APPEND YOKE_SIMD_OPTIONS -march=native -DHWY_COMPILE_ONLY_STATIC)
 endif()
+
+set(YOKE_TOOLS ${PROJECT_SOURCE_DIR}/build/venv/bin)  # what scripts/install-packages takes from PyPI

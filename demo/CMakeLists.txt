@@ -10,4 +10,5 @@ if(YOKE_BUILD_TESTS)
   set_tests_properties(demo PROPERTIES LABELS demo)
 endif()
 
-file(COPY simulated_alignment.nex simulated_run.nex simulated_tree.nwk DESTINATION ${PROJECT_BINARY_DIR}/data)
+file(COPY simulated_alignment.nex simulated_butanol.pdb simulated_butanol.prmtop simulated_run.nex simulated_tree.nwk
+  DESTINATION ${PROJECT_BINARY_DIR}/data)

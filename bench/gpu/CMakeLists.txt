@@ -1,7 +1,7 @@
 # It needs no peer's library, so that it can travel to a machine with a card.
-add_library(gpu_bench_main OBJECT alignment.cpp heat.cpp likelihoods.cpp main.cpp npb.cpp ../support/race.cpp)
+add_library(gpu_bench_main OBJECT alignment.cpp heat.cpp likelihoods.cpp main.cpp npb.cpp solvation.cpp ../support/race.cpp)
 target_include_directories(gpu_bench_main PRIVATE ..)
-foreach(workload align heat npb phylo)
+foreach(workload align heat npb phylo solvate)
   target_include_directories(gpu_bench_main PRIVATE $<TARGET_PROPERTY:yoke_${workload},INTERFACE_INCLUDE_DIRECTORIES>)
 endforeach()
 target_link_libraries(gpu_bench_main PRIVATE yoke_api fmt::fmt)
@@ -11,7 +11,8 @@ set_target_properties(gpu_bench_main PROPERTIES UNITY_BUILD ON)
 foreach(variant ${YOKE_VARIANTS})
   yoke_variant_suffix(${variant})
   add_executable(gpu_bench${suffix})
-  target_link_libraries(gpu_bench${suffix} PRIVATE gpu_bench_main yoke_align${suffix} yoke_heat${suffix} yoke_npb${suffix} yoke_phylo${suffix})
+  target_link_libraries(gpu_bench${suffix} PRIVATE gpu_bench_main yoke_align${suffix} yoke_heat${suffix} yoke_npb${suffix} yoke_phylo${suffix}
+    yoke_solvate${suffix})
 endforeach()
 
 if(YOKE_BUILD_TESTS)

@@ -17,6 +17,7 @@ int main(int argc, char** argv) try {
   yoke::bench::bench_gpu_alignment(toy);
   yoke::bench::bench_gpu_likelihoods(toy);
   yoke::bench::bench_gpu_heat(toy);
+  yoke::bench::bench_gpu_solvation(toy);
   yoke::bench::bench_gpu_npb(toy);
 } catch (const std::exception& error) {
   std::cerr << "gpu_bench: " << error.what() << '\n';

@@ -1,6 +1,5 @@
 #include "support/process.hpp"
 
-#include <sched.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -24,6 +23,13 @@ void stay_on_this_core() {
 }
 
 }  // namespace
+
+OnOneCore::OnOneCore() {
+  sched_getaffinity(0, sizeof before_, &before_);
+  stay_on_this_core();
+}
+
+OnOneCore::~OnOneCore() { sched_setaffinity(0, sizeof before_, &before_); }
 
 pid_t start_program(std::vector<std::string> command, Cores cores, int file, int in_place_of) {
   command[0] = std::filesystem::path(YOKE_PROGRAMS) / command[0];

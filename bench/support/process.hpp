@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sched.h>
 #include <sys/types.h>
 
 #include <string>
@@ -14,6 +15,18 @@ struct ProcessRun {
 };
 
 enum class Cores { one, all };
+
+/// While it lives, the calling thread and those that it starts stay on one core.
+class OnOneCore {
+ public:
+  OnOneCore();
+  OnOneCore(const OnOneCore&) = delete;
+  OnOneCore& operator=(const OnOneCore&) = delete;
+  ~OnOneCore();
+
+ private:
+  cpu_set_t before_{};
+};
 
 /// Starts one of this build's programs, or one by its absolute path, with `file` in place of one of its descriptors. It
 /// dies with the caller.

@@ -25,3 +25,15 @@ foreach(variant ${YOKE_VARIANTS})
   yoke_add_device_code(yoke_solvate${suffix} ${variant} kernels/cuda/launches.cu)
 endforeach()
 add_library(yoke::solvate ALIAS yoke_solvate)
+
+# For tests that choose kernels. They link one of the above too.
+add_library(yoke_solvate_internals INTERFACE)
+target_include_directories(yoke_solvate_internals INTERFACE .)
+target_link_libraries(yoke_solvate_internals INTERFACE PkgConfig::highway)
+
+yoke_add_tests(solvate
+  SOURCES tests/backend_checks.cpp tests/checkpoint_test.cpp tests/integrator_test.cpp tests/kernel_test.cpp
+          tests/reader_test.cpp tests/sampler_test.cpp tests/series_test.cpp
+  LIBRARIES yoke_solvate yoke_solvate_internals)
+yoke_add_gpu_tests(solvate
+  SOURCES tests/backend_checks.cpp tests/gpu_test.cpp VARIANT_OF yoke_solvate LIBRARIES yoke_solvate_internals)

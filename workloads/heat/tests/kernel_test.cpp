@@ -1,22 +1,16 @@
-#include <hwy/targets.h>
-
 #include <cstring>
 
 #include "kernels/declarations.hpp"
+#include "support/instruction_sets.hpp"
 #include "support/matchers.hpp"
-#include "support/process.hpp"
 #include "tests/runs.hpp"
 
 namespace yoke::heat::testing {
 namespace {
 
-class EveryInstructionSet : public ::testing::TestWithParam<std::int64_t> {
- protected:
-  void SetUp() override { hwy::SetSupportedTargetsForTest(GetParam()); }
-  void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
-};
+using HeatKernels = yoke::testing::EveryInstructionSet;
 
-TEST_P(EveryInstructionSet, MatchesTheReferenceAroundTheEdgesOfVectors) {
+TEST_P(HeatKernels, MatchesTheReferenceAroundTheEdgesOfVectors) {
   const grid::Machine reference = machine_of({"cpu"}, 1, kernels::CpuKernels::reference);
   const grid::Machine simd = slabs(1);
   int number = 0;
@@ -29,17 +23,7 @@ TEST_P(EveryInstructionSet, MatchesTheReferenceAroundTheEdgesOfVectors) {
   }
 }
 
-/// Under AddressSanitizer, the only set that is built is the machine's widest.
-std::vector<std::int64_t> instruction_sets() {
-  std::vector<std::int64_t> all;
-  for (const std::int64_t set : {HWY_AVX3, HWY_AVX2, HWY_SSSE3, HWY_NEON}) {
-    if ((hwy::SupportedTargets() & set) != 0 && (all.empty() || !yoke::testing::address_sanitizer)) all.push_back(set);
-  }
-  return all;
-}
-
-INSTANTIATE_TEST_SUITE_P(Heat, EveryInstructionSet, ::testing::ValuesIn(instruction_sets()),
-                         [](const auto& each) { return hwy::TargetName(each.param); });
+YOKE_ON_EVERY_INSTRUCTION_SET(HeatKernels);
 
 /// A server takes these from anyone. Under AddressSanitizer, a task that is let through must stay within its buffers.
 TEST(HeatPlan, EveryWordOfATaskIsCheckedOrHarmless) {

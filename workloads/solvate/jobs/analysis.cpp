@@ -122,25 +122,38 @@ ConformerReport conformer_report(const Study& study, const Goal& goal, std::span
   return report;
 }
 
-void warn_of_conformer(const Study& study, const Goal& goal, const ConformerReport& report, std::size_t conformer,
-                       std::vector<std::string>& warnings) {
-  if (const auto flaw = flaw_in_energies(study, goal, report.averages)) {
-    warnings.push_back(fmt::format("conformer {} has not converged: {}; run for longer", conformer + 1, *flaw));
+/// One warning for all conformers with a flaw, which gives the first as an example.
+template <class FlawOf>
+void warn_of(std::string_view problem, FlawOf flaw_of, Report& report) {
+  constexpr std::size_t most_listed = 12;
+  std::vector<std::size_t> flawed;
+  std::string example;
+  for (std::size_t number = 1; number <= report.conformers.size(); ++number) {
+    const std::optional<std::string> flaw = flaw_of(report.conformers[number - 1]);
+    if (flaw && flawed.empty()) example = *flaw;
+    if (flaw) flawed.push_back(number);
   }
-  if (report.rotors.empty()) return;
-  const RotorReport& slowest = *std::ranges::max_element(report.rotors, {}, &RotorReport::r_hat);
-  if (slowest.r_hat > greatest_r_hat) {
-    warnings.push_back(
-        fmt::format("the torsions of conformer {} have not converged: {} has an R-hat of {:.3f}, above {}",
-                    conformer + 1, name_of(study, slowest.rotor), *slowest.r_hat, greatest_r_hat));
-  }
-  if (const std::size_t departed = report.departed_chains.size(); departed > 0) {
-    const RotorReport& loosest = *std::ranges::max_element(report.rotors, {}, &RotorReport::away);
-    warnings.push_back(fmt::format(
-        "{} of {} chains left conformer {}, so its averages mix in other shapes: {} is over 60 degrees away in {:.0f}% "
-        "of the samples",
-        departed, report.averages.chains, conformer + 1, name_of(study, loosest.rotor), 100 * loosest.away));
-  }
+  if (flawed.empty()) return;
+  std::string list = fmt::format("conformer{} {}", flawed.size() > 1 ? "s" : "",
+                                 fmt::join(std::span(flawed).first(std::min(flawed.size(), most_listed)), ", "));
+  if (flawed.size() > most_listed) list += fmt::format(" and {} more", flawed.size() - most_listed);
+  report.warnings.push_back(fmt::format("{}: {}{}", fmt::format(fmt::runtime(problem), list),
+                                        flawed.size() > 1 ? "in the first, " : "", example));
+}
+
+std::optional<std::string> flaw_in_torsions(const Study& study, const ConformerReport& report) {
+  const auto slowest = std::ranges::max_element(report.rotors, {}, &RotorReport::r_hat);
+  if (slowest == report.rotors.end() || slowest->r_hat <= greatest_r_hat) return std::nullopt;
+  return fmt::format("{} has an R-hat of {:.3f}, above {}", name_of(study, slowest->rotor), *slowest->r_hat,
+                     greatest_r_hat);
+}
+
+std::optional<std::string> departure_in(const Study& study, const ConformerReport& report) {
+  if (report.departed_chains.empty()) return std::nullopt;
+  const RotorReport& loosest = *std::ranges::max_element(report.rotors, {}, &RotorReport::away);
+  return fmt::format("{} of {} chains did, and {} is over 60 degrees away in {:.0f}% of the samples",
+                     report.departed_chains.size(), report.averages.chains, name_of(study, loosest.rotor),
+                     100 * loosest.away);
 }
 
 void warn_of_run(const Study& study, const Averages& overall, std::vector<std::string>& warnings) {
@@ -189,8 +202,16 @@ Report report_on(const Study& study, const Goal& goal, std::span<const Chain> ch
   warn_of_run(study, report.overall, report.warnings);
   for (std::size_t conformer = 0; conformer < study.conformers.size(); ++conformer) {
     report.conformers.push_back(conformer_report(study, goal, chains, conformer));
-    warn_of_conformer(study, goal, report.conformers.back(), conformer, report.warnings);
   }
+  warn_of(
+      "the energies of {} have not converged, so run for longer",
+      [&](const ConformerReport& each) { return flaw_in_energies(study, goal, each.averages); }, report);
+  warn_of(
+      "the torsions of {} have not converged",
+      [&](const ConformerReport& each) { return flaw_in_torsions(study, each); }, report);
+  warn_of(
+      "chains have left {}, so the averages mix in other shapes",
+      [&](const ConformerReport& each) { return departure_in(study, each); }, report);
   for (const Chain& chain : chains) report.traces.push_back(trace_of(chain));
   return report;
 }

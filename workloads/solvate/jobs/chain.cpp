@@ -12,6 +12,8 @@ using kernels::Move;
 using kernels::Purpose;
 
 constexpr std::int64_t quench_steps = 200;
+/// Fresh velocities cool the water but stall its turning; of 30, 100 and 400 steps, the last relaxes it soonest.
+constexpr std::int64_t held_trajectory = 400;
 constexpr std::int64_t warming_trajectory = 100;
 constexpr double usual_time_step = 0.5;
 /// Stable for water, though too long for a good rate of acceptance.
@@ -46,7 +48,7 @@ Move next_move(const Study& study, const Goal& goal, std::size_t chain, const Cu
     move.purpose = Purpose::warm;
     move.holds_solute = held_left > 0 ? 1 : 0;
     move.time_step = held_left > 0 ? hasty_time_step : std::min(settings.time_step, usual_time_step);
-    draw_steps(warming_trajectory, held_left > 0 ? held_left : warming_left);
+    draw_steps(held_left > 0 ? held_trajectory : warming_trajectory, held_left > 0 ? held_left : warming_left);
   } else {
     draw_steps(settings.trajectory_steps, steps_left(settings, goal, cursor));
   }

@@ -3,7 +3,7 @@
 #include "kernels/job.hpp"
 #include "kernels/triple.hpp"
 
-#define YOKE_UNROLLED _Pragma("GCC unroll 4")
+#define YOKE_UNROLLED _Pragma("GCC unroll 9")
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/simd.cpp"

@@ -35,14 +35,11 @@ class WaterPairs {
     Rows positions;
     Rows forces;
   };
-  struct Sums {
-    Vector coulomb;
-    Vector lennard_jones;
-  };
 
   static constexpr double energy_unit = coulomb_constant * tip3p::hydrogen_charge * tip3p::hydrogen_charge;
   /// What `inverse_cube` leaves out.
   static constexpr double cube_unit = is_single ? 1.5 : 1;
+  static constexpr double force_unit = energy_unit * cube_unit;
 
   static HWY_INLINE Vector all(double value) { return hn::Set(tag, static_cast<Real>(value)); }
 
@@ -88,81 +85,95 @@ class WaterPairs {
     return hn::MulAdd(guess * miss, hn::MulAdd(miss, tail, all(0.5)), guess);
   }
 
-  /// 1/r³. For floats, Newton's step is taken on the cube itself, which saves two operations in every pair.
-  static HWY_INLINE Vector inverse_cube(Vector square, Vector guess) {
-    if constexpr (is_single) {
-      const Vector second = guess * guess;
-      return second * guess * hn::NegMulAdd(square, second, all(5.0 / 3));
-    } else {
-      const Vector inverse = refined(square, guess);
-      return inverse * inverse * inverse;
-    }
+  /// 1/r³. For floats, Newton's step is taken on the cube itself, which saves two operations in every pair. Doubles
+  /// take an `inverse` that is refined already.
+  static HWY_INLINE Vector inverse_cube(Vector square, Vector inverse) {
+    const Vector second = inverse * inverse;
+    return is_single ? second * inverse * hn::NegMulAdd(square, second, all(5.0 / 3)) : second * inverse;
+  }
+  static HWY_INLINE Vector inverse_square(Vector square, Vector inverse) {
+    const Vector second = inverse * inverse;
+    return is_single ? second * hn::NegMulAdd(square, second, all(2)) : second;
   }
 
-  /// Of a pair with an oxygen, in the units of the forces and times 12 and 6.
-  struct Dispersive {
-    HWY_INLINE Dispersive(double charge_product, double a, double b)
-        : charges(all(charge_product / cube_unit)),
-          repulsion(all(a * (12 / (energy_unit * cube_unit)))),
-          dispersion(all(b * (6 / (energy_unit * cube_unit)))) {}
+  /// The A and B of an atom with an oxygen, as the factors of powers of `inverse_cube` in their force.
+  static constexpr double repulsion_unit = 12 * cube_unit * cube_unit * cube_unit / energy_unit;
+  static constexpr double dispersion_unit = 6 * cube_unit / energy_unit;
 
-    template <bool Tallies>
-    HWY_INLINE Vector scale(Vector square, Vector guess, Sums& sums) const {
-      const Vector inverse = refined(square, guess);
-      const Vector second = inverse * inverse;
-      const Vector sixth = second * second * second;
-      if (Tallies) {
-        sums.lennard_jones += hn::MulSub(repulsion * all(1.0 / 12), sixth, dispersion * all(1.0 / 6)) * sixth;
-      }
-      return hn::MulAdd(hn::MulSub(repulsion, sixth, dispersion), sixth, charges * inverse) * second;
+  /// The atoms that meet a block together: a water, or one atom of the solute. The first has a Lennard-Jones term.
+  template <std::size_t Atoms>
+  struct Visitor {
+    /// Constants for a water, so that most of its pairs need no multiplication.
+    HWY_INLINE Vector charges(std::size_t atom, std::size_t site) const {
+      const double of_site = site == 0 ? -2 : 1;
+      return Atoms == 1 ? charge * all(of_site) : all(atom == 0 ? -2 * of_site : of_site);
     }
 
-    Vector charges, repulsion, dispersion;
+    std::array<Triple<Vector>, Atoms> at;
+    Vector charge, repulsion, dispersion;
+    // What it has gathered.
+    std::array<Triple<Vector>, Atoms> force;
+    Vector coulomb, lennard_jones;
   };
 
-  /// One atom meets the three sites of a block. `hydrogens` turns an inverse cube into the scale of its force with a
-  /// hydrogen, and `oxygen` gives that with the oxygen. Returns the potential of the block's waters at the atom.
-  template <bool Tallies, bool IsMasked, class Oxygen, class Hydrogens>
-  static HWY_INLINE Vector meet(const Triple<Vector>& at, Triple<Vector>& force, Block& block, Mask mask, Oxygen oxygen,
-                                Hydrogens hydrogens) {
-    // Stage by stage, so that the three long chains of operations overlap.
-    std::array<Triple<Vector>, 3> apart;
-    std::array<Vector, 3> square;
-    std::array<Vector, 3> guess;
-    std::array<Vector, 3> scale;
-    YOKE_UNROLLED for (std::size_t site = 0; site < 3; ++site) apart[site] = at - load(block.positions, site);
-    YOKE_UNROLLED for (std::size_t site = 0; site < 3; ++site) square[site] = square_of(apart[site]);
-    YOKE_UNROLLED for (std::size_t site = 0; site < 3; ++site) guess[site] = estimate<IsMasked>(square[site], mask);
-    scale[0] = oxygen(square[0], guess[0]);
-    YOKE_UNROLLED for (std::size_t site = 1; site < 3; ++site) {
-      scale[site] = hydrogens(inverse_cube(square[site], guess[site]));
+  /// Goes stage by stage through all pairs, so that their long chains of operations overlap.
+  template <bool Tallies, bool IsMasked, std::size_t Atoms>
+  static HWY_INLINE void meet(Visitor<Atoms>& visitor, Block& block, Mask mask) {
+    constexpr std::size_t pairs = 3 * Atoms;
+    std::array<Triple<Vector>, pairs> apart;
+    std::array<Vector, pairs> square;
+    std::array<Vector, pairs> inverse;
+    std::array<Vector, pairs> scale;
+    YOKE_UNROLLED for (std::size_t pair = 0; pair < pairs; ++pair) {
+      apart[pair] = visitor.at[pair % Atoms] - load(block.positions, pair / Atoms);
+      square[pair] = square_of(apart[pair]);
+    }
+    YOKE_UNROLLED for (std::size_t pair = 0; pair < (is_single ? 0 : pairs); ++pair) {
+      inverse[pair] = refined(square[pair], estimate<IsMasked>(square[pair], mask));
+    }
+    YOKE_UNROLLED for (std::size_t pair = 0; pair < pairs; ++pair) {
+      if (is_single) inverse[pair] = estimate<IsMasked>(square[pair], mask);
+      const Vector cube = inverse_cube(square[pair], inverse[pair]);
+      scale[pair] = cube * visitor.charges(pair % Atoms, pair / Atoms);
+      if (pair > 0) continue;
+      const Vector sixth = cube * cube;
+      scale[0] = hn::MulAdd(hn::MulSub(visitor.repulsion, sixth, visitor.dispersion),
+                            sixth * inverse_square(square[0], inverse[0]), scale[0]);
     }
     YOKE_UNROLLED for (std::size_t site = 0; site < 3; ++site) {
-      Triple<Vector> other = load(block.forces, site);
-      exchange(apart[site], scale[site], force, other);
-      store(other, block.forces, site);
+      Triple<Vector> reaction = load(block.forces, site);
+      YOKE_UNROLLED for (std::size_t atom = 0; atom < Atoms; ++atom) {
+        exchange(apart[site * Atoms + atom], scale[site * Atoms + atom], visitor.force[atom], reaction);
+      }
+      store(reaction, block.forces, site);
     }
-    if (!Tallies) return hn::Zero(tag);
-    return hn::NegMulAdd(all(2), refined(square[0], guess[0]), refined(square[1], guess[1])) +
-           refined(square[2], guess[2]);
+    if (!Tallies) return;
+
+    // The pairs of two neutral waters nearly cancel, so they are summed by themselves first.
+    Vector coulomb = hn::Zero(tag);
+    YOKE_UNROLLED for (std::size_t pair = 0; pair < pairs; ++pair) {
+      if (is_single) inverse[pair] = refined(square[pair], inverse[pair]);
+      coulomb = hn::MulAdd(inverse[pair], visitor.charges(pair % Atoms, pair / Atoms), coulomb);
+    }
+    const Vector cube = inverse[0] * inverse[0] * inverse[0];
+    visitor.coulomb += coulomb;
+    visitor.lennard_jones += hn::MulSub(visitor.repulsion * all(1 / repulsion_unit), cube * cube,
+                                        visitor.dispersion * all(1 / dispersion_unit)) *
+                             cube * cube;
   }
 
-  template <bool Tallies, bool IsMasked>
-  static HWY_INLINE void meet_water(const std::array<Triple<Vector>, 3>& at, std::array<Triple<Vector>, 3>& force,
-                                    Block& block, Mask mask, Sums& sums) {
-    const Dispersive oxygens(4, tip3p::repulsion, tip3p::dispersion);
-    const Vector at_oxygen = meet<Tallies, IsMasked>(
-        at[0], force[0], block, mask,
-        [&](Vector square, Vector guess) HWY_ATTR { return oxygens.template scale<Tallies>(square, guess, sums); },
-        [](Vector cube) HWY_ATTR { return cube * all(-2); });
-    Vector coulomb = at_oxygen * all(-2);
-    YOKE_UNROLLED for (std::size_t site = 1; site < 3; ++site) {
-      coulomb += meet<Tallies, IsMasked>(
-          at[site], force[site], block, mask,
-          [](Vector square, Vector guess) HWY_ATTR { return inverse_cube(square, guess) * all(-2); },
-          [](Vector cube) HWY_ATTR { return cube; });
-    }
-    if (Tallies) sums.coulomb += coulomb;
+  /// Meets the waters before `end`, and counts their energy as the two terms.
+  template <bool Tallies, std::size_t Atoms>
+  HWY_INLINE void visit(Visitor<Atoms>& visitor, std::size_t end, Energy* energy, Term coulomb, Term lennard_jones) {
+    YOKE_UNROLLED for (Triple<Vector>& force : visitor.force) force = {hn::Zero(tag), hn::Zero(tag), hn::Zero(tag)};
+    visitor.coulomb = visitor.lennard_jones = hn::Zero(tag);
+    const Mask rest = hn::FirstN(tag, end % lanes);
+    Block* const last = blocks_.data() + end / lanes;
+    for (Block* block = blocks_.data(); block < last; ++block) meet<Tallies, false>(visitor, *block, rest);
+    if (end % lanes > 0) meet<Tallies, true>(visitor, *last, rest);
+    if (!Tallies) return;
+    (*energy)[coulomb] += energy_unit * sum_of(visitor.coulomb);
+    (*energy)[lennard_jones] += sum_of(visitor.lennard_jones);
   }
 
   /// Lane i of the result is the sum of the lanes of `vectors[i]`.
@@ -182,32 +193,24 @@ class WaterPairs {
   /// Each water of a block meets all waters before it.
   template <bool Tallies>
   HWY_NOINLINE void among_waters(std::size_t index, Energy* energy) {
-    Block* const first = blocks_.data();
-    Block& own = first[index];
-    const std::size_t count = std::min(lanes, model_.shape.waters - index * lanes);
+    Block& own = blocks_[index];
     std::array<std::array<Vector, lanes>, 9> pulls;
     for (std::size_t lane = 0; lane < lanes; ++lane) {
-      std::array<Triple<Vector>, 3> at;
-      std::array<Triple<Vector>, 3> force;
-      Sums sums{hn::Zero(tag), hn::Zero(tag)};
+      Visitor<3> water;
       YOKE_UNROLLED for (std::size_t site = 0; site < 3; ++site) {
-        at[site] = {hn::Set(tag, own.positions[3 * site][lane]), hn::Set(tag, own.positions[3 * site + 1][lane]),
-                    hn::Set(tag, own.positions[3 * site + 2][lane])};
-        force[site] = {hn::Zero(tag), hn::Zero(tag), hn::Zero(tag)};
+        water.at[site] = {hn::Set(tag, own.positions[3 * site][lane]), hn::Set(tag, own.positions[3 * site + 1][lane]),
+                          hn::Set(tag, own.positions[3 * site + 2][lane])};
       }
-      if (lane < count) {
-        const Mask earlier = hn::FirstN(tag, lane);
-        for (Block* block = first; block < &own; ++block) meet_water<Tallies, false>(at, force, *block, earlier, sums);
-        if (lane > 0) meet_water<Tallies, true>(at, force, own, earlier, sums);
-      }
+      water.repulsion = all(tip3p::repulsion * repulsion_unit);
+      water.dispersion = all(tip3p::dispersion * dispersion_unit);
+      const std::size_t number = index * lanes + lane;
+      visit<Tallies>(water, number < model_.shape.waters ? number : 0, energy, Term::water_water_coulomb,
+                     Term::water_water_lj);
       YOKE_UNROLLED for (std::size_t site = 0; site < 3; ++site) {
-        pulls[3 * site][lane] = force[site].x;
-        pulls[3 * site + 1][lane] = force[site].y;
-        pulls[3 * site + 2][lane] = force[site].z;
+        pulls[3 * site][lane] = water.force[site].x;
+        pulls[3 * site + 1][lane] = water.force[site].y;
+        pulls[3 * site + 2][lane] = water.force[site].z;
       }
-      if (!Tallies) continue;
-      (*energy)[Term::water_water_coulomb] += energy_unit * sum_of(sums.coulomb);
-      (*energy)[Term::water_water_lj] += energy_unit * cube_unit * sum_of(sums.lennard_jones);
     }
     for (std::size_t row = 0; row < 9; ++row) {
       hn::Store(hn::Load(tag, own.forces[row].data()) + sum_each(pulls[row].data()), tag, own.forces[row].data());
@@ -215,29 +218,17 @@ class WaterPairs {
   }
 
   template <bool Tallies>
-  HWY_INLINE void with_solute(std::size_t atom, Energy* energy) {
+  HWY_INLINE void with_solute(std::size_t index, Energy* energy) {
     const std::size_t places = model_.shape.places();
-    const double charge = model_.of_atom(Layout::charge, atom) * (1 / tip3p::hydrogen_charge);
-    const Dispersive pair(-2 * charge, model_.of_atom(Layout::repulsion, atom),
-                          model_.of_atom(Layout::dispersion, atom));
-    const Vector charges = all(charge);
-    const auto from_origin = [&](std::size_t axis) { return positions_[axis * places + atom] - origin(axis); };
-    const Triple<Vector> at{all(from_origin(0)), all(from_origin(1)), all(from_origin(2))};
-    Triple<Vector> force{hn::Zero(tag), hn::Zero(tag), hn::Zero(tag)};
-    Sums sums{hn::Zero(tag), hn::Zero(tag)};
-    const auto oxygen = [&](Vector square, Vector guess)
-                            HWY_ATTR { return pair.template scale<Tallies>(square, guess, sums); };
-    const auto hydrogens = [&](Vector cube) HWY_ATTR { return cube * charges; };
-    const Mask present = hn::FirstN(tag, model_.shape.waters - (blocks_.size() - 1) * lanes);
-    for (Block& block : blocks_.first(blocks_.size() - 1)) {
-      sums.coulomb += meet<Tallies, false>(at, force, block, present, oxygen, hydrogens);
-    }
-    sums.coulomb += meet<Tallies, true>(at, force, blocks_.back(), present, oxygen, hydrogens);
-    constexpr double unit = energy_unit * cube_unit;
-    add_at(forces_, places, atom, {unit * sum_of(force.x), unit * sum_of(force.y), unit * sum_of(force.z)});
-    if (!Tallies) return;
-    (*energy)[Term::solute_water_coulomb] += energy_unit * charge * sum_of(sums.coulomb);
-    (*energy)[Term::solute_water_lj] += unit * sum_of(sums.lennard_jones);
+    const auto from_origin = [&](std::size_t axis) { return positions_[axis * places + index] - origin(axis); };
+    Visitor<1> atom;
+    atom.at[0] = {all(from_origin(0)), all(from_origin(1)), all(from_origin(2))};
+    atom.charge = all(model_.of_atom(Layout::charge, index) * (1 / tip3p::hydrogen_charge));
+    atom.repulsion = all(model_.of_atom(Layout::repulsion, index) * repulsion_unit);
+    atom.dispersion = all(model_.of_atom(Layout::dispersion, index) * dispersion_unit);
+    visit<Tallies>(atom, model_.shape.waters, energy, Term::solute_water_coulomb, Term::solute_water_lj);
+    const auto& [x, y, z] = atom.force[0];
+    add_at(forces_, places, index, {force_unit * sum_of(x), force_unit * sum_of(y), force_unit * sum_of(z)});
   }
 
   /// Floats are measured from an atom, so that they lose no digits where the droplet lies far out.
@@ -266,7 +257,7 @@ class WaterPairs {
       double* HWY_RESTRICT to = forces_ + start_of(row);
       for (const Block& block : blocks_) {
 #pragma omp simd
-        for (std::size_t lane = 0; lane < lanes; ++lane) to[lane] += energy_unit * cube_unit * block.forces[row][lane];
+        for (std::size_t lane = 0; lane < lanes; ++lane) to[lane] += force_unit * block.forces[row][lane];
         to += lanes;
       }
     }

@@ -1,0 +1,189 @@
+#include <fmt/core.h>
+
+#include <cmath>
+#include <fstream>
+#include <sstream>
+
+#include "align/inputs.hpp"
+#include "benchmarks.hpp"
+#include "server/served.hpp"
+#include "support/process.hpp"
+#include "support/race.hpp"
+#include "yoke/solvate/files.hpp"
+
+namespace yoke::bench {
+namespace {
+
+constexpr std::array<std::size_t, 3> droplet_sizes{101, 302, 505};
+
+struct Solute {
+  Solute()
+      : name(std::filesystem::exists(test_data() / "solvate") ? "Octanol" : "Simulated butanol"),
+        topology(name == "Octanol" ? test_data() / "solvate/octanol.prmtop"
+                                   : YOKE_SOURCE_DIR "/demo/simulated_butanol.prmtop"),
+        molecule(solvate::read_prmtop(topology)),
+        conformers(solvate::read_coordinates(name == "Octanol" ? test_data() / "solvate/octanol_conformers.pdb"
+                                                               : YOKE_SOURCE_DIR "/demo/simulated_butanol.pdb",
+                                             molecule)) {}
+
+  /// Pairs of atoms, each counted once, leaving out those within a water.
+  double interactions(std::size_t waters) const {
+    const auto atoms = static_cast<double>(molecule.atoms.size() + 3 * waters);
+    return atoms * (atoms - 1) / 2 - 3 * static_cast<double>(waters);
+  }
+  /// As many as make that many interactions.
+  std::int64_t steps_for(double total, std::size_t waters) const { return std::llround(total / interactions(waters)); }
+
+  std::string name;
+  std::string topology;
+  solvate::Molecule molecule;
+  std::vector<solvate::Coordinates> conformers;
+};
+
+Device solvating_cores() {
+  DeviceOptions options;
+  solvate::register_kernels(options.kernels);
+  return open("cpu", options);
+}
+
+/// Warm chains, which sample on with each call.
+class Chains {
+ public:
+  Chains(const Solute& solute, const solvate::Settings& settings, const Device& device)
+      : sampler(solute.molecule, solute.conformers, settings) {
+    sample(device, 1);
+  }
+
+  double sample(const Device& device, std::int64_t steps) {
+    return seconds_of([&] { sampler.run(device, {steps_ += steps}); });
+  }
+  double potential() const { return sampler.report({steps_}).overall.potential_energy.mean.value_or(NAN); }
+
+  solvate::Sampler sampler;
+
+ private:
+  std::int64_t steps_ = 0;
+};
+
+void write_inpcrd(const std::string& path, const solvate::Coordinates& droplet) {
+  std::ofstream file(path);
+  file << fmt::format("droplet\n{:6}\n", droplet.size());
+  for (std::size_t atom = 0; const auto& [x, y, z] : droplet) {
+    file << fmt::format("{:12.7f}{:12.7f}{:12.7f}{}", x, y, z, ++atom % 2 == 0 ? "\n" : "");
+  }
+}
+
+void race_openmm(const Solute& solute, std::size_t waters) {
+  print_heading(fmt::format("{} in {} waters, whole steps on one core", solute.name, waters));
+  const OnOneCore confined;
+  const Device core = solvating_cores();
+  const std::int64_t steps = solute.steps_for(3e9, waters);
+  const std::int64_t peer_steps = steps / 10;
+  Chains single(solute, {.waters = waters, .chains = 1, .warm_up_steps = 3000}, core);
+  Chains full(solute, {.waters = waters, .chains = 1, .warm_up_steps = 1000, .precision = solvate::Precision::full},
+              core);
+  const std::string start = YOKE_SIMULATED_DATA "/droplet.inpcrd";
+  write_inpcrd(start, single.sampler.droplet(0));
+  const double energy =
+      solvate::evaluate(core, solute.molecule, single.sampler.droplet(0), {solvate::Precision::single}).energy.total();
+
+  std::string version;
+  const auto with_openmm = [&] {
+    std::istringstream printed(
+        run_program({YOKE_PYTHON, YOKE_SOURCE_DIR "/bench/solvate/openmm_steps.py", solute.topology, start,
+                     std::to_string(single.sampler.wall_radius()), std::to_string(peer_steps)},
+                    Cores::one)
+            .output);
+    double its_energy = NAN;
+    double seconds = NAN;
+    printed >> version >> its_energy >> seconds;
+    return Outcome{seconds / static_cast<double>(peer_steps), {std::fabs(its_energy - energy) < 0.05}};
+  };
+  const auto with_yoke = [&](Chains& chains, std::int64_t count) {
+    const double seconds = chains.sample(core, count) / static_cast<double>(count);
+    return Outcome{seconds, {chains.sampler.report({1}).overall.acceptance() > 0.4}};
+  };
+  const std::array rivals{Rival{"OpenMM, CPU platform", with_openmm},
+                          Rival{"yoke", [&] { return with_yoke(single, steps); }},
+                          Rival{"yoke, all double", [&] { return with_yoke(full, steps / 2); }}};
+  const std::vector<Standing> standings = race(rivals, {1}, 7);
+  for (const Standing& standing : standings) {
+    const Figure seconds = Figure::of(standing.seconds);
+    print_figure(standing.name, {seconds.median * 1e6, seconds.spread}, "us",
+                 fmt::format("{:.2f} G interactions/s", solute.interactions(waters) / seconds.median / 1e9));
+  }
+  print_verdict("against OpenMM " + version, ratio(standings[0].seconds, standings[1].seconds), "x", Bound::at_least,
+                12);
+}
+
+void race_cores(const Solute& solute, std::size_t waters) {
+  print_heading(fmt::format("Sixteen chains with {} waters", waters));
+  const solvate::Settings settings{.waters = waters, .chains = 16, .warm_up_steps = 500};
+  const std::int64_t steps = solute.steps_for(4e8, waters);
+  Chains on_one(solute, settings, solvating_cores());
+  Chains on_all(solute, settings, solvating_cores());
+  const std::array rivals{Rival{"one core",
+                                [&] {
+                                  const OnOneCore confined;
+                                  return Outcome{on_one.sample(solvating_cores(), steps), {1}};
+                                }},
+                          Rival{"all cores", [&] {
+                                  const double seconds = on_all.sample(solvating_cores(), steps);
+                                  return Outcome{seconds, {on_all.potential() == on_one.potential()}};
+                                }}};
+  const std::vector<Standing> standings = race(rivals, {1}, 9);
+  for (const Standing& standing : standings) {
+    const Figure seconds = Figure::of(standing.seconds);
+    print_figure(standing.name, {16 * static_cast<double>(steps) / seconds.median, seconds.spread}, "steps/s");
+  }
+  print_verdict("all cores against one", ratio(standings[0].seconds, standings[1].seconds), "x", Bound::at_least, 1.9);
+}
+
+/// Embedded, and through the server.
+std::array<double, 2> interaction_rates(const Solute& solute, const solvate::Settings& settings, const Device& served) {
+  const std::array devices{solvating_cores(), served};
+  const std::int64_t steps = solute.steps_for(1.5e9, settings.waters) / static_cast<std::int64_t>(settings.chains);
+  std::array chains{Chains(solute, settings, devices[0]), Chains(solute, settings, devices[1])};
+  const std::array rivals{Rival{"embedded",
+                                [&] {
+                                  return Outcome{chains[0].sample(devices[0], steps), {1}};
+                                }},
+                          Rival{"served", [&] {
+                                  const double seconds = chains[1].sample(devices[1], steps);
+                                  return Outcome{seconds, {chains[1].potential() == chains[0].potential()}};
+                                }}};
+  const std::vector<Standing> standings = race(rivals, {1}, 3);
+  const double billions = solute.interactions(settings.waters) * static_cast<double>(steps * settings.chains) / 1e9;
+  return {billions / Figure::of(standings[0].seconds).median, billions / Figure::of(standings[1].seconds).median};
+}
+
+}  // namespace
+
+void bench_solvate() {
+  if (!std::filesystem::exists(YOKE_PYTHON)) return print_heading("SKIPPED: 'make bench' installs OpenMM");
+  for (const std::size_t waters : droplet_sizes) race_openmm(Solute(), waters);
+}
+
+void bench_solvate_cores() {
+  for (const std::size_t waters : droplet_sizes) race_cores(Solute(), waters);
+}
+
+void bench_solvate_offload() {
+  const Solute solute;
+  const Served server;
+  const Device served = server.connect(server.unix_address);
+  print_heading(solute.name + ", G interactions a second on all cores (Wende et al. 2014, Figure 7)");
+  fmt::print("  waters  chains  whole, embedded  whole, served  split, embedded  split, served\n");
+  for (const std::size_t waters : droplet_sizes) {
+    for (const std::size_t count : {1, 2, 4, 8, 16}) {
+      solvate::Settings settings{.waters = waters, .chains = count, .warm_up_steps = 100};
+      const std::array whole = interaction_rates(solute, settings, served);
+      settings.splits = true;
+      const std::array split = interaction_rates(solute, settings, served);
+      fmt::print("  {:6}  {:6}  {:15.2f}  {:13.2f}  {:15.2f}  {:13.2f}\n", waters, count, whole[0], whole[1], split[0],
+                 split[1]);
+    }
+  }
+}
+
+}  // namespace yoke::bench

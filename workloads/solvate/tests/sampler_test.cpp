@@ -1,0 +1,161 @@
+#include <numbers>
+
+#include "kernels/constants.hpp"
+#include "support/private_server.hpp"
+#include "support/process.hpp"
+#include "tests/inputs.hpp"
+
+namespace yoke::solvate::testing {
+namespace {
+
+using ::testing::Contains;
+
+Sampler sampled(const Settings& settings, const Goal& goal, const Pool& pool = simd_device()) {
+  Sampler sampler(butanol(), butanol_conformers(), settings);
+  sampler.run(pool, goal);
+  return sampler;
+}
+
+void expect_within_errors(const Estimate& estimate, double right, double its_error, double greatest_error) {
+  const double error = estimate.error.value_or(INFINITY);
+  EXPECT_LT(error, greatest_error);
+  EXPECT_NEAR(estimate.mean.value_or(NAN), right, 4 * std::hypot(error, its_error));
+}
+
+/// Two atoms on a spring of no length have kT/2 in each of three directions, however rough the steps.
+TEST(SolvateSampler, GivesEquipartitionAtAnyTimeStep) {
+  const Molecule spring{.atoms = {{"A", 1, 1}, {"B", 6, 12}}, .bonds = {{{0, 1}, 300, 0}}, .exclusions = {{0, 1}}};
+  for (const double time_step : {0.5, 3.0}) {
+    Sampler sampler(spring, {{{0, 0, 0}, {0.2, 0, 0}}},
+                    {.waters = 0, .kelvin = 400, .time_step = time_step, .trajectory_steps = 9, .warm_up_steps = 500});
+    sampler.run(simd_device(), {20'000});
+    const Averages averages = sampler.report({20'000}).overall;
+    expect_within_errors(averages.potential_energy, 1.5 * boltzmann_constant * 400, 0, 0.05);
+    EXPECT_EQ(averages.acceptance() < 0.8, time_step > 1);
+  }
+}
+
+using SolvateAverages = WithTestData;
+
+TEST_F(SolvateAverages, CaffeineMatchesAnIndependentSampler) {
+  if (sanitized) GTEST_SKIP() << "too long under a sanitizer";
+  const Molecule caffeine = read_prmtop(solvate_data("caffeine.prmtop"));
+  Sampler sampler(caffeine, read_coordinates(solvate_data("caffeine.inpcrd"), caffeine), {.waters = 0});
+  sampler.run(simd_device(2), {300'000});
+  const Report report = sampler.report({300'000});
+  expect_within_errors(report.overall.potential_energy, -139.23, 0.04, 0.09);
+  expect_within_errors(report.overall.boltzmann_factor, 1, 0, 0.003);
+  EXPECT_NEAR(report.overall.potential_energy.deviation.value_or(0), 3.35, 0.15);
+  EXPECT_THAT(report.warnings, IsEmpty());
+}
+
+TEST(SolvateSampler, BoltzmannFactorOfADropletIsOne) {
+  const Settings rough{.waters = 12, .chains = 2, .time_step = 1, .trajectory_steps = 20};
+  const Goal goal{sanitized ? 4000 : 40'000};
+  const Averages averages = sampled(rough, goal).report(goal).overall;
+  EXPECT_LT(averages.acceptance(), 0.9);
+  expect_within_errors(averages.boltzmann_factor, 1, 0, sanitized ? 0.1 : 0.02);
+}
+
+TEST(SolvateSampler, GivesTheSameBitsOnAnyDevices) {
+  const PrivateServer server("unix", simd_device(2));
+  for (const bool splits : {false, true}) {
+    Settings settings = tiny_droplets;
+    settings.splits = splits;
+    const std::string alone = state_of(sampled(settings, {500}));
+    EXPECT_EQ(state_of(sampled(settings, {500}, Pool({{simd_device(2)}, {server.connect()}, {simd_device()}}))), alone);
+    ++settings.seed;
+    EXPECT_NE(state_of(sampled(settings, {500})), alone);
+  }
+}
+
+/// They draw the same numbers, so they part only as rounding errors grow.
+TEST(SolvateSampler, SplitStepsFollowWholeTrajectories) {
+  for (const std::size_t waters : {0, 5}) {
+    Settings settings = tiny_droplets;
+    settings.waters = waters;
+    settings.precision = Precision::full;
+    settings.time_step = 1.5;
+    const Averages whole = sampled(settings, {200}).report({200}).overall;
+    settings.splits = true;
+    const Averages split = sampled(settings, {200}).report({200}).overall;
+    EXPECT_LT(whole.accepted_moves, whole.moves);
+    EXPECT_EQ(split.accepted_moves, whole.accepted_moves);
+    EXPECT_NEAR(split.potential_energy.mean.value_or(NAN), whole.potential_energy.mean.value_or(NAN), 1e-6);
+  }
+}
+
+TEST(SolvateSampler, OutlivesADevice) {
+  std::optional<PrivateServer> server(std::in_place, "unix", simd_device());
+  const Device doomed = server->connect();
+  Sampler sampler(butanol(), butanol_conformers(), tiny_droplets);
+  sampler.run(Pool({{doomed}, {simd_device()}}), {2000}, {.on_progress = [&] { server.reset(); }});
+  EXPECT_EQ(state_of(sampler), state_of(sampled(tiny_droplets, {2000})));
+  EXPECT_THROW(sampler.run(doomed, {3000}), DeviceLost);
+}
+
+TEST(SolvateSampler, TakesFreshWaterUntilTheErrorIsMet) {
+  const Goal strict{.error = 1e-3, .environment_steps = 300, .max_environments = 3};
+  const Report given_up = sampled(tiny_droplets, strict).report(strict);
+  EXPECT_EQ(given_up.conformers.at(1).environments, 3);
+  EXPECT_EQ(given_up.overall.steps, 3 * 3 * 300);
+  EXPECT_THAT(given_up.warnings, Contains(HasSubstr("the energies of conformers 1, 2 have not converged")));
+
+  const Goal goal{.error = 0.2, .environment_steps = 4000, .max_environments = 100};
+  const ConformerReport met = sampled({.waters = 0, .chains = 2, .trajectory_steps = 30, .warm_up_steps = 2000}, goal)
+                                  .report(goal)
+                                  .conformers[0];
+  EXPECT_TRUE(met.energies_converged);
+  EXPECT_LE(met.averages.solute_energy.error, 0.2);
+  EXPECT_THAT(met.environments, AllOf(::testing::Gt(1), ::testing::Lt(100)));
+}
+
+/// The minima are those of OpenMM 8.6.1's minimiser.
+TEST(SolvateSampler, MeasuresStrainFromTheNearestMinimum) {
+  const Report report = sampled(tiny_droplets, {100}).report({100});
+  for (std::size_t index = 0; const double minimum : {1.784344639, 2.553133044}) {
+    const ConformerReport& conformer = report.conformers.at(index++);
+    EXPECT_NEAR(conformer.vacuum_minimum, minimum, 1e-4);
+    EXPECT_NEAR(conformer.averages.solute_energy.mean.value_or(NAN) - conformer.strain.mean.value_or(NAN), minimum,
+                1e-4);
+  }
+}
+
+TEST(SolvateSampler, WarnsOfChainsThatLeaveTheirConformer) {
+  const auto report_at = [](double kelvin) {
+    return sampled({.waters = 0, .chains = 4, .kelvin = kelvin, .warm_up_steps = 1000}, {10'000}).report({10'000});
+  };
+  const Report cold = report_at(50);
+  EXPECT_THAT(cold.conformers[1].departed_chains, IsEmpty());
+  EXPECT_NEAR(std::fabs(cold.conformers[1].rotors.at(0).start_angle), 65 * degree, 0.01);
+  const Report hot = report_at(2000);
+  EXPECT_THAT(hot.conformers[1].departed_chains, ElementsAre(1, 3));
+  EXPECT_THAT(hot.warnings, Contains(HasSubstr("chains have left conformers 1, 2")));
+}
+
+TEST(SolvateSampler, RefusesSettingsOutOfRange) {
+  const auto with = [](const Settings& settings) { return [=] { sampled(settings, {0}); }; };
+  EXPECT_THAT(with({.waters = max_waters + 1}), throws<InvalidArgument>("waters is 10001"));
+  EXPECT_THAT(with({.kelvin = NAN}), throws<InvalidArgument>("temperature"));
+  EXPECT_THAT(with({.trajectory_steps = 0}), throws<InvalidArgument>("trajectory"));
+  EXPECT_THAT(with({}), throws<InvalidArgument>("the number of steps is 0"));
+  EXPECT_THAT([] { Sampler(butanol(), {}); }, throws<InvalidArgument>("no conformer"));
+}
+
+/// A benzene ring with CF3 on one side and an ethyl group on the other, without hydrogens.
+TEST(SolvateRotors, KnowSymmetricGroups) {
+  Molecule molecule;
+  for (const int element : {6, 6, 6, 6, 6, 6, 6, 9, 9, 9, 6, 6}) molecule.atoms.push_back({"X", element, 12});
+  for (std::uint32_t atom = 1; const std::uint32_t parent : {0, 1, 2, 3, 4, 0, 6, 6, 6, 3, 10}) {
+    molecule.bonds.push_back({{parent, atom++}});
+  }
+  molecule.bonds.push_back({{5, 0}});
+  std::vector<std::string> outside_the_ring;
+  for (const auto& [atoms, symmetry] : rotors_of(molecule)) {
+    if (atoms[2] > 5) outside_the_ring.push_back(fmt::format("{}-{} x{}", atoms[1], atoms[2], symmetry));
+  }
+  EXPECT_THAT(outside_the_ring, ElementsAre("3-10 x2"));
+}
+
+}  // namespace
+}  // namespace yoke::solvate::testing
