@@ -110,7 +110,7 @@ void race_openmm(const Solute& solute, std::size_t waters) {
   for (const Standing& standing : standings) {
     const Figure seconds = Figure::of(standing.seconds);
     print_figure(standing.name, {seconds.median * 1e6, seconds.spread}, "us",
-                 fmt::format("{:.2f} G interactions/s", solute.interactions(waters) / seconds.median / 1e9));
+                 fmt::format(" {:5.2f} G interactions/s", solute.interactions(waters) / seconds.median / 1e9));
   }
   print_verdict("against OpenMM " + version, ratio(standings[0].seconds, standings[1].seconds), "x", Bound::at_least,
                 12);
@@ -142,7 +142,7 @@ void race_cores(const Solute& solute, std::size_t waters) {
 /// Embedded, and through the server.
 std::array<double, 2> interaction_rates(const Solute& solute, const solvate::Settings& settings, const Device& served) {
   const std::array devices{solvating_cores(), served};
-  const std::int64_t steps = solute.steps_for(1.5e9, settings.waters) / static_cast<std::int64_t>(settings.chains);
+  const std::int64_t steps = solute.steps_for(1e9, settings.waters) / static_cast<std::int64_t>(settings.chains);
   std::array chains{Chains(solute, settings, devices[0]), Chains(solute, settings, devices[1])};
   const std::array rivals{Rival{"embedded",
                                 [&] {
@@ -176,7 +176,7 @@ void bench_solvate_offload() {
   fmt::print("  waters  chains  whole, embedded  whole, served  split, embedded  split, served\n");
   for (const std::size_t waters : droplet_sizes) {
     for (const std::size_t count : {1, 2, 4, 8, 16}) {
-      solvate::Settings settings{.waters = waters, .chains = count, .warm_up_steps = 100};
+      solvate::Settings settings{.waters = waters, .chains = count, .warm_up_steps = 0};
       const std::array whole = interaction_rates(solute, settings, served);
       settings.splits = true;
       const std::array split = interaction_rates(solute, settings, served);

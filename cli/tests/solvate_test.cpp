@@ -83,7 +83,7 @@ TEST_F(SolvateCommand, KilledRunResumesToTheSameBits) {
       json_of("cp -r killed peek && " + small + goal + "1 -o peek --json")["conformers"][1]["environments"];
   const std::string enough = goal + std::to_string(reached + 10);
   EXPECT_THAT(run(small + enough + " -o killed").errors, HasSubstr("going on from the checkpoint"));
-  output_of(small + enough + " -o whole --threads 1; rm -f killed/.[a-z]*");
+  output_of(small + enough + " -o whole --threads 1; rm -f killed/.yoke-*.part");
   expect_same_results("killed", "whole");
 }
 

@@ -10,7 +10,7 @@ add_library(yoke_solvate_host OBJECT
   kernels/dynamics.cpp kernels/plan.cpp kernels/reference.cpp kernels/registration.cpp kernels/simd.cpp)
 set_target_properties(yoke_solvate_host PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(yoke_solvate_host PUBLIC include .)
-# Kernels say where to fuse, so that a force has the same bits whether or not the energy is worked out beside it.
+# Kernels say where to fuse, so that the bits of a force do not depend on which copy of a loop works it out.
 target_compile_options(yoke_solvate_host PRIVATE -ffp-contract=off)
 target_link_libraries(yoke_solvate_host PUBLIC yoke_api yoke_text fmt::fmt PkgConfig::highway ZLIB::ZLIB PRIVATE yoke_loop_options)
 if(NOT YOKE_HAS_CUDA)

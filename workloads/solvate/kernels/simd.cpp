@@ -164,10 +164,11 @@ HWY_FLATTEN void add_single_waters(const Shape shape, const double* positions, d
 }
 
 void water_forces(const Model& model, const double* positions, double* forces, Energy* energy, std::byte* workspace) {
-  const auto add = [&](auto pairs)
-                       HWY_ATTR { energy ? pairs.template add<true>(energy) : pairs.template add<false>(energy); };
-  model.shape.precision == Precision::single ? add(WaterPairs<float>(model, positions, forces, workspace))
-                                             : add(WaterPairs<double>(model, positions, forces, workspace));
+  const auto add = [&]<class Real>(Real /*kind*/) HWY_ATTR {
+    energy ? WaterPairs<Real, true>(model, positions, forces, workspace).add(energy)
+           : WaterPairs<Real, false>(model, positions, forces, workspace).add(energy);
+  };
+  model.shape.precision == Precision::single ? add(float{}) : add(double{});
   add_single_waters(model.shape, positions, forces, energy);
 }
 

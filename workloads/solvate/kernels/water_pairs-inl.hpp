@@ -4,7 +4,8 @@
 // A vector holds one site of several waters. One water, or one solute atom, meets a block of those at a time, and both
 // get their force. Charges count in units of a hydrogen's.
 
-template <class Real>
+/// `Tallies` is for the evaluations that need the energy too.
+template <class Real, bool Tallies>
 class WaterPairs {
  public:
   WaterPairs(const Model& model, const double* positions, double* forces, std::byte* workspace)
@@ -13,11 +14,10 @@ class WaterPairs {
         forces_(forces),
         blocks_(reinterpret_cast<Block*>(workspace), (model.shape.waters + lanes - 1) / lanes) {}
 
-  template <bool Tallies>
   void add(Energy* energy) {
     gather();
-    for (std::size_t block = 0; block < blocks_.size(); ++block) among_waters<Tallies>(block, energy);
-    for (std::size_t atom = 0; atom < model_.shape.solute_atoms; ++atom) with_solute<Tallies>(atom, energy);
+    for (std::size_t block = 0; block < blocks_.size(); ++block) among_waters(block, energy);
+    for (std::size_t atom = 0; atom < model_.shape.solute_atoms; ++atom) with_solute(atom, energy);
     scatter();
   }
 
@@ -28,6 +28,9 @@ class WaterPairs {
   static constexpr Tag tag{};
   static constexpr std::size_t lanes = hn::MaxLanes(tag);
   static constexpr bool is_single = sizeof(Real) == sizeof(float);
+  /// AVX-512's estimate of 1/r is right to 14 bits, which does for the inner steps of a trajectory. It stays reversible
+  /// under any force that depends on the positions alone, and Metropolis judges it by the refined energies at its ends.
+  static constexpr bool refines_floats = is_single && (Tallies || HWY_TARGET != HWY_AVX3);
 
   /// A row for each site and axis.
   using Rows = std::array<std::array<Real, lanes>, 9>;
@@ -38,7 +41,7 @@ class WaterPairs {
 
   static constexpr double energy_unit = coulomb_constant * tip3p::hydrogen_charge * tip3p::hydrogen_charge;
   /// What `inverse_cube` leaves out.
-  static constexpr double cube_unit = is_single ? 1.5 : 1;
+  static constexpr double cube_unit = refines_floats ? 1.5 : 1;
   static constexpr double force_unit = energy_unit * cube_unit;
 
   static HWY_INLINE Vector all(double value) { return hn::Set(tag, static_cast<Real>(value)); }
@@ -89,11 +92,11 @@ class WaterPairs {
   /// take an `inverse` that is refined already.
   static HWY_INLINE Vector inverse_cube(Vector square, Vector inverse) {
     const Vector second = inverse * inverse;
-    return is_single ? second * inverse * hn::NegMulAdd(square, second, all(5.0 / 3)) : second * inverse;
+    return refines_floats ? second * inverse * hn::NegMulAdd(square, second, all(5.0 / 3)) : second * inverse;
   }
   static HWY_INLINE Vector inverse_square(Vector square, Vector inverse) {
     const Vector second = inverse * inverse;
-    return is_single ? second * hn::NegMulAdd(square, second, all(2)) : second;
+    return refines_floats ? second * hn::NegMulAdd(square, second, all(2)) : second;
   }
 
   /// The A and B of an atom with an oxygen, as the factors of powers of `inverse_cube` in their force.
@@ -117,7 +120,7 @@ class WaterPairs {
   };
 
   /// Goes stage by stage through all pairs, so that their long chains of operations overlap.
-  template <bool Tallies, bool IsMasked, std::size_t Atoms>
+  template <bool IsMasked, std::size_t Atoms>
   static HWY_INLINE void meet(Visitor<Atoms>& visitor, Block& block, Mask mask) {
     constexpr std::size_t pairs = 3 * Atoms;
     std::array<Triple<Vector>, pairs> apart;
@@ -163,14 +166,14 @@ class WaterPairs {
   }
 
   /// Meets the waters before `end`, and counts their energy as the two terms.
-  template <bool Tallies, std::size_t Atoms>
+  template <std::size_t Atoms>
   HWY_INLINE void visit(Visitor<Atoms>& visitor, std::size_t end, Energy* energy, Term coulomb, Term lennard_jones) {
     YOKE_UNROLLED for (Triple<Vector>& force : visitor.force) force = {hn::Zero(tag), hn::Zero(tag), hn::Zero(tag)};
     visitor.coulomb = visitor.lennard_jones = hn::Zero(tag);
     const Mask rest = hn::FirstN(tag, end % lanes);
     Block* const last = blocks_.data() + end / lanes;
-    for (Block* block = blocks_.data(); block < last; ++block) meet<Tallies, false>(visitor, *block, rest);
-    if (end % lanes > 0) meet<Tallies, true>(visitor, *last, rest);
+    for (Block* block = blocks_.data(); block < last; ++block) meet<false>(visitor, *block, rest);
+    if (end % lanes > 0) meet<true>(visitor, *last, rest);
     if (!Tallies) return;
     (*energy)[coulomb] += energy_unit * sum_of(visitor.coulomb);
     (*energy)[lennard_jones] += sum_of(visitor.lennard_jones);
@@ -191,7 +194,6 @@ class WaterPairs {
   static HWY_INLINE double sum_of(Vector vector) { return hn::GetLane(hn::SumOfLanes(tag, vector)); }
 
   /// Each water of a block meets all waters before it.
-  template <bool Tallies>
   HWY_NOINLINE void among_waters(std::size_t index, Energy* energy) {
     Block& own = blocks_[index];
     std::array<std::array<Vector, lanes>, 9> pulls;
@@ -204,8 +206,7 @@ class WaterPairs {
       water.repulsion = all(tip3p::repulsion * repulsion_unit);
       water.dispersion = all(tip3p::dispersion * dispersion_unit);
       const std::size_t number = index * lanes + lane;
-      visit<Tallies>(water, number < model_.shape.waters ? number : 0, energy, Term::water_water_coulomb,
-                     Term::water_water_lj);
+      visit(water, number < model_.shape.waters ? number : 0, energy, Term::water_water_coulomb, Term::water_water_lj);
       YOKE_UNROLLED for (std::size_t site = 0; site < 3; ++site) {
         pulls[3 * site][lane] = water.force[site].x;
         pulls[3 * site + 1][lane] = water.force[site].y;
@@ -217,7 +218,6 @@ class WaterPairs {
     }
   }
 
-  template <bool Tallies>
   HWY_INLINE void with_solute(std::size_t index, Energy* energy) {
     const std::size_t places = model_.shape.places();
     const auto from_origin = [&](std::size_t axis) { return positions_[axis * places + index] - origin(axis); };
@@ -226,7 +226,7 @@ class WaterPairs {
     atom.charge = all(model_.of_atom(Layout::charge, index) * (1 / tip3p::hydrogen_charge));
     atom.repulsion = all(model_.of_atom(Layout::repulsion, index) * repulsion_unit);
     atom.dispersion = all(model_.of_atom(Layout::dispersion, index) * dispersion_unit);
-    visit<Tallies>(atom, model_.shape.waters, energy, Term::solute_water_coulomb, Term::solute_water_lj);
+    visit(atom, model_.shape.waters, energy, Term::solute_water_coulomb, Term::solute_water_lj);
     const auto& [x, y, z] = atom.force[0];
     add_at(forces_, places, index, {force_unit * sum_of(x), force_unit * sum_of(y), force_unit * sum_of(z)});
   }
