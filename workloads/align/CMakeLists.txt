@@ -16,7 +16,7 @@ set_source_files_properties(${simd_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSIO
 set_source_files_properties(kernels/reference.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -fno-sanitize=all)
 
 add_library(yoke_align_host OBJECT
-  io/cigar.cpp io/pretty_format.cpp io/sam_file.cpp io/sam_header.cpp io/sam_writer.cpp
+  io/cigar.cpp io/pretty_format.cpp io/bam_file.cpp io/sam_file.cpp io/sam_header.cpp io/sam_writer.cpp
   io/sequence.cpp io/sequence_reader.cpp io/table_formats.cpp io/writer.cpp
   jobs/aligner.cpp jobs/encoding.cpp jobs/pair_stream.cpp jobs/scan.cpp jobs/setup.cpp jobs/spool.cpp jobs/targets.cpp
   jobs/task_window.cpp
@@ -25,7 +25,7 @@ add_library(yoke_align_host OBJECT
   scoring/matrix_text.cpp scoring/scoring.cpp scoring/statistics.cpp scoring/substitution.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/built_in_matrices.cpp)
 target_include_directories(yoke_align_host PUBLIC include .)
-target_link_libraries(yoke_align_host PUBLIC yoke_api yoke_text fmt::fmt PkgConfig::htslib PkgConfig::highway)
+target_link_libraries(yoke_align_host PUBLIC yoke_api yoke_text fmt::fmt PkgConfig::highway)
 if(YOKE_HAS_CUDA)
   set(gpu_sources implementations.cpp packed_rounds.cpp regions.cpp scores.cpp traces.cpp workbench.cpp)
   target_link_libraries(yoke_align_host PRIVATE yoke_cuda_headers)
@@ -47,7 +47,7 @@ add_library(yoke::align ALIAS yoke_align)
 # For tests and benchmarks that call kernels directly. They link one of the above too.
 add_library(yoke_align_internals INTERFACE)
 target_include_directories(yoke_align_internals INTERFACE .)
-target_link_libraries(yoke_align_internals INTERFACE yoke_text PkgConfig::htslib PkgConfig::highway)
+target_link_libraries(yoke_align_internals INTERFACE yoke_text PkgConfig::highway)
 
 yoke_add_tests(align
   SOURCES tests/compressed_input_test.cpp tests/matrix_file_test.cpp tests/reader_test.cpp tests/sam_writer_test.cpp

@@ -2,13 +2,12 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-struct BGZF;
+#include "text/unzipped_file.hpp"
 
 namespace yoke::text {
 
@@ -21,7 +20,7 @@ class TextInput {
   /// `-` is standard input.
   explicit TextInput(const std::string& path);
 
-  const std::string& origin() const { return origin_; }
+  const std::string& origin() const { return file_.origin(); }
   /// The number of the line that was last begun, from 1.
   std::uint64_t line() const { return line_; }
   std::optional<double> fraction_read() const;
@@ -59,18 +58,11 @@ class TextInput {
   }
 
  private:
-  struct Close {
-    void operator()(BGZF* file) const;
-  };
-
   bool refill();
   std::size_t read_block();
   std::size_t unify_line_ends(std::size_t size);
-  [[noreturn]] void reject_gzip(std::string_view cause) const;
 
-  std::string origin_;
-  std::unique_ptr<BGZF, Close> file_;
-  std::optional<std::int64_t> file_bytes_;
+  UnzippedFile file_;
   std::vector<char> block_;
   std::size_t block_bytes_ = 0;
   std::string_view unread_;

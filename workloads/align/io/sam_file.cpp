@@ -1,54 +1,53 @@
 #include "io/sam_file.hpp"
 
-#include <fcntl.h>
-#include <htslib/bgzf.h>
-#include <unistd.h>
+#include <fmt/core.h>
 
-#include <new>
-#include <tuple>
+#include <iterator>
 #include <utility>
 
-#include "text/descriptor_stream.hpp"
+#include "text/descriptor.hpp"
 
 namespace yoke::align {
 namespace {
 
-hFILE* stream_under(const htsFile& file) { return file.is_bgzf != 0 ? file.fp.bgzf->fp : file.fp.hfile; }
+class SamText final : public SamFile {
+ public:
+  SamText(int descriptor, std::string destination, const SamHeader& header)
+      : descriptor_(descriptor),
+        destination_(std::move(destination)),
+        references_(header.references),
+        text_(header.text) {}
+
+  void write(const SamRecord& record) override {
+    const auto or_star = [](std::string_view field) { return field.empty() ? "*" : field; };
+    const auto end = std::back_inserter(text_);
+    fmt::format_to(end, "{}\t{}\t{}\t{}\t{}\t", record.name, record.flags,
+                   record.is_mapped() ? std::string_view(references_.at(record.reference).name) : "*", record.begin + 1,
+                   record.mapping_quality());
+    for (const auto& [length, operation] : record.runs) text_.append(std::to_string(length)) += operation;
+    fmt::format_to(end, "{}\t*\t0\t0\t{}\t{}", record.runs.empty() ? "*" : "", or_star(record.bases),
+                   or_star(record.quality));
+    if (record.is_mapped()) fmt::format_to(end, "\tAS:i:{}\tNM:i:{}", record.score, record.edit_distance);
+    text_ += '\n';
+    if (text_.size() >= 1 << 16) finish();
+  }
+
+  void finish() override {
+    text::write_all(descriptor_, text_, destination_);
+    text_.clear();
+  }
+
+ private:
+  int descriptor_;
+  std::string destination_;
+  std::vector<SamHeader::Reference> references_;
+  std::string text_;
+};
 
 }  // namespace
 
-// htslib frees a file only by completing it, so the completion goes to /dev/null.
-void SamFile::Abandon::operator()(htsFile* file) const {
-  const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
-  dup3(nowhere, descriptor, O_CLOEXEC);
-  close(nowhere);
-  hclearerr(stream_under(*file));
-  hts_close(file);
-}
-
-SamFile::SamFile(int descriptor, std::string destination, Format format, const std::string& header_text)
-    : destination_(std::move(destination)),
-      header_(sam_hdr_parse(header_text.size(), header_text.c_str()), sam_hdr_destroy) {
-  if (!header_) throw std::bad_alloc();
-
-  const int duplicate = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
-  text::DescriptorStream stream = text::adopt_descriptor(duplicate, "w", destination_);
-  file_ = {hts_hopen(stream.get(), "-", format == Format::bam ? "wb" : "w"), Abandon{duplicate}};
-  if (!file_) text::throw_io_error("open", destination_);
-  std::ignore = stream.release();
-
-  if (sam_hdr_write(file_.get(), header_.get()) < 0) text::throw_io_error("write to", destination_);
-}
-
-void SamFile::write(const bam1_t& record) {
-  if (sam_write1(file_.get(), header_.get(), &record) < 0) text::throw_io_error("write to", destination_);
-}
-
-void SamFile::finish() {
-  if (!file_) return;
-  if (hts_flush(file_.get()) < 0 || hflush(stream_under(*file_)) < 0 || hts_close(file_.release()) < 0) {
-    text::throw_io_error("write to", destination_);
-  }
+std::unique_ptr<SamFile> open_sam(int descriptor, std::string destination, const SamHeader& header) {
+  return std::make_unique<SamText>(descriptor, std::move(destination), header);
 }
 
 }  // namespace yoke::align

@@ -1,33 +1,68 @@
 #pragma once
 
-#include <htslib/sam.h>
-
+#include <array>
 #include <memory>
 #include <string>
+#include <string_view>
 
-#include "yoke/align/writer.hpp"
+#include "io/sam_header.hpp"
 
 namespace yoke::align {
 
-/// A SAM or BAM stream on a duplicate of the caller's descriptor. Every call throws `IoError` if writing fails.
+/// By BAM's code.
+inline constexpr std::string_view base_letters = "=ACMGRSVTWYHKDBN";
+
+inline std::uint8_t base_code(char letter) {
+  static constexpr std::array codes = [] {
+    std::array<std::uint8_t, 32> by_letter{};
+    by_letter.fill(base_letters.find('N'));
+    for (std::size_t code = 1; code < base_letters.size(); ++code) by_letter[base_letters[code] % 32] = code;
+    by_letter['U' % 32] = by_letter['T' % 32];
+    return by_letter;
+  }();
+  return codes[static_cast<unsigned char>(letter) % 32];
+}
+
+struct SamRun {
+  /// BAM's limit, to which readers of SAM keep too.
+  static constexpr std::uint32_t max_length = (1U << 28U) - 1;
+
+  std::uint32_t length;
+  char operation;
+};
+
+struct SamRecord {
+  enum Flag : std::uint16_t { unmapped = 4, reverse = 16, secondary = 256 };
+
+  bool is_mapped() const { return (flags & unmapped) == 0; }
+  /// 255 is unknown.
+  std::uint8_t mapping_quality() const { return is_mapped() ? 255 : 0; }
+
+  std::string_view name;
+  std::string bases;
+  std::string quality;
+  std::uint16_t flags = unmapped;
+  std::int32_t reference = -1;
+  std::int32_t begin = -1;
+  std::int32_t end = 0;
+  std::vector<SamRun> runs;
+  std::int32_t score = 0;
+  std::uint32_t edit_distance = 0;
+};
+
+/// Writes to a descriptor that stays the caller's. Every call throws `IoError` if writing fails.
 ///
 /// Without `finish`, buffered records are dropped and a BAM gets no end-of-file block, so readers see it as truncated.
 class SamFile {
  public:
-  SamFile(int descriptor, std::string destination, Format format, const std::string& header_text);
+  virtual ~SamFile() = default;
 
-  void write(const bam1_t& record);
-  void finish();
-
- private:
-  struct Abandon {
-    int descriptor;
-    void operator()(htsFile* file) const;
-  };
-
-  std::string destination_;
-  std::unique_ptr<sam_hdr_t, decltype(&sam_hdr_destroy)> header_;
-  std::unique_ptr<htsFile, Abandon> file_;
+  virtual void write(const SamRecord& record) = 0;
+  virtual void finish() = 0;
 };
+
+std::unique_ptr<SamFile> open_sam(int descriptor, std::string destination, const SamHeader& header);
+/// Its `write` throws `BadInput` at a record that BAM cannot hold.
+std::unique_ptr<SamFile> open_bam(int descriptor, std::string destination, const SamHeader& header);
 
 }  // namespace yoke::align

@@ -40,6 +40,7 @@ SamHeader make_sam_header(const WriterOptions& options) {
     if (is_new) {
       check_sam_target_name(target->name, index);
       header.reference_ids[index] = static_cast<std::int32_t>(first_bearer.size() - 1);
+      header.references.push_back({target->name, static_cast<std::uint32_t>(target->letters.size())});
       header.text += fmt::format("@SQ\tSN:{}\tLN:{}\n", target->name, target->letters.size());
     } else if (options.target(bearer->second)->letters == target->letters) {
       header.reference_ids[index] = header.reference_ids[bearer->second];

@@ -10,7 +10,13 @@
 namespace yoke::align {
 
 struct SamHeader {
+  struct Reference {
+    std::string name;
+    std::uint32_t length;
+  };
+
   std::string text;
+  std::vector<Reference> references;
   /// By target index: the number of its `@SQ` line, or -1 for an empty target, which SAM cannot list.
   std::vector<std::int32_t> reference_ids;
 };

@@ -2,13 +2,11 @@
 
 #include <unistd.h>
 
-#include <cerrno>
-#include <string_view>
 #include <utility>
 
 #include "io/sam_writer.hpp"
 #include "io/text_formats.hpp"
-#include "text/descriptor_stream.hpp"
+#include "text/descriptor.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::align {
@@ -37,11 +35,7 @@ class TextWriter final : public HitWriter {
 
  private:
   void flush() {
-    for (std::string_view rest = text_; !rest.empty();) {
-      const ssize_t written = ::write(descriptor_, rest.data(), rest.size());
-      if (written < 0 && errno != EINTR) text::throw_io_error("write to", destination_);
-      if (written > 0) rest.remove_prefix(static_cast<std::size_t>(written));
-    }
+    text::write_all(descriptor_, text_, destination_);
     text_.clear();
   }
 

@@ -1,5 +1,3 @@
-#include <htslib/bgzf.h>
-
 #include <algorithm>
 #include <array>
 #include <random>
@@ -14,13 +12,7 @@ using yoke::testing::ScratchFolder;
 
 constexpr std::size_t bgzf_eof_bytes = 28;
 
-std::string bgzipped(std::string_view text) {
-  const ScratchFolder folder;
-  BGZF* file = bgzf_open((folder / "packed").c_str(), "w");
-  EXPECT_EQ(bgzf_write(file, text.data(), text.size()), std::ssize(text));
-  EXPECT_EQ(bgzf_close(file), 0);
-  return yoke::testing::read_file(folder / "packed");
-}
+std::string bgzipped(std::string_view text) { return output_of("bgzip < " + ScratchFolder().write("plain", text)); }
 
 /// Makes standard input a pipe that holds `content`, which must fit the pipe's buffer.
 class PipedStdin {
@@ -90,6 +82,10 @@ TEST(CompressedInput, BgzfCutBetweenBlocksLacksItsMarker) {
   }
 }
 
+TEST(CompressedInput, TextAfterTheLastMemberIsNoticed) {
+  EXPECT_THAT([&] { records_in(gzipped(">a\nA\n") + ">b\nC\n"); }, throws_saying<BadInput>("corrupt"));
+}
+
 TEST(CompressedInput, AWrongChecksumIsNoticed) {
   constexpr std::size_t trailer_bytes = 8;
   std::string gzip = gzipped(">a\nACGT\n");
@@ -115,7 +111,7 @@ TEST(CompressedInput, FractionReadRisesEvenly) {
 
   ASSERT_EQ(fractions.size(), record_count);
   EXPECT_TRUE(std::ranges::is_sorted(fractions));
-  EXPECT_NEAR(fractions[record_count / 2], 0.5, 0.12);  // htslib reads 64 KiB ahead, of about 590.
+  EXPECT_NEAR(fractions[record_count / 2], 0.5, 0.12);
   EXPECT_EQ(fractions.back(), 1.0);
 }
 

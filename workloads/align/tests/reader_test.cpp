@@ -121,7 +121,7 @@ TEST(Reader, PathsThatAreNotFilesAreNamed) {
   const ScratchFolder folder;
   EXPECT_THAT([&] { read_sequences(folder / "absent"); }, throws_saying<IoError>(folder / "absent", "No such file"));
   EXPECT_THAT([&] { read_sequences(folder.path()); }, throws_saying<BadInput>(folder.path().string(), "directory"));
-  // htslib would read this one as an inline URL.
+  // It is a path, though it looks like an inline URL.
   EXPECT_THAT([] { read_sequences("data:,>a"); }, throws_saying<IoError>("No such file"));
 }
 

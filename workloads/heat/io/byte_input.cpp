@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "text/descriptor_stream.hpp"
+#include "text/descriptor.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::heat {

@@ -1,0 +1,69 @@
+#include "text/unzipped_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "text/descriptor.hpp"
+#include "yoke/error.hpp"
+
+namespace yoke::text {
+
+UnzippedFile::UnzippedFile(const std::string& path)
+    : origin_(path == "-" ? "standard input" : path),
+      file_(path == "-" ? fdopen(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), "r") : std::fopen(path.c_str(), "re")),
+      input_(std::size_t{128} * 1024) {
+  if (!file_) throw_io_error("open", origin_);
+  struct stat status {};
+  if (fstat(fileno(file_.get()), &status) != 0) throw_io_error("read", origin_);
+  if (S_ISDIR(status.st_mode)) throw BadInput(fmt::format("{} is a directory; name a file in it", origin_));
+  if (S_ISREG(status.st_mode)) size_ = status.st_size;
+
+  is_gzip_ = has_input() && fetched_ >= 2 && input_[0] == 0x1F && input_[1] == 0x8B;
+  constexpr int gzip_alone = 16;
+  if (is_gzip_ && inflateInit2(&stream_, MAX_WBITS + gzip_alone) != Z_OK) throw std::bad_alloc();
+}
+
+bool UnzippedFile::has_input() {
+  if (stream_.avail_in > 0) return true;
+  stream_.next_in = input_.data();
+  stream_.avail_in = std::fread(input_.data(), 1, input_.size(), file_.get());
+  if (std::ferror(file_.get()) != 0) throw_io_error("read", origin_);
+  fetched_ += stream_.avail_in;
+  return stream_.avail_in > 0;
+}
+
+std::size_t UnzippedFile::read(std::span<char> bytes) {
+  if (is_gzip_) return unzip(bytes);
+  const std::size_t count = has_input() ? std::min<std::size_t>(stream_.avail_in, bytes.size()) : 0;
+  std::copy_n(stream_.next_in, count, bytes.begin());
+  stream_.next_in += count;
+  stream_.avail_in -= count;
+  return count;
+}
+
+std::size_t UnzippedFile::unzip(std::span<char> bytes) {
+  stream_.next_out = reinterpret_cast<Bytef*>(bytes.data());
+  stream_.avail_out = bytes.size();
+  while (stream_.avail_out > 0 && (has_input() || is_open_)) {
+    if (!is_open_) {
+      extra_field_ = {};
+      header_ = {.extra = extra_field_.data(), .extra_max = 2};
+      inflateReset(&stream_);
+      inflateGetHeader(&stream_, &header_);
+    }
+    const int status = inflate(&stream_, Z_NO_FLUSH);
+    if (status == Z_MEM_ERROR) throw std::bad_alloc();
+    if (status != Z_OK && status != Z_STREAM_END) throw BadInput("the gzip data is truncated or corrupt");
+    is_open_ = status == Z_OK;
+  }
+  const bool ends_in_bgzf = stream_.avail_out > 0 && extra_field_[0] == 'B' && extra_field_[1] == 'C';
+  if (ends_in_bgzf && stream_.total_out > 0)
+    throw BadInput("the gzip data is truncated: it lacks BGZF's end-of-file block");
+  return bytes.size() - stream_.avail_out;
+}
+
+}  // namespace yoke::text
