@@ -119,7 +119,7 @@ void race_openmm(const Solute& solute, std::size_t waters) {
 void race_cores(const Solute& solute, std::size_t waters) {
   print_heading(fmt::format("Sixteen chains with {} waters", waters));
   const solvate::Settings settings{.waters = waters, .chains = 16, .warm_up_steps = 500};
-  const std::int64_t steps = solute.steps_for(4e8, waters);
+  const std::int64_t steps = solute.steps_for(8e8, waters);
   Chains on_one(solute, settings, solvating_cores());
   Chains on_all(solute, settings, solvating_cores());
   const std::array rivals{Rival{"one core",

@@ -92,11 +92,13 @@ class SolvateRun {
     if (folder_.has_resumed()) {
       say(fmt::format("going on from the checkpoint in {}, after {} steps of all chains", flags_.folder,
                       progress().steps));
+      if (flags_.goal.steps && progress().steps == progress().planned_steps)
+        say("that is enough; the results are of them all");
     }
     sample();
     bar_.clear();
     const solvate::Report report = sampler_.report(flags_.goal);
-    Json summary = solvation_summary(report, flags_.settings, sampler_.wall_radius());
+    Json summary = solvation_summary(report, flags_.settings, flags_.goal, sampler_.wall_radius());
     folder_.write_results(report, summary);
     devices_.finish();
     for (const std::string& warning : report.warnings) say("warning: " + warning);

@@ -37,6 +37,7 @@ Json json_of(const solvate::RotorReport& report) {
   const auto [first, second, third, fourth] = report.rotor.atoms;
   return {{"atoms", {first + 1, second + 1, third + 1, fourth + 1}},
           {"start_degrees", report.start_angle * 180 / std::numbers::pi},
+          {"spread_degrees", report.spread * 180 / std::numbers::pi},
           {"share_away", report.away},
           {"r_hat", or_null(report.r_hat)}};
 }
@@ -61,7 +62,8 @@ Json json_of(const solvate::ConformerReport& report, std::size_t number) {
 
 }  // namespace
 
-Json solvation_summary(const solvate::Report& report, const solvate::Settings& settings, double wall_radius) {
+Json solvation_summary(const solvate::Report& report, const solvate::Settings& settings, const solvate::Goal& goal,
+                       double wall_radius) {
   Json summary{{"units", {{"energy", "kcal/mol"}, {"length", "angstrom"}, {"time", "fs"}, {"temperature", "K"}}},
                {"waters", settings.waters},
                {"wall_radius", wall_radius},
@@ -71,7 +73,12 @@ Json solvation_summary(const solvate::Report& report, const solvate::Settings& s
                {"warm_up_steps", settings.warm_up_steps},
                {"seed", settings.seed},
                {"precision", settings.precision == solvate::Precision::full ? "double" : "single"},
-               {"split", settings.splits}};
+               {"split", settings.splits},
+               {"frame_every", settings.frame_every},
+               {"goal", goal.steps ? Json{{"steps", *goal.steps}}
+                                   : Json{{"error", goal.error},
+                                          {"environment_steps", goal.environment_steps},
+                                          {"max_environments", goal.max_environments}}}};
   summary.update(json_of(report.overall));
   summary["converged"] = std::ranges::all_of(report.conformers, has_converged);
   summary["warnings"] = report.warnings;
@@ -105,6 +112,7 @@ std::string conformer_table(const solvate::Report& report) {
                 {"acceptance", or_null(averages.acceptance())},
                 {"chains", averages.chains},
                 {"departed_chains", conformer.departed_chains.size()},
+                {"energies_converged", conformer.energies_converged},
                 {"converged", has_converged(conformer)}});
     rows.push_back(row);
   }
@@ -119,7 +127,8 @@ std::string torsion_table(const solvate::Report& report) {
       rows.back().update(json_of(rotor));
     }
   }
-  return rows.empty() ? "conformer\tatoms\tstart_degrees\tshare_away\tr_hat\n" : ReportFlags().format("torsions", rows);
+  return rows.empty() ? "conformer\tatoms\tstart_degrees\tspread_degrees\tshare_away\tr_hat\n"
+                      : ReportFlags().format("torsions", rows);
 }
 
 std::string trace_table(const solvate::Report& report) {

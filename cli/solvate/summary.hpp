@@ -8,7 +8,8 @@
 namespace yoke::cli {
 
 /// It has no timings, so equal runs give equal bytes.
-Json solvation_summary(const solvate::Report& report, const solvate::Settings& settings, double wall_radius);
+Json solvation_summary(const solvate::Report& report, const solvate::Settings& settings, const solvate::Goal& goal,
+                       double wall_radius);
 
 std::string conformer_table(const solvate::Report& report);
 std::string torsion_table(const solvate::Report& report);

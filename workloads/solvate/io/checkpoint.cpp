@@ -8,7 +8,7 @@
 #include <cmath>
 #include <fstream>
 
-#include "text/descriptor_stream.hpp"
+#include "text/descriptor.hpp"
 
 namespace yoke::solvate {
 namespace {

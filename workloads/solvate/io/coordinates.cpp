@@ -13,6 +13,9 @@
 namespace yoke::solvate {
 namespace {
 
+constexpr std::string_view unknown_format =
+    "is neither a PDB file, with ATOM or HETATM records, nor an inpcrd, with a count on line 2 and then numbers";
+
 void check_atom_count(const Lines& lines, std::size_t atoms, const Molecule& molecule) {
   if (atoms <= molecule.atoms.size() + 3 * max_waters) return;
   lines.reject_line(fmt::format("there are more atoms than the solute and {} waters, which is the limit", max_waters));
@@ -40,6 +43,7 @@ std::optional<std::size_t> atom_count_on(std::string_view line) {
 Coordinates read_inpcrd(Lines& lines, std::size_t atoms, const Molecule& molecule) {
   constexpr std::size_t width = 12;
   check_atom_count(lines, atoms, molecule);
+  if (lines.has_line() && lines.line().find('.') == std::string::npos) lines.reject_file(unknown_format);
   Coordinates coordinates(atoms);
   std::size_t count = 0;
   for (; lines.has_line() && count <= 6 * atoms + 6; lines.advance()) {
@@ -82,13 +86,16 @@ class PdbReader {
     if (is_open_) reject("it has no ENDMDL, so the file is cut short");
     end_model();
     if (models_.empty()) {
-      lines_.reject_file("is neither a PDB file, with ATOM or HETATM records, nor an inpcrd, with a count on line 2");
+      lines_.reject_file(unknown_format);
     }
     return std::move(models_);
   }
 
  private:
   void take_atom() {
+    if (!lines_.field(16, 1).empty() && in_capitals(lines_.field(16, 1)) != "A") {
+      lines_.reject_line("the atom has an alternate location; give each conformer a MODEL of its own");
+    }
     check_atom_count(lines_, atoms_.size() + 1, molecule_);
     if (atoms_.size() < molecule_.atoms.size()) {
       names_.push_back(in_capitals(lines_.field(12, 4)));

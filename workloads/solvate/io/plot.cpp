@@ -14,9 +14,9 @@ constexpr double panel_height = 290;
 constexpr double left_margin = 80;
 constexpr double legend_width = 130;
 constexpr std::size_t most_lines = 64;
-/// Those of Okabe and Ito, which the colour-blind can tell apart.
+/// Those of Okabe and Ito, which the colour-blind can tell apart, with grey for their faint yellow.
 constexpr std::array<std::string_view, 8> line_colours{"#0072b2", "#e69f00", "#009e73", "#cc79a7",
-                                                       "#56b4e9", "#d55e00", "#000000", "#f0e442"};
+                                                       "#56b4e9", "#d55e00", "#000000", "#999999"};
 
 /// From values to the page, with ticks at round numbers.
 struct Axis {

@@ -14,6 +14,7 @@ namespace {
 constexpr double greatest_r_hat = 1.05;
 constexpr double fewest_effective_samples = 50;
 constexpr double lowest_acceptance = 0.3;
+constexpr double one_well = 20 * degree;
 constexpr double tolerated_share_away = 0.05;
 
 /// Every `stride`th chain, from `first` on.
@@ -73,7 +74,11 @@ std::optional<std::string> flaw_in(std::string_view name, const Estimate& estima
   return std::nullopt;
 }
 
+/// Then the samples are mostly the ends of warm-ups, which no Metropolis test has seen.
+bool is_stuck(const Averages& averages) { return averages.acceptance().value_or(1) < 0.05; }
+
 std::optional<std::string> flaw_in_energies(const Study& study, const Goal& goal, const Averages& averages) {
+  if (is_stuck(averages)) return "hardly any move was accepted";
   if (study.settings.waters > 0) {
     if (auto flaw = flaw_in("solute-water energy", averages.solute_water_energy, goal)) return flaw;
   }
@@ -92,13 +97,23 @@ std::vector<RotorReport> rotor_reports(const Study& study, const ChainGroup& gro
   std::vector<RotorReport> reports;
   for (std::size_t index = 0; index < study.rotors.size(); ++index) {
     const std::int64_t away = group.sum([index](const Chain& chain) { return chain.rotors[index].samples_away; });
-    reports.push_back(
-        {study.rotors[index], study.conformers[conformer].rotor_angles[index],
-         static_cast<double>(away) / static_cast<double>(std::max<std::int64_t>(samples, 1)),
-         std::max(group.estimate([index](const Chain& chain) { return &chain.rotors[index].cosine; }).r_hat,
-                  group.estimate([index](const Chain& chain) { return &chain.rotors[index].sine; }).r_hat)});
+    const Estimate cosine = group.estimate([index](const Chain& chain) { return &chain.rotors[index].cosine; });
+    const Estimate sine = group.estimate([index](const Chain& chain) { return &chain.rotors[index].sine; });
+    const double resultant = std::clamp(std::hypot(cosine.mean.value_or(1), sine.mean.value_or(0)), 1e-9, 1.0);
+    reports.push_back({study.rotors[index], study.conformers[conformer].rotor_angles[index],
+                       static_cast<double>(away) / static_cast<double>(std::max<std::int64_t>(samples, 1)),
+                       std::max(cosine.r_hat, sine.r_hat),
+                       std::sqrt(2 * std::log(1 / resultant)) / study.rotors[index].symmetry});
   }
   return reports;
+}
+
+std::optional<std::string> flaw_in_torsions(const Study& study, const ConformerReport& report) {
+  const auto r_hat_of = [](const RotorReport& rotor) { return rotor.spread < one_well ? 1 : rotor.r_hat.value_or(1); };
+  const auto slowest = std::ranges::max_element(report.rotors, {}, r_hat_of);
+  if (slowest == report.rotors.end() || r_hat_of(*slowest) <= greatest_r_hat) return std::nullopt;
+  return fmt::format("{} has an R-hat of {:.3f}, above {}", name_of(study, slowest->rotor), r_hat_of(*slowest),
+                     greatest_r_hat);
 }
 
 ConformerReport conformer_report(const Study& study, const Goal& goal, std::span<const Chain> chains,
@@ -111,8 +126,9 @@ ConformerReport conformer_report(const Study& study, const Goal& goal, std::span
   report.strain = report.averages.solute_energy;
   if (report.strain.mean) *report.strain.mean -= report.vacuum_minimum;
   report.energies_converged = !flaw_in_energies(study, goal, report.averages);
-  report.torsions_converged = std::ranges::all_of(
-      report.rotors, [](const RotorReport& rotor) { return rotor.r_hat && *rotor.r_hat <= greatest_r_hat; });
+  report.torsions_converged =
+      !flaw_in_torsions(study, report) &&
+      std::ranges::all_of(report.rotors, [](const RotorReport& rotor) { return rotor.r_hat.has_value(); });
   for (std::size_t chain = conformer; chain < chains.size(); chain += study.conformers.size()) {
     const auto samples = static_cast<double>(chains[chain].cursor.samples);
     if (static_cast<double>(chains[chain].samples_away) > tolerated_share_away * samples) {
@@ -139,13 +155,6 @@ void warn_of(std::string_view problem, FlawOf flaw_of, Report& report) {
   if (flawed.size() > most_listed) list += fmt::format(" and {} more", flawed.size() - most_listed);
   report.warnings.push_back(fmt::format("{}: {}{}", fmt::format(fmt::runtime(problem), list),
                                         flawed.size() > 1 ? "in the first, " : "", example));
-}
-
-std::optional<std::string> flaw_in_torsions(const Study& study, const ConformerReport& report) {
-  const auto slowest = std::ranges::max_element(report.rotors, {}, &RotorReport::r_hat);
-  if (slowest == report.rotors.end() || slowest->r_hat <= greatest_r_hat) return std::nullopt;
-  return fmt::format("{} has an R-hat of {:.3f}, above {}", name_of(study, slowest->rotor), *slowest->r_hat,
-                     greatest_r_hat);
 }
 
 std::optional<std::string> departure_in(const Study& study, const ConformerReport& report) {
@@ -192,9 +201,9 @@ std::vector<TracePoint> trace_of(const Chain& chain) {
 
 }  // namespace
 
-bool energies_have_converged(const Study& study, const Goal& goal, std::span<const Chain> chains,
-                             std::size_t conformer) {
-  return !flaw_in_energies(study, goal, ChainGroup(chains, conformer, study.conformers.size()).averages());
+bool needs_fresh_water(const Study& study, const Goal& goal, std::span<const Chain> chains, std::size_t conformer) {
+  const Averages averages = ChainGroup(chains, conformer, study.conformers.size()).averages();
+  return !is_stuck(averages) && flaw_in_energies(study, goal, averages);
 }
 
 Report report_on(const Study& study, const Goal& goal, std::span<const Chain> chains) {
@@ -204,7 +213,7 @@ Report report_on(const Study& study, const Goal& goal, std::span<const Chain> ch
     report.conformers.push_back(conformer_report(study, goal, chains, conformer));
   }
   warn_of(
-      "the energies of {} have not converged, so run for longer",
+      "the energies of {} have not converged, and their errors may be too small",
       [&](const ConformerReport& each) { return flaw_in_energies(study, goal, each.averages); }, report);
   warn_of(
       "the torsions of {} have not converged",

@@ -6,8 +6,8 @@
 
 namespace yoke::solvate {
 
-bool energies_have_converged(const Study& study, const Goal& goal, std::span<const Chain> chains,
-                             std::size_t conformer);
+/// If its energies have not converged, and more samples could mend that.
+bool needs_fresh_water(const Study& study, const Goal& goal, std::span<const Chain> chains, std::size_t conformer);
 
 Report report_on(const Study& study, const Goal& goal, std::span<const Chain> chains);
 

@@ -111,9 +111,9 @@ void check_molecule(const Molecule& molecule) {
 void check_coordinates(const Molecule& molecule, const Coordinates& coordinates) {
   const std::size_t solute = molecule.atoms.size();
   if (coordinates.size() < solute || (coordinates.size() - solute) % 3 != 0) {
-    throw InvalidArgument(
-        fmt::format("there are {} atoms, but the molecule has {}, and only whole waters may follow them",
-                    coordinates.size(), solute));
+    throw InvalidArgument(fmt::format(
+        "there are {} atoms, but the molecule has {}{}", coordinates.size(), solute,
+        coordinates.size() < solute ? "; are hydrogens missing?" : ", and only whole waters may follow them"));
   }
   if (coordinates.size() > solute + 3 * max_waters) {
     throw InvalidArgument(
@@ -125,13 +125,19 @@ void check_coordinates(const Molecule& molecule, const Coordinates& coordinates)
     throw InvalidArgument(fmt::format("atom {} lies at {}, {}, {}; coordinates must be numbers within {:g} A of 0",
                                       atom_label(molecule, atom), x, y, z, greatest_number));
   }
+  const auto is_short = [&](const Bond& bond) {
+    return distance_between(coordinates, bond.atoms[0], bond.atoms[1]) < bond.length / 2;
+  };
+  if (molecule.bonds.size() > 1 && std::ranges::all_of(molecule.bonds, is_short)) {
+    throw InvalidArgument("every bond has less than half its length; are the coordinates in angstroms?");
+  }
   check_spots(molecule, coordinates);
 }
 
 void check_bonds(const Molecule& molecule, const Coordinates& coordinates, double slack) {
   const auto check = [&](std::size_t first, std::size_t second, double length, std::string_view advice) {
     const double distance = distance_between(coordinates, first, second);
-    if (distance <= length + slack) return;
+    if (distance <= length + slack && distance >= length / 2) return;
     throw InvalidArgument(fmt::format("atoms {} and {} are {:.2f} A apart, but their bond is {:.2f} A long; {}",
                                       atom_label(molecule, first), atom_label(molecule, second), distance, length,
                                       advice));

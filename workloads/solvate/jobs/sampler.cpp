@@ -84,7 +84,7 @@ class SamplingRun {
     for (std::size_t chain = conformer; chain < state_.chains.size(); chain += stride) {
       if (left_for(chain) > 0) return;
     }
-    if (energies_have_converged(study_, goal_, state_.chains, conformer)) return;
+    if (!needs_fresh_water(study_, goal_, state_.chains, conformer)) return;
     for (std::size_t chain = conformer; chain < state_.chains.size(); chain += stride) {
       state_.chains[chain].begin_next_environment();
     }

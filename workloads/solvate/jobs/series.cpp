@@ -6,9 +6,6 @@
 namespace yoke::solvate {
 namespace {
 
-/// With fewer, the error is itself too uncertain; with more, blocks are shorter and less independent.
-constexpr std::size_t wanted_blocks = 16;
-
 std::vector<Moments> parts_of(std::span<const Series* const> chains, std::size_t parts_each) {
   std::vector<Moments> parts;
   for (const Series* chain : chains) {
@@ -33,6 +30,37 @@ std::optional<double> split_r_hat(std::span<const Series* const> chains) {
   }
   if (within == 0 || means.count < 2) return std::nullopt;
   return std::sqrt(1 - means.count / samples + means.squares / (means.count - 1) / (within / means.count));
+}
+
+/// The variance of the mean, from the covariances of bins within each chain. They are summed over ever longer lags for
+/// as long as two in a row add up to more than 0 (Geyer 1992). So chains that never mix count as one sample each.
+std::optional<double> variance_of_mean(std::span<const Series* const> chains, const Moments& all) {
+  struct Covariance {
+    double sum = 0;
+    double weight = 0;  ///< Of all pairs of samples.
+  };
+  const auto add_lag = [&](std::size_t lag, Covariance& total) {
+    for (const Series* chain : chains) {
+      for (std::size_t bin = lag; bin < chain->bins.size(); ++bin) {
+        const Moments& early = chain->bins[bin - lag];
+        const Moments& late = chain->bins[bin];
+        const double weight = (lag == 0 ? 1 : 2) * early.count * late.count / (all.count * all.count);
+        total.sum += weight * (early.mean - all.mean) * (late.mean - all.mean);
+        total.weight += weight;
+      }
+    }
+  };
+  Covariance total;
+  add_lag(0, total);
+  for (std::size_t lag = 1;; lag += 2) {
+    Covariance longer = total;
+    add_lag(lag, longer);
+    add_lag(lag + 1, longer);
+    if (longer.sum <= total.sum || longer.weight > 0.75) break;
+    total = longer;
+  }
+  // Measured from their own mean, the samples look closer than they are.
+  return total.weight < 1 ? std::optional(total.sum / (1 - total.weight)) : std::nullopt;
 }
 
 }  // namespace
@@ -66,19 +94,15 @@ Moments Series::part(std::size_t index, std::size_t parts) const {
 }
 
 Estimate estimate_from(std::span<const Series* const> chains) {
-  const std::vector<Moments> blocks = parts_of(chains, (wanted_blocks + chains.size() - 1) / chains.size());
-  if (blocks.empty()) return {};
   Moments all;
-  for (const Moments& block : blocks) all.merge(block);
-  if (blocks.size() == 1) return {.mean = all.mean};
+  for (const Moments& chain : parts_of(chains, 1)) all.merge(chain);
+  if (all.count == 0) return {};
+  const std::optional<double> error_squared = variance_of_mean(chains, all);
+  if (!error_squared) return {.mean = all.mean};
 
-  double scatter = 0;
-  for (const Moments& block : blocks) scatter += std::pow(block.count / all.count * (block.mean - all.mean), 2);
-  const auto block_count = static_cast<double>(blocks.size());
-  const double error_squared = scatter * block_count / (block_count - 1);
   const double variance = all.squares / (all.count - 1);
-  Estimate estimate{all.mean, std::sqrt(error_squared), std::sqrt(variance), std::nullopt, split_r_hat(chains)};
-  if (variance > 0) estimate.effective_samples = std::min(variance / error_squared, all.count);
+  Estimate estimate{all.mean, std::sqrt(*error_squared), std::sqrt(variance), std::nullopt, split_r_hat(chains)};
+  if (variance > 0) estimate.effective_samples = std::min(variance / *error_squared, all.count);
   return estimate;
 }
 

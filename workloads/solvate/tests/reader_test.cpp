@@ -102,7 +102,12 @@ TEST_F(SolvateReaders, NameWhatIsWrongWithCoordinates) {
   expect_refusal(prmtop, replaced(inpcrd, "(15\n).{12}", "$1************"), "line 3");
   expect_refusal(prmtop, replaced(inpcrd, "(15\n).{12}", "$1         NaN"), "NaN");
   expect_refusal(prmtop, prmtop, "is a topology");
+  expect_refusal(prmtop, "15\nan XYZ file\nC 0.0 0.0 0.0\n", "neither a PDB file");
+  expect_refusal(prmtop, replaced(pdb, " HO  MOL", " HO BMOL"), "alternate location");
   Coordinates spoilt = gauche;
+  for (Point& point : spoilt) point = {point[0] / 10, point[1] / 10, point[2] / 10};
+  expect_refusal(prmtop, inpcrd_of(spoilt), "in angstroms?");
+  spoilt = gauche;
   spoilt[9] = spoilt[2];
   expect_refusal(prmtop, inpcrd_of(spoilt), "atoms 3 (C3) and 10 (H5) overlap");
   spoilt = gauche;

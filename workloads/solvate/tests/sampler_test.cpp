@@ -110,6 +110,15 @@ TEST(SolvateSampler, TakesFreshWaterUntilTheErrorIsMet) {
   EXPECT_THAT(met.environments, AllOf(::testing::Gt(1), ::testing::Lt(100)));
 }
 
+TEST(SolvateSampler, ChainsThatCannotMoveHaveNotConverged) {
+  const Goal lax{.error = 100, .environment_steps = 100};
+  const Settings unstable{.waters = 0, .chains = 128, .time_step = 20, .trajectory_steps = 10, .warm_up_steps = 100};
+  const Report report = sampled(unstable, lax).report(lax);
+  EXPECT_FALSE(report.conformers[0].energies_converged);
+  EXPECT_EQ(report.conformers[0].environments, 1);
+  EXPECT_THAT(report.warnings, Contains(HasSubstr("hardly any move was accepted")));
+}
+
 /// The minima are those of OpenMM 8.6.1's minimiser.
 TEST(SolvateSampler, MeasuresStrainFromTheNearestMinimum) {
   const Report report = sampled(tiny_droplets, {100}).report({100});
@@ -128,6 +137,7 @@ TEST(SolvateSampler, WarnsOfChainsThatLeaveTheirConformer) {
   const Report cold = report_at(50);
   EXPECT_THAT(cold.conformers[1].departed_chains, IsEmpty());
   EXPECT_NEAR(std::fabs(cold.conformers[1].rotors.at(0).start_angle), 65 * degree, 0.01);
+  EXPECT_TRUE(cold.conformers[1].torsions_converged);
   const Report hot = report_at(2000);
   EXPECT_THAT(hot.conformers[1].departed_chains, ElementsAre(1, 3));
   EXPECT_THAT(hot.warnings, Contains(HasSubstr("chains have left conformers 1, 2")));

@@ -48,6 +48,11 @@ TEST(SolvateSeries, ErrorsAllowForCorrelation) {
   EXPECT_NEAR(squared_errors * 2 * samples * (1 - correlation) / (1 + correlation), 1, 0.2);
 }
 
+TEST(SolvateSeries, ChainsThatNeverMixAreOneSampleEach) {
+  const Estimate frozen = estimate_of({std::vector(90, 1.0), std::vector(90, 2.0), std::vector(90, 6.0)});
+  EXPECT_NEAR(frozen.error.value_or(0), std::sqrt(7.0 / 3), 1e-9);
+}
+
 TEST(SolvateSeries, LeavesEmptyWhatIsNotDefined) {
   EXPECT_EQ(estimate_of({{}, {}}).mean, std::nullopt);
   EXPECT_EQ(estimate_of({{3}}).mean, 3);

@@ -12,7 +12,7 @@ namespace yoke::solvate {
 /// A thermal average. What the samples are too few or too alike to define is empty.
 struct Estimate {
   std::optional<double> mean;
-  std::optional<double> error;      ///< One standard error, from the means of blocks.
+  std::optional<double> error;      ///< One standard error, from the means of blocks and their correlation.
   std::optional<double> deviation;  ///< Of single samples.
   std::optional<double> effective_samples;
   std::optional<double> r_hat;  ///< Split: over the halves of all chains.
@@ -45,6 +45,8 @@ struct RotorReport {
   double away = 0;
   /// The greater of those of its cosine and sine.
   std::optional<double> r_hat;
+  /// The circular standard deviation of its samples. Below 20° they lie in one well, and R-hat does not count.
+  double spread = 0;
 };
 
 struct ConformerReport {
