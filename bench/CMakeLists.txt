@@ -1,5 +1,4 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
-find_package(OpenSSL 3 REQUIRED)
 find_package(TBB REQUIRED)
 pkg_check_modules(parasail REQUIRED IMPORTED_TARGET parasail-1)
 pkg_search_module(starpu REQUIRED IMPORTED_TARGET starpu-1.3 starpu-1.4)
@@ -27,14 +26,14 @@ set_property(SOURCE npb/residual.cpp PROPERTY COMPILE_OPTIONS
   "$<$<STREQUAL:$<TARGET_PROPERTY:NAME>,scalar_residual>:-fno-tree-vectorize;-fno-openmp-simd;-Wno-unknown-pragmas>")
 
 add_executable(yoke_bench
-  main.cpp npb/experiments.cpp npb/whole_process.cpp heat/grid_loop.cpp heat/solver.cpp align/in_process.cpp align/whole_process.cpp phylo/mrbayes.cpp phylo/traversals.cpp phylo/with_beagle.cpp
+  main.cpp npb/experiments.cpp npb/whole_process.cpp heat/grid_loop.cpp heat/solver.cpp align/from_python.cpp align/in_process.cpp align/whole_process.cpp phylo/mrbayes.cpp phylo/traversals.cpp phylo/with_beagle.cpp
   phylo/with_libpll.cpp server/bare_tls.cpp server/served.cpp server/transport.cpp solvate/sampling.cpp
   support/process.cpp support/race.cpp tasks/comparison.cpp)
 target_link_libraries(yoke_bench PRIVATE
   openmp_loops scalar_residual vector_residual yoke_npb yoke::grid yoke_heat yoke_solvate yoke_align yoke_align_internals yoke_beside_beagle OpenSSL::SSL PkgConfig::parasail pll fmt::fmt)
 target_compile_definitions(yoke_bench PRIVATE
   YOKE_PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" YOKE_SIMULATED_DATA="${YOKE_SIMULATED_DATA}"
-  YOKE_MPIRUN="$<$<BOOL:${YOKE_WITH_MPI}>:${MPIEXEC_EXECUTABLE}>" YOKE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  YOKE_MPIRUN="$<$<BOOL:${YOKE_HAS_MPI}>:${MPIEXEC_EXECUTABLE}>" YOKE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   YOKE_PYTHON="${YOKE_TOOLS}/python")
 add_dependencies(yoke_bench parasail_align simulate_sequences time_tasks yoke_command)
 

@@ -8,6 +8,8 @@ void bench_protein_search();
 void bench_short_pairs();
 void bench_huge_pair();
 void bench_two_threads();
+void bench_start();
+void bench_python();
 void bench_tasks();
 void bench_transport();
 void bench_served_alignment();

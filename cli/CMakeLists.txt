@@ -1,16 +1,16 @@
-find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(spdlog REQUIRED)
-
 add_library(yoke_cli OBJECT
-  main.cpp align.cpp bench.cpp devices.cpp heat.cpp npb.cpp phylo.cpp serve.cpp solvate.cpp status.cpp
-  align/flags.cpp align/npy.cpp align/scoring_flags.cpp align/sources.cpp heat/flags.cpp heat/outputs.cpp
-  solvate/energy.cpp solvate/folder.cpp solvate/run.cpp solvate/summary.cpp
-  support/device_flags.cpp support/flags.cpp support/output_file.cpp support/progress_bar.cpp support/report.cpp)
+  main.cpp bench.cpp devices.cpp serve.cpp status.cpp
+  support/completion.cpp support/device_flags.cpp support/flags.cpp support/manual_page.cpp support/output_file.cpp
+  support/progress_bar.cpp support/report.cpp)
+if(YOKE_WITH_WORKLOADS)
+  target_sources(yoke_cli PRIVATE
+    workloads.cpp align.cpp heat.cpp npb.cpp phylo.cpp solvate.cpp
+    align/flags.cpp align/npy.cpp align/scoring_flags.cpp heat/flags.cpp heat/outputs.cpp
+    solvate/energy.cpp solvate/folder.cpp solvate/run.cpp solvate/summary.cpp)
+else()
+  target_sources(yoke_cli PRIVATE without_workloads.cpp)
+endif()
 target_include_directories(yoke_cli PRIVATE .)
-foreach(workload align heat npb phylo solvate)
-  target_include_directories(yoke_cli PRIVATE $<TARGET_PROPERTY:yoke_${workload},INTERFACE_INCLUDE_DIRECTORIES>)
-endforeach()
 target_compile_definitions(yoke_cli PRIVATE YOKE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(yoke_cli PRIVATE yoke_api CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json spdlog::spdlog)
 # CLI11's headers dominate the time to compile, and nothing here is hot.
@@ -20,10 +20,22 @@ target_compile_options(yoke_cli PRIVATE -O1)
 foreach(variant ${YOKE_VARIANTS})
   yoke_variant_suffix(${variant})
   add_executable(yoke_command${suffix})
-  target_link_libraries(yoke_command${suffix} PRIVATE
-    yoke_cli yoke_align${suffix} yoke_heat${suffix} yoke_npb${suffix} yoke_phylo${suffix} yoke_solvate${suffix})
+  target_link_libraries(yoke_command${suffix} PRIVATE yoke_cli yoke${suffix})
   set_target_properties(yoke_command${suffix} PROPERTIES OUTPUT_NAME yoke${suffix})
 endforeach()
+foreach(workload ${YOKE_WORKLOADS})
+  target_include_directories(yoke_cli PRIVATE ${PROJECT_SOURCE_DIR}/workloads/${workload}/include)
+  target_link_libraries(yoke_command PRIVATE yoke::${workload})
+  if(TARGET yoke_command_emulated)
+    target_link_libraries(yoke_command_emulated PRIVATE yoke_${workload}_emulated)
+  endif()
+endforeach()
+
+if(NOT CMAKE_CROSSCOMPILING)
+  add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/yoke.1
+    COMMAND yoke_command --manual-page > ${PROJECT_BINARY_DIR}/yoke.1 DEPENDS yoke_command)
+  add_custom_target(manual_page ALL DEPENDS ${PROJECT_BINARY_DIR}/yoke.1)
+endif()
 
 if(YOKE_BUILD_TESTS)
   add_subdirectory(tests)

@@ -8,9 +8,30 @@
 #include "commands.hpp"
 #include "support/flags.hpp"
 #include "support/progress_bar.hpp"
+#include "yoke/align/align.hpp"
 
 namespace yoke::cli {
 namespace {
+
+using align::SampledSource;
+
+/// A database's targets, read again.
+class DatabaseSource final : public align::SequenceSource {
+ public:
+  DatabaseSource(const align::Database& database, std::string origin)
+      : database_(database), origin_(std::move(origin)) {}
+
+  std::optional<align::Sequence> next() override {
+    if (taken_ == database_.size()) return std::nullopt;
+    return *database_.at(taken_++);
+  }
+  std::string origin() const override { return origin_; }
+
+ private:
+  const align::Database& database_;
+  std::string origin_;
+  std::size_t taken_ = 0;
+};
 
 /// One run of `yoke align`. It opens everything first, so that no mistake shows only after the work.
 class AlignRun {
@@ -20,9 +41,9 @@ class AlignRun {
         bar_(!flags.quiet),
         devices_(devices),
         output_(flags.output),
-        queries_(flags.queries),
-        targets_(flags.targets),
-        scoring_(flags.scoring.resolve(queries_, targets_)),
+        queries_(align::read_sequences(flags.queries)),
+        targets_(align::read_sequences(flags.targets)),
+        scoring_(with_users_options([&] { return choose_scoring(flags.scoring, queries_, targets_); })),
         aligner_(with_users_options([this] { return align::Aligner(devices_.pool(), options()); })) {
     if (flags.chosen_format() == align::Format::bam && output_.is_terminal()) {
       throw UsageError("BAM is binary; name a file with -o, or use a pipe");

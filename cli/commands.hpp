@@ -17,6 +17,10 @@ void add_serve_command(CLI::App& program);
 void add_solvate_command(CLI::App& program);
 void add_status_command(CLI::App& program);
 
+/// Those of the tools that this build has.
+void add_workload_commands(CLI::App& program);
+
 void register_bench_kernels(Registry& registry);
+void register_workload_kernels(Registry& registry);
 
 }  // namespace yoke::cli

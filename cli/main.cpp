@@ -5,7 +5,9 @@
 #include <iostream>
 
 #include "commands.hpp"
+#include "support/completion.hpp"
 #include "support/flags.hpp"
+#include "support/manual_page.hpp"
 
 namespace {
 
@@ -21,6 +23,18 @@ std::string chosen_command(const CLI::App& program) {
 int refuse_usage(const CLI::App& program, std::string_view cause) {
   std::cerr << fmt::format("{0}: {1}\nSee '{0} --help'.\n", chosen_command(program), cause);
   return wrong_usage;
+}
+
+/// For the build and for bash, and so not in the help.
+bool describes_itself(const CLI::App& program, const std::vector<std::string>& arguments) {
+  if (arguments == std::vector<std::string>{"--manual-page"}) {
+    std::cout << yoke::cli::manual_page(program);
+    return true;
+  }
+  if (arguments.size() < 2 || arguments[0] != "--complete") return false;
+  for (const std::string& word : yoke::cli::completions(program, std::span(arguments).subspan(1)))
+    std::cout << word << '\n';
+  return true;
 }
 
 int run(CLI::App& program, int argc, char** argv) {
@@ -53,16 +67,12 @@ int main(int argc, char** argv) try {
   program.set_version_flag("--version", "yoke " YOKE_VERSION);
   program.require_subcommand(1);
   program.get_formatter()->column_width(34);
-  yoke::cli::add_align_command(program);
-  yoke::cli::add_phylo_command(program);
-  yoke::cli::add_heat_command(program);
-  yoke::cli::add_solvate_command(program);
-  yoke::cli::add_npb_command(program);
+  yoke::cli::add_workload_commands(program);
   yoke::cli::add_serve_command(program);
   yoke::cli::add_status_command(program);
   yoke::cli::add_devices_command(program);
   yoke::cli::add_bench_command(program);
-  return run(program, argc, argv);
+  return describes_itself(program, {argv + std::min(argc, 1), argv + argc}) ? 0 : run(program, argc, argv);
 } catch (const std::exception& error) {
   std::cerr << "yoke: " << error.what() << '\n';
   return failed_run;

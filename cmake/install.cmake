@@ -1,22 +1,72 @@
-# What `cmake --install` gives: the command, and the runtime as the package `yoke`. The tree can be moved.
+# What `cmake --install` gives beside the libraries, and the Debian package of it all. The tree can be moved.
 
-include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
-file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_target_properties(yoke_command PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
-set_target_properties(yoke PROPERTIES INSTALL_RPATH $ORIGIN)  # where it finds the MPI module
-
-install(TARGETS yoke_command)
-install(TARGETS yoke_beagle LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/yoke/beagle NAMELINK_SKIP)
-install(TARGETS yoke yoke_api yoke_loop_options yoke_with_loops EXPORT yoke INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-if(YOKE_WITH_MPI)
-  install(TARGETS yoke_mpi LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+# The command, its manual page and its completion.
+if(SKBUILD)
+  # A script that looked for the package would take longer to start than a short job takes. So the command itself goes
+  # where pip puts scripts, and looks for its libraries in each place where pip may have put them.
+  set(command_folder ${SKBUILD_SCRIPTS_DIR})
+  set(data_folder ${SKBUILD_DATA_DIR}/share)
+  find_package(Python REQUIRED COMPONENTS Interpreter)
+  set(python python${Python_VERSION_MAJOR}.${Python_VERSION_MINOR})
+  set(to_libraries lib/${python}/site-packages lib64/${python}/site-packages lib/${python}/dist-packages lib/python .)
+  list(TRANSFORM to_libraries REPLACE "(.+)" "../\\1/yoke/${CMAKE_INSTALL_LIBDIR}")
+else()
+  set(command_folder ${CMAKE_INSTALL_BINDIR})
+  set(data_folder ${CMAKE_INSTALL_DATADIR})
+  file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 endif()
-install(DIRECTORY include/yoke TYPE INCLUDE)
-install(FILES examples/yoke.service src/wire/protocol.fbs DESTINATION ${CMAKE_INSTALL_DATADIR}/yoke)
+list(TRANSFORM to_libraries PREPEND $ORIGIN/)
+set_target_properties(yoke_command PROPERTIES INSTALL_RPATH "${to_libraries}")
+install(TARGETS yoke_command DESTINATION ${command_folder})
+install(FILES ${PROJECT_BINARY_DIR}/yoke.1 DESTINATION ${data_folder}/man/man1 OPTIONAL)
+install(FILES cli/completion.bash DESTINATION ${data_folder}/bash-completion/completions RENAME yoke)
 
+# Headers and documents. Each Fortran compiler has its own format of module, so the module ships as source, in this order.
+set(YOKE_FORTRAN_SOURCES yoke_c.f90 yoke_kernels.f90 yoke_events.f90 yoke_tasks.f90 yoke_devices.f90 yoke.f90)
+set(fortran_folder ${CMAKE_INSTALL_DATADIR}/yoke/fortran)
+install(DIRECTORY include/yoke TYPE INCLUDE)
+foreach(source ${YOKE_FORTRAN_SOURCES})
+  install(FILES bindings/fortran/${source} DESTINATION ${fortran_folder})
+endforeach()
+install(FILES examples/yoke.service src/wire/protocol.fbs DESTINATION ${CMAKE_INSTALL_DATADIR}/yoke)
+install(FILES LICENSE README.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+
+# For find_package.
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/yoke)
-install(EXPORT yoke NAMESPACE yoke:: FILE yoke-config.cmake DESTINATION ${package_folder})
-write_basic_package_version_file(yoke-config-version.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES ${PROJECT_BINARY_DIR}/yoke-config-version.cmake DESTINATION ${package_folder})
+install(TARGETS yoke_api yoke_loop_options yoke_with_loops EXPORT yoke INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(EXPORT yoke NAMESPACE yoke:: FILE yoke-targets.cmake DESTINATION ${package_folder})
+configure_package_config_file(cmake/yoke-config.cmake.in package/yoke-config.cmake
+  INSTALL_DESTINATION ${package_folder} PATH_VARS fortran_folder NO_CHECK_REQUIRED_COMPONENTS_MACRO)
+write_basic_package_version_file(package/yoke-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/package/yoke-config.cmake ${PROJECT_BINARY_DIR}/package/yoke-config-version.cmake
+  DESTINATION ${package_folder})
+
+# For pkg-config. A wheel lacks the links that -l needs.
+if(NOT SKBUILD)
+  file(RELATIVE_PATH to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
+  string(REGEX REPLACE "/$" "" to_prefix ${to_prefix})
+  list(TRANSFORM YOKE_FORTRAN_SOURCES PREPEND "\${fortrandir}/" OUTPUT_VARIABLE fortran_sources)
+  list(JOIN fortran_sources " " fortran_sources)
+  configure_file(cmake/yoke.pc.in pkgconfig/yoke.pc @ONLY)
+  foreach(workload ${YOKE_WORKLOADS})
+    configure_file(cmake/workload.pc.in pkgconfig/yoke-${workload}.pc @ONLY)
+  endforeach()
+  foreach(name "" ${YOKE_WORKLOADS})
+    string(JOIN - module yoke ${name})
+    install(FILES ${PROJECT_BINARY_DIR}/pkgconfig/${module}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+  endforeach()
+endif()
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The yoke developers" CACHE STRING "The maintainer of the Debian package")
+set(CPACK_PACKAGE_DESCRIPTION "A C++ runtime with C and Fortran interfaces, and the scientific tools that are built on it.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+include(CPack)

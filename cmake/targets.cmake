@@ -23,6 +23,10 @@ if(YOKE_BUILD_TESTS)
   find_package(GTest REQUIRED)
   include(GoogleTest)
   set(YOKE_TEST_COMPILER "" CACHE STRING "Another compiler for the tests' own code; Clang takes half of GCC's time")
+  # Clang 14 cannot read the headers of a later GCC's library.
+  if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU" OR CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13 OR CMAKE_CROSSCOMPILING)
+    set(YOKE_TEST_COMPILER "")
+  endif()
 endif()
 
 function(yoke_compile_as_tests target)

@@ -24,6 +24,6 @@ if(YOKE_HAS_CUDA)
   endif()
 endif()
 
-# plugin/ is a project of its own, which a test builds against the installed package. This shows it to clang-tidy.
-add_library(example_plugin OBJECT EXCLUDE_FROM_ALL plugin/client.cpp plugin/plugin.cpp)
-target_link_libraries(example_plugin PRIVATE yoke::yoke)
+# The folders are projects of their own, which a test builds against the installed package. This shows them to clang-tidy.
+add_library(example_projects OBJECT EXCLUDE_FROM_ALL c/saxpy.c plugin/client.cpp plugin/plugin.cpp)
+target_link_libraries(example_projects PRIVATE yoke::yoke)

@@ -106,7 +106,7 @@ class Conversation {
       case 2: return publish();
       case 3: return find();
       case 4: return slots_ > 0 ? say(wire::CreateCancel(builder_, 0, used_slot())) : say(wire::CreatePing(builder_));
-      case 5: return say(wire::CreateAskStatus(builder_, 0));
+      case 5: return ask();
       case 6: return release();
       case 7:
       case 8:
@@ -139,6 +139,12 @@ class Conversation {
     const wire::Parameter element = type(detail::Passing<In<unsigned>>::parameter);
     say(wire::CreateFindDirect(builder_, usually(++handles_), name.data(), &element));
     if (name == "published" || rarely()) buffers_.emplace_back(handles_, 8);
+  }
+
+  void ask() {
+    if (recipe_.ConsumeBool()) return say(wire::CreateAskStatus(builder_, 0));
+    const std::string name(rarely() ? any_name() : signatures.at(below(signatures.size())).name);
+    say(wire::CreateAskKernelDirect(builder_, 0, name.c_str()));
   }
 
   void release() {

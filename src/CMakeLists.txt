@@ -1,9 +1,5 @@
 # The rooms. Each sees only its own headers and those of the rooms that it links, so none can reach one further down.
 
-pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc)
-find_package(OpenSSL 3 REQUIRED)
-find_package(FlatBuffers NAMES FlatBuffers flatbuffers REQUIRED GLOBAL)
-
 add_library(yoke_api INTERFACE)
 target_include_directories(yoke_api INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(yoke_api INTERFACE cxx_std_20)
@@ -17,8 +13,8 @@ target_compile_options(yoke_loop_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${
   "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;--expt-relaxed-constexpr;-Xcompiler=${through_nvcc}>")
 
 yoke_add_room(core
-  SOURCES affinity.cpp block.cpp buffer.cpp builtin_kernels.cpp dependencies.cpp device.cpp directory.cpp event.cpp
-          event_state.cpp failure.cpp fork.cpp json_text.cpp plugin.cpp queue.cpp recycler.cpp registry.cpp
+  SOURCES affinity.cpp block.cpp buffer.cpp builtin_kernels.cpp c_status.cpp dependencies.cpp device.cpp directory.cpp
+          event.cpp event_state.cpp failure.cpp fork.cpp json_text.cpp plugin.cpp queue.cpp recycler.cpp registry.cpp
           signature_text.cpp trace.cpp units.cpp waiting.cpp
   USES yoke_api fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 yoke_add_room(scheduler
@@ -68,12 +64,15 @@ yoke_add_room(grid
 if(NOT YOKE_HAS_CUDA)
   target_sources(yoke_grid PRIVATE grid/without_toolkit.cpp)
 endif()
+yoke_add_room(c
+  SOURCES buffers.cpp devices.cpp events.cpp kernels.cpp tasks.cpp types.cpp
+  USES yoke_pool)
 
 # What programs and plugins link: the public headers, and the rooms' code without their headers.
 foreach(variant ${YOKE_VARIANTS})
   yoke_variant_suffix(${variant})
   add_library(yoke${suffix} SHARED)
-  foreach(room core scheduler local cpu cuda wire remote pool grid)
+  foreach(room core scheduler local cpu cuda wire remote pool grid c)
     target_sources(yoke${suffix} PRIVATE $<TARGET_OBJECTS:yoke_${room}>)
   endforeach()
   target_link_libraries(yoke${suffix} PUBLIC yoke_api PRIVATE yoke_pool yoke_cudart${suffix})
@@ -86,13 +85,19 @@ endforeach()
 add_library(yoke::yoke ALIAS yoke)
 add_library(yoke::grid ALIAS yoke_with_loops)
 set_target_properties(yoke_with_loops PROPERTIES EXPORT_NAME grid)
-set_target_properties(yoke PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} BUILD_RPATH $ORIGIN)
 
-if(YOKE_WITH_MPI)
-  set(MPI_CXX_SKIP_MPICXX ON)
-  find_package(MPI REQUIRED COMPONENTS CXX)
+# Those in `detail` are what the headers' templates call.
+set(grid_details add_all adopt_communicator align allocate assign begin_renewal boxes_of end_renewal machine_of parts_of
+  prepare_lines read run split vector_unit wait write)
+list(TRANSFORM grid_details PREPEND grid::detail::)
+yoke_publish(yoke yoke
+  Cluster Device Event Pool Queue Registry Server Stream Trace closure format_bytes load_plugin local_devices open open_pool
+  detail::Loan detail::prefer_huge_pages detail::slice grid::Machine grid::register_kernels ${grid_details})
+
+if(YOKE_HAS_MPI)
   add_library(yoke_mpi MODULE wire/mpi_module.cpp)
   target_include_directories(yoke_mpi PRIVATE .)
   target_link_libraries(yoke_mpi PRIVATE yoke_api MPI::MPI_CXX)
   set_target_properties(yoke_mpi PROPERTIES OUTPUT_NAME yoke-mpi-${PROJECT_VERSION})
+  install(TARGETS yoke_mpi LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 endif()

@@ -3,7 +3,6 @@ if(NOT YOKE_BUILD_TESTS)
 endif()
 
 find_package(rapidcheck REQUIRED)
-find_package(nlohmann_json REQUIRED)
 
 if(YOKE_HAS_CUDA)
   add_subdirectory(emulation)
@@ -29,7 +28,8 @@ yoke_add_tests(runtime
           runtime/policy_test.cpp runtime/registry_test.cpp runtime/run_test.cpp runtime/scheduler_property_test.cpp
           runtime/team_size_test.cpp runtime/team_test.cpp runtime/trace_test.cpp runtime/units_test.cpp
           runtime/wavefront_test.cpp runtime/balancer_test.cpp runtime/pool_test.cpp runtime/share_test.cpp
-  LIBRARIES conformance_cases test_support yoke_pool yoke_cudart rapidcheck nlohmann_json::nlohmann_json)
+          c/interface_test.cpp
+  LIBRARIES conformance_cases test_support yoke_c yoke_cudart rapidcheck nlohmann_json::nlohmann_json)
 
 yoke_add_tests(remote
   SOURCES remote/raw_peer.cpp remote/site.cpp
@@ -51,7 +51,12 @@ yoke_add_device_code(runtime_emulated_tests emulated cuda/emulated/planted_bugs.
 
 add_subdirectory(grid)
 
-if(YOKE_WITH_MPI AND NOT YOKE_SANITIZE)
+if(NOT YOKE_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
+  add_test(NAME install COMMAND ${PROJECT_SOURCE_DIR}/scripts/check-install ${PROJECT_BINARY_DIR})
+  set_tests_properties(install PROPERTIES LABELS install TIMEOUT 1500 COST 1000)  # the longest starts first
+endif()
+
+if(YOKE_HAS_MPI AND NOT YOKE_SANITIZE)
   add_dependencies(runtime_tests yoke_mpi)
   set_target_properties(runtime_tests PROPERTIES BUILD_RPATH ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
   add_test(NAME Conformance.mpi

@@ -1,5 +1,7 @@
 // Alignment timed as a user meets it: from the program's start to its exit, reading and printing included.
 
+#include <fmt/os.h>
+
 #include <future>
 #include <sstream>
 
@@ -165,6 +167,19 @@ void bench_served_alignment() {
     print_standing(standing, residues_in("protein_queries") * residues_in("protein_db"));
   print_verdict("throughput of eight against one", 100 * ratio(by_crowd[0].seconds, by_crowd[1].seconds), "%",
                 Bound::at_least, 85);
+}
+
+void bench_start() {
+  print_heading("yoke align on two short sequences, from its start to its exit");
+  const std::string path = YOKE_SIMULATED_DATA "/one_short.fa";
+  fmt::output_file(path).print(">short\nACGTACGTTAGC\n");
+  std::vector<double> milliseconds;
+  while (milliseconds.size() < 101) {
+    const ProcessRun run = run_program({"yoke", "align", path, path, "--quiet"}, Cores::all);
+    if (!run.output.ends_with("\t12=\n")) throw TaskFailed("a sequence does not align with itself: " + run.output);
+    milliseconds.push_back(1e3 * run.seconds);
+  }
+  print_verdict("whole process", Figure::of(milliseconds).median, " ms", Bound::at_most, 30);
 }
 
 }  // namespace yoke::bench

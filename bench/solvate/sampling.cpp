@@ -89,11 +89,11 @@ void race_openmm(const Solute& solute, std::size_t waters) {
 
   std::string version;
   const auto with_openmm = [&] {
-    std::istringstream printed(
-        run_program({YOKE_PYTHON, YOKE_SOURCE_DIR "/bench/solvate/openmm_steps.py", solute.topology, start,
-                     std::to_string(single.sampler.wall_radius()), std::to_string(peer_steps)},
-                    Cores::one)
-            .output);
+    const std::string script = YOKE_SOURCE_DIR "/bench/solvate/openmm_steps.py";
+    std::istringstream printed(run_program({YOKE_PYTHON, script, solute.topology, start,
+                                            std::to_string(single.sampler.wall_radius()), std::to_string(peer_steps)},
+                                           Cores::one)
+                                   .output);
     double its_energy = NAN;
     double seconds = NAN;
     printed >> version >> its_energy >> seconds;

@@ -7,17 +7,33 @@ target_link_options(yoke_beagle PRIVATE LINKER:--version-script=${CMAKE_CURRENT_
 set_target_properties(yoke_beagle PROPERTIES
   OUTPUT_NAME hmsbeagle SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/beagle
   BUILD_RPATH $ORIGIN/.. INSTALL_RPATH $ORIGIN/../.. UNITY_BUILD ON)
+install(TARGETS yoke_beagle LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/yoke/beagle NAMELINK_SKIP)
 
-if(YOKE_BUILD_TESTS OR YOKE_BUILD_BENCHMARKS)
-  # For programs that run both BEAGLE and the drop-in.
+if(YOKE_BUILD_BENCHMARKS OR (YOKE_BUILD_TESTS AND DEFINED ENV{CI}))
   pkg_check_modules(beagle REQUIRED hmsbeagle-1)
-  add_library(yoke_beside_beagle INTERFACE)
-  target_include_directories(yoke_beside_beagle INTERFACE tests)
-  target_include_directories(yoke_beside_beagle SYSTEM INTERFACE ${beagle_INCLUDE_DIRS})
-  target_compile_definitions(yoke_beside_beagle INTERFACE
-    YOKE_DROP_IN="$<TARGET_FILE:yoke_beagle>" YOKE_SYSTEM_BEAGLE="${beagle_LIBDIR}/libhmsbeagle.so.1")
-  target_link_libraries(yoke_beside_beagle INTERFACE yoke_phylo yoke_phylo_internals ${CMAKE_DL_LIBS})
-  add_dependencies(yoke_beside_beagle yoke_beagle)
+elseif(YOKE_BUILD_TESTS)
+  pkg_check_modules(beagle hmsbeagle-1)
+endif()
+if(NOT beagle_FOUND)
+  if(YOKE_BUILD_TESTS)
+    message(STATUS "Leaving out the tests beside BEAGLE")
+  endif()
+  return()
 endif()
 
+# For programs that run both BEAGLE and the drop-in.
+pkg_check_modules(beagle REQUIRED hmsbeagle-1)
+add_library(yoke_beside_beagle INTERFACE)
+target_include_directories(yoke_beside_beagle INTERFACE tests)
+target_include_directories(yoke_beside_beagle SYSTEM INTERFACE ${beagle_INCLUDE_DIRS})
+target_compile_definitions(yoke_beside_beagle INTERFACE
+  YOKE_DROP_IN="$<TARGET_FILE:yoke_beagle>" YOKE_SYSTEM_BEAGLE="${beagle_LIBDIR}/libhmsbeagle.so.1")
+target_link_libraries(yoke_beside_beagle INTERFACE yoke_phylo yoke_phylo_internals ${CMAKE_DL_LIBS})
+add_dependencies(yoke_beside_beagle yoke_beagle)
+
 yoke_add_tests(beagle SOURCES tests/beside_beagle_test.cpp LIBRARIES yoke_beside_beagle)
+if(YOKE_BUILD_TESTS AND NOT YOKE_SANITIZE)
+  add_test(NAME DropInLibrary.ExportsBeaglesFunctionsAndNothingElse
+    COMMAND bash -c [[test -s "$0" && diff <(nm -Dj --defined-only "$0") <(nm -Dj --defined-only "$1" | grep ^beagle)]]
+            $<TARGET_FILE:yoke_beagle> ${beagle_LIBDIR}/libhmsbeagle.so.1)
+endif()

@@ -17,7 +17,7 @@ constexpr std::string_view topology_name = "droplet.pdb";
 constexpr std::array<std::string_view, 7> whole_files{checkpoint_name, topology_name, "summary.json", "conformers.tsv",
                                                       "torsions.tsv",  "traces.tsv",  "traces.svg"};
 
-const std::string& made_folder(const std::string& path) {
+std::string made_folder(std::string path) {
   std::error_code error;
   std::filesystem::create_directories(path, error);
   if (error) throw IoError(fmt::format("cannot make the folder {}: {}", path, error.message()));

@@ -8,11 +8,7 @@
 
 #include "commands.hpp"
 #include "support/flags.hpp"
-#include "yoke/align/align.hpp"
-#include "yoke/heat/solver.hpp"
-#include "yoke/phylo/engine.hpp"
 #include "yoke/plugin.hpp"
-#include "yoke/solvate/energy.hpp"
 #include "yoke/trace.hpp"
 
 namespace yoke::cli {
@@ -77,10 +73,7 @@ DeviceSetup::DeviceSetup(const DeviceFlags& flags, bool traces)
     trace_stream_.open(fmt::format("/dev/fd/{}", trace_file_->descriptor()), std::ios::app);
     options_.trace = std::make_shared<Trace>(trace_stream_);
   }
-  align::register_kernels(options_.kernels);
-  phylo::register_kernels(options_.kernels);
-  heat::register_kernels(options_.kernels);
-  solvate::register_kernels(options_.kernels);
+  register_workload_kernels(options_.kernels);
   register_bench_kernels(options_.kernels);
   for (const std::string& plugin : flags.plugins) load_plugin(plugin, options_.kernels);
 }

@@ -70,7 +70,7 @@ CLI::Option* add_parsed(CLI::App& command, const std::string& name, Destination&
   const auto take = [=, &destination](const std::string& given) {
     const auto parsed = parse(given);
     if (!parsed) throw CLI::ValidationError(name, "'" + given + "' is not " + expected);
-    destination = *parsed;
+    destination = *parsed;  // NOLINT(bugprone-optional-value-conversion): not every destination is optional
   };
   return command.add_option_function<std::string>(name, take, help);
 }

@@ -1,22 +1,20 @@
 yoke_add_tests(cli
   SOURCES align_answers_test.cpp align_usage_test.cpp cluster_test.cpp device_commands_test.cpp gpu_test.cpp heat_test.cpp
-          install_test.cpp loss_test.cpp mrbayes_test.cpp npb_test.cpp output_test.cpp phylo_test.cpp plugin_test.cpp
+          loss_test.cpp mrbayes_test.cpp npb_test.cpp output_test.cpp phylo_test.cpp plugin_test.cpp
           serve_test.cpp sharing_test.cpp solvate_test.cpp
-  LIBRARIES yoke_beside_beagle nlohmann_json::nlohmann_json)
+  LIBRARIES yoke::phylo nlohmann_json::nlohmann_json)
+target_include_directories(cli_tests PRIVATE ${PROJECT_SOURCE_DIR}/bindings/beagle/tests)
 target_compile_definitions(cli_tests PRIVATE
-  YOKE_BUILD_DIR="${PROJECT_BINARY_DIR}"
   YOKE_PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
   YOKE_LIBRARIES="${CMAKE_LIBRARY_OUTPUT_DIRECTORY}"
-  YOKE_CMAKE="${CMAKE_COMMAND}"
-  YOKE_COMPILER="${CMAKE_CXX_COMPILER}"
   YOKE_SANITIZE="${YOKE_SANITIZE}"
   YOKE_HAS_CUDA=$<BOOL:${YOKE_HAS_CUDA}>
-  YOKE_MPIRUN="$<$<BOOL:${YOKE_WITH_MPI}>:${MPIEXEC_EXECUTABLE}>")
-add_dependencies(cli_tests example_jacobi yoke_command)
+  YOKE_MPIRUN="$<$<BOOL:${YOKE_HAS_MPI}>:${MPIEXEC_EXECUTABLE}>")
+add_dependencies(cli_tests example_jacobi yoke_beagle yoke_command)
 if(YOKE_HAS_CUDA)
   add_dependencies(cli_tests yoke_command_emulated)
 endif()
-if(YOKE_WITH_MPI)
+if(YOKE_HAS_MPI)
   add_dependencies(cli_tests yoke_mpi)
 endif()
 

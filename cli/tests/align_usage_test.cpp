@@ -57,6 +57,7 @@ TEST_F(AlignCommand, ASearchAddsSignificanceWhereItIsPublished) {
 }
 
 TEST_F(AlignCommand, SamtoolsReadsItsSamAndBam) {
+  YOKE_NEED_PROGRAM("samtools");
   EXPECT_EQ(
       output_of(
           "yoke align two.fa two.fa --pairs -o x.bam && samtools quickcheck x.bam && samtools view x.bam | cut -f 1-6"),

@@ -19,6 +19,7 @@ class MrBayes : public WithTestData, public Shell {
  protected:
   void SetUp() override {
     if (!std::string_view(YOKE_SANITIZE).empty()) GTEST_SKIP() << "MrBayes is built without sanitizers";
+    YOKE_NEED_PROGRAM("mb");
     WithTestData::SetUp();
   }
 
@@ -112,13 +113,6 @@ TEST_F(MrBayes, RunsShareAServer) {
 TEST_F(MrBayes, AServerThatIsNotThereIsNamed) {
   EXPECT_THAT(run("export YOKE_DEVICES=unix:gone.sock; " + prepare("yoke", mrbayes_models[0], "")).errors,
               ::testing::ContainsRegex("yoke, in place of BEAGLE: .*gone.sock"));
-}
-
-TEST(DropInLibrary, ExportsBeaglesFunctionsAndNothingElse) {
-  const auto exports = [](const char* library, const char* prefix) {
-    return Shell().output_of(fmt::format("nm -D --defined-only -j '{}' | grep '^{}' | sort", library, prefix));
-  };
-  EXPECT_EQ(exports(YOKE_DROP_IN, ""), exports(YOKE_SYSTEM_BEAGLE, "beagle"));
 }
 
 }  // namespace

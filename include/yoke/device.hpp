@@ -131,6 +131,11 @@ class Device : public Queue {
     return bytes ? std::optional(Buffer<T>(*bytes)) : std::nullopt;
   }
 
+  /// For callers that have no declaration of the kernel. It is valid for as long as the device is open.
+  ///
+  /// Throws `InvalidArgument` if the device has no such kernel.
+  detail::Signature signature_of(std::string_view kernel) const;
+
   const std::shared_ptr<detail::Backend>& erased() const { return backend(); }
 
  private:

@@ -56,7 +56,12 @@ class Registry {
 
   bool has(std::string_view name) const { return kernels_.contains(name); }
 
-  /// Throws `InvalidArgument` if no kernel has this name, or if its parameters differ.
+  // The untyped forms, for devices and for other languages.
+
+  void add_erased(detail::ErasedKernel kernel);
+  /// Throws `InvalidArgument` if no kernel has this name.
+  const detail::ErasedKernel& named(std::string_view name) const;
+  /// Likewise, and if its parameters differ.
   const detail::ErasedKernel& find(const detail::Signature& signature) const;
 
  private:
@@ -79,8 +84,6 @@ class Registry {
       (std::index_sequence_for<Parameters...>{});
     };
   }
-
-  void add_erased(detail::ErasedKernel kernel);
 
   /// Most names differ in length, which is quicker to compare.
   struct ShorterFirst {

@@ -52,6 +52,8 @@ class Backend {
   /// Why it can run nothing more, or null.
   virtual FailurePtr loss() { return nullptr; }
 
+  virtual Signature signature_of(std::string_view kernel) = 0;
+
   /// Filled with `contents`, or with zeros if that is empty.
   virtual std::shared_ptr<BufferHandle> allocate(std::size_t bytes, std::span<const std::byte> contents) = 0;
   virtual std::shared_ptr<StreamHandle> open_stream() = 0;

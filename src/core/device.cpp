@@ -26,6 +26,8 @@ bool Device::lost() const { return backend()->loss() != nullptr; }
 
 Stream Device::stream() const { return {backend(), backend()->open_stream()}; }
 
+detail::Signature Device::signature_of(std::string_view kernel) const { return backend()->signature_of(kernel); }
+
 detail::DeviceBytes Device::allocate_bytes(std::size_t size, std::size_t element_bytes,
                                            std::span<const std::byte> contents) const {
   const std::size_t bytes = detail::saturating_multiply(size, element_bytes);

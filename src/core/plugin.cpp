@@ -5,7 +5,32 @@
 
 #include <filesystem>
 
+#include "core/c_status.hpp"
+
 namespace yoke {
+namespace {
+
+/// The function that adds the library's kernels, in whichever language it is written.
+std::function<void(Registry&)> entry_point(void* library, const std::string& path) {
+  if (const auto entry = reinterpret_cast<decltype(&yoke_plugin_v1)>(dlsym(library, "yoke_plugin_v1"))) {
+    return [entry](Registry& registry) {
+      detail::call_checked([&] { return entry(reinterpret_cast<yoke_registry*>(&registry)); });
+    };
+  }
+  const auto entry = reinterpret_cast<const YokePlugin* (*)()>(dlsym(library, "yoke_plugin"));
+  if (!entry) {
+    throw IoError(fmt::format("{} is no plugin: define YOKE_PLUGIN in C++, or yoke_plugin_v1 in C or Fortran", path));
+  }
+  const YokePlugin& plugin = *entry();
+  if (plugin.version != plugin_version) {
+    throw IoError(
+        fmt::format("{} is a plugin of version {}, and this release loads version {}; build it against this release",
+                    path, plugin.version, plugin_version));
+  }
+  return plugin.add_kernels;
+}
+
+}  // namespace
 
 void load_plugin(const std::string& path, Registry& registry) {
   const auto refusal = [&](const char* cause) {
@@ -15,18 +40,9 @@ void load_plugin(const std::string& path, Registry& registry) {
   const std::string file = path.starts_with('/') ? path : std::string(std::filesystem::current_path() / path);
   void* library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (!library) throw refusal(dlerror());  // NOLINT(concurrency-mt-unsafe): glibc keeps it for each thread
-  const auto entry = reinterpret_cast<const YokePlugin* (*)()>(dlsym(library, "yoke_plugin"));
-  if (!entry) {
-    throw IoError(fmt::format("{} is no plugin: it has no function yoke_plugin; define one with YOKE_PLUGIN", path));
-  }
-  const YokePlugin& plugin = *entry();
-  if (plugin.version != plugin_version) {
-    throw IoError(
-        fmt::format("{} is a plugin of version {}, and this release loads version {}; build it against this release",
-                    path, plugin.version, plugin_version));
-  }
+  const std::function<void(Registry&)> add_kernels = entry_point(library, path);
   try {
-    plugin.add_kernels(registry);
+    add_kernels(registry);
   } catch (const std::exception& error) {
     throw refusal(error.what());
   }

@@ -32,20 +32,20 @@ void Registry::add_erased(detail::ErasedKernel kernel) {
   }
 }
 
+const detail::ErasedKernel& Registry::named(std::string_view name) const {
+  if (const auto entry = kernels_.find(name); entry != kernels_.end()) return *entry->second;
+  if (const detail::ErasedKernel* builtin = detail::find_builtin(name)) return *builtin;
+  throw InvalidArgument(fmt::format(
+      "{}: the device has no such kernel; add it to the device's registry, or start its server with --plugin", name));
+}
+
 const detail::ErasedKernel& Registry::find(const detail::Signature& signature) const {
-  const auto entry = kernels_.find(signature.name);
-  const detail::ErasedKernel* kernel =
-      entry != kernels_.end() ? entry->second.get() : detail::find_builtin(signature.name);
-  if (!kernel) {
-    throw InvalidArgument(fmt::format(
-        "{}: the device has no such kernel; add it to the device's registry, or start its server with --plugin",
-        signature.name));
-  }
-  if (!std::ranges::equal(kernel->parameters, signature.parameters)) {
+  const detail::ErasedKernel& kernel = named(signature.name);
+  if (!std::ranges::equal(kernel.parameters, signature.parameters)) {
     throw InvalidArgument(fmt::format("{}: called as ({}), but registered as ({})", signature.name,
-                                      describe(signature.parameters), describe(kernel->parameters)));
+                                      describe(signature.parameters), describe(kernel.parameters)));
   }
-  return *kernel;
+  return kernel;
 }
 
 Task<void> closure(std::function<void(Team&)> body, const Plan& plan) {

@@ -58,6 +58,11 @@ class LocalDevice final : public detail::Backend, public std::enable_shared_from
   DeviceStatus status() override { return dispatcher_->status(); }
   detail::FailurePtr loss() override { return dispatcher_->engine().loss(); }
 
+  detail::Signature signature_of(std::string_view name) override {
+    const detail::ErasedKernel& kernel = kernels_->named(name);
+    return {kernel.name, kernel.parameters};
+  }
+
   std::shared_ptr<detail::BufferHandle> allocate(std::size_t bytes, std::span<const std::byte> contents) override {
     auto buffer = std::make_shared<LocalBuffer>(shared_from_this(), *dispatcher_, bytes, nullptr);
     const Event answer(buffer->allocation().answer);

@@ -61,6 +61,21 @@ detail::FailurePtr Client::loss() {
   return loss_;
 }
 
+detail::Signature Client::signature_of(std::string_view kernel) {
+  std::unique_lock guard(mutex_);
+  auto known = signatures_.find(kernel);
+  if (known == signatures_.end()) {
+    guard.unlock();
+    const std::uint64_t number = new_number();
+    Answer answer = ask(number, [&](wire::Builder& builder) {
+      return wire::CreateAskKernel(builder, number, encode(builder, kernel));
+    });
+    guard.lock();
+    known = signatures_.emplace(kernel, std::move(answer.parameters)).first;
+  }
+  return {known->first, known->second};
+}
+
 void Client::close() {
   std::unique_lock guard(mutex_);
   task_ended_.wait(guard, [this] { return tasks_.size() == 0; });
@@ -200,7 +215,8 @@ void Client::receive(const wire::Message& message, const wire::Landing& /*payloa
     complete_if_whole(*task_of(*piece));
   } else if (const wire::Reply* reply = message.body_as_Reply()) {
     on_reply(reply->request(), decode(reply->failure()),
-             {reply->yes(), reply->size(), reply->status() ? decode(*reply->status()) : DeviceStatus{}});
+             {reply->yes(), reply->size(), reply->status() ? decode(*reply->status()) : DeviceStatus{},
+              decode(reply->parameters())});
   } else if (const wire::Welcome* welcome = message.body_as_Welcome()) {
     on_welcome(*welcome);
   } else if (const wire::Goodbye* goodbye = message.body_as_Goodbye()) {

@@ -24,6 +24,7 @@ class Client final : public std::enable_shared_from_this<Client>, private wire::
     bool yes = false;
     std::size_t size = 0;
     DeviceStatus status;
+    std::vector<detail::Parameter> parameters;
   };
 
   Client(std::string name, std::unique_ptr<wire::Link> link, DeviceOptions options);
@@ -38,6 +39,8 @@ class Client final : public std::enable_shared_from_this<Client>, private wire::
   const DeviceInfo& info() const { return info_; }
   unsigned server_devices() const { return server_devices_; }
   detail::FailurePtr loss();
+  /// Asks the server once for each kernel.
+  detail::Signature signature_of(std::string_view kernel);
 
   std::shared_ptr<detail::EventState> submit(detail::Call& call, RemoteStream* stream, detail::Submission how);
   bool cancel(RemoteTask& task);
@@ -94,6 +97,7 @@ class Client final : public std::enable_shared_from_this<Client>, private wire::
   std::condition_variable task_ended_;
   TaskSlots tasks_;
   std::map<std::uint64_t, std::shared_ptr<Request>> requests_;
+  std::map<std::string, std::vector<detail::Parameter>, std::less<>> signatures_;
   detail::FailurePtr loss_;
 };
 

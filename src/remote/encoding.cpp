@@ -41,6 +41,26 @@ detail::Parameter decode(const wire::Parameter& parameter) {
   return decoded;
 }
 
+Offset<WireParameters> encode(wire::Builder& builder, std::span<const detail::Parameter> parameters) {
+  const auto write = [](std::size_t index, wire::Parameter* place, const detail::Parameter* all) {
+    *place = encode(all[index]);
+  };
+  return builder.CreateVectorOfStructs<wire::Parameter>(parameters.size(), write, parameters.data());
+}
+
+std::vector<detail::Parameter> decode(const WireParameters* parameters) {
+  std::vector<detail::Parameter> decoded;
+  if (!parameters) return decoded;
+  if (parameters->size() > detail::max_parameters) throw wire::Violation("a kernel has too many parameters");
+  for (const wire::Parameter* encoded : *parameters) {
+    const detail::Parameter& parameter = decoded.emplace_back(decode(*encoded));
+    if (parameter.role == detail::Role::value && parameter.element_bytes > detail::max_value_bytes) {
+      throw wire::Violation("a value is too large");
+    }
+  }
+  return decoded;
+}
+
 Offset<wire::StatusReport> encode(wire::Builder& builder, const DeviceStatus& status) {
   std::size_t groups_left = 2048;  // so that the message keeps within its limit
   std::vector<Offset<wire::ClientReport>> clients;

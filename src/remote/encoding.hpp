@@ -2,7 +2,9 @@
 
 // The runtime's types as the wire has them, and back.
 
+#include <span>
 #include <string_view>
+#include <vector>
 
 #include "core/failure.hpp"
 #include "wire/outbox.hpp"
@@ -21,6 +23,11 @@ detail::FailurePtr decode(const wire::Failure* failure);
 wire::Parameter encode(const detail::Parameter& parameter);
 /// Throws `Violation` for one that no kernel can have.
 detail::Parameter decode(const wire::Parameter& parameter);
+
+using WireParameters = flatbuffers::Vector<const wire::Parameter*>;
+flatbuffers::Offset<WireParameters> encode(wire::Builder& builder, std::span<const detail::Parameter> parameters);
+/// Null gives none. Throws `Violation` for a list that no kernel can have.
+std::vector<detail::Parameter> decode(const WireParameters* parameters);
 
 flatbuffers::Offset<wire::StatusReport> encode(wire::Builder& builder, const DeviceStatus& status);
 DeviceStatus decode(const wire::StatusReport& report);

@@ -74,6 +74,8 @@ DeviceInfo RemoteDevice::info() const { return client_->info(); }
 
 detail::FailurePtr RemoteDevice::loss() { return client_->loss(); }
 
+detail::Signature RemoteDevice::signature_of(std::string_view kernel) { return client_->signature_of(kernel); }
+
 DeviceStatus RemoteDevice::status() {
   const std::uint64_t number = client_->new_number();
   return client_->ask(number, [&](wire::Builder& builder) { return wire::CreateAskStatus(builder, number); }).status;

@@ -34,6 +34,7 @@ class RemoteDevice final : public detail::Backend, public std::enable_shared_fro
   DeviceInfo info() const override;
   DeviceStatus status() override;
   detail::FailurePtr loss() override;
+  detail::Signature signature_of(std::string_view kernel) override;
   std::shared_ptr<detail::BufferHandle> allocate(std::size_t bytes, std::span<const std::byte> contents) override;
   std::shared_ptr<detail::StreamHandle> open_stream() override;
   std::shared_ptr<detail::EventState> submit(detail::Call&& call, const std::shared_ptr<detail::StreamHandle>& stream,

@@ -134,6 +134,7 @@ void Session::receive(const wire::Message& message, const wire::Landing& payload
     case Body::Publish: return on_publish(*message.body_as_Publish());
     case Body::Find: return on_find(*message.body_as_Find());
     case Body::AskStatus: return on_ask_status(message.body_as_AskStatus()->request());
+    case Body::AskKernel: return on_ask_kernel(*message.body_as_AskKernel());
     case Body::Piece: return on_piece(*message.body_as_Piece(), payload);
     case Body::Release: {
       const wire::Release& release = *message.body_as_Release();
@@ -284,6 +285,17 @@ void Session::on_find(const wire::Find& find) {
     reply(find.request(), nullptr, bytes.has_value(), bytes ? bytes->size : 0);
   } catch (const InvalidArgument& error) {
     reply(find.request(), detail::make_failure(error.code(), error.what()));
+  }
+}
+
+void Session::on_ask_kernel(const wire::AskKernel& ask) {
+  try {
+    const detail::Signature signature = device_->signature_of(decode(ask.name()));
+    connection_.send([&](wire::Builder& builder) {
+      return wire::CreateReply(builder, ask.request(), 0, false, 0, 0, encode(builder, signature.parameters));
+    });
+  } catch (const InvalidArgument& error) {
+    reply(ask.request(), detail::make_failure(error.code(), error.what()));
   }
 }
 

@@ -54,6 +54,7 @@ class Session final : public std::enable_shared_from_this<Session>, private wire
   void on_allocate(const wire::Allocate& allocate);
   void on_publish(const wire::Publish& publish);
   void on_find(const wire::Find& find);
+  void on_ask_kernel(const wire::AskKernel& ask);
   void on_ask_status(std::uint64_t request);
 
   // Any thread may call these two.

@@ -60,11 +60,7 @@ std::vector<wire::Outbox::Bulk> ship(const detail::Call& call, const Route& rout
   }
 
   const auto build = [&](wire::Builder& builder) {
-    const auto write_parameter = [](std::size_t index, wire::Parameter* place, const detail::Parameter* all) {
-      *place = encode(all[index]);
-    };
-    const auto types =
-        builder.CreateVectorOfStructs<wire::Parameter>(parameters.size(), write_parameter, parameters.data());
+    const auto types = encode(builder, parameters);
     return wire::CreateSubmit(builder, route.slot, encode(builder, call.signature.name), types,
                               builder.CreateVectorOfStructs(arguments), route.stream,
                               route.after.empty() ? 0 : builder.CreateVector(route.after), call.threads, call.priority,

@@ -59,7 +59,7 @@ TEST_P(EveryTransport, AServerThatVanishesFailsAllThatWaitsAndAllThatFollows) {
   const Event task = device.submit(test_kernels::nothing);
   const BlockingCall upload([&] { EXPECT_THAT([&] { return device.upload(lent); }, is_lost); });
   server.peer().hear(wire::Body::Allocate);
-  server.peer().say(wire::CreateReply, 1, 0, false, 0, 0);
+  server.peer().say(wire::CreateReply, 1, 0, false, 0, 0, 0);
   server.peer().hear(wire::Body::Piece);
 
   server.peer().hang_up();

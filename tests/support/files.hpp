@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -48,14 +49,24 @@ inline std::filesystem::path test_data() {
   return chosen ? chosen : YOKE_SOURCE_DIR "/../shared/data";
 }
 
-/// A fixture for tests that read `test_data()`. Without the folder they skip, except in CI, where they fail.
+/// Skips the test if something is missing, except in CI, where it fails.
+#define YOKE_NEED(is_there, what)                                     \
+  if (!(is_there)) {                                                  \
+    ASSERT_EQ(secure_getenv("CI"), nullptr) << "CI needs " << (what); \
+    GTEST_SKIP() << "this needs " << (what);                          \
+  }
+#define YOKE_NEED_TEST_DATA() \
+  YOKE_NEED(std::filesystem::is_directory(::yoke::testing::test_data()), "the folder YOKE_TEST_DATA")
+#define YOKE_NEED_PROGRAM(name) YOKE_NEED(::yoke::testing::has_program(name), name)
+
+inline bool has_program(const std::string& name) {
+  return pclose(popen(("command -v " + name + " > /dev/null").c_str(), "r")) == 0;
+}
+
+/// A fixture for tests that read `test_data()`.
 class WithTestData : public ::testing::Test {
  protected:
-  void SetUp() override {
-    if (std::filesystem::is_directory(test_data())) return;
-    ASSERT_EQ(secure_getenv("CI"), nullptr) << "CI needs the test data at " << test_data();
-    GTEST_SKIP() << "no test data at " << test_data() << "; set YOKE_TEST_DATA";
-  }
+  void SetUp() override { YOKE_NEED_TEST_DATA(); }
 };
 
 }  // namespace yoke::testing

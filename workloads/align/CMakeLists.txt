@@ -7,6 +7,8 @@ block()
     string(APPEND matrix_text "${text}")
   endforeach()
   configure_file(scoring/built_in_matrices.cpp.in built_in_matrices.cpp @ONLY)
+  # Its path would tie a whole unit to this build folder, where ccache could share that with others.
+  set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/built_in_matrices.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endblock()
 
 # Highway compiles these once for each instruction set, and picks one at run time.
@@ -17,12 +19,12 @@ set_source_files_properties(kernels/reference.cpp PROPERTIES SKIP_UNITY_BUILD_IN
 
 add_library(yoke_align_host OBJECT
   io/cigar.cpp io/pretty_format.cpp io/bam_file.cpp io/sam_file.cpp io/sam_header.cpp io/sam_writer.cpp
-  io/sequence.cpp io/sequence_reader.cpp io/table_formats.cpp io/writer.cpp
+  io/sampled_source.cpp io/sequence.cpp io/sequence_reader.cpp io/table_formats.cpp io/writer.cpp
   jobs/aligner.cpp jobs/encoding.cpp jobs/pair_stream.cpp jobs/scan.cpp jobs/setup.cpp jobs/spool.cpp jobs/targets.cpp
   jobs/task_window.cpp
   kernels/batch.cpp kernels/lane_filler.cpp kernels/packing.cpp kernels/reference.cpp kernels/registration.cpp kernels/rules.cpp
   kernels/score_matrix.cpp kernels/sweep.cpp kernels/traceback.cpp kernels/wavefront.cpp ${simd_sources}
-  scoring/matrix_text.cpp scoring/scoring.cpp scoring/statistics.cpp scoring/substitution.cpp
+  scoring/choice.cpp scoring/matrix_text.cpp scoring/scoring.cpp scoring/statistics.cpp scoring/substitution.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/built_in_matrices.cpp)
 target_include_directories(yoke_align_host PUBLIC include .)
 target_link_libraries(yoke_align_host PUBLIC yoke_api yoke_text fmt::fmt PkgConfig::highway)
@@ -42,7 +44,10 @@ foreach(variant ${YOKE_VARIANTS})
   target_link_libraries(yoke_align${suffix} PUBLIC yoke${suffix} PRIVATE yoke_align_host)
   yoke_add_device_code(yoke_align${suffix} ${variant} kernels/cuda/launches.cu)
 endforeach()
-add_library(yoke::align ALIAS yoke_align)
+yoke_publish_workload(align ARCHIVES yoke_align
+  EXPORTS Aligner Database KarlinAltschul SampledSource Substitution check_scoring choose_scoring default_scoring
+          detect_alphabet list_sequences make_writer published_statistics read_sequences register_kernels
+          reverse_complement to_string with_default_gaps)
 
 # For tests and benchmarks that call kernels directly. They link one of the above too.
 add_library(yoke_align_internals INTERFACE)

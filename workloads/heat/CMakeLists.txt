@@ -1,6 +1,3 @@
-find_package(PNG REQUIRED)
-find_package(ZLIB REQUIRED)
-
 set_source_files_properties(kernels/simd.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS "${YOKE_SIMD_OPTIONS}")
 
 add_library(yoke_heat_host OBJECT
@@ -23,7 +20,9 @@ foreach(variant ${YOKE_VARIANTS})
   target_link_libraries(yoke_heat${suffix} PUBLIC yoke${suffix} PRIVATE yoke_heat_host)
   yoke_add_device_code(yoke_heat${suffix} ${variant} kernels/cuda/launches.cu)
 endforeach()
-add_library(yoke::heat ALIAS yoke_heat)
+yoke_publish_workload(heat ARCHIVES yoke_heat
+  EXPORTS Problem Solver balanced field_of open_npy read_checkpoint register_kernels write_checkpoint write_npy
+          write_png write_vti)
 
 # For tests that choose kernels. They link one of the above too.
 add_library(yoke_heat_internals INTERFACE)

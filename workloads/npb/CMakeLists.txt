@@ -23,10 +23,10 @@ if(TARGET yoke_npb_emulated)
   # Its loops on cores are the same as the real variant's, and vectorising them again would take a minute.
   target_compile_definitions(yoke_npb_emulated PRIVATE YOKE_GRID_POINT_BY_POINT)
 endif()
-add_library(yoke::npb ALIAS yoke_npb)
+yoke_publish_workload(npb ARCHIVES yoke_npb
+  EXPORTS Class balanced operations run)
 
 if(YOKE_BUILD_TESTS)
-  find_package(nlohmann_json REQUIRED)
   add_library(npb_checkpoints OBJECT tests/checkpoints.cpp)
   target_include_directories(npb_checkpoints PUBLIC include .)
   target_link_libraries(npb_checkpoints PRIVATE yoke_api nlohmann_json::nlohmann_json)

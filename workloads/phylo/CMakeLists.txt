@@ -1,6 +1,3 @@
-find_package(Boost 1.74 REQUIRED)
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
-
 set_source_files_properties(kernels/simd.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS "${YOKE_SIMD_OPTIONS}")
 # Eigen and Boost take long to compile, longer with sanitizers, and nothing here is hot.
 set_source_files_properties(models/process.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS "-O1;-fno-sanitize=all")
@@ -33,7 +30,8 @@ foreach(variant ${YOKE_VARIANTS})
   add_library(yoke_phylo${suffix} STATIC)
   target_link_libraries(yoke_phylo${suffix} PUBLIC yoke_phylo_engine${suffix} PRIVATE yoke_phylo_host)
 endforeach()
-add_library(yoke::phylo ALIAS yoke_phylo)
+yoke_publish_workload(phylo ARCHIVES yoke_phylo yoke_phylo_engine
+  EXPORTS Engine Scorer parse_newick read_alignment read_trees register_kernels to_newick)
 
 # For tests that call kernels directly. They link one of the above too.
 add_library(yoke_phylo_internals INTERFACE)

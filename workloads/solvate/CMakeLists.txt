@@ -1,5 +1,3 @@
-find_package(ZLIB REQUIRED)
-
 set_source_files_properties(kernels/simd.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS "${YOKE_SIMD_OPTIONS}")
 
 add_library(yoke_solvate_host OBJECT
@@ -24,7 +22,9 @@ foreach(variant ${YOKE_VARIANTS})
   target_link_libraries(yoke_solvate${suffix} PUBLIC yoke${suffix} PRIVATE yoke_solvate_host)
   yoke_add_device_code(yoke_solvate${suffix} ${variant} kernels/cuda/launches.cu)
 endforeach()
-add_library(yoke::solvate ALIAS yoke_solvate)
+yoke_publish_workload(solvate ARCHIVES yoke_solvate
+  EXPORTS Rotor Sampler dcd_frame dcd_header evaluate read_coordinates read_prmtop register_kernels rotors_of
+          write_pdb write_plot)
 
 # For tests that choose kernels. They link one of the above too.
 add_library(yoke_solvate_internals INTERFACE)

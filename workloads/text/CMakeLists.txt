@@ -1,7 +1,5 @@
 # Reading text as users save it, for all workloads.
 
-find_package(ZLIB REQUIRED)
-
 # As with the runtime's rooms, a folder with one link keeps the other workloads' headers out of reach.
 set(view ${PROJECT_BINARY_DIR}/rooms/text/workloads)
 file(MAKE_DIRECTORY ${view})

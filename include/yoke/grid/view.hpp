@@ -3,14 +3,8 @@
 #include <concepts>
 #include <cstddef>
 
+#include "yoke/anywhere.hpp"
 #include "yoke/grid/box.hpp"
-
-/// Marks a function that loop bodies call on any device. One that is `constexpr` needs no mark.
-#ifdef __CUDACC__
-#define YOKE_ANYWHERE __host__ __device__
-#else
-#define YOKE_ANYWHERE
-#endif
 
 namespace yoke::grid {
 

@@ -28,9 +28,7 @@ kernels::Stretch append(const std::array<Code, 256>& table, std::string_view let
 
 Encoding::Encoding(const Scoring& scoring) : model_{.gap_open = scoring.gap_open, .gap_extend = scoring.gap_extend} {
   const Substitution& substitution = scoring.substitution;
-  scoring_name_ =
-      fmt::format("the {} scoring {}", substitution.alphabet() == Alphabet::protein ? "protein" : "nucleotide",
-                  substitution.name());
+  scoring_name_ = fmt::format("the {} scoring {}", name_of(substitution.alphabet()), substitution.name());
   query_codes_.fill(refused);
   target_codes_.fill(refused);
   Code unused = 0;
@@ -77,9 +75,11 @@ void Encoding::check(const Sequence& sequence, std::string_view origin) const {
   const auto is_refused = [this](char letter) { return target_codes_[static_cast<unsigned char>(letter)] == refused; };
   const auto place = std::find_if(sequence.letters.begin(), sequence.letters.end(), is_refused);
   if (place == sequence.letters.end()) return;
-  throw BadInput(fmt::format(
-      "{}: record {} has {:?} as letter {}, which {} does not know; choose another alphabet or matrix", origin,
-      sequence.name, std::string_view(&*place, 1), place - sequence.letters.begin() + 1, scoring_name_));
+  const std::string cause = letter_index(*place) < all_letters.size()
+                                ? fmt::format("which {} does not know; choose another alphabet or matrix", scoring_name_)
+                                : "and a sequence has only A to Z and *";
+  throw BadInput(fmt::format("{}: record {} has {:?} as letter {}, {}", origin, sequence.name,
+                             std::string_view(&*place, 1), place - sequence.letters.begin() + 1, cause));
 }
 
 kernels::Stretch Encoding::append_query(std::string_view letters, Strand strand, std::vector<Code>& codes) const {

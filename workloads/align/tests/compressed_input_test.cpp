@@ -41,6 +41,7 @@ std::vector<std::string> records_on_stdin(std::string_view content) {
 }
 
 TEST(CompressedInput, MembersJoinEvenInsideARecord) {
+  YOKE_NEED_PROGRAM("bgzip");
   for (const auto first : {gzipped, bgzipped}) {
     for (const auto second : {gzipped, bgzipped}) {
       const std::string content = first(">a\nAC") + first("") + second("GT\n>b\nT\n");
@@ -53,6 +54,7 @@ TEST(CompressedInput, MembersJoinEvenInsideARecord) {
 }
 
 TEST(CompressedInput, EveryCutIsNoticed) {
+  YOKE_NEED_PROGRAM("bgzip");
   const std::string text = ">a\nACGTTGCA\n>b\nGGGATTACA\n";
   for (const std::string& whole : {gzipped(text), bgzipped(text)}) {
     EXPECT_THROW(records_in(whole.substr(0, 1)), BadInput);
@@ -66,6 +68,7 @@ TEST(CompressedInput, EveryCutIsNoticed) {
 }
 
 TEST(CompressedInput, EveryCutInALaterMemberIsNoticed) {
+  YOKE_NEED_PROGRAM("bgzip");
   for (const std::string& member : {gzipped(">a\nACGT\n"), bgzipped(">a\nACGT\n")}) {
     for (std::size_t size = 1; size < member.size(); ++size) {
       EXPECT_THAT([&] { records_in(member + member.substr(0, size)); }, throws_saying<BadInput>("truncated")) << size;
@@ -74,6 +77,7 @@ TEST(CompressedInput, EveryCutInALaterMemberIsNoticed) {
 }
 
 TEST(CompressedInput, BgzfCutBetweenBlocksLacksItsMarker) {
+  YOKE_NEED_PROGRAM("bgzip");
   for (const std::size_t letters : {4, 128 * 1024 - 3, 300'000}) {  // The second fills the reader's buffer exactly.
     std::string cut = bgzipped(">a\n" + std::string(letters, 'A'));
     cut.resize(cut.size() - bgzf_eof_bytes);
@@ -87,6 +91,7 @@ TEST(CompressedInput, TextAfterTheLastMemberIsNoticed) {
 }
 
 TEST(CompressedInput, AWrongChecksumIsNoticed) {
+  YOKE_NEED_PROGRAM("bgzip");
   constexpr std::size_t trailer_bytes = 8;
   std::string gzip = gzipped(">a\nACGT\n");
   std::string blocks = bgzipped(">a\nACGT\n");

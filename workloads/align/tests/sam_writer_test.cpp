@@ -7,6 +7,8 @@ namespace {
 
 class SamAndBam : public ::testing::TestWithParam<Format> {
  protected:
+  void SetUp() override { YOKE_NEED_PROGRAM("samtools"); }
+
   Hit hit(std::size_t query_index, std::size_t target_index, Alignment alignment) const {
     return {queries.at(query_index), targets.at(target_index), query_index, target_index, std::move(alignment)};
   }
@@ -138,6 +140,7 @@ INSTANTIATE_TEST_SUITE_P(Formats, SamAndBam, ::testing::Values(Format::sam, Form
                          [](const auto& format) { return format.param == Format::sam ? "sam" : "bam"; });
 
 TEST(Bam, AnUnfinishedFileFailsQuickcheck) {
+  YOKE_NEED_PROGRAM("samtools");
   const yoke::testing::ScratchFolder folder;
   const OpenFile file(fopen((folder / "hits").c_str(), "w"), fclose);
   Hit hit = blastn_reverse_hit();

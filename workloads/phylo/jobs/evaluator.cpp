@@ -22,8 +22,8 @@ ProcessNumbers::ProcessNumbers(const Process& process, const std::vector<double>
   numbers = std::move(draft.numbers);
 }
 
-Evaluator::Evaluator(Pool devices, const kernels::Shape& shape, std::vector<std::byte> tile_data)
-    : devices_(std::move(devices)), shape_(shape) {
+Evaluator::Evaluator(Pool devices, const kernels::Shape& shape, std::vector<std::byte> tile_data, std::stop_token stop)
+    : devices_(std::move(devices)), shape_(shape), stop_(std::move(stop)) {
   for (const Device& device : devices_.devices()) {
     const DeviceInfo info = device.info();
     threads_ += info.threads;
@@ -73,6 +73,7 @@ void Evaluator::cut(std::size_t chunk_tiles, const std::function<Chunk(std::size
 }
 
 Evaluator::Pending Evaluator::start(const Request& request) const {
+  if (stop_.stop_requested()) throw Cancelled("the scoring was stopped on request");
   const Traversal& traversal = request.traversal;
   const ProcessNumbers& process = request.process;
   Draft draft{.steps = traversal.steps, .numbers = process.numbers};

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <span>
+#include <stop_token>
 #include <vector>
 
 #include "engine/draft.hpp"
@@ -49,7 +50,7 @@ class Evaluator {
     std::vector<Future<std::vector<double>>> chunks_;
   };
 
-  Evaluator(Pool devices, const kernels::Shape& shape, std::vector<std::byte> tile_data);
+  Evaluator(Pool devices, const kernels::Shape& shape, std::vector<std::byte> tile_data, std::stop_token stop = {});
 
   Pending start(const Request& request) const;
 
@@ -68,6 +69,7 @@ class Evaluator {
 
   Pool devices_;
   kernels::Shape shape_;
+  std::stop_token stop_;
   std::size_t threads_ = 0;
   std::size_t least_memory_bytes_ = SIZE_MAX;
   std::vector<std::shared_ptr<const Chunk>> chunks_;

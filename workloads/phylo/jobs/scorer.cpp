@@ -55,7 +55,7 @@ class Scorer::State {
         spelled_model_(spell(model_)),
         process_(process_of(model_), patterns.state_sets),
         taxa_(alignment),
-        evaluator_(devices, patterns.shape, std::move(patterns.tile_data)) {}
+        evaluator_(devices, patterns.shape, std::move(patterns.tile_data), options_.stop) {}
 
   /// A fit waits for task after task, so each has a thread of its own.
   std::future<Score> start(Tree tree) const {

@@ -39,7 +39,11 @@ void reject_tree(const Tree& tree, std::string_view cause) {
 
 Taxa::Taxa(const Alignment& alignment)
     : origin_(alignment.origin.empty() ? "the alignment" : alignment.origin), names_(alignment.names) {
-  for (std::uint32_t row = 0; row < names_.size(); ++row) rows_.emplace(names_[row], row);
+  for (std::uint32_t row = 0; row < names_.size(); ++row) {
+    if (!rows_.emplace(names_[row], row).second) {
+      throw BadInput(fmt::format("{} has the taxon '{}' twice", origin_, names_[row]));
+    }
+  }
   for (std::uint32_t row = 0; row < names_.size(); ++row) rows_.emplace(with_underscores(names_[row]), row);
 }
 

@@ -6,19 +6,14 @@
 #include <type_traits>
 
 #include "kernels/program.hpp"
-
-#ifdef __CUDACC__
-#define YOKE_HOST_DEVICE __host__ __device__
-#else
-#define YOKE_HOST_DEVICE
-#endif
+#include "yoke/anywhere.hpp"
 
 namespace yoke::phylo::kernels {
 
 /// A sum over tiles. Both parts lie on a grid on which doubles add exactly, so the order of the tiles, and how they are
 /// split over threads and devices, does not change a bit.
 struct Sum {
-  YOKE_HOST_DEVICE static Sum of(double value) {
+  YOKE_ANYWHERE static Sum of(double value) {
     constexpr double grid = 0x1p34;  // exact for 2^20 tiles
     const double whole = std::rint(value);
     return {whole, std::isfinite(value) ? std::rint((value - whole) * grid) / grid : 0};
@@ -72,7 +67,7 @@ template <class Real>
 struct Tile {
   using Exponent = typename Limits<Real>::Exponent;
 
-  YOKE_HOST_DEVICE Tile(const Job& job, std::size_t index, std::byte* workspace)
+  YOKE_ANYWHERE Tile(const Job& job, std::size_t index, std::byte* workspace)
       : shape(job.shape),
         numbers(job.numbers),
         spare(reinterpret_cast<Real*>(workspace)),
@@ -88,25 +83,25 @@ struct Tile {
         partials_stride(state_tiles * shape.partials_size()) {}
 
   template <class T>
-  YOKE_HOST_DEVICE T* part(std::size_t offset, std::size_t size) const {
+  YOKE_ANYWHERE T* part(std::size_t offset, std::size_t size) const {
     return reinterpret_cast<T*>(state + offset * state_tiles) + place_in_state * size;
   }
 
-  YOKE_HOST_DEVICE const double* pattern_weights() const { return reinterpret_cast<const double*>(data); }
-  YOKE_HOST_DEVICE bool is_tip(unsigned node) const { return node < shape.tips; }
+  YOKE_ANYWHERE const double* pattern_weights() const { return reinterpret_cast<const double*>(data); }
+  YOKE_ANYWHERE bool is_tip(unsigned node) const { return node < shape.tips; }
   /// They come from any client, so they may pass `shape.codes`.
-  YOKE_HOST_DEVICE const std::uint8_t* codes(unsigned tip) const {
+  YOKE_ANYWHERE const std::uint8_t* codes(unsigned tip) const {
     return reinterpret_cast<const std::uint8_t*>(data + Shape::tip_offset(tip));
   }
-  YOKE_HOST_DEVICE Real* partials(unsigned node) const {
+  YOKE_ANYWHERE Real* partials(unsigned node) const {
     const unsigned buffer = node - shape.tips;
     return buffer < shape.partials ? first_partials + buffer * partials_stride
                                    : spare + (1 + buffer - shape.partials) * shape.partials_size();
   }
-  YOKE_HOST_DEVICE Exponent* scale(unsigned index) const {
+  YOKE_ANYWHERE Exponent* scale(unsigned index) const {
     return part<Exponent>(shape.scale_offset(index), shape.scale_size());
   }
-  YOKE_HOST_DEVICE const Real* matrix(unsigned index, unsigned category) const {
+  YOKE_ANYWHERE const Real* matrix(unsigned index, unsigned category) const {
     return matrices + index * shape.matrix_size() + category * shape.matrix_width() * shape.states;
   }
 
@@ -136,7 +131,7 @@ struct Spectrum {
     unsigned conjugate;
   };
 
-  YOKE_HOST_DEVICE Spectrum(const Job& job, const MatrixStep& step, unsigned category)
+  YOKE_ANYWHERE Spectrum(const Job& job, const MatrixStep& step, unsigned category)
       : states(job.shape.states),
         vectors(job.numbers + step.eigen_system),
         inverse(vectors + std::size_t{states} * states),
@@ -144,7 +139,7 @@ struct Spectrum {
         time(rate * step.length > 1e100 ? 1e100 : rate * step.length),
         derivative(step.derivative != 0) {}
 
-  YOKE_HOST_DEVICE Factors factors(unsigned k) const {
+  YOKE_ANYWHERE Factors factors(unsigned k) const {
     const double* values = inverse + std::size_t{states} * states;
     if (derivative) return {rate * values[k] * std::exp(values[k] * time), 0, k};
     const double growth = std::expm1(values[k] * time);
@@ -157,7 +152,7 @@ struct Spectrum {
   }
 
   /// From an entry of V W. Rounding can leave a probability just below 0.
-  YOKE_HOST_DEVICE double entry(double product, bool on_diagonal) const {
+  YOKE_ANYWHERE double entry(double product, bool on_diagonal) const {
     if (derivative) return product;
     const double probability = product + (on_diagonal ? 1 : 0);
     return probability < 0 ? 0 : probability;
@@ -165,7 +160,7 @@ struct Spectrum {
 
   /// Fills in a row's codes from its states.
   template <class Real>
-  YOKE_HOST_DEVICE void complete(const Job& job, Real* row) const {
+  YOKE_ANYWHERE void complete(const Job& job, Real* row) const {
     row[states] = derivative ? 0 : 1;
     for (std::size_t code = states + 1; code < job.shape.codes; ++code) {
       double sum = 0;
@@ -185,7 +180,7 @@ struct Spectrum {
 };
 
 template <class Real>
-YOKE_HOST_DEVICE Real* matrix_row(const Job& job, unsigned matrix, unsigned category, unsigned state) {
+YOKE_ANYWHERE Real* matrix_row(const Job& job, unsigned matrix, unsigned category, unsigned state) {
   const Shape& shape = job.shape;
   return reinterpret_cast<Real*>(job.store) + matrix * shape.matrix_size() +
          (std::size_t{category} * shape.states + state) * shape.matrix_width();

@@ -12,14 +12,14 @@ class Pattern {
  public:
   using Exponent = typename Limits<Real>::Exponent;
 
-  YOKE_HOST_DEVICE Pattern(const Tile<Real>& tile, unsigned pattern) : tile_(tile), shape_(tile.shape), at_(pattern) {}
+  YOKE_ANYWHERE Pattern(const Tile<Real>& tile, unsigned pattern) : tile_(tile), shape_(tile.shape), at_(pattern) {}
 
   /// Where this pattern's value lies in a buffer of partials.
-  YOKE_HOST_DEVICE std::size_t place(unsigned category, unsigned state) const {
+  YOKE_ANYWHERE std::size_t place(unsigned category, unsigned state) const {
     return (std::size_t{category} * shape_.states + state) * tile_patterns + at_;
   }
 
-  YOKE_HOST_DEVICE Real through(Branch branch, unsigned category, unsigned state) const {
+  YOKE_ANYWHERE Real through(Branch branch, unsigned category, unsigned state) const {
     if (branch.node == none) return 1;
     if (branch.matrix == none) return tile_.partials(branch.node)[place(category, state)];
     const Real* row = tile_.matrix(branch.matrix, category) + state * shape_.matrix_width();
@@ -35,7 +35,7 @@ class Pattern {
   }
 
   /// The second half of `combine`, for one scale row.
-  YOKE_HOST_DEVICE void rescale(const Step& step, unsigned row) const {
+  YOKE_ANYWHERE void rescale(const Step& step, unsigned row) const {
     if (step.scale_write == none && step.scale_read == none) return;
     Real* values = row_of(step.destination, row);
     const std::size_t count = row_size();
@@ -60,7 +60,7 @@ class Pattern {
   }
 
   /// Any of the steps that involve no branch and no sum, for one scale row.
-  YOKE_HOST_DEVICE void change_scale(const Step& step, unsigned row) const {
+  YOKE_ANYWHERE void change_scale(const Step& step, unsigned row) const {
     if (step.action == Action::set_exponents_aside) return set_exponents_aside(step, row);
     if (step.action == Action::bring_exponents_back) return bring_exponents_back(step, row);
     Exponent& changed = scale(step.destination, row);
@@ -72,7 +72,7 @@ class Pattern {
   }
 
   /// The likelihood of `values` within one scale row.
-  YOKE_HOST_DEVICE double weigh(const Step& step, const Real* values, unsigned row) const {
+  YOKE_ANYWHERE double weigh(const Step& step, const Real* values, unsigned row) const {
     const double* weights = tile_.numbers + step.weights;
     const double* frequencies = weights + shape_.categories;
     Real sum = 0;
@@ -86,7 +86,7 @@ class Pattern {
   }
 
   /// With the branches' product in the spare buffer.
-  YOKE_HOST_DEVICE void add_term(const Step& step) {
+  YOKE_ANYWHERE void add_term(const Step& step) {
     for (unsigned row = 0; row < shape_.scale_rows(); ++row) {
       const double value = share(row) = weigh(step, tile_.spare, row);
       const double exponent = step.scale_read == none ? 0 : static_cast<double>(scale(step.scale_read, row));
@@ -99,7 +99,7 @@ class Pattern {
   }
 
   /// Returns the pattern's part of the sum.
-  YOKE_HOST_DEVICE double conclude() {
+  YOKE_ANYWHERE double conclude() {
     if (shape_.scaling == Scaling::by_caller && likelihood_ < Limits<Real>::least_trusted) likelihood_ = 0;
     const double weight = tile_.pattern_weights()[at_];
     for (unsigned row = 0; row < shape_.scale_rows(); ++row) {
@@ -113,13 +113,13 @@ class Pattern {
 
   // A slope weighs the spare buffer twice: with the branch's matrix in it, and then with the derivative.
 
-  YOKE_HOST_DEVICE void begin_slope(const Step& step) const {
+  YOKE_ANYWHERE void begin_slope(const Step& step) const {
     for (unsigned row = 0; row < shape_.scale_rows(); ++row) {
       const double value = weigh(step, tile_.spare, row);
       tile_.notes[row * tile_patterns + at_] = value > 0 ? share(row) / value : 0;
     }
   }
-  YOKE_HOST_DEVICE double end_slope(const Step& step) const {
+  YOKE_ANYWHERE double end_slope(const Step& step) const {
     double slope = 0;
     for (unsigned row = 0; row < shape_.scale_rows(); ++row) {
       slope += tile_.notes[row * tile_patterns + at_] * weigh(step, tile_.spare, row);
@@ -128,12 +128,12 @@ class Pattern {
   }
 
  private:
-  YOKE_HOST_DEVICE std::size_t row_size() const { return std::size_t{shape_.categories_per_row()} * shape_.states; }
-  YOKE_HOST_DEVICE Real* row_of(unsigned node, unsigned row) const {
+  YOKE_ANYWHERE std::size_t row_size() const { return std::size_t{shape_.categories_per_row()} * shape_.states; }
+  YOKE_ANYWHERE Real* row_of(unsigned node, unsigned row) const {
     return tile_.partials(node) + place(row * shape_.categories_per_row(), 0);
   }
 
-  YOKE_HOST_DEVICE void set_exponents_aside(const Step& step, unsigned row) const {
+  YOKE_ANYWHERE void set_exponents_aside(const Step& step, unsigned row) const {
     Real* values = row_of(step.destination, row);
     for (std::size_t i = 0; i < row_size() * tile_patterns; i += tile_patterns) {
       const Real before = step.first.node == none ? 0 : row_of(step.first.node, row)[i];
@@ -143,7 +143,7 @@ class Pattern {
     }
   }
 
-  YOKE_HOST_DEVICE void bring_exponents_back(const Step& step, unsigned row) const {
+  YOKE_ANYWHERE void bring_exponents_back(const Step& step, unsigned row) const {
     set_exponents_aside({.destination = step.destination, .first = step.second, .second = step.second}, row);
     Real* values = row_of(step.destination, row);
     const Real* exponents = row_of(step.second.node, row);
@@ -160,19 +160,19 @@ class Pattern {
   }
 
   /// A client's buffers can hold anything, so this wraps.
-  YOKE_HOST_DEVICE static void add_to(Exponent& sum, Exponent term, Exponent sign) {
+  YOKE_ANYWHERE static void add_to(Exponent& sum, Exponent term, Exponent sign) {
     using Bits = std::make_unsigned_t<Exponent>;
     sum = static_cast<Exponent>(static_cast<Bits>(sum) + static_cast<Bits>(term) * static_cast<Bits>(sign));
   }
 
-  YOKE_HOST_DEVICE static double shrunk(double value, double exponent) {
+  YOKE_ANYWHERE static double shrunk(double value, double exponent) {
     return std::ldexp(value, static_cast<int>(std::fmin(std::fmax(exponent, -4096.0), 0.0)));
   }
 
-  YOKE_HOST_DEVICE Exponent& scale(unsigned index, unsigned row) const {
+  YOKE_ANYWHERE Exponent& scale(unsigned index, unsigned row) const {
     return tile_.scale(index)[row * tile_patterns + at_];
   }
-  YOKE_HOST_DEVICE double& share(unsigned row) const { return tile_.shares[row * tile_patterns + at_]; }
+  YOKE_ANYWHERE double& share(unsigned row) const { return tile_.shares[row * tile_patterns + at_]; }
 
   const Tile<Real>& tile_;
   const Shape& shape_;

@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "kernels/host_device.hpp"
+#include "yoke/anywhere.hpp"
 #include "yoke/kernel.hpp"
 #include "yoke/solvate/energy.hpp"
 
@@ -137,7 +137,7 @@ struct Reply {
   static constexpr std::size_t head_size = sizeof(Head) / sizeof(double);
   static constexpr std::size_t size_for(const Shape& shape) { return head_size + shape.in_vacuum().size(); }
 
-  YOKE_HOST_DEVICE Head& head() const { return *reinterpret_cast<Head*>(numbers); }
+  YOKE_ANYWHERE Head& head() const { return *reinterpret_cast<Head*>(numbers); }
   constexpr double* solute() const { return numbers + head_size; }
 
   double* numbers;

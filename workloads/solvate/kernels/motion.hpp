@@ -10,8 +10,8 @@
 namespace yoke::solvate::kernels {
 
 /// Puts one place of `flight` at `start`, with a velocity from Maxwell's distribution.
-YOKE_HOST_DEVICE inline void take_off(const Model& model, const Move& move, const double* start, const Flight& flight,
-                                      std::size_t place) {
+YOKE_ANYWHERE inline void take_off(const Model& model, const Move& move, const double* start, const Flight& flight,
+                                   std::size_t place) {
   const std::size_t atom = model.shape.atom_at(place);
   const bool is_still = atom == Shape::no_atom || (move.holds_solute != 0 && atom < model.shape.solute_atoms);
   const double mobility = is_still ? 0 : acceleration_unit / model.mass_of(atom);
@@ -49,7 +49,7 @@ constexpr double leap(const Move& move, const Flight& flight, std::uint32_t eval
   return mobility > 0 ? velocity * velocity / (2 * mobility) : 0;
 }
 
-YOKE_HOST_DEVICE inline Outcome verdict_on(const Move& move, const Tally& start, const Tally& end) {
+YOKE_ANYWHERE inline Outcome verdict_on(const Move& move, const Tally& start, const Tally& end) {
   const double rise = end.energy.total() - start.energy.total();
   const double change = rise + (end.kinetic - start.kinetic);
   const bool is_accepted =

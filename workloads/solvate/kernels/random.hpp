@@ -27,7 +27,12 @@ constexpr RandomWords philox(RandomWords words, std::uint64_t key) {
 }
 
 /// What a move draws numbers for. Below these, an atom's number stands for its velocity.
-enum Draw : std::uint32_t { for_verdict = 1U << 30, for_length, for_lattice, for_first_water = for_lattice + 3 };
+enum Draw : std::uint32_t {
+  for_verdict = 1U << 30,
+  for_length = for_verdict + 1,
+  for_lattice = for_length + 1,
+  for_first_water = for_lattice + 3,
+};
 
 /// Four numbers in (0, 1).
 constexpr std::array<double, 4> uniforms(const Move& move, std::uint32_t draw) {
@@ -40,7 +45,7 @@ constexpr std::array<double, 4> uniforms(const Move& move, std::uint32_t draw) {
 }
 
 /// Three standard normal numbers, by Box and Muller.
-YOKE_HOST_DEVICE inline Point normals(const Move& move, std::uint32_t draw) {
+YOKE_ANYWHERE inline Point normals(const Move& move, std::uint32_t draw) {
   const std::array<double, 4> uniform = uniforms(move, draw);
   const double radius = std::sqrt(-2 * std::log(uniform[0]));
   const double turn = 2 * std::numbers::pi * uniform[1];

@@ -13,9 +13,9 @@ struct Effect {
   Sites<Atoms> forces;
 };
 
-YOKE_HOST_DEVICE inline Number inverse_root(Number square) { return number(1) / root(larger(square, number(1e-24))); }
+YOKE_ANYWHERE inline Number inverse_root(Number square) { return number(1) / root(larger(square, number(1e-24))); }
 
-YOKE_HOST_DEVICE inline Effect<2> bond_effect(const Sites<2>& at, Number stiffness, Number rest) {
+YOKE_ANYWHERE inline Effect<2> bond_effect(const Sites<2>& at, Number stiffness, Number rest) {
   const Triple<Number> apart = at[0] - at[1];
   const Number inverse = inverse_root(apart.dot(apart));
   const Number stretch = apart.dot(apart) * inverse - rest;
@@ -23,7 +23,7 @@ YOKE_HOST_DEVICE inline Effect<2> bond_effect(const Sites<2>& at, Number stiffne
   return {stiffness * stretch * stretch, {pull * number(-1), pull}};
 }
 
-YOKE_HOST_DEVICE inline Effect<3> angle_effect(const Sites<3>& at, Number stiffness, Number rest) {
+YOKE_ANYWHERE inline Effect<3> angle_effect(const Sites<3>& at, Number stiffness, Number rest) {
   const Triple<Number> first_arm = at[0] - at[1];
   const Triple<Number> second_arm = at[2] - at[1];
   const Number first_inverse = inverse_root(first_arm.dot(first_arm));
@@ -41,7 +41,7 @@ YOKE_HOST_DEVICE inline Effect<3> angle_effect(const Sites<3>& at, Number stiffn
 
 /// `factor(column)` gives the Fourier series. The multiples of the angle come by rotation, without the angle itself.
 template <class Factor>
-YOKE_HOST_DEVICE Effect<4> torsion_effect(const Sites<4>& at, unsigned harmonics, Factor factor) {
+YOKE_ANYWHERE Effect<4> torsion_effect(const Sites<4>& at, unsigned harmonics, Factor factor) {
   const Triple<Number> first = at[1] - at[0];
   const Triple<Number> axis = at[2] - at[1];
   const Triple<Number> last = at[3] - at[2];
@@ -80,8 +80,8 @@ struct PairEffect {
   Triple<Number> force;  ///< On the atom that `apart` points to.
 };
 
-YOKE_HOST_DEVICE inline PairEffect pair_effect(const Triple<Number>& apart, Number charges, Number repulsion,
-                                               Number dispersion) {
+YOKE_ANYWHERE inline PairEffect pair_effect(const Triple<Number>& apart, Number charges, Number repulsion,
+                                            Number dispersion) {
   const Number inverse = inverse_root(apart.dot(apart));
   const Number second = inverse * inverse;
   const Number sixth = second * second * second;
@@ -99,7 +99,7 @@ struct WaterEffect {
 };
 
 /// The terms of a water by itself, times `presence`.
-YOKE_HOST_DEVICE inline WaterEffect water_effect(const Sites<3>& at, Number wall_radius, Number presence) {
+YOKE_ANYWHERE inline WaterEffect water_effect(const Sites<3>& at, Number wall_radius, Number presence) {
   const Number stiffness = presence * number(tip3p::bond_stiffness);
   const Effect<2> first = bond_effect({at[1], at[0]}, stiffness, number(tip3p::bond_length));
   const Effect<2> second = bond_effect({at[2], at[0]}, stiffness, number(tip3p::bond_length));

@@ -3,12 +3,12 @@
 
 template <class T>
 struct Triple {
-  YOKE_HOST_DEVICE Triple operator+(const Triple& other) const { return {x + other.x, y + other.y, z + other.z}; }
-  YOKE_HOST_DEVICE Triple operator-(const Triple& other) const { return {x - other.x, y - other.y, z - other.z}; }
-  YOKE_HOST_DEVICE Triple operator*(T factor) const { return {x * factor, y * factor, z * factor}; }
+  YOKE_ANYWHERE Triple operator+(const Triple& other) const { return {x + other.x, y + other.y, z + other.z}; }
+  YOKE_ANYWHERE Triple operator-(const Triple& other) const { return {x - other.x, y - other.y, z - other.z}; }
+  YOKE_ANYWHERE Triple operator*(T factor) const { return {x * factor, y * factor, z * factor}; }
 
-  YOKE_HOST_DEVICE T dot(const Triple& other) const { return x * other.x + y * other.y + z * other.z; }
-  YOKE_HOST_DEVICE Triple cross(const Triple& other) const {
+  YOKE_ANYWHERE T dot(const Triple& other) const { return x * other.x + y * other.y + z * other.z; }
+  YOKE_ANYWHERE Triple cross(const Triple& other) const {
     return {y * other.z - z * other.y, z * other.x - x * other.z, x * other.y - y * other.x};
   }
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "kernels/host_device.hpp"
+#include "yoke/anywhere.hpp"
 #include "yoke/solvate/molecule.hpp"
 
 namespace yoke::solvate {

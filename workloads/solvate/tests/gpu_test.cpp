@@ -24,8 +24,7 @@ TEST_F(GpuSolvate, MovesAsTheReferenceDoes) {
 }
 
 TEST_F(GpuSolvate, GivesTheValuesOfOpenMm) {
-  WithTestData::SetUp();
-  if (IsSkipped()) return;
+  YOKE_NEED_TEST_DATA();
   for (const char* name : {"caffeine", "viologen", "octanol_w101"}) expect_openmm_values(*gpu, name);
   if (!is_emulated(*gpu)) expect_openmm_values(*gpu, "octanol_w505");
 }

@@ -62,7 +62,7 @@ struct Stretch {
 template <class Real>
 __global__ void __launch_bounds__(block_threads) fly(const __grid_constant__ Stretch stretch) {
   const Scratch& scratch = stretch.scratch;
-  Shared<Real>& shared = cuda::shared_memory<Shared<Real>>();
+  auto& shared = cuda::shared_memory<Shared<Real>>();
   while (true) {
     if (threadIdx.x == 0) shared.ticket = atomicAdd(&scratch.progress[scratch.tiles], 1U);
     __syncthreads();

@@ -12,11 +12,11 @@
 namespace yoke::solvate::kernels::gpu {
 
 using Number = double;
-YOKE_HOST_DEVICE inline double number(double value) { return value; }
-YOKE_HOST_DEVICE inline double root(double square) { return std::sqrt(square); }
-YOKE_HOST_DEVICE inline double arc_cosine(double cosine) { return std::acos(cosine); }
-YOKE_HOST_DEVICE inline double larger(double a, double b) { return std::fmax(a, b); }
-YOKE_HOST_DEVICE inline double smaller(double a, double b) { return std::fmin(a, b); }
+YOKE_ANYWHERE inline double number(double value) { return value; }
+YOKE_ANYWHERE inline double root(double square) { return std::sqrt(square); }
+YOKE_ANYWHERE inline double arc_cosine(double cosine) { return std::acos(cosine); }
+YOKE_ANYWHERE inline double larger(double a, double b) { return std::fmax(a, b); }
+YOKE_ANYWHERE inline double smaller(double a, double b) { return std::fmin(a, b); }
 
 #include "kernels/terms-inl.hpp"
 

@@ -15,6 +15,10 @@ namespace yoke::align {
 
 enum class Alphabet : std::uint8_t { nucleotide, protein };
 
+constexpr std::string_view name_of(Alphabet alphabet) {
+  return alphabet == Alphabet::protein ? "protein" : "nucleotide";
+}
+
 /// Nucleotide if every letter is an IUPAC nucleotide code or X, and at least half are A, C, G, T, U or N.
 Alphabet detect_alphabet(std::span<const Sequence> sample);
 
@@ -69,6 +73,22 @@ struct Scoring {
 Scoring with_default_gaps(Substitution substitution);
 /// blastn's +2/-3 for nucleotides, blastp's BLOSUM62 for proteins, with their gap costs.
 Scoring default_scoring(Alphabet alphabet);
+
+/// As much of a scoring as a user has named.
+struct ScoringChoice {
+  std::optional<Alphabet> alphabet;
+  std::optional<int> match;
+  std::optional<int> mismatch;
+  /// A built-in one's name, or a file. It takes the place of `match` and `mismatch`.
+  std::optional<std::string> matrix;
+  std::optional<int> gap_open;
+  std::optional<int> gap_extend;
+};
+
+/// Fills in the rest with the defaults for what the sequences look like.
+///
+/// Throws `BadInput` if they look unlike or there is no such matrix, and `InvalidArgument` if it has another alphabet.
+Scoring choose_scoring(const ScoringChoice& choice, const SampledSource& queries, const SampledSource& targets);
 
 /// Throws `InvalidArgument` unless `0 <= gap_extend <= gap_open <= max_scoring_value`.
 void check_scoring(const Scoring& scoring);

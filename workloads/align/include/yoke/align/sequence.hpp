@@ -41,6 +41,24 @@ std::unique_ptr<SequenceSource> read_sequences(const std::string& path);
 /// Offers sequences that are already in memory.
 std::unique_ptr<SequenceSource> list_sequences(std::vector<Sequence> sequences, std::string origin = "sequences");
 
+/// A source whose first records can be looked at before they are read.
+class SampledSource final : public SequenceSource {
+ public:
+  explicit SampledSource(std::unique_ptr<SequenceSource> source);
+
+  /// Valid until the first `next`. It holds a second record if there is one.
+  std::span<const Sequence> sample() const { return sample_; }
+
+  std::optional<Sequence> next() override;
+  std::string origin() const override { return source_->origin(); }
+  std::optional<double> fraction_read() const override;
+
+ private:
+  std::unique_ptr<SequenceSource> source_;
+  std::vector<Sequence> sample_;
+  std::size_t taken_ = 0;
+};
+
 /// The other strand, with IUPAC codes complemented and letter case kept. U is read as T.
 std::string reverse_complement(std::string_view letters);
 

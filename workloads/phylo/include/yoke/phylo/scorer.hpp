@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,8 @@ struct Options {
   Precision precision = Precision::full;
   Optimize optimize = Optimize::nothing;
   bool site_likelihoods = false;
+  /// Makes scoring and fitting throw `Cancelled`.
+  std::stop_token stop;
 };
 
 struct Score {

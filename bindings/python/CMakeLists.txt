@@ -1,0 +1,30 @@
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+find_package(nanobind CONFIG REQUIRED)
+
+nanobind_add_module(_native NB_SUPPRESS_WARNINGS
+  native/align.cpp native/devices.cpp native/events.cpp native/heat.cpp native/module.cpp native/phylo.cpp native/solvate.cpp)
+target_compile_options(nanobind-static PRIVATE -w)
+set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)  # not ours to lint
+target_link_libraries(_native PRIVATE yoke::align yoke::heat yoke::phylo yoke::solvate fmt::fmt)
+target_compile_definitions(_native PRIVATE YOKE_VERSION="${PROJECT_VERSION}")
+set_target_properties(_native PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 INSTALL_RPATH $ORIGIN/${CMAKE_INSTALL_LIBDIR})
+
+if(SKBUILD)
+  install(TARGETS _native LIBRARY DESTINATION .)
+  return()
+endif()
+
+# The package as it is built, for PYTHONPATH=build/python.
+set(package ${PROJECT_BINARY_DIR}/python/yoke)
+set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
+file(MAKE_DIRECTORY ${package})
+file(GLOB sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/yoke CONFIGURE_DEPENDS yoke/*.py)
+foreach(source ${sources})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/yoke/${source} ${package}/${source} SYMBOLIC)
+endforeach()
+
+# The tests build this against an installation. This shows it to clang-tidy.
+add_library(python_test_plugin OBJECT EXCLUDE_FROM_ALL tests/kernels.c)
+target_link_libraries(python_test_plugin PRIVATE yoke_api)

@@ -1,0 +1,162 @@
+#include <algorithm>
+#include <cstring>
+#include <thread>
+
+#include "events.hpp"
+#include "gil.hpp"
+#include "values.hpp"
+#include "yoke/align/align.hpp"
+#include "yoke/heat/solver.hpp"
+#include "yoke/phylo/engine.hpp"
+#include "yoke/plugin.hpp"
+#include "yoke/solvate/energy.hpp"
+
+namespace yoke::python {
+namespace {
+
+using Bytes = nb::ndarray<const std::uint8_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+using HeldBuffer = Held<Buffer<std::byte>>;
+
+std::span<const std::byte> bytes_of(const Bytes& array) { return std::as_bytes(std::span(array.data(), array.size())); }
+
+/// A device, or one of its streams.
+struct Lane {
+  const Queue& queue() const { return stream ? static_cast<const Queue&>(*stream) : device; }
+
+  Device device;
+  std::optional<Stream> stream;
+};
+using HeldLane = Held<Lane>;
+
+DeviceOptions options_with_workloads() {
+  DeviceOptions options;
+  align::register_kernels(options.kernels);
+  phylo::register_kernels(options.kernels);
+  heat::register_kernels(options.kernels);
+  solvate::register_kernels(options.kernels);
+  return options;
+}
+
+HeldLane open_device(const nb::kwargs& given) {
+  const Keywords keywords(given);
+  DeviceOptions options = options_with_workloads();
+  keywords.read("threads", options.threads);
+  keywords.read("memory_bytes", options.memory_bytes);
+  options.policy = keywords.choose<Policy>(
+      "policy", {{"big-first", Policy::big_first}, {"small-first", Policy::small_first}, {"fifo", Policy::fifo}});
+  if (keywords.is_given("key_file")) options.key_file = keywords.get<Path>("key_file");
+  for (const Path& plugin : keywords.get<std::vector<Path>>("plugins")) load_plugin(plugin, options.kernels);
+  const auto spec = keywords.get<std::string>("spec");
+  return HeldLane({without_gil([&] { return open(spec, options); })});
+}
+
+Held<Pool> pool_of(const std::vector<const HeldLane*>& devices, const std::vector<std::string>& specs) {
+  std::vector<Pool::Member> members;
+  for (const HeldLane* device : devices) members.push_back({(*device)->device});
+  return Held(without_gil([&] {
+    if (specs.empty()) return Pool(members);
+    Pool named = open_pool(specs, options_with_workloads());
+    if (members.empty()) return named;
+    for (std::size_t index = 0; index < named.devices().size(); ++index) {
+      members.push_back({named.devices()[index]});
+      if (!named.weights().empty()) members.back().weight = named.weights()[index];
+    }
+    return Pool(members);
+  }));
+}
+
+nb::tuple info_of(const HeldLane& lane) {
+  const DeviceInfo info = lane->device.info();
+  return nb::make_tuple(as_text(info.name), as_text(info.model), info.threads, info.memory_bytes);
+}
+
+nb::list parameters_of(const HeldLane& lane, std::string_view kernel) {
+  nb::list parameters;
+  for (const detail::Parameter& each : without_gil([&] { return lane->device.signature_of(kernel); }).parameters) {
+    parameters.append(nb::make_tuple(static_cast<int>(each.role), static_cast<int>(each.kind), each.element_bytes));
+  }
+  return parameters;
+}
+
+/// The package has checked the argument against its parameter.
+detail::Argument erase_argument(nb::handle argument, detail::Role role) {
+  if (nb::isinstance<HeldBuffer>(argument)) return nb::cast<const HeldBuffer&>(argument)->erased();
+  const auto array = nb::cast<Bytes>(argument);
+  const std::span<const std::byte> bytes = bytes_of(array);
+  if (role == detail::Role::value) {
+    detail::ValueBytes value{};
+    std::copy_n(bytes.begin(), std::min(bytes.size(), value.size()), value.begin());
+    return value;
+  }
+  const auto copy = [&] { return HostData<std::byte>(std::vector(bytes.begin(), bytes.end())).erased(); };
+  constexpr std::size_t quick_bytes = 1 << 16;
+  return bytes.size() <= quick_bytes ? copy() : without_gil(copy);
+}
+
+/// Unlike `Queue::submit`, it can be interrupted while the queue is full.
+Event submit_patiently(const Queue& queue, const Task<void>& task) {
+  for (;; handle_signals()) {
+    const WithoutGil released;
+    if (std::optional<Event> event = queue.try_submit(task)) return *event;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+}
+
+Outcome submit_call(const HeldLane& lane, std::string_view kernel, const nb::list& arguments,
+                    const std::vector<Outcome>& after, const nb::kwargs& given) {
+  detail::Call call{.signature = lane->device.signature_of(kernel)};
+  const std::span<const detail::Parameter> parameters = call.signature.parameters;
+  for (std::size_t index = 0; index < std::min(arguments.size(), parameters.size()); ++index) {
+    call.arguments.push_back(erase_argument(arguments[index], parameters[index].role));
+  }
+  for (const Outcome& earlier : after) call.after.push_back(earlier.event.erased());
+  Keywords(given).read("threads", call.threads);
+  Keywords(given).read("priority", call.priority);
+  std::shared_ptr<Outcome::Storage> result;
+  if (!parameters.empty() && parameters.back().role == detail::Role::result) {
+    call.result = result = std::make_shared<Outcome::Storage>();
+  }
+  return {submit_patiently(lane->queue(), Task<void>(std::move(call))), result};
+}
+
+}  // namespace
+
+void bind_devices(nb::module_& module) {
+  nb::class_<HeldBuffer>(module, "Memory")
+      .def("slice", [](const HeldBuffer& whole, std::size_t first, std::size_t bytes) {
+        return HeldBuffer(whole->slice(first, bytes));
+      });
+
+  nb::class_<HeldLane>(module, "Lane")
+      .def("info", info_of)
+      .def("parameters", parameters_of)
+      .def("stream",
+           [](const HeldLane& lane) {
+             return HeldLane({lane->device, lane->device.stream()});
+           })
+      .def("allocate",
+           [](const HeldLane& lane, std::size_t bytes) {
+             return HeldBuffer(without_gil([&] { return lane->device.allocate<std::byte>(bytes); }));
+           })
+      .def("upload",
+           [](const HeldLane& lane, const Bytes& contents) {
+             return HeldBuffer(without_gil([&] { return lane->device.upload(bytes_of(contents)); }));
+           })
+      .def("submit", submit_call)
+      .def(
+          "copy",
+          [](const HeldLane& lane, const HeldBuffer& source, const HeldBuffer& destination) {
+            return Outcome{lane->queue().copy(*source, *destination)};
+          },
+          nb::call_guard<WithoutGil>());
+
+  nb::class_<Held<Pool>>(module, "Pool").def("has_lost", [](const Held<Pool>& pool) {
+    return std::ranges::any_of(pool->devices(), &Device::lost);
+  });
+
+  module.def("open_device", open_device);
+  module.def("pool_of", pool_of);
+  module.def("local_devices", local_devices, nb::call_guard<WithoutGil>());
+}
+
+}  // namespace yoke::python

@@ -1,0 +1,91 @@
+#include "gil.hpp"
+#include "values.hpp"
+#include "yoke/phylo/scorer.hpp"
+
+namespace yoke::python {
+namespace {
+
+using NamesAndRows = std::pair<std::vector<std::string>, std::vector<std::string>>;
+/// Whether it is a path, and that or Newick.
+using TreeItem = std::pair<bool, Path>;
+
+class ListedTrees final : public phylo::TreeSource {
+ public:
+  explicit ListedTrees(const std::vector<TreeItem>& items) : items_(items) {}
+
+  std::optional<phylo::Tree> next() override {
+    for (;;) {
+      if (std::optional<phylo::Tree> tree = file_ ? file_->next() : std::nullopt) return tree;
+      file_.reset();
+      if (taken_ == items_.size()) return std::nullopt;
+      const auto& [is_path, text] = items_[taken_++];
+      if (!is_path) return parsed(text.native());
+      file_ = phylo::read_trees(text);
+    }
+  }
+
+ private:
+  phylo::Tree parsed(std::string_view newick) const {
+    const std::string origin = fmt::format("tree {}", taken_);
+    try {
+      phylo::Tree tree = phylo::parse_newick(newick);
+      tree.origin = origin;
+      return tree;
+    } catch (const BadInput& error) {
+      throw BadInput(fmt::format("{}: {}", origin, error.what()));
+    }
+  }
+
+  const std::vector<TreeItem>& items_;
+  std::size_t taken_ = 0;
+  std::unique_ptr<phylo::TreeSource> file_;
+};
+
+phylo::Alignment alignment_of(const std::variant<NamesAndRows, Path>& given) {
+  if (const Path* path = std::get_if<Path>(&given)) return phylo::read_alignment(*path);
+  const auto& [names, rows] = std::get<NamesAndRows>(given);
+  return {"the alignment", names, rows};
+}
+
+phylo::Options scorer_options(const Keywords& keywords) {
+  using phylo::Optimize, phylo::Precision;
+  phylo::Options options{.model = keywords.get<std::string>("model"),
+                         .precision = keywords.choose<Precision>(
+                             "precision", {{"double", Precision::full}, {"single", Precision::single}}),
+                         .site_likelihoods = keywords.get<bool>("site_likelihoods")};
+  if (keywords.is_given("optimize")) {
+    options.optimize =
+        keywords.choose<Optimize>("optimize", {{"branches", Optimize::branches}, {"all", Optimize::all}});
+  }
+  return options;
+}
+
+nb::list score_trees(const Held<Pool>& pool, const std::variant<NamesAndRows, Path>& alignment,
+                     const std::vector<TreeItem>& items, const nb::kwargs& given) {
+  phylo::Options options = scorer_options(Keywords(given));
+  auto scores = interruptibly([&](const std::stop_token& stop) {
+    options.stop = stop;
+    ListedTrees trees(items);
+    std::vector<std::pair<std::string, phylo::Score>> with_newick;
+    phylo::Scorer(*pool, alignment_of(alignment), options).score(trees, [&](phylo::Score score) {
+      std::string newick = to_newick(score.tree);
+      score.tree.nodes = std::vector<phylo::Tree::Node>();
+      with_newick.emplace_back(std::move(newick), std::move(score));
+    });
+    return with_newick;
+  });
+  nb::list rows;
+  for (auto& [newick, score] : scores) {
+    rows.append(nb::make_tuple(
+        as_text(score.tree.name.empty() ? std::to_string(rows.size() + 1) : score.tree.name), score.log_likelihood,
+        as_text(score.model), as_text(newick),
+        options.site_likelihoods ? as_array<double>(std::move(score.site_log_likelihoods)) : nb::none()));
+  }
+  return rows;
+}
+
+}  // namespace
+
+void bind_phylo(nb::module_& module) { module.def("score_trees", score_trees); }
+
+}  // namespace yoke::python

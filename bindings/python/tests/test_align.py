@@ -1,0 +1,111 @@
+import gzip
+import random
+import re
+import subprocess
+
+import pytest
+from Bio import SeqIO
+from Bio.Align import PairwiseAligner, substitution_matrices
+from Bio.Seq import Seq
+from Bio.SeqRecord import SeqRecord
+
+import yoke
+
+
+def random_sequences(seed, letters="ACGT"):
+    source = random.Random(seed)
+    return ["".join(source.choices(letters, k=source.randrange(1, 60))) for _ in range(12)]
+
+
+@pytest.mark.parametrize("mode", ["local", "global"])
+def test_scores_are_biopythons_and_cigars_earn_them(mode):
+    queries, targets = random_sequences(1), random_sequences(2)
+    peer = PairwiseAligner(mode=mode, match_score=2, mismatch_score=-1, gap_score=-1)
+    hits = yoke.align(queries, targets, mode=mode)
+    assert [hit.score for hit in hits] == [peer.score(query, target) for query in queries for target in targets]
+    for hit in hits:
+        edits = "".join(edit * int(count) for count, edit in re.findall(r"(\d+)(.)", hit.cigar))
+        assert hit.score == 3 * edits.count("=") - len(edits)
+        assert hit.query_end - hit.query_begin == len(edits.replace("D", ""))
+        assert hit.target_end - hit.target_begin == len(edits.replace("I", ""))
+
+
+def test_a_matrix_brings_blasts_gaps_and_statistics():
+    queries, targets = (random_sequences(seed, "ARNDCQEGHILKMFPSTWYV") for seed in (3, 4))
+    matrix = substitution_matrices.load("BLOSUM62")
+    peer = PairwiseAligner(mode="local", substitution_matrix=matrix, open_gap_score=-12, extend_gap_score=-1)
+    hits = yoke.align(queries, targets, matrix="BLOSUM62", top=1)
+    assert [hit.score for hit in hits] == [max(peer.score(query, each) for each in targets) for query in queries]
+    assert all(hit.e_value > 0 for hit in hits)
+
+
+def test_fields_are_the_commands_columns(command, tmp_path):
+    (tmp_path / "q.fa").write_text(">q1\nTTACGGTCA\n>q2\nAACCGGATC\n")
+    (tmp_path / "t.fa").write_text(">t1\nCCTGACCGTAAG\n>t2\nAACCGATC\n")
+    flags = ["--match", "3", "--mismatch", "-2", "--gap-open", "4", "--gap-extend", "2", "--strand", "both"]
+    header, *rows = subprocess.check_output(
+        [command, "align", "q.fa", "t.fa", *flags], cwd=tmp_path, text=True
+    ).splitlines()
+    hits = yoke.align(tmp_path / "q.fa", str(tmp_path / "t.fa"), 3, -2, 4, 2, strand="both")
+    assert [[str(getattr(hit, name)) for name in header.split()] for hit in hits] == [row.split() for row in rows]
+    assert [(hit.query_index, hit.target_index) for hit in hits] == [(0, 0), (0, 1), (1, 0), (1, 1)]
+
+
+def test_sequences_come_in_many_forms(tmp_path):
+    plain, zipped = tmp_path / "x.fa", tmp_path / "x.fa.gz"
+    plain.write_text(">x\nACGT\n")
+    zipped.write_bytes(gzip.compress(b"\xef\xbb\xbf>x one\r\nac\r\ngt"))
+    record = SeqRecord(Seq("ACGT"), id="x")
+    named = [record, [record], SeqIO.parse(plain, "fasta"), {"x": "ACGT"}, {"x": record}, plain, str(zipped), [zipped]]
+    unnamed = ["ACGT", b"ACGT", Seq("ACGT"), ["acgt"], (Seq("ACGT"),), iter(["ACGT"])]
+    for name, forms in ("x", named), ("1", unnamed):
+        for form in forms:
+            assert [(hit.query, hit.score, hit.cigar) for hit in yoke.align(form, "TACGT")] == [(name, 8, "4=")], form
+    assert yoke.align([], "ACGT") == yoke.align("ACGT", []) == []
+    assert yoke.align("", "ACGT")[0].cigar == "*"
+
+
+def test_any_devices_give_the_same_hits(server, monkeypatch):
+    queries, targets = random_sequences(5), random_sequences(6)
+    expected = yoke.align(queries, targets, pairs=True)
+    assert len(expected) == 12
+    for devices in server.address, yoke.open(threads=1), ["cpu@2", yoke.open(), server.address]:
+        assert yoke.align(queries, targets, pairs=True, devices=devices) == expected
+    monkeypatch.setenv("YOKE_DEVICES", "cpu unix:absent.sock")
+    with pytest.raises(yoke.IoError, match=r"absent\.sock"):
+        yoke.align(queries, targets)
+
+
+@pytest.mark.parametrize(
+    ("queries", "options", "error", "message"),
+    [
+        ("AC-GT", {}, yoke.BadInput, '"-" as letter 3, and a sequence has only A to Z'),
+        (["ACGT", "ACéGT"], {}, yoke.BadInput, "2"),
+        ("absent.fa", {}, yoke.IoError, "absent.fa"),
+        (">x\nACGT", {}, TypeError, "its path"),
+        ([1], {}, TypeError, "not int"),
+        (None, {}, TypeError, "not NoneType"),
+        (["A", "C"], {"pairs": True}, yoke.BadInput, "targets"),
+        ("A", {"mode": "glocal"}, yoke.InvalidArgument, "'semiglobal'"),
+        ("A", {"gap_open": 1.5}, TypeError, "gap_open cannot be 1.5"),
+        ("A", {"gap_open": -1}, yoke.InvalidArgument, "gap"),
+        ("A", {"matrix": "BLOSUM62", "match": 1}, yoke.InvalidArgument, "one or the other"),
+        ("A", {"top": 0}, yoke.InvalidArgument, "top is 0"),
+        ("A", {"devices": []}, yoke.InvalidArgument, "device"),
+    ],
+)
+def test_mistakes_name_their_cause(queries, options, error, message):
+    with pytest.raises(error, match=message):
+        yoke.align(queries, "ACGT", **options)
+
+
+def test_letters_that_also_name_a_file_are_ambiguous(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "reads").write_text(">x\nACGT\n")
+    with pytest.raises(yoke.InvalidArgument, match="letters or a file"):
+        yoke.align("reads", "ACGT")
+
+
+def test_a_forgotten_pairs_is_refused_before_the_work():
+    with pytest.raises(yoke.InvalidArgument, match="pairs=True"):
+        yoke.align(["ACGT"] * 100_000, ["ACGT"] * 100_000)

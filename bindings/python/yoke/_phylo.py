@@ -1,0 +1,66 @@
+"""Phylogenetic likelihood."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from yoke import _native
+from yoke._errors import InvalidArgument
+from yoke._pools import Devices, pool_of
+from yoke._sequences import Letters, Path, Record, names_and_letters
+
+
+@dataclass(frozen=True)
+class TreeScore:
+    name: str
+    """As NEXUS gives it; otherwise the tree's number from 1."""
+    log_likelihood: float
+    model: str
+    """With every value spelled out."""
+    newick: str = field(repr=False)
+    """With fitted lengths, if any."""
+    site_log_likelihoods: NDArray[np.float64] | None = field(repr=False, compare=False)
+
+
+def score_trees(
+    alignment: Path | Mapping[str, Letters] | Iterable[Record],
+    trees: Path | Iterable[Path],
+    model: str,
+    *,
+    optimize: Literal["branches", "all"] | None = None,
+    precision: Literal["double", "single"] = "double",
+    site_likelihoods: bool = False,
+    devices: Devices = None,
+) -> list[TreeScore]:
+    """The log-likelihood of each tree, under a model as IQ-TREE spells it, such as "HKY{4}+F+G4{0.5}".
+
+    `trees` are files, or strings of one Newick tree each. `optimize` fits their branch lengths, or also the parameters
+    that the model leaves open.
+    """
+    sequences = alignment if isinstance(alignment, str) else names_and_letters(alignment, "the alignment")
+    if isinstance(sequences, tuple):
+        names, rows = sequences
+        if len(names) < len(rows):
+            raise InvalidArgument("the alignment's sequences need names; give a dict, Biopython's records or a path")
+        sequences = names, [row.upper() for row in rows]
+    items = [trees] if isinstance(trees, str | os.PathLike) or not isinstance(trees, Iterable) else trees
+    scores = _native.score_trees(
+        pool_of(devices),
+        sequences,
+        [(not _is_newick(item), item) for item in items],
+        model=model,
+        optimize=optimize,
+        precision=precision,
+        site_likelihoods=bool(site_likelihoods),
+    )
+    return [TreeScore(*fields) for fields in scores]
+
+
+def _is_newick(item: object) -> bool:
+    if not isinstance(item, str | os.PathLike):
+        raise TypeError(f"trees must be Newick strings or paths, not {type(item).__name__}")
+    return isinstance(item, str) and item.lstrip("\ufeff \t\r\n").startswith(("(", "[")) and not os.path.isfile(item)

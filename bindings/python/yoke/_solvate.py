@@ -1,0 +1,151 @@
+"""Small molecules in droplets of water. Energies are in kcal/mol, lengths in Å and times in fs."""
+
+import os
+import warnings
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from yoke import _native
+from yoke._errors import InvalidArgument
+from yoke._parameters import converted
+from yoke._pools import Devices, pool_of
+from yoke._sequences import Path
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A thermal average. What the samples are too few or too alike to define is `None`."""
+
+    mean: float | None
+    error: float | None
+    """One standard error."""
+    deviation: float | None
+    """Of single samples."""
+    effective_samples: float | None
+    r_hat: float | None
+
+
+@dataclass(frozen=True)
+class Averages:
+    """Over some chains, without their warm-up."""
+
+    solute_water_energy: Estimate
+    """An interaction energy, which says nothing of entropy."""
+    solute_water_coulomb: Estimate
+    solute_water_lj: Estimate
+    solute_energy: Estimate
+    potential_energy: Estimate
+    boltzmann_factor: Estimate
+    chains: int
+    moves: int
+    unstable_moves: int
+    acceptance: float | None
+    converged: bool
+    """In energies and in torsions."""
+
+
+@dataclass(frozen=True)
+class Conformer(Averages):
+    strain: Estimate
+    """The solute's energy above the nearest minimum in vacuum."""
+    departed_chains: list[int]
+    """The indices of those that have left this conformer."""
+
+
+@dataclass(frozen=True)
+class Solvation(Averages):
+    conformers: list[Conformer]
+    warnings: list[str]
+    frames: list[NDArray[np.float32]] = field(repr=False, compare=False)
+    """For each chain, of the shape (frames, atoms, 3). Chain k samples conformer k modulo their number."""
+
+
+@dataclass(frozen=True)
+class Energy:
+    total: float
+    terms: dict[str, float]
+    forces: NDArray[np.float64] = field(repr=False, compare=False)
+
+
+def solvate(
+    prmtop: Path,
+    coordinates: ArrayLike | Path,
+    *,
+    waters: int = 302,
+    chains: int | None = None,
+    seed: int = 1,
+    temperature: float = 300.0,
+    steps: int | None = None,
+    error: float = 0.3,
+    environment_steps: int = 50_000,
+    max_environments: int = 20,
+    warm_up: int = 10_000,
+    time_step: float = 0.5,
+    trajectory_steps: int = 100,
+    precision: Literal["double", "single"] = "single",
+    split: bool = False,
+    frame_every: int = 0,
+    devices: Devices = None,
+) -> Solvation:
+    """Samples each conformer by Hybrid Monte Carlo. The options are those of `yoke solvate run`.
+
+    `coordinates` are a file, or an array of the shape (atoms, 3) or (conformers, atoms, 3). Without `steps`, the run
+    goes on to the standard `error`. Its warnings, such as that it has not converged, are also `RuntimeWarning`s.
+    """
+    overall, by_conformer, messages, frames = _native.solvate(
+        pool_of(devices),
+        prmtop,
+        _conformers(coordinates),
+        waters=waters,
+        chains=chains,
+        seed=seed,
+        temperature=temperature,
+        steps=steps,
+        error=error,
+        environment_steps=environment_steps,
+        max_environments=max_environments,
+        warm_up=warm_up,
+        time_step=time_step,
+        trajectory_steps=trajectory_steps,
+        precision=precision,
+        split=bool(split),
+        frame_every=frame_every,
+    )
+    for message in messages:
+        warnings.warn(message, RuntimeWarning, stacklevel=2)
+    conformers = [Conformer(**_fields(*each)) for each in by_conformer]
+    converged = all(conformer.converged for conformer in conformers)
+    return Solvation(**_fields(*overall), converged=converged, conformers=conformers, warnings=messages, frames=frames)
+
+
+def solvation_energies(
+    prmtop: Path,
+    coordinates: ArrayLike | Path,
+    *,
+    wall_radius: float | None = None,
+    precision: Literal["double", "single"] = "double",
+    devices: Devices = None,
+) -> list[Energy]:
+    """The energy and forces of each set of coordinates, on the first device. Atoms beyond the solute's are waters."""
+    evaluations = _native.solvation_energies(
+        pool_of(devices), prmtop, _conformers(coordinates), wall_radius=wall_radius, precision=precision
+    )
+    return [Energy(*fields) for fields in evaluations]
+
+
+def _fields(estimates: dict[str, tuple[float | None, ...]], others: dict[str, Any]) -> dict[str, Any]:
+    return {name: Estimate(*values) for name, values in estimates.items()} | others
+
+
+def _conformers(given: ArrayLike | Path) -> NDArray[np.float64] | Path:
+    if isinstance(given, str | os.PathLike):
+        return given
+    array = converted(given, np.dtype(np.float64))
+    if array is None or array.ndim not in (2, 3) or array.shape[-1] != 3:
+        raise InvalidArgument(
+            f"coordinates must be numbers in the shape (atoms, 3) or (conformers, atoms, 3), not {np.shape(given)}"
+        )
+    return np.ascontiguousarray(array if array.ndim == 3 else array[np.newaxis])

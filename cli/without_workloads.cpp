@@ -1,0 +1,10 @@
+#include "commands.hpp"
+#include "yoke/grid/machine.hpp"
+
+namespace yoke::cli {
+
+void add_workload_commands(CLI::App& /*program*/) {}
+
+void register_workload_kernels(Registry& registry) { grid::register_kernels(registry); }
+
+}  // namespace yoke::cli

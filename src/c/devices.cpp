@@ -1,0 +1,94 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <climits>
+
+#include "c/handles.hpp"
+
+struct YokeOptions {
+  yoke::DeviceOptions device;
+};
+
+namespace yoke::c {
+namespace {
+
+void set_option(DeviceOptions& options, std::string_view name, std::size_t value) {
+  // What is past a field's range stays out of range, for `open` to refuse.
+  if (name == "threads") {
+    options.threads = std::min<std::size_t>(value, UINT_MAX);
+  } else if (name == "memory_bytes") {
+    options.memory_bytes = value;
+  } else if (name == "queue_tasks") {
+    options.queue_tasks = value;
+  } else if (name == "queue_bytes") {
+    options.queue_bytes = value;
+  } else if (name == "patience_ms") {
+    options.patience = std::chrono::milliseconds(std::min<std::size_t>(value, LONG_MAX));
+  } else if (name == "pinned") {
+    options.pinned = value != 0;
+  } else {
+    throw InvalidArgument(fmt::format("no option named '{}' takes a number", name));
+  }
+}
+
+Policy policy_named(std::string_view name) {
+  if (name == "big-first") return Policy::big_first;
+  if (name == "small-first") return Policy::small_first;
+  if (name == "fifo") return Policy::fifo;
+  throw InvalidArgument(fmt::format("the policy is '{}'; it must be big-first, small-first or fifo", name));
+}
+
+void set_option(DeviceOptions& options, std::string_view name, std::string_view value) {
+  if (name == "key_file") {
+    options.key_file = value;
+  } else if (name == "policy") {
+    options.policy = policy_named(value);
+  } else {
+    throw InvalidArgument(fmt::format("no option named '{}' takes text", name));
+  }
+}
+
+}  // namespace
+
+extern "C" {
+
+yoke_status yoke_options_new(yoke_options** options) {
+  return hand_out(options, [] { return YokeOptions(); });
+}
+
+void yoke_options_free(yoke_options* options) { delete options; }
+
+yoke_registry* yoke_options_kernels(yoke_options* options) {
+  return options ? reinterpret_cast<yoke_registry*>(&options->device.kernels) : nullptr;
+}
+
+yoke_status yoke_options_set(yoke_options* options, const char* name, size_t value) {
+  return as_status([&] { set_option(given(options, "options")->device, given(name, "the name"), value); });
+}
+
+yoke_status yoke_options_set_text(yoke_options* options, const char* name, const char* value) {
+  return as_status(
+      [&] { set_option(given(options, "options")->device, given(name, "the name"), given(value, "the value")); });
+}
+
+yoke_status yoke_open(const char* spec, const yoke_options* options, yoke_device** device) {
+  return hand_out(
+      device, [&] { return YokeQueue{open(given(spec, "the spec"), options ? options->device : DeviceOptions())}; });
+}
+
+yoke_status yoke_open_stream(const yoke_device* device, yoke_stream** stream) {
+  return hand_out(stream, [&] { return YokeQueue{given(device, "the device")->device, device->device.stream()}; });
+}
+
+void yoke_close(yoke_queue* queue) { delete queue; }
+
+yoke_status yoke_device_budget(const yoke_device* device, size_t* threads, size_t* memory_bytes) {
+  return as_status([&] {
+    const DeviceInfo info = given(device, "the device")->device.info();
+    if (threads) *threads = info.threads;
+    if (memory_bytes) *memory_bytes = info.memory_bytes;
+  });
+}
+}
+
+}  // namespace yoke::c

@@ -1,0 +1,76 @@
+"""The installed tree, after a move."""
+
+import re
+
+import pytest
+
+
+def test_the_command_uses_only_its_own_libraries(bash, scratch):
+    for home in scratch / "prefix", scratch / "venv":
+        found = re.findall(r"libyoke\S* => (\S+)", bash(f"ldd {home}/bin/yoke"))
+        assert len(found) == 6
+        assert all(path.startswith(str(home)) for path in found)
+
+
+def test_libraries_have_a_versioned_soname_and_export_only_what_the_headers_name(bash, prefix):
+    headers = [path.read_text() for path in (prefix / "include").rglob("*.h*")]
+    words = set(re.findall(r"\w+", "".join(headers)))
+    libraries = list(prefix.glob("lib*/**/libyoke*.so.0"))
+    assert len(libraries) == 6
+    for library in libraries:
+        assert f"soname: [{library.name}]" in bash(f"readelf --dynamic {library}")
+        symbols = bash(f"nm --dynamic --defined-only --just-symbols {library} | c++filt --no-params").splitlines()
+        names = [re.sub(r"^\w+ for |\[abi:\w+\]|<.*", "", symbol) for symbol in symbols]
+        assert names
+        assert [name for name in names if not name.startswith("yoke") or set(re.findall(r"\w+", name)) - words] == []
+
+
+def test_every_function_of_the_c_header_is_exported(bash, prefix):
+    declared = set(re.findall(r" (yoke_\w+)\(", (prefix / "include/yoke/yoke.h").read_text())) - {"yoke_plugin_v1"}
+    exported = bash(
+        "nm --dynamic --defined-only --just-symbols $(pkg-config --variable=libdir yoke)/libyoke.so"
+    ).split()
+    assert declared == {name for name in exported if name.startswith("yoke_")}
+
+
+def test_the_drop_in_is_off_the_library_path(bash, prefix):
+    [drop_in] = prefix.rglob("libhmsbeagle.so.1")
+    assert drop_in.parent.match("lib*/yoke/beagle")
+    assert f"libyoke.so.0 => {prefix}/" in bash(f"ldd {drop_in}")
+
+
+def test_ranks_find_the_mpi_module_beside_the_library(bash, has_mpi):
+    if not has_mpi:
+        pytest.skip("this build has no MPI")
+    assert "rank 1" in bash("mpirun -n 2 --bind-to none yoke devices")
+    without = "cp -a $PREFIX copy; find copy -name 'libyoke-mpi-*' -delete; ! mpirun -n 2 copy/bin/yoke devices 2>&1"
+    assert "MPI cannot be loaded" in bash(without)
+
+
+def test_the_manual_page_has_every_option_of_the_help(bash):
+    page = bash("groff -man -Tascii -ww -P-cbou $PREFIX/share/man/man1/yoke.1 2> warnings; test ! -s warnings")
+    for command in "align", "phylo score", "heat", "solvate run", "npb", "serve", "bench latency":
+        section = page.split(f"\n   yoke {command}")[1].split("\n   yoke ")[0]
+        options = set(re.findall(r"--[a-z-]+", bash(f"yoke {command} --help"))) - {"--help"}
+        assert options - set(re.findall(r"--[a-z-]+", section)) == set()
+
+
+@pytest.mark.parametrize(
+    ("words", "offered"),
+    [
+        ("s", ["solvate", "serve", "status"]),
+        ("solvate ''", ["run", "energy"]),
+        ("align a.fa --gap", ["--gap-open", "--gap-extend"]),
+        ("align --mode ''", ["local", "global", "semiglobal", "infix"]),
+        ("align --mode = g", ["global"]),
+        ("align --pairs ''", []),
+        ("align -o ''", []),
+    ],
+)
+def test_bash_completes(bash, words, offered):
+    script = f"""
+        source $PREFIX/share/bash-completion/completions/yoke
+        COMP_WORDS=(yoke {words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
+        _yoke yoke; echo "${{COMPREPLY[@]}}"
+    """
+    assert bash(script).split() == offered

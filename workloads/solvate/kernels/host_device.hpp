@@ -1,7 +1,0 @@
-#pragma once
-
-#ifdef __CUDACC__
-#define YOKE_HOST_DEVICE __host__ __device__
-#else
-#define YOKE_HOST_DEVICE
-#endif
