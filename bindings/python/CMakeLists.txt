@@ -3,8 +3,9 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_native NB_SUPPRESS_WARNINGS
-  native/align.cpp native/devices.cpp native/events.cpp native/heat.cpp native/module.cpp native/phylo.cpp native/solvate.cpp)
+nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS
+  native/align.cpp native/devices.cpp native/events.cpp native/heat.cpp native/hit_list.cpp native/module.cpp
+  native/phylo.cpp native/solvate.cpp)
 target_compile_options(nanobind-static PRIVATE -w)
 set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)  # not ours to lint
 target_link_libraries(_native PRIVATE yoke::align yoke::heat yoke::phylo yoke::solvate fmt::fmt)

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <chrono>
+#include <functional>
 #include <future>
 #include <optional>
 #include <stop_token>
@@ -14,7 +15,7 @@
 namespace yoke::python {
 
 /// How long a signal may go unnoticed.
-inline constexpr std::chrono::milliseconds signal_delay{50};
+inline constexpr std::chrono::milliseconds signal_delay{10};
 
 class WithoutGil {
  public:
@@ -46,16 +47,22 @@ inline void handle_signals() {
   if (PyErr_CheckSignals() != 0) throw nb::python_error();
 }
 
-/// Runs `job(stop)` on a thread of its own, since only this one can run Python's signal handlers.
+/// Runs `job(stop)` on a thread of its own, since only this one can run Python's signal handlers. This one calls
+/// `meanwhile` now and then, with the lock.
 template <class Job>
-auto interruptibly(const Job& job) {
+auto interruptibly(
+    const Job& job, const std::function<void()>& meanwhile = [] {}) {
   std::stop_source stop;
   auto running = std::async(std::launch::async, std::cref(job), stop.get_token());
-  while (without_gil([&] { return running.wait_for(signal_delay); }) != std::future_status::ready) {
-    if (PyErr_CheckSignals() == 0) continue;
+  try {
+    while (without_gil([&] { return running.wait_for(signal_delay); }) != std::future_status::ready) {
+      handle_signals();
+      meanwhile();
+    }
+  } catch (const std::exception&) {
     stop.request_stop();
     without_gil([&] { running.wait(); });
-    throw nb::python_error();
+    throw;
   }
   return running.get();
 }
