@@ -17,10 +17,11 @@ dependencies:
   - flatbuffers
   - fmt
   - libhwloc
+  - libxml2-devel  # hwloc.pc asks for it
   - nlohmann_json
   - openmpi
   - openssl>=3
-  - spdlog
+  - spdlog>=1.12  # earlier builds bring an fmt of their own
   # The tools
   - eigen
   - libboost-headers
@@ -28,7 +29,7 @@ dependencies:
   - libpng
   - zlib
   # Python
-  - python>=3.10
+  - python=3.13
   - pip
   # Tests
   - gmock

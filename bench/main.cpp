@@ -1,6 +1,6 @@
 // Runs yoke beside its peers. Usage: yoke_bench [NAME...]
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <hwy/targets.h>
 
 #include <algorithm>

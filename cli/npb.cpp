@@ -1,6 +1,7 @@
 #include "yoke/npb/npb.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

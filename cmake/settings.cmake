@@ -54,18 +54,8 @@ if(YOKE_SANITIZE MATCHES "fuzzer")
   yoke_add_host_options(-fno-sanitize-coverage=trace-cmp)
 endif()
 
-# The instruction sets that SIMD kernels are built for: AVX-512, AVX2 and SSSE3, or NEON. Kernels need vectors whose size
-# is known when they are compiled, and use nothing that the other x86 sets add.
-set(YOKE_SIMD_OPTIONS "-DHWY_DISABLED_TARGETS=(HWY_SSE4|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  list(APPEND YOKE_SIMD_OPTIONS -mssse3)
   yoke_add_host_options(-mprfchw)  # prefetching to write; processors without it skip the instruction
-endif()
-if(YOKE_SANITIZE MATCHES "address")
-  # With these checks on every vector temporary, one kernel takes over five minutes to compile. Bounds stay checked.
-  list(APPEND YOKE_SIMD_OPTIONS -fno-sanitize-address-use-after-scope -fno-sanitize=alignment)
-  # Only this machine's widest vectors, which reach furthest past an end.
-  list(APPEND YOKE_SIMD_OPTIONS -march=native -DHWY_COMPILE_ONLY_STATIC)
 endif()
 
 set(YOKE_TOOLS ${PROJECT_SOURCE_DIR}/build/venv/bin)  # what scripts/install-packages takes from PyPI

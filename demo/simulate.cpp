@@ -1,6 +1,6 @@
 // Writes simulated sequences into a folder: inputs for the demo, and for the benchmarks where real data is absent.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fmt/os.h>
 
 #include <array>

@@ -67,6 +67,7 @@ endif()
 yoke_add_room(c
   SOURCES buffers.cpp devices.cpp events.cpp kernels.cpp tasks.cpp types.cpp
   USES yoke_pool)
+target_compile_definitions(yoke_c PRIVATE YOKE_VERSION="${PROJECT_VERSION}")
 
 # What programs and plugins link: the public headers, and the rooms' code without their headers.
 foreach(variant ${YOKE_VARIANTS})

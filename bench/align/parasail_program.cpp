@@ -1,7 +1,7 @@
 // What `yoke align` does, with parasail's reader and functions. Its own program cannot pair record i with record i.
 // Usage: parasail_align QUERIES TARGETS pairs|all FAMILY BITS OPEN EXTEND (MATRIX | MATCH MISMATCH)
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <parasail/io.h>
 
 #include <iostream>

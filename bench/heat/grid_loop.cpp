@@ -1,6 +1,6 @@
 // The same loop, once under OpenMP and once on the grid.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 // MrBayes from its start to its exit, with its default settings, on BEAGLE and on the drop-in.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cmath>

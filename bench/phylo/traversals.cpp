@@ -1,6 +1,6 @@
 // The grid of Pratas et al. (2009), on one thread. yoke is called through the same interface as BEAGLE.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -9,6 +9,9 @@ module yoke_c
     yoke_device_lost = 8
   integer(c_int), parameter :: yoke_int32 = int(z'1000004'), yoke_int64 = int(z'1000008'), &
     yoke_float32 = int(z'3000004'), yoke_float64 = int(z'3000008')
+  integer(c_int), parameter :: yoke_int8 = int(z'1000001'), yoke_int16 = int(z'1000002'), yoke_uint8 = int(z'2000001'), &
+    yoke_uint16 = int(z'2000002'), yoke_uint32 = int(z'2000004'), yoke_uint64 = int(z'2000008'), &
+    yoke_struct = int(z'4000000')
   integer(c_int), parameter :: yoke_in = int(z'10000000'), yoke_out = int(z'20000000'), &
     yoke_in_out = int(z'30000000'), yoke_table = int(z'40000000'), yoke_result = int(z'50000000')
 
@@ -215,6 +218,10 @@ module yoke_c
       import
       type(c_ptr), value :: task, event
     end subroutine
+    subroutine c_task_free(task) bind(c, name='yoke_task_free')
+      import
+      type(c_ptr), value :: task
+    end subroutine
     integer(c_int) function c_submit(queue, task, event) bind(c, name='yoke_submit')
       import
       type(c_ptr), value :: queue, task
@@ -231,6 +238,13 @@ contains
 
     call c_f_pointer(c_message(), letters, [len(message)])
     if (len(message) > 0) message = transfer(letters, message)
+  end function
+
+  !> For what C would see only as a huge unsigned number.
+  integer(c_int) function refusal(message)
+    character(*), intent(in) :: message
+
+    refusal = c_fail(yoke_invalid_argument, trim(message)//c_null_char)
   end function
 
   !> As Fortran's own statements do, a call without `stat` stops the program if it fails.

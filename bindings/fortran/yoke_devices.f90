@@ -54,8 +54,10 @@ contains
     status = c_options_new(options)
     if (status == yoke_ok .and. present(kernels)) status = kernels(c_options_kernels(options))
     if (status == yoke_ok .and. present(plugin)) status = yoke_load_plugin(c_options_kernels(options), plugin)
-    if (status == yoke_ok .and. present(threads)) &
+    if (status == yoke_ok .and. present(threads)) then
       status = c_options_set(options, 'threads'//c_null_char, int(threads, c_size_t))
+      if (threads < 0) status = refusal('a device cannot have a negative number of threads')
+    end if
     if (status == yoke_ok .and. present(memory_bytes)) &
       status = c_options_set(options, 'memory_bytes'//c_null_char, memory_bytes)
     if (status == yoke_ok .and. present(key_file)) &
@@ -138,7 +140,7 @@ contains
     type(yoke_buffer), intent(out) :: buffer
     integer, intent(out), optional :: stat
 
-    call report(c_allocate(queue%handle, element, int(count, c_size_t), buffer%handle), stat)
+    call allocate_many(queue, element, int(count, c_int64_t), buffer, stat)
   end subroutine
 
   subroutine allocate_many(queue, element, count, buffer, stat)
@@ -148,7 +150,11 @@ contains
     type(yoke_buffer), intent(out) :: buffer
     integer, intent(out), optional :: stat
 
-    call report(c_allocate(queue%handle, element, int(count, c_size_t), buffer%handle), stat)
+    if (count < 0) then
+      call report(refusal('a buffer cannot have a negative size'), stat)
+    else
+      call report(c_allocate(queue%handle, element, int(count, c_size_t), buffer%handle), stat)
+    end if
   end subroutine
 
   subroutine upload_int32(queue, values, buffer, stat)

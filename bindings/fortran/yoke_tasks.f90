@@ -11,7 +11,10 @@ module yoke_tasks
     type(c_ptr) :: handle = c_null_ptr
   contains
     procedure :: size => buffer_size
-    procedure :: slice, free
+    !> Makes another handle, to the elements `first:last`, counted from 1.
+    generic :: slice => slice_few, slice_many
+    procedure, private :: slice_few, slice_many
+    procedure :: free
   end type
 
   !> A kernel's name with its arguments, in order. A mistake in making one shows when it is submitted, which also frees it.
@@ -19,9 +22,11 @@ module yoke_tasks
     type(c_ptr) :: handle = c_null_ptr
   contains
     !> Adds a buffer, or a copy of a value or an array of any rank.
-    generic :: add => add_buffer, add_int32, add_int64, add_float32, add_float64
-    procedure, private :: add_buffer, add_int32, add_int64, add_float32, add_float64
+    generic :: add => add_buffer, add_int32, add_int64, add_float32, add_float64, add_any
+    procedure, private :: add_buffer, add_int32, add_int64, add_float32, add_float64, add_any
     procedure :: after
+    !> Only for one that is never submitted.
+    procedure :: free => free_task
   end type
 
   interface yoke_task
@@ -36,16 +41,30 @@ contains
     buffer_size = c_buffer_size(buffer%handle)
   end function
 
-  !> Another handle, to the elements `first:last`, counted from 1.
-  subroutine slice(whole, first, last, part, stat)
+  subroutine slice_few(whole, first, last, part, stat)
     class(yoke_buffer), intent(in) :: whole
-    integer, intent(in) :: first, last
+    integer(c_int32_t), intent(in) :: first, last
     type(yoke_buffer), intent(out) :: part
     integer, intent(out), optional :: stat
-    integer(c_size_t) :: before
 
-    before = first - 1_c_size_t
-    call report(c_slice(whole%handle, before, max(last - before, 0_c_size_t), part%handle), stat)
+    call slice_many(whole, int(first, c_int64_t), int(last, c_int64_t), part, stat)
+  end subroutine
+
+  subroutine slice_many(whole, first, last, part, stat)
+    class(yoke_buffer), intent(in) :: whole
+    integer(c_int64_t), intent(in) :: first, last
+    type(yoke_buffer), intent(out) :: part
+    integer, intent(out), optional :: stat
+    character(100) :: message
+
+    if (last < first) then
+      call report(c_slice(whole%handle, 0_c_size_t, 0_c_size_t, part%handle), stat)
+    else if (first >= 1 .and. last <= whole%size()) then
+      call report(c_slice(whole%handle, first - 1, last - first + 1, part%handle), stat)
+    else
+      write (message, '(3(a, i0))') 'the slice ', first, ':', last, ' is not within 1:', whole%size()
+      call report(refusal(message), stat)
+    end if
   end subroutine
 
   impure elemental subroutine free(buffer)
@@ -70,6 +89,23 @@ contains
     type(yoke_event), intent(in) :: event
 
     call c_task_after(task%handle, event%handle)
+  end subroutine
+
+  subroutine free_task(task)
+    class(yoke_task), intent(inout) :: task
+
+    call c_task_free(task%handle)
+    task%handle = c_null_ptr
+  end subroutine
+
+  !> For other types, as in `call task%add(yoke_struct + 16, c_loc(numbers), size(numbers))` for complex ones.
+  subroutine add_any(task, element, address, count)
+    class(yoke_task), intent(inout) :: task
+    integer(c_int), intent(in) :: element
+    type(c_ptr), intent(in) :: address
+    integer, intent(in) :: count
+
+    call c_task_add(task%handle, element, address, int(count, c_size_t))
   end subroutine
 
   subroutine add_buffer(task, buffer)

@@ -1,6 +1,6 @@
 #include "align/flags.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

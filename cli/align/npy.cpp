@@ -1,6 +1,6 @@
 #include "align/npy.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

@@ -1,6 +1,6 @@
 #include "heat/outputs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 

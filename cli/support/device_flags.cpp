@@ -1,6 +1,6 @@
 #include "support/device_flags.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <iostream>
 #include <iterator>

@@ -1,6 +1,6 @@
 #include "support/flags.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <charconv>

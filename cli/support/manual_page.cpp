@@ -1,6 +1,6 @@
 #include "support/manual_page.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace yoke::cli {
 namespace {

@@ -1,6 +1,6 @@
 #include "support/progress_bar.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 

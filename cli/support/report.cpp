@@ -1,6 +1,6 @@
 #include "support/report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 namespace yoke::cli {

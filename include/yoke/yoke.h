@@ -12,6 +12,9 @@
 extern "C" {
 #endif
 
+/// The library's, such as "0.1.0". Later ones only add to this header, and to the end of `yoke_plan`.
+const char* yoke_version(void);
+
 // ---- Status ----
 
 typedef int yoke_status;
@@ -189,6 +192,9 @@ yoke_status yoke_download(const yoke_queue* queue, const yoke_buffer* source, yo
 /// `source` may live on another device.
 yoke_status yoke_copy(const yoke_queue* queue, const yoke_buffer* source, const yoke_buffer* destination,
                       yoke_event** event);
+
+/// Lets later tasks read `buffer` as it is, though a task that should have written it failed or was cancelled.
+yoke_status yoke_clear_failure(const yoke_queue* queue, const yoke_buffer* buffer);
 
 // ---- Tasks ----
 

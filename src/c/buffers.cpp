@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "c/handles.hpp"
 #include "core/builtin_kernels.hpp"
@@ -78,6 +78,10 @@ yoke_status yoke_download(const yoke_queue* queue, const yoke_buffer* source, yo
     const YokeBuffer& buffer = *given(source, "the buffer");
     return submit(given(queue, "the queue")->queue(), detail::download_kernel(buffer.bytes).erased(), buffer.type);
   });
+}
+
+yoke_status yoke_clear_failure(const yoke_queue* queue, const yoke_buffer* buffer) {
+  return as_status([&] { given(queue, "the queue")->queue().clear_failure(given(buffer, "the buffer")->bytes); });
 }
 
 yoke_status yoke_copy(const yoke_queue* queue, const yoke_buffer* source, const yoke_buffer* destination,

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <climits>
@@ -51,6 +51,8 @@ void set_option(DeviceOptions& options, std::string_view name, std::string_view 
 }  // namespace
 
 extern "C" {
+
+const char* yoke_version() { return YOKE_VERSION; }
 
 yoke_status yoke_options_new(yoke_options** options) {
   return hand_out(options, [] { return YokeOptions(); });

@@ -1,6 +1,6 @@
 #include "c/types.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <limits>
@@ -19,7 +19,7 @@ detail::Parameter parameter_from(int code) {
   const int role = code / YOKE_IN;
   const int kind = code % YOKE_IN / kind_unit;
   const auto bytes = static_cast<std::uint32_t>(code % kind_unit);
-  const bool is_number = kind >= 1 && kind <= 3 && std::has_single_bit(bytes) && bytes <= 8;
+  const bool is_number = kind >= 1 && kind <= 3 && std::has_single_bit(bytes) && bytes <= 8 && (kind < 3 || bytes >= 4);
   const bool is_struct = kind == YOKE_STRUCT / kind_unit && bytes > 0;
   if (role > YOKE_RESULT / YOKE_IN || !(is_number || is_struct)) {
     throw InvalidArgument(fmt::format("{:#x} stands for no type; use a constant such as YOKE_FLOAT64", code));

@@ -1,6 +1,6 @@
 #include "yoke/buffer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/backend.hpp"
 #include "core/event_state.hpp"

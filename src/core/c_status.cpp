@@ -1,6 +1,6 @@
 #include "core/c_status.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <new>
 

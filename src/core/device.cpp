@@ -1,6 +1,6 @@
 #include "yoke/device.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/backend.hpp"
 #include "core/builtin_kernels.hpp"

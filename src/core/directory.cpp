@@ -1,6 +1,6 @@
 #include "core/directory.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/signature_text.hpp"
 #include "yoke/error.hpp"

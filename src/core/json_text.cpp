@@ -1,6 +1,6 @@
 #include "core/json_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <bit>

@@ -1,7 +1,7 @@
 #include "yoke/plugin.hpp"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 

@@ -1,6 +1,6 @@
 #include "yoke/queue.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/backend.hpp"
 #include "core/builtin_kernels.hpp"

@@ -1,6 +1,6 @@
 #include "core/signature_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

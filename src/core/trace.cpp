@@ -1,6 +1,6 @@
 #include "yoke/trace.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ostream>
 

@@ -1,6 +1,6 @@
 #include "yoke/units.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -1,6 +1,6 @@
 #include "core/waiting.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <linux/futex.h>
 #include <sys/syscall.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 #include "cpu/cpu_team.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

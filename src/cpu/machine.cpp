@@ -1,6 +1,6 @@
 #include "cpu/machine.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <hwloc.h>
 #include <sys/utsname.h>
 

@@ -1,6 +1,6 @@
 #include "cuda/cuda_device.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cuda/cuda_engine.hpp"
 #include "local/local_device.hpp"

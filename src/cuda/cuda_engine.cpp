@@ -1,6 +1,6 @@
 #include "cuda/cuda_engine.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/saturating.hpp"
 #include "cuda/running_task.hpp"

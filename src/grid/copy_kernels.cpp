@@ -1,6 +1,6 @@
 #include "grid/copy_kernels.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 #include <limits>

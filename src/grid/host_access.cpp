@@ -1,6 +1,6 @@
 // Elements between the host and an array.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <deque>
 

@@ -1,7 +1,7 @@
 // Lines that lie within a part go both ways in one task. Those that are cut go in stages of a few sheets: a stage moves
 // forward through the parts and then back, while the stages after it follow.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 // Starts a loop on this rank's parts, and finishes its reductions.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>

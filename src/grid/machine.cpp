@@ -1,6 +1,6 @@
 #include "yoke/grid/machine.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

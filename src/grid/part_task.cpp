@@ -1,6 +1,6 @@
 #include "grid/part_task.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 

@@ -1,6 +1,6 @@
 #include "grid/site.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/backend.hpp"
 #include "core/event_state.hpp"

@@ -1,6 +1,7 @@
 #include "grid/split.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <numeric>

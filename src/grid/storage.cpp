@@ -1,6 +1,6 @@
 #include "grid/storage.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/builtin_kernels.hpp"
 #include "core/saturating.hpp"

@@ -1,6 +1,6 @@
 #include "local/dispatcher.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sched.h>
 
 #include <algorithm>

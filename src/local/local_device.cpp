@@ -1,6 +1,6 @@
 #include "local/local_device.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <thread>
 

@@ -1,6 +1,6 @@
 #include "local/local_task.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "local/workers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/affinity.hpp"
 

@@ -1,6 +1,6 @@
 // Sends read-only data to each device of a pool.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "remote/holdings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/event_state.hpp"
 

@@ -1,6 +1,6 @@
 #include "remote/lobby.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "remote/remote_device.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "remote/client.hpp"
 #include "remote/encoding.hpp"

@@ -1,6 +1,6 @@
 #include "yoke/server.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <list>
 #include <optional>

@@ -1,6 +1,6 @@
 #include "remote/session.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "remote/shipment.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

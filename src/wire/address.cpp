@@ -1,6 +1,6 @@
 #include "wire/address.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/un.h>
 
 #include "core/parse_number.hpp"

@@ -1,6 +1,6 @@
 #include "wire/inbox.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cassert>

@@ -1,7 +1,7 @@
 #include "wire/mpi.hpp"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 

@@ -1,6 +1,6 @@
 #include "wire/sockets.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <grp.h>
 #include <netdb.h>
 #include <netinet/in.h>

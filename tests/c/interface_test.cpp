@@ -145,6 +145,11 @@ TEST_P(CInterface, TurnsEachFailureIntoAStatusAndAMessage) {
   yoke_event** mark = new_event();
   ASSERT_EQ(yoke_mark(stream, mark), YOKE_OK);
   EXPECT_THAT(yoke_wait(*mark), FailsWith(YOKE_TASK_FAILED, "test.fail"));
+
+  yoke_buffer* spoilt = upload({7});
+  EXPECT_EQ(yoke_wait(submit(device, task_on("test.fail_on", {upload({1}), spoilt}))), YOKE_TASK_FAILED);
+  EXPECT_EQ(yoke_clear_failure(device, spoilt), YOKE_OK);
+  EXPECT_THAT(read(spoilt), ElementsAre(7));
 }
 
 TEST_P(CInterface, PollsCancelsAndCallsBack) {
@@ -218,6 +223,7 @@ TEST_F(CKernel, IsRefusedWithParametersThatCannotWork) {
   EXPECT_THAT(add({YOKE_STRUCT + 65}), FailsWith(YOKE_INVALID_ARGUMENT, "at most 64 bytes"));
   EXPECT_THAT(add(std::vector(17, parameters[0])), FailsWith(YOKE_INVALID_ARGUMENT, "at most 16"));
   EXPECT_THAT(add({YOKE_IN}), FailsWith(YOKE_INVALID_ARGUMENT, "stands for no type"));
+  EXPECT_THAT(add({YOKE_FLOAT32 - 3}), FailsWith(YOKE_INVALID_ARGUMENT, "stands for no type"));
   EXPECT_THAT(add({-1}), FailsWith(YOKE_INVALID_ARGUMENT, "stands for no type"));
 }
 

@@ -1,6 +1,7 @@
 // The conformance suite on CPUs, near and far.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

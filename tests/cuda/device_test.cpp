@@ -1,6 +1,6 @@
 // A GPU among the other devices.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sstream>
 

@@ -1,4 +1,4 @@
-find_package(Boost REQUIRED COMPONENTS context)
+find_package(Boost CONFIG REQUIRED COMPONENTS context)
 
 add_library(yoke_cudart_emulated SHARED grid.cpp machine.cpp runtime.cpp)
 target_include_directories(yoke_cudart_emulated PUBLIC ..)

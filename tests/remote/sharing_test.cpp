@@ -1,6 +1,6 @@
 // Several clients on one device.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cerrno>
 

@@ -2,7 +2,7 @@
 
 // The plans of the test kernels, which are the same on every kind of device.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/test_kernels.hpp"
 

@@ -1,7 +1,7 @@
 // The published problems and answers. They are NASA's, of release 3.4; EP's absolute sums and counts are of 3.4.2
 // and 3.4.1.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

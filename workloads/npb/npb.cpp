@@ -1,6 +1,6 @@
 #include "yoke/npb/npb.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "text/descriptor.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cerrno>

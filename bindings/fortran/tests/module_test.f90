@@ -75,6 +75,10 @@ contains
     call stream%download(buffers(4), event)
     call event%result(longs)
     call expect(buffers(4)%size() == 2 .and. all(longs == [huge(0_c_int64_t), -1_c_int64_t]), 'long integers')
+    call buffers(1)%slice(0_c_int64_t, buffers(1)%size(), buffers(5), stat)
+    call expect(yoke_message() == 'the slice 0:6 is not within 1:6', 'a bad slice is named as it was written')
+    call device%allocate(yoke_float32, -1, buffers(5), stat)
+    call expect(stat == yoke_invalid_argument, 'a negative size is refused')
     call device%allocate(yoke_float32, 4096, buffers(5), stat)
     call expect(stat == yoke_out_of_memory, 'the budget holds')
     call event%free()
@@ -85,12 +89,13 @@ contains
     type(yoke_buffer) :: buffer
     type(yoke_task) :: task
     type(yoke_event) :: event
-    integer(c_int32_t) :: values(3), factor
+    integer(c_int32_t), target :: values(3), factor
 
     call device%upload([1, 2, 3], buffer)
     do factor = 3, 0, -1
       task = yoke_task('test.scale', threads=1, priority=2)
-      call task%add(factor)
+      if (factor == 2) call task%add(yoke_int32, c_loc(factor), 1)
+      if (factor /= 2) call task%add(factor)
       call task%add(buffer)
       if (factor < 3) call task%after(event)
       call stream%submit(task, event)

@@ -38,6 +38,18 @@ align::SampledSource source_of(const Sequences& sequences, const char* origin) {
   return align::SampledSource(std::make_unique<StringSource>(std::get<Strings>(sequences), origin));
 }
 
+/// Whether over a tenth of the letters are such as nucleotides rarely are.
+bool may_be_peptides(const align::SampledSource& source) {
+  std::size_t all = 0;
+  std::size_t rare = 0;
+  for (const align::Sequence& sequence : source.sample()) {
+    all += sequence.letters.size();
+    for (const char letter : sequence.letters)
+      rare += std::string_view("ACGTUNXacgtunx").find(letter) == std::string_view::npos ? 1 : 0;
+  }
+  return 10 * rare > all;
+}
+
 class AlignJob {
  public:
   explicit AlignJob(const Keywords& keywords)
@@ -53,21 +65,23 @@ class AlignJob {
     keywords.read("mismatch", choice_.mismatch);
     keywords.read("gap_open", choice_.gap_open);
     keywords.read("gap_extend", choice_.gap_extend);
-    if (keywords.is_given("matrix")) choice_.matrix = keywords.get<Path>("matrix");
+    if (keywords.is_given("matrix")) choice_.matrix = keywords.get<Path>("matrix", "a name or a path");
     if (!keywords.is_given("alphabet")) return;
     choice_.alphabet = keywords.choose<align::Alphabet>(
         "alphabet", {{"nucleotide", align::Alphabet::nucleotide}, {"protein", align::Alphabet::protein}});
   }
 
   void run(const Pool& pool, const Sequences& given_queries, const Sequences& given_targets,
-           const std::stop_token& stop, HitList& hits) const {
+           const std::stop_token& stop, HitList& hits) {
     align::SampledSource queries = source_of(given_queries, "queries");
     align::SampledSource targets = source_of(given_targets, "targets");
-    const align::Aligner aligner(pool, {.scoring = choose_scoring(choice_, queries, targets),
-                                        .mode = mode_,
-                                        .both_strands = both_strands_,
-                                        .score_only = score_only_,
-                                        .stop = stop});
+    const align::Scoring scoring = choose_scoring(choice_, queries, targets);
+    has_guessed_weakly = !choice_.alphabet && !choice_.matrix &&
+                         scoring.substitution.alphabet() == align::Alphabet::nucleotide &&
+                         (may_be_peptides(queries) || may_be_peptides(targets));
+    const align::Aligner aligner(
+        pool,
+        {.scoring = scoring, .mode = mode_, .both_strands = both_strands_, .score_only = score_only_, .stop = stop});
     std::size_t count = 0;
     const align::HitSink keep = [&](const align::Hit& hit) {
       check_count(++count);
@@ -80,6 +94,8 @@ class AlignJob {
     check_count(least_queries * std::min(top_.value_or(SIZE_MAX), database.size()));
     top_ ? database.search(queries, *top_, keep) : database.align_all(queries, keep);
   }
+
+  bool has_guessed_weakly = false;
 
  private:
   static void check_count(std::size_t hits) {
@@ -101,10 +117,13 @@ class AlignJob {
 
 nb::list align_sequences(const Held<Pool>& pool, const Sequences& queries, const Sequences& targets,
                          const nb::type_object& hit_class, const nb::kwargs& given) {
-  const AlignJob job{Keywords(given)};
+  AlignJob job{Keywords(given)};
   HitList hits(hit_class);
   interruptibly([&](const std::stop_token& stop) { job.run(*pool, queries, targets, stop, hits); },
                 [&] { hits.convert(); });
+  constexpr const char* doubt =
+      "the sequences were taken for nucleotides, whose N matches nothing, but may be peptides; set alphabet=";
+  if (job.has_guessed_weakly && PyErr_WarnEx(PyExc_RuntimeWarning, doubt, 2) != 0) throw nb::python_error();
   return hits.convert();
 }
 

@@ -46,10 +46,11 @@ bool wait_for_end(const Outcome& outcome, std::optional<double> seconds) {
   return true;
 }
 
-nb::object take_result(Outcome& outcome) {
+/// Each call gives a view of the same memory.
+nb::object result_of(const Outcome& outcome) {
   outcome.event.wait();
   if (!outcome.result) return nb::none();
-  return as_array<std::uint8_t>(std::move(std::exchange(outcome.result, nullptr)->elements));
+  return array_over<std::uint8_t>(outcome.result->elements, outcome.result);
 }
 
 }  // namespace
@@ -57,7 +58,7 @@ nb::object take_result(Outcome& outcome) {
 void bind_events(nb::module_& module) {
   nb::class_<Outcome>(module, "Outcome")
       .def("wait_for", wait_for_end, nb::arg("seconds").none())
-      .def("take_result", take_result)
+      .def("result", result_of)
       .def(
           "cancel", [](const Outcome& outcome) { return outcome.event.cancel(); }, nb::call_guard<WithoutGil>());
 

@@ -61,7 +61,7 @@ heat::Problem problem_of(const Keywords& keywords) {
   if (keywords.get<bool>("is_physical")) {
     heat::Physics& physics = problem.physics.emplace(heat::Physics{.conductivity = open_field("conductivity")});
     keywords.read("diffusivity", physics.diffusivity);
-    keywords.read("spacing", physics.spacing);
+    keywords.read("spacing", physics.spacing, "one number or three");
     keywords.read("time_step", physics.time_step);
   }
   if (keywords.get<bool>("is_uniform")) {
@@ -71,11 +71,11 @@ heat::Problem problem_of(const Keywords& keywords) {
     problem.faces = {};
   }
   if (keywords.is_given("faces")) {
-    const auto faces = keywords.get<std::array<std::variant<double, std::string>, 6>>("faces");
+    const auto faces = keywords.get<std::array<std::variant<double, std::string>, 6>>("faces", "one face or six");
     std::ranges::transform(faces, problem.faces.begin(), face_of);
   }
   if (keywords.is_given("size")) {
-    const auto [nx, ny, nz] = keywords.get<std::array<std::int64_t, 3>>("size");
+    const auto [nx, ny, nz] = keywords.get<std::array<std::int64_t, 3>>("size", "three whole numbers");
     problem.size = {nx, ny, nz};
   } else if (problem.size == heat::Size()) {
     throw InvalidArgument("the grid needs size=(nx, ny, nz), or a field to take it from");
@@ -99,9 +99,8 @@ std::vector<Real> values_of(heat::Field& field) {
 class HeatJob {
  public:
   explicit HeatJob(const Keywords& keywords)
-      : problem_(problem_of(keywords)),
-        last_step_(keywords.get<std::int64_t>("steps")),
-        tolerance_(keywords.get<std::optional<double>>("tolerance")) {
+      : problem_(problem_of(keywords)), last_step_(keywords.get<std::int64_t>("steps")) {
+    keywords.read("tolerance", tolerance_);
     schedule_.halo = keywords.choose<heat::Halo>("halo", {{"exact", heat::Halo::exact}, {"stale", heat::Halo::stale}});
     keywords.read("exchange_every", schedule_.exchange_every);
   }

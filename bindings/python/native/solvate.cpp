@@ -109,7 +109,8 @@ nb::tuple sample(const Held<Pool>& pool, const Path& topology, const Conformers&
 nb::list evaluate_each(const Held<Pool>& pool, const Path& topology, const Conformers& conformers,
                        const nb::kwargs& given) {
   const Keywords keywords(given);
-  const solvate::EnergyOptions options{precision_of(keywords), keywords.get<std::optional<double>>("wall_radius")};
+  solvate::EnergyOptions options{precision_of(keywords)};
+  keywords.read("wall_radius", options.wall_radius);
   std::vector<solvate::Evaluation> evaluations = interruptibly([&](const std::stop_token& stop) {
     const solvate::Molecule molecule = solvate::read_prmtop(topology);
     std::vector<solvate::Evaluation> all;

@@ -2,7 +2,7 @@
 
 // Values on their way between the languages.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/filesystem.h>
@@ -29,32 +29,56 @@ class Keywords {
   explicit Keywords(const nb::kwargs& given) : given_(given) {}
 
   template <class T>
-  T get(const char* name) const {
+  T get(const char* name, std::string_view expected = expectation<T>()) const {
+    nb::object given = given_[name];
+    if constexpr (is_count<T>) {
+      // As in steps=1e6, or Biopython's scores.
+      if (PyFloat_Check(given.ptr()) && nb::cast<bool>(given.attr("is_integer")())) given = nb::int_(given);
+    }
     T value{};
-    if (nb::try_cast(given_[name], value)) return value;
-    throw nb::type_error(fmt::format("{} cannot be {}", name, shown(name)).c_str());
+    if (nb::try_cast(given, value)) return value;
+    if (is_count<T> && PyIndex_Check(given.ptr()) != 0) {
+      throw InvalidArgument(fmt::format("{} is {}, which is out of range", name, shown(name)));
+    }
+    throw nb::type_error(fmt::format("{} must be {}, not {}", name, expected, shown(name)).c_str());
   }
 
   /// `None` leaves the default.
   template <class T>
-  void read(const char* name, T& destination) const {
+  void read(const char* name, T& destination, std::string_view expected = expectation<T>()) const {
+    if (is_given(name)) destination = get<T>(name, expected);
+  }
+  template <class T>
+  void read(const char* name, std::optional<T>& destination) const {
     if (is_given(name)) destination = get<T>(name);
   }
 
-  bool is_given(const char* name) const { return !nb::handle(given_[name]).is_none(); }
+  bool is_given(const char* name) const { return given_.contains(name) && !nb::handle(given_[name]).is_none(); }
 
   template <class T>
   T choose(const char* name, std::initializer_list<std::pair<std::string_view, T>> choices) const {
     std::string words;
     for (const auto& [word, value] : choices) {
-      if (word == get<std::string_view>(name)) return value;
+      if (nb::handle(given_[name]).equal(nb::str(word.data(), word.size()))) return value;
       words += fmt::format("{}'{}'", words.empty() ? "" : ", ", word);
     }
     throw InvalidArgument(fmt::format("{} is {}; it must be one of {}", name, shown(name), words));
   }
 
  private:
-  std::string shown(const char* name) const { return nb::repr(given_[name]).c_str(); }
+  template <class T>
+  static constexpr bool is_count = std::is_integral_v<T> && !std::is_same_v<T, bool>;
+
+  template <class T>
+  static constexpr std::string_view expectation() {
+    if (std::is_arithmetic_v<T>) return is_count<T> ? "a whole number" : "a number";
+    return std::is_convertible_v<T, std::string_view> ? "a string" : "a path";
+  }
+
+  std::string shown(const char* name) const {
+    const std::string text = nb::repr(given_[name]).c_str();
+    return text.size() <= 60 ? text : nb::inst_name(given_[name]).c_str();
+  }
 
   const nb::kwargs& given_;
 };
@@ -66,14 +90,20 @@ inline nb::object as_text(std::string_view bytes) {
   return nb::steal(text);
 }
 
-/// A flat NumPy array of `Element`s, which takes over the vector.
+/// A flat NumPy array of `Element`s over a vector that `owner` keeps.
+template <class Element, class T>
+nb::object array_over(std::vector<T>& values, std::shared_ptr<void> owner) {
+  values.reserve(1);  // NumPy would ignore the owner of a null pointer
+  const nb::capsule keeper(new std::shared_ptr<void>(std::move(owner)),
+                           [](void* kept) noexcept { delete static_cast<std::shared_ptr<void>*>(kept); });
+  return nb::cast(
+      nb::ndarray<nb::numpy, Element>(values.data(), {values.size() * sizeof(T) / sizeof(Element)}, keeper));
+}
+
 template <class Element, class T>
 nb::object as_array(std::vector<T> values) {
-  values.reserve(1);  // NumPy would ignore the owner of a null pointer
-  auto owned = std::make_unique<std::vector<T>>(std::move(values));
-  const nb::capsule owner(owned.get(), [](void* vector) noexcept { delete static_cast<std::vector<T>*>(vector); });
-  std::vector<T>& kept = *owned.release();
-  return nb::cast(nb::ndarray<nb::numpy, Element>(kept.data(), {kept.size() * sizeof(T) / sizeof(Element)}, owner));
+  const auto owned = std::make_shared<std::vector<T>>(std::move(values));
+  return array_over<Element>(*owned, owned);
 }
 
 }  // namespace yoke::python

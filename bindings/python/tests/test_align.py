@@ -3,6 +3,7 @@ import random
 import re
 import subprocess
 
+import pandas
 import pytest
 from Bio import SeqIO
 from Bio.Align import PairwiseAligner, substitution_matrices
@@ -87,7 +88,7 @@ def test_any_devices_give_the_same_hits(server, monkeypatch):
         (None, {}, TypeError, "not NoneType"),
         (["A", "C"], {"pairs": True}, yoke.BadInput, "targets"),
         ("A", {"mode": "glocal"}, yoke.InvalidArgument, "'semiglobal'"),
-        ("A", {"gap_open": 1.5}, TypeError, "gap_open cannot be 1.5"),
+        ("A", {"gap_open": 1.5}, TypeError, "gap_open must be a whole number, not 1.5"),
         ("A", {"gap_open": -1}, yoke.InvalidArgument, "gap"),
         ("A", {"matrix": "BLOSUM62", "match": 1}, yoke.InvalidArgument, "one or the other"),
         ("A", {"top": 0}, yoke.InvalidArgument, "top is 0"),
@@ -102,8 +103,31 @@ def test_mistakes_name_their_cause(queries, options, error, message):
 def test_letters_that_also_name_a_file_are_ambiguous(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "reads").write_text(">x\nACGT\n")
-    with pytest.raises(yoke.InvalidArgument, match="letters or a file"):
-        yoke.align("reads", "ACGT")
+    for given in "reads", ["reads"]:
+        with pytest.raises(yoke.InvalidArgument, match="letters or a file"):
+            yoke.align(given, "ACGT")
+    assert [hit.query for hit in yoke.align([b"reads", "./reads", SeqRecord(Seq("A"))], "ACGT")] == ["1", "x", "3"]
+    with pytest.raises(TypeError, match="Path"):
+        yoke.align({"x": tmp_path / "reads"}, "ACGT")
+
+
+def test_one_iterator_may_be_both_sides():
+    sequences = iter(["AC", "ACG"])
+    assert [hit.score for hit in yoke.align(sequences, sequences, match=1.0)] == [2, 2, 2, 3]
+
+
+def test_tables_go_in_by_column_and_come_out_by_hit():
+    table = pandas.DataFrame({"seq": ["AC", "ACG"]}, index=["x", "y"])
+    assert pandas.DataFrame(yoke.align(table.seq, "ACG"))[["query", "score"]].values.tolist() == [["x", 4], ["y", 6]]
+    with pytest.raises(TypeError, match="its column"):
+        yoke.align(table, "ACG")
+
+
+def test_a_peptide_that_passes_for_dna_is_pointed_out():
+    peptide = "CASSYGTGGNTGY"
+    with pytest.warns(RuntimeWarning, match="alphabet="):
+        assert yoke.align(peptide, peptide)[0].cigar == "9=1X3="
+    assert yoke.align(peptide, peptide, alphabet="protein")[0].cigar == "13="
 
 
 def test_a_forgotten_pairs_is_refused_before_the_work():

@@ -1,3 +1,5 @@
+import struct
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -38,9 +40,18 @@ def test_a_kernel_works_on_resident_rows_and_travelling_arrays(device):
 
 
 def test_a_kernel_takes_structs_and_tables_and_gives_a_result(device):
-    terms = device.submit("test.series", np.array((5, -2), SERIES), [0, 255]).result()
-    assert terms.dtype == np.int64
-    assert terms.tolist() == [5, -505]
+    for series in np.array((5, -2), SERIES), np.array((5, -2), ">i4,>i4"), struct.pack("ii", 5, -2):
+        terms = device.submit("test.series", series, [0, 255]).result()
+        assert terms.dtype == np.int64
+        assert terms.tolist() == [5, -505]
+
+
+def test_an_upload_changes_no_value():
+    device = yoke.open()
+    assert device.upload(b"AC").numpy().tolist() == [65, 67]
+    for values, dtype in ([300, -1], "u1"), ([1.5], "i4"), ([1e300], "f4"):
+        with pytest.raises(yoke.InvalidArgument, match="unchanged"):
+            device.upload(values, dtype)
 
 
 def test_copies_come_from_arrays_and_from_other_devices(device):
@@ -66,6 +77,8 @@ def test_arguments_that_do_not_fit_are_refused_at_once(device):
         (["test.saxpy", 1j, [1], floats], "argument 1 is of complex128"),
         (["test.saxpy", None, [1], floats], "argument 1 is of object"),
         (["test.saxpy", 1, [1], yoke.open().allocate(1, np.float32)], "of another device"),
+        (["test.saxpy", 1, b"a", floats], "argument 2 is of uint8"),
+        (["test.series", 5.0, [0]], "argument 1 is of float64"),
         (["test.series", one, [256]], "argument 2 is of int64"),
         (["test.series", one, [1.0]], "argument 2 is of float64"),
     ]:
@@ -78,7 +91,7 @@ def test_errors_are_also_the_built_in_ones(tmp_path):
         yoke.open("gpu")
     with pytest.raises(ValueError, match="policy is 'lifo'"):
         yoke.open(policy="lifo")
-    with pytest.raises(TypeError, match="threads cannot be -1"):
+    with pytest.raises(ValueError, match="threads is -1"):
         yoke.open(threads=-1)
     with pytest.raises(OSError, match=r"absent\.so"):
         yoke.open(plugins=[tmp_path / "absent.so"])

@@ -1,6 +1,7 @@
 import asyncio
 import concurrent.futures
 import queue
+import sys
 
 import numpy as np
 import pytest
@@ -44,14 +45,19 @@ def test_a_failure_reaches_the_future_and_its_dependants(device):
     failed = device.submit("test.saxpy", 1, [1, 2], y)
     assert isinstance(failed.exception(), yoke.InvalidArgument)
     with pytest.raises(yoke.TaskFailed, match="the lengths differ"):
-        device.submit("test.saxpy", 1, [1], device.allocate(1, np.float32), after=[failed]).result()
+        device.submit("test.saxpy", 1, [1], device.allocate(1, np.float32), after=failed).result()
+    device.clear_failure(y)
+    assert y.numpy() == [0]
 
 
 def test_cancelling_stops_a_waiting_task_and_asks_a_running_one(device, gate):
     stream = device.stream()
     running, waiting = gate.hold(stream), gate.hold(stream)
+    dependant = stream.mark()
     assert waiting.cancel()
     assert waiting.cancelled()
+    assert isinstance(dependant.exception(), yoke.Cancelled)
+    assert not dependant.cancelled()
     running.cancel()
     assert concurrent.futures.wait([running, waiting], 60).not_done == set()
     with pytest.raises(concurrent.futures.CancelledError):
@@ -63,3 +69,10 @@ def test_many_threads_share_a_buffer(device):
     with concurrent.futures.ThreadPoolExecutor(8) as threads:
         list(threads.map(lambda n: device.submit("test.saxpy", n, [1], total).result(), range(1000)))
     assert total.numpy() == [499_500]
+
+
+def test_a_callback_that_exits_harms_no_other_future(device, gate):
+    held = gate.hold(device)
+    held.add_done_callback(sys.exit)
+    gate.open()
+    assert not concurrent.futures.wait([device.submit("yoke.mark", after=held)], 60).not_done

@@ -49,6 +49,27 @@ finally:
     assert (output, errors.splitlines()[-1]) == (b"8\n", b"KeyboardInterrupt")
 
 
+def test_a_future_outlasts_an_interrupt_at_any_moment(demo, plugin):
+    script = """
+import concurrent.futures, signal
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+buffer = device.upload([7])
+future = device.download(buffer)
+for attempt in range(300):
+    try:
+        signal.setitimer(signal.ITIMER_REAL, 1e-4 + attempt * 1e-6)
+        while True:
+            future = device.download(buffer)
+            future.result()
+    except KeyboardInterrupt:
+        assert not concurrent.futures.wait([future], 30).not_done
+        assert future.result() == [7]
+"""
+    with start(script, demo, plugin) as process:
+        errors = process.communicate(timeout=120)[1]
+    assert process.returncode == 0, errors
+
+
 def test_a_program_ends_cleanly_while_daemon_threads_work(demo, plugin):
     threads = "".join(
         f"threading.Thread(target=lambda: {ENDLESS[call]}, daemon=True).start()\n" for call in ["align", "heat"]

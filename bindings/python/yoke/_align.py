@@ -9,7 +9,10 @@ from yoke._sequences import Path, Sequences, names_and_letters
 
 
 class Hit(NamedTuple):
-    """One query against one target. Coordinates are 0-based and half open, on the sequences as they were given."""
+    """One query against one target. Coordinates are 0-based and half open, on the sequences as they were given.
+
+    If the alignment is empty, or only scores were asked for, they are all 0 and the CIGAR is "*".
+    """
 
     query: str
     """Its name; without one, its number from 1."""
@@ -21,7 +24,7 @@ class Hit(NamedTuple):
     target_begin: int
     target_end: int
     cigar: str
-    """In =, X, I and D, where I consumes the query; "*" if the alignment is empty, or only scores were asked for."""
+    """In =, X, I and D, where I consumes the query."""
     query_index: int
     target_index: int
     bit_score: float | None
@@ -52,6 +55,8 @@ def align(
 
     A gap of k letters costs `gap_open + (k - 1) * gap_extend`. The defaults are match=2, mismatch=-1, gap_open=1 and
     gap_extend=1. A `matrix`, such as "BLOSUM62" or a file, brings BLAST's gap costs.
+
+    Without an `alphabet`, the first records decide it for all. Among nucleotides, U is T, and N matches nothing.
     """
     if top is not None and (pairs or top < 1):
         raise InvalidArgument("top cannot go with pairs" if pairs else f"top is {top}; it must be at least 1")
@@ -62,10 +67,11 @@ def align(
         gap_extend = min(1, gap_open) if gap_extend is None else gap_extend
     elif match is not None or mismatch is not None:
         raise InvalidArgument("a matrix takes the place of match and mismatch; give one or the other")
+    given = names_and_letters(queries, "queries")
     return _native.align(
         pool_of(devices),
-        names_and_letters(queries, "queries"),
-        names_and_letters(targets, "targets"),
+        given,
+        given if targets is queries else names_and_letters(targets, "targets"),  # an iterator serves only once
         Hit,
         match=match,
         mismatch=mismatch,

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from yoke import _native
 from yoke._errors import InvalidArgument, OutOfMemory
 from yoke._futures import Future
-from yoke._parameters import Parameter, bytes_of, converted, plain
+from yoke._parameters import Parameter, as_array, bytes_of, converted, plain
 
 
 class Buffer:
@@ -80,7 +80,7 @@ class Queue:
         *arguments: ArrayLike,
         threads: int | None = None,
         priority: int = 0,
-        after: Iterable[Future[Any]] = (),
+        after: Future[Any] | Iterable[Future[Any]] = (),
     ) -> Future[Any]:
         """Runs a kernel on numbers, buffers, and arrays, which are copied before this returns.
 
@@ -95,26 +95,31 @@ class Queue:
         except _Misfit as misfit:
             listed = ", ".join(map(str, parameters))
             raise InvalidArgument(f"{kernel}: {misfit}; the kernel's parameters are ({listed})") from None
-        earlier = [future._outcome for future in after]
+        earlier = [future._outcome for future in ([after] if isinstance(after, Future) else after)]
         outcome = self._lane.submit(kernel, passed, earlier, threads=threads, priority=priority)
         return Future(self._lane, outcome, lambda raw: None if result is None else raw.view(result))
 
     def download(self, source: Buffer) -> Future[NDArray[Any]]:
+        _check_is_buffer(source, "the source")
         shape, dtype = source.shape, source.dtype
-        outcome = self._lane.submit("yoke.download", [source._memory], [], threads=None, priority=0)
+        outcome = self._lane.submit("yoke.download", [source._memory], [])
         return Future(self._lane, outcome, lambda raw: raw.view(dtype).reshape(shape))
 
     def copy(self, source: ArrayLike, destination: Buffer) -> Future[None]:
         """Overwrites `destination` with an array of its shape, or with a buffer of any device."""
+        _check_is_buffer(destination, "the destination")
         if isinstance(source, Buffer):
             _check_alike(source.shape, source.dtype, destination)
             return Future(self._lane, self._lane.copy(source._memory, destination._memory), lambda _: None)
-        array = converted(source, destination.dtype)
-        if array is None:
-            raise InvalidArgument(f"the values cannot become {destination.dtype} unchanged")
+        array = _as_type(source, destination.dtype)
         _check_alike(array.shape, array.dtype, destination)
-        outcome = self._lane.submit("yoke.copy", [bytes_of(array), destination._memory], [], threads=None, priority=0)
+        outcome = self._lane.submit("yoke.copy", [bytes_of(array), destination._memory], [])
         return Future(self._lane, outcome, lambda _: None)
+
+    def clear_failure(self, buffer: Buffer) -> Future[None]:
+        """Lets later tasks read `buffer` as it is, though a task that should have written it failed."""
+        _check_is_buffer(buffer, "the buffer")
+        return Future(self._lane, self._lane.submit("yoke.clear_failure", [buffer._memory], []), lambda _: None)
 
     def _parameters_of(self, kernel: str) -> list[Parameter]:
         if kernel not in self._known_kernels:
@@ -156,9 +161,9 @@ class Device(Queue):
 
     def upload(self, values: ArrayLike, dtype: DTypeLike | None = None) -> Buffer:
         """A buffer with a copy of `values`."""
-        array = np.atleast_1d(np.asarray(values, dtype))
-        array = array.astype(plain(array.dtype), copy=False)
-        return Buffer(self, self._lane.upload(bytes_of(array)), array.shape, array.dtype)
+        array = np.atleast_1d(as_array(values) if dtype is None else _as_type(values, plain(np.dtype(dtype))))
+        element = plain(array.dtype)
+        return Buffer(self, self._lane.upload(bytes_of(array)), array.shape, element)
 
     def __repr__(self) -> str:
         return f"<yoke.Device {self.name}>"
@@ -204,13 +209,24 @@ def _passed(index: int, argument: ArrayLike, parameter: Parameter) -> _native.Me
         return argument._memory
     if parameter.role in ("Out", "InOut"):
         raise _Misfit(f"argument {index + 1} is not a buffer")
-    given = np.frombuffer(argument, np.uint8) if isinstance(argument, bytes) else np.asarray(argument)
-    array = given if parameter.takes(given.dtype) else converted(given, parameter.dtype)
+    array = parameter.fitted(argument)
     if array is None:
-        raise _Misfit(f"argument {index + 1} is of {given.dtype}, and cannot be converted unchanged")
+        raise _Misfit(f"argument {index + 1} is of {as_array(argument).dtype}, and cannot be converted unchanged")
     if parameter.role == "value" and array.size != 1:
         raise _Misfit(f"argument {index + 1} is not one element")
     return bytes_of(array)
+
+
+def _as_type(values: ArrayLike, dtype: np.dtype[Any]) -> NDArray[Any]:
+    array = np.asarray(values, dtype) if dtype.names else converted(values, dtype)
+    if array is None:
+        raise InvalidArgument(f"the values cannot become {dtype} unchanged")
+    return array
+
+
+def _check_is_buffer(given: object, name: str) -> None:
+    if not isinstance(given, Buffer):
+        raise TypeError(f"{name} must be a yoke.Buffer, not {type(given).__name__}")
 
 
 def _check_alike(shape: tuple[int, ...], dtype: np.dtype[Any], destination: Buffer) -> None:

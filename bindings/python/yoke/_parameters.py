@@ -32,15 +32,35 @@ class Parameter:
             return dtype.itemsize == self.dtype.itemsize and not dtype.hasobject
         return dtype == self.dtype or (dtype == np.bool_ and self.dtype == np.uint8)
 
+    def fitted(self, values: ArrayLike) -> NDArray[Any] | None:
+        """A struct comes as its bytes, or as a NumPy type of its size."""
+        if self.dtype.kind != "V":
+            return converted(values, self.dtype)
+        if isinstance(values, bytes):
+            return np.frombuffer(values, self.dtype) if len(values) % self.dtype.itemsize == 0 else None
+        return as_array(values) if isinstance(values, np.ndarray | np.generic) and self.takes(values.dtype) else None
+
+
+def as_array(values: ArrayLike) -> NDArray[Any]:
+    """In this machine's byte order."""
+    array = np.frombuffer(values, np.uint8) if isinstance(values, bytes) else np.asarray(values)
+    return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))
+
 
 def converted(values: ArrayLike, dtype: np.dtype[Any]) -> NDArray[Any] | None:
     """Real numbers may be rounded, but nothing else may change."""
-    array = np.asarray(values)
+    if isinstance(values, bytes) and dtype.itemsize != 1:
+        return None
+    array = as_array(values)
     if array.dtype == dtype or array.size == 0:
         return array.astype(dtype, copy=False)
-    if array.dtype.kind not in {"c": "biufc", "f": "biuf", "i": "biu", "u": "biu"}.get(dtype.kind, ""):
+    if array.dtype.kind not in {"c": "biufc", "f": "biuf", "i": "biu", "u": "biu", "b": "biu"}.get(dtype.kind, ""):
         return None
-    result = array.astype(dtype)
+    try:
+        with np.errstate(over="raise"):
+            result = array.astype(dtype)
+    except FloatingPointError:
+        return None
     return result if dtype.kind in "cf" or np.array_equal(result, array) else None
 
 

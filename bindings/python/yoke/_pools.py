@@ -19,7 +19,7 @@ def pool_of(devices: Devices) -> _native.Pool:
     if devices is None:
         listed = [*os.environ.get("YOKE_DEVICES", "").split()] or ["cpu"]
     else:
-        listed = [devices] if isinstance(devices, str | Device) else list(devices)
+        listed = list(devices) if isinstance(devices, Iterable) and not isinstance(devices, str) else [devices]
     specs = tuple(each for each in listed if isinstance(each, str))
     lanes = [each._lane for each in listed if isinstance(each, Device)]
     if len(specs) + len(lanes) < len(listed):

@@ -39,35 +39,41 @@ def names_and_letters(sequences: Any, role: str) -> Path | tuple[list[str], list
     """Leaves one path for the library to stream. Where no sequence has a name, there are no names."""
     if isinstance(sequences, io.IOBase) or (isinstance(sequences, str) and sequences.startswith(">")):
         raise TypeError(f"{role} cannot be an open file or its text; give its path, or parse it with Bio.SeqIO")
+    if hasattr(sequences, "columns"):
+        raise TypeError(f"{role} cannot be a table; give its column of sequences")
     if is_path(sequences):
         return os.fsdecode(sequences)
-    if isinstance(sequences, str) and os.path.isfile(sequences):
-        raise InvalidArgument(
-            f"{role} is {sequences!r}, which may be letters or a file; write [{sequences!r}] or './{sequences}'"
-        )
-    if isinstance(sequences, Mapping):
-        return [_printable(name) for name in sequences], [_letters_of(each, role) for each in sequences.values()]
+    if hasattr(sequences, "items"):  # a dict, or a column of pandas
+        named = list(sequences.items())
+        return [_printable(name) for name, _ in named], [_letters_of(each, role) for _, each in named]
 
     items = [sequences] if _is_one(sequences) or not isinstance(sequences, Iterable) else list(sequences)
-    if items and is_path(items[0]):
-        records = [record for path in items for record in _native.records_in(path)]
-        return [_printable(name) for name, _ in records], [letters for _, letters in records]
-    if set(map(type, items)) <= {str}:
+    begins_with_letters = bool(items) and isinstance(items[0], str) and not is_path(items[0])
+    if begins_with_letters and os.path.isfile(word := items[0]):
+        raise InvalidArgument(f"{word!r} in {role} may be letters or a file; write b{word!r} or './{word}'")
+    if begins_with_letters and set(map(type, items)) == {str}:
         return [], items
-    names = [_printable(getattr(item, "id", None) or number) for number, item in enumerate(items, 1)]
-    return names, [_letters_of(item, role) for item in items]
+    records: list[tuple[object, str]] = []
+    for item in items:
+        records += _native.records_in(item) if is_path(item) else [(_name_of(item), _letters_of(item, role))]
+    return [_printable(name or number) for number, (name, _) in enumerate(records, 1)], [each for _, each in records]
 
 
 def _is_one(item: object) -> bool:
     return isinstance(item, str | bytes | bytearray) or hasattr(item, "seq") or hasattr(item, "__bytes__")
 
 
+def _name_of(item: object) -> object:
+    name = getattr(item, "id", None)
+    return None if name == "<unknown id>" else name
+
+
 def _letters_of(item: Any, role: str) -> str:
     letters = getattr(item, "seq", item)
     if isinstance(letters, str):
         return str(letters)
-    if not _is_one(letters):
-        raise TypeError(f"{role} must be strings, Biopython's records or paths, not {type(letters).__name__}")
+    if isinstance(letters, os.PathLike) or not _is_one(letters):
+        raise TypeError(f"a sequence in {role} must be a string or Biopython's, not {type(letters).__name__}")
     return bytes(letters).decode("latin-1")
 
 

@@ -97,7 +97,7 @@ def solvate(
     """
     overall, by_conformer, messages, frames = _native.solvate(
         pool_of(devices),
-        prmtop,
+        os.fspath(prmtop),
         _conformers(coordinates),
         waters=waters,
         chains=chains,
@@ -131,7 +131,7 @@ def solvation_energies(
 ) -> list[Energy]:
     """The energy and forces of each set of coordinates, on the first device. Atoms beyond the solute's are waters."""
     evaluations = _native.solvation_energies(
-        pool_of(devices), prmtop, _conformers(coordinates), wall_radius=wall_radius, precision=precision
+        pool_of(devices), os.fspath(prmtop), _conformers(coordinates), wall_radius=wall_radius, precision=precision
     )
     return [Energy(*fields) for fields in evaluations]
 

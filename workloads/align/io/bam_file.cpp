@@ -1,6 +1,6 @@
 // Section 4 of the SAM specification, version 1.6.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <cstring>

@@ -1,6 +1,6 @@
 #include "io/sam_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <iterator>
 #include <utility>

@@ -1,6 +1,6 @@
 #include "io/sam_header.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <string_view>

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "jobs/pair_stream.hpp"
 #include "jobs/scan.hpp"

@@ -1,6 +1,6 @@
 #include "jobs/encoding.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>
@@ -75,9 +75,10 @@ void Encoding::check(const Sequence& sequence, std::string_view origin) const {
   const auto is_refused = [this](char letter) { return target_codes_[static_cast<unsigned char>(letter)] == refused; };
   const auto place = std::find_if(sequence.letters.begin(), sequence.letters.end(), is_refused);
   if (place == sequence.letters.end()) return;
-  const std::string cause = letter_index(*place) < all_letters.size()
-                                ? fmt::format("which {} does not know; choose another alphabet or matrix", scoring_name_)
-                                : "and a sequence has only A to Z and *";
+  const std::string cause =
+      letter_index(*place) < all_letters.size()
+          ? fmt::format("which {} does not know; choose another alphabet or matrix", scoring_name_)
+          : "and a sequence has only A to Z and *";
   throw BadInput(fmt::format("{}: record {} has {:?} as letter {}, {}", origin, sequence.name,
                              std::string_view(&*place, 1), place - sequence.letters.begin() + 1, cause));
 }

@@ -1,6 +1,6 @@
 #include "jobs/task_window.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

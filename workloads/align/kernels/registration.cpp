@@ -1,6 +1,6 @@
 // Each kernel's plan, which trusts nothing, and its entry point on the CPU.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "scoring/matrix_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

@@ -1,6 +1,6 @@
 #include "yoke/align/scoring.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -2,7 +2,7 @@
 
 // What the tests of each back end use to set its kernels against the reference.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <optional>

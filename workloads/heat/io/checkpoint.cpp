@@ -1,6 +1,6 @@
 // The format is described in docs/heat-formats.md. A change to it needs a new version, and a reader for the old one.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <algorithm>

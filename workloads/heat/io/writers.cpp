@@ -1,6 +1,7 @@
 // Whole fields, for NumPy and for ParaView.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "io/encoding.hpp"
 

@@ -1,6 +1,6 @@
 #include "jobs/scheme.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cfloat>

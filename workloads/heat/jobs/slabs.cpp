@@ -1,6 +1,6 @@
 #include "jobs/slabs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

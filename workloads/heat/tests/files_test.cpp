@@ -1,6 +1,6 @@
 #include "yoke/heat/files.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <png.h>
 #include <zlib.h>
 

@@ -1,6 +1,6 @@
 #include "engine/draft.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace yoke::phylo {
 

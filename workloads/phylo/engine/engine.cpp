@@ -1,6 +1,6 @@
 #include "yoke/phylo/engine.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

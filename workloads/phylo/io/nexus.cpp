@@ -1,6 +1,6 @@
 #include "io/nexus.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace yoke::phylo::io {
 

@@ -1,6 +1,6 @@
 #include "io/nexus_format.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace yoke::phylo::io {
 namespace {

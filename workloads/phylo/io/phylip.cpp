@@ -1,7 +1,7 @@
 // A PHYLIP file does not say how long its names are, and seldom whether it is interleaved. So each way is tried, and
 // the header's counts decide.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <span>
 #include <tuple>

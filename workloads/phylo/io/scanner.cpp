@@ -1,6 +1,6 @@
 #include "io/scanner.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace yoke::phylo::io {
 

@@ -1,6 +1,7 @@
 #include "jobs/taxa.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 
 // Likelihoods by other means than yoke's: closed formulas for the matrices, and logarithms in place of scaling.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -2,7 +2,7 @@
 
 #include "io/checkpoint.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <cmath>

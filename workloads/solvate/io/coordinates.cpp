@@ -1,6 +1,6 @@
 // Readers of inpcrd, rst7 and PDB files.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

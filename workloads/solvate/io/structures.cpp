@@ -1,6 +1,6 @@
 // Writers of PDB and DCD files.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,6 @@
 #include "yoke/solvate/energy.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

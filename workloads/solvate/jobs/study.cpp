@@ -1,6 +1,6 @@
 #include "jobs/study.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "jobs/checks.hpp"
 #include "jobs/droplet.hpp"

@@ -1,6 +1,6 @@
 #include "kernels/plan.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "kernels/dynamics.hpp"
 #include "yoke/error.hpp"
