@@ -18,6 +18,7 @@ dependencies:
   - fmt
   - libhwloc
   - libxml2-devel  # hwloc.pc asks for it
+  - libopenblas
   - nlohmann_json
   - openmpi
   - openssl>=3

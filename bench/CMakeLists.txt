@@ -28,9 +28,14 @@ set_property(SOURCE npb/residual.cpp PROPERTY COMPILE_OPTIONS
 add_executable(yoke_bench
   main.cpp npb/experiments.cpp npb/whole_process.cpp heat/grid_loop.cpp heat/solver.cpp align/from_python.cpp align/in_process.cpp align/whole_process.cpp phylo/mrbayes.cpp phylo/traversals.cpp phylo/with_beagle.cpp
   phylo/with_libpll.cpp server/bare_tls.cpp server/served.cpp server/transport.cpp solvate/sampling.cpp
+  offload/crowds.cpp scheduling/simulated_cores.cpp scheduling/simulated_pool.cpp scheduling/sweeps.cpp
   support/process.cpp support/race.cpp tasks/comparison.cpp)
+# The simulations drive code that the library does not export, and OpenBLAS is called as the command calls it.
+target_sources(yoke_bench PRIVATE
+  $<TARGET_OBJECTS:yoke_scheduler> ../src/pool/balancer.cpp ../cli/bench/offload_client.cpp ../cli/bench/openblas.cpp)
 target_link_libraries(yoke_bench PRIVATE
-  openmp_loops scalar_residual vector_residual yoke_npb yoke::grid yoke_heat yoke_solvate yoke_align yoke_align_internals yoke_beside_beagle OpenSSL::SSL PkgConfig::parasail pll fmt::fmt)
+  openmp_loops scalar_residual vector_residual yoke_npb yoke::grid yoke_heat yoke_solvate yoke_align yoke_align_internals yoke_beside_beagle OpenSSL::SSL PkgConfig::parasail pll fmt::fmt
+  nlohmann_json::nlohmann_json)
 target_compile_definitions(yoke_bench PRIVATE
   YOKE_PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" YOKE_SIMULATED_DATA="${YOKE_SIMULATED_DATA}"
   YOKE_MPIRUN="$<$<BOOL:${YOKE_HAS_MPI}>:${MPIEXEC_EXECUTABLE}>" YOKE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
@@ -41,3 +46,4 @@ foreach(program parasail_align time_tasks yoke_bench)
   target_include_directories(${program} PRIVATE .)
   set_target_properties(${program} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endforeach()
+target_include_directories(yoke_bench PRIVATE ../src ../cli)

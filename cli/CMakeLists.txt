@@ -1,5 +1,6 @@
 add_library(yoke_cli OBJECT
   main.cpp bench.cpp devices.cpp serve.cpp status.cpp
+  bench/crowd.cpp bench/latency.cpp bench/offload.cpp bench/offload_client.cpp bench/offload_kernels.cpp bench/openblas.cpp
   support/completion.cpp support/device_flags.cpp support/flags.cpp support/manual_page.cpp support/output_file.cpp
   support/progress_bar.cpp support/report.cpp)
 if(YOKE_WITH_WORKLOADS)
@@ -10,12 +11,19 @@ if(YOKE_WITH_WORKLOADS)
 else()
   target_sources(yoke_cli PRIVATE without_workloads.cpp)
 endif()
+if(YOKE_HAS_CUDA AND TARGET CUDA::cublas)
+  target_sources(yoke_cli PRIVATE bench/cublas.cpp)
+  target_link_libraries(yoke_cli PRIVATE yoke_cuda_headers)
+else()
+  target_sources(yoke_cli PRIVATE bench/without_cublas.cpp)
+endif()
 target_include_directories(yoke_cli PRIVATE .)
 target_compile_definitions(yoke_cli PRIVATE YOKE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(yoke_cli PRIVATE yoke_api CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json spdlog::spdlog)
-# CLI11's headers dominate the time to compile, and nothing here is hot.
+# CLI11's headers dominate the time to compile, and nothing here is hot but STREAM.
 set_target_properties(yoke_cli PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(yoke_cli PRIVATE -O1)
+set_source_files_properties(bench/offload_kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O3)
 
 foreach(variant ${YOKE_VARIANTS})
   yoke_variant_suffix(${variant})
@@ -30,6 +38,10 @@ foreach(workload ${YOKE_WORKLOADS})
     target_link_libraries(yoke_command_emulated PRIVATE yoke_${workload}_emulated)
   endif()
 endforeach()
+
+if(TARGET yoke_command_emulated)
+  set_target_properties(yoke_command_emulated PROPERTIES BUILD_RPATH ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/emulated)  # cuBLAS
+endif()
 
 if(NOT CMAKE_CROSSCOMPILING)
   add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/yoke.1

@@ -63,6 +63,7 @@ int run(CLI::App& program, int argc, char** argv) {
 int main(int argc, char** argv) try {
   // By default, CUDA's streams share 8 queues, in which one task can hold up another.
   setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0);  // NOLINT(concurrency-mt-unsafe): there is no other thread yet
+  setenv("OPENBLAS_NUM_THREADS", "1", 0);          // NOLINT(concurrency-mt-unsafe): or it starts threads as it loads
   CLI::App program("Scientific tools on cores and GPUs that many tasks share.", "yoke");
   program.set_version_flag("--version", "yoke " YOKE_VERSION);
   program.require_subcommand(1);

@@ -58,11 +58,10 @@ void allow_many_descriptors() {
 
 /// `YOKE_DEVICES` may well name this very server, for the clients' sake.
 DeviceFlags own_devices(DeviceFlags flags) {
-  flags.pinned = true;
+  flags.pinning = flags.pinning.value_or(Pinning::scatter_compact);
   if (!flags.specs.empty()) return flags;
   flags.specs = flags.chosen_specs();
-  std::erase_if(flags.specs,
-                [](const std::string& spec) { return spec.starts_with("unix:") || spec.starts_with("tcp:"); });
+  std::erase_if(flags.specs, is_remote);
   if (flags.specs.empty()) flags.specs = {"cpu"};
   return flags;
 }

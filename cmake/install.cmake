@@ -65,6 +65,7 @@ set(CPACK_PACKAGE_CONTACT "The yoke developers" CACHE STRING "The maintainer of 
 set(CPACK_PACKAGE_DESCRIPTION "A C++ runtime with C and Fortran interfaces, and the scientific tools that are built on it.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS libopenblas0)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)

@@ -97,7 +97,7 @@ void bench_heat() {
 }
 
 void bench_heat_devices() {
-  const std::vector<unsigned> cores = open("cpu", {.pinned = true}).info().cores;
+  const std::vector<unsigned> cores = open("cpu", {.pinning = Pinning::compact}).info().cores;
   if (cores.size() < 2) return print_heading("SKIPPED: two devices need two cores");
   for (const Precision precision : {Precision::single, Precision::full}) {
     race_slabs(precision, {fmt::format("cpu:{}", cores.front()), fmt::format("cpu:{}", cores.back())});

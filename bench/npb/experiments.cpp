@@ -22,7 +22,7 @@ void bench_npb_simd() {
 }
 
 void bench_npb_balance() {
-  const std::vector<unsigned> cores = open("cpu", {.pinned = true}).info().cores;
+  const std::vector<unsigned> cores = open("cpu", {.pinning = Pinning::compact}).info().cores;
   if (cores.size() < 2) return print_heading("SKIPPED: two devices need two cores");
   print_heading("EP, class A, on two one-core devices; other work takes half of the second core");
   const std::string shared_core = fmt::format("cpu:{}", cores.back());

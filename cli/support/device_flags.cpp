@@ -49,6 +49,10 @@ void DeviceFlags::add_to(CLI::App& command) {
           command, "--policy", policy,
           {{"big-first", Policy::big_first}, {"small-first", Policy::small_first}, {"fifo", Policy::fifo}},
           "The order of tasks (default: big-first)"),
+      add_choice<Pinning>(
+          command, "--pinning,--placement", pinning,
+          {{"scatter-compact", Pinning::scatter_compact}, {"compact", Pinning::compact}, {"none", Pinning::none}},
+          "How workers are tied to cores (default: scatter-compact for a server or named cores, else none)"),
       command.add_option("--trace", trace_path, "Write a timeline that Perfetto opens")->type_name("FILE"),
       command.add_option("--key-file", key_file, "The secret for TCP (default: yoke/key in the XDG config folder)")
           ->type_name("FILE")};
@@ -66,7 +70,7 @@ DeviceSetup::DeviceSetup(const DeviceFlags& flags, bool traces)
     : options_{.threads = flags.threads,
                .memory_bytes = flags.memory_bytes,
                .policy = flags.policy,
-               .pinned = flags.pinned,
+               .pinning = flags.pinning.value_or(Pinning::none),
                .key_file = flags.key_file} {
   if (traces && !flags.trace_path.empty()) {
     trace_file_.emplace(flags.trace_path);

@@ -13,6 +13,8 @@
 
 namespace yoke::cli {
 
+inline bool is_remote(std::string_view spec) { return spec.starts_with("unix:") || spec.starts_with("tcp:"); }
+
 /// The options that say where a command runs.
 struct DeviceFlags {
   void add_to(CLI::App& command);
@@ -25,12 +27,11 @@ struct DeviceFlags {
   unsigned threads = 0;
   std::size_t memory_bytes = 0;
   Policy policy = Policy::big_first;
+  std::optional<Pinning> pinning;
   std::string trace_path;
   std::string key_file;
 
-  // Only a server sets these.
-  std::vector<std::string> plugins;
-  bool pinned = false;
+  std::vector<std::string> plugins;  ///< Only a server has any.
 };
 
 /// The options of the chosen devices, with every kernel of this program, and the file of their trace.

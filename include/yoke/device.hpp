@@ -28,6 +28,13 @@ enum class Policy : std::uint8_t {
   fifo,         ///< In the order that they became ready; none passes another.
 };
 
+/// Which cores a device's workers are tied to, and so which a team gets (Wende et al. 2014).
+enum class Pinning : std::uint8_t {
+  none,             ///< The system places them. With cores in the spec, it stands for `scatter_compact`.
+  scatter_compact,  ///< Teams lie far apart, and the members of each close together.
+  compact,          ///< Cores fill up in order, which leaves whole caches and sockets idle for longest.
+};
+
 inline constexpr unsigned max_device_threads = 4096;
 
 /// A remote device has its server's kernels, budget and policy, and no larger queue than the server allows.
@@ -45,8 +52,8 @@ struct DeviceOptions {
   std::size_t queue_tasks = 4096;
   std::size_t queue_bytes = std::size_t{256} << 20;
   std::shared_ptr<Trace> trace;
-  /// Pins the workers even if the spec names no cores, provided that each can have its own.
-  bool pinned = false;
+  /// It holds only if each worker can have a core of its own.
+  Pinning pinning = Pinning::none;
   /// The secret for TCP. Empty takes `yoke/key` in the XDG config folder.
   std::string key_file;
   /// A server that gives no sign of life for so long is lost. A busy one still answers.

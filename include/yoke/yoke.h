@@ -121,9 +121,10 @@ yoke_status yoke_options_new(yoke_options** options);
 void yoke_options_free(yoke_options* options);
 /// Where to add the device's kernels. It belongs to `options`.
 yoke_registry* yoke_options_kernels(yoke_options* options);
-/// Sets "threads", "memory_bytes", "queue_tasks", "queue_bytes", "patience_ms" or "pinned".
+/// Sets "threads", "memory_bytes", "queue_tasks", "queue_bytes" or "patience_ms".
 yoke_status yoke_options_set(yoke_options* options, const char* name, size_t value);
-/// Sets "key_file", or "policy" to "big-first", "small-first" or "fifo".
+/// Sets "key_file"; "policy" to "big-first", "small-first" or "fifo"; or "pinning" to "none", "scatter-compact" or
+/// "compact".
 yoke_status yoke_options_set_text(yoke_options* options, const char* name, const char* value);
 
 /// A device runs its tasks side by side, and a stream one after another. Either serves wherever a queue or a device is

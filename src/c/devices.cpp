@@ -24,8 +24,6 @@ void set_option(DeviceOptions& options, std::string_view name, std::size_t value
     options.queue_bytes = value;
   } else if (name == "patience_ms") {
     options.patience = std::chrono::milliseconds(std::min<std::size_t>(value, LONG_MAX));
-  } else if (name == "pinned") {
-    options.pinned = value != 0;
   } else {
     throw InvalidArgument(fmt::format("no option named '{}' takes a number", name));
   }
@@ -38,11 +36,20 @@ Policy policy_named(std::string_view name) {
   throw InvalidArgument(fmt::format("the policy is '{}'; it must be big-first, small-first or fifo", name));
 }
 
+Pinning pinning_named(std::string_view name) {
+  if (name == "none") return Pinning::none;
+  if (name == "scatter-compact") return Pinning::scatter_compact;
+  if (name == "compact") return Pinning::compact;
+  throw InvalidArgument(fmt::format("the pinning is '{}'; it must be none, scatter-compact or compact", name));
+}
+
 void set_option(DeviceOptions& options, std::string_view name, std::string_view value) {
   if (name == "key_file") {
     options.key_file = value;
   } else if (name == "policy") {
     options.policy = policy_named(value);
+  } else if (name == "pinning") {
+    options.pinning = pinning_named(value);
   } else {
     throw InvalidArgument(fmt::format("no option named '{}' takes text", name));
   }

@@ -36,10 +36,10 @@ std::shared_ptr<detail::Backend> open_cpu(std::string name, std::span<const unsi
   if (options.memory_bytes == 0) options.memory_bytes = memory_budget(physical_memory_bytes(), limits);
   // Beyond any machine, and yet below every size that has overflowed.
   options.memory_bytes = std::min(options.memory_bytes, SIZE_MAX / 4);
-  if (options.pinned && cores.empty() && options.threads <= allowed.size()) cores = allowed;
+  if (options.pinning != Pinning::none && cores.empty() && options.threads <= allowed.size()) cores = allowed;
   // Reading the topology takes milliseconds, and tells unpinned workers nothing.
-  const local::Layout layout =
-      cores.empty() ? local::Layout{scheduler::Topology::flat(options.threads)} : pinned_layout(cores, options.threads);
+  const local::Layout layout = cores.empty() ? local::Layout{scheduler::Topology::flat(options.threads)}
+                                             : pinned_layout(cores, options.threads, "", options.pinning);
   return local::open_local(std::move(name), std::make_unique<CpuEngine>(), layout, std::move(options));
 }
 

@@ -58,10 +58,11 @@ local::Layout layout_of(const Machine& machine, std::span<const unsigned> cores)
 
 }  // namespace
 
-local::Layout pinned_layout(std::span<const unsigned> cores, unsigned count, const std::string& synthetic) {
+local::Layout pinned_layout(std::span<const unsigned> cores, unsigned count, const std::string& synthetic,
+                            Pinning pinning) {
   const Machine machine = load_machine(synthetic);
   const local::Layout all = layout_of(machine, cores);
-  scheduler::Placement placement(all.topology);
+  scheduler::Placement placement(all.topology, pinning);
   std::vector<unsigned> chosen(count);
   for (unsigned& core : chosen) core = all.pinned_cores[placement.take(1)];
   return layout_of(machine, chosen);

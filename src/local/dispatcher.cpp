@@ -31,7 +31,7 @@ Dispatcher::Dispatcher(std::unique_ptr<Engine> engine, const Layout& layout, con
       intake_(options.queue_tasks, options.queue_bytes),
       trace_(options.trace),
       pinned_cores_(layout.pinned_cores),
-      scheduler_(layout.topology, options.memory_bytes, options.policy),
+      scheduler_(layout.topology, options.memory_bytes, options.policy, options.pinning),
       workers_(options.threads, engine_->is_host(),
                [this](unsigned core, Workers::HasErrand has_errand) { return idle(core, has_errand); }) {
   if (trace_) {

@@ -25,6 +25,9 @@ class Balancer {
 
   explicit Balancer(const std::vector<Member>& members);
 
+  /// How many unfinished tasks it should be given at most.
+  std::size_t capacity() const { return 4096; }
+
   void submitted(scheduler::Job& job) { waiting_.add(job); }
   void cancelled(scheduler::Job& job) { waiting_.remove(job); }
   /// `core_seconds` is 0 if the task did not run to its end.

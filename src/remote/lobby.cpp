@@ -61,6 +61,8 @@ void Lobby::attend(std::list<Guest>::iterator guest) {
 
 bool Lobby::wait_until_empty(detail::Clock::time_point deadline) {
   std::unique_lock guard(mutex_);
+  // Built for an old C library, as conda's programs are, the wait moves to the system's clock, where `max` overflows.
+  deadline = std::min(deadline, detail::Clock::now() + std::chrono::years(100));
   return guest_left_.wait_until(guard, deadline, [this] { return guests_.empty(); });
 }
 

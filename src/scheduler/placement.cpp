@@ -7,7 +7,7 @@
 
 namespace yoke::scheduler {
 
-Placement::Placement(const Topology& topology) {
+Placement::Placement(const Topology& topology, Pinning pinning) : scatters_(pinning != Pinning::compact) {
   add_domain(topology, 0);
   teams_.resize(leaves_.size());
   free_cores_ = cores();
@@ -59,6 +59,7 @@ Placement::Domain& Placement::best_part(const Domain& domain, unsigned count, un
   // Compact: as much of the team as possible. Scattered: then the emptiest part.
   const auto better = [&](const Domain& a, const Domain& b) {
     if (std::min(a.free, count) != std::min(b.free, count)) return a.free > b.free;
+    if (!scatters_) return false;
     const std::uint64_t a_emptiness = std::uint64_t{a.free} * b.capacity;
     const std::uint64_t b_emptiness = std::uint64_t{b.free} * a.capacity;
     return a_emptiness != b_emptiness ? a_emptiness > b_emptiness : a.holds(preferred);

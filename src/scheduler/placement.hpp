@@ -4,6 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "yoke/device.hpp"
+
 namespace yoke::scheduler {
 
 /// How a device's cores nest in sockets, caches and physical cores. Each leaf is one core, which here means a hardware
@@ -16,11 +18,11 @@ struct Topology {
 
 inline constexpr unsigned no_core = std::numeric_limits<unsigned>::max();
 
-/// Hands out disjoint sets of cores: scattered over the machine, so that teams don't compete for caches and memory
-/// channels, and each compact, so that its members share them (the scatter-compact placement of Wende et al. 2014).
+/// Hands out disjoint sets of cores. Each is compact, so that its members share caches and memory channels. Unless the
+/// pinning is `compact`, the sets are scattered over the machine, so that they don't compete for those.
 class Placement {
  public:
-  explicit Placement(const Topology& topology);
+  explicit Placement(const Topology& topology, Pinning pinning = Pinning::scatter_compact);
 
   unsigned cores() const { return static_cast<unsigned>(leaves_.size()); }
   unsigned free_cores() const { return free_cores_; }
@@ -52,6 +54,7 @@ class Placement {
   /// On a full machine the team that came back is the only choice for the next, so the domains hear of it only if
   /// needed.
   unsigned returned_leader_ = no_core;
+  bool scatters_;
   std::vector<Domain> domains_;  // the whole machine first
   std::vector<unsigned> leaves_;
   std::vector<std::vector<unsigned>> teams_;  // by leader

@@ -22,8 +22,8 @@ const Job& due_task(const Share& share) {
 
 }  // namespace
 
-Scheduler::Scheduler(const Topology& topology, std::size_t memory_bytes, Policy policy)
-    : placement_(topology),
+Scheduler::Scheduler(const Topology& topology, std::size_t memory_bytes, Policy policy, Pinning pinning)
+    : placement_(topology, pinning),
       own_(policy, placement_.cores(), memory_bytes),
       memory_{.budget = memory_bytes},
       policy_(policy) {}

@@ -32,7 +32,8 @@ enum class Obstacle { pause, quota, memory, cores, order };
 /// anyone's buffers are in the way: holding the others back would not move those.
 class Scheduler {
  public:
-  Scheduler(const Topology& topology, std::size_t memory_bytes, Policy policy);
+  Scheduler(const Topology& topology, std::size_t memory_bytes, Policy policy,
+            Pinning pinning = Pinning::scatter_compact);
 
   /// `min_threads` must not exceed the share's cores.
   void submitted(Job& task);

@@ -5,3 +5,10 @@ target_include_directories(yoke_cudart_emulated PUBLIC ..)
 target_link_libraries(yoke_cudart_emulated PUBLIC yoke_cuda_headers PRIVATE Boost::context)
 target_compile_options(yoke_cudart_emulated PRIVATE ${YOKE_NOT_FUZZED})
 set_source_files_properties(grid.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread SKIP_UNITY_BUILD_INCLUSION ON)
+
+if(TARGET CUDA::cublas AND NOT YOKE_SANITIZE)
+  add_library(yoke_cublas_emulated SHARED cublas.cpp)
+  target_link_libraries(yoke_cublas_emulated PRIVATE yoke_cudart_emulated)
+  set_target_properties(yoke_cublas_emulated PROPERTIES
+    OUTPUT_NAME cublas SOVERSION ${CUDAToolkit_VERSION_MAJOR} LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/emulated)
+endif()

@@ -125,6 +125,15 @@ TEST(PinnedLayout, KeepsToTheCoresNamedAndKnowsWhichAreSiblings) {
   EXPECT_THAT(groups_of(1, take_team(placement, 2)), ElementsAre(0, 1));
 }
 
+TEST(PinnedLayout, CompactPinningFillsTheCoresInOrder) {
+  const local::Layout layout = cpu::pinned_layout(first_cores(32), 6, two_sockets, Pinning::compact);
+  EXPECT_EQ(layout.pinned_cores, first_cores(6));
+  Placement placement(layout.topology, Pinning::compact);
+  EXPECT_THAT(groups_of(1, take_team(placement, 1)), ElementsAre(0));
+  EXPECT_THAT(groups_of(1, take_team(placement, 2)), ElementsAre(2, 3));  // a team still keeps together
+  EXPECT_THAT(groups_of(1, take_team(placement, 1)), ElementsAre(1));
+}
+
 TEST(PinnedLayout, RefusesCoresThatTheMachineLacks) {
   EXPECT_THAT([] { cpu::pinned_layout(first_cores(33), 1, two_sockets); }, throws<InvalidArgument>("32 of the 33"));
 }

@@ -56,9 +56,9 @@ def test_cancelling_stops_a_waiting_task_and_asks_a_running_one(device, gate):
     dependant = stream.mark()
     assert waiting.cancel()
     assert waiting.cancelled()
+    running.cancel()
     assert isinstance(dependant.exception(), yoke.Cancelled)
     assert not dependant.cancelled()
-    running.cancel()
     assert concurrent.futures.wait([running, waiting], 60).not_done == set()
     with pytest.raises(concurrent.futures.CancelledError):
         running.result()

@@ -9,9 +9,6 @@
 namespace yoke::align::kernels {
 namespace {
 
-/// The most blocks that a member computes before it lets the strip below follow: some microseconds.
-constexpr std::size_t handover_blocks = 64;
-
 std::size_t size_of(IndexRange range) { return range.end - range.begin; }
 
 /// What each member of a team keeps while it works along a strip.

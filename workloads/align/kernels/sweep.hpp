@@ -13,6 +13,9 @@
 
 namespace yoke::align::kernels {
 
+/// The most blocks that a member computes before it lets the strip below follow: some microseconds.
+inline constexpr std::size_t handover_blocks = 64;
+
 /// Whole strips and whole blocks of steps. Strips start one after another, so a region's corners may be empty.
 struct Region {
   IndexRange strips;

@@ -18,7 +18,8 @@ std::vector<double> gamma_rates(double alpha, unsigned count) {
     const double up_to =
         part == count ? 1
                       : boost::math::gamma_p(alpha + 1, boost::math::gamma_p_inv(alpha, share, in_double), in_double);
-    rates.push_back((up_to - below) * count);
+    constexpr double underflow = 1e-290;  // near it, the inverse is noise
+    rates.push_back(up_to < underflow ? 0 : (up_to - below) * count);
     below = up_to;
   }
   return rates;

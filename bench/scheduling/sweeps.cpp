@@ -1,0 +1,175 @@
+// The experiments of Zhu (2014) on this machine's cores.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <deque>
+
+#include "align/parasail.hpp"
+#include "benchmarks.hpp"
+#include "scheduling/mix.hpp"
+#include "server/served.hpp"
+#include "yoke/team.hpp"
+
+namespace yoke::bench {
+namespace {
+
+/// The thesis's kernel: Smith-Waterman cell by cell, keeping the whole matrix.
+class PlainMatrix {
+ public:
+  PlainMatrix(std::string_view query, std::string_view target)
+      : query_(query), target_(target), cells_((query.size() + 1) * (target.size() + 1)) {}
+
+  /// The team meets at a barrier after each anti-diagonal.
+  void fill_by_diagonals(Team& team) {
+    team.run([&](unsigned member) {
+      for (std::size_t diagonal = 0; diagonal + 1 < query_.size() + target_.size(); ++diagonal) {
+        const std::size_t first = diagonal - std::min(diagonal, target_.size() - 1);
+        const std::size_t count = std::min(diagonal + 1, query_.size()) - first;
+        for (std::size_t row = first + count * member / team.size(); row < first + count * (member + 1) / team.size();
+             ++row) {
+          fill_row(row, diagonal - row, diagonal - row + 1);
+        }
+        team.barrier();
+      }
+    });
+  }
+
+  void fill_by_tiles(Team& team, std::size_t side) {
+    const auto fill_tile = [&](std::size_t down, std::size_t across, unsigned /*member*/) {
+      for (std::size_t row = down * side; row < std::min((down + 1) * side, query_.size()); ++row) {
+        fill_row(row, across * side, std::min((across + 1) * side, target_.size()));
+      }
+    };
+    team.wavefront((query_.size() + side - 1) / side, (target_.size() + side - 1) / side, fill_tile);
+  }
+
+  std::int32_t take_best() {
+    std::int32_t best = 0;
+    for (std::int32_t& cell : cells_) best = std::max(best, std::exchange(cell, 0));
+    return best;
+  }
+
+ private:
+  void fill_row(std::size_t row, std::size_t begin, std::size_t end) {
+    const std::int32_t* above = &cells_[row * (target_.size() + 1)];
+    std::int32_t* own = &cells_[(row + 1) * (target_.size() + 1)];
+    std::int32_t left = own[begin];
+    for (std::size_t column = begin; column < end; ++column) {
+      const int letters = query_[row] == target_[column] ? Mix::match : Mix::mismatch;
+      own[column + 1] = left =
+          std::max(left - Mix::gap, std::max({0, above[column] + letters, above[column + 1] - Mix::gap}));
+    }
+  }
+
+  std::string_view query_;
+  std::string_view target_;
+  std::vector<std::int32_t> cells_;
+};
+
+void print_race(std::span<const Rival> rivals, const Answer& right, int rounds, double cells) {
+  for (const Standing& standing : race(rivals, right, rounds)) print_standing(standing, cells);
+}
+
+double cells_of(const MixGroup& group) { return static_cast<double>(group.length * group.length); }
+
+Rival traced_rival(std::string name, const Mix& mix, std::size_t pair, unsigned threads) {
+  return {std::move(name), [=, &mix] {
+            Answer scores;
+            const double seconds = seconds_of([&] {
+              auto traced = mix.start(pair, threads);
+              scores = {Mix::score_of(traced)};
+            });
+            return Outcome{seconds, scores};
+          }};
+}
+
+Rival matrix_rival(std::string name, const Mix& mix, std::size_t pair) {
+  return {std::move(name), [=, &mix] {
+            std::vector<std::int32_t> matrix;
+            const double seconds =
+                seconds_of([&] { matrix = mix.device().run(mix.task(align::kernels::score_matrix, pair)); });
+            return Outcome{seconds, {std::ranges::max(matrix)}};
+          }};
+}
+
+/// Big pairs first, with so many unfinished at most.
+Rival in_flight_rival(const Mix& mix, std::size_t most, unsigned threads) {
+  const auto run = [=, &mix] {
+    Answer scores(mix.queries.size());
+    const double seconds = seconds_of([&] {
+      std::deque<Future<std::vector<std::uint32_t>>> in_flight;
+      for (std::size_t unsent = scores.size(); unsent > 0 || !in_flight.empty(); in_flight.pop_front()) {
+        while (unsent > 0 && in_flight.size() < most) in_flight.push_back(mix.start(--unsent, threads));
+        scores[unsent + in_flight.size() - 1] = Mix::score_of(in_flight.front());
+      }
+    });
+    return Outcome{seconds, scores};
+  };
+  return {fmt::format("{} in flight, {}", most,
+                      threads == 0 ? "teams by the scheduler" : fmt::format("teams of {}", threads)),
+          run};
+}
+
+}  // namespace
+
+Answer Mix::right_scores(std::size_t first, std::size_t count) const {
+  const std::shared_ptr<parasail_matrix_t> matrix(parasail_matrix_create("ACGT", match, mismatch),
+                                                  parasail_matrix_free);
+  Parasail parasail(parasail_reference(), matrix.get(), gap, gap);
+  Answer scores;
+  for (std::size_t pair = first; pair < first + count; ++pair) {
+    parasail.set_query(queries[pair].letters);
+    scores.push_back(parasail.score(targets[pair].letters));
+  }
+  return scores;
+}
+
+void bench_tiles() {
+  const Mix mix;
+  for (const MixGroup& group : mix_groups) {
+    print_heading(fmt::format("One pair of {}: the thesis's plain kernel, and yoke's", group.length));
+    PlainMatrix matrix(mix.queries[group.first].letters, mix.targets[group.first].letters);
+    std::vector<Rival> rivals;
+    for (const unsigned threads : {1U, mix.device().info().threads}) {
+      for (const std::size_t side : {0, 16, 64, 256, 1024}) {
+        const auto fill = [&matrix, side](Team& team) {
+          side == 0 ? matrix.fill_by_diagonals(team) : matrix.fill_by_tiles(team, side);
+        };
+        rivals.push_back(
+            {fmt::format("team of {}, {}", threads, side == 0 ? "naive" : fmt::format("tiles of {}", side)),
+             [&, fill, threads] {
+               const double seconds =
+                   seconds_of([&] { mix.device().run(closure(fill, {.max_threads = threads}).threads(threads)); });
+               return Outcome{seconds, {matrix.take_best()}};
+             }});
+      }
+      rivals.push_back(
+          traced_rival(fmt::format("team of {}, yoke with traceback", threads), mix, group.first, threads));
+    }
+    print_race(rivals, mix.right_scores(group.first, 1), 3, cells_of(group));
+  }
+}
+
+void bench_in_flight() {
+  print_heading("The 56 pairs with traceback; one in flight is blocking submission");
+  const Mix mix;
+  std::vector<Rival> rivals;
+  for (const unsigned threads : {1U, mix.device().info().threads, 0U}) {
+    for (const std::size_t most : {1, 2, 4, 56}) rivals.push_back(in_flight_rival(mix, most, threads));
+  }
+  print_race(rivals, mix.right_scores(0, mix.queries.size()), 21, cells_of_pairs(mix.queries, mix.targets));
+}
+
+void bench_returned_matrix() {
+  const Served server;
+  const Mix mix(server.connect(server.unix_address));
+  for (const MixGroup& group : mix_groups) {
+    print_heading(fmt::format("One pair of {} through a server", group.length));
+    print_race(std::array{matrix_rival("the matrix comes back", mix, group.first),
+                          traced_rival("traceback on the device", mix, group.first, 0)},
+               mix.right_scores(group.first, 1), 3, cells_of(group));
+  }
+}
+
+}  // namespace yoke::bench

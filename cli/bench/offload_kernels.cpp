@@ -1,0 +1,77 @@
+#include "bench/offload_kernels.hpp"
+
+#include "yoke/team.hpp"
+
+namespace yoke::cli {
+namespace {
+
+using Floats = std::span<const float>;
+
+Plan plan_offload(Operation operation, std::size_t side, Extent a_sent, Extent a_kept, Extent b_sent, Extent b_kept,
+                  Extent c_kept) {
+  const std::size_t size = a_sent.size + a_kept.size;
+  const bool b_fits = operation == Operation::copy || (b_sent.size == a_sent.size && b_kept.size == a_kept.size);
+  if (!b_fits || c_kept.size != a_kept.size) throw InvalidArgument("the arrays must be cut alike");
+  if (operation != Operation::sgemm) {
+    return {.work = static_cast<double>(size),
+            .max_threads = static_cast<unsigned>(size >> 16) + 1,
+            .result_size = a_sent.size};
+  }
+  if (side == 0 || side > max_matrix_side || size != side * side || a_sent.size % side != 0) {
+    throw InvalidArgument("the matrices must be square, and cut between columns");
+  }
+  // Each member packs all of a, which takes as long as some ten columns do.
+  return {.work = 2 * static_cast<double>(size * side),
+          .max_threads = static_cast<unsigned>(side / 64) + 1,
+          .result_size = a_sent.size};
+}
+
+void stream_on_cpu(Team& team, Operation operation, const Pieces& pieces) {
+  team.parallel_for(pieces.c.size(), [&](std::size_t begin, std::size_t end) {
+    const float* a = pieces.a.data();
+    const float* b = pieces.b.data();
+    float* c = pieces.c.data();
+    if (operation == Operation::copy) {
+      std::copy(a + begin, a + end, c + begin);
+    } else {
+      for (std::size_t i = begin; i < end; ++i) c[i] = a[i] + triad_factor * b[i];
+    }
+  });
+}
+
+void run_on_cpu(Team& team, Operation operation, std::size_t side, const std::array<Pieces, 2>& pieces) {
+  if (operation != Operation::sgemm) {
+    for (const Pieces& each : pieces) stream_on_cpu(team, operation, each);
+    return;
+  }
+  team.parallel_for(side, [&](std::size_t begin, std::size_t end) {
+    for_each_product(side, pieces, begin, end, multiply_by_openblas);
+  });
+}
+
+/// Gives `run` the kernel's arguments as pieces.
+template <class Runner>
+auto on_pieces(Operation operation, void (*run)(Runner&, Operation, std::size_t, const std::array<Pieces, 2>&)) {
+  return [=](Runner& runner, std::uint32_t side, Floats a_sent, Floats a_kept, Floats b_sent, Floats b_kept,
+             std::span<float> c_kept, Result<float> c_sent) {
+    run(runner, operation, side, {Pieces{a_sent, b_sent, c_sent.elements()}, Pieces{a_kept, b_kept, c_kept}});
+  };
+}
+
+}  // namespace
+
+void register_offload_kernels(Registry& registry) {
+  for (const Operation operation : {Operation::sgemm, Operation::copy, Operation::triad}) {
+    registry.add(kernel_of(operation), {.plan = std::bind_front(plan_offload, operation),
+                                        .cpu = on_pieces(operation, run_on_cpu),
+                                        .cuda = on_pieces(operation, run_by_cublas)});
+  }
+  registry.add(
+      blas_name_kernel,
+      {.plan = [] { return Plan{.result_size = 128}; },
+       .cpu = [](Team& /*team*/,
+                 Result<char> name) { openblas_name().copy(name.elements().data(), name.elements().size()); },
+       .cuda = [](cuda::Context& context, Result<char> name) { write_cublas_name(context, name.elements()); }});
+}
+
+}  // namespace yoke::cli

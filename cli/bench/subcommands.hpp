@@ -1,0 +1,16 @@
+#pragma once
+
+#include <CLI/App.hpp>
+
+#include "yoke/registry.hpp"
+
+namespace yoke::cli {
+
+// Each gives the subcommand its options and its work.
+void add_latency(CLI::App& latency);
+void add_sgemm(CLI::App& command);
+void add_stream(CLI::App& command);
+
+void register_latency_kernel(Registry& registry);
+
+}  // namespace yoke::cli
