@@ -24,6 +24,7 @@ void bench_mrbayes();
 void bench_traversals();
 void bench_heat();
 void bench_heat_devices();
+void bench_stale_halos();
 void bench_grid_loop();
 void bench_solvate();
 void bench_solvate_cores();

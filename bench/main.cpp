@@ -1,15 +1,18 @@
-// Runs yoke beside its peers. Usage: yoke_bench [NAME...]
+// Runs yoke beside its peers, and keeps the figures in bench.json in the build's folder. Usage: yoke_bench [NAME...]
 
 #include <fmt/format.h>
+#include <fmt/os.h>
 #include <hwy/targets.h>
 
 #include <algorithm>
 #include <array>
 #include <iostream>
+#include <nlohmann/json.hpp>
 #include <vector>
 
 #include "align/inputs.hpp"
 #include "benchmarks.hpp"
+#include "support/race.hpp"
 #include "yoke/device.hpp"
 
 namespace yoke::bench {
@@ -41,6 +44,7 @@ constexpr std::array benchmarks{Benchmark{"long", bench_long_pairs},
                                 Benchmark{"traversal", bench_traversals},
                                 Benchmark{"heat", bench_heat},
                                 Benchmark{"slabs", bench_heat_devices},
+                                Benchmark{"halos", bench_stale_halos},
                                 Benchmark{"loop", bench_grid_loop},
                                 Benchmark{"npb", bench_npb},
                                 Benchmark{"ranks", bench_npb_ranks},
@@ -50,6 +54,13 @@ constexpr std::array benchmarks{Benchmark{"long", bench_long_pairs},
                                 Benchmark{"chains", bench_solvate_cores},
                                 Benchmark{"offload", bench_solvate_offload}};
 
+nlohmann::ordered_json json_of(std::string_view benchmark, const Entry& entry) {
+  nlohmann::ordered_json fields{{"benchmark", benchmark},       {"heading", entry.heading},      {"name", entry.name},
+                                {"value", entry.figure.median}, {"spread", entry.figure.spread}, {"unit", entry.unit}};
+  if (entry.target) fields.update({{"target", *entry.target}, {"met", entry.is_met}});
+  return fields;
+}
+
 void run_chosen(const std::vector<std::string_view>& names) {
   for (const std::string_view name : names) {
     if (std::ranges::find(benchmarks, name, &Benchmark::name) != benchmarks.end()) continue;
@@ -58,13 +69,21 @@ void run_chosen(const std::vector<std::string_view>& names) {
     throw InvalidArgument(fmt::format("'{}' is not one of:{}", name, known));
   }
   const DeviceInfo machine = open().info();
-  const std::int64_t instruction_sets = hwy::SupportedTargets();
+  const std::int64_t sets = hwy::SupportedTargets();
+  const char* widest = (sets & HWY_AVX3) != 0 ? "AVX-512" : hwy::TargetName(sets & -sets);
+  const char* sequences = has_real_sequences() ? "real" : "simulated";
   fmt::print("{}, {} cores, {}; {} sequences\nEach figure is a median; the spread is half the interquartile range.\n",
-             machine.model, machine.threads,
-             (instruction_sets & HWY_AVX3) != 0 ? "AVX-512" : hwy::TargetName(instruction_sets & -instruction_sets),
-             has_real_sequences() ? "real" : "simulated");
+             machine.model, machine.threads, widest, sequences);
+  nlohmann::ordered_json report{{"version", 1},
+                                {"processor", machine.model},
+                                {"cores", machine.threads},
+                                {"instruction_set", widest},
+                                {"sequences", sequences}};
   for (const Benchmark& benchmark : benchmarks) {
-    if (names.empty() || std::ranges::find(names, benchmark.name) != names.end()) benchmark.run();
+    if (!names.empty() && std::ranges::find(names, benchmark.name) == names.end()) continue;
+    benchmark.run();
+    for (const Entry& entry : take_entries()) report["figures"].push_back(json_of(benchmark.name, entry));
+    fmt::output_file(YOKE_PROGRAMS "/../bench.json").print("{}\n", report.dump(1));
   }
 }
 

@@ -14,6 +14,11 @@ macro(yoke_require_by_pkg_config name module)
   endif()
 endmacro()
 
+# Conda's pkg-config forgets its own environment once PKG_CONFIG_PATH is set, as a cluster's modules do.
+if(EXISTS "$ENV{CONDA_PREFIX}/bin/flatc")
+  list(APPEND CMAKE_PREFIX_PATH $ENV{CONDA_PREFIX})
+endif()
+
 set(missing "")
 find_package(Threads REQUIRED)
 yoke_require(PkgConfig)

@@ -179,7 +179,7 @@ void bench_start() {
     if (!run.output.ends_with("\t12=\n")) throw TaskFailed("a sequence does not align with itself: " + run.output);
     milliseconds.push_back(1e3 * run.seconds);
   }
-  print_verdict("whole process", Figure::of(milliseconds).median, " ms", Bound::at_most, 30);
+  print_verdict("whole process", Figure::of(milliseconds).median, "ms", Bound::at_most, 30);
 }
 
 }  // namespace yoke::bench

@@ -83,8 +83,8 @@ void race_slabs(Precision precision, const std::vector<std::string>& cores) {
       on_two("two, never exchanging", {.halo = heat::Halo::stale, .exchange_every = heat::Schedule::never})};
   const std::vector<Standing> standings = race(rivals, {1}, heat_rounds);
   for (const Standing& standing : standings) print_standing(standing, heat_cells * timed_steps);
-  fmt::print("  without any exchange, this machine gives {:.2f}x\n",
-             ratio(standings[0].seconds, standings.back().seconds));
+  print_figure("two devices against one, with no exchange", {ratio(standings[0].seconds, standings.back().seconds)},
+               "x");
   print_verdict("two devices against one, exactly", ratio(standings[0].seconds, standings[1].seconds), "x",
                 Bound::at_least, 1.9);
 }
@@ -101,6 +101,26 @@ void bench_heat_devices() {
   if (cores.size() < 2) return print_heading("SKIPPED: two devices need two cores");
   for (const Precision precision : {Precision::single, Precision::full}) {
     race_slabs(precision, {fmt::format("cpu:{}", cores.front()), fmt::format("cpu:{}", cores.back())});
+  }
+}
+
+void bench_stale_halos() {
+  print_heading("The error of stale halos after 1,000 steps on 128x128x96 (Hernández et al. 2020, Tables 2 and 3)");
+  grid::MachineOptions options{{"cpu", "cpu"}, {}, {.threads = 1}};
+  heat::register_kernels(options.device.kernels);
+  const grid::Machine machine(options);
+  for (int contour = 1; contour <= 7; ++contour) {
+    heat::Problem problem{.size = {128, 128, 96}};
+    problem.set_contour(contour);
+    heat::Solver exact(machine, problem);
+    exact.advance(1000);
+    for (const std::int64_t every : {2, 5, 10, 0}) {
+      heat::Solver stale(machine, problem, {.halo = heat::Halo::stale, .exchange_every = every});
+      stale.advance(1000);
+      print_figure(
+          fmt::format("contour {}, {}", contour, every == 0 ? "never exchanged" : fmt::format("every {} steps", every)),
+          {stale.deviation_from(exact).ghost}, "%");
+    }
   }
 }
 

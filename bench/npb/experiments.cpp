@@ -10,14 +10,15 @@
 namespace yoke::bench {
 
 void bench_npb_simd() {
-  print_heading("SP's right-hand side on one core, in ms: without SIMD, with it, and the ratio");
+  print_heading("SP's right-hand side on one core");
   for (const char letter : std::string_view("WABC")) {
     const std::int64_t n = npb::Class::of(npb::Benchmark::sp, letter).problem.size;
     const std::array rivals{scalar_residual(n), vector_residual(n)};
     const std::vector<Standing> standings = race(rivals, rivals[0].run().answer, 9);
-    fmt::print("  class {}, {:3} points a side {:9.2f} {:9.2f} {:6.1f}x\n", letter, n,
-               1e3 * Figure::of(standings[0].seconds).median, 1e3 * Figure::of(standings[1].seconds).median,
-               ratio(standings[0].seconds, standings[1].seconds));
+    print_figure(fmt::format("class {}, without SIMD", letter), in_milliseconds(standings[0]), "ms");
+    print_figure(fmt::format("class {}, with it", letter), in_milliseconds(standings[1]), "ms");
+    print_figure(fmt::format("class {}, their ratio", letter), {ratio(standings[0].seconds, standings[1].seconds)},
+                 "x");
   }
 }
 

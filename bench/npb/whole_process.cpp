@@ -45,7 +45,7 @@ void bench_npb() {
     const std::vector<Standing> standings = race(rivals, {1}, rounds_for(name));
     for (const Standing& standing : standings) print_npb_standing(standing);
     const double lead = ratio(standings[0].seconds, standings[1].seconds);
-    fmt::print("  {:44} {:9.2f}x\n", "", lead);
+    print_figure(fmt::format("{}, their ratio", name), {lead}, "x");
     product *= lead;
     least = std::min(least, lead);
     if (name != npb_names[0])

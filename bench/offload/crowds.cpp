@@ -76,8 +76,8 @@ void compare_rates(std::string_view what, const std::function<double()>& rate, c
     rates.push_back(rate());
     bases.push_back(base());
   }
-  print_verdict(fmt::format("{} ({:.0f} against {:.0f})", what, Figure::of(rates).median, Figure::of(bases).median),
-                100 * ratio(rates, bases), "%", Bound::at_least, target_percent);
+  print_figure(what, Figure::of(rates), "GF/s", fmt::format("  against {:.0f}", Figure::of(bases).median));
+  print_verdict(what, 100 * ratio(rates, bases), "%", Bound::at_least, target_percent);
 }
 
 }  // namespace

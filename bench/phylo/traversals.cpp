@@ -73,13 +73,13 @@ double race_on_tree(int taxa, int patterns) {
                           scaled_if_needed("yoke double", beagle::Library::drop_in(), BEAGLE_FLAG_PRECISION_DOUBLE),
                           rival("libpll", libpll), fastest_correct(kernels, {1}, 3)};
   const std::vector<Standing> standings = race(rivals, {1}, 7);
-  fmt::print("  {:4} {:8}", taxa, patterns);
-  for (const Standing& standing : standings) {
-    const Figure figure = Figure::of(standing.seconds);
-    fmt::print(" {:8.3f} ±{:2.0f}%", 1e3 * figure.median, 100 * figure.spread);
-  }
+  const auto label = [&](std::string_view what) {
+    return fmt::format("{} taxa, {} patterns: {}", taxa, patterns, what);
+  };
+  for (const Standing& standing : standings) print_figure(label(standing.name), in_milliseconds(standing), "ms");
   const double lead = ratio(standings[3].seconds, standings[0].seconds);
-  fmt::print(" {:11} {:5.1f}x {:5.1f}x\n", standings[3].name, lead, ratio(standings[2].seconds, standings[1].seconds));
+  print_figure(label("lead over BEAGLE"), {lead}, "x");
+  print_figure(label("lead over libpll"), {ratio(standings[2].seconds, standings[1].seconds)}, "x");
   return lead;
 }
 
@@ -87,8 +87,7 @@ double race_on_tree(int taxa, int patterns) {
 
 void bench_traversals() {
   print_heading(
-      "One traversal of simulated DNA on one thread, in ms; then BEAGLE over yoke single, and libpll over yoke double");
-  fmt::print("  taxa patterns {:>13} {:>13} {:>13} {:>13}\n", "yoke single", "yoke double", "libpll", "BEAGLE's best");
+      "One traversal of simulated DNA on one thread; the lead over BEAGLE is in single, over libpll in double");
   double largest = 0;
   for (const int taxa : {10, 20, 50, 100}) {
     for (const int patterns : {1000, 5000, 20'000, 50'000}) largest = race_on_tree(taxa, patterns);

@@ -80,7 +80,7 @@ class Mix {
 
  private:
   static Device own_cores() {
-    DeviceOptions chosen;
+    DeviceOptions chosen{.pinning = Pinning::scatter_compact};
     align::register_kernels(chosen.kernels);
     return open("cpu", chosen);
   }

@@ -173,15 +173,15 @@ void bench_solvate_offload() {
   const Served server;
   const Device served = server.connect(server.unix_address);
   print_heading(solute.name + ", G interactions a second on all cores (Wende et al. 2014, Figure 7)");
-  fmt::print("  waters  chains  whole, embedded  whole, served  split, embedded  split, served\n");
   for (const std::size_t waters : droplet_sizes) {
     for (const std::size_t count : {1, 2, 4, 8, 16}) {
-      solvate::Settings settings{.waters = waters, .chains = count, .warm_up_steps = 0};
-      const std::array whole = interaction_rates(solute, settings, served);
-      settings.splits = true;
-      const std::array split = interaction_rates(solute, settings, served);
-      fmt::print("  {:6}  {:6}  {:15.2f}  {:13.2f}  {:15.2f}  {:13.2f}\n", waters, count, whole[0], whole[1], split[0],
-                 split[1]);
+      for (const bool splits : {false, true}) {
+        const std::array rates = interaction_rates(
+            solute, {.waters = waters, .chains = count, .warm_up_steps = 0, .splits = splits}, served);
+        const std::string name = fmt::format("{} waters, {} chains, {}", waters, count, splits ? "split" : "whole");
+        print_figure(name + ", embedded", {rates[0]}, "G/s");
+        print_figure(name + ", served", {rates[1]}, "G/s");
+      }
     }
   }
 }

@@ -5,8 +5,15 @@
 #include <algorithm>
 #include <limits>
 #include <stdexcept>
+#include <utility>
 
 namespace yoke::bench {
+namespace {
+
+std::string latest_heading;
+std::vector<Entry> entries;
+
+}  // namespace
 
 Figure Figure::of(std::vector<double> samples) {
   std::ranges::sort(samples);
@@ -42,7 +49,7 @@ Rival fastest_correct(std::span<const Rival> candidates, const Answer& right, in
     for (int round = 0; round < rounds; ++round) {
       const Outcome outcome = candidate.run();
       if (outcome.answer != right) {
-        fmt::print("  {:44} gives wrong scores\n", candidate.name);
+        fmt::print("  {:56} gives wrong scores\n", candidate.name);
         break;
       }
       if (outcome.seconds > 1.5 * least_seconds) break;
@@ -55,24 +62,30 @@ Rival fastest_correct(std::span<const Rival> candidates, const Answer& right, in
   return *fastest;
 }
 
+std::vector<Entry> take_entries() { return std::exchange(entries, {}); }
+
 void print_heading(std::string_view title) {
+  latest_heading = title;
   fmt::print("\n{}\n", title);
   std::fflush(stdout);
 }
 
 void print_figure(std::string_view name, Figure figure, std::string_view unit, std::string_view remark) {
-  fmt::print("  {:44} {:9.3f} {:4} ±{:2.0f}%{}\n", name, figure.median, unit, 100 * figure.spread, remark);
+  entries.push_back({latest_heading, std::string(name), figure, std::string(unit)});
+  const std::string spread = figure.spread > 0 ? fmt::format("±{:2.0f}%", 100 * figure.spread) : "    ";
+  fmt::print("  {:56} {:9.3f} {:4} {}{}\n", name, figure.median, unit, spread, remark);
 }
 
 void print_standing(const Standing& standing, double cells) {
   const Figure seconds = Figure::of(standing.seconds);
   std::string remark = fmt::format(" {:7.1f} G cells/s", cells / 1e9 / seconds.median);
   if (standing.peak_megabytes > 0) remark += fmt::format(" {:6.0f} MB", standing.peak_megabytes);
-  print_figure(standing.name, {1e3 * seconds.median, seconds.spread}, "ms", remark);
+  print_figure(standing.name, in_milliseconds(standing), "ms", remark);
 }
 
 void print_verdict(std::string_view what, double value, std::string_view unit, Bound bound, double target) {
   const bool met = bound == Bound::at_least ? value >= target : value <= target;
+  entries.push_back({latest_heading, std::string(what), {value}, std::string(unit), target, met});
   fmt::print("  => {}: {:.3g}{} (target: at {} {}{}; {})\n", what, value, unit,
              bound == Bound::at_least ? "least" : "most", target, unit, met ? "met" : "MISSED");
 }

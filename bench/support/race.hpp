@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -38,6 +39,11 @@ struct Standing {
   double peak_megabytes = 0;
 };
 
+inline Figure in_milliseconds(const Standing& standing) {
+  const Figure seconds = Figure::of(standing.seconds);
+  return {1e3 * seconds.median, seconds.spread};
+}
+
 template <class Work>
 double seconds_of(const Work& work) {
   const auto start = std::chrono::steady_clock::now();
@@ -53,6 +59,19 @@ double ratio(std::span<const double> numerators, std::span<const double> denomin
 
 /// Tries each candidate, names those that answer wrongly, and returns the fastest of the others.
 Rival fastest_correct(std::span<const Rival> candidates, const Answer& right, int rounds);
+
+/// A figure that has been reported.
+struct Entry {
+  std::string heading;
+  std::string name;
+  Figure figure;
+  std::string unit;
+  std::optional<double> target;
+  bool is_met = false;
+};
+
+/// Those since the last call.
+std::vector<Entry> take_entries();
 
 void print_heading(std::string_view title);
 void print_figure(std::string_view name, Figure figure, std::string_view unit, std::string_view remark = {});

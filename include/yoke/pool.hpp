@@ -60,7 +60,7 @@ class Pool {
   std::span<const double> weights() const { return weights_; }
 
   /// Runs the `Task` that `make(member)` returns for the index of the chosen device. `work` is in any unit that all
-  /// tasks share. Blocks while 4,096 tasks are unfinished.
+  /// tasks share. Blocks while 4,096 more tasks are unfinished than the devices hold.
   ///
   /// `make` may be called on another thread, and more than once; it must not block. A task that writes a buffer is
   /// not rerun. Errors, those of `make` included, arrive through the event.

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <list>
 #include <memory>
@@ -71,6 +72,15 @@ Spares& spares() {
   return all;
 }
 
+/// How much to take from the system; 0 leaves the block to the heap. That gives back the pages of a middling block as
+/// soon as it goes, so those in transit are spares too, in few enough sizes to find one again.
+std::size_t mapped_bytes(std::size_t bytes, Block::Contents contents) {
+  if (bytes >= large_bytes) return bytes;
+  if (contents != Block::Contents::in_transit || bytes < large_bytes / 8) return 0;
+  const std::size_t step = std::bit_floor(bytes) / 4;
+  return (bytes + step - 1) / step * step;
+}
+
 }  // namespace
 
 void prefer_huge_pages(void* memory, std::size_t bytes) {
@@ -80,12 +90,12 @@ void prefer_huge_pages(void* memory, std::size_t bytes) {
 }
 
 Block::Block(std::size_t bytes, Contents contents) : bytes_(bytes), contents_(contents) {
-  if (bytes >= large_bytes) {
-    if (contents == Contents::in_transit) data_ = spares().take(bytes);
+  if (const std::size_t mapped = mapped_bytes(bytes, contents)) {
+    if (contents == Contents::in_transit) data_ = spares().take(mapped);
     if (data_) return;
-    void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void* pages = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (pages == MAP_FAILED) throw std::bad_alloc();
-    madvise(pages, bytes, MADV_HUGEPAGE);  // only a hint: one fault in place of 512
+    madvise(pages, mapped, MADV_HUGEPAGE);  // only a hint: one fault in place of 512
     data_ = static_cast<std::byte*>(pages);
   } else if (bytes > 0) {
     data_ = static_cast<std::byte*>(::operator new(bytes, alignment));
@@ -94,12 +104,13 @@ Block::Block(std::size_t bytes, Contents contents) : bytes_(bytes), contents_(co
 }
 
 Block::~Block() {
-  if (bytes_ < large_bytes) {
+  const std::size_t mapped = mapped_bytes(bytes_, contents_);
+  if (mapped == 0) {
     if (data_) ::operator delete(data_, alignment);
   } else if (contents_ == Contents::in_transit) {
-    spares().keep(data_, bytes_);
+    spares().keep(data_, mapped);
   } else {
-    munmap(data_, bytes_);
+    munmap(data_, mapped);
   }
 }
 

@@ -12,7 +12,7 @@ using scheduler::Job;
 Balancer::Balancer(const std::vector<Member>& members)
     : live_(members.size()),
       weighted_(std::ranges::any_of(members, [](const Member& member) { return member.weight.has_value(); })) {
-  for (const Member& member : members) accounts_.push_back({member});
+  for (const Member& member : members) capacity_ += accounts_.emplace_back(Account{member}).most_tasks();
 }
 
 void Balancer::finished(const Assignment& assignment, double core_seconds) {
@@ -47,7 +47,8 @@ std::vector<double> Balancer::speeds() const {
 }
 
 std::optional<Balancer::Assignment> Balancer::next() {
-  if (waiting_.empty() || all_lost()) return std::nullopt;
+  const auto is_open = [](const Account& account) { return !account.lost && account.has_room(); };
+  if (waiting_.empty() || std::ranges::none_of(accounts_, is_open)) return std::nullopt;
   const std::vector<double> speed = speeds();
   std::vector<double> promised(accounts_.size());
   std::size_t chosen = 0;

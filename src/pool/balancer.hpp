@@ -25,8 +25,8 @@ class Balancer {
 
   explicit Balancer(const std::vector<Member>& members);
 
-  /// How many unfinished tasks it should be given at most.
-  std::size_t capacity() const { return 4096; }
+  /// How many unfinished tasks it should be given at most: all that the devices hold, and a choice beyond them.
+  std::size_t capacity() const { return capacity_; }
 
   void submitted(scheduler::Job& job) { waiting_.add(job); }
   void cancelled(scheduler::Job& job) { waiting_.remove(job); }
@@ -41,7 +41,8 @@ class Balancer {
 
  private:
   struct Account {
-    bool has_room() const { return tasks < 2 * std::size_t{member.threads} + 1; }
+    std::size_t most_tasks() const { return 2 * std::size_t{member.threads} + 1; }
+    bool has_room() const { return tasks < most_tasks(); }
 
     Member member;
     bool lost = false;
@@ -60,6 +61,7 @@ class Balancer {
   void give_second_chances();
 
   std::vector<Account> accounts_;
+  std::size_t capacity_ = 4096;
   std::size_t live_;
   bool weighted_;
   scheduler::WaitingList waiting_{Policy::big_first};

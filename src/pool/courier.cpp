@@ -7,8 +7,6 @@
 namespace yoke::pool {
 namespace {
 
-constexpr std::size_t max_unfinished = 4096;
-
 std::vector<Balancer::Member> describe(const std::vector<Pool::Member>& members) {
   std::vector<Balancer::Member> described(members.size());
   std::ranges::transform(members, described.begin(), [](const Pool::Member& member) {
@@ -67,8 +65,8 @@ std::shared_ptr<detail::EventState> Courier::submit(double work, MakeCall make,
   parcel->result = std::move(result);
 
   std::unique_lock guard(mutex_);
-  if (unfinished_ >= max_unfinished) detail::NonBlockingScope::check_may_block("submitting to a full pool");
-  has_room_.wait(guard, [&] { return unfinished_ < max_unfinished; });
+  if (unfinished_ >= balancer_.capacity()) detail::NonBlockingScope::check_may_block("submitting to a full pool");
+  has_room_.wait(guard, [&] { return unfinished_ < balancer_.capacity(); });
   ++unfinished_;
   parcel->self = parcel;
   balancer_.submitted(*parcel);

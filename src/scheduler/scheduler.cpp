@@ -238,8 +238,12 @@ unsigned Scheduler::team_size(const Job& task, unsigned free_cores, std::size_t 
   const WaitingList& waiting = share.waiting;
   const double fair_cores =
       std::min<double>(share.max_cores, placement_.cores() / std::max<double>(1, rotation_.active()));
-  const double deserved = within_limits(
-      part_of(fair_cores, task, waiting.total_work() + share.running_work, waiting.size() + share.running));
+  const double by_work =
+      part_of(fair_cores, task, waiting.total_work() + share.running_work, waiting.size() + share.running);
+  // A task that holds a part of the memory keeps others out, so as large a part of the cores would idle without it.
+  const double by_memory =
+      fair_cores * static_cast<double>(demand.memory_bytes) / static_cast<double>(share.memory.budget);
+  const double deserved = within_limits(std::max(by_work, by_memory));
   if (free_cores < 0.75 * deserved) return 0;
   const double spare_cores = free_cores / std::max<double>(1, rotation_.wanting_cores());
   const double offered = within_limits(part_of(spare_cores, task, waiting.total_work(), waiting.size()));

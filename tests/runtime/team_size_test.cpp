@@ -45,6 +45,11 @@ TEST(TeamSize, MemoryPerThreadLimitsIt) {
               ElementsAre(7));
 }
 
+TEST(TeamSize, WhereMemoryLetsFewRunTheyShareAllTheCores) {
+  EXPECT_THAT(sizes_on_60_cores(std::vector(60, scheduler::Demand{.work = 1, .max_threads = 60, .memory_bytes = 25})),
+              ElementsAre(15, 15, 15, 15));
+}
+
 TEST(TeamSize, ABigTaskWaitsForItsShareRatherThanStartOnAFewCores) {
   Simulation simulation({.cores = 60});
   simulation.submit({.work = 1, .min_threads = 50, .max_threads = 50});

@@ -1,0 +1,95 @@
+// Offers each input to every parser as a file. A parser may refuse it with one of yoke's errors, and in no other way.
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <vector>
+
+#include "models/model.hpp"
+#include "yoke/align/scoring.hpp"
+#include "yoke/error.hpp"
+#include "yoke/heat/files.hpp"
+#include "yoke/phylo/alignment.hpp"
+#include "yoke/phylo/tree.hpp"
+#include "yoke/solvate/files.hpp"
+
+namespace yoke {
+namespace {
+
+void insist(bool holds) {
+  if (!holds) std::abort();
+}
+
+void try_sequences(const std::string& path) {
+  const auto source = align::read_sequences(path);
+  while (const auto record = source->next())
+    insist(record->quality.empty() || record->quality.size() == record->letters.size());
+}
+
+void try_matrix(const std::string& path) { align::with_default_gaps(align::Substitution::from_file(path)); }
+
+void try_alignment(const std::string& path) {
+  const phylo::Alignment alignment = phylo::read_alignment(path);
+  insist(alignment.names.size() == alignment.rows.size());
+  for (const std::string& row : alignment.rows) insist(row.size() == alignment.rows[0].size());
+}
+
+void try_trees(const std::string& path) {
+  const auto source = phylo::read_trees(path);
+  while (const auto tree = source->next()) insist(phylo::parse_newick(to_newick(*tree)).nodes == tree->nodes);
+}
+
+void try_paml(const std::string& path) { phylo::parse_model(path); }
+
+/// A header may promise more than any machine holds, and then only a solver would refuse it.
+void read_if_small(heat::Field& field) {
+  const auto [nx, ny, nz] = field.size();
+  if (std::max({nx, ny, nz}) > 64) return;
+  std::vector<double> plane(nx * ny);
+  for (std::int64_t z = 0; z < nz; ++z) field.read_plane(z, plane);
+}
+
+void try_npy(const std::string& path) { read_if_small(*heat::open_npy(path)); }
+
+void try_heat_checkpoint(const std::string& path) {
+  read_if_small(*std::get<std::shared_ptr<heat::Field>>(heat::read_checkpoint(path).initial));
+}
+
+void try_prmtop(const std::string& path) { solvate::rotors_of(solvate::read_prmtop(path)); }
+
+void try_coordinates(const std::string& path) {
+  static const solvate::Molecule butanol = solvate::read_prmtop(YOKE_SOURCE_DIR "/demo/simulated_butanol.prmtop");
+  for (const solvate::Coordinates& each : solvate::read_coordinates(path, butanol))
+    insist(each.size() >= butanol.atoms.size());
+}
+
+/// Any other text might name a file of this machine.
+void try_model(const std::string& text) {
+  if (text.find('/') == std::string::npos) phylo::parse_model(text);
+}
+
+void attempt(void (*parse)(const std::string&), const std::string& input) {
+  try {
+    parse(input);
+  } catch (const Error& error) {
+    insist(*error.what() != 0);
+  }
+}
+
+}  // namespace
+}  // namespace yoke
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
+  using namespace yoke;
+  static const int file = memfd_create("input", 0);
+  insist(ftruncate(file, 0) == 0 && pwrite(file, bytes, size, 0) == static_cast<ssize_t>(size));
+  const std::string path = "/dev/fd/" + std::to_string(file);
+  for (const auto parse : {try_sequences, try_matrix, try_alignment, try_trees, try_paml, try_npy, try_heat_checkpoint,
+                           try_prmtop, try_coordinates}) {
+    attempt(parse, path);
+  }
+  attempt(try_model, std::string(bytes, bytes + size));
+  return 0;
+}
