@@ -80,7 +80,8 @@ STAND_INS = [
     (r"cuda@8(.*)\./jacobi", r"cpu@8\1build/bin/example_jacobi"),
     # Minutes of work.
     (r"--class [A-C]", "--class S"),
-    (r"--size \w+", "--size 20x16x12"),
+    (r"--size \d+x\w+", "--size 20x16x12"),
+    (r"yoke bench (sgemm|stream)", r"\g<0> --seconds 0.1"),
     (r"yoke heat --(device|checkpoint)", r"yoke heat --size 20x16x40 --steps 200 --\1"),
     # These need BEAST, a card, or a download of gigabytes.
     (r"^.*(beast -beagle|gpu-checks/run|micromamba).*$", ":"),
