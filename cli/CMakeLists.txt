@@ -6,7 +6,7 @@ add_library(yoke_cli OBJECT
 if(YOKE_WITH_WORKLOADS)
   target_sources(yoke_cli PRIVATE
     workloads.cpp align.cpp heat.cpp npb.cpp phylo.cpp solvate.cpp
-    align/flags.cpp align/npy.cpp align/scoring_flags.cpp heat/flags.cpp heat/outputs.cpp
+    align/flags.cpp align/scoring_flags.cpp heat/flags.cpp heat/outputs.cpp
     solvate/energy.cpp solvate/folder.cpp solvate/run.cpp solvate/summary.cpp)
 else()
   target_sources(yoke_cli PRIVATE without_workloads.cpp)

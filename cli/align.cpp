@@ -4,7 +4,6 @@
 #include <iostream>
 
 #include "align/flags.hpp"
-#include "align/npy.hpp"
 #include "commands.hpp"
 #include "support/flags.hpp"
 #include "support/progress_bar.hpp"
@@ -108,15 +107,17 @@ class AlignRun {
       throw BadInput(fmt::format("--score-matrix is for one pair, but {} holds {}", source->origin(),
                                  source->sample().empty() ? "no sequence" : "several sequences"));
     }
-    const std::span targets = targets_.sample();
-    const std::string& target = targets.front().letters;
-    write_npy(*score_matrix_file_, aligner_.score_matrix(queries_.sample().front().letters, target), target.size() + 1);
+    const auto letters_of = [](const SampledSource& source) {
+      return std::string_view(source.sample().front().letters);
+    };
+    align::write_npy(aligner_.score_matrix(letters_of(queries_), letters_of(targets_)), score_matrix_file_->sink());
   }
 
   void write_hits() {
     const align::Format format = flags_.chosen_format();
     align::WriterOptions layout{format, scoring_, flags_.score_only};
     layout.with_significance = flags_.significance || (flags_.top > 0 && !flags_.score_only && has_statistics());
+    layout.unbuffered = output_.is_terminal();
 
     // SAM lists all targets first, so even pairs cannot stream them.
     std::optional<align::Database> database;
@@ -124,7 +125,7 @@ class AlignRun {
       layout.target_count = database.emplace(aligner_, targets_).size();
       layout.target = [&](std::size_t index) { return database->at(index); };
     }
-    const std::unique_ptr<align::HitWriter> writer = align::make_writer(output_.descriptor(), output_.name(), layout);
+    const std::unique_ptr<align::HitWriter> writer = align::make_writer(layout, output_.sink());
     const align::HitSink sink = [&, shares_terminal = output_.is_terminal()](align::Hit hit) {
       if (shares_terminal) bar_.clear();
       ++hits_;

@@ -81,7 +81,7 @@ class HeatRun {
       if (std::isfinite(survey.mean)) return;
       throw TaskFailed(fmt::format("the temperatures have overflowed by step {}; choose other units{}",
                                    solver_.steps_done(),
-                                   problem_.precision == heat::Precision::single ? ", or --precision double" : ""));
+                                   problem_.precision == Precision::single ? ", or --precision double" : ""));
     });
     return survey;
   }

@@ -13,7 +13,7 @@ namespace {
 
 struct ScoreFlags {
   void add_to(CLI::App& command) {
-    using phylo::Optimize, phylo::Precision;
+    using phylo::Optimize;
     command.add_option("ALIGNMENT", alignment, "FASTA, PHYLIP or NEXUS, plain or gzip; - is standard input")
         ->required()
         ->type_name("");
@@ -26,9 +26,7 @@ struct ScoreFlags {
     add_choice<Optimize>(command, "--optimize", options.optimize,
                          {{"branches", Optimize::branches}, {"all", Optimize::all}},
                          "Fit branch lengths, or also the parameters that the model leaves open");
-    add_choice<Precision>(command, "--precision", options.precision,
-                          {{"double", Precision::full}, {"single", Precision::single}},
-                          "Of partials (default: double)");
+    add_precision(command, options.precision, "Of partials");
     command.add_option("-o,--output", output, "Write the table here, whole or not at all")->type_name("FILE");
     command.add_option("--site-likelihoods", sites, "Write each site's log-likelihood, as a table")->type_name("FILE");
     command.add_option("--fitted-trees", fitted_trees, "Write the trees with their fitted lengths, as Newick")

@@ -19,14 +19,8 @@ void SoluteFlags::check(std::vector<std::string> outputs) const {
   check_distinct(outputs, std::array{topology, coordinates});
 }
 
-CLI::Option* add_solvate_precision(CLI::App& command, solvate::Precision& precision) {
-  using solvate::Precision;
-  return add_choice<Precision>(
-             command, "--precision", precision,
-             {{"double", Precision::full}, {"single", Precision::single}, {"float", Precision::single}},
-             std::string("Of the pairs with water; sums are always double (default: ") +
-                 (precision == Precision::full ? "double)" : "single)"))
-      ->type_name("double|single");
+CLI::Option* add_solvate_precision(CLI::App& command, Precision& precision) {
+  return add_precision(command, precision, "Of the pairs with water; sums are always double");
 }
 
 void add_solvate_command(CLI::App& program) {

@@ -28,6 +28,32 @@ function(yoke_publish target namespace)
   install(TARGETS ${target} EXPORT yoke LIBRARY ${link_name} INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 endfunction()
 
+# yoke_add_workload(NAME SOURCES ... [LIBRARIES ...]) makes the static library yoke_NAME for each variant, of the objects
+# yoke_NAME_host and the device code in kernels/cuda/launches.cu. Tests that call kernels directly also link
+# yoke_NAME_internals. Highway compiles the sources that end in simd.cpp once for each instruction set.
+function(yoke_add_workload name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  if(NOT YOKE_HAS_CUDA)
+    list(APPEND arg_SOURCES kernels/cuda/without_toolkit.cpp)
+  endif()
+  add_library(yoke_${name}_internals INTERFACE)
+  target_include_directories(yoke_${name}_internals INTERFACE include .)
+  target_link_libraries(yoke_${name}_internals INTERFACE PkgConfig::highway ${arg_LIBRARIES})
+  add_library(yoke_${name}_host OBJECT ${arg_SOURCES})
+  target_link_libraries(yoke_${name}_host PUBLIC yoke_api fmt::fmt yoke_${name}_internals)
+
+  list(FILTER arg_SOURCES INCLUDE REGEX "simd\\.cpp$")
+  set_source_files_properties(${arg_SOURCES} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS "${YOKE_SIMD_OPTIONS}")
+
+  foreach(variant ${YOKE_VARIANTS})
+    yoke_variant_suffix(${variant})
+    add_library(yoke_${name}${suffix} STATIC)
+    target_include_directories(yoke_${name}${suffix} PUBLIC include)
+    target_link_libraries(yoke_${name}${suffix} PUBLIC yoke${suffix} PRIVATE yoke_${name}_host)
+    yoke_add_device_code(yoke_${name}${suffix} ${variant} kernels/cuda/launches.cu)
+  endforeach()
+endfunction()
+
 # yoke_publish_workload(NAME ARCHIVES ... EXPORTS ...) makes yoke::NAME from the static libraries that tests link.
 function(yoke_publish_workload name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "ARCHIVES;EXPORTS")

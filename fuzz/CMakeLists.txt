@@ -37,5 +37,5 @@ endif()
 file(GLOB seeds seeds/* ${PROJECT_SOURCE_DIR}/demo/simulated_butanol.* ${PROJECT_SOURCE_DIR}/workloads/heat/tests/*.checkpoint)
 list(JOIN seeds , seeds)
 yoke_add_fuzzer(readers RUNS 2000 SOURCES readers.cpp
-  LIBRARIES yoke_align yoke_heat yoke_phylo yoke_phylo_internals yoke_solvate FLAGS -seed_inputs=${seeds} -max_len=16384)
+  LIBRARIES yoke_align yoke_heat yoke_phylo yoke_phylo_engine_internals yoke_solvate FLAGS -seed_inputs=${seeds} -max_len=16384)
 target_compile_definitions(fuzz_readers PRIVATE YOKE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

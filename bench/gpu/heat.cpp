@@ -11,9 +11,9 @@ namespace yoke::bench {
 void bench_gpu_heat(bool toy) {
   const heat::Size size = toy ? heat::Size{6, 5, 4} : heat::Size{800, 400, 600};
   const int steps = toy ? 2 : 96;
-  for (const heat::Precision precision : {heat::Precision::single, heat::Precision::full}) {
+  for (const Precision precision : {Precision::single, Precision::full}) {
     print_heading(fmt::format("Heat, {}x{}x{}, {} steps of the 11-point stencil in {}", size.nx, size.ny, size.nz,
-                              steps, precision == heat::Precision::single ? "float" : "double"));
+                              steps, precision == Precision::single ? "float" : "double"));
     std::vector<double> right;  // by round
     std::vector<Rival> rivals;
     for (const char* device : {"cpu", "cuda:0"}) {

@@ -36,15 +36,14 @@ void race_on_alignment(const phylo::Alignment& alignment, const std::string& mod
   std::optional<double> right;
   std::vector<Rival> rivals;
   for (const Device& device : {open("cpu", options), open("cuda:0", options)}) {
-    for (const phylo::Precision precision : {phylo::Precision::full, phylo::Precision::single}) {
+    for (const Precision precision : {Precision::full, Precision::single}) {
       const phylo::Scorer scorer(device, alignment, {model, precision});
       right = right.value_or(scorer.score(tree).log_likelihood);
-      rivals.push_back(
-          {device.info().name + (precision == phylo::Precision::full ? ", double" : ", single"), [&, scorer] {
-             double found = 0;
-             const double seconds = seconds_of([&] { found = scorer.score(tree).log_likelihood; });
-             return Outcome{seconds, {std::abs(found / *right - 1) < 2e-6 ? 1 : 0}};
-           }});
+      rivals.push_back({device.info().name + (precision == Precision::full ? ", double" : ", single"), [&, scorer] {
+                          double found = 0;
+                          const double seconds = seconds_of([&] { found = scorer.score(tree).log_likelihood; });
+                          return Outcome{seconds, {std::abs(found / *right - 1) < 2e-6 ? 1 : 0}};
+                        }});
     }
   }
   for (const Standing& standing : race(rivals, {1}, rounds)) {

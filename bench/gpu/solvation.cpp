@@ -35,7 +35,7 @@ void bench_gpu_solvation(bool toy) {
     for (std::size_t chains = 1; chains <= (toy ? 1 : 64); chains *= 4) {
       const solvate::Coordinates droplet =
           time_chains(gpu, ion, {.waters = waters, .chains = chains, .warm_up_steps = steps / 4}, steps);
-      const double found = solvate::evaluate(gpu, ion, droplet, {solvate::Precision::single}).energy.total();
+      const double found = solvate::evaluate(gpu, ion, droplet, {Precision::single}).energy.total();
       if (found < 0 && std::fabs(found - solvate::evaluate(cpu, ion, droplet).energy.total()) < 1e-2) continue;
       throw TaskFailed("the GPU's droplet has a wrong energy");
     }

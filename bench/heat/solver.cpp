@@ -11,8 +11,6 @@
 namespace yoke::bench {
 namespace {
 
-using heat::Precision;
-
 constexpr int timed_steps = 48;
 constexpr int heat_rounds = 11;
 

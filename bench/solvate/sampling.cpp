@@ -80,12 +80,11 @@ void race_openmm(const Solute& solute, std::size_t waters) {
   const std::int64_t steps = solute.steps_for(3e9, waters);
   const std::int64_t peer_steps = steps / 10;
   Chains single(solute, {.waters = waters, .chains = 1, .warm_up_steps = 3000}, core);
-  Chains full(solute, {.waters = waters, .chains = 1, .warm_up_steps = 1000, .precision = solvate::Precision::full},
-              core);
+  Chains full(solute, {.waters = waters, .chains = 1, .warm_up_steps = 1000, .precision = Precision::full}, core);
   const std::string start = YOKE_SIMULATED_DATA "/droplet.inpcrd";
   write_inpcrd(start, single.sampler.droplet(0));
   const double energy =
-      solvate::evaluate(core, solute.molecule, single.sampler.droplet(0), {solvate::Precision::single}).energy.total();
+      solvate::evaluate(core, solute.molecule, single.sampler.droplet(0), {Precision::single}).energy.total();
 
   std::string version;
   const auto with_openmm = [&] {

@@ -28,7 +28,7 @@ target_include_directories(yoke_beside_beagle INTERFACE tests)
 target_include_directories(yoke_beside_beagle SYSTEM INTERFACE ${beagle_INCLUDE_DIRS})
 target_compile_definitions(yoke_beside_beagle INTERFACE
   YOKE_DROP_IN="$<TARGET_FILE:yoke_beagle>" YOKE_SYSTEM_BEAGLE="${beagle_LIBDIR}/libhmsbeagle.so.1")
-target_link_libraries(yoke_beside_beagle INTERFACE yoke_phylo yoke_phylo_internals ${CMAKE_DL_LIBS})
+target_link_libraries(yoke_beside_beagle INTERFACE yoke_phylo yoke_phylo_engine_internals ${CMAKE_DL_LIBS})
 add_dependencies(yoke_beside_beagle yoke_beagle)
 
 yoke_add_tests(beagle SOURCES tests/beside_beagle_test.cpp LIBRARIES yoke_beside_beagle)

@@ -24,7 +24,7 @@ Engine::Sizes engine_sizes(const Instance::Sizes& sizes, long flags) {
           .partials = counted(sizes.partials) + counted(sizes.compact),  // any tip may be given partials
           .matrices = counted(sizes.matrices),
           .scales = counted(sizes.scales),
-          .precision = (flags & flag::single_precision) != 0 ? phylo::Precision::single : phylo::Precision::full};
+          .precision = (flags & flag::single_precision) != 0 ? Precision::single : Precision::full};
 }
 
 std::size_t within(std::string_view what, int index, std::size_t count) {

@@ -74,17 +74,13 @@ std::optional<std::int64_t> parse_interval(const std::string& text) {
 }  // namespace
 
 void ProblemFlags::add_to(CLI::App& command) {
-  using heat::Precision;
   const auto options = {
       add_parsed(command, "--size", size, parse_size, "a size such as 800x400x600",
                  "Cells in x, y and z, faces included (default: a file's, or 800x400x600)")
           ->type_name("NXxNYxNZ"),
       add_choice<int>(command, "--stencil", stencil, {{"11", 11}, {"7", 7}},
                       "The paper's fixed weights, or the physical ones (default: 11, or 7 with any of its options)"),
-      add_choice<Precision>(command, "--precision", precision,
-                            {{"float", Precision::single}, {"single", Precision::single}, {"double", Precision::full}},
-                            "(default: double)")
-          ->type_name("float|double"),
+      add_precision(command, precision, "Of the field; float is the same as single"),
       command.add_option("--contour", contour, "The paper's initial temperature and faces of this number (default: 6)")
           ->transform(whole_number(1, 7))
           ->type_name("N"),

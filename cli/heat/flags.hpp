@@ -22,7 +22,7 @@ struct ProblemFlags {
 
   std::optional<heat::Size> size;
   std::optional<int> stencil;
-  heat::Precision precision = heat::Precision::full;
+  Precision precision = Precision::full;
   int contour = 0;
   std::string initial;
   std::optional<heat::Faces> faces;

@@ -9,10 +9,9 @@
 namespace yoke::cli {
 namespace {
 
-heat::Sink sink_to(const OutputFile* file) {
-  return [file](std::string_view bytes) {
-    if (file) file->write(bytes);
-  };
+/// Only one rank has a file.
+Sink sink_to(const OutputFile* file) {
+  return file ? file->sink() : [](std::string_view /*bytes*/) {};
 }
 
 }  // namespace
@@ -49,7 +48,7 @@ HeatOutputs::File HeatOutputs::open(const std::string& path) const {
 std::string HeatOutputs::write(const heat::Solver& solver, const std::string& path, const File& file) const {
   const heat::Problem state = solver.state();
   heat::Field& field = *std::get<std::shared_ptr<heat::Field>>(state.initial);
-  const heat::Sink sink = sink_to(file.get());
+  const Sink sink = sink_to(file.get());
   std::string legend;
   switch (format_of(path)) {
     case FieldFormat::npy: heat::write_npy(field, state.precision, sink); break;

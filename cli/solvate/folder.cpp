@@ -139,7 +139,7 @@ void RunFolder::add_frame(std::size_t chain, const solvate::Coordinates& droplet
   unsynced_chains_.insert(chain);
   // So that a run can be watched.
   if (before == 0 && !std::filesystem::exists(path_ / topology_name)) {
-    write_file(topology_name, [&](const solvate::Sink& sink) { solvate::write_pdb(molecule_, droplet, sink); });
+    write_file(topology_name, [&](const Sink& sink) { solvate::write_pdb(molecule_, droplet, sink); });
   }
 }
 
@@ -148,11 +148,10 @@ void RunFolder::write_checkpoint() {
     const Handle file(trajectory_of(chain), O_WRONLY);
     file.require(fdatasync(file.descriptor()) == 0);
   }
-  write_file(checkpoint_name, [this](const solvate::Sink& sink) { sampler_.write_checkpoint(sink); });
+  write_file(checkpoint_name, [this](const Sink& sink) { sampler_.write_checkpoint(sink); });
 }
 
 void RunFolder::write_results(const solvate::Report& report, const Json& summary) const {
-  using solvate::Sink;
   write_file("conformers.tsv", [&](const Sink& sink) { sink(conformer_table(report)); });
   write_file("torsions.tsv", [&](const Sink& sink) { sink(torsion_table(report)); });
   write_file("traces.tsv", [&](const Sink& sink) { sink(trace_table(report)); });
@@ -161,9 +160,9 @@ void RunFolder::write_results(const solvate::Report& report, const Json& summary
   write_file("summary.json", [&](const Sink& sink) { sink(ReportFlags{.json = true}.format(summary)); });
 }
 
-void RunFolder::write_file(std::string_view name, const std::function<void(const solvate::Sink&)>& write) const {
+void RunFolder::write_file(std::string_view name, const std::function<void(const Sink&)>& write) const {
   OutputFile file(path_ / name);
-  write([&file](std::string_view bytes) { file.write(bytes); });
+  write(file.sink());
   file.commit();
 }
 

@@ -50,7 +50,7 @@ class RunFolder {
   void resume();
   std::filesystem::path trajectory_of(std::size_t chain) const;
   std::uint64_t trajectory_bytes(std::int64_t frames) const;
-  void write_file(std::string_view name, const std::function<void(const solvate::Sink&)>& write) const;
+  void write_file(std::string_view name, const std::function<void(const Sink&)>& write) const;
 
   std::filesystem::path path_;
   Handle lock_;

@@ -21,7 +21,7 @@ struct SoluteFlags {
 };
 
 /// Its present value is the default.
-CLI::Option* add_solvate_precision(CLI::App& command, solvate::Precision& precision);
+CLI::Option* add_solvate_precision(CLI::App& command, Precision& precision);
 
 void add_solvate_energy(CLI::App& command);
 void add_solvate_run(CLI::App& command);

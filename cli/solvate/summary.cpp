@@ -72,7 +72,7 @@ Json solvation_summary(const solvate::Report& report, const solvate::Settings& s
                {"trajectory_steps", settings.trajectory_steps},
                {"warm_up_steps", settings.warm_up_steps},
                {"seed", settings.seed},
-               {"precision", settings.precision == solvate::Precision::full ? "double" : "single"},
+               {"precision", settings.precision == Precision::full ? "double" : "single"},
                {"split", settings.splits},
                {"frame_every", settings.frame_every},
                {"goal", goal.steps ? Json{{"steps", *goal.steps}}

@@ -54,6 +54,14 @@ std::optional<double> parse_positive(const std::string& text) {
   return number > 0 && std::isfinite(*number) ? number : std::nullopt;
 }
 
+CLI::Option* add_precision(CLI::App& command, Precision& precision, const std::string& of_what) {
+  return add_choice<Precision>(
+             command, "--precision", precision,
+             {{"double", Precision::full}, {"single", Precision::single}, {"float", Precision::single}},
+             of_what + (precision == Precision::full ? " (default: double)" : " (default: single)"))
+      ->type_name("double|single");
+}
+
 void put_in_group(const std::string& group, std::initializer_list<CLI::Option*> options) {
   for (CLI::Option* option : options) option->group(group);
 }

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "yoke/error.hpp"
+#include "yoke/precision.hpp"
 
 namespace yoke::cli {
 
@@ -80,6 +81,9 @@ CLI::Option* add_positive(CLI::App& command, const std::string& name, Destinatio
                           const std::string& help) {
   return add_parsed(command, name, destination, parse_positive, "a positive number", help)->type_name("X");
 }
+
+/// Its present value is the default.
+CLI::Option* add_precision(CLI::App& command, Precision& precision, const std::string& of_what);
 
 void put_in_group(const std::string& group, std::initializer_list<CLI::Option*> options);
 

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "yoke/sink.hpp"
+
 namespace yoke::cli {
 
 /// A file that is written whole or not at all: under a temporary name beside its own, until `commit` renames it. The
@@ -23,6 +25,9 @@ class OutputFile {
   bool is_terminal() const;
 
   void write(std::string_view bytes) const;
+  Sink sink() const {
+    return [this](std::string_view bytes) { write(bytes); };
+  }
   void commit();
 
  private:

@@ -11,48 +11,27 @@ block()
   set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/built_in_matrices.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endblock()
 
-# Highway compiles these once for each instruction set, and picks one at run time.
-set(simd_sources kernels/lanes_simd.cpp kernels/strip_simd.cpp)
-set_source_files_properties(${simd_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS "${YOKE_SIMD_OPTIONS}")
 # Only checks call it, and under sanitizers it would take more of their time than the kernels do.
 set_source_files_properties(kernels/reference.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -fno-sanitize=all)
 
-add_library(yoke_align_host OBJECT
+yoke_add_workload(align LIBRARIES yoke_files SOURCES
   io/cigar.cpp io/pretty_format.cpp io/bam_file.cpp io/sam_file.cpp io/sam_header.cpp io/sam_writer.cpp
   io/sampled_source.cpp io/sequence.cpp io/sequence_reader.cpp io/table_formats.cpp io/writer.cpp
   jobs/aligner.cpp jobs/encoding.cpp jobs/pair_stream.cpp jobs/scan.cpp jobs/setup.cpp jobs/spool.cpp jobs/targets.cpp
   jobs/task_window.cpp
   kernels/batch.cpp kernels/lane_filler.cpp kernels/packing.cpp kernels/reference.cpp kernels/registration.cpp kernels/rules.cpp
-  kernels/score_matrix.cpp kernels/sweep.cpp kernels/traceback.cpp kernels/wavefront.cpp ${simd_sources}
+  kernels/score_matrix.cpp kernels/sweep.cpp kernels/traceback.cpp kernels/wavefront.cpp kernels/lanes_simd.cpp kernels/strip_simd.cpp
   scoring/choice.cpp scoring/matrix_text.cpp scoring/scoring.cpp scoring/statistics.cpp scoring/substitution.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/built_in_matrices.cpp)
-target_include_directories(yoke_align_host PUBLIC include .)
-target_link_libraries(yoke_align_host PUBLIC yoke_api yoke_text fmt::fmt PkgConfig::highway)
 if(YOKE_HAS_CUDA)
-  set(gpu_sources implementations.cpp packed_rounds.cpp regions.cpp scores.cpp traces.cpp workbench.cpp)
+  target_sources(yoke_align_host PRIVATE kernels/cuda/implementations.cpp kernels/cuda/packed_rounds.cpp
+    kernels/cuda/regions.cpp kernels/cuda/scores.cpp kernels/cuda/traces.cpp kernels/cuda/workbench.cpp)
   target_link_libraries(yoke_align_host PRIVATE yoke_cuda_headers)
-else()
-  set(gpu_sources without_toolkit.cpp)
 endif()
-list(TRANSFORM gpu_sources PREPEND kernels/cuda/)
-target_sources(yoke_align_host PRIVATE ${gpu_sources})
-
-foreach(variant ${YOKE_VARIANTS})
-  yoke_variant_suffix(${variant})
-  add_library(yoke_align${suffix} STATIC)
-  target_include_directories(yoke_align${suffix} PUBLIC include)
-  target_link_libraries(yoke_align${suffix} PUBLIC yoke${suffix} PRIVATE yoke_align_host)
-  yoke_add_device_code(yoke_align${suffix} ${variant} kernels/cuda/launches.cu)
-endforeach()
 yoke_publish_workload(align ARCHIVES yoke_align
   EXPORTS Aligner Database KarlinAltschul SampledSource Substitution check_scoring choose_scoring default_scoring
           detect_alphabet list_sequences make_writer published_statistics read_sequences register_kernels
-          reverse_complement to_string with_default_gaps)
-
-# For tests and benchmarks that call kernels directly. They link one of the above too.
-add_library(yoke_align_internals INTERFACE)
-target_include_directories(yoke_align_internals INTERFACE .)
-target_link_libraries(yoke_align_internals INTERFACE yoke_text PkgConfig::highway)
+          reverse_complement to_string with_default_gaps write_npy)
 
 yoke_add_tests(align
   SOURCES tests/compressed_input_test.cpp tests/matrix_file_test.cpp tests/reader_test.cpp tests/sam_writer_test.cpp

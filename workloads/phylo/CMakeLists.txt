@@ -1,16 +1,10 @@
-set_source_files_properties(kernels/simd.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS "${YOKE_SIMD_OPTIONS}")
 # Eigen and Boost take long to compile, longer with sanitizers, and nothing here is hot.
 set_source_files_properties(models/process.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS "-O1;-fno-sanitize=all")
 
 # All that the BEAGLE drop-in needs.
-add_library(yoke_phylo_engine_host OBJECT
+yoke_add_workload(phylo_engine SOURCES
   engine/cherries.cpp engine/draft.cpp engine/engine.cpp engine/shards.cpp
   kernels/plan.cpp kernels/reference.cpp kernels/registration.cpp kernels/simd.cpp)
-target_include_directories(yoke_phylo_engine_host PUBLIC include .)
-target_link_libraries(yoke_phylo_engine_host PUBLIC yoke_api fmt::fmt PkgConfig::highway)
-if(NOT YOKE_HAS_CUDA)
-  target_sources(yoke_phylo_engine_host PRIVATE kernels/cuda/without_toolkit.cpp)
-endif()
 
 add_library(yoke_phylo_host OBJECT
   io/alignment.cpp io/fasta.cpp io/newick.cpp io/nexus.cpp io/nexus_alignment.cpp io/nexus_format.cpp io/nexus_trees.cpp
@@ -18,31 +12,21 @@ add_library(yoke_phylo_host OBJECT
   jobs/climb.cpp jobs/evaluator.cpp jobs/fit.cpp jobs/patterns.cpp jobs/scorer.cpp jobs/taxa.cpp jobs/traversal.cpp
   models/paml.cpp models/process.cpp models/spelling.cpp)
 target_include_directories(yoke_phylo_host PUBLIC include .)
-target_link_libraries(yoke_phylo_host PUBLIC yoke_api yoke_text fmt::fmt PRIVATE Boost::headers Eigen3::Eigen)
+target_link_libraries(yoke_phylo_host PUBLIC yoke_api yoke_files fmt::fmt PRIVATE Boost::headers Eigen3::Eigen)
 
 foreach(variant ${YOKE_VARIANTS})
   yoke_variant_suffix(${variant})
-  add_library(yoke_phylo_engine${suffix} STATIC)
-  target_include_directories(yoke_phylo_engine${suffix} PUBLIC include)
-  target_link_libraries(yoke_phylo_engine${suffix} PUBLIC yoke${suffix} PRIVATE yoke_phylo_engine_host)
-  yoke_add_device_code(yoke_phylo_engine${suffix} ${variant} kernels/cuda/launches.cu)
-
   add_library(yoke_phylo${suffix} STATIC)
   target_link_libraries(yoke_phylo${suffix} PUBLIC yoke_phylo_engine${suffix} PRIVATE yoke_phylo_host)
 endforeach()
 yoke_publish_workload(phylo ARCHIVES yoke_phylo yoke_phylo_engine
   EXPORTS Engine Scorer parse_newick read_alignment read_trees register_kernels to_newick)
 
-# For tests that call kernels directly. They link one of the above too.
-add_library(yoke_phylo_internals INTERFACE)
-target_include_directories(yoke_phylo_internals INTERFACE .)
-target_link_libraries(yoke_phylo_internals INTERFACE PkgConfig::highway)
-
 yoke_add_tests(phylo
   SOURCES tests/backend_checks.cpp tests/cpu_test.cpp tests/engine_test.cpp tests/model_test.cpp tests/plan_test.cpp
           tests/scorer_test.cpp tests/alignment_reader_test.cpp tests/tree_reader_test.cpp
-  LIBRARIES yoke_phylo yoke_phylo_internals)
+  LIBRARIES yoke_phylo yoke_phylo_engine_internals)
 
 yoke_add_gpu_tests(phylo
   SOURCES tests/backend_checks.cpp tests/gpu_test.cpp
-  VARIANT_OF yoke_phylo LIBRARIES yoke_phylo_internals)
+  VARIANT_OF yoke_phylo LIBRARIES yoke_phylo_engine_internals)

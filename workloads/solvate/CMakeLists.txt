@@ -1,35 +1,16 @@
-set_source_files_properties(kernels/simd.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS "${YOKE_SIMD_OPTIONS}")
-
-add_library(yoke_solvate_host OBJECT
+yoke_add_workload(solvate LIBRARIES yoke_files SOURCES
   io/checkpoint.cpp io/coordinates.cpp io/elements.cpp io/lines.cpp io/plot.cpp io/prmtop.cpp io/prmtop_sections.cpp
   io/structures.cpp
   jobs/analysis.cpp jobs/chain.cpp jobs/checks.cpp jobs/dispatcher.cpp jobs/droplet.cpp jobs/energy.cpp jobs/rotors.cpp
   jobs/sampler.cpp jobs/seat.cpp jobs/series.cpp jobs/study.cpp jobs/tables.cpp jobs/vacuum_minimum.cpp
   kernels/dynamics.cpp kernels/plan.cpp kernels/reference.cpp kernels/registration.cpp kernels/simd.cpp)
 set_target_properties(yoke_solvate_host PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-target_include_directories(yoke_solvate_host PUBLIC include .)
 # Kernels say where to fuse, so that the bits of a force do not depend on which copy of a loop works it out.
 target_compile_options(yoke_solvate_host PRIVATE -ffp-contract=off)
-target_link_libraries(yoke_solvate_host PUBLIC yoke_api yoke_text fmt::fmt PkgConfig::highway ZLIB::ZLIB PRIVATE yoke_loop_options)
-if(NOT YOKE_HAS_CUDA)
-  target_sources(yoke_solvate_host PRIVATE kernels/cuda/without_toolkit.cpp)
-endif()
-
-foreach(variant ${YOKE_VARIANTS})
-  yoke_variant_suffix(${variant})
-  add_library(yoke_solvate${suffix} STATIC)
-  target_include_directories(yoke_solvate${suffix} PUBLIC include)
-  target_link_libraries(yoke_solvate${suffix} PUBLIC yoke${suffix} PRIVATE yoke_solvate_host)
-  yoke_add_device_code(yoke_solvate${suffix} ${variant} kernels/cuda/launches.cu)
-endforeach()
+target_link_libraries(yoke_solvate_host PRIVATE yoke_loop_options)
 yoke_publish_workload(solvate ARCHIVES yoke_solvate
   EXPORTS Rotor Sampler dcd_frame dcd_header evaluate read_coordinates read_prmtop register_kernels rotors_of
           write_pdb write_plot)
-
-# For tests that choose kernels. They link one of the above too.
-add_library(yoke_solvate_internals INTERFACE)
-target_include_directories(yoke_solvate_internals INTERFACE .)
-target_link_libraries(yoke_solvate_internals INTERFACE PkgConfig::highway)
 
 yoke_add_tests(solvate
   SOURCES tests/backend_checks.cpp tests/checkpoint_test.cpp tests/integrator_test.cpp tests/kernel_test.cpp

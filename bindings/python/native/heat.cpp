@@ -48,10 +48,8 @@ heat::Face face_of(const std::variant<double, std::string>& given) {
 }
 
 heat::Problem problem_of(const Keywords& keywords) {
-  using heat::Precision;
   heat::Problem problem{.size = {}};
-  problem.precision =
-      keywords.choose<Precision>("precision", {{"double", Precision::full}, {"single", Precision::single}});
+  problem.precision = keywords.precision();
   const auto open_field = [&](const char* name) {
     std::shared_ptr<heat::Field> field = field_named(keywords, name);
     if (field) problem.size = field->size();
@@ -117,7 +115,7 @@ class HeatJob {
     change_ = finite_survey(solver).change;
     steps_done_ = solver.steps_done();
     time_step_ = solver.time_step();
-    if (problem_.precision == heat::Precision::full) {
+    if (problem_.precision == Precision::full) {
       doubles_ = values_of<double>(*solver.temperature());
     } else {
       floats_ = values_of<float>(*solver.temperature());

@@ -48,10 +48,9 @@ phylo::Alignment alignment_of(const std::variant<NamesAndRows, Path>& given) {
 }
 
 phylo::Options scorer_options(const Keywords& keywords) {
-  using phylo::Optimize, phylo::Precision;
+  using phylo::Optimize;
   phylo::Options options{.model = keywords.get<std::string>("model"),
-                         .precision = keywords.choose<Precision>(
-                             "precision", {{"double", Precision::full}, {"single", Precision::single}}),
+                         .precision = keywords.precision(),
                          .site_likelihoods = keywords.get<bool>("site_likelihoods")};
   if (keywords.is_given("optimize")) {
     options.optimize =

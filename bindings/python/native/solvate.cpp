@@ -22,13 +22,8 @@ std::vector<solvate::Coordinates> coordinates_of(const Conformers& given, const 
   return sets;
 }
 
-solvate::Precision precision_of(const Keywords& keywords) {
-  using solvate::Precision;
-  return keywords.choose<Precision>("precision", {{"double", Precision::full}, {"single", Precision::single}});
-}
-
 solvate::Settings settings_of(const Keywords& keywords) {
-  solvate::Settings settings{.precision = precision_of(keywords)};
+  solvate::Settings settings{.precision = keywords.precision()};
   keywords.read("waters", settings.waters);
   keywords.read("chains", settings.chains);
   keywords.read("seed", settings.seed);
@@ -109,7 +104,7 @@ nb::tuple sample(const Held<Pool>& pool, const Path& topology, const Conformers&
 nb::list evaluate_each(const Held<Pool>& pool, const Path& topology, const Conformers& conformers,
                        const nb::kwargs& given) {
   const Keywords keywords(given);
-  solvate::EnergyOptions options{precision_of(keywords)};
+  solvate::EnergyOptions options{keywords.precision()};
   keywords.read("wall_radius", options.wall_radius);
   std::vector<solvate::Evaluation> evaluations = interruptibly([&](const std::stop_token& stop) {
     const solvate::Molecule molecule = solvate::read_prmtop(topology);

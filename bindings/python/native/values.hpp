@@ -18,6 +18,7 @@
 
 #include "parts.hpp"
 #include "yoke/error.hpp"
+#include "yoke/precision.hpp"
 
 namespace yoke::python {
 
@@ -63,6 +64,10 @@ class Keywords {
       words += fmt::format("{}'{}'", words.empty() ? "" : ", ", word);
     }
     throw InvalidArgument(fmt::format("{} is {}; it must be one of {}", name, shown(name), words));
+  }
+
+  Precision precision() const {
+    return choose<Precision>("precision", {{"double", Precision::full}, {"single", Precision::single}});
   }
 
  private:

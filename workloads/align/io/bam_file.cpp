@@ -6,9 +6,8 @@
 #include <cstring>
 #include <utility>
 
+#include "files/text_input.hpp"
 #include "io/sam_file.hpp"
-#include "text/descriptor.hpp"
-#include "text/text_input.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::align {
@@ -70,15 +69,14 @@ std::vector<SamRun> stand_in_for_runs(const SamRecord& record) {
   const auto span = static_cast<std::uint32_t>(record.end - record.begin);
   if (const std::uint32_t longer = std::max(size_of(record.bases), span); longer > SamRun::max_length) {
     throw BadInput(fmt::format("BAM cannot hold the alignment of {}, with {} CIGAR runs and {} letters; write SAM",
-                               text::excerpt(record.name), record.runs.size(), longer));
+                               files::excerpt(record.name), record.runs.size(), longer));
   }
   return {{size_of(record.bases), 'S'}, {span, 'N'}};
 }
 
 class BamFile final : public SamFile {
  public:
-  BamFile(int descriptor, std::string destination, const SamHeader& header)
-      : descriptor_(descriptor), destination_(std::move(destination)), bytes_("BAM\1") {
+  BamFile(Sink sink, const SamHeader& header) : sink_(std::move(sink)), bytes_("BAM\1") {
     append_numbers(bytes_, size_of(header.text));
     append_numbers(bytes_.append(header.text), size_of(header.references));
     for (const auto& [name, length] : header.references) {
@@ -115,7 +113,7 @@ class BamFile final : public SamFile {
 
   void finish() override {
     write_blocks(1);
-    if (!std::exchange(is_finished_, true)) text::write_all(descriptor_, bgzf_block({}), destination_);
+    if (!std::exchange(is_finished_, true)) sink_(bgzf_block({}));
   }
 
  private:
@@ -123,22 +121,21 @@ class BamFile final : public SamFile {
     std::size_t written = 0;
     while (bytes_.size() - written >= least_bytes) {
       const std::string_view content = std::string_view(bytes_).substr(written, bgzf_content_bytes);
-      text::write_all(descriptor_, bgzf_block(content), destination_);
+      sink_(bgzf_block(content));
       written += content.size();
     }
     bytes_.erase(0, written);
   }
 
-  int descriptor_;
-  std::string destination_;
+  Sink sink_;
   std::string bytes_;
   bool is_finished_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<SamFile> open_bam(int descriptor, std::string destination, const SamHeader& header) {
-  return std::make_unique<BamFile>(descriptor, std::move(destination), header);
+std::unique_ptr<SamFile> open_bam(Sink sink, const SamHeader& header) {
+  return std::make_unique<BamFile>(std::move(sink), header);
 }
 
 }  // namespace yoke::align

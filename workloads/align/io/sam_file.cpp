@@ -5,18 +5,13 @@
 #include <iterator>
 #include <utility>
 
-#include "text/descriptor.hpp"
-
 namespace yoke::align {
 namespace {
 
 class SamText final : public SamFile {
  public:
-  SamText(int descriptor, std::string destination, const SamHeader& header)
-      : descriptor_(descriptor),
-        destination_(std::move(destination)),
-        references_(header.references),
-        text_(header.text) {}
+  SamText(Sink sink, const SamHeader& header)
+      : sink_(std::move(sink)), references_(header.references), text_(header.text) {}
 
   void write(const SamRecord& record) override {
     const auto or_star = [](std::string_view field) { return field.empty() ? "*" : field; };
@@ -33,21 +28,20 @@ class SamText final : public SamFile {
   }
 
   void finish() override {
-    text::write_all(descriptor_, text_, destination_);
+    sink_(text_);
     text_.clear();
   }
 
  private:
-  int descriptor_;
-  std::string destination_;
+  Sink sink_;
   std::vector<SamHeader::Reference> references_;
   std::string text_;
 };
 
 }  // namespace
 
-std::unique_ptr<SamFile> open_sam(int descriptor, std::string destination, const SamHeader& header) {
-  return std::make_unique<SamText>(descriptor, std::move(destination), header);
+std::unique_ptr<SamFile> open_sam(Sink sink, const SamHeader& header) {
+  return std::make_unique<SamText>(std::move(sink), header);
 }
 
 }  // namespace yoke::align

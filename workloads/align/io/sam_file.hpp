@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "io/sam_header.hpp"
+#include "yoke/sink.hpp"
 
 namespace yoke::align {
 
@@ -50,8 +51,6 @@ struct SamRecord {
   std::uint32_t edit_distance = 0;
 };
 
-/// Writes to a descriptor that stays the caller's. Every call throws `IoError` if writing fails.
-///
 /// Without `finish`, buffered records are dropped and a BAM gets no end-of-file block, so readers see it as truncated.
 class SamFile {
  public:
@@ -61,8 +60,8 @@ class SamFile {
   virtual void finish() = 0;
 };
 
-std::unique_ptr<SamFile> open_sam(int descriptor, std::string destination, const SamHeader& header);
+std::unique_ptr<SamFile> open_sam(Sink sink, const SamHeader& header);
 /// Its `write` throws `BadInput` at a record that BAM cannot hold.
-std::unique_ptr<SamFile> open_bam(int descriptor, std::string destination, const SamHeader& header);
+std::unique_ptr<SamFile> open_bam(Sink sink, const SamHeader& header);
 
 }  // namespace yoke::align

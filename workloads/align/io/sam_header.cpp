@@ -6,7 +6,7 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "text/text_input.hpp"
+#include "files/text_input.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::align {
@@ -23,7 +23,7 @@ void check_sam_target_name(const std::string& name, std::size_t index) {
   throw BadInput(fmt::format(
       "SAM forbids the name of target {}, {}: it must be printable ASCII without {} and not start with * or =; "
       "rename the target or choose another format",
-      index + 1, text::excerpt(name), forbidden));
+      index + 1, files::excerpt(name), forbidden));
 }
 
 }  // namespace
@@ -48,7 +48,7 @@ SamHeader make_sam_header(const WriterOptions& options) {
       throw BadInput(fmt::format(
           "targets {} and {} are both named {} but differ, and SAM needs a name for each; rename one or choose "
           "another format",
-          bearer->second + 1, index + 1, text::excerpt(target->name)));
+          bearer->second + 1, index + 1, files::excerpt(target->name)));
     }
   }
   header.text += "@PG\tID:yoke\tPN:yoke\n";
@@ -61,7 +61,7 @@ void check_sam_query_name(const std::string& name, std::size_t index) {
   throw BadInput(fmt::format(
       "SAM forbids the name of query {}, {}: it must be 1 to {} printable ASCII characters without @; rename the "
       "query or choose another format",
-      index + 1, text::excerpt(name), max_bytes));
+      index + 1, files::excerpt(name), max_bytes));
 }
 
 }  // namespace yoke::align

@@ -42,8 +42,8 @@ std::vector<SamRun> sam_runs(const Alignment& alignment, std::size_t query_lengt
 /// Holds back one query's hits, because only the last of them settles which is primary.
 class SamWriter final : public HitWriter {
  public:
-  SamWriter(int descriptor, std::string destination, const WriterOptions& options, SamHeader header)
-      : file_((options.format == Format::bam ? open_bam : open_sam)(descriptor, std::move(destination), header)),
+  SamWriter(Sink sink, const WriterOptions& options, SamHeader header)
+      : file_((options.format == Format::bam ? open_bam : open_sam)(std::move(sink), header)),
         reference_ids_(std::move(header.reference_ids)),
         has_bases_(options.scoring.substitution.alphabet() == Alphabet::nucleotide) {}
 
@@ -108,8 +108,8 @@ class SamWriter final : public HitWriter {
 
 }  // namespace
 
-std::unique_ptr<HitWriter> make_sam_writer(int descriptor, std::string destination, const WriterOptions& options) {
-  return std::make_unique<SamWriter>(descriptor, std::move(destination), options, make_sam_header(options));
+std::unique_ptr<HitWriter> make_sam_writer(Sink sink, const WriterOptions& options) {
+  return std::make_unique<SamWriter>(std::move(sink), options, make_sam_header(options));
 }
 
 }  // namespace yoke::align

@@ -8,6 +8,6 @@
 namespace yoke::align {
 
 /// `make_writer` for `Format::sam` and `Format::bam`.
-std::unique_ptr<HitWriter> make_sam_writer(int descriptor, std::string destination, const WriterOptions& options);
+std::unique_ptr<HitWriter> make_sam_writer(Sink sink, const WriterOptions& options);
 
 }  // namespace yoke::align

@@ -67,8 +67,8 @@ std::string SequenceReader::read_name() {
     if (complete) return;
     piece.remove_prefix(mark_bytes);
     mark_bytes = 0;
-    const auto* begin = name.empty() ? std::ranges::find_if_not(piece, text::is_blank) : piece.begin();
-    const auto* end = std::find_if(begin, piece.end(), text::is_blank);
+    const auto* begin = name.empty() ? std::ranges::find_if_not(piece, files::is_blank) : piece.begin();
+    const auto* end = std::find_if(begin, piece.end(), files::is_blank);
     name.append(begin, end);
     complete = end != piece.end() || name.size() > max_name_bytes;
   });
@@ -79,11 +79,11 @@ std::string SequenceReader::read_name() {
   if (name.empty()) reject(fmt::format("the header has no name; write one after the '{}'", *header_mark_));
   if (std::ranges::any_of(name, is_control_code)) {
     reject(fmt::format("the name {} holds a control character; remove it, or save the file as plain UTF-8 text",
-                       text::excerpt(name)));
+                       files::excerpt(name)));
   }
   if (name.size() > max_name_bytes) {
     reject(fmt::format("the name {} is longer than {} bytes; shorten it, or put its sequence on the next line",
-                       text::excerpt(name), max_name_bytes));
+                       files::excerpt(name), max_name_bytes));
   }
   return name;
 }
@@ -100,16 +100,16 @@ void SequenceReader::append_letters(std::string_view piece, Sequence& record) co
     record.letters += piece;
   } else {
     for (const char& character : piece) {
-      if (text::is_blank(character)) continue;
+      if (files::is_blank(character)) continue;
       if (!is_sequence_letter(character)) {
-        reject(fmt::format("the sequence {} holds {}; {}", text::excerpt(record.name), text::excerpt({&character, 1}),
+        reject(fmt::format("the sequence {} holds {}; {}", files::excerpt(record.name), files::excerpt({&character, 1}),
                            advice_on_stray(character)));
       }
       record.letters += character;
     }
   }
   if (record.letters.size() > max_length_) {
-    reject(fmt::format("the sequence {} is longer than the limit of {} letters; split it", text::excerpt(record.name),
+    reject(fmt::format("the sequence {} is longer than the limit of {} letters; split it", files::excerpt(record.name),
                        max_length_));
   }
 }
@@ -117,7 +117,7 @@ void SequenceReader::append_letters(std::string_view piece, Sequence& record) co
 void SequenceReader::read_quality(Sequence& record) {
   if (input_.at_end()) {
     reject(fmt::format("the FASTQ record {} ends before its '+' line; the file is truncated, so copy it again",
-                       text::excerpt(record.name)));
+                       files::excerpt(record.name)));
   }
   input_.skip_line();
 
@@ -130,18 +130,18 @@ void SequenceReader::read_quality(Sequence& record) {
   const auto take = [&](std::string_view piece) {
     if (holds_only<is_quality_code>(piece)) return append(piece);
     for (const char& code : piece) {
-      if (text::is_blank(code)) continue;
+      if (files::is_blank(code)) continue;
       if (!is_quality_code(code)) {
         reject(fmt::format("the quality of {} holds {}; it may hold only '!' to '~' (Phred+33)",
-                           text::excerpt(record.name), text::excerpt({&code, 1})));
+                           files::excerpt(record.name), files::excerpt({&code, 1})));
       }
       append({&code, 1});
     }
   };
   const auto reject_count = [&](std::uint64_t line, std::size_t found, std::string_view advice) {
-    text::reject_line(input_.origin(), line,
-                      fmt::format("the FASTQ record {} has {} letters and {} quality values; {}",
-                                  text::excerpt(record.name), length, found, advice));
+    files::reject_line(input_.origin(), line,
+                       fmt::format("the FASTQ record {} has {} letters and {} quality values; {}",
+                                   files::excerpt(record.name), length, found, advice));
   };
 
   record.quality.reserve(length);
@@ -159,16 +159,16 @@ void SequenceReader::read_quality(Sequence& record) {
 }
 
 void SequenceReader::reject_stray_line() const {
-  const std::string found = text::excerpt(input_.line_ahead());
-  text::reject_line(input_.origin(), input_.line() + 1,
-                    header_mark_
-                        ? fmt::format("expected the '@' of a FASTQ header, found {}; check the length of the "
-                                      "quality before it, and keep FASTA records in a file of their own",
-                                      found)
-                        : fmt::format("expected a header that starts with '>' (FASTA) or '@' (FASTQ), found {}; "
-                                      "remove any text before the first header, and convert UTF-16, bzip2, xz, "
-                                      "zstd, BAM or other binary files to plain or gzip text",
-                                      found));
+  const std::string found = files::excerpt(input_.line_ahead());
+  files::reject_line(input_.origin(), input_.line() + 1,
+                     header_mark_
+                         ? fmt::format("expected the '@' of a FASTQ header, found {}; check the length of the "
+                                       "quality before it, and keep FASTA records in a file of their own",
+                                       found)
+                         : fmt::format("expected a header that starts with '>' (FASTA) or '@' (FASTQ), found {}; "
+                                       "remove any text before the first header, and convert UTF-16, bzip2, xz, "
+                                       "zstd, BAM or other binary files to plain or gzip text",
+                                       found));
 }
 
 std::unique_ptr<SequenceSource> read_sequences(const std::string& path) {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "text/text_input.hpp"
+#include "files/text_input.hpp"
 #include "yoke/align/sequence.hpp"
 
 namespace yoke::align {
@@ -29,10 +29,10 @@ class SequenceReader final : public SequenceSource {
   void read_quality(Sequence& record);
   [[noreturn]] void reject_stray_line() const;
   [[noreturn]] void reject(std::string_view problem) const {
-    text::reject_line(input_.origin(), input_.line(), problem);
+    files::reject_line(input_.origin(), input_.line(), problem);
   }
 
-  text::TextInput input_;
+  files::TextInput input_;
   std::size_t max_length_;
   std::optional<char> header_mark_;
 };

@@ -46,7 +46,7 @@ void Aligner::align_pairs(SequenceSource& queries, SequenceSource& targets, cons
   pairs.finish();
 }
 
-std::vector<std::int32_t> Aligner::score_matrix(std::string_view query, std::string_view target) const {
+ScoreMatrix Aligner::score_matrix(std::string_view query, std::string_view target) const {
   const Encoding& encoding = setup_->encoding;
   encoding.check({"1", std::string(query)}, "the query");
   const Sequence target_record{"1", std::string(target)};
@@ -63,7 +63,7 @@ std::vector<std::int32_t> Aligner::score_matrix(std::string_view query, std::str
       kernels::score_matrix, {std::move(query_codes), std::move(queries), std::move(target_arguments)}, {},
       [] { return "the score matrix"; }, [&](std::vector<std::int32_t> result) { cells = std::move(result); });
   window.drain();
-  return cells;
+  return {query.size() + 1, target.size() + 1, std::move(cells)};
 }
 
 Database::Database(const Aligner& aligner, SequenceSource& targets)

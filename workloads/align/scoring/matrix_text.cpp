@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "text/text_input.hpp"
+#include "files/text_input.hpp"
 #include "yoke/align/scoring.hpp"
 #include "yoke/error.hpp"
 
@@ -80,7 +80,7 @@ class MatrixParser {
       reject(fmt::format(
           "expected one letter or '*' as {}, found {}; a matrix is UTF-8 text with blanks between its fields and '#' "
           "before its comments",
-          place, text::excerpt(word)));
+          place, files::excerpt(word)));
     }
     return upper_case(word.front());
   }
@@ -95,16 +95,16 @@ class MatrixParser {
     int score = 0;
     const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), score);
     if (error == std::errc::invalid_argument || end != digits.data() + digits.size()) {
-      reject(fmt::format("the score {} is not an integer; scale and round the matrix", text::excerpt(word)));
+      reject(fmt::format("the score {} is not an integer; scale and round the matrix", files::excerpt(word)));
     }
     if (error != std::errc{} || score < -max_scoring_value || score > max_scoring_value) {
-      reject(fmt::format("the score {0} is outside -{1} to {1}; scale the matrix down", text::excerpt(word),
+      reject(fmt::format("the score {0} is outside -{1} to {1}; scale the matrix down", files::excerpt(word),
                          max_scoring_value));
     }
     return score;
   }
 
-  [[noreturn]] void reject(std::string_view problem) const { text::reject_line(origin_, line_, problem); }
+  [[noreturn]] void reject(std::string_view problem) const { files::reject_line(origin_, line_, problem); }
 
   std::string_view origin_;
   std::uint64_t line_ = 0;
@@ -125,7 +125,7 @@ MatrixTable parse_matrix(std::string_view origin, std::string_view text) {
 }
 
 std::string read_matrix_text(const std::string& path) {
-  text::TextInput input(path);
+  files::TextInput input(path);
   std::string text;
   while (!input.at_end()) {
     input.read_line([&](std::string_view piece) {

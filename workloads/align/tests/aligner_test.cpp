@@ -66,7 +66,7 @@ TEST(AlignmentRules, TheReverseStrandKeepsTheQuerysOwnCoordinates) {
 
 TEST(AlignmentRules, TheScoreMatrixHasARowAndAColumnForNoLetters) {
   const Aligner global(alignment_device(), {dna_scoring(1, -1, 2, 1), Mode::global});
-  EXPECT_THAT(global.score_matrix("AC", "AGC"), ElementsAre(0, -2, -3, -4, -2, 1, -1, -2, -3, -1, 0, 0));
+  EXPECT_THAT(global.score_matrix("AC", "AGC").scores, ElementsAre(0, -2, -3, -4, -2, 1, -1, -2, -3, -1, 0, 0));
 }
 
 TEST(Aligner, EachCellOfALargeScoreMatrixIsTheScoreOfItsPrefixes) {
@@ -75,7 +75,7 @@ TEST(Aligner, EachCellOfALargeScoreMatrixIsTheScoreOfItsPrefixes) {
   const test_support::Residues ancestor = random.unrelated(2100);
   const std::string query = test_support::spelled(ancestor);
   const std::string target = test_support::spelled(random.relative(ancestor, 2200));
-  const std::vector<std::int32_t> cells = global.score_matrix(query, target);
+  const std::vector<std::int32_t> cells = global.score_matrix(query, target).scores;
   for (int sample = 0; sample < 20; ++sample) {
     const std::size_t row = random.below(query.size() + 1);
     const std::size_t column = random.below(target.size() + 1);

@@ -2,6 +2,8 @@
 #include <array>
 #include <random>
 
+#include <fcntl.h>
+
 #include "io_support.hpp"
 
 namespace yoke::align::io_support {

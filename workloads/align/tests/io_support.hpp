@@ -1,6 +1,5 @@
 #pragma once
 
-#include <fcntl.h>
 #include <gmock/gmock.h>
 #include <unistd.h>
 
@@ -15,8 +14,6 @@
 #include "yoke/error.hpp"
 
 namespace yoke::align::io_support {
-
-using OpenFile = std::unique_ptr<FILE, decltype(&fclose)>;
 
 /// What a shell command prints, on stdout and stderr together. The command must succeed.
 inline std::string output_of(const std::string& command) {
@@ -62,12 +59,12 @@ inline WriterOptions options_for(Format format, const std::vector<std::shared_pt
           .target = [targets](std::size_t index) { return targets.at(index); }};
 }
 
-inline void write_hits(const std::string& path, const WriterOptions& options, const std::vector<Hit>& hits) {
-  const OpenFile file(fopen(path.c_str(), "w"), fclose);
-  const std::unique_ptr<HitWriter> writer = make_writer(fileno(file.get()), path, options);
+inline std::string text_of(const WriterOptions& options, const std::vector<Hit>& hits) {
+  std::string text;
+  const std::unique_ptr<HitWriter> writer = make_writer(options, [&](std::string_view bytes) { text += bytes; });
   for (const Hit& hit : hits) writer->write(hit);
   writer->finish();
-  EXPECT_NE(fcntl(fileno(file.get()), F_GETFD), -1) << "the writer closed its caller's descriptor";
+  return text;
 }
 
 /// What `blastn -task blastn` 2.12.0 finds for these two sequences.

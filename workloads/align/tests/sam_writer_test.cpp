@@ -13,7 +13,9 @@ class SamAndBam : public ::testing::TestWithParam<Format> {
     return {queries.at(query_index), targets.at(target_index), query_index, target_index, std::move(alignment)};
   }
 
-  void write(const std::vector<Hit>& hits) const { write_hits(path, options_for(GetParam(), targets), hits); }
+  void write(const std::vector<Hit>& hits) const {
+    std::ofstream(path) << text_of(options_for(GetParam(), targets), hits);
+  }
 
   /// `{0}` stands for the written file.
   std::string samtools(const std::string& arguments) const {
@@ -82,7 +84,7 @@ TEST_P(SamAndBam, EachQueryIndexHasOnePrimaryItsFirstBest) {
 TEST_P(SamAndBam, ProteinsHaveNoSeq) {
   WriterOptions options = options_for(GetParam(), targets);
   options.scoring = default_scoring(Alphabet::protein);
-  write_hits(path, options, {hit(0, 0, forward)});
+  std::ofstream(path) << text_of(options, {hit(0, 0, forward)});
   EXPECT_EQ(samtools("view {0} | cut -f 6,10,11"), "2S3=1X\t*\t*\n");
 }
 
@@ -130,8 +132,7 @@ TEST_P(SamAndBam, ARunPast28BitsIsSplit) {
 }
 
 TEST_P(SamAndBam, HeldHitsDoNotKeepTheirTargets) {
-  const OpenFile file(fopen(path.c_str(), "w"), fclose);
-  const auto writer = make_writer(fileno(file.get()), path, options_for(GetParam(), targets));
+  const auto writer = make_writer(options_for(GetParam(), targets), [](std::string_view /*bytes*/) {});
   writer->write(hit(0, 0, forward));
   EXPECT_EQ(targets[0].use_count(), 1);
 }
@@ -142,19 +143,20 @@ INSTANTIATE_TEST_SUITE_P(Formats, SamAndBam, ::testing::Values(Format::sam, Form
 TEST(Bam, AnUnfinishedFileFailsQuickcheck) {
   YOKE_NEED_PROGRAM("samtools");
   const yoke::testing::ScratchFolder folder;
-  const OpenFile file(fopen((folder / "hits").c_str(), "w"), fclose);
+  std::string written;
   Hit hit = blastn_reverse_hit();
-  auto writer = make_writer(fileno(file.get()), "hits", options_for(Format::bam, {hit.target}));
+  auto writer = make_writer(options_for(Format::bam, {hit.target}), [&](std::string_view bytes) { written += bytes; });
   for (; hit.query_index < 50'000; ++hit.query_index) writer->write(hit);
   writer.reset();
-  EXPECT_THAT(output_of("! samtools quickcheck " + folder / "hits"), ::testing::HasSubstr("missing EOF block"));
+  EXPECT_THAT(output_of("! samtools quickcheck " + folder.write("hits", written)),
+              ::testing::HasSubstr("missing EOF block"));
 }
 
 TEST(Bam, RefusesALongCigarOverALongSpan) {
   Hit hit = blastn_reverse_hit();
   hit.alignment.cigar.resize(70'000, {Edit::deletion, 4000});
   hit.alignment.target_end = 280'000'000;
-  EXPECT_THAT([&] { write_hits("/dev/null", options_for(Format::bam, {hit.target}), {hit}); },
+  EXPECT_THAT([&] { text_of(options_for(Format::bam, {hit.target}), {hit}); },
               throws_saying<BadInput>("'q'", "write SAM"));
 }
 

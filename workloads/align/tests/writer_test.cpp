@@ -5,12 +5,6 @@ namespace {
 
 using ::testing::EndsWith;
 
-std::string text_of(const WriterOptions& options, const std::vector<Hit>& hits) {
-  const yoke::testing::ScratchFolder folder;
-  write_hits(folder / "hits", options, hits);
-  return yoke::testing::read_file(folder / "hits");
-}
-
 Hit empty_hit() { return {.query = shared_sequence("q", "AA"), .target = shared_sequence("t", "CCC")}; }
 
 Hit protein_hit() {
@@ -106,15 +100,24 @@ TEST(Pretty, ShowsAlignmentsWithoutPairs) {
               EndsWith("Query  0 --- 0\n            \nTarget 1 CCC 3\n\n"));
 }
 
-TEST(EveryFormat, ReportsAFullDisk) {
+TEST(EveryFormat, HoldsBackLittleAndPassesOnTheSinksError) {
   const Hit hit = blastn_reverse_hit();
   for (const Format format : {Format::tsv, Format::blast6, Format::sam, Format::bam, Format::paf, Format::pretty}) {
-    for (const std::size_t count : {1, 5000}) {  // failing in finish, and in write
-      EXPECT_THAT([&] { write_hits("/dev/full", options_for(format, {hit.target}), std::vector(count, hit)); },
-                  throws_saying<IoError>("/dev/full", "No space left"))
-          << static_cast<int>(format) << ' ' << count;
-    }
+    const auto write_many = [&] {
+      const auto writer =
+          make_writer(options_for(format, {hit.target}), [](std::string_view) { throw IoError("full"); });
+      for (Hit next = hit; next.query_index < 5000; ++next.query_index) writer->write(next);
+    };
+    EXPECT_THAT(write_many, throws_saying<IoError>("full")) << static_cast<int>(format);
   }
+}
+
+TEST(EveryFormat, ForATerminalShowsEachHitAtOnce) {
+  WriterOptions options = options_for(Format::paf);
+  options.unbuffered = true;
+  std::string shown;
+  make_writer(options, [&](std::string_view bytes) { shown += bytes; })->write(blastn_reverse_hit());
+  EXPECT_EQ(shown, text_of(options, {blastn_reverse_hit()}));
 }
 
 }  // namespace

@@ -1,25 +1,20 @@
 // The format is described in docs/heat-formats.md. A change to it needs a new version, and a reader for the old one.
 
 #include <fmt/format.h>
-#include <zlib.h>
 
 #include <algorithm>
 #include <vector>
 
-#include "io/byte_input.hpp"
+#include "files/checkpoint_format.hpp"
 #include "io/encoding.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::heat {
 namespace {
 
-constexpr std::array<char, 8> checkpoint_magic{'Y', 'O', 'K', 'E', 'H', 'E', 'A', 'T'};
-constexpr std::uint32_t checkpoint_version = 1;
+using files::ByteInput, files::chars_of, files::Checksum, files::checksum_of;
 
-struct Preamble {
-  std::array<char, 8> magic = checkpoint_magic;
-  std::uint32_t version = checkpoint_version;
-};
+constexpr files::CheckpointFormat checkpoint_format{"yoke heat", "YOKEHEAT", 1};
 
 struct Header {
   std::array<std::int64_t, 3> size;
@@ -34,18 +29,7 @@ struct Header {
   std::array<std::uint8_t, 6> faces;
   std::array<std::uint8_t, 6> unused;
 };
-static_assert(sizeof(Preamble) == 12 && sizeof(Header) == 88);
-
-using Checksum = std::uint32_t;
-
-template <class T>
-std::span<char> chars_of(T& value) {
-  return {reinterpret_cast<char*>(&value), sizeof(T)};
-}
-
-Checksum checksum_of(std::span<const char> bytes) {
-  return crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
-}
+static_assert(sizeof(Header) == 88);
 
 void write_checked(std::span<const char> bytes, const Sink& sink) {
   Checksum checksum = checksum_of(bytes);
@@ -80,7 +64,7 @@ class StoredField final : public Field {
   void read_plane(std::int64_t z, std::span<double> values) override {
     check_plane(*this, z, values);
     std::vector<char> bytes(values.size() * type_.bytes);
-    input_->seek(sizeof(Preamble) + sizeof(Header) + sizeof(Checksum) +
+    input_->seek(checkpoint_format.preamble().size() + sizeof(Header) + sizeof(Checksum) +
                  (planes_before_ + z) * (bytes.size() + sizeof(Checksum)));
     read_checked(*input_, bytes);
     type_.decode(bytes, values);
@@ -94,15 +78,7 @@ class StoredField final : public Field {
 };
 
 Header read_header(ByteInput& input) {
-  Preamble preamble{{}, 0};
-  if (input.read_some(chars_of(preamble)) < sizeof(preamble) || preamble.magic != checkpoint_magic) {
-    throw BadInput(fmt::format("{} is not a checkpoint of yoke heat", input.origin()));
-  }
-  if (preamble.version != checkpoint_version) {
-    throw BadInput(
-        fmt::format("{} is a checkpoint of version {}, and this release reads version {}; use a later release",
-                    input.origin(), preamble.version, checkpoint_version));
-  }
+  checkpoint_format.read_preamble(input);
   Header header{};
   read_checked(input, chars_of(header));
   double cells = 1;
@@ -121,7 +97,6 @@ void write_checkpoint(const Problem& state, const Sink& sink) {
   const auto* temperature = std::get_if<std::shared_ptr<Field>>(&state.initial);
   const Physics physics = state.physics.value_or(Physics{.time_step = 1});
   if (!temperature || !physics.time_step) throw InvalidArgument("a checkpoint is made from a solver's state");
-  Preamble preamble;
   Header header{{state.size.nx, state.size.ny, state.size.nz},
                 state.steps_done,
                 physics.diffusivity,
@@ -133,7 +108,7 @@ void write_checkpoint(const Problem& state, const Sink& sink) {
                 static_cast<std::uint8_t>(state.source != nullptr)};
   std::ranges::transform(state.faces, header.faces.begin(),
                          [](const Face& face) { return static_cast<std::uint8_t>(face.kind); });
-  sink({chars_of(preamble).data(), sizeof(preamble)});
+  sink(checkpoint_format.preamble());
   write_checked(chars_of(header), sink);
   for (Field* field : {physics.conductivity.get(), temperature->get(), state.source.get()}) {
     if (field) write_planes(*field, state.precision, [&](std::string_view plane) { write_checked(plane, sink); });

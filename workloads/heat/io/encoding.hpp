@@ -10,10 +10,6 @@ namespace yoke::heat {
 
 static_assert(std::endian::native == std::endian::little);
 
-inline std::size_t bytes_of(Precision precision) {
-  return precision == Precision::single ? sizeof(float) : sizeof(double);
-}
-
 /// Passes each plane to `sink`, as little-endian numbers.
 void write_planes(Field& field, Precision precision, const Sink& sink);
 

@@ -6,9 +6,9 @@
 #include <cstring>
 #include <vector>
 
-#include "io/byte_input.hpp"
+#include "files/byte_input.hpp"
+#include "files/text_input.hpp"
 #include "io/encoding.hpp"
-#include "text/text_input.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::heat {
@@ -21,7 +21,7 @@ constexpr double max_file_bytes = 0x1p60;
 /// The Python dictionary that describes the array.
 class Description {
  public:
-  explicit Description(ByteInput& input) : origin_(input.origin()) {
+  explicit Description(files::ByteInput& input) : origin_(input.origin()) {
     std::string start(npy_magic.size() + 2, '\0');
     start.resize(input.read_some(start));
     if (start.empty()) reject("is empty");
@@ -29,7 +29,7 @@ class Description {
     if (start.starts_with("YOKEHEAT")) reject("is a checkpoint; restart from it instead");
     if (!start.starts_with(npy_magic) || start.size() < npy_magic.size() + 2) {
       reject(fmt::format("is not a .npy file: it begins with {}; write it with numpy.save, and copy it as binary data",
-                         text::excerpt(start)));
+                         files::excerpt(start)));
     }
     const int version = static_cast<unsigned char>(start[npy_magic.size()]);
     if (version < 1 || version > 3) reject(fmt::format("has version {} of NumPy's format; 1 to 3 are known", version));
@@ -54,7 +54,7 @@ class Description {
     }
     if (type.is_known()) return type;
     reject(fmt::format("holds {}, not plain real numbers or integers; convert it with astype(float)",
-                       value.starts_with('[') ? "records" : "values of the type " + text::excerpt(name)));
+                       value.starts_with('[') ? "records" : "values of the type " + files::excerpt(name)));
   }
 
   bool is_in_fortran_order() const { return value_of("fortran_order").starts_with("True"); }
@@ -147,7 +147,7 @@ class NpyField final : public Field {
         fmt::format("{} goes on after its array; it must hold only one, and be copied as binary data", name()));
   }
 
-  ByteInput input_;
+  files::ByteInput input_;
   NumberType type_;
   Size size_;
   bool in_fortran_order_ = false;

@@ -3,17 +3,14 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "files/npy_header.hpp"
 #include "io/encoding.hpp"
 
 namespace yoke::heat {
 
 void write_npy(Field& field, Precision precision, const Sink& sink) {
-  using namespace std::string_view_literals;
   const Size size = field.size();
-  // The magic string, the version, and the description's length, 118, which makes the data start at byte 128.
-  sink("\x93NUMPY\x01\x00\x76\x00"sv);
-  sink(fmt::format("{:117}\n", fmt::format("{{'descr': '<f{}', 'fortran_order': False, 'shape': ({}, {}, {}), }}",
-                                           bytes_of(precision), size.nz, size.ny, size.nx)));
+  sink(files::npy_header(fmt::format("<f{}", bytes_of(precision)), {size.nz, size.ny, size.nx}));
   write_planes(field, precision, sink);
 }
 

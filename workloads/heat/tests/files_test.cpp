@@ -59,6 +59,21 @@ TEST_F(HeatFiles, NpyOfAnyNumberTypeAndOrder) {
   EXPECT_EQ(values_in(gzipped(npy("'|u1'", "(2, 3, 2)", counting))), values_in(npy("'|u1'", "(2, 3, 2)", counting)));
 }
 
+TEST_F(HeatFiles, PlanesComeInAnyOrderFromPlainAndGzipFiles) {
+  const std::shared_ptr<Field> field = noise({200, 100, 4}, 1);  // a plane is more than a read's worth
+  const std::string plain = bytes_of([&](const Sink& sink) { write_npy(*field, Precision::full, sink); });
+  for (const std::string& bytes : {plain, gzipped(plain)}) {
+    const std::shared_ptr<Field> stored = open_npy(folder.write("x.npy", bytes));
+    for (const std::int64_t z : {2, 0, 3, 1, 1}) {
+      std::vector<double> expected(20'000);
+      std::vector<double> found(expected.size());
+      field->read_plane(z, expected);
+      stored->read_plane(z, found);
+      EXPECT_TRUE(found == expected) << z;
+    }
+  }
+}
+
 TEST_F(HeatFiles, BadNpyNamesTheCause) {
   const std::string good = npy("'|u1'", "(2, 1, 2)", "abcd");
   for (std::size_t size = 0; size < good.size(); ++size)
@@ -133,7 +148,7 @@ TEST_F(HeatFiles, AnyDamageToACheckpointIsFound) {
     EXPECT_THAT(restarting(flipped), throws<BadInput>(place < 8    ? "not a checkpoint"
                                                       : place < 12 ? "of version"
                                                                    : "damaged"));
-    EXPECT_THAT(restarting(good.substr(0, place)), throws<BadInput>(place < 12 ? "not a checkpoint" : "cut short"));
+    EXPECT_THAT(restarting(good.substr(0, place)), throws<BadInput>("cut short"));
   }
 }
 

@@ -35,8 +35,5 @@ void check_size(std::string_view what, std::size_t size, std::size_t needed);
 constexpr std::size_t tiles_for(std::size_t patterns) {
   return (patterns + kernels::tile_patterns - 1) / kernels::tile_patterns;
 }
-constexpr std::uint32_t bytes_of(Precision precision) {
-  return precision == Precision::single ? sizeof(float) : sizeof(double);
-}
 
 }  // namespace yoke::phylo

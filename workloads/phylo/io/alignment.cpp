@@ -12,7 +12,7 @@ namespace yoke::phylo {
 namespace io {
 namespace {
 
-Records read_any_format(text::TextInput& input) {
+Records read_any_format(files::TextInput& input) {
   const std::optional<char> first = input.peek_past_blanks();
   if (!first) return {};
   if (*first == '>' || *first == ';') return read_fasta(input);
@@ -20,10 +20,10 @@ Records read_any_format(text::TextInput& input) {
   if (is_digit(*first)) return read_phylip(input);
 
   check_is_text(input.line_ahead(), input.origin(), input.line() + 1);
-  text::reject_line(input.origin(), input.line() + 1,
-                    fmt::format("expected FASTA ('>'), PHYLIP (two counts) or NEXUS ('#NEXUS'), found {}; convert "
-                                "other formats, and remove any text before the data",
-                                text::excerpt(input.line_ahead())));
+  files::reject_line(input.origin(), input.line() + 1,
+                     fmt::format("expected FASTA ('>'), PHYLIP (two counts) or NEXUS ('#NEXUS'), found {}; convert "
+                                 "other formats, and remove any text before the data",
+                                 files::excerpt(input.line_ahead())));
 }
 
 void check_names_differ(const std::string& origin, const std::vector<Record>& sequences) {
@@ -36,26 +36,26 @@ void check_names_differ(const std::string& origin, const std::vector<Record>& se
 
 void check_row(const std::string& origin, const Record& record, const Record& first) {
   const auto reject = [&](const std::string& problem) {
-    text::reject_line(origin, record.line, fmt::format("the sequence {} {}", text::excerpt(record.name), problem));
+    files::reject_line(origin, record.line, fmt::format("the sequence {} {}", files::excerpt(record.name), problem));
   };
   if (const auto odd = std::ranges::find_if_not(record.row, is_graphic); odd != record.row.end()) {
-    reject(fmt::format("holds {} at site {}; it may hold only ASCII", text::excerpt({&*odd, 1}),
+    reject(fmt::format("holds {} at site {}; it may hold only ASCII", files::excerpt({&*odd, 1}),
                        odd - record.row.begin() + 1));
   }
   if (record.row.empty()) reject("has no sites; remove it, or add them");
   if (record.row.size() != first.row.size()) {
     reject(fmt::format("has {} sites and {} has {}; align the sequences first", record.row.size(),
-                       text::excerpt(first.name), first.row.size()));
+                       files::excerpt(first.name), first.row.size()));
   }
 }
 
 void resolve_matches(const std::string& origin, std::vector<Record>& sequences, char symbol) {
   const Record& first = sequences.front();
   if (const std::size_t site = first.row.find(symbol); site != std::string::npos) {
-    text::reject_line(origin, first.line,
-                      fmt::format("the first sequence, {}, has the match symbol at site {}, which stands for its own "
-                                  "letter; write '-' for a gap or '?' for what is missing",
-                                  text::excerpt(first.name), site + 1));
+    files::reject_line(origin, first.line,
+                       fmt::format("the first sequence, {}, has the match symbol at site {}, which stands for its own "
+                                   "letter; write '-' for a gap or '?' for what is missing",
+                                   files::excerpt(first.name), site + 1));
   }
   for (Record& record : sequences) {
     std::ranges::transform(record.row, first.row, record.row.begin(),
@@ -79,13 +79,13 @@ void replace_no_break_spaces(std::string& line) {
 }  // namespace
 
 void reject_repeated_name(const std::string& origin, const Record& record, std::uint64_t earlier_line) {
-  text::reject_line(
+  files::reject_line(
       origin, record.line,
       fmt::format("the name {} is also on line {}; give each sequence its own, with underscores for blanks",
-                  text::excerpt(record.name), earlier_line));
+                  files::excerpt(record.name), earlier_line));
 }
 
-void read_text_line(text::TextInput& input, std::string& line) {
+void read_text_line(files::TextInput& input, std::string& line) {
   line.clear();
   input.read_line([&](std::string_view piece) {
     check_is_text(piece, input.origin(), input.line());
@@ -97,7 +97,7 @@ void read_text_line(text::TextInput& input, std::string& line) {
 }  // namespace io
 
 Alignment read_alignment(const std::string& path) {
-  text::TextInput input(path);
+  files::TextInput input(path);
   io::Records records = io::read_any_format(input);
   std::vector<io::Record>& sequences = records.sequences;
   if (sequences.empty()) throw BadInput(fmt::format("{} holds no sequences", input.origin()));

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "text/text_input.hpp"
+#include "files/text_input.hpp"
 #include "yoke/phylo/alignment.hpp"
 
 namespace yoke::phylo::io {
@@ -27,9 +27,9 @@ struct Records {
   std::optional<char> match_symbol;
 };
 
-Records read_fasta(text::TextInput& input);
-Records read_phylip(text::TextInput& input);
-Records read_nexus_alignment(text::TextInput& input);
+Records read_fasta(files::TextInput& input);
+Records read_phylip(files::TextInput& input);
+Records read_nexus_alignment(files::TextInput& input);
 
 [[noreturn]] void reject_repeated_name(const std::string& origin, const Record& record, std::uint64_t earlier_line);
 
@@ -40,6 +40,6 @@ inline std::size_t likely_sites(std::size_t before, std::size_t after, std::size
 }
 
 /// Replaces `line` by the next one, with plain spaces for no-break ones. Throws `BadInput` if that is not text.
-void read_text_line(text::TextInput& input, std::string& line);
+void read_text_line(files::TextInput& input, std::string& line);
 
 }  // namespace yoke::phylo::io

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "text/text_input.hpp"
+#include "files/text_input.hpp"
 
 // Unlike <cctype>, these ignore the locale.
 namespace yoke::phylo::io {
@@ -56,9 +56,9 @@ inline std::optional<std::size_t> parse_count(std::string_view word) {
 inline void check_is_text(std::string_view piece, std::string_view origin, std::uint64_t line) {
   const auto* odd = std::ranges::find_if(piece, is_binary);
   if (odd == piece.end()) return;
-  text::reject_line(
+  files::reject_line(
       origin, line,
-      "the byte " + text::excerpt({odd, 1}) +
+      "the byte " + files::excerpt({odd, 1}) +
           " is not text; remove it, or convert a UTF-16, bzip2, xz or zip file to plain or gzip text in UTF-8");
 }
 

@@ -3,7 +3,7 @@
 
 namespace yoke::phylo::io {
 
-Records read_fasta(text::TextInput& input) {
+Records read_fasta(files::TextInput& input) {
   std::vector<Record> sequences;
   std::string line;
   while (!input.at_end()) {
@@ -13,14 +13,14 @@ Records read_fasta(text::TextInput& input) {
     if (content.starts_with('>')) {
       std::string_view header = content.substr(1);
       const std::string_view name = take_word(header);
-      if (name.empty()) text::reject_line(input.origin(), input.line(), "the header has no name; put one after '>'");
+      if (name.empty()) files::reject_line(input.origin(), input.line(), "the header has no name; put one after '>'");
       sequences.push_back({.name = std::string(name), .line = input.line()});
     } else if (sequences.empty()) {
-      text::reject_line(input.origin(), input.line(), "expected a FASTA header, which starts with '>'");
+      files::reject_line(input.origin(), input.line(), "expected a FASTA header, which starts with '>'");
     } else if (line.find('>') != std::string::npos) {
-      text::reject_line(input.origin(), input.line(),
-                        "a '>' comes inside a sequence; were files joined without a final newline? Start each header "
-                        "on its own line");
+      files::reject_line(input.origin(), input.line(),
+                         "a '>' comes inside a sequence; were files joined without a final newline? Start each header "
+                         "on its own line");
     } else {
       std::erase_if(line, is_space);
       sequences.back().row += line;

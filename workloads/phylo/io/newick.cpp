@@ -38,7 +38,7 @@ std::optional<double> read_branch_length(Scanner& scanner, std::string& digits) 
     scanner.reject(fmt::format(
         "the branch length {} is not a finite number in the range of a double; if the ':' is part of a name, put the "
         "name in single quotes",
-        text::excerpt(digits)));
+        files::excerpt(digits)));
   }
   return length;
 }
@@ -47,11 +47,11 @@ void check_fits_newick(const Tree::Node& node) {
   if (std::ranges::any_of(node.label, [](char next) { return is_binary(next) || is_line_end(next); })) {
     throw InvalidArgument(
         fmt::format("to_newick: the label {} holds a line end or a control character, which Newick cannot",
-                    text::excerpt(node.label)));
+                    files::excerpt(node.label)));
   }
   if (node.length && !std::isfinite(*node.length)) {
     throw InvalidArgument(fmt::format("to_newick: the branch to {} has the length {}; it must be finite",
-                                      text::excerpt(node.label), *node.length));
+                                      files::excerpt(node.label), *node.length));
   }
 }
 

@@ -8,7 +8,7 @@ Nexus::Nexus(Scanner& scanner) : scanner_(scanner) {
   const std::string first = word();
   if (in_upper_case(first) != "#NEXUS") {
     scanner_.reject(fmt::format("expected #NEXUS, found {}; convert other formats, and remove any text before the data",
-                                text::excerpt(first)));
+                                files::excerpt(first)));
   }
 }
 
@@ -50,7 +50,7 @@ std::optional<NexusOption> Nexus::next_option() {
 std::size_t Nexus::positive_count(const NexusOption& option) const {
   const std::size_t count = parse_count(option.value).value_or(0);
   if (count == 0) {
-    scanner_.reject(fmt::format("{} is {}; it must be a number above 0", option.name, text::excerpt(option.value)));
+    scanner_.reject(fmt::format("{} is {}; it must be a number above 0", option.name, files::excerpt(option.value)));
   }
   return count;
 }
@@ -90,7 +90,7 @@ void Nexus::read_taxon_labels() {
     const std::string& name = taxa_.emplace_back(scanner_.word<';'>());
     if (name.empty()) scanner_.reject_next("a taxon's name or ';'");
     if (!taxon_set_.insert(name).second) {
-      scanner_.reject(fmt::format("TAXLABELS has {} twice; give each taxon its own name", text::excerpt(name)));
+      scanner_.reject(fmt::format("TAXLABELS has {} twice; give each taxon its own name", files::excerpt(name)));
     }
   }
   if (taxon_count_ && *taxon_count_ != taxa_.size()) {

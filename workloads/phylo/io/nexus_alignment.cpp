@@ -12,7 +12,7 @@ namespace {
 
 class NexusMatrixReader {
  public:
-  explicit NexusMatrixReader(text::TextInput& input) : scanner_(input), nexus_(scanner_) {}
+  explicit NexusMatrixReader(files::TextInput& input) : scanner_(input), nexus_(scanner_) {}
 
   Records read() && {
     while (nexus_.next_command()) {
@@ -76,7 +76,7 @@ class NexusMatrixReader {
     if (sequences_.size() == taxa_) {
       scanner_.reject(
           fmt::format("{} would be sequence {}, but NTAX is {}; check the name, NTAX, and the ';' after MATRIX",
-                      text::excerpt(record.name), taxa_ + 1, taxa_));
+                      files::excerpt(record.name), taxa_ + 1, taxa_));
     }
     return sequences_.emplace_back(std::move(record));
   }
@@ -88,7 +88,7 @@ class NexusMatrixReader {
       scanner_.reject(
           fmt::format("the name {} comes again after {} sequences, but NTAX is {}; correct NTAX, or give each "
                       "sequence its own name",
-                      text::excerpt(record.name), sequences_.size(), taxa_));
+                      files::excerpt(record.name), sequences_.size(), taxa_));
     }
     std::string& row = (known ? sequences_[entry->second] : add(std::move(record))).row;
     while (append_word(row)) continue;
@@ -131,10 +131,10 @@ class NexusMatrixReader {
   }
 
   [[noreturn]] void reject_length(const Record& record, std::size_t sites) const {
-    text::reject_line(scanner_.origin(), record.line,
-                      fmt::format("the sequence {} has {} sites, but NCHAR is {}; check NCHAR, that names with blanks "
-                                  "are in quotes, and that FORMAT says INTERLEAVE if and only if the matrix is",
-                                  text::excerpt(record.name), sites, sites_));
+    files::reject_line(scanner_.origin(), record.line,
+                       fmt::format("the sequence {} has {} sites, but NCHAR is {}; check NCHAR, that names with blanks "
+                                   "are in quotes, and that FORMAT says INTERLEAVE if and only if the matrix is",
+                                   files::excerpt(record.name), sites, sites_));
   }
 
   Scanner scanner_;
@@ -148,6 +148,6 @@ class NexusMatrixReader {
 
 }  // namespace
 
-Records read_nexus_alignment(text::TextInput& input) { return NexusMatrixReader(input).read(); }
+Records read_nexus_alignment(files::TextInput& input) { return NexusMatrixReader(input).read(); }
 
 }  // namespace yoke::phylo::io

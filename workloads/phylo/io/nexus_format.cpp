@@ -29,7 +29,7 @@ DataType parse_data_type(const std::string& value, const Scanner& scanner) {
   if (type == "DNA" || type == "RNA" || type == "NUCLEOTIDE") return DataType::dna;
   if (type == "PROTEIN") return DataType::protein;
   scanner.reject(fmt::format("DATATYPE is {}; only DNA, RNA, NUCLEOTIDE and PROTEIN can be read{}",
-                             text::excerpt(value),
+                             files::excerpt(value),
                              type.starts_with("MIXED") ? ", so export each partition to a file of its own" : ""));
 }
 
@@ -63,7 +63,7 @@ void NexusFormat::apply(const NexusOption& option, const Scanner& scanner) {
     interleaved_ = on;
   } else if (name == "MISSING" || name == "GAP" || name == "MATCHCHAR") {
     if (value.size() != 1) {
-      scanner.reject(fmt::format("{} is {}; it must be one character", name, text::excerpt(value)));
+      scanner.reject(fmt::format("{} is {}; it must be one character", name, files::excerpt(value)));
     }
     const char absent = name == "GAP" ? '-' : '?';
     define(value.front(), name == "MATCHCHAR" ? match : absent);
@@ -117,7 +117,7 @@ char NexusFormat::read_set(Scanner& scanner) const {
   if (members.find_first_of("-?") != std::string::npos) return '?';
   if (type_ == DataType::protein) return amino_acid_code(members);
   if (const std::optional<char> code = nucleotide_code(members)) return *code;
-  if (type_) scanner.reject(fmt::format("the set {} holds more than nucleotides", text::excerpt(members)));
+  if (type_) scanner.reject(fmt::format("the set {} holds more than nucleotides", files::excerpt(members)));
   return amino_acid_code(members);
 }
 

@@ -29,7 +29,7 @@ void NexusTrees::read_translation() {
     std::string name = scanner_.word<',', ';'>();
     if (name.empty()) scanner_.reject_next("a key and a taxon's name in TRANSLATE");
     if (!translation_.emplace(key, Taxon{std::move(name)}).second) {
-      scanner_.reject(fmt::format("TRANSLATE has the key {} twice; give each taxon its own", text::excerpt(key)));
+      scanner_.reject(fmt::format("TRANSLATE has the key {} twice; give each taxon its own", files::excerpt(key)));
     }
     if (!scanner_.accept(',') && scanner_.peek_token() != ';') {
       scanner_.reject_next("',' or ';' in TRANSLATE", "a name with blanks needs single quotes");
@@ -48,7 +48,7 @@ void NexusTrees::translate(std::string& label) {
   Taxon& taxon = entry->second;
   // Repeats of a short key for a long name would take memory out of all proportion to the file.
   if (std::exchange(taxon.last_tree, trees_read_) == trees_read_) {
-    scanner_.reject(fmt::format("the tree has the taxon {} twice; give each tip its own", text::excerpt(taxon.name)));
+    scanner_.reject(fmt::format("the tree has the taxon {} twice; give each tip its own", files::excerpt(taxon.name)));
   }
   label = taxon.name;
 }

@@ -137,7 +137,7 @@ void judge_reading(Reading& reading, const PhylipHeader& header, NameEnd name_en
     reading.problem_line = odd->line;
     reading.problem = fmt::format(
         "the sequence {} has {} sites if the file is {}, but the header says {}; correct the sequence or the header",
-        text::excerpt(odd->name), odd->row.size(), layout, header.sites);
+        files::excerpt(odd->name), odd->row.size(), layout, header.sites);
   } else if (sequences.size() < header.taxa) {
     reading.problem_line = sequences.back().line;
     reading.problem = fmt::format("the file ends after {} sequences, but the header says {}; is it truncated?",
@@ -153,7 +153,7 @@ void judge_reading(Reading& reading, const PhylipHeader& header, NameEnd name_en
     } else if (!are_notes(reading.rest, header, name_end)) {
       reading.problem_line = reading.rest.front().number;
       reading.problem = fmt::format("{} comes after the header's {} sequences of {} sites; correct the header",
-                                    text::excerpt(reading.rest.front().content), header.taxa, header.sites);
+                                    files::excerpt(reading.rest.front().content), header.taxa, header.sites);
     }
   }
 }
@@ -181,7 +181,7 @@ PhylipLines skip_gene_marks(PhylipLines lines) {
   return lines;
 }
 
-std::vector<PhylipLine> read_phylip_lines(text::TextInput& input) {
+std::vector<PhylipLine> read_phylip_lines(files::TextInput& input) {
   std::vector<PhylipLine> lines;
   std::string line;
   for (bool after_blank = false; !input.at_end(); after_blank = trimmed(line).empty()) {
@@ -210,31 +210,32 @@ std::vector<Record> choose_reading(const std::string& origin, PhylipLines lines,
     }
   }
 
-  if (!best->problem.empty()) text::reject_line(origin, best->problem_line, best->problem);
+  if (!best->problem.empty()) files::reject_line(origin, best->problem_line, best->problem);
   if (disputed_line) {
-    text::reject_line(origin, *disputed_line,
-                      "this PHYLIP file can be read in two ways that differ; add I (interleaved) or S (sequential) "
-                      "after the header's counts, and put two blanks after each name");
+    files::reject_line(origin, *disputed_line,
+                       "this PHYLIP file can be read in two ways that differ; add I (interleaved) or S (sequential) "
+                       "after the header's counts, and put two blanks after each name");
   }
   return std::move(best->sequences);
 }
 
 }  // namespace
 
-Records read_phylip(text::TextInput& input) {
+Records read_phylip(files::TextInput& input) {
   std::string first;
   read_text_line(input, first);
   const std::optional<PhylipHeader> header = parse_phylip_header(first);
   if (!header || header->taxa == 0 || header->sites == 0) {
-    text::reject_line(input.origin(), input.line(),
-                      fmt::format("the PHYLIP header is {}; it needs the numbers of sequences and of sites, both above "
-                                  "0, and may add the options I, S, G and C",
-                                  text::excerpt(first)));
+    files::reject_line(
+        input.origin(), input.line(),
+        fmt::format("the PHYLIP header is {}; it needs the numbers of sequences and of sites, both above "
+                    "0, and may add the options I, S, G and C",
+                    files::excerpt(first)));
   }
   const std::vector<PhylipLine> lines = read_phylip_lines(input);
   const PhylipLines data = header->has('G') ? skip_gene_marks(lines) : lines;
   if (data.empty())
-    text::reject_line(input.origin(), input.line(), "no sequences follow the header; is the file truncated?");
+    files::reject_line(input.origin(), input.line(), "no sequences follow the header; is the file truncated?");
   return {.sequences = choose_reading(input.origin(), data, *header), .match_symbol = '.'};
 }
 

@@ -46,7 +46,7 @@ void Scanner::skip_comment() {
     }
     unread_ = {};
   } while (refill());
-  text::reject_line(origin_, first_line, "a comment opens with '[' and never closes; is the file truncated?");
+  files::reject_line(origin_, first_line, "a comment opens with '[' and never closes; is the file truncated?");
 }
 
 std::string Scanner::quoted(bool one_line) {
@@ -62,14 +62,14 @@ std::string Scanner::quoted(bool one_line) {
     }
     content += next;
   }
-  text::reject_line(origin_, first_line, fmt::format("the quote before {} never closes", text::excerpt(content)));
+  files::reject_line(origin_, first_line, fmt::format("the quote before {} never closes", files::excerpt(content)));
 }
 
 void Scanner::reject_next(std::string_view wanted, std::string_view remedy) {
   if (peek_token() == end) reject(fmt::format("expected {}, but the input ends; is it truncated?", wanted));
   const std::string_view found = unread_.substr(0, unread_.find('\n'));
   check_is_text(found, origin_, line_);
-  reject(fmt::format("expected {}, found {}{}{}", wanted, text::excerpt(found), remedy.empty() ? "" : "; ", remedy));
+  reject(fmt::format("expected {}, found {}{}{}", wanted, files::excerpt(found), remedy.empty() ? "" : "; ", remedy));
 }
 
 }  // namespace yoke::phylo::io

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "files/text_input.hpp"
 #include "io/characters.hpp"
-#include "text/text_input.hpp"
 
 namespace yoke::phylo::io {
 
@@ -16,7 +16,7 @@ class Scanner {
   static constexpr char end = '\0';
 
   /// Continues from the start of `input`'s next line. `input` must outlive this.
-  explicit Scanner(text::TextInput& input) : input_(&input), origin_(input.origin()), line_(input.line() + 1) {}
+  explicit Scanner(files::TextInput& input) : input_(&input), origin_(input.origin()), line_(input.line() + 1) {}
   Scanner(std::string_view content, std::string origin) : origin_(std::move(origin)), unread_(content) {}
 
   const std::string& origin() const { return origin_; }
@@ -73,7 +73,7 @@ class Scanner {
   /// Tells the input how much has been taken, so that its `fraction_read` is right.
   void report_progress();
 
-  [[noreturn]] void reject(std::string_view problem) const { text::reject_line(origin_, line_, problem); }
+  [[noreturn]] void reject(std::string_view problem) const { files::reject_line(origin_, line_, problem); }
   /// As in "expected `wanted`, found ...; `remedy`".
   [[noreturn]] void reject_next(std::string_view wanted, std::string_view remedy = "");
 
@@ -81,7 +81,7 @@ class Scanner {
   bool refill();
   char skip_filler();
 
-  text::TextInput* input_ = nullptr;
+  files::TextInput* input_ = nullptr;
   std::string origin_;
   std::string_view unread_;
   std::size_t borrowed_bytes_ = 0;

@@ -52,7 +52,7 @@ class TreeFile final : public TreeSource {
     return read_newick(scanner_, last_size_);
   }
 
-  text::TextInput input_;
+  files::TextInput input_;
   Scanner scanner_;
   std::optional<NexusTrees> nexus_;
   std::optional<Tree> first_;

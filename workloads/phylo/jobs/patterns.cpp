@@ -9,7 +9,7 @@
 #include <unordered_map>
 
 #include "engine/draft.hpp"
-#include "text/text_input.hpp"
+#include "files/text_input.hpp"
 
 namespace yoke::phylo {
 namespace {
@@ -86,7 +86,7 @@ void check_letters(const Alignment& alignment, const Alphabet& alphabet, const B
     const auto bad = std::ranges::find(row, no_code, codes);
     if (bad == row.end()) continue;
     throw BadInput(fmt::format("{}: sequence {} has {} at site {}; that is no letter of {}, which the model is for",
-                               alignment.origin, text::excerpt(alignment.names[taxon]), text::excerpt({&*bad, 1}),
+                               alignment.origin, files::excerpt(alignment.names[taxon]), files::excerpt({&*bad, 1}),
                                bad - row.begin() + 1, alphabet.name));
   }
 }

@@ -8,8 +8,8 @@
 #include <numeric>
 #include <sstream>
 
+#include "files/text_input.hpp"
 #include "models/published.hpp"
-#include "text/text_input.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::phylo {
@@ -40,15 +40,15 @@ ProteinMatrix matrix_of(const std::vector<double>& numbers) {
 ProteinMatrix read_paml(const std::string& path) {
   constexpr std::string_view layout = "a PAML file has 190 exchangeabilities and then 20 frequencies, none negative";
   constexpr std::size_t longest_line = 1 << 16;
-  text::TextInput input(path);
+  files::TextInput input(path);
   std::vector<double> numbers;
   while (numbers.size() < paml_numbers && !input.at_end()) {
     std::string line;
     input.read_line([&](std::string_view piece) {
-      if (line.append(piece).size() > longest_line) text::reject_line(path, input.line(), "the line passes 64 KiB");
+      if (line.append(piece).size() > longest_line) files::reject_line(path, input.line(), "the line passes 64 KiB");
     });
     if (const std::optional<std::string> word = append_numbers(line, numbers)) {
-      text::reject_line(path, input.line(), fmt::format("{} does not fit; {}", text::excerpt(*word), layout));
+      files::reject_line(path, input.line(), fmt::format("{} does not fit; {}", files::excerpt(*word), layout));
     }
   }
   if (numbers.size() < paml_numbers) throw BadInput(fmt::format("{} has {} numbers; {}", path, numbers.size(), layout));

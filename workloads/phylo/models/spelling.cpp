@@ -8,9 +8,9 @@
 #include <filesystem>
 #include <numeric>
 
+#include "files/text_input.hpp"
 #include "models/model.hpp"
 #include "models/paml.hpp"
-#include "text/text_input.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::phylo {
@@ -51,7 +51,7 @@ class ModelParser {
     if (!take_file()) set_matrix(take_part());
     std::string seen;
     while (!rest_.empty()) {
-      if (!rest_.starts_with('+')) refuse(fmt::format("a + must come before {}", text::excerpt(rest_)));
+      if (!rest_.starts_with('+')) refuse(fmt::format("a + must come before {}", files::excerpt(rest_)));
       rest_.remove_prefix(1);
       const Part part = take_part();
       add(part);
@@ -106,7 +106,7 @@ class ModelParser {
       number = number.substr(0, number.find_last_not_of(' ') + 1);
       double& value = part.values.emplace_back();
       const auto [end, error] = std::from_chars(number.begin(), number.end(), value);
-      if (error != std::errc() || end != number.end()) refuse(fmt::format("{} is no number", text::excerpt(number)));
+      if (error != std::errc() || end != number.end()) refuse(fmt::format("{} is no number", files::excerpt(number)));
     }
     rest_.remove_prefix(1);
     return part;

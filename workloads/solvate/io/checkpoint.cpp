@@ -3,24 +3,17 @@
 #include "io/checkpoint.hpp"
 
 #include <fmt/format.h>
-#include <zlib.h>
 
 #include <cmath>
-#include <fstream>
 
-#include "text/descriptor.hpp"
+#include "files/checkpoint_format.hpp"
 
 namespace yoke::solvate {
 namespace {
 
-constexpr std::array<char, 8> checkpoint_magic{'Y', 'O', 'K', 'E', 'S', 'O', 'L', 'V'};
-constexpr std::uint32_t checkpoint_version = 1;
+using files::chars_of, files::Checksum, files::checksum_of;
 
-using Checksum = std::uint32_t;
-
-Checksum extended(Checksum checksum, const void* bytes, std::size_t size) {
-  return size == 0 ? checksum : crc32_z(checksum, static_cast<const Bytef*>(bytes), size);
-}
+constexpr files::CheckpointFormat checkpoint_format{"yoke solvate", "YOKESOLV", 1};
 
 class CheckpointWriter {
  public:
@@ -28,7 +21,7 @@ class CheckpointWriter {
 
   template <class... Plain>
   void values(const Plain&... each) {
-    (pending_.append(reinterpret_cast<const char*>(&each), sizeof(each)), ...);
+    (pending_.append(chars_of(each).data(), sizeof(each)), ...);
   }
   template <class Plain>
   void list(const std::vector<Plain>& elements, std::size_t /*most*/) {
@@ -36,24 +29,22 @@ class CheckpointWriter {
     for (const Plain& element : elements) values(element);
   }
   void end_record() {
-    values(extended(0, pending_.data(), pending_.size()));
+    values(checksum_of(pending_));
     sink_(std::exchange(pending_, {}));
   }
 
  private:
   const Sink& sink_;
-  std::string pending_;
+  std::string pending_ = checkpoint_format.preamble();
 };
 
 class CheckpointReader {
  public:
-  explicit CheckpointReader(const std::string& path) : path_(path), file_(path, std::ios::binary) {
-    if (!file_) text::throw_io_error("open", path);
-  }
+  explicit CheckpointReader(const std::string& path) : input_(path) { checkpoint_format.read_preamble(input_); }
 
   template <class... Plain>
   void values(Plain&... each) {
-    (read(&each, sizeof(each)), ...);
+    (read(chars_of(each)), ...);
   }
   template <class Plain>
   void list(std::vector<Plain>& elements, std::size_t most) {
@@ -61,7 +52,7 @@ class CheckpointReader {
     values(size);
     require(size <= most);
     elements.resize(size);
-    read(elements.data(), size * sizeof(Plain));
+    read({reinterpret_cast<char*>(elements.data()), size * sizeof(Plain)});
   }
   void end_record() {
     const Checksum expected = checksum_;
@@ -72,18 +63,17 @@ class CheckpointReader {
   }
 
   void require(bool is_sound) const {
-    if (!is_sound) throw BadInput(fmt::format("{} is damaged or cut short, so the run cannot be resumed", path_));
+    if (!is_sound) throw BadInput(fmt::format("{} is damaged, so the run cannot be resumed", input_.origin()));
   }
 
  private:
-  void read(void* bytes, std::size_t size) {
-    require(file_.read(static_cast<char*>(bytes), static_cast<std::streamsize>(size)).good());
-    checksum_ = extended(checksum_, bytes, size);
+  void read(std::span<char> bytes) {
+    input_.read(bytes);
+    checksum_ = checksum_of(bytes, checksum_);
   }
 
-  const std::string& path_;
-  std::ifstream file_;
-  Checksum checksum_ = 0;
+  files::ByteInput input_;
+  Checksum checksum_ = checksum_of(checkpoint_format.preamble());
 };
 
 /// Of numbers as floats, which the last bit of another machine's mathematics does not reach.
@@ -92,7 +82,7 @@ class Digest {
   template <class... Numbers>
   void add(Numbers... numbers) {
     const std::array<float, sizeof...(Numbers)> rounded{static_cast<float>(numbers)...};
-    checksum_ = extended(checksum_, rounded.data(), sizeof(rounded));
+    checksum_ = checksum_of(chars_of(rounded), checksum_);
   }
   std::uint64_t value() const { return checksum_; }
 
@@ -176,7 +166,6 @@ bool is_consistent(const Chain& chain, const Study& study) {
 
 void write_run(const Study& study, const RunState& state, const Sink& sink) {
   CheckpointWriter writer(sink);
-  writer.values(checkpoint_magic, checkpoint_version);
   for_identity(study, [&](std::string_view /*name*/, auto value) { writer.values(value); });
   writer.values(state.seconds);
   writer.end_record();
@@ -185,15 +174,6 @@ void write_run(const Study& study, const RunState& state, const Sink& sink) {
 
 RunState read_run(const Study& study, const std::string& path) {
   CheckpointReader reader(path);
-  std::array<char, 8> magic{};
-  std::uint32_t version = 0;
-  reader.values(magic, version);
-  if (magic != checkpoint_magic) throw BadInput(fmt::format("{} is not a checkpoint of yoke solvate", path));
-  if (version != checkpoint_version) {
-    throw BadInput(
-        fmt::format("{} is a checkpoint of version {}, and this release reads version {}; use a later release", path,
-                    version, checkpoint_version));
-  }
   std::string difference;
   for_identity(study, [&](std::string_view name, auto expected) {
     decltype(expected) stored{};

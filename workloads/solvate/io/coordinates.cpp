@@ -123,7 +123,7 @@ class PdbReader {
     const auto [found, wanted] = std::ranges::mismatch(names_, expected);
     if (found == names_.end() || !std::ranges::is_permutation(names_, expected)) return;
     reject(fmt::format("atoms are swapped: atom {} is {}, but {} has {} there; they must be in the same order",
-                       found - names_.begin() + 1, text::excerpt(*found), source, text::excerpt(*wanted)));
+                       found - names_.begin() + 1, files::excerpt(*found), source, files::excerpt(*wanted)));
   }
 
   void check_elements() const {

@@ -32,7 +32,7 @@ bool Lines::advance() {
     input_.read_line([this](std::string_view piece) {
       next_line_ += piece;
       if (next_line_.size() <= longest_line) return;
-      text::reject_line(origin(), input_.line(), fmt::format("it has over {} characters", longest_line));
+      files::reject_line(origin(), input_.line(), fmt::format("it has over {} characters", longest_line));
     });
     next_line_.erase(next_line_.find_last_not_of(" \t") + 1);
   }
@@ -54,12 +54,12 @@ double Lines::number(std::size_t first, std::size_t width) const {
         first + width));
   }
   const std::optional<double> value = fortran_number(field(first, width));
-  if (value && !text::is_blank(line_[first + width - 1])) return *value;
+  if (value && !files::is_blank(line_[first + width - 1])) return *value;
   reject_line(fmt::format("columns {} to {} hold {}, but should hold one number, at their right", first + 1,
-                          first + width, text::excerpt(line_.substr(first, width))));
+                          first + width, files::excerpt(line_.substr(first, width))));
 }
 
-void Lines::reject_line(std::string_view problem) const { text::reject_line(origin(), line_number(), problem); }
+void Lines::reject_line(std::string_view problem) const { files::reject_line(origin(), line_number(), problem); }
 
 void Lines::reject_file(std::string_view problem) const { throw BadInput(fmt::format("{} {}", origin(), problem)); }
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "text/text_input.hpp"
+#include "files/text_input.hpp"
 
 namespace yoke::solvate {
 
@@ -35,7 +35,7 @@ class Lines {
   [[noreturn]] void reject_file(std::string_view problem) const;
 
  private:
-  text::TextInput input_;
+  files::TextInput input_;
   std::string line_;
   std::uint64_t line_number_ = 0;
   std::string next_line_;

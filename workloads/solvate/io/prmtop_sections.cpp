@@ -45,7 +45,7 @@ FieldFormat format_on(const Lines& lines) {
   if (letter != std::string::npos) std::from_chars(&format[letter + 1], format.data() + format.size(), width);
   if (!lines.starts_with("%FORMAT") || width == 0 || width > 100) {
     lines.reject_line(fmt::format("{} should be a format, such as %FORMAT(5E16.8); is the file cut short?",
-                                  text::excerpt(lines.line())));
+                                  files::excerpt(lines.line())));
   }
   return {format[letter] == 'A', width};
 }
@@ -63,10 +63,10 @@ void PrmtopSections::read_section() {
   constexpr std::size_t most_sections = 100;
   const std::string flag = in_capitals(lines_.field(std::string_view("%FLAG").size(), std::string::npos));
   for (const auto& [start, kind] : foreign_flags) {
-    if (flag.starts_with(start)) reject(fmt::format("{} (section {}), which yoke lacks", kind, text::excerpt(flag)));
+    if (flag.starts_with(start)) reject(fmt::format("{} (section {}), which yoke lacks", kind, files::excerpt(flag)));
   }
   last_flag_ = flag;
-  if (sections_.contains(flag)) lines_.reject_line(fmt::format("the section {} comes twice", text::excerpt(flag)));
+  if (sections_.contains(flag)) lines_.reject_line(fmt::format("the section {} comes twice", files::excerpt(flag)));
   if (sections_.size() == most_sections) lines_.reject_line(fmt::format("there are over {} sections", most_sections));
   while (lines_.advance() && lines_.starts_with("%COMMENT")) {
   }

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <numeric>
 
+#include "files/text_input.hpp"
 #include "kernels/constants.hpp"
 #include "kernels/declarations.hpp"
 #include "kernels/triple.hpp"
-#include "text/text_input.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::solvate {
@@ -70,7 +70,7 @@ std::string atom_label(const Molecule& molecule, std::size_t atom) {
     const std::size_t site = atom - molecule.atoms.size();
     return fmt::format("{} ({} of water {})", atom + 1, site % 3 == 0 ? "O" : "H", site / 3 + 1);
   }
-  const std::string quoted = text::excerpt(molecule.atoms[atom].name);
+  const std::string quoted = files::excerpt(molecule.atoms[atom].name);
   return fmt::format("{} ({})", atom + 1, quoted.substr(1, quoted.size() - 2));
 }
 

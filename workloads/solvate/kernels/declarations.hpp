@@ -54,7 +54,7 @@ struct Shape {
   std::uint32_t torsions = 0;
   std::uint32_t harmonics = 0;  ///< The highest periodicity of a torsion.
   Precision precision = Precision::full;
-  std::uint32_t unused = 0;
+  std::array<std::uint8_t, 7> unused{};
   double wall_radius = 0;
 };
 

@@ -54,9 +54,8 @@ class Aligner {
   /// Record i against record i, streamed and in order. Throws `BadInput` if one source ends before the other.
   void align_pairs(SequenceSource& queries, SequenceSource& targets, const HitSink& sink) const;
 
-  /// The best score of every prefix of the query, on its forward strand, against every prefix of the target:
-  /// `query.size() + 1` rows of `target.size() + 1` values. It must fit the device's memory.
-  std::vector<std::int32_t> score_matrix(std::string_view query, std::string_view target) const;
+  /// On the query's forward strand. It must fit the device's memory.
+  ScoreMatrix score_matrix(std::string_view query, std::string_view target) const;
 
  private:
   friend class Database;

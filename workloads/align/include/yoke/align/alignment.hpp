@@ -51,6 +51,13 @@ struct Alignment {
   bool operator==(const Alignment&) const = default;
 };
 
+/// The best score of every prefix of a query against every prefix of a target, the empty ones included.
+struct ScoreMatrix {
+  std::size_t rows = 0;  ///< One for each prefix of the query.
+  std::size_t columns = 0;
+  std::vector<std::int32_t> scores;  ///< By row.
+};
+
 struct Significance {
   double bit_score = 0;
   double e_value = 0;

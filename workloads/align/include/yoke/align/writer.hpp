@@ -9,6 +9,7 @@
 
 #include "yoke/align/alignment.hpp"
 #include "yoke/align/scoring.hpp"
+#include "yoke/sink.hpp"
 
 namespace yoke::align {
 
@@ -22,9 +23,11 @@ struct WriterOptions {
   /// SAM and BAM only, for the header: how many targets there are, and each by its index.
   std::size_t target_count = 0;
   std::function<std::shared_ptr<const Sequence>(std::size_t)> target;
+  /// Passes each hit on at once, as a person at a terminal wants. SAM and BAM never do.
+  bool unbuffered = false;
 };
 
-/// Writes hits in one format. A query's hits must come together. Every call throws `IoError` if writing fails.
+/// Writes hits in one format. A query's hits must come together.
 class HitWriter {
  public:
   virtual ~HitWriter() = default;
@@ -34,9 +37,10 @@ class HitWriter {
   virtual void finish() = 0;
 };
 
-/// Writes to the file `descriptor`, which stays open and stays the caller's. Messages call it `destination`.
-///
 /// For SAM and BAM, this call throws `BadInput` at a target's name that SAM cannot hold, and `write` at a query's.
-std::unique_ptr<HitWriter> make_writer(int descriptor, std::string destination, WriterOptions options);
+std::unique_ptr<HitWriter> make_writer(WriterOptions options, Sink sink);
+
+/// In NumPy's format.
+void write_npy(const ScoreMatrix& matrix, const Sink& sink);
 
 }  // namespace yoke::align

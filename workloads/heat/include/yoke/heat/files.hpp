@@ -2,15 +2,12 @@
 
 // Under MPI every rank calls a writer, since it reads a solver's fields. Only rank 0's bytes are worth keeping.
 
-#include <functional>
 #include <string>
-#include <string_view>
 
 #include "yoke/heat/problem.hpp"
+#include "yoke/sink.hpp"
 
 namespace yoke::heat {
-
-using Sink = std::function<void(std::string_view bytes)>;
 
 /// Of the shape (nz, ny, nx).
 void write_npy(Field& field, Precision precision, const Sink& sink);

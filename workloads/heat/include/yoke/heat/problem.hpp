@@ -7,10 +7,9 @@
 #include <variant>
 
 #include "yoke/heat/field.hpp"
+#include "yoke/precision.hpp"
 
 namespace yoke::heat {
-
-enum class Precision : std::uint8_t { single, full };
 
 struct Face {
   enum class Kind : std::uint8_t {

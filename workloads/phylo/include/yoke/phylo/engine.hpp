@@ -10,14 +10,12 @@
 #include <vector>
 
 #include "yoke/pool.hpp"
+#include "yoke/precision.hpp"
 
 namespace yoke::phylo {
 
 /// Adds the kernels that a device needs for an `Engine` or a `Scorer`.
 void register_kernels(Registry& registry);
-
-/// Of partials. Transition matrices are always computed in double, and so are logarithms and sums.
-enum class Precision : std::uint8_t { single, full };
 
 /// Of a rate matrix Q = V L V^-1. Matrices are row-major, and a row of Q is a parent's state.
 struct EigenSystem {
@@ -45,6 +43,7 @@ class Engine {
     std::size_t partials = 0;
     std::size_t matrices = 0;
     std::size_t scales = 0;
+    /// Of partials. Transition matrices are always computed in double, and so are logarithms and sums.
     Precision precision = Precision::full;
   };
 

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "yoke/precision.hpp"
 #include "yoke/solvate/molecule.hpp"
 
 namespace yoke {
@@ -17,9 +18,6 @@ namespace yoke::solvate {
 
 /// Every device that takes this library's tasks needs them.
 void register_kernels(Registry& registry);
-
-/// Of the pairs that involve water. Positions, the other terms and all sums of energies are doubles.
-enum class Precision : std::int32_t { single, full };
 
 /// The solute's own come first.
 enum class Term : std::uint8_t {
@@ -83,6 +81,7 @@ struct Evaluation {
 };
 
 struct EnergyOptions {
+  /// Of the pairs that involve water. Positions, the other terms and all sums of energies are doubles.
   Precision precision = Precision::full;
   /// About the origin. By default, that of a sphere with 29.9 Å³ for each water and 10 Å³ for each solute atom.
   std::optional<double> wall_radius;

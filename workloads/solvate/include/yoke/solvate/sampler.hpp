@@ -5,19 +5,16 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "yoke/pool.hpp"
+#include "yoke/sink.hpp"
 #include "yoke/solvate/energy.hpp"
 #include "yoke/solvate/report.hpp"
 
 namespace yoke::solvate {
 
 inline constexpr std::size_t max_chains = 4096;
-
-/// Takes the bytes of a file, piece by piece.
-using Sink = std::function<void(std::string_view bytes)>;
 
 /// What decides the samples. With the same settings, devices of one kind and instruction set give the same bits.
 struct Settings {
@@ -33,7 +30,7 @@ struct Settings {
   std::int64_t warm_up_steps = 10'000;
   /// A chain's first sample is a frame, and then one in so many. 0 gives none.
   std::int64_t frame_every = 20;
-  Precision precision = Precision::single;
+  Precision precision = Precision::single;  ///< As in `EnergyOptions`.
   /// Makes each step a task, with the solute's own forces and motion on the host.
   bool splits = false;
 };

@@ -1,4 +1,4 @@
-#include "text/unzipped_file.hpp"
+#include "files/unzipped_file.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -6,32 +6,48 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
+#include <system_error>
 
-#include "text/descriptor.hpp"
 #include "yoke/error.hpp"
 
-namespace yoke::text {
+namespace yoke::files {
 
 UnzippedFile::UnzippedFile(const std::string& path)
     : origin_(path == "-" ? "standard input" : path),
       file_(path == "-" ? fdopen(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), "r") : std::fopen(path.c_str(), "re")),
       input_(std::size_t{128} * 1024) {
-  if (!file_) throw_io_error("open", origin_);
+  if (!file_) fail_to("open");
   struct stat status {};
-  if (fstat(fileno(file_.get()), &status) != 0) throw_io_error("read", origin_);
+  if (fstat(fileno(file_.get()), &status) != 0) fail_to("read");
   if (S_ISDIR(status.st_mode)) throw BadInput(fmt::format("{} is a directory; name a file in it", origin_));
-  if (S_ISREG(status.st_mode)) size_ = status.st_size;
+  if (S_ISREG(status.st_mode)) {
+    start_ = ftello(file_.get());
+    size_ = status.st_size - start_;
+  }
 
   is_gzip_ = has_input() && fetched_ >= 2 && input_[0] == 0x1F && input_[1] == 0x8B;
   constexpr int gzip_alone = 16;
   if (is_gzip_ && inflateInit2(&stream_, MAX_WBITS + gzip_alone) != Z_OK) throw std::bad_alloc();
 }
 
+void UnzippedFile::jump(std::int64_t offset) {
+  if (fseeko(file_.get(), start_ + offset, SEEK_SET) != 0) fail_to("read");
+  fetched_ = offset;
+  stream_.avail_in = 0;
+  is_open_ = false;
+}
+
+void UnzippedFile::fail_to(std::string_view verb) const {
+  const std::string cause = std::generic_category().message(errno);
+  throw IoError(fmt::format("cannot {} {}: {}", verb, origin_, cause));
+}
+
 bool UnzippedFile::has_input() {
   if (stream_.avail_in > 0) return true;
   stream_.next_in = input_.data();
   stream_.avail_in = std::fread(input_.data(), 1, input_.size(), file_.get());
-  if (std::ferror(file_.get()) != 0) throw_io_error("read", origin_);
+  if (std::ferror(file_.get()) != 0) fail_to("read");
   fetched_ += stream_.avail_in;
   return stream_.avail_in > 0;
 }
@@ -66,4 +82,4 @@ std::size_t UnzippedFile::unzip(std::span<char> bytes) {
   return bytes.size() - stream_.avail_out;
 }
 
-}  // namespace yoke::text
+}  // namespace yoke::files

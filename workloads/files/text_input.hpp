@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "text/unzipped_file.hpp"
+#include "files/unzipped_file.hpp"
 
-namespace yoke::text {
+namespace yoke::files {
 
 /// The lines of a plain or gzip file, without a leading byte order mark. LF, CRLF and CR each end a line.
 ///
@@ -81,4 +81,4 @@ std::string excerpt(std::string_view text);
 /// Throws `BadInput`, as in "x.fa, line 3: ...".
 [[noreturn]] void reject_line(std::string_view origin, std::uint64_t line, std::string_view problem);
 
-}  // namespace yoke::text
+}  // namespace yoke::files

@@ -1,4 +1,4 @@
-#include "text/text_input.hpp"
+#include "files/text_input.hpp"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 
 #include "yoke/error.hpp"
 
-namespace yoke::text {
+namespace yoke::files {
 namespace {
 
 constexpr std::size_t input_block_bytes = std::size_t{128} * 1024;
@@ -99,4 +99,4 @@ void reject_line(std::string_view origin, std::uint64_t line, std::string_view p
   throw BadInput(fmt::format("{}, line {}: {}", origin, line, problem));
 }
 
-}  // namespace yoke::text
+}  // namespace yoke::files

@@ -1,21 +1,19 @@
 #pragma once
 
-#include <zlib.h>
-
 #include <cstdint>
-#include <memory>
 #include <span>
 #include <string>
 
-namespace yoke::heat {
+#include "files/unzipped_file.hpp"
 
-/// The bytes of a plain or gzip file. `-` is standard input. Calls throw `IoError`, and `BadInput` at damaged gzip
-/// data.
+namespace yoke::files {
+
+/// A binary file, plain or gzip. `-` is standard input. Calls throw `IoError`, and `BadInput` at damaged gzip data.
 class ByteInput {
  public:
-  explicit ByteInput(const std::string& path);
+  explicit ByteInput(const std::string& path) : file_(path) {}
 
-  const std::string& origin() const { return origin_; }
+  const std::string& origin() const { return file_.origin(); }
   std::uint64_t offset() const { return offset_; }
 
   /// Fills as much of `bytes` as the file has, and returns how much that is.
@@ -26,14 +24,8 @@ class ByteInput {
   void seek(std::uint64_t offset);
 
  private:
-  struct Close {
-    void operator()(gzFile_s* file) const;
-  };
-
-  std::string origin_;
-  std::unique_ptr<gzFile_s, Close> file_;
-  bool is_pipe_ = false;
+  UnzippedFile file_;
   std::uint64_t offset_ = 0;
 };
 
-}  // namespace yoke::heat
+}  // namespace yoke::files
