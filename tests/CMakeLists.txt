@@ -34,8 +34,8 @@ yoke_add_tests(runtime
 yoke_add_tests(remote
   SOURCES remote/raw_peer.cpp remote/site.cpp
           remote/client_test.cpp remote/flow_test.cpp remote/fork_test.cpp remote/key_test.cpp remote/limits_test.cpp
-          remote/loss_test.cpp remote/protocol_test.cpp remote/server_test.cpp remote/shared_memory_test.cpp
-          remote/sharing_test.cpp remote/socket_test.cpp remote/tls_test.cpp
+          remote/loss_test.cpp remote/protocol_test.cpp remote/recorded_test.cpp remote/server_test.cpp
+          remote/shared_memory_test.cpp remote/sharing_test.cpp remote/socket_test.cpp remote/tls_test.cpp
   LIBRARIES test_support yoke_pool yoke_cudart nlohmann_json::nlohmann_json)
 
 yoke_add_gpu_tests(runtime

@@ -1,5 +1,8 @@
 #include "wire/key.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <future>
 #include <latch>
 
@@ -45,6 +48,12 @@ TEST_F(KeyFile, SurvivesAnEditor) {
     EXPECT_EQ(secret_in(edited), secret_in(text));
   }
   EXPECT_NE(secret_in(text + "k"), secret_in(text));
+}
+
+TEST_F(KeyFile, OfVersion1GivesTheSameSecret) {
+  const Key key = Key::read(folder.write("key", "yoke-key-1:" + std::string(64, '0') + "\n"));
+  EXPECT_EQ(fmt::format("{:02x}", fmt::join(key.secret, "")),
+            "92b0fdb2d07e0828e49b942cd20939050ba14f99d9e168cc87fe6dc4cc5d0f98");  // by sha256sum
 }
 
 TEST_F(KeyFile, MustExistAndHoldAKey) {

@@ -78,11 +78,13 @@ void RawPeer::allocate(std::uint64_t handle, std::size_t bytes, bool upload) {
 
 wire::Landing RawPeer::place_payload(const wire::Message& /*message*/, std::size_t bytes) {
   payload_bytes_ = bytes;
-  return {};
+  payload_.assign(bytes <= wire::piece_bytes ? bytes : 0, {});
+  return {nullptr, payload_};
 }
 
 void RawPeer::receive(const wire::Message& message, const wire::Landing& /*payload*/) {
-  Heard& heard = heard_.emplace_back(Heard{message.body_type(), "", 0, std::exchange(payload_bytes_, 0)});
+  Heard& heard = heard_.emplace_back(
+      Heard{message.body_type(), "", 0, std::exchange(payload_bytes_, 0), std::exchange(payload_, {})});
   if (const wire::Goodbye* goodbye = message.body_as_Goodbye()) heard.text = goodbye->reason()->str();
   if (const wire::Reply* reply = message.body_as_Reply()) heard.text = text_of(reply->failure());
   if (const wire::Submit* submit = message.body_as_Submit()) heard.slot = submit->slot();
@@ -93,7 +95,7 @@ void RawPeer::receive(const wire::Message& message, const wire::Landing& /*paylo
   }
 }
 
-MockServer::MockServer(std::string_view transport, DeviceOptions options) {
+MockServer::MockServer(std::string_view transport, DeviceOptions options, std::span<const std::byte> welcome) {
   options.key_file = folder_ / "key";
   const wire::Key key = wire::Key::read_or_create(options.key_file);
   const bool local = transport == "unix";
@@ -105,8 +107,11 @@ MockServer::MockServer(std::string_view transport, DeviceOptions options) {
                                           : wire::accept_tls(std::move(socket), key));
   peer_->hear(wire::Body::Hello);
   const std::vector<unsigned> no_cores;
-  peer_->say(wire::CreateWelcomeDirect, wire::protocol_version, 1, "mock", 1, 64 * mib, &no_cores,
-             wire::max_queue_tasks, wire::max_queue_bytes, 0);
+  if (welcome.empty()) {
+    peer_->say(wire::CreateWelcomeDirect, wire::protocol_version, 1, "mock", 1, 64 * mib, &no_cores,
+               wire::max_queue_tasks, wire::max_queue_bytes, 0);
+  }
+  peer_->send_bytes(welcome);
   client_ = std::make_unique<Device>(opened.get());
 }
 

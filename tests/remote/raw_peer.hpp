@@ -20,6 +20,7 @@ class RawPeer final : private wire::Receiver {
     std::string text;                    ///< Of a failure or a goodbye.
     std::uint64_t slot = 0;
     std::size_t payload_bytes = 0;
+    std::vector<std::byte> payload;  ///< If it is small.
   };
 
   explicit RawPeer(std::unique_ptr<wire::Link> link) : link_(std::move(link)) {}
@@ -65,6 +66,7 @@ class RawPeer final : private wire::Receiver {
   std::unique_ptr<wire::Link> link_;
   wire::Inbox inbox_{*this};
   std::size_t payload_bytes_ = 0;
+  std::vector<std::byte> payload_;
   std::deque<Heard> heard_;
 };
 
@@ -98,7 +100,8 @@ inline wire::Argument resident(std::uint64_t buffer, std::size_t offset, std::si
 /// A real client, and a raw server that has welcomed it.
 class MockServer {
  public:
-  explicit MockServer(std::string_view transport, DeviceOptions options = {});
+  /// `welcome` is a whole frame, to send in place of one of its own.
+  explicit MockServer(std::string_view transport, DeviceOptions options = {}, std::span<const std::byte> welcome = {});
 
   const Device& client() const { return *client_; }
   RawPeer& peer() const { return *peer_; }

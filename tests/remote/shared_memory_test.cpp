@@ -40,6 +40,13 @@ TEST_F(SharedMemory, IsSealed) {
   EXPECT_EQ(fcntl(memory.number(), F_ADD_SEALS, F_SEAL_FUTURE_WRITE), -1);
 }
 
+TEST_F(SharedMemory, HasTheLayoutOfVersion1) {
+  EXPECT_EQ(lseek(memory.number(), 0, SEEK_END), 2 * (4096 + 2 * mib));
+  EXPECT_THAT((std::array{offsetof(Ring, written), offsetof(Ring, read), offsetof(Ring, reader_sleeps),
+                          offsetof(Ring, writer_sleeps), offsetof(Ring, bytes)}),
+              ElementsAre(0, 128, 256, 384, 4096));
+}
+
 TEST_F(SharedMemory, WithADamagedCountEndsTheConnection) {
   const std::uint64_t written = Ring::capacity + 1;
   ASSERT_EQ(pwrite(memory.number(), &written, sizeof written, offsetof(Ring, written)), sizeof written);

@@ -1,0 +1,91 @@
+// A client and a server of the first release, as recorded. Every later one must be able to take either's place.
+
+#include <future>
+
+#include "remote/raw_peer.hpp"
+
+namespace yoke::testing {
+namespace {
+
+struct RecordedFrame {
+  bool is_clients = false;
+  std::string kind;  ///< With "!" if it reports a failure.
+  std::vector<std::byte> bytes;
+
+  std::vector<std::byte> payload() const {
+    wire::FramePrefix prefix;
+    std::memcpy(&prefix, bytes.data(), sizeof prefix);
+    return {bytes.end() - prefix.payload_bytes, bytes.end()};
+  }
+};
+
+std::vector<RecordedFrame> recorded_frames() {
+  std::ifstream file(YOKE_SOURCE_DIR "/tests/remote/exchange_v1.txt");
+  std::vector<RecordedFrame> frames;
+  for (std::string sender, kind, digits; file >> sender >> kind >> digits;) {
+    RecordedFrame& frame = frames.emplace_back(RecordedFrame{sender == "client", kind});
+    for (std::size_t at = 0; at < digits.size(); at += 2) {
+      frame.bytes.push_back(static_cast<std::byte>(std::stoi(digits.substr(at, 2), nullptr, 16)));
+    }
+  }
+  EXPECT_GT(frames.size(), 20);
+  return frames;
+}
+
+/// Sends one side's frames, and expects the other's.
+void play(std::span<const RecordedFrame> frames, bool as_client, RawPeer& peer) {
+  for (const RecordedFrame& frame : frames) {
+    if (frame.is_clients == as_client) {
+      peer.send_bytes(frame.bytes);
+      continue;
+    }
+    if (frame.kind == "Drop") continue;  // like a ping, it may come at any time
+    RawPeer::Heard heard = peer.hear();
+    while (heard.kind == wire::Body::Ping || heard.kind == wire::Body::Drop) heard = peer.hear();
+    const std::string kind = wire::EnumNameBody(heard.kind);
+    ASSERT_EQ(kind + (heard.text.empty() ? "" : "!"), frame.kind) << "frame " << &frame - frames.data() << heard.text;
+    EXPECT_EQ(heard.payload, frame.payload()) << "frame " << &frame - frames.data();
+  }
+}
+
+/// What the recorded client did. It waits for each answer, so that the frames have one order.
+void converse(const Device& device) {
+  EXPECT_EQ(device.info().threads, 2);
+  EXPECT_EQ(device.info().memory_bytes, 64 * mib);
+  const Buffer<int> numbers = device.upload(std::vector{5, -6, 7});
+  const Stream stream = device.stream();
+  const Event added = stream.submit(test_kernels::add, std::vector{10, 20}, numbers.slice(1, 2));
+  added.wait();
+  EXPECT_EQ(added.times().threads, 1);
+  EXPECT_THAT(stream.download(numbers).get(), ElementsAre(5, 4, 27));
+  auto gather = test_kernels::gather(std::vector{2U, 0U}, numbers).priority(3).threads(1);
+  EXPECT_THAT(device.submit(std::move(gather)).get(), ElementsAre(27, 5));
+  EXPECT_THAT(waiting_for(device.submit(test_kernels::fail_with, ErrorCode::bad_input)), throws<BadInput>(""));
+
+  EXPECT_TRUE(device.publish("numbers", numbers));
+  EXPECT_FALSE(device.find<int>("letters"));
+  const std::optional<Buffer<int>> found = device.find<int>("numbers");
+  EXPECT_EQ(found.value_or(Buffer<int>()).size(), 3);
+  EXPECT_THAT(device.signature_of("test.gather").parameters, SizeIs(3));
+  EXPECT_THAT([&] { return device.allocate<char>(65 * mib); }, throws<OutOfMemory>("65 MiB"));
+  EXPECT_EQ(device.status().memory_bytes, 64 * mib);
+}
+
+TEST_P(EveryTransport, ServesAClientOfVersion1) {
+  Site site(GetParam());
+  RawPeer client(site.door());
+  play(recorded_frames(), true, client);
+  EXPECT_TRUE(site.comes_to_rest());
+}
+
+TEST_P(EveryTransport, UsesAServerOfVersion1) {
+  const std::vector<RecordedFrame> frames = recorded_frames();
+  const MockServer server(GetParam(), {}, frames.at(1).bytes);
+  std::future<void> client = std::async(std::launch::async, converse, server.client());
+  play(std::span(frames).subspan(2), false, server.peer());
+  if (HasFatalFailure()) server.peer().hang_up();
+  client.get();
+}
+
+}  // namespace
+}  // namespace yoke::testing
