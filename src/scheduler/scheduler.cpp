@@ -246,7 +246,10 @@ unsigned Scheduler::team_size(const Job& task, unsigned free_cores, std::size_t 
   const double deserved = within_limits(std::max(by_work, by_memory));
   if (free_cores < 0.75 * deserved) return 0;
   const double spare_cores = free_cores / std::max<double>(1, rotation_.wanting_cores());
-  const double offered = within_limits(part_of(spare_cores, task, waiting.total_work(), waiting.size()));
+  const double part_of_free_memory =
+      static_cast<double>(demand.memory_bytes) / std::max(static_cast<double>(free_bytes), 1.0);
+  const double offered = within_limits(
+      std::max(part_of(spare_cores, task, waiting.total_work(), waiting.size()), spare_cores * part_of_free_memory));
   return std::min(free_cores, static_cast<unsigned>(std::max(deserved, offered)));
 }
 

@@ -50,6 +50,12 @@ TEST(TeamSize, WhereMemoryLetsFewRunTheyShareAllTheCores) {
               ElementsAre(15, 15, 15, 15));
 }
 
+TEST(TeamSize, TheLastMemoryTakesTheLastCores) {
+  std::vector demands(60, scheduler::Demand{.work = 1, .max_threads = 60, .memory_bytes = 25});
+  demands[0] = {.work = 2, .memory_bytes = 50};
+  EXPECT_THAT(sizes_on_60_cores(demands), ElementsAre(1, 30, 29));
+}
+
 TEST(TeamSize, ABigTaskWaitsForItsShareRatherThanStartOnAFewCores) {
   Simulation simulation({.cores = 60});
   simulation.submit({.work = 1, .min_threads = 50, .max_threads = 50});
