@@ -1,6 +1,7 @@
 #include "commands.hpp"
 #include "yoke/align/align.hpp"
 #include "yoke/heat/solver.hpp"
+#include "yoke/npb/npb.hpp"
 #include "yoke/phylo/engine.hpp"
 #include "yoke/solvate/energy.hpp"
 
@@ -19,6 +20,7 @@ void register_workload_kernels(Registry& registry) {
   phylo::register_kernels(registry);
   heat::register_kernels(registry);
   solvate::register_kernels(registry);
+  npb::register_kernels(registry);
 }
 
 }  // namespace yoke::cli

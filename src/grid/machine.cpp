@@ -12,6 +12,7 @@
 #include "core/failure.hpp"
 #include "core/parse_number.hpp"
 #include "grid/site.hpp"
+#include "grid/team_device.hpp"
 #include "pool/rank_devices.hpp"
 #include "yoke/grid/array.hpp"
 
@@ -183,6 +184,8 @@ Machine::Machine(const Pool& pool)
     : site_(site_in(nullptr)), shares_(as_shares(take_members(*site_, members_of(pool)))) {
   site_->number_parts(std::array{shares_.size()});
 }
+
+Machine::Machine(Team& team) : Machine(Pool(detail::device_within(team))) {}
 
 unsigned Machine::rank() const { return site_->rank; }
 unsigned Machine::ranks() const { return site_->ranks(); }

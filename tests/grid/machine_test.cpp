@@ -46,6 +46,25 @@ TEST(GridLayout, RefusesWhatCannotBe) {
   EXPECT_THAT([&] { Machine({.rank_weights = {1, 2}}); }, throws<InvalidArgument>("2 rank weights for 1 rank"));
 }
 
+TEST(GridInAKernel, TakesArraysFromItsScratchAndGivesThemBack) {
+  const auto sum_twice = [](Team& team) {
+    const Layout<1> layout(Machine(team), {1000});
+    for (int round = 0; round < 2; ++round) {
+      const Array<Index, 1> numbers(layout);
+      Index sum = 0;
+      Loop(layout).run([](Index i, auto out, auto total) { total.take(out(i) += i); }, write(numbers), grid::sum(sum));
+      EXPECT_EQ(sum, 999 * 1000 / 2);
+    }
+  };
+  const Device device = open("cpu", {.threads = 2});
+  const auto with_room = [&](std::size_t bytes, std::size_t bytes_per_thread) {
+    return device.submit(closure(sum_twice, {1, 2, bytes, bytes_per_thread}).threads(2));
+  };
+  EXPECT_NO_THROW(with_room(8000, 64).wait());
+  EXPECT_THAT(waiting_for(with_room(7999, 64)), throws<OutOfMemory>("the plan's scratch_bytes,"));
+  EXPECT_THAT(waiting_for(with_room(8000, 0)), throws<OutOfMemory>("scratch_bytes_per_thread is 0"));
+}
+
 TEST(GridLoop, RefusesArraysThatLieElsewhere) {
   const Machine machine = cpus({"cpu", "cpu"});
   const Layout<2> rows(machine, {4, 4});

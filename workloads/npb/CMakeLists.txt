@@ -1,6 +1,6 @@
-add_library(yoke_npb_host OBJECT classes.cpp npb.cpp)
+add_library(yoke_npb_host OBJECT classes.cpp npb.cpp served.cpp)
 target_include_directories(yoke_npb_host PUBLIC include .)
-target_link_libraries(yoke_npb_host PUBLIC yoke_api fmt::fmt)
+target_link_libraries(yoke_npb_host PUBLIC yoke_api fmt::fmt PRIVATE yoke_loop_options)
 
 # The equations are written with whole blocks. Their loops must unroll, and their zeros drop out, before GCC vectorises.
 add_library(yoke_npb_options INTERFACE)
@@ -24,7 +24,7 @@ if(TARGET yoke_npb_emulated)
   target_compile_definitions(yoke_npb_emulated PRIVATE YOKE_GRID_POINT_BY_POINT)
 endif()
 yoke_publish_workload(npb ARCHIVES yoke_npb
-  EXPORTS Class balanced operations run)
+  EXPORTS Class balanced operations register_kernels run)
 
 if(YOKE_BUILD_TESTS)
   add_library(npb_checkpoints OBJECT tests/checkpoints.cpp)

@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 
 #include "kernels/benchmarks.hpp"
+#include "served.hpp"
 
 namespace yoke::npb {
 namespace {
@@ -15,7 +17,15 @@ void check_range(std::string_view what, std::int64_t value, std::int64_t least, 
     throw InvalidArgument(fmt::format("{} is {}; it must be from {} to {}", what, value, least, most));
 }
 
+bool is_servers(const Device& device) {
+  const std::string name = device.info().name;
+  return !name.starts_with("cpu") && !name.starts_with("cuda");
+}
+
+}  // namespace
+
 void check(const Problem& problem) {
+  check_range("the benchmark's number", static_cast<int>(problem.benchmark), 0, static_cast<int>(Benchmark::lu));
   check_range("the number of iterations", problem.iterations, 0, INT32_MAX);
   if (problem.benchmark == Benchmark::ep) return check_range("EP's size", problem.size, 12, 43);
   check_range("the size", problem.size, problem.benchmark == Benchmark::mg ? 4 : 6, 1 << 14);
@@ -28,18 +38,17 @@ void check(const Problem& problem) {
   }
 }
 
-}  // namespace
-
 Outcome run(const grid::Machine& machine, const Problem& problem) {
+  const auto served = std::ranges::find_if(machine.devices(), is_servers);
   machine.together([&] {
     check(problem);
-    for (const Device& device : machine.devices()) {
-      const std::string name = device.info().name;
-      if (name.starts_with("cpu") || name.starts_with("cuda")) continue;
-      throw InvalidArgument(
-          fmt::format("{} is a server's device, which takes no loops; use mpirun to reach other machines", name));
-    }
+    if (served == machine.devices().end() || (machine.shares().size() == 1 && machine.ranks() == 1)) return;
+    throw InvalidArgument(
+        fmt::format("{} is a server's device, which takes a benchmark only as a whole; name it alone, or use mpirun to "
+                    "join machines",
+                    served->info().name));
   });
+  if (served != machine.devices().end()) return run_as_one_task(*served, problem);
   constexpr std::array runs{run_ep, run_mg, run_bt, run_sp, run_lu};
   return runs.at(static_cast<std::size_t>(problem.benchmark))(machine, problem);
 }

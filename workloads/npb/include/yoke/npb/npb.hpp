@@ -33,7 +33,10 @@ struct Outcome {
   std::vector<std::int64_t> counts;  ///< EP's pairs, by the whole part of their larger deviate.
 };
 
-/// Throws `InvalidArgument` for a problem that cannot be, or a machine with a server's device; and `OutOfMemory`.
+/// Adds what a server's cores need to run a benchmark.
+void register_kernels(Registry& registry);
+
+/// Throws `InvalidArgument` for a problem that cannot be, or a server's device beside others; and `OutOfMemory`.
 Outcome run(const grid::Machine& machine, const Problem& problem);
 
 /// By NASA's convention, for a rate in Mop/s.

@@ -1,0 +1,168 @@
+#include "grid/team_device.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "core/backend.hpp"
+#include "core/builtin_kernels.hpp"
+#include "core/event_state.hpp"
+#include "yoke/grid/machine.hpp"
+#include "yoke/units.hpp"
+
+namespace yoke::grid::detail {
+namespace {
+
+namespace core = yoke::detail;
+
+/// The task's team, or only its leader, as one of the tasks within sees it.
+class InnerTeam final : public Team {
+ public:
+  InnerTeam(Team& outer, const Plan& plan, std::span<std::byte> scratch)
+      : outer_(outer), plan_(plan), scratch_(scratch) {}
+
+  unsigned size() const override { return plan_.max_threads > 1 ? outer_.size() : 1; }
+  std::span<std::byte> scratch() const override { return scratch_; }
+  std::span<std::byte> scratch(unsigned member) const override {
+    return outer_.scratch(member).first(plan_.scratch_bytes_per_thread);
+  }
+  void throw_if_cancelled() const override { outer_.throw_if_cancelled(); }
+
+  void run(core::FunctionRef<void(unsigned)> body) override { size() > 1 ? outer_.run(body) : body(0); }
+  void run_with_helpers(core::FunctionRef<void(unsigned)> body) override {
+    size() > 1 ? outer_.run_with_helpers(body) : body(0);
+  }
+  void barrier() override {
+    if (size() > 1) outer_.barrier();
+  }
+  void wavefront(std::size_t rows, core::FunctionRef<IndexRange(std::size_t)> columns, Tile tile) override {
+    if (size() > 1) return outer_.wavefront(rows, columns, tile);
+    for (std::size_t row = 0; row < rows; ++row) {
+      for (auto [column, end] = columns(row); column < end; ++column) tile(row, column, 0);
+    }
+  }
+
+ private:
+  Team& outer_;
+  Plan plan_;
+  std::span<std::byte> scratch_;
+};
+
+class TeamDevice final : public core::Backend, public std::enable_shared_from_this<TeamDevice> {
+ public:
+  explicit TeamDevice(Team& team) : team_(team) { register_kernels(kernels_); }
+
+  DeviceInfo info() const override { return {"cpu", "a task's team", team_.size(), team_.scratch().size()}; }
+  DeviceStatus status() override { return {.memory_bytes = team_.scratch().size()}; }
+  bool exportable() const override { return true; }
+
+  core::Signature signature_of(std::string_view name) override {
+    const core::ErasedKernel& kernel = kernel_named(name);
+    return {kernel.name, kernel.parameters};
+  }
+
+  std::shared_ptr<core::BufferHandle> allocate(std::size_t bytes, std::span<const std::byte> contents) override {
+    const auto buffer = std::make_shared<Room>(shared_from_this(), take(bytes));
+    const std::span<std::byte> memory = buffer->host_memory();
+    std::fill(std::ranges::copy(contents, memory.begin()).out, memory.end(), std::byte{});
+    return buffer;
+  }
+
+  std::shared_ptr<core::StreamHandle> open_stream() override { return std::make_shared<core::StreamHandle>(); }
+
+  std::shared_ptr<core::EventState> submit(core::Call&& call, const std::shared_ptr<core::StreamHandle>& /*stream*/,
+                                           core::Submission /*how*/) override {
+    team_.throw_if_cancelled();
+    for (const std::shared_ptr<core::EventState>& earlier : call.after) Event(earlier).wait();
+    const core::ErasedKernel& kernel = call.closure ? *call.closure : kernel_named(call.signature.name);
+    if (kernel.cpu) run(kernel, call);
+    auto ended = std::make_shared<core::EventState>();
+    ended->end(nullptr);
+    return ended;
+  }
+
+  bool publish(std::string_view /*name*/, const core::DeviceBytes& /*bytes*/,
+               const core::Parameter& /*element*/) override {
+    return false;
+  }
+  std::optional<core::DeviceBytes> find(std::string_view /*name*/, const core::Parameter& /*element*/) override {
+    return std::nullopt;
+  }
+
+ private:
+  class Room final : public core::BufferHandle {
+   public:
+    Room(const std::shared_ptr<TeamDevice>& device, std::span<std::byte> memory)
+        : BufferHandle(device), device_(*device), memory_(memory) {}
+    ~Room() override {
+      if (!memory_.empty()) device_.taken_.erase(memory_.data() - device_.team_.scratch().data());
+    }
+    std::span<std::byte> host_memory() const override { return memory_; }
+
+   private:
+    TeamDevice& device_;
+    std::span<std::byte> memory_;
+  };
+
+  const core::ErasedKernel& kernel_named(std::string_view name) const {
+    const core::ErasedKernel* builtin = core::find_builtin(name);
+    return builtin ? *builtin : kernels_.named(name);
+  }
+
+  /// The first gap that is large enough.
+  std::span<std::byte> take(std::size_t bytes) {
+    if (bytes == 0) return {};
+    const std::span<std::byte> all = team_.scratch();
+    std::size_t begin = 0;
+    for (const auto& [first, end] : taken_) {
+      if (first - begin >= bytes) break;
+      begin =
+          std::min((end + core::cache_line_bytes - 1) / core::cache_line_bytes * core::cache_line_bytes, all.size());
+    }
+    if (bytes > all.size() - begin) {
+      throw OutOfMemory(fmt::format("{} do not fit what is left of the plan's scratch_bytes, {}", format_bytes(bytes),
+                                    format_bytes(all.size())));
+    }
+    taken_[begin] = begin + bytes;
+    return all.subspan(begin, bytes);
+  }
+
+  static core::Operand operand_of(core::Argument& argument) {
+    if (auto* value = std::get_if<core::ValueBytes>(&argument)) return {value->data(), value->size()};
+    if (const auto* host = std::get_if<core::HostBytes>(&argument)) {
+      return {const_cast<std::byte*>(host->bytes.data()), host->bytes.size()};  // kernels see it as const
+    }
+    const auto& slice = std::get<core::DeviceBytes>(argument);
+    return {slice.handle->host_memory().data() + slice.offset, slice.size};
+  }
+
+  void run(const core::ErasedKernel& kernel, core::Call& call) {
+    std::vector<core::Operand> operands(kernel.parameters.size());
+    std::ranges::transform(call.arguments, operands.begin(), operand_of);
+    const Plan plan = kernel.plan ? kernel.plan(operands) : Plan{};
+    if (plan.scratch_bytes_per_thread > team_.scratch(0).size()) {
+      throw OutOfMemory(
+          fmt::format("a loop needs {} bytes for each thread, and the plan's scratch_bytes_per_thread is {}",
+                      plan.scratch_bytes_per_thread, team_.scratch(0).size()));
+    }
+    const Room scratch(shared_from_this(), take(plan.scratch_bytes));
+    InnerTeam team(team_, plan, scratch.host_memory());
+    if (call.result) {
+      const std::span<std::byte> space = call.result->resize(plan.result_size * kernel.parameters.back().element_bytes);
+      operands.back() = {space.data(), space.size()};
+    }
+    kernel.cpu(team, operands);
+    if (call.result) call.result->resize(operands.back().size);
+  }
+
+  Team& team_;
+  Registry kernels_;
+  std::map<std::size_t, std::size_t> taken_;  // from where each buffer begins in the scratch to where it ends
+};
+
+}  // namespace
+
+Device device_within(Team& team) { return Device(std::make_shared<TeamDevice>(team)); }
+
+}  // namespace yoke::grid::detail
