@@ -3,7 +3,7 @@
 JOBS ?= $(shell nproc)
 CTEST = ctest --parallel $(JOBS) --output-on-failure --no-tests=error --test-dir
 
-.PHONY: all demo test sanitize fuzz lint bench gpu-checks clean
+.PHONY: all demo test sanitize fuzz lint bench plots gpu-checks clean
 .NOTPARALLEL:
 
 all:
@@ -55,6 +55,11 @@ bench:
 	cmake --build build --parallel $(JOBS)
 	$(if $(NPB),YOKE_NPB="$(NPB)" )build/bin/yoke_bench $(ONLY)
 	$(if $(ONLY),,[ ! -e build/bin/gpu_bench ] || build/bin/gpu_bench)
+
+# From the figures that `make bench` has left.
+plots:
+	scripts/install-packages plots
+	build/venv/bin/python bench/plot.py build/bench.json docs/plots
 
 clean:
 	rm -rf build

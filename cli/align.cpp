@@ -107,10 +107,9 @@ class AlignRun {
       throw BadInput(fmt::format("--score-matrix is for one pair, but {} holds {}", source->origin(),
                                  source->sample().empty() ? "no sequence" : "several sequences"));
     }
-    const auto letters_of = [](const SampledSource& source) {
-      return std::string_view(source.sample().front().letters);
-    };
-    align::write_npy(aligner_.score_matrix(letters_of(queries_), letters_of(targets_)), score_matrix_file_->sink());
+    const std::span queries = queries_.sample();
+    const std::span targets = targets_.sample();
+    align::write_npy(aligner_.score_matrix(queries[0].letters, targets[0].letters), score_matrix_file_->sink());
   }
 
   void write_hits() {

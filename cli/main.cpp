@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <cstdlib>
 #include <iostream>
+#include <system_error>
 
 #include "commands.hpp"
 #include "support/completion.hpp"
@@ -51,7 +52,12 @@ int run(CLI::App& program, int argc, char** argv) {
   } catch (const yoke::cli::UsageError& error) {
     return refuse_usage(program, error.what());
   } catch (const std::bad_alloc&) {
-    std::cerr << chosen_command(program) << ": the system is out of memory\n";
+    std::cerr << chosen_command(program) << ": the system is out of memory; a smaller --memory may make the job fit\n";
+  } catch (const std::system_error& error) {
+    const bool is_of_a_thread = error.code() == std::errc::resource_unavailable_try_again;
+    std::cerr << chosen_command(program) << ": "
+              << (is_of_a_thread ? "cannot start a thread; lower --threads, or raise ulimit -v or -u" : error.what())
+              << '\n';
   } catch (const std::exception& error) {
     std::cerr << chosen_command(program) << ": " << error.what() << '\n';
   }

@@ -57,8 +57,8 @@ class PlainMatrix {
     std::int32_t left = own[begin];
     for (std::size_t column = begin; column < end; ++column) {
       const int letters = query_[row] == target_[column] ? Mix::match : Mix::mismatch;
-      own[column + 1] = left =
-          std::max(left - Mix::gap, std::max({0, above[column] + letters, above[column + 1] - Mix::gap}));
+      const int from_above = std::max({0, above[column] + letters, above[column + 1] - Mix::gap});
+      own[column + 1] = left = std::max(left - Mix::gap, from_above);
     }
   }
 

@@ -174,10 +174,10 @@ void bench_solvate_offload() {
   print_heading(solute.name + ", G interactions a second on all cores (Wende et al. 2014, Figure 7)");
   for (const std::size_t waters : droplet_sizes) {
     for (const std::size_t count : {1, 2, 4, 8, 16}) {
-      for (const bool splits : {false, true}) {
-        const std::array rates = interaction_rates(
-            solute, {.waters = waters, .chains = count, .warm_up_steps = 0, .splits = splits}, served);
-        const std::string name = fmt::format("{} waters, {} chains, {}", waters, count, splits ? "split" : "whole");
+      for (const bool split : {false, true}) {
+        const std::array rates =
+            interaction_rates(solute, {.waters = waters, .chains = count, .warm_up_steps = 0, .split = split}, served);
+        const std::string name = fmt::format("{} waters, {} chains, {}", waters, count, split ? "split" : "whole");
         print_figure(name + ", embedded", {rates[0]}, "G/s");
         print_figure(name + ", served", {rates[1]}, "G/s");
       }

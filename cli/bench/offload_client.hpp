@@ -11,7 +11,7 @@ namespace yoke::cli {
 class OffloadProblem {
  public:
   /// `size` is the side of a matrix, or the length of an array.
-  OffloadProblem(Operation operation, std::size_t size, unsigned sent_percent);
+  OffloadProblem(Operation wanted, std::size_t size, unsigned sent_percent);
 
   /// Of one call: floating-point operations, or for STREAM the bytes that it reads and writes.
   double work() const;

@@ -19,7 +19,7 @@ void multiply_by_openblas(const Product& product) {
   using Sgemm = void(int, int, int, int, int, int, float, const float*, int, const float*, int, float, float*, int);
   constexpr int by_columns = 102;
   constexpr int untransposed = 111;
-  static Sgemm* const sgemm = openblas().find<Sgemm>("cblas_sgemm");
+  static auto* const sgemm = openblas().find<Sgemm>("cblas_sgemm");
   const auto& [side, columns, depth, a, b, beta, c] = product;
   sgemm(by_columns, untransposed, untransposed, side, columns, depth, 1, a, side, b, side, beta, c, side);
 }

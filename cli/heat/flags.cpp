@@ -79,7 +79,8 @@ void ProblemFlags::add_to(CLI::App& command) {
                  "Cells in x, y and z, faces included (default: a file's, or 800x400x600)")
           ->type_name("NXxNYxNZ"),
       add_choice<int>(command, "--stencil", stencil, {{"11", 11}, {"7", 7}},
-                      "The paper's fixed weights, or the physical ones (default: 11, or 7 with any of its options)"),
+                      "The fixed weights of the paper by Hernandez et al. (2020), or the physical ones (default: 11, "
+                      "or 7 with any of its options)"),
       add_precision(command, precision, "Of the field; float is the same as single"),
       command.add_option("--contour", contour, "The paper's initial temperature and faces of this number (default: 6)")
           ->transform(whole_number(1, 7))

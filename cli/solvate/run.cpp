@@ -63,15 +63,15 @@ void SamplingFlags::add_to(CLI::App& command) {
                             count("--warm-up", settings.warm_up_steps, 0, most,
                                   with_default("Steps before sampling, in each environment", settings.warm_up_steps))});
   put_in_group("Method",
-               {add_positive(command, "--time-step,--dt", settings.time_step, with_default("In fs", settings.time_step))
+               {add_positive(command, "--time-step", settings.time_step, with_default("In fs", settings.time_step))
                     ->type_name("FS"),
                 count("--trajectory-steps", settings.trajectory_steps, 1, 500'000,
                       with_default("The mean length of a move", settings.trajectory_steps)),
                 add_solvate_precision(command, settings.precision),
-                command.add_flag("--split", settings.splits, "Move the solute on the host, with a task for each step"),
+                command.add_flag("--split", settings.split, "Move the solute on the host, with a task for each step"),
                 count("--frame-every", settings.frame_every, 0, most,
                       with_default("Moves between frames of a trajectory; 0 writes none", settings.frame_every)),
-                add_positive(command, "--checkpoint-every", checkpoint_seconds,
+                add_positive(command, "--checkpoint-seconds", checkpoint_seconds,
                              with_default("Seconds between checkpoints", checkpoint_seconds))
                     ->type_name("S")});
   solute.devices.add_to(command);

@@ -73,7 +73,7 @@ Json solvation_summary(const solvate::Report& report, const solvate::Settings& s
                {"warm_up_steps", settings.warm_up_steps},
                {"seed", settings.seed},
                {"precision", settings.precision == Precision::full ? "double" : "single"},
-               {"split", settings.splits},
+               {"split", settings.split},
                {"frame_every", settings.frame_every},
                {"goal", goal.steps ? Json{{"steps", *goal.steps}}
                                    : Json{{"error", goal.error},

@@ -37,12 +37,13 @@ void DeviceFlags::add_to(CLI::App& command) {
           ->type_name("SPEC")
           ->allow_extra_args(false),
       command
-          .add_option("--threads", threads, "Cores to use (default: all that this process may); on a GPU, streams (16)")
+          .add_option("--threads", threads,
+                      "Cores to use, unless the device is a server's (default: all); on a GPU, streams (16)")
           ->type_name("N")
           ->transform(whole_number(1, max_device_threads)),
       command
           .add_option("--memory", memory_bytes,
-                      "The device's memory, as in 2G (default: 3/4 of the machine's, 7/8 of a GPU's)")
+                      "Memory to use, likewise, as in 2G (default: 3/4 of the machine's, 7/8 of a GPU's)")
           ->type_name("SIZE")
           ->transform(byte_size()),
       add_choice<Policy>(

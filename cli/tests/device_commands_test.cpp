@@ -19,6 +19,12 @@ TEST_F(DeviceCommands, UnderTasksetThereIsOneWorker) {
   EXPECT_EQ(parse_table(output_of(fmt::format("taskset -c {} yoke devices", sched_getcpu()))).at(0).at("threads"), "1");
 }
 
+TEST_F(DeviceCommands, UlimitBoundsTheMemoryAndIsBlamedForThreads) {
+  const std::string limited = "ulimit -v 1048576 && ulimit -s 8192 && yoke devices --threads ";
+  EXPECT_EQ(parse_table(output_of(limited + "1")).at(0).at("memory_bytes"), std::to_string(768 << 20));
+  expect_failure(limited + "256", 1, "raise ulimit -v");
+}
+
 TEST_F(DeviceCommands, TheOptionGoesBeforeTheVariable) {
   const std::string core = std::to_string(sched_getcpu());
   const auto listed = parse_table(output_of("YOKE_DEVICES=' cpu  cpu:" + core + "' yoke devices"));

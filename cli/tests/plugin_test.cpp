@@ -1,5 +1,6 @@
-// Plugins that yoke serve must refuse.
+// Which plugins load, and which yoke serve must refuse.
 
+#include "yoke/plugin.hpp"
 #include "shell.hpp"
 
 namespace yoke::testing {
@@ -28,6 +29,12 @@ TEST_F(Plugins, AnotherLibraryIsNoPlugin) { expect_refusal("--plugin libyoke.so"
 
 TEST_F(Plugins, AnotherVersionIsRefused) {
   expect_refusal("--plugin libtest_future_plugin.so", "libtest_future_plugin.so is a plugin of version 1000");
+}
+
+TEST_F(Plugins, TwoMayGiveTheirConstantsOneName) {
+  Registry registry;
+  for (const char* name : {"libtest_plugin.so", "libtest_twin_plugin.so"}) load_plugin(folder / name, registry);
+  EXPECT_TRUE(registry.has("test.hold") && registry.has("twin.hold"));
 }
 
 TEST_F(Plugins, ATakenNameIsBlamedOnTheLaterPlugin) {

@@ -72,7 +72,7 @@ TEST_F(SolvateCommand, RunLeavesWhatAChemistNeeds) {
 TEST_F(SolvateCommand, KilledRunResumesToTheSameBits) {
   const ServerProcess server(*this, "shared");
   const std::string goal = "--environment-steps 1500 --error 1e-6 --max-environments ";
-  Job job = start("exec " + small + goal + "1000000 --checkpoint-every 0.01 -o killed --device " + server.local);
+  Job job = start("exec " + small + goal + "1000000 --checkpoint-seconds 0.01 -o killed --device " + server.local);
   ASSERT_TRUE(eventually([&] { return read_file(folder / "killed/checkpoint.bin").size() > 30'000; }));
   job.stop();
   expect_failure(small + "-o killed", 1, "another run is using killed");
@@ -119,7 +119,7 @@ TEST_F(SolvateCommand, RefusesWrongUsage) {
   for (const auto& [flags, cause] : {std::pair{"run a.prmtop a.pdb", "--output"},
                                      {"run a.prmtop a.pdb -o out --waters -1", "--waters"},
                                      {"run a.prmtop a.pdb -o out --steps 5 --error 1", "excludes"},
-                                     {"run a.prmtop a.pdb -o out --dt 500", "time step"},
+                                     {"run a.prmtop a.pdb -o out --time-step 500", "time step"},
                                      {"energy a.prmtop a.pdb --model 3", "has only 2"},
                                      {"energy a.prmtop a.pdb -o a.pdb", "a.pdb"}}) {
     expect_failure(std::string("yoke solvate ") + flags, 2, cause);

@@ -11,6 +11,7 @@ find_package(yoke 0.1 REQUIRED)
 
 add_library(dot MODULE plugin.cpp)
 target_link_libraries(dot PRIVATE yoke::yoke)
+set_target_properties(dot PROPERTIES CXX_VISIBILITY_PRESET hidden)  # other plugins may use the same names
 
 add_executable(client client.cpp)
 target_link_libraries(client PRIVATE yoke::yoke)

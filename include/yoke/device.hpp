@@ -43,8 +43,8 @@ struct DeviceOptions {
   /// 0 takes the cores named in the spec, or else those of the affinity mask, up to the cgroup's quota. On a GPU
   /// this is how many tasks run at once, each on a CUDA stream: 16 by default, and at most 128.
   unsigned threads = 0;
-  /// 0 takes three quarters of the machine's memory, or of the cgroup's limit. A GPU gives at most, and by default,
-  /// seven eighths of what is free on it.
+  /// 0 takes three quarters of the machine's memory, or of a cgroup's or ulimit's bound. A GPU gives at most, and by
+  /// default, seven eighths of what is free on it.
   std::size_t memory_bytes = 0;
   Policy policy = Policy::big_first;
   /// Bounds on the tasks that have not ended, and on the host data that they carry. One task may exceed the bytes

@@ -164,8 +164,10 @@ struct SplitResult<std::tuple<Seen...>, Next, Rest...> : SplitResult<std::tuple<
 /// A kernel's name and signature, on which host and device agree. Declare it once, as a constant:
 ///
 ///     inline constexpr Kernel<float, In<float>, InOut<float>> saxpy{"demo.saxpy"};
+///
+/// It is hidden from the dynamic linker, which would give two plugins one constant if they chose the same C++ name.
 template <class... Parameters>
-struct Kernel {
+struct [[gnu::visibility("hidden")]] Kernel {
   static_assert(sizeof...(Parameters) <= detail::max_parameters);
   using Callable = detail::SplitResult<std::tuple<>, Parameters...>;
   static constexpr std::array<detail::Parameter, sizeof...(Parameters)> parameters{

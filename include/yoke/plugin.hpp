@@ -8,6 +8,7 @@
 #include <string>
 
 #include "yoke/registry.hpp"
+#include "yoke/team.hpp"
 
 /// What a plugin's one entry point, `yoke_plugin`, returns. The version comes first in every release.
 struct YokePlugin {

@@ -55,6 +55,11 @@ class Queue {
     }
   }
 
+  template <class... Parameters, class... Arguments>
+  auto run(const Kernel<Parameters...>& kernel, Arguments&&... arguments) const {
+    return run(kernel(std::forward<Arguments>(arguments)...));
+  }
+
   /// Copies `source` to the host.
   template <Plain T>
   [[nodiscard]] Future<std::vector<T>> download(const Buffer<T>& source) const {

@@ -46,7 +46,7 @@ template <class Handle, class Make>
 yoke_status hand_out(Handle** handle, const Make& make) noexcept {
   return as_status([&] {
     *given(handle, "the place for the new handle") = nullptr;
-    *handle = new Handle(make());
+    *handle = std::make_unique<Handle>(make()).release();
   });
 }
 

@@ -4,12 +4,13 @@
 
 #include <ostream>
 
+#include "core/device_trace.hpp"
 #include "core/json_text.hpp"
 
 namespace yoke {
 namespace {
 
-double microseconds(Trace::Clock::duration duration) {
+double microseconds(detail::Clock::duration duration) {
   return std::chrono::duration<double, std::micro>(duration).count();
 }
 
@@ -25,29 +26,6 @@ void Trace::finish() {
   output_ = nullptr;
 }
 
-unsigned Trace::add_device(std::string_view name, std::span<const unsigned> core_numbers, DeviceKind kind) {
-  const std::scoped_lock guard(mutex_);
-  const unsigned device = ++devices_;
-  write(fmt::format(R"({{"ph":"M","name":"process_name","pid":{},"args":{{"name":"{}"}}}})", device,
-                    detail::json_text(name)));
-  for (std::size_t track = 0; track < core_numbers.size(); ++track) {
-    write(fmt::format(R"({{"ph":"M","name":"thread_name","pid":{},"tid":{},"args":{{"name":"{} {}"}}}})", device,
-                      track + 1, kind == DeviceKind::cpu ? "core" : "stream", core_numbers[track]));
-  }
-  return device;
-}
-
-void Trace::record(unsigned device, const Slice& slice) {
-  const std::string fields =
-      fmt::format(R"("ph":"X","name":"{}","pid":{},"ts":{:.3f},"dur":{:.3f},)"
-                  R"("args":{{"queued_us":{:.3f},"threads":{},"memory_bytes":{},"failed":{}}})",
-                  detail::json_text(slice.kernel), device, microseconds(slice.started - origin_),
-                  microseconds(slice.ended - slice.started), microseconds(slice.started - slice.submitted),
-                  slice.tracks.size(), slice.memory_bytes, slice.failed);
-  const std::scoped_lock guard(mutex_);
-  for (const unsigned track : slice.tracks) write(fmt::format(R"({{{},"tid":{}}})", fields, track + 1));
-}
-
 void Trace::write(std::string_view event) {
   if (!output_) return;
   try {
@@ -56,6 +34,30 @@ void Trace::write(std::string_view event) {
     output_ = nullptr;  // a worker has nobody to tell, and the stream's state shows it
   }
   empty_ = false;
+}
+
+detail::DeviceTrace::DeviceTrace(std::shared_ptr<Trace> trace, std::string_view name,
+                                 std::span<const unsigned> core_numbers, DeviceKind kind)
+    : trace_(std::move(trace)) {
+  const std::scoped_lock guard(trace_->mutex_);
+  number_ = ++trace_->devices_;
+  trace_->write(
+      fmt::format(R"({{"ph":"M","name":"process_name","pid":{},"args":{{"name":"{}"}}}})", number_, json_text(name)));
+  for (std::size_t track = 0; track < core_numbers.size(); ++track) {
+    trace_->write(fmt::format(R"({{"ph":"M","name":"thread_name","pid":{},"tid":{},"args":{{"name":"{} {}"}}}})",
+                              number_, track + 1, kind == DeviceKind::cpu ? "core" : "stream", core_numbers[track]));
+  }
+}
+
+void detail::DeviceTrace::record(const Slice& slice) const {
+  const std::string fields =
+      fmt::format(R"("ph":"X","name":"{}","pid":{},"ts":{:.3f},"dur":{:.3f},)"
+                  R"("args":{{"queued_us":{:.3f},"threads":{},"memory_bytes":{},"failed":{}}})",
+                  json_text(slice.kernel), number_, microseconds(slice.started - trace_->origin_),
+                  microseconds(slice.ended - slice.started), microseconds(slice.started - slice.submitted),
+                  slice.tracks.size(), slice.memory_bytes, slice.failed);
+  const std::scoped_lock guard(trace_->mutex_);
+  for (const unsigned track : slice.tracks) trace_->write(fmt::format(R"({{{},"tid":{}}})", fields, track + 1));
 }
 
 }  // namespace yoke

@@ -33,7 +33,7 @@ std::shared_ptr<detail::Backend> open_cpu(std::string name, std::span<const unsi
 
   const CgroupLimits limits = read_cgroup_limits();
   if (options.threads == 0) options.threads = core_budget(cores.empty() ? allowed.size() : cores.size(), limits);
-  if (options.memory_bytes == 0) options.memory_bytes = memory_budget(physical_memory_bytes(), limits);
+  if (options.memory_bytes == 0) options.memory_bytes = memory_budget(usable_memory_bytes(), limits);
   // Beyond any machine, and yet below every size that has overflowed.
   options.memory_bytes = std::min(options.memory_bytes, SIZE_MAX / 4);
   if (options.pinning != Pinning::none && cores.empty() && options.threads <= allowed.size()) cores = allowed;

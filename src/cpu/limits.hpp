@@ -14,7 +14,8 @@ struct CgroupLimits {
 /// The tightest limits of this process's cgroup (v1 or v2) and its ancestors. `root` holds `proc` and `sys`.
 CgroupLimits read_cgroup_limits(const std::filesystem::path& root = "/");
 
-std::size_t physical_memory_bytes();
+/// The machine's, or less under `ulimit -v` or `-d`.
+std::size_t usable_memory_bytes();
 
 // What a device takes unless its options say otherwise.
 

@@ -8,8 +8,8 @@
 #include "core/backend.hpp"
 #include "core/builtin_kernels.hpp"
 #include "core/event_state.hpp"
+#include "core/saturating.hpp"
 #include "yoke/grid/machine.hpp"
-#include "yoke/units.hpp"
 
 namespace yoke::grid::detail {
 namespace {
@@ -52,6 +52,8 @@ class InnerTeam final : public Team {
 class TeamDevice final : public core::Backend, public std::enable_shared_from_this<TeamDevice> {
  public:
   explicit TeamDevice(Team& team) : team_(team) { register_kernels(kernels_); }
+
+  bool belongs_to(const Team& team) const { return &team == &team_; }
 
   DeviceInfo info() const override { return {"cpu", "a task's team", team_.size(), team_.scratch().size()}; }
   DeviceStatus status() override { return {.memory_bytes = team_.scratch().size()}; }
@@ -121,8 +123,8 @@ class TeamDevice final : public core::Backend, public std::enable_shared_from_th
           std::min((end + core::cache_line_bytes - 1) / core::cache_line_bytes * core::cache_line_bytes, all.size());
     }
     if (bytes > all.size() - begin) {
-      throw OutOfMemory(fmt::format("{} do not fit what is left of the plan's scratch_bytes, {}", format_bytes(bytes),
-                                    format_bytes(all.size())));
+      throw OutOfMemory(fmt::format("the plan's scratch_bytes is {}, and must be at least {}", all.size(),
+                                    core::saturating_add(begin, bytes)));
     }
     taken_[begin] = begin + bytes;
     return all.subspan(begin, bytes);
@@ -163,6 +165,12 @@ class TeamDevice final : public core::Backend, public std::enable_shared_from_th
 
 }  // namespace
 
-Device device_within(Team& team) { return Device(std::make_shared<TeamDevice>(team)); }
+Device device_within(Team& team) {
+  // All machines of one task must share its scratch, and a kernel stays on its thread.
+  thread_local std::weak_ptr<TeamDevice> latest;
+  std::shared_ptr<TeamDevice> device = latest.lock();
+  if (!device || !device->belongs_to(team)) latest = device = std::make_shared<TeamDevice>(team);
+  return Device(device);
+}
 
 }  // namespace yoke::grid::detail

@@ -9,7 +9,6 @@
 #include <utility>
 
 #include "local/turn.hpp"
-#include "yoke/trace.hpp"
 
 namespace yoke::local {
 
@@ -29,16 +28,14 @@ Dispatcher::Dispatcher(std::unique_ptr<Engine> engine, const Layout& layout, con
                        std::string_view name)
     : engine_(std::move(engine)),
       intake_(options.queue_tasks, options.queue_bytes),
-      trace_(options.trace),
       pinned_cores_(layout.pinned_cores),
       scheduler_(layout.topology, options.memory_bytes, options.policy, options.pinning),
       workers_(options.threads, engine_->is_host(),
                [this](unsigned core, Workers::HasErrand has_errand) { return idle(core, has_errand); }) {
-  if (trace_) {
+  if (options.trace) {
     std::vector<unsigned> numbers(options.threads);
     std::iota(numbers.begin(), numbers.end(), 0U);
-    trace_device_ =
-        trace_->add_device(name, layout.pinned_cores.empty() ? numbers : layout.pinned_cores, engine_->kind());
+    trace_.emplace(options.trace, name, layout.pinned_cores.empty() ? numbers : layout.pinned_cores, engine_->kind());
   }
   workers_.start(layout.pinned_cores);
 }
@@ -209,8 +206,8 @@ void Dispatcher::record_times(LocalTask& task, const Execution& execution, Clock
   times.copying = whole - times.running;
   times.threads = task.threads;
   if (!trace_) return;
-  trace_->record(trace_device_, {task.kernel->name, scheduler_.placement().team(task.leader), task.submitted, started,
-                                 ended, task.demand.bytes_on(task.threads), execution.failure != nullptr});
+  trace_->record({task.kernel->name, scheduler_.placement().team(task.leader), task.submitted, started, ended,
+                  task.demand.bytes_on(task.threads), execution.failure != nullptr});
 }
 
 void Dispatcher::prepare_turn(bool hurried) const {

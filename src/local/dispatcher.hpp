@@ -4,6 +4,7 @@
 #include <memory>
 #include <span>
 
+#include "core/device_trace.hpp"
 #include "local/engine.hpp"
 #include "local/intake.hpp"
 #include "local/local_task.hpp"
@@ -82,8 +83,7 @@ class Dispatcher : public std::enable_shared_from_this<Dispatcher> {
   /// While every core is taken, a submitter need not look for one: the next task to end will see the arrivals.
   alignas(detail::cache_line_bytes) std::atomic<bool> saturated_{false};
   std::atomic<bool> flooded_{false};
-  std::shared_ptr<Trace> trace_;
-  unsigned trace_device_ = 0;
+  std::optional<detail::DeviceTrace> trace_;
   std::vector<unsigned> pinned_cores_;
   alignas(detail::cache_line_bytes) detail::BriefLock lock_;
   unsigned hurried_turns_ = 0;

@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <system_error>
+
 #include "core/affinity.hpp"
+#include "yoke/error.hpp"
 
 namespace yoke::local {
 
-void Workers::start(std::span<const unsigned> pinned_cores) {
+void Workers::start(std::span<const unsigned> pinned_cores) try {
   // A thread that is pinned itself must not crowd all the workers onto its own core.
   const std::vector<unsigned> allowed = detail::allowed_cores();
   const bool inherits_allowed = detail::cores_of_this_thread() == allowed;
@@ -19,6 +22,9 @@ void Workers::start(std::span<const unsigned> pinned_cores) {
       detail::confine_thread(thread, allowed);
     }
   }
+} catch (const std::system_error& error) {
+  throw IoError(fmt::format("cannot start thread {} of {}: {}; ask for fewer threads, or raise ulimit -v or -u",
+                            threads_.size() + 1, desks_.size(), error.what()));
 }
 
 void Workers::stop() {

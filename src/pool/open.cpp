@@ -87,7 +87,7 @@ DeviceOptions pool::dividing_memory(DeviceOptions options, std::span<const std::
   const std::size_t devices =
       processes * std::ranges::count_if(specs, [](const std::string& spec) { return spec.starts_with("cpu"); });
   if (options.memory_bytes == 0 && devices > 1) {
-    options.memory_bytes = cpu::memory_budget(cpu::physical_memory_bytes(), cpu::read_cgroup_limits()) / devices;
+    options.memory_bytes = cpu::memory_budget(cpu::usable_memory_bytes(), cpu::read_cgroup_limits()) / devices;
   }
   return options;
 }

@@ -1,6 +1,7 @@
 #include "remote/lobby.hpp"
 
 #include <fmt/format.h>
+#include <malloc.h>
 
 #include <algorithm>
 
@@ -54,8 +55,10 @@ void Lobby::attend(std::list<Guest>::iterator guest) {
   const std::shared_ptr<Session> session = std::move(guest->session);
   std::thread predecessor = std::exchange(last_ended_, std::move(guest->thread));
   guests_.erase(guest);
+  const bool was_last = guests_.empty();
   guest_left_.notify_all();
   guard.unlock();
+  if (was_last) malloc_trim(0);  // an idle server need not keep the heap of its busiest moment
   if (predecessor.joinable()) predecessor.join();
 }
 

@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/device_trace.hpp"
 #include "yoke/device.hpp"
-#include "yoke/trace.hpp"
 
 namespace yoke::remote {
 
@@ -17,10 +17,9 @@ class RemoteTrace {
   void record(std::string_view kernel, const TaskTimes& times, bool failed);
 
  private:
-  std::shared_ptr<Trace> trace_;
   std::vector<unsigned> tracks_;  // the one that has been free longest first
-  std::vector<Trace::Clock::time_point> free_since_;
-  unsigned device_ = 0;
+  std::vector<detail::Clock::time_point> free_since_;
+  detail::DeviceTrace trace_;
 };
 
 }  // namespace yoke::remote

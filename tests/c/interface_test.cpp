@@ -14,7 +14,7 @@ namespace {
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
-MATCHER_P2(FailsWith, status, message, "") {
+MATCHER_P2(fails_with, status, message, "") {
   *result_listener << yoke_message();
   return arg == status && ::testing::Value(std::string(yoke_message()), HasSubstr(message));
 }
@@ -129,22 +129,22 @@ TEST_P(CInterface, RefusesArgumentsThatDontFitTheKernel) {
       {nullptr, "the task is null"}};
   for (const auto& [task, message] : cases) {
     yoke_event* event = submit(device, yoke_task_new("test.nothing"));
-    EXPECT_THAT(yoke_submit(device, task, &event), FailsWith(YOKE_INVALID_ARGUMENT, message));
+    EXPECT_THAT(yoke_submit(device, task, &event), fails_with(YOKE_INVALID_ARGUMENT, message));
     EXPECT_EQ(event, nullptr);
   }
 }
 
 TEST_P(CInterface, TurnsEachFailureIntoAStatusAndAMessage) {
-  EXPECT_THAT(yoke_allocate(device, YOKE_INT32, mib, new_buffer()), FailsWith(YOKE_OUT_OF_MEMORY, "1 MiB"));
-  EXPECT_THAT(yoke_slice(upload({1}), 1, 1, new_buffer()), FailsWith(YOKE_INVALID_ARGUMENT, ""));
+  EXPECT_THAT(yoke_allocate(device, YOKE_INT32, mib, new_buffer()), fails_with(YOKE_OUT_OF_MEMORY, "1 MiB"));
+  EXPECT_THAT(yoke_slice(upload({1}), 1, 1, new_buffer()), fails_with(YOKE_INVALID_ARGUMENT, ""));
   EXPECT_THAT(yoke_read(device, upload({1}), YOKE_FLOAT32, std::array<float, 1>().data(), 1),
-              FailsWith(YOKE_INVALID_ARGUMENT, "1 of int32, and the other side 1 of float32"));
-  EXPECT_THAT(yoke_mark(device, new_event()), FailsWith(YOKE_INVALID_ARGUMENT, "only a stream"));
+              fails_with(YOKE_INVALID_ARGUMENT, "1 of int32, and the other side 1 of float32"));
+  EXPECT_THAT(yoke_mark(device, new_event()), fails_with(YOKE_INVALID_ARGUMENT, "only a stream"));
 
-  EXPECT_THAT(yoke_wait(submit(stream, yoke_task_new("test.fail"))), FailsWith(YOKE_TASK_FAILED, "on purpose"));
+  EXPECT_THAT(yoke_wait(submit(stream, yoke_task_new("test.fail"))), fails_with(YOKE_TASK_FAILED, "on purpose"));
   yoke_event** mark = new_event();
   ASSERT_EQ(yoke_mark(stream, mark), YOKE_OK);
-  EXPECT_THAT(yoke_wait(*mark), FailsWith(YOKE_TASK_FAILED, "test.fail"));
+  EXPECT_THAT(yoke_wait(*mark), fails_with(YOKE_TASK_FAILED, "test.fail"));
 
   yoke_buffer* spoilt = upload({7});
   EXPECT_EQ(yoke_wait(submit(device, task_on("test.fail_on", {upload({1}), spoilt}))), YOKE_TASK_FAILED);
@@ -219,22 +219,22 @@ TEST_F(CKernel, IsRefusedWithParametersThatCannotWork) {
   const auto add = [this](const std::vector<int>& codes) {
     return yoke_add_kernel(handle, "test.odd", codes.data(), codes.size(), nullptr, run, nullptr);
   };
-  EXPECT_THAT(add({parameters[1], parameters[0]}), FailsWith(YOKE_INVALID_ARGUMENT, "a result must come last"));
-  EXPECT_THAT(add({YOKE_STRUCT + 65}), FailsWith(YOKE_INVALID_ARGUMENT, "at most 64 bytes"));
-  EXPECT_THAT(add(std::vector(17, parameters[0])), FailsWith(YOKE_INVALID_ARGUMENT, "at most 16"));
-  EXPECT_THAT(add({YOKE_IN}), FailsWith(YOKE_INVALID_ARGUMENT, "stands for no type"));
-  EXPECT_THAT(add({YOKE_FLOAT32 - 3}), FailsWith(YOKE_INVALID_ARGUMENT, "stands for no type"));
-  EXPECT_THAT(add({-1}), FailsWith(YOKE_INVALID_ARGUMENT, "stands for no type"));
+  EXPECT_THAT(add({parameters[1], parameters[0]}), fails_with(YOKE_INVALID_ARGUMENT, "a result must come last"));
+  EXPECT_THAT(add({YOKE_STRUCT + 65}), fails_with(YOKE_INVALID_ARGUMENT, "at most 64 bytes"));
+  EXPECT_THAT(add(std::vector(17, parameters[0])), fails_with(YOKE_INVALID_ARGUMENT, "at most 16"));
+  EXPECT_THAT(add({YOKE_IN}), fails_with(YOKE_INVALID_ARGUMENT, "stands for no type"));
+  EXPECT_THAT(add({YOKE_FLOAT32 - 3}), fails_with(YOKE_INVALID_ARGUMENT, "stands for no type"));
+  EXPECT_THAT(add({-1}), fails_with(YOKE_INVALID_ARGUMENT, "stands for no type"));
 }
 
 TEST(COptions, NameWhatIsWrong) {
   yoke_options* options = nullptr;
   yoke_device* device = nullptr;
   ASSERT_EQ(yoke_options_new(&options), YOKE_OK);
-  EXPECT_THAT(yoke_options_set(options, "thread", 1), FailsWith(YOKE_INVALID_ARGUMENT, "'thread'"));
-  EXPECT_THAT(yoke_options_set_text(options, "policy", "lifo"), FailsWith(YOKE_INVALID_ARGUMENT, "'lifo'"));
-  EXPECT_THAT(yoke_load_plugin(yoke_options_kernels(options), "absent.so"), FailsWith(YOKE_IO_ERROR, "absent.so"));
-  EXPECT_THAT(yoke_open("gpu", options, &device), FailsWith(YOKE_INVALID_ARGUMENT, "gpu"));
+  EXPECT_THAT(yoke_options_set(options, "thread", 1), fails_with(YOKE_INVALID_ARGUMENT, "'thread'"));
+  EXPECT_THAT(yoke_options_set_text(options, "policy", "lifo"), fails_with(YOKE_INVALID_ARGUMENT, "'lifo'"));
+  EXPECT_THAT(yoke_load_plugin(yoke_options_kernels(options), "absent.so"), fails_with(YOKE_IO_ERROR, "absent.so"));
+  EXPECT_THAT(yoke_open("gpu", options, &device), fails_with(YOKE_INVALID_ARGUMENT, "gpu"));
   yoke_options_free(options);
 }
 

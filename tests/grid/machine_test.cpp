@@ -61,8 +61,22 @@ TEST(GridInAKernel, TakesArraysFromItsScratchAndGivesThemBack) {
     return device.submit(closure(sum_twice, {1, 2, bytes, bytes_per_thread}).threads(2));
   };
   EXPECT_NO_THROW(with_room(8000, 64).wait());
-  EXPECT_THAT(waiting_for(with_room(7999, 64)), throws<OutOfMemory>("the plan's scratch_bytes,"));
+  EXPECT_THAT(waiting_for(with_room(7999, 64)), throws<OutOfMemory>("is 7999, and must be at least 8000"));
   EXPECT_THAT(waiting_for(with_room(8000, 0)), throws<OutOfMemory>("scratch_bytes_per_thread is 0"));
+}
+
+TEST(GridInAKernel, TwoMachinesShareTheScratch) {
+  const auto fill_two = [](Team& team) {
+    const auto filled = [&](int value) {
+      Array<int, 1> array(Layout<1>(Machine(team), {1}));
+      array.write(array.box(), std::array{value});
+      return array;
+    };
+    const std::array arrays{filled(1), filled(2)};
+    EXPECT_THAT(arrays[0].read(), ElementsAre(1));
+    EXPECT_THAT(arrays[1].read(), ElementsAre(2));
+  };
+  open().submit(closure(fill_two, {.scratch_bytes = 1024})).wait();
 }
 
 TEST(GridLoop, RefusesArraysThatLieElsewhere) {

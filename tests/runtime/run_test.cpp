@@ -12,6 +12,7 @@ Task<void> noting_thread(std::thread::id& thread) {
 TEST(QueueRun, ReturnsTheResultOrThrowsTheError) {
   const Device device = open_embedded({.threads = 1});
   EXPECT_THAT(device.run(test_kernels::keep_positive(std::vector{-1, 2})), ElementsAre(2));
+  EXPECT_THAT(device.run(test_kernels::keep_positive, std::vector{3, -4}), ElementsAre(3));
   EXPECT_THROW(device.run(test_kernels::fail()), TaskFailed);
   EXPECT_THROW(device.run(test_kernels::nothing().threads(2)), InvalidArgument);
 }

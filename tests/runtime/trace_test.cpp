@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "core/device_trace.hpp"
 #include "runtime/embedded.hpp"
 
 namespace yoke::testing {
@@ -82,7 +83,7 @@ TEST_F(Tracing, TasksThatEndAfterTheFinishAreLeftOut) {
 TEST_F(Tracing, OddNamesStayText) {
   const std::string odd = std::string("\"},{\\ {} \n\t\x01 µs 核 🧬 ") + '\0';
   const std::array tracks{0U};
-  trace->record(trace->add_device(odd, {}), {.kernel = odd, .tracks = tracks});
+  detail::DeviceTrace(trace, odd, {}).record({.kernel = odd, .tracks = tracks});
 
   EXPECT_THAT(names(), ElementsAre(odd));
   EXPECT_EQ(events("X").at(0).at("name"), odd);
@@ -91,7 +92,7 @@ TEST_F(Tracing, OddNamesStayText) {
 TEST_F(Tracing, BytesThatAreNotUtf8AreReplaced) {
   // A stray byte, a cut sequence, an overlong one, a surrogate, and one beyond Unicode.
   for (const char* name : {"a\xFFz", "a\xE6\xA0", "\xC0\xAF", "\xED\xA0\x80", "\xF4\x90\x80\x80"})
-    trace->add_device(name, {});
+    const detail::DeviceTrace device(trace, name, {});
   EXPECT_THAT(names(), ElementsAre("a�z", "a��", "��", "���", "����"));
 }
 

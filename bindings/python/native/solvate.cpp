@@ -32,7 +32,7 @@ solvate::Settings settings_of(const Keywords& keywords) {
   keywords.read("trajectory_steps", settings.trajectory_steps);
   keywords.read("warm_up", settings.warm_up_steps);
   keywords.read("frame_every", settings.frame_every);
-  keywords.read("split", settings.splits);
+  keywords.read("split", settings.split);
   return settings;
 }
 

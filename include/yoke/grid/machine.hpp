@@ -49,8 +49,8 @@ class Machine {
   explicit Machine(const MachineOptions& options = {});
   /// The pool's devices and weights, and no other rank. They need `register_kernels`.
   explicit Machine(const Pool& pool);
-  /// Inside a kernel, which is how a program of lambdas gets to run on a server. Arrays lie in the plan's
-  /// `scratch_bytes`, and must go before the kernel returns. Each call is done when it returns, or throws.
+  /// Inside a kernel, which is how a program of lambdas gets to run on a server. It takes over all of the team's
+  /// scratch, and it and its arrays must go before the kernel returns. Each call is done when it returns, or throws.
   explicit Machine(Team& team);
 
   unsigned rank() const;

@@ -124,6 +124,7 @@ class NpyField final : public Field {
   /// With z fastest, a plane is spread over the whole file.
   void pick_plane(std::int64_t z) {
     const std::size_t bytes = plane_.size() * size_.nz;
+    if (input_.surely_has(bytes)) whole_.reserve(bytes);  // otherwise it grows as far as the header proves true
     while (whole_.size() < bytes) {
       const std::size_t piece = std::min(bytes - whole_.size(), std::max(whole_.size(), std::size_t{1} << 20));
       whole_.reserve(whole_.size() + piece);

@@ -128,7 +128,7 @@ void for_identity(const Study& study, Visit visit) {
   visit("a warm-up of {} steps", settings.warm_up_steps);
   visit("a frame every {} moves", settings.frame_every);
   visit("the other precision", static_cast<std::uint64_t>(settings.precision));
-  visit(settings.splits ? "whole trajectories" : "split steps", static_cast<std::uint64_t>(settings.splits));
+  visit(settings.split ? "whole trajectories" : "split steps", static_cast<std::uint64_t>(settings.split));
 }
 
 /// `ChainType` is const for a writer.

@@ -29,11 +29,11 @@ Seat::Seat(const Study& study, const Device& device, ResidentTables tables, cons
       stream_(device.stream()),
       tables_(std::move(tables)),
       positions_(device.upload(laid_out(study.tables.shape, droplet))) {
-  if (study.settings.splits) flight_ = device.allocate<double>(kernels::Flight::size_for(study.tables.shape));
+  if (study.settings.split) flight_ = device.allocate<double>(kernels::Flight::size_for(study.tables.shape));
 }
 
 void Seat::run(Leg& leg, const std::atomic<bool>& stop) const {
-  study_.settings.splits ? run_split(leg, stop) : run_whole(leg, stop);
+  study_.settings.split ? run_split(leg, stop) : run_whole(leg, stop);
 }
 
 /// The device decides on each move, so all are submitted at once and the host wakes only at the end.

@@ -19,6 +19,10 @@ void check_range(std::string_view what, Number given, double least, double most)
 
 Settings completed(Settings settings, std::size_t conformers) {
   if (conformers == 0) throw InvalidArgument("there is no conformer to sample");
+  if (settings.chains == 0 && conformers > max_chains) {
+    throw InvalidArgument(
+        fmt::format("there are {} conformers, and a run takes {}; split them up", conformers, max_chains));
+  }
   if (settings.chains == 0) settings.chains = std::min(4 * conformers, max_chains);
   check_range("the number of waters", settings.waters, 0, max_waters);
   check_range("the number of chains", settings.chains, 1, max_chains);

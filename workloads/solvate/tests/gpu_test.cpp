@@ -31,13 +31,13 @@ TEST_F(GpuSolvate, GivesTheValuesOfOpenMm) {
 
 TEST_F(GpuSolvate, SamplesAsTheCpuDoes) {
   const ScratchFolder folder;
-  for (const bool splits : {false, true}) {
+  for (const bool split : {false, true}) {
     const Settings settings{.waters = 3,
                             .chains = 2,
                             .trajectory_steps = 3,
                             .warm_up_steps = 50,
                             .precision = Precision::full,
-                            .splits = splits};
+                            .split = split};
     Sampler on_cpu(butanol(), butanol_conformers(), settings);
     on_cpu.run(simd_device(), {1});
     Sampler on_gpu(butanol(), butanol_conformers(), settings);

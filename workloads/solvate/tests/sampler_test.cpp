@@ -59,9 +59,9 @@ TEST(SolvateSampler, BoltzmannFactorOfADropletIsOne) {
 
 TEST(SolvateSampler, GivesTheSameBitsOnAnyDevices) {
   const PrivateServer server("unix", simd_device(2));
-  for (const bool splits : {false, true}) {
+  for (const bool split : {false, true}) {
     Settings settings = tiny_droplets;
-    settings.splits = splits;
+    settings.split = split;
     const std::string alone = state_of(sampled(settings, {500}));
     EXPECT_EQ(state_of(sampled(settings, {500}, Pool({{simd_device(2)}, {server.connect()}, {simd_device()}}))), alone);
     ++settings.seed;
@@ -77,7 +77,7 @@ TEST(SolvateSampler, SplitStepsFollowWholeTrajectories) {
     settings.precision = Precision::full;
     settings.time_step = 1.5;
     const Averages whole = sampled(settings, {200}).report({200}).overall;
-    settings.splits = true;
+    settings.split = true;
     const Averages split = sampled(settings, {200}).report({200}).overall;
     EXPECT_LT(whole.accepted_moves, whole.moves);
     EXPECT_EQ(split.accepted_moves, whole.accepted_moves);
@@ -165,6 +165,11 @@ TEST(SolvateRotors, KnowSymmetricGroups) {
     if (atoms[2] > 5) outside_the_ring.push_back(fmt::format("{}-{} x{}", atoms[1], atoms[2], symmetry));
   }
   EXPECT_THAT(outside_the_ring, ElementsAre("3-10 x2"));
+}
+
+TEST(SolvateSampler, RefusesMoreConformersThanChainsCanTake) {
+  const std::vector conformers(max_chains + 1, butanol_conformers()[0]);
+  EXPECT_THAT([&] { Sampler(butanol(), conformers); }, throws<InvalidArgument>("4097 conformers", "split"));
 }
 
 }  // namespace

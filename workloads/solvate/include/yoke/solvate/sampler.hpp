@@ -32,7 +32,7 @@ struct Settings {
   std::int64_t frame_every = 20;
   Precision precision = Precision::single;  ///< As in `EnergyOptions`.
   /// Makes each step a task, with the solute's own forces and motion on the host.
-  bool splits = false;
+  bool split = false;
 };
 
 /// When to stop. A run may be resumed with another.

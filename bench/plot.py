@@ -1,0 +1,72 @@
+"""Draws the plots of docs/performance.md from the figures of `make bench`. Usage: plot.py BENCH_JSON FOLDER"""
+
+import json
+import re
+import sys
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import matplotlib.pyplot as plt
+
+
+@dataclass
+class Plot:
+    """`pattern` finds a panel, a line and x in "HEADING: NAME" of each figure of one benchmark."""
+
+    benchmark: str
+    pattern: str
+    x_label: str
+    y_label: str
+    y_scale: str = "linear"
+
+
+PLOTS = {
+    "chains": Plot(
+        "offload", r": (?P<panel>\d+ waters), (?P<x>\d+) chains, (?P<line>.*)", "chains", "G interactions a second"
+    ),
+    "sent": Plot(
+        "crowds",
+        r"--(?P<panel>size \d+) --sent (?P<x>\d+) --clients 4(?: --(?P<line>processes))?",
+        "% sent with each call",
+        "GFLOP/s",
+    ),
+    "tiles": Plot(
+        "tiles", r"One pair of (?P<x>\d+).*: (?P<panel>team of \d+), (?P<line>.*)", "bases in each", "ms", "log"
+    ),
+}
+
+
+def draw(plot: Plot, figures: list[dict[str, Any]], path: Path) -> None:
+    panels: dict[str, dict[str, list[tuple[str, float]]]] = defaultdict(lambda: defaultdict(list))
+    for figure in figures:
+        found = re.search(plot.pattern, f"{figure['heading']}: {figure['name']}")
+        if found and figure["benchmark"] == plot.benchmark:
+            panels[found["panel"]][found["line"] or "threads"].append((found["x"], figure["value"]))
+    if not panels:
+        print(f"{path} stays as it is: the benchmark '{plot.benchmark}' was not run", file=sys.stderr)
+        return
+    canvas, rows = plt.subplots(1, len(panels), figsize=(10, 3), sharey=True, squeeze=False, layout="constrained")
+    for axes, (title, lines) in zip(rows[0], panels.items(), strict=True):
+        for label, points in lines.items():
+            axes.plot(*zip(*points, strict=True), marker="o", markersize=4, label=label)
+        axes.set(title=title, xlabel=plot.x_label, yscale=plot.y_scale)
+        axes.grid(alpha=0.3)
+    rows[0][0].set(ylabel=plot.y_label, ylim=(0 if plot.y_scale == "linear" else None, None))
+    canvas.legend(*rows[0][0].get_legend_handles_labels(), loc="outside right center", frameon=False)
+    canvas.savefig(path, metadata={"Date": None, "Creator": None})
+
+
+def main() -> None:
+    report, folder = map(Path, sys.argv[1:])
+    plt.rcParams.update(
+        {"svg.fonttype": "none", "svg.hashsalt": "yoke"}
+    )  # small files, which change only with the data
+    folder.mkdir(exist_ok=True)
+    for name, plot in PLOTS.items():
+        draw(plot, json.loads(report.read_text())["figures"], folder / f"{name}.svg")
+
+
+if __name__ == "__main__":
+    main()

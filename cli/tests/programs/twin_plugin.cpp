@@ -1,0 +1,11 @@
+// Another kernel under the same C++ name as in plugin.cpp.
+
+#include "yoke/plugin.hpp"
+
+namespace yoke::testing {
+inline constexpr Kernel<> hold{"twin.hold"};
+}
+
+YOKE_PLUGIN(registry) {
+  registry.add(yoke::testing::hold, {.cpu = [](yoke::Team& /*team*/) {}});
+}
