@@ -3,9 +3,13 @@
 #include <fmt/format.h>
 #include <fmt/os.h>
 #include <hwy/targets.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
+#include <fstream>
 #include <iostream>
 #include <nlohmann/json.hpp>
 #include <vector>
@@ -61,6 +65,25 @@ nlohmann::ordered_json json_of(std::string_view benchmark, const Entry& entry) {
   return fields;
 }
 
+constexpr const char* report_path = YOKE_PROGRAMS "/../bench.json";
+
+/// The peak memory of a program counts that of the process which started it, so none may inherit an earlier part's
+/// heap.
+void run_in_a_child(const Benchmark& benchmark, nlohmann::ordered_json report) {
+  std::fflush(stdout);
+  const pid_t child = fork();
+  if (child == 0) {
+    benchmark.run();
+    for (const Entry& entry : take_entries()) report["figures"].push_back(json_of(benchmark.name, entry));
+    fmt::output_file(report_path).print("{}\n", report.dump(1));
+    std::exit(0);  // NOLINT(concurrency-mt-unsafe): as when `main` returns
+  }
+  int status = -1;
+  if (child < 0 || waitpid(child, &status, 0) != child || status != 0) {
+    throw TaskFailed(fmt::format("the part '{}' has failed", benchmark.name));
+  }
+}
+
 void run_chosen(const std::vector<std::string_view>& names) {
   for (const std::string_view name : names) {
     if (std::ranges::find(benchmarks, name, &Benchmark::name) != benchmarks.end()) continue;
@@ -81,9 +104,8 @@ void run_chosen(const std::vector<std::string_view>& names) {
                                 {"sequences", sequences}};
   for (const Benchmark& benchmark : benchmarks) {
     if (!names.empty() && std::ranges::find(names, benchmark.name) == names.end()) continue;
-    benchmark.run();
-    for (const Entry& entry : take_entries()) report["figures"].push_back(json_of(benchmark.name, entry));
-    fmt::output_file(YOKE_PROGRAMS "/../bench.json").print("{}\n", report.dump(1));
+    run_in_a_child(benchmark, report);
+    report = nlohmann::ordered_json::parse(std::ifstream(report_path));
   }
 }
 
