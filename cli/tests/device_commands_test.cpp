@@ -39,6 +39,11 @@ TEST_F(DeviceCommands, LatencyHasItsKeys) {
   EXPECT_GT(figures.at("tasks_per_second").get<double>(), 0);
 }
 
+TEST_F(DeviceCommands, ReportsAndTracesStateVersion1) {
+  EXPECT_EQ(json_of("yoke devices --json").at("version"), 1);
+  EXPECT_EQ(json_of("yoke npb mg -o /dev/null --trace t.json && cat t.json").at("otherData").at("version"), 1);
+}
+
 TEST_F(DeviceCommands, TheTraceHasASliceForEachTask) {
   const std::string record = ">r\n" + std::string(6000, 'A') + "\n";  // large enough to go alone
   folder.write("a.fa", record + record + record);
