@@ -19,7 +19,7 @@ else()
 endif()
 target_include_directories(yoke_cli PRIVATE .)
 target_compile_definitions(yoke_cli PRIVATE YOKE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(yoke_cli PRIVATE yoke_api CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json spdlog::spdlog)
+target_link_libraries(yoke_cli PRIVATE yoke_api yoke_text CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json spdlog::spdlog)
 # CLI11's headers dominate the time to compile, and nothing here is hot but what `yoke bench` times.
 set_target_properties(yoke_cli PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(yoke_cli PRIVATE -O1)

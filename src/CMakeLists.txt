@@ -12,11 +12,17 @@ target_compile_options(yoke_loop_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${
   $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-pass-failed>  # a body that does not vectorise is no mistake
   "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;--expt-relaxed-constexpr;-Xcompiler=${through_nvcc}>")
 
+set(view ${PROJECT_BINARY_DIR}/rooms/text/src)
+file(MAKE_DIRECTORY ${view})
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/text ${view}/text SYMBOLIC)
+add_library(yoke_text INTERFACE)
+target_include_directories(yoke_text INTERFACE ${view})
+
 yoke_add_room(core
   SOURCES affinity.cpp block.cpp buffer.cpp builtin_kernels.cpp c_status.cpp dependencies.cpp device.cpp directory.cpp
           event.cpp event_state.cpp failure.cpp fork.cpp json_text.cpp plugin.cpp queue.cpp recycler.cpp registry.cpp
           signature_text.cpp trace.cpp units.cpp waiting.cpp
-  USES yoke_api fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+  USES yoke_api yoke_text fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 yoke_add_room(scheduler
   SOURCES placement.cpp rotation.cpp scheduler.cpp waiting_list.cpp
   USES yoke_core)

@@ -17,6 +17,6 @@ if(YOKE_SANITIZE MATCHES "address")
   list(APPEND YOKE_SIMD_OPTIONS -march=native -DHWY_COMPILE_ONLY_STATIC)
 endif()
 
-foreach(folder files ${YOKE_WORKLOADS})
+foreach(folder common ${YOKE_WORKLOADS})
   add_subdirectory(${folder})
 endforeach()

@@ -69,9 +69,9 @@ class Backend {
   /// Only a device in this process can be exported.
   virtual bool exportable() const { return false; }
   /// The quota lies within the device's budget.
-  virtual std::shared_ptr<Tenant> admit(const Quota& /*quota*/) { return nullptr; }
+  virtual std::shared_ptr<Tenant> add_tenant(const Quota& /*quota*/) { return nullptr; }
 
-  Birthplace birthplace;
+  ForkGuard fork_guard;
 };
 
 }  // namespace yoke::detail

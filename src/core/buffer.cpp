@@ -8,7 +8,7 @@
 namespace yoke::detail {
 
 DeviceBytes slice(const DeviceBytes& whole, std::size_t first, std::size_t count, std::size_t element_bytes) {
-  if (whole.handle) whole.handle->owner()->birthplace.check();
+  if (whole.handle) whole.handle->owner()->fork_guard.check();
   const std::size_t size = whole.size / element_bytes;
   if (first > size || count > size - first) {
     throw InvalidArgument(
@@ -25,11 +25,11 @@ Loan::Loan()
 
 Loan::~Loan() {  // NOLINT(bugprone-exception-escape): if it cannot wait, it must not return
   token_.reset();
-  if (!returned_->birthplace.inherited()) returned_->wait_until(Clock::time_point::max());
+  if (!returned_->fork_guard.inherited()) returned_->wait_until(Clock::time_point::max());
 }
 
 std::shared_ptr<const void> Loan::token() const {
-  returned_->birthplace.check();
+  returned_->fork_guard.check();
   return token_;
 }
 

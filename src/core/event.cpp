@@ -7,7 +7,7 @@ namespace {
 
 detail::EventState& usable(const std::shared_ptr<detail::EventState>& state) {
   if (!state) throw InvalidOperation("this event has been moved from");
-  state->birthplace.check();
+  state->fork_guard.check();
   return *state;
 }
 

@@ -23,8 +23,8 @@ void run_callbacks(std::vector<std::function<void()>> callbacks) {
 
 }  // namespace
 
-void EventState::announce() {
-  bell_.ring();
+void EventState::notify() {
+  bell_.notify_all();
   std::vector<std::function<void()>> callbacks;
   {
     const std::scoped_lock guard(lock_);
@@ -37,7 +37,7 @@ bool EventState::wait_until(Clock::time_point deadline) {
   const auto done = [this] { return ended(); };
   if (done()) return true;
   if (begin_host_spin()) {
-    const std::shared_ptr<Inlet> source = inlet();
+    const std::shared_ptr<Poller> source = poller();
     const bool in_time = source ? source->watch_until(done) : spin_until(done);
     end_host_spin();
     if (in_time) return true;

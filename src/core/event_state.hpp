@@ -6,7 +6,7 @@
 
 #include "core/failure.hpp"
 #include "core/fork.hpp"
-#include "core/inlet.hpp"
+#include "core/poller.hpp"
 #include "core/waiting.hpp"
 #include "yoke/event.hpp"
 
@@ -23,12 +23,12 @@ class EventState {
     ended_.store(true);
   }
   /// Then wakes the waiters and runs the callbacks. No lock may be held.
-  void announce();
+  void notify();
 
   /// Both steps.
   void end(FailurePtr failure) {
     mark_ended(std::move(failure));
-    announce();
+    notify();
   }
 
   bool ended() const { return ended_.load(); }
@@ -41,21 +41,21 @@ class EventState {
   const FailurePtr& failure() const { return failure_; }
   TaskTimes& times() { return times_; }
 
-  Birthplace birthplace;
+  ForkGuard fork_guard;
 
  protected:
   /// What a waiter can read to learn of the end sooner.
-  virtual std::shared_ptr<Inlet> inlet() const { return nullptr; }
-  /// While this is held and the event has not ended, `announce` cannot have returned.
-  BriefLock& announcement_lock() { return lock_; }
+  virtual std::shared_ptr<Poller> poller() const { return nullptr; }
+  /// While this is held and the event has not ended, `notify` cannot have returned.
+  SpinLock& notify_lock() { return lock_; }
 
  private:
   std::atomic<bool> ended_{false};
   FailurePtr failure_;
   // Waiters poll the line above, so what a worker writes before the end lies on another.
   alignas(cache_line_bytes) TaskTimes times_;
-  Bell bell_;
-  BriefLock lock_;
+  EventCount bell_;
+  SpinLock lock_;
   std::vector<std::function<void()>> callbacks_;
 };
 

@@ -18,13 +18,13 @@ void enter_child() {
 
 }  // namespace
 
-Birthplace::Birthplace() : generation_(fork_generation) {
+ForkGuard::ForkGuard() : generation_(fork_generation) {
   [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, enter_child);
 }
 
-bool Birthplace::inherited() const { return generation_ != fork_generation; }
+bool ForkGuard::inherited() const { return generation_ != fork_generation; }
 
-void Birthplace::check() const {
+void ForkGuard::check() const {
   if (inherited()) {
     throw InvalidOperation("this handle was inherited through fork and belongs to the parent; open a new device");
   }

@@ -4,9 +4,9 @@ namespace yoke::detail {
 
 /// Remembers the process that made a handle. The child of a `fork` has none of the parent's threads and may have
 /// inherited a held lock, so there the handle must touch nothing, not even to clean up.
-class Birthplace {
+class ForkGuard {
  public:
-  Birthplace();
+  ForkGuard();
 
   bool inherited() const;
   /// Throws `InvalidOperation` if `inherited()`.

@@ -17,7 +17,7 @@ namespace {
 /// Null if the buffer can be passed.
 const char* flaw_of(const DeviceBytes& buffer, const detail::Parameter& parameter, const detail::Backend& device) {
   if (!buffer.handle) return "that refers to nothing";
-  buffer.handle->owner()->birthplace.check();
+  buffer.handle->owner()->fork_guard.check();
   if (buffer.handle->owner().get() != &device) return "of another device; copy it here first";
   if (parameter.role != detail::Role::in && buffer.handle->read_only) return "that is published, and so read-only";
   return nullptr;
@@ -27,7 +27,7 @@ const char* flaw_of(const DeviceBytes& buffer, const detail::Parameter& paramete
 
 const std::shared_ptr<detail::Backend>& Queue::backend() const {
   if (!backend_) throw InvalidOperation("this device or stream has been moved from");
-  backend_->birthplace.check();
+  backend_->fork_guard.check();
   return backend_;
 }
 

@@ -35,7 +35,7 @@ class Tenant {
   virtual void change_backlog(std::ptrdiff_t bytes) = 0;
 
   /// Its tasks and buffers that the device still holds. A cancelled task stays until those before it have ended.
-  virtual std::size_t holdings() const = 0;
+  virtual std::size_t live_objects() const = 0;
   /// Describes the tenant, given its `tasks`.
   virtual ClientStatus status(std::span<const std::shared_ptr<EventState>> tasks) = 0;
 };

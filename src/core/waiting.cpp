@@ -26,7 +26,7 @@ int process_cores() {
 
 }  // namespace
 
-bool Bell::sleep(std::uint32_t seen, Clock::time_point deadline) {
+bool EventCount::sleep(std::uint32_t seen, Clock::time_point deadline) {
   const std::chrono::nanoseconds::rep since_boot = std::chrono::nanoseconds(deadline.time_since_epoch()).count();
   const timespec until{.tv_sec = since_boot / std::nano::den, .tv_nsec = since_boot % std::nano::den};
   const timespec* limit = deadline == Clock::time_point::max() ? nullptr : &until;
@@ -34,9 +34,9 @@ bool Bell::sleep(std::uint32_t seen, Clock::time_point deadline) {
          errno != ETIMEDOUT;
 }
 
-void Bell::wake_all() { syscall(SYS_futex, &state_, FUTEX_WAKE_PRIVATE, INT_MAX); }
+void EventCount::wake_all() { syscall(SYS_futex, &state_, FUTEX_WAKE_PRIVATE, INT_MAX); }
 
-void BriefLock::lock_contended() {
+void SpinLock::lock_contended() {
   const auto acquire = [this] { return !held_.load() && !held_.exchange(true); };
   for (int pauses = 2; pauses <= 512 && process_cores() > 1; pauses *= 2) {
     for (int i = 0; i < pauses; ++i) relax();

@@ -46,8 +46,8 @@ bool spin_until(const Done& done) {
 }
 
 /// Lets threads sleep until a condition holds. The condition must be made of sequentially consistent atomics, and
-/// whoever makes it true then calls `ring`, which costs one load if nobody sleeps.
-class Bell {
+/// whoever makes it true then calls `notify_all`, which costs one load if nobody sleeps.
+class EventCount {
  public:
   /// Returns `done()`, which is false only past the deadline.
   template <class Done>
@@ -59,7 +59,7 @@ class Bell {
     }
   }
 
-  void ring() {
+  void notify_all() {
     // Adding one clears the flag and starts a new round, which turns away anyone about to sleep on the old one.
     std::uint32_t seen = state_.load();
     if ((seen & has_sleepers) != 0 && state_.compare_exchange_strong(seen, seen + 1)) wake_all();
@@ -77,14 +77,14 @@ class Bell {
 
 /// A lock for sections of well under a microsecond. A loser backs off rather than fight for the cache line, and sleeps
 /// if the holder seems to have lost its core.
-class BriefLock {
+class SpinLock {
  public:
   void lock() {
     if (held_.exchange(true)) lock_contended();
   }
   void unlock() {
     held_.store(false);
-    released_.ring();
+    released_.notify_all();
   }
   bool held() const { return held_.load(std::memory_order_relaxed); }
 
@@ -92,7 +92,7 @@ class BriefLock {
   void lock_contended();
 
   std::atomic<bool> held_{false};
-  Bell released_;
+  EventCount released_;
 };
 
 // The census of this process's threads that want a core for yoke's sake.

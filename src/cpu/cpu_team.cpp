@@ -83,8 +83,8 @@ void CpuTeam::run(unsigned core) {
   }
   // The leader may return, and the team vanish, as soon as the count falls.
   local::Workers& workers = workers_;
-  detail::Bell& bell = bell_;
-  if (--busy_members_ == 0) bell.ring();
+  detail::EventCount& bell = bell_;
+  if (--busy_members_ == 0) bell.notify_all();
   workers.linger(core);
 }
 
@@ -93,7 +93,7 @@ void CpuTeam::run_body(unsigned member) {
     (*body_)(member);
   } catch (...) {
     if (!failed_.exchange(true)) error_ = std::current_exception();
-    bell_.ring();
+    bell_.notify_all();
   }
 }
 
@@ -103,7 +103,7 @@ void CpuTeam::barrier() {
   if (++at_barrier_ == size()) {
     at_barrier_ = 0;
     ++barriers_passed_;
-    bell_.ring();
+    bell_.notify_all();
   } else {
     wait_for_members([&] { return barriers_passed_.load() != passed; });
   }
@@ -132,7 +132,7 @@ void CpuTeam::wavefront(std::size_t rows, detail::FunctionRef<IndexRange(std::si
     };
     const auto publish = [&](std::size_t tiles) {
       progress[member].tiles = tiles;
-      bell_.ring();
+      bell_.notify_all();
     };
     for (std::size_t row = member; row < rows; row += size()) {
       const IndexRange range = columns(row);

@@ -42,7 +42,7 @@ class CpuTeam final : public Team, private local::Errand {
   std::span<const unsigned> cores_;
   const Plan& plan_;
   const std::atomic<bool>& cancelled_;
-  detail::Bell& bell_;
+  detail::EventCount& bell_;
   detail::Block scratch_;
 
   const detail::FunctionRef<void(unsigned)>* body_ = nullptr;

@@ -10,10 +10,10 @@
 
 #include "core/affinity.hpp"
 #include "core/failure.hpp"
-#include "core/parse_number.hpp"
 #include "grid/site.hpp"
 #include "grid/team_device.hpp"
 #include "pool/rank_devices.hpp"
+#include "text/numbers.hpp"
 #include "yoke/grid/array.hpp"
 
 namespace yoke::grid {
@@ -37,7 +37,7 @@ std::vector<double> rank_weights_of_environment() {
   std::ranges::replace(list, ',', ' ');
   std::vector<double> weights;
   for (const std::string& word : words_of(list)) {
-    const std::optional<double> weight = yoke::detail::parse_number<double>(word);
+    const std::optional<double> weight = parse_number<double>(word);
     if (!weight) throw InvalidArgument(fmt::format("YOKE_RANK_WEIGHTS: '{}' is not a number", word));
     weights.push_back(*weight);
   }

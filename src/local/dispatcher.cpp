@@ -46,13 +46,13 @@ void Dispatcher::take_arrivals(Turn& turn) {
 
 void Dispatcher::follow_up(Turn& turn) {
   while (LocalTask* task = turn.launched.pop()) workers_.post(task->leader, *task);
-  for (const auto& answer : turn.answered) answer->announce();
+  for (const auto& answer : turn.answered) answer->notify();
   LocalTask* task = turn.retired.pop();
   if (task) intake_.wake_submitters();
   for (; task != nullptr; task = turn.retired.pop()) {
     const std::shared_ptr<LocalTask> last_hold = std::move(task->self);
-    if (task->announced_early) continue;
-    task->announce();
+    if (task->notified_early) continue;
+    task->notify();
     if (task->threads > 0) continue;  // it ran, and has cleared its payload
     const detail::NonBlockingScope scope;
     task->payload.clear();
@@ -226,7 +226,7 @@ void Dispatcher::retire(LocalTask& task, Turn& turn) {
   task.stage = Stage::retired;
   release_buffers(task);
   intake_.leave(task.carried_bytes);
-  if (!task.announced_early) {
+  if (!task.notified_early) {
     // A pool reruns what fails with `DeviceLost`, but not what is skipped.
     if (task.doom && task.doom->inherited && engine_->loss()) task.doom = engine_->loss();
     if (task.threads == 0) task.times().queued = Clock::now() - task.submitted;
@@ -251,7 +251,7 @@ bool Dispatcher::cancel(LocalTask& task) {
     task.stop_requested = true;
     if (task.stage == Stage::running) engine_->interrupt(task.leader);
     if (task.ended() || task.stage == Stage::running || task.stage == Stage::retired) return;
-    stopped = task.announced_early = true;
+    stopped = task.notified_early = true;
     task.doom = detail::make_failure(ErrorCode::cancelled, fmt::format("{}: cancelled", task.kernel->name));
     task.times().queued = Clock::now() - task.submitted;
     task.mark_ended(task.doom);
@@ -263,7 +263,7 @@ bool Dispatcher::cancel(LocalTask& task) {
     }
   });
   if (!stopped) return false;
-  task.announce();
+  task.notify();
   const detail::NonBlockingScope scope;  // a closure may hold the device's last handle
   payload.clear();
   return true;
@@ -279,7 +279,7 @@ bool Dispatcher::idle(unsigned core, Workers::HasErrand has_errand) {
     LocalTask::prefetch(arrival);
     return arrival != nullptr || has_errand();
   };
-  const std::shared_ptr<detail::Inlet> client = std::exchange(detail::promising_inlet, {}).lock();
+  const std::shared_ptr<detail::Poller> client = std::exchange(detail::preferred_poller, {}).lock();
   const bool roused = client ? client->watch_until(has_work) : detail::spin_until(has_work);
   intake_.stop_watching();
   if (!intake_.newest_arrival()) return roused;

@@ -85,7 +85,7 @@ class Dispatcher : public std::enable_shared_from_this<Dispatcher> {
   std::atomic<bool> flooded_{false};
   std::optional<detail::DeviceTrace> trace_;
   std::vector<unsigned> pinned_cores_;
-  alignas(detail::cache_line_bytes) detail::BriefLock lock_;
+  alignas(detail::cache_line_bytes) detail::SpinLock lock_;
   unsigned hurried_turns_ = 0;
   std::uint64_t submissions_ = 0;
   scheduler::Scheduler scheduler_;

@@ -85,7 +85,7 @@ class Engine {
  private:
   DeviceKind kind_;
   std::atomic<bool> lost_{false};
-  detail::BriefLock loss_lock_;
+  detail::SpinLock loss_lock_;
   detail::FailurePtr loss_;
 };
 

@@ -13,7 +13,7 @@ class LocalBuffer final : public detail::BufferHandle {
         dispatcher_(dispatcher),
         allocation_(dispatcher.request_buffer(bytes, account)) {}
   ~LocalBuffer() override {
-    if (!owner()->birthplace.inherited()) dispatcher_.drop_handle(allocation_);
+    if (!owner()->fork_guard.inherited()) dispatcher_.drop_handle(allocation_);
   }
 
   Allocation& allocation() const { return allocation_; }
@@ -38,7 +38,7 @@ class LocalStreamHandle final : public detail::StreamHandle {
  public:
   explicit LocalStreamHandle(std::shared_ptr<Dispatcher> dispatcher) : dispatcher_(std::move(dispatcher)) {}
   ~LocalStreamHandle() override {
-    if (!birthplace_.inherited()) dispatcher_->close_stream(stream_);
+    if (!fork_guard_.inherited()) dispatcher_->close_stream(stream_);
   }
 
   LocalStream& stream() { return stream_; }
@@ -46,7 +46,7 @@ class LocalStreamHandle final : public detail::StreamHandle {
  private:
   LocalStream stream_;
   std::shared_ptr<Dispatcher> dispatcher_;
-  detail::Birthplace birthplace_;
+  detail::ForkGuard fork_guard_;
 };
 
 }  // namespace yoke::local

@@ -47,8 +47,8 @@ void Intake::leave(std::size_t bytes) {
 }
 
 void Intake::wake_submitters() {
-  left_.task_left.ring();
-  if (left_.tasks >= left_.tasks_for_relief) left_.relief.ring();
+  left_.task_left.notify_all();
+  if (left_.tasks >= left_.tasks_for_relief) left_.relief.notify_all();
 }
 
 void Intake::wait_until_empty() {

@@ -46,7 +46,7 @@ class Intake {
 
   // Each side counts on cache lines of its own, and submitters read the other only when the queue seems full.
   struct alignas(2 * detail::cache_line_bytes) Entered {
-    detail::BriefLock lock;
+    detail::SpinLock lock;
     Load total;
     Load known_left;
   };
@@ -55,8 +55,8 @@ class Intake {
     std::atomic<std::size_t> bytes{0};
     /// Submitters that found the queue full sleep on the first bell until this many tasks have left.
     std::atomic<std::size_t> tasks_for_relief{0};
-    detail::Bell relief;
-    detail::Bell task_left;
+    detail::EventCount relief;
+    detail::EventCount task_left;
   };
   struct alignas(2 * detail::cache_line_bytes) Door {
     std::atomic<LocalTask*> newest{nullptr};

@@ -39,7 +39,7 @@ class LocalDevice final : public detail::Backend, public std::enable_shared_from
 
   ~LocalDevice() override {
     auto close = [dispatcher = std::move(dispatcher_), kernels = std::move(kernels_)] { dispatcher->close(); };
-    if (birthplace.inherited()) {
+    if (fork_guard.inherited()) {
       abandon(std::move(close));  // its threads don't exist here
     } else if (detail::NonBlockingScope::active()) {
       std::thread(std::move(close)).detach();  // a worker cannot wait for itself
@@ -90,7 +90,7 @@ class LocalDevice final : public detail::Backend, public std::enable_shared_from
   }
 
   bool exportable() const override { return true; }
-  std::shared_ptr<detail::Tenant> admit(const detail::Quota& quota) override;
+  std::shared_ptr<detail::Tenant> add_tenant(const detail::Quota& quota) override;
 
  private:
   friend class LocalTenant;
@@ -135,7 +135,7 @@ class LocalDevice final : public detail::Backend, public std::enable_shared_from
       task.doom = detail::current_failure(call.signature.name);
       task.payload.clear();
       task.carried_bytes = 0;
-      task.announced_early = true;
+      task.notified_early = true;
       task.mark_ended(task.doom);
     }
   }
@@ -174,7 +174,7 @@ class LocalTenant final : public detail::Tenant {
   }
 
   void change_backlog(std::ptrdiff_t bytes) override { dispatcher_.change_backlog(account_, bytes); }
-  std::size_t holdings() const override { return account_.holders - 1; }
+  std::size_t live_objects() const override { return account_.holders - 1; }
   ClientStatus status(std::span<const std::shared_ptr<detail::EventState>> tasks) override {
     return dispatcher_.status(account_, tasks);
   }
@@ -185,7 +185,7 @@ class LocalTenant final : public detail::Tenant {
   Account& account_;
 };
 
-std::shared_ptr<detail::Tenant> LocalDevice::admit(const detail::Quota& quota) {
+std::shared_ptr<detail::Tenant> LocalDevice::add_tenant(const detail::Quota& quota) {
   return std::make_shared<LocalTenant>(shared_from_this(), quota);
 }
 

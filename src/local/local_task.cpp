@@ -15,7 +15,7 @@ bool LocalTask::cancel() {
   std::shared_ptr<Dispatcher> owner;
   {
     // Whoever announces the end keeps the dispatcher alive until then. Afterwards it may be gone.
-    const std::scoped_lock guard(announcement_lock());
+    const std::scoped_lock guard(notify_lock());
     if (ended()) return false;
     owner = dispatcher.shared_from_this();
   }

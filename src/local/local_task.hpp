@@ -96,7 +96,7 @@ struct LocalTask final : detail::EventState, detail::Node, scheduler::Job, Erran
   Dispatcher& dispatcher;
   LocalTask* next = nullptr;  // in the intake, and later in one of the dispatcher's lists
   Stage stage = Stage::blocked;
-  bool announced_early = false;
+  bool notified_early = false;
   std::atomic<bool> stop_requested{false};
   std::shared_ptr<LocalTask> self;                // until it retires
   LocalStream* stream = nullptr;                  // until another task follows it there

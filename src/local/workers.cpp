@@ -29,14 +29,14 @@ void Workers::start(std::span<const unsigned> pinned_cores) try {
 
 void Workers::stop() {
   stopping_ = true;
-  for (Desk& desk : desks_) desk.bell.ring();
+  for (Desk& desk : desks_) desk.bell.notify_all();
   for (std::thread& thread : threads_) thread.join();
   threads_.clear();
 }
 
 void Workers::post(unsigned core, Errand& errand) {
   desks_[core].errand = &errand;
-  desks_[core].bell.ring();
+  desks_[core].bell.notify_all();
 }
 
 void Workers::linger(unsigned core) const {

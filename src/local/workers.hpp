@@ -46,13 +46,13 @@ class Workers {
   /// Spins briefly, for a worker that expects more from its team.
   void linger(unsigned core) const;
   /// For the members of the team that `leader` leads. It outlives the team, so the last to leave can still ring it.
-  detail::Bell& team_bell(unsigned leader) { return desks_[leader].team_bell; }
+  detail::EventCount& team_bell(unsigned leader) { return desks_[leader].team_bell; }
 
  private:
-  struct alignas(detail::cache_line_bytes) TeamBell : detail::Bell {};
+  struct alignas(detail::cache_line_bytes) TeamBell : detail::EventCount {};
   struct alignas(detail::cache_line_bytes) Desk {
     std::atomic<Errand*> errand{nullptr};
-    detail::Bell bell;
+    detail::EventCount bell;
     TeamBell team_bell;
   };
 

@@ -182,7 +182,7 @@ void Courier::end(Parcel& parcel, detail::FailurePtr failure, std::unique_lock<s
   has_room_.notify_one();
   guard.unlock();
 
-  parcel.announce();
+  parcel.notify();
   // Inside a callback, the user's callbacks are put off until it returns. As one more of them, this comes after theirs.
   parcel.on_end([self = shared_from_this(), last_hold] {
     last_hold->make = nullptr;

@@ -5,16 +5,14 @@
 #include <algorithm>
 #include <set>
 
-#include "core/parse_number.hpp"
 #include "cpu/cpu_device.hpp"
 #include "cpu/limits.hpp"
 #include "cuda/cuda_device.hpp"
 #include "remote/remote_device.hpp"
+#include "text/numbers.hpp"
 
 namespace yoke {
 namespace {
-
-using detail::parse_number;
 
 constexpr unsigned core_number_limit = 8192;
 

@@ -20,7 +20,7 @@ class PoolHandle {
   PoolHandle& operator=(const PoolHandle&) = delete;
 
   ~PoolHandle() {
-    if (birthplace_.inherited()) {
+    if (fork_guard_.inherited()) {
       std::ignore = thread_.release();  // it does not exist here, and its copy of the courier keeps that untouched
       return;
     }
@@ -33,12 +33,12 @@ class PoolHandle {
   }
 
   pool::Courier& courier() const {
-    birthplace_.check();
+    fork_guard_.check();
     return *courier_;
   }
 
  private:
-  Birthplace birthplace_;
+  ForkGuard fork_guard_;
   std::shared_ptr<pool::Courier> courier_;
   std::unique_ptr<std::thread> thread_;
 };

@@ -53,7 +53,7 @@ void Client::lose(const std::string& cause) {
   const auto requests = std::exchange(requests_, {});
   guard.unlock();
   for (const auto& [number, request] : requests) request->end(loss_);
-  announce(ended);
+  notify(ended);
 }
 
 detail::FailurePtr Client::loss() {
@@ -282,15 +282,15 @@ void Client::complete_if_whole(RemoteTask& task) {
     const std::scoped_lock guard(mutex_);
     tasks_.complete(task, ended);
   }
-  announce(ended);
+  notify(ended);
 }
 
-void Client::announce(const RemoteTasks& ended) {
+void Client::notify(const RemoteTasks& ended) {
   task_ended_.notify_all();
   const detail::NonBlockingScope scope;
   for (const std::shared_ptr<RemoteTask>& task : ended) {
     task->payload = {};
-    task->announce();
+    task->notify();
   }
 }
 

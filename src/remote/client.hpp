@@ -60,7 +60,7 @@ class Client final : public std::enable_shared_from_this<Client>, private wire::
   /// Returns once all of `contents` have been written.
   void upload(std::uint64_t buffer, std::span<const std::byte> contents);
 
-  std::shared_ptr<detail::Inlet> inlet() { return {shared_from_this(), &connection_}; }
+  std::shared_ptr<detail::Poller> poller() { return {shared_from_this(), &connection_}; }
 
  private:
   struct Request;
@@ -82,7 +82,7 @@ class Client final : public std::enable_shared_from_this<Client>, private wire::
   /// The task, which takes note of its report if it has not yet.
   std::shared_ptr<RemoteTask> reported_task(const wire::Done& done);
   void complete_if_whole(RemoteTask& task);
-  void announce(const RemoteTasks& ended);
+  void notify(const RemoteTasks& ended);
   void lose(const std::string& cause);
 
   DeviceOptions options_;

@@ -25,7 +25,7 @@ class RemoteHandle {
  private:
   std::weak_ptr<Client> client_;
   std::uint64_t number_;
-  detail::Birthplace birthplace_;
+  detail::ForkGuard fork_guard_;
 };
 
 struct RemoteBuffer final : detail::BufferHandle, RemoteHandle {

@@ -52,7 +52,7 @@ RemoteDevice::RemoteDevice(std::shared_ptr<Client> client)
 }
 
 RemoteDevice::~RemoteDevice() {
-  if (birthplace.inherited()) {
+  if (fork_guard.inherited()) {
     std::ignore = thread_.release();  // it does not exist here, and its copy of the client keeps that untouched
   } else if (detail::NonBlockingScope::active() && thread_->joinable()) {
     thread_->detach();

@@ -8,9 +8,9 @@
 
 namespace yoke::remote {
 
-std::shared_ptr<detail::Inlet> RemoteEvent::inlet() const {
+std::shared_ptr<detail::Poller> RemoteEvent::poller() const {
   const std::shared_ptr<Client> owner = client.lock();
-  return owner ? owner->inlet() : nullptr;
+  return owner ? owner->poller() : nullptr;
 }
 
 bool RemoteTask::cancel() {

@@ -16,7 +16,7 @@ class Client;
 struct RemoteEvent : detail::EventState {
   explicit RemoteEvent(std::weak_ptr<Client> owner) : client(std::move(owner)) {}
 
-  std::shared_ptr<detail::Inlet> inlet() const override;
+  std::shared_ptr<detail::Poller> poller() const override;
 
   const std::weak_ptr<Client> client;
 };

@@ -31,14 +31,14 @@ class Server::Doors {
 
   void close() {
     closing_ = true;
-    alarm_.ring();
+    waker_.wake();
     if (thread_.joinable()) thread_.join();
     listeners_.clear();
   }
 
   remote::Lobby lobby;
   std::vector<std::string> addresses;
-  detail::Birthplace birthplace;
+  detail::ForkGuard fork_guard;
 
  private:
   void attend() {
@@ -46,7 +46,7 @@ class Server::Doors {
     for (const wire::Listener& listener : listeners_) watched.push_back({listener.descriptor(), POLLIN});
     while (!closing_) {
       for (const wire::Listener& listener : listeners_) answer(listener);
-      alarm_.sleep(watched, detail::Clock::time_point::max());
+      waker_.sleep(watched, detail::Clock::time_point::max());
     }
   }
 
@@ -62,13 +62,13 @@ class Server::Doors {
     } catch (const std::exception& error) {
       lobby.log(LogLevel::warning,
                 fmt::format("a caller at {} is turned away: {}", listener.address().text(), error.what()));
-      alarm_.sleep({}, detail::Clock::now() + std::chrono::milliseconds(100));  // descriptors or threads are short
+      waker_.sleep({}, detail::Clock::now() + std::chrono::milliseconds(100));  // descriptors or threads are short
     }
   }
 
   std::optional<wire::Key> key_;
   std::list<wire::Listener> listeners_;
-  wire::Alarm alarm_;
+  wire::Waker waker_;
   std::atomic<bool> closing_{false};
   std::thread thread_;
 };
@@ -80,13 +80,13 @@ Server::Server(std::span<const Device> devices, const ServerOptions& options) {
 
 Server::~Server() {
   // The threads don't exist in the child of a `fork`, and the sockets' files are the parent's.
-  if (doors_->birthplace.inherited()) std::ignore = doors_.release();
+  if (doors_->fork_guard.inherited()) std::ignore = doors_.release();
 }
 
 const std::vector<std::string>& Server::addresses() const { return doors_->addresses; }
 
 bool Server::drain(std::chrono::milliseconds timeout) {
-  doors_->birthplace.check();
+  doors_->fork_guard.check();
   doors_->close();
   doors_->lobby.drain();
   return doors_->lobby.wait_until_empty(detail::Clock::now() +

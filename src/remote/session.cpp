@@ -151,7 +151,7 @@ void Session::receive(const wire::Message& message, const wire::Landing& payload
 // A client that keeps to its queue comes near neither.
 void Session::check_limits() {
   if (connection_.outbox().waiting_bytes() > wire::max_queue_bytes) throw Violation("it sends on, but does not read");
-  if (tenant_ && tenant_->holdings() > 2 * wire::max_handles)
+  if (tenant_ && tenant_->live_objects() > 2 * wire::max_handles)
     throw Violation("too many cancelled tasks lie behind an unfinished one");
 }
 
@@ -164,7 +164,7 @@ void Session::on_hello(const wire::Hello& hello) {
   const Lobby::Offer& offer = lobby_.offer(hello.device());
   if (const detail::FailurePtr loss = offer.device->loss()) throw IoError(loss->message);
   quota_ = offer.quota;
-  std::shared_ptr<detail::Tenant> tenant = offer.device->admit(quota_);
+  std::shared_ptr<detail::Tenant> tenant = offer.device->add_tenant(quota_);
   {
     const std::scoped_lock guard(mutex_);
     name_ = fmt::format("{} ({})", printable_name(decode(hello.name())), name_);
@@ -239,7 +239,7 @@ void Session::report(std::uint32_t slot, detail::EventState& task, const std::sh
   }
   const bool in_flood = --unfinished_tasks_ > 0 && times.running + times.copying < detail::spin_time;
   connection_.flush(in_flood ? wire::Connection::Haste::batched : wire::Connection::Haste::now);
-  detail::promising_inlet = std::shared_ptr<detail::Inlet>(shared_from_this(), &connection_);
+  detail::preferred_poller = std::shared_ptr<detail::Poller>(shared_from_this(), &connection_);
 }
 
 void Session::reply(std::uint64_t request, const detail::FailurePtr& failure, bool yes, std::size_t size) {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <sys/un.h>
 
-#include "core/parse_number.hpp"
+#include "text/numbers.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::wire {
@@ -32,7 +32,7 @@ Address Address::parse(std::string_view text) {
   std::string_view host = text.substr(tcp_scheme.size());
   std::optional<std::uint16_t> port = default_port;
   if (const std::size_t colon = host.rfind(':'); colon != std::string_view::npos && !host.ends_with(']')) {
-    port = detail::parse_number<std::uint16_t>(host.substr(colon + 1));
+    port = parse_number<std::uint16_t>(host.substr(colon + 1));
     host = host.substr(0, colon);
   }
   if (!port) throw refusal("the port must be a number from 0 to 65535");

@@ -5,7 +5,7 @@
 #include <memory>
 #include <mutex>
 
-#include "core/inlet.hpp"
+#include "core/poller.hpp"
 #include "wire/inbox.hpp"
 #include "wire/outbox.hpp"
 #include "yoke/detail/function_ref.hpp"
@@ -14,7 +14,7 @@ namespace yoke::wire {
 
 /// Frames each way over a link. One thread calls `run`, and does whatever nobody else does. But to save a wake-up,
 /// whoever posts a message writes it, and whoever spins for an answer reads it.
-class Connection final : public detail::Inlet {
+class Connection final : public detail::Poller {
  public:
   enum class Haste {
     now,

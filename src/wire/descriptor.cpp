@@ -46,12 +46,12 @@ Descriptor::Descriptor(int number, std::string_view action) : number_(number) {
 
 Descriptor& Descriptor::operator=(Descriptor&& other) noexcept {
   std::swap(number_, other.number_);
-  std::swap(birthplace_, other.birthplace_);
+  std::swap(fork_guard_, other.fork_guard_);
   return *this;
 }
 
 Descriptor::~Descriptor() {
-  if (number_ < 0 || birthplace_.inherited()) return;
+  if (number_ < 0 || fork_guard_.inherited()) return;
   const std::scoped_lock guard(open_descriptors().mutex);
   open_descriptors().numbers.erase(number_);
   close(number_);
@@ -66,11 +66,11 @@ bool poll_until(std::span<pollfd> watched, detail::Clock::time_point deadline) {
   return poll(watched.data(), watched.size(), static_cast<int>(std::clamp<std::int64_t>(left, 0, INT_MAX))) != 0;
 }
 
-Alarm::Alarm() : counter_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "create an event counter") {}
+Waker::Waker() : counter_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "create an event counter") {}
 
-void Alarm::ring() const { eventfd_write(counter_.number(), 1); }
+void Waker::wake() const { eventfd_write(counter_.number(), 1); }
 
-void Alarm::sleep(std::span<pollfd> watched, detail::Clock::time_point deadline) const {
+void Waker::sleep(std::span<pollfd> watched, detail::Clock::time_point deadline) const {
   std::vector<pollfd> all(watched.begin(), watched.end());
   all.push_back({counter_.number(), POLLIN});
   poll_until(all, deadline);

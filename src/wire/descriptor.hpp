@@ -17,7 +17,7 @@ class Descriptor {
   Descriptor() = default;
   /// Takes what a system call has returned. If that failed, throws `IoError` that begins "cannot `action`".
   Descriptor(int number, std::string_view action);
-  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)), birthplace_(other.birthplace_) {}
+  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)), fork_guard_(other.fork_guard_) {}
   Descriptor& operator=(Descriptor&& other) noexcept;
   ~Descriptor();
 
@@ -25,7 +25,7 @@ class Descriptor {
 
  private:
   int number_ = -1;
-  detail::Birthplace birthplace_;
+  detail::ForkGuard fork_guard_;
 };
 
 /// Throws `IoError`, with what `errno` says.
@@ -35,11 +35,11 @@ class Descriptor {
 bool poll_until(std::span<pollfd> watched, detail::Clock::time_point deadline);
 
 /// Wakes a thread that sleeps on descriptors.
-class Alarm {
+class Waker {
  public:
-  Alarm();
+  Waker();
 
-  void ring() const;
+  void wake() const;
   /// As `poll_until`, but a ring ends it too.
   void sleep(std::span<pollfd> watched, detail::Clock::time_point deadline) const;
 

@@ -5,7 +5,7 @@
 
 #include <cstdlib>
 
-#include "core/parse_number.hpp"
+#include "text/numbers.hpp"
 
 namespace yoke::wire {
 namespace {
@@ -15,7 +15,7 @@ std::string_view variable(const char* name) {
   return value ? value : "";
 }
 
-bool counts_several(const char* name) { return detail::parse_number<unsigned>(variable(name)) > 1U; }
+bool counts_several(const char* name) { return parse_number<unsigned>(variable(name)) > 1U; }
 
 }  // namespace
 

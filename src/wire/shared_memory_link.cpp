@@ -68,7 +68,7 @@ class SharedMemoryLink final : public Link {
   void wait(bool for_room, detail::Clock::time_point deadline) override {
     if (for_room && !writer_.may_sleep()) return;
     pollfd readable{socket_.number(), POLLIN};
-    alarm_.sleep({&readable, 1}, deadline);
+    waker_.sleep({&readable, 1}, deadline);
     if (readable.revents == 0) return;
     std::array<char, 64> calls{};
     const ssize_t count = recv(socket_.number(), calls.data(), calls.size(), 0);
@@ -78,7 +78,7 @@ class SharedMemoryLink final : public Link {
       throw IoError("stray bytes came over the socket");
     }
   }
-  void interrupt() override { alarm_.ring(); }
+  void interrupt() override { waker_.wake(); }
   void shut_down() override { shutdown(socket_.number(), SHUT_RDWR); }
 
  private:
@@ -86,7 +86,7 @@ class SharedMemoryLink final : public Link {
   void wake_peer() const { send(socket_.number(), &wake_up, 1, MSG_NOSIGNAL); }
 
   Descriptor socket_;
-  Alarm alarm_;
+  Waker waker_;
   Mapping segment_;
   RingReader reader_;
   RingWriter writer_;

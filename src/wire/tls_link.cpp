@@ -100,9 +100,9 @@ class TlsLink final : public Link {
 
   void wait(bool for_room, detail::Clock::time_point deadline) override {
     std::array<pollfd, 2> watched{{{input_.number(), POLLIN}, {for_room ? socket_.number() : -1, POLLOUT}}};
-    alarm_.sleep(watched, deadline);
+    waker_.sleep(watched, deadline);
   }
-  void interrupt() override { alarm_.ring(); }
+  void interrupt() override { waker_.wake(); }
   void shut_down() override { shutdown(socket_.number(), SHUT_RDWR); }
 
  private:
@@ -137,7 +137,7 @@ class TlsLink final : public Link {
 
   Descriptor socket_;
   Descriptor input_{epoll_create1(EPOLL_CLOEXEC), "watch a socket"};
-  Alarm alarm_;
+  Waker waker_;
   Key key_;
   std::mutex mutex_;  // a session cannot read and write at once
   std::unique_ptr<SSL, decltype(&SSL_free)> session_{SSL_new(shared_context()), SSL_free};

@@ -14,7 +14,7 @@ endblock()
 # Only checks call it, and under sanitizers it would take more of their time than the kernels do.
 set_source_files_properties(kernels/reference.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -fno-sanitize=all)
 
-yoke_add_workload(align LIBRARIES yoke_files SOURCES
+yoke_add_workload(align LIBRARIES yoke_common SOURCES
   io/cigar.cpp io/pretty_format.cpp io/bam_file.cpp io/sam_file.cpp io/sam_header.cpp io/sam_writer.cpp
   io/sampled_source.cpp io/sequence.cpp io/sequence_reader.cpp io/table_formats.cpp io/writer.cpp
   jobs/aligner.cpp jobs/encoding.cpp jobs/pair_stream.cpp jobs/scan.cpp jobs/setup.cpp jobs/spool.cpp jobs/targets.cpp

@@ -1,4 +1,4 @@
-yoke_add_workload(heat LIBRARIES yoke_files PNG::PNG SOURCES
+yoke_add_workload(heat LIBRARIES yoke_common PNG::PNG SOURCES
   io/checkpoint.cpp io/encoding.cpp io/formula.cpp io/npy_reader.cpp io/png.cpp io/writers.cpp
   jobs/driver.cpp jobs/faces.cpp jobs/partition.cpp jobs/scheme.cpp jobs/slabs.cpp jobs/solver.cpp
   kernels/blocking.cpp kernels/plan.cpp kernels/reference.cpp kernels/registration.cpp kernels/simd.cpp kernels/tiling.cpp)

@@ -12,7 +12,7 @@ add_library(yoke_phylo_host OBJECT
   jobs/climb.cpp jobs/evaluator.cpp jobs/fit.cpp jobs/patterns.cpp jobs/scorer.cpp jobs/taxa.cpp jobs/traversal.cpp
   models/paml.cpp models/process.cpp models/spelling.cpp)
 target_include_directories(yoke_phylo_host PUBLIC include .)
-target_link_libraries(yoke_phylo_host PUBLIC yoke_api yoke_files fmt::fmt PRIVATE Boost::headers Eigen3::Eigen)
+target_link_libraries(yoke_phylo_host PUBLIC yoke_api yoke_common fmt::fmt PRIVATE Boost::headers Eigen3::Eigen)
 
 foreach(variant ${YOKE_VARIANTS})
   yoke_variant_suffix(${variant})

@@ -1,4 +1,4 @@
-yoke_add_workload(solvate LIBRARIES yoke_files SOURCES
+yoke_add_workload(solvate LIBRARIES yoke_common SOURCES
   io/checkpoint.cpp io/coordinates.cpp io/elements.cpp io/lines.cpp io/plot.cpp io/prmtop.cpp io/prmtop_sections.cpp
   io/structures.cpp
   jobs/analysis.cpp jobs/chain.cpp jobs/checks.cpp jobs/dispatcher.cpp jobs/droplet.cpp jobs/energy.cpp jobs/rotors.cpp

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <utility>
 
-#include "files/text_input.hpp"
+#include "common/text_input.hpp"
 #include "io/sam_file.hpp"
 #include "yoke/error.hpp"
 

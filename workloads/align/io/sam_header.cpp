@@ -6,7 +6,7 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "files/text_input.hpp"
+#include "common/text_input.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::align {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "files/text_input.hpp"
+#include "common/text_input.hpp"
 #include "yoke/align/sequence.hpp"
 
 namespace yoke::align {

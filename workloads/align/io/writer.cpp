@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "files/npy_header.hpp"
+#include "common/npy_header.hpp"
 #include "io/sam_writer.hpp"
 #include "io/text_formats.hpp"
 #include "yoke/error.hpp"

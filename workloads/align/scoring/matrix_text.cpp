@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "files/text_input.hpp"
+#include "common/text_input.hpp"
 #include "yoke/align/scoring.hpp"
 #include "yoke/error.hpp"
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "files/checkpoint_format.hpp"
+#include "common/checkpoint_format.hpp"
 #include "io/encoding.hpp"
 #include "yoke/error.hpp"
 

@@ -6,8 +6,8 @@
 #include <cstring>
 #include <vector>
 
-#include "files/byte_input.hpp"
-#include "files/text_input.hpp"
+#include "common/byte_input.hpp"
+#include "common/text_input.hpp"
 #include "io/encoding.hpp"
 #include "yoke/error.hpp"
 

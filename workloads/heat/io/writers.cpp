@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "files/npy_header.hpp"
+#include "common/npy_header.hpp"
 #include "io/encoding.hpp"
 
 namespace yoke::heat {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "files/text_input.hpp"
+#include "common/text_input.hpp"
 #include "yoke/phylo/alignment.hpp"
 
 namespace yoke::phylo::io {

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "files/text_input.hpp"
+#include "common/text_input.hpp"
 
 // Unlike <cctype>, these ignore the locale.
 namespace yoke::phylo::io {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "files/text_input.hpp"
+#include "common/text_input.hpp"
 #include "io/characters.hpp"
 
 namespace yoke::phylo::io {

@@ -8,8 +8,8 @@
 #include <numeric>
 #include <unordered_map>
 
+#include "common/text_input.hpp"
 #include "engine/draft.hpp"
-#include "files/text_input.hpp"
 
 namespace yoke::phylo {
 namespace {

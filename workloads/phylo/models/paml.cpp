@@ -8,7 +8,7 @@
 #include <numeric>
 #include <sstream>
 
-#include "files/text_input.hpp"
+#include "common/text_input.hpp"
 #include "models/published.hpp"
 #include "yoke/error.hpp"
 

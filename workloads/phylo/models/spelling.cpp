@@ -8,7 +8,7 @@
 #include <filesystem>
 #include <numeric>
 
-#include "files/text_input.hpp"
+#include "common/text_input.hpp"
 #include "models/model.hpp"
 #include "models/paml.hpp"
 #include "yoke/error.hpp"

@@ -6,7 +6,7 @@
 
 #include <cmath>
 
-#include "files/checkpoint_format.hpp"
+#include "common/checkpoint_format.hpp"
 
 namespace yoke::solvate {
 namespace {

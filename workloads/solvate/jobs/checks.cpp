@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "files/text_input.hpp"
+#include "common/text_input.hpp"
 #include "kernels/constants.hpp"
 #include "kernels/declarations.hpp"
 #include "kernels/triple.hpp"

@@ -1,4 +1,4 @@
-#include "files/byte_input.hpp"
+#include "common/byte_input.hpp"
 
 #include <fmt/format.h>
 

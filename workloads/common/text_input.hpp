@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "files/unzipped_file.hpp"
+#include "common/unzipped_file.hpp"
 
 namespace yoke::files {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "files/byte_input.hpp"
+#include "common/byte_input.hpp"
 
 namespace yoke::files {
 

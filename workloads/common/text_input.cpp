@@ -1,4 +1,4 @@
-#include "files/text_input.hpp"
+#include "common/text_input.hpp"
 
 #include <fmt/format.h>
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "files/unzipped_file.hpp"
+#include "common/unzipped_file.hpp"
 
 namespace yoke::files {
 

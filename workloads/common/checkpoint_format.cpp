@@ -1,4 +1,4 @@
-#include "files/checkpoint_format.hpp"
+#include "common/checkpoint_format.hpp"
 
 #include <fmt/format.h>
 #include <zlib.h>

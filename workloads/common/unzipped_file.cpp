@@ -1,4 +1,4 @@
-#include "files/unzipped_file.hpp"
+#include "common/unzipped_file.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>

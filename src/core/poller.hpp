@@ -10,7 +10,7 @@ namespace yoke::detail {
 
 /// A source of news from another process, with a sleeping thread of its own. A thread that is about to spin anyway can
 /// read it in that thread's place, which saves a wake-up and a hand-over.
-class Inlet {
+class Poller {
  public:
   /// As `spin_until`, while acting on what comes.
   ///
@@ -33,7 +33,7 @@ class Inlet {
   }
 
  protected:
-  ~Inlet() = default;
+  ~Poller() = default;
 
  private:
   /// False if another thread is reading.
@@ -47,6 +47,6 @@ class Inlet {
 };
 
 /// Where this thread's next task is likely to come from, if it is a worker: the client that it has just answered.
-inline thread_local std::weak_ptr<Inlet> promising_inlet;
+inline thread_local std::weak_ptr<Poller> preferred_poller;
 
 }  // namespace yoke::detail
