@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "yoke/detail/erased.hpp"
+#include "yoke/export.h"
 
 namespace yoke {
 
@@ -18,10 +19,10 @@ concept Plain = std::is_trivially_copyable_v<T> && !std::is_pointer_v<T> && !std
 namespace detail {
 
 /// Throws `InvalidArgument` unless the elements lie within `whole`.
-DeviceBytes slice(const DeviceBytes& whole, std::size_t first, std::size_t count, std::size_t element_bytes);
+YOKE_API DeviceBytes slice(const DeviceBytes& whole, std::size_t first, std::size_t count, std::size_t element_bytes);
 
 /// Counts the tasks that use a piece of the caller's memory.
-class Loan {
+class YOKE_API Loan {
  public:
   Loan();
   Loan(const Loan&) = delete;

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 
+#include "yoke/export.h"
 #include "yoke/pool.hpp"
 
 namespace yoke {
@@ -16,7 +17,7 @@ namespace yoke {
 ///
 /// Without a launcher, or with `YOKE_MPI=0`, the process is a host on its own and MPI is not even loaded. A process can
 /// make only one. As usual in MPI, a lost rank ends the job.
-class Cluster {
+class YOKE_API Cluster {
  public:
   /// Starts MPI unless the program has. Throws `IoError` if it cannot.
   Cluster();

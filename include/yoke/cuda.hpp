@@ -11,6 +11,7 @@
 
 #include "yoke/buffer.hpp"
 #include "yoke/error.hpp"
+#include "yoke/export.h"
 
 namespace yoke::cuda {
 
@@ -32,7 +33,7 @@ using StopFlag = const volatile unsigned*;
 /// The function's arrays and its result lie on the GPU, and its values and tables on the host. It enqueues work on
 /// `stream()` and may return at once: the task ends when that work has. A launch that CUDA refuses leaves no mark on
 /// the stream, so use `yoke/cuda_launch.hpp`, or `check` what `cudaGetLastError` returns after `<<<>>>`.
-class Context {
+class YOKE_API Context {
  public:
   /// The task has it alone. It does not synchronise with the default stream.
   virtual cudaStream_t stream() const = 0;

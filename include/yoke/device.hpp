@@ -14,6 +14,7 @@
 
 #include "yoke/buffer.hpp"
 #include "yoke/device_kind.hpp"
+#include "yoke/export.h"
 #include "yoke/queue.hpp"
 #include "yoke/registry.hpp"
 
@@ -99,7 +100,7 @@ struct DeviceStatus {
 ///
 /// Copies refer to the same device. It closes, after running all its tasks, when the last of them and of its streams
 /// and buffers has gone. In the child of a `fork`, using any inherited handle throws `InvalidOperation`.
-class Device : public Queue {
+class YOKE_API Device : public Queue {
  public:
   explicit Device(std::shared_ptr<detail::Backend> backend) : Queue(std::move(backend), nullptr) {}
 
@@ -162,9 +163,9 @@ class Device : public Queue {
 ///
 /// Throws `InvalidArgument` for any other spec, for cores outside the affinity mask, and for options out of range;
 /// `IoError` if there is no such GPU to use, or the server cannot be reached or refuses.
-Device open(std::string_view spec = "cpu", const DeviceOptions& options = {});
+YOKE_API Device open(std::string_view spec = "cpu", const DeviceOptions& options = {});
 
 /// The specs of this machine's own devices: "cpu", and then each GPU that is recent enough.
-std::vector<std::string> local_devices();
+YOKE_API std::vector<std::string> local_devices();
 
 }  // namespace yoke

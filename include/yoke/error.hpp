@@ -4,6 +4,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "yoke/export.h"
+
 namespace yoke {
 
 enum class ErrorCode : std::uint8_t {
@@ -18,7 +20,7 @@ enum class ErrorCode : std::uint8_t {
 };
 
 /// The base of everything that yoke throws. The message says who refused, what it got and what it needs.
-class Error : public std::runtime_error {
+class YOKE_API Error : public std::runtime_error {
  public:
   Error(ErrorCode code, const std::string& message) : std::runtime_error(message), code_(code) {}
   ErrorCode code() const noexcept { return code_; }
@@ -28,7 +30,7 @@ class Error : public std::runtime_error {
 };
 
 template <ErrorCode Code>
-class CodedError : public Error {
+class YOKE_API CodedError : public Error {
  public:
   explicit CodedError(const std::string& message) : Error(Code, message) {}
 };

@@ -8,6 +8,7 @@
 
 #include "yoke/detail/erased.hpp"
 #include "yoke/error.hpp"
+#include "yoke/export.h"
 
 namespace yoke {
 
@@ -20,7 +21,7 @@ struct TaskTimes {
 };
 
 /// The end of one task. Copies refer to the same task, any thread may use them, and dropping them cancels nothing.
-class Event {
+class YOKE_API Event {
  public:
   explicit Event(std::shared_ptr<detail::EventState> state) : state_(std::move(state)) {}
 
@@ -57,7 +58,7 @@ class Event {
 namespace detail {
 
 /// For memory that has not been touched yet. Faulting in small pages takes several times as long as filling them.
-void prefer_huge_pages(void* memory, std::size_t bytes);
+YOKE_API void prefer_huge_pages(void* memory, std::size_t bytes);
 
 template <class Vector>
 class VectorStorage final : public ResultStorage {

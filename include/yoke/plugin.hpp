@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <string>
 
+#include "yoke/export.h"
 #include "yoke/registry.hpp"
 #include "yoke/team.hpp"
 
@@ -24,7 +25,7 @@ inline constexpr std::uint32_t plugin_version = 1;
 ///
 /// Throws `IoError` if the file cannot be loaded, is no plugin, is of a version that this release does not know, or
 /// fails to add its kernels, as when a name is taken.
-void load_plugin(const std::string& path, Registry& registry);
+YOKE_API void load_plugin(const std::string& path, Registry& registry);
 
 }  // namespace yoke
 

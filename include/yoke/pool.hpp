@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "yoke/device.hpp"
+#include "yoke/export.h"
 
 namespace yoke {
 
@@ -38,7 +39,7 @@ class Replicated {
 /// Spreads independent tasks over devices, big ones first, and reruns elsewhere what a lost device had.
 ///
 /// Copies refer to the same pool, and any thread may use them. The last to go waits for all tasks and their callbacks.
-class Pool {
+class YOKE_API Pool {
  public:
   struct Member {
     Device device;
@@ -109,6 +110,6 @@ class Pool {
 
 /// Opens each spec as `open` does, but takes all of a server's devices unless one is named. `SPEC@2.5` gives a weight.
 /// CPU devices divide the default memory between them.
-Pool open_pool(std::span<const std::string> specs, const DeviceOptions& options = {});
+YOKE_API Pool open_pool(std::span<const std::string> specs, const DeviceOptions& options = {});
 
 }  // namespace yoke

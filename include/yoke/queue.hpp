@@ -8,6 +8,7 @@
 
 #include "yoke/buffer.hpp"
 #include "yoke/event.hpp"
+#include "yoke/export.h"
 #include "yoke/kernel.hpp"
 #include "yoke/task.hpp"
 
@@ -23,7 +24,7 @@ using Pending = std::conditional_t<std::is_void_v<R>, Event, Future<R>>;
 /// A task's errors, its plan's included, arrive through its event. A task that reads what a failed task should have
 /// written fails too. Only what cannot reach the device is refused on the spot, with `InvalidArgument`: a buffer of
 /// another device, a published one to write to, and for a remote device a closure or more than 64 MiB of tables.
-class Queue {
+class YOKE_API Queue {
  public:
   /// Returns once the task is queued. While the device's queue is full it blocks; inside a kernel or callback it
   /// throws `InvalidOperation` instead. The task keeps its buffers and host data alive.
@@ -115,7 +116,7 @@ class Queue {
 };
 
 /// Runs its tasks one after another. Once one has failed or been cancelled, all later ones fail.
-class Stream : public Queue {
+class YOKE_API Stream : public Queue {
  public:
   /// An event that ends when all tasks submitted so far have, with the stream's failure if it has one.
   Event mark() const;

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "yoke/detail/erased.hpp"
+#include "yoke/export.h"
 #include "yoke/kernel.hpp"
 
 namespace yoke {
@@ -41,7 +42,7 @@ struct Implementation {
 };
 
 /// The kernels that a device can run. A device takes a copy when it opens.
-class Registry {
+class YOKE_API Registry {
  public:
   /// Throws `InvalidArgument` if the name is taken, begins with "yoke.", or is not up to 255 letters, digits and "._-".
   template <class... Parameters>

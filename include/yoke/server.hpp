@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "yoke/device.hpp"
+#include "yoke/export.h"
 
 namespace yoke {
 
@@ -30,7 +31,7 @@ struct ServerOptions {
 };
 
 /// Exports devices of this process to other processes and machines, in equal shares. It works on threads of its own.
-class Server {
+class YOKE_API Server {
  public:
   /// Returns once it listens. Throws `InvalidArgument` for a malformed option or a remote device, and `IoError` if the
   /// system refuses an address or the key file.

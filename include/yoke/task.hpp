@@ -5,6 +5,7 @@
 
 #include "yoke/detail/erased.hpp"
 #include "yoke/event.hpp"
+#include "yoke/export.h"
 #include "yoke/plan.hpp"
 
 namespace yoke {
@@ -42,6 +43,6 @@ class [[nodiscard]] Task {
 };
 
 /// A task that runs `body`. Only a device in this process takes one.
-Task<void> closure(std::function<void(Team&)> body, const Plan& plan = {});
+YOKE_API Task<void> closure(std::function<void(Team&)> body, const Plan& plan = {});
 
 }  // namespace yoke

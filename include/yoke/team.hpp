@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "yoke/detail/function_ref.hpp"
+#include "yoke/export.h"
 
 namespace yoke {
 
@@ -18,7 +19,7 @@ struct IndexRange {
 
 /// The cores that one running task holds. The kernel starts on member 0, and calls on the others through the parallel
 /// functions below. Those don't nest, return when every member is done, and rethrow the first exception of any member.
-class Team {
+class YOKE_API Team {
  public:
   using Tile = detail::FunctionRef<void(std::size_t row, std::size_t column, unsigned member)>;
 

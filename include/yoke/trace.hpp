@@ -5,6 +5,8 @@
 #include <mutex>
 #include <string_view>
 
+#include "yoke/export.h"
+
 namespace yoke {
 
 namespace detail {
@@ -13,7 +15,7 @@ class DeviceTrace;
 
 /// A timeline of tasks in Chrome's trace format, which Perfetto opens: a process for each device, a track for each of
 /// its cores or CUDA streams. It is written as tasks end, so it takes no memory. Any number of devices may share one.
-class Trace {
+class YOKE_API Trace {
  public:
   /// `output` must live until `finish`. If writing fails, tasks go on and the stream's state says so.
   explicit Trace(std::ostream& output);

@@ -3,9 +3,11 @@
 #include <cstddef>
 #include <string>
 
+#include "yoke/export.h"
+
 namespace yoke {
 
 /// Such as "64 MiB" or "1.5 GiB", for messages.
-std::string format_bytes(std::size_t bytes);
+YOKE_API std::string format_bytes(std::size_t bytes);
 
 }  // namespace yoke

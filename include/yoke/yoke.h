@@ -8,12 +8,14 @@
 
 #include <stddef.h>  // NOLINT(modernize-deprecated-headers)
 
+#include "yoke/export.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
 
 /// The library's, such as "0.1.0". Later ones only add to this header, and to the end of `yoke_plan`.
-const char* yoke_version(void);
+YOKE_API const char* yoke_version(void);
 
 // ---- Status ----
 
@@ -31,10 +33,10 @@ enum {
 };
 
 /// Why this thread's latest failed call failed. It is valid until the next one does.
-const char* yoke_message(void);
+YOKE_API const char* yoke_message(void);
 
 /// Sets this thread's message and returns `status`: how a plan, a kernel or a plugin fails.
-yoke_status yoke_fail(yoke_status status, const char* message);
+YOKE_API yoke_status yoke_fail(yoke_status status, const char* message);
 
 // ---- Types ----
 
@@ -92,40 +94,41 @@ typedef yoke_status (*yoke_cpu_function)(yoke_team* team, yoke_operand* operands
 
 /// Adds a kernel for cores, with up to 16 parameters. `plan` may be null. Both functions get `context`, and may be
 /// called by many threads at once.
-yoke_status yoke_add_kernel(yoke_registry* registry, const char* name, const int* parameters, size_t parameter_count,
-                            yoke_plan_function plan, yoke_cpu_function cpu, void* context);
+YOKE_API yoke_status yoke_add_kernel(yoke_registry* registry, const char* name, const int* parameters,
+                                     size_t parameter_count, yoke_plan_function plan, yoke_cpu_function cpu,
+                                     void* context);
 
 /// Adds the kernels of a plugin in any language. It is trusted as the program's own code is, and stays loaded.
-yoke_status yoke_load_plugin(yoke_registry* registry, const char* path);
+YOKE_API yoke_status yoke_load_plugin(yoke_registry* registry, const char* path);
 
 /// A shared library that defines this is a plugin.
-__attribute__((visibility("default"))) yoke_status yoke_plugin_v1(yoke_registry* registry);
+YOKE_API yoke_status yoke_plugin_v1(yoke_registry* registry);
 
-int yoke_team_size(const yoke_team* team);
+YOKE_API int yoke_team_size(const yoke_team* team);
 /// The plan's `scratch_bytes`: uninitialised, and on a 64-byte boundary.
-void* yoke_team_scratch(const yoke_team* team);
+YOKE_API void* yoke_team_scratch(const yoke_team* team);
 /// One member's `scratch_bytes_per_thread`, likewise. Members count from 0.
-void* yoke_member_scratch(const yoke_team* team, int member);
+YOKE_API void* yoke_member_scratch(const yoke_team* team, int member);
 /// `YOKE_CANCELLED` once the task has been cancelled. A long kernel should ask now and then, and return that.
-yoke_status yoke_team_status(const yoke_team* team);
+YOKE_API yoke_status yoke_team_status(const yoke_team* team);
 
 typedef void (*yoke_piece_function)(size_t begin, size_t end, int member, void* context);
 /// Cuts [0, count) into one even piece for each member, and returns when all are done. It does not nest.
-yoke_status yoke_parallel_for(yoke_team* team, size_t count, yoke_piece_function piece, void* context);
+YOKE_API yoke_status yoke_parallel_for(yoke_team* team, size_t count, yoke_piece_function piece, void* context);
 
 // ---- Devices and streams ----
 
 typedef struct YokeOptions yoke_options;
 
-yoke_status yoke_options_new(yoke_options** options);
-void yoke_options_free(yoke_options* options);
+YOKE_API yoke_status yoke_options_new(yoke_options** options);
+YOKE_API void yoke_options_free(yoke_options* options);
 /// Where to add the device's kernels. It belongs to `options`.
-yoke_registry* yoke_options_kernels(yoke_options* options);
+YOKE_API yoke_registry* yoke_options_kernels(yoke_options* options);
 /// Sets "threads", "memory_bytes", "queue_tasks", "queue_bytes" or "patience_ms".
-yoke_status yoke_options_set(yoke_options* options, const char* name, size_t value);
+YOKE_API yoke_status yoke_options_set(yoke_options* options, const char* name, size_t value);
 /// Sets "key_file"; "policy" to "big-first", "small-first" or "fifo"; or "pinning" to "none", "scatter-compact" or
 /// "compact".
-yoke_status yoke_options_set_text(yoke_options* options, const char* name, const char* value);
+YOKE_API yoke_status yoke_options_set_text(yoke_options* options, const char* name, const char* value);
 
 /// A device runs its tasks side by side, and a stream one after another. Either serves wherever a queue or a device is
 /// asked for. On any queues, two tasks that touch the same bytes, one of them writing, run in the order of submission.
@@ -135,13 +138,13 @@ typedef yoke_queue yoke_stream;
 
 /// `spec` is such as "cpu", "cuda:0", "unix:PATH" or "tcp://HOST:PORT". `options` may be null, and can be freed at
 /// once.
-yoke_status yoke_open(const char* spec, const yoke_options* options, yoke_device** device);
-yoke_status yoke_open_stream(const yoke_device* device, yoke_stream** stream);
+YOKE_API yoke_status yoke_open(const char* spec, const yoke_options* options, yoke_device** device);
+YOKE_API yoke_status yoke_open_stream(const yoke_device* device, yoke_stream** stream);
 /// The device itself closes, after running all its tasks, when its last handle, stream and buffer have gone.
-void yoke_close(yoke_queue* queue);
+YOKE_API void yoke_close(yoke_queue* queue);
 
 /// Either pointer may be null.
-yoke_status yoke_device_budget(const yoke_device* device, size_t* threads, size_t* memory_bytes);
+YOKE_API yoke_status yoke_device_budget(const yoke_device* device, size_t* threads, size_t* memory_bytes);
 
 // ---- Events ----
 
@@ -149,23 +152,23 @@ yoke_status yoke_device_budget(const yoke_device* device, size_t* threads, size_
 typedef struct YokeEvent yoke_event;
 
 /// Returns the task's own status.
-yoke_status yoke_wait(const yoke_event* event);
+YOKE_API yoke_status yoke_wait(const yoke_event* event);
 /// Says whether the task has ended, well or badly. With 0 seconds it never blocks.
-yoke_status yoke_wait_for(const yoke_event* event, double seconds, int* ended);
+YOKE_API yoke_status yoke_wait_for(const yoke_event* event, double seconds, int* ended);
 /// Waits as `yoke_wait` does, and gives the task's result, which lasts as long as `event`. It must be of that `type`.
-yoke_status yoke_result(const yoke_event* event, yoke_type type, const void** elements, size_t* size);
+YOKE_API yoke_status yoke_result(const yoke_event* event, yoke_type type, const void** elements, size_t* size);
 /// Stops the task if it has not started, and asks it to stop if it has. `stopped` may be null.
-yoke_status yoke_cancel(const yoke_event* event, int* stopped);
+YOKE_API yoke_status yoke_cancel(const yoke_event* event, int* stopped);
 
 /// It gets the task's status, and `yoke_message` gives the cause. It should be short, and must not block.
 typedef void (*yoke_callback)(yoke_status status, void* context);
 /// Has `callback` called once, by the thread that ends the task, or by this one if it is over.
-yoke_status yoke_then(const yoke_event* event, yoke_callback callback, void* context);
+YOKE_API yoke_status yoke_then(const yoke_event* event, yoke_callback callback, void* context);
 
 /// Gives an event that ends when all the stream's tasks so far have, with its failure if it has one.
-yoke_status yoke_mark(const yoke_stream* stream, yoke_event** event);
+YOKE_API yoke_status yoke_mark(const yoke_stream* stream, yoke_event** event);
 /// Cancels nothing.
-void yoke_event_free(yoke_event* event);
+YOKE_API void yoke_event_free(yoke_event* event);
 
 // ---- Buffers ----
 
@@ -173,51 +176,52 @@ void yoke_event_free(yoke_event* event);
 typedef struct YokeBuffer yoke_buffer;
 
 /// Of zero bits.
-yoke_status yoke_allocate(const yoke_device* device, yoke_type type, size_t size, yoke_buffer** buffer);
-yoke_status yoke_upload(const yoke_device* device, yoke_type type, const void* elements, size_t size,
-                        yoke_buffer** buffer);
+YOKE_API yoke_status yoke_allocate(const yoke_device* device, yoke_type type, size_t size, yoke_buffer** buffer);
+YOKE_API yoke_status yoke_upload(const yoke_device* device, yoke_type type, const void* elements, size_t size,
+                                 yoke_buffer** buffer);
 /// A handle to part of the same memory.
-yoke_status yoke_slice(const yoke_buffer* whole, size_t first, size_t size, yoke_buffer** part);
-size_t yoke_buffer_size(const yoke_buffer* buffer);
-void yoke_buffer_free(yoke_buffer* buffer);
+YOKE_API yoke_status yoke_slice(const yoke_buffer* whole, size_t first, size_t size, yoke_buffer** part);
+YOKE_API size_t yoke_buffer_size(const yoke_buffer* buffer);
+YOKE_API void yoke_buffer_free(yoke_buffer* buffer);
 
 // In these, both sides have the same type and size.
 
 /// The caller may change `elements` as soon as this returns.
-yoke_status yoke_write(const yoke_queue* queue, yoke_type type, const void* elements, size_t size,
-                       const yoke_buffer* destination, yoke_event** event);
+YOKE_API yoke_status yoke_write(const yoke_queue* queue, yoke_type type, const void* elements, size_t size,
+                                const yoke_buffer* destination, yoke_event** event);
 /// Waits, and fills `elements`.
-yoke_status yoke_read(const yoke_queue* queue, const yoke_buffer* source, yoke_type type, void* elements, size_t size);
+YOKE_API yoke_status yoke_read(const yoke_queue* queue, const yoke_buffer* source, yoke_type type, void* elements,
+                               size_t size);
 /// Returns at once; `yoke_result` gives the elements.
-yoke_status yoke_download(const yoke_queue* queue, const yoke_buffer* source, yoke_event** event);
+YOKE_API yoke_status yoke_download(const yoke_queue* queue, const yoke_buffer* source, yoke_event** event);
 /// `source` may live on another device.
-yoke_status yoke_copy(const yoke_queue* queue, const yoke_buffer* source, const yoke_buffer* destination,
-                      yoke_event** event);
+YOKE_API yoke_status yoke_copy(const yoke_queue* queue, const yoke_buffer* source, const yoke_buffer* destination,
+                               yoke_event** event);
 
 /// Lets later tasks read `buffer` as it is, though a task that should have written it failed or was cancelled.
-yoke_status yoke_clear_failure(const yoke_queue* queue, const yoke_buffer* buffer);
+YOKE_API yoke_status yoke_clear_failure(const yoke_queue* queue, const yoke_buffer* buffer);
 
 // ---- Tasks ----
 
 /// A kernel's name with its arguments, in order. A mistake in making one shows when it is submitted.
 typedef struct YokeTask yoke_task;
 
-yoke_task* yoke_task_new(const char* kernel);
+YOKE_API yoke_task* yoke_task_new(const char* kernel);
 /// Adds a copy of host data. A value is one element.
-void yoke_task_add(yoke_task* task, yoke_type type, const void* elements, size_t size);
-void yoke_task_add_buffer(yoke_task* task, const yoke_buffer* buffer);
+YOKE_API void yoke_task_add(yoke_task* task, yoke_type type, const void* elements, size_t size);
+YOKE_API void yoke_task_add_buffer(yoke_task* task, const yoke_buffer* buffer);
 /// Runs on exactly so many threads.
-void yoke_task_threads(yoke_task* task, int count);
+YOKE_API void yoke_task_threads(yoke_task* task, int count);
 /// Goes before waiting tasks of lower priority. The default is 0.
-void yoke_task_priority(yoke_task* task, int level);
+YOKE_API void yoke_task_priority(yoke_task* task, int level);
 /// Starts after `event`, of any device, and fails if that does.
-void yoke_task_after(yoke_task* task, const yoke_event* event);
+YOKE_API void yoke_task_after(yoke_task* task, const yoke_event* event);
 /// Only for one that is never submitted.
-void yoke_task_free(yoke_task* task);
+YOKE_API void yoke_task_free(yoke_task* task);
 
 /// Checks the arguments against the kernel's parameters, and returns once the task is queued. Errors of its plan and
 /// its run come through `event`. It frees `task` in any case.
-yoke_status yoke_submit(const yoke_queue* queue, yoke_task* task, yoke_event** event);
+YOKE_API yoke_status yoke_submit(const yoke_queue* queue, yoke_task* task, yoke_event** event);
 
 #ifdef __cplusplus
 }

@@ -13,6 +13,7 @@
 #include <variant>
 #include <vector>
 
+#include "yoke/export.h"
 #include "yoke/plan.hpp"
 
 namespace yoke {
@@ -66,7 +67,7 @@ struct DeviceBytes {
 using Argument = std::variant<ValueBytes, HostBytes, DeviceBytes>;
 
 /// Where a device puts a result, so that it reaches the caller's vector without a copy.
-class ResultStorage {
+class YOKE_API ResultStorage {
  public:
   virtual ~ResultStorage() = default;
   virtual std::span<std::byte> resize(std::size_t bytes) = 0;
