@@ -1,6 +1,7 @@
 #pragma once
 
-/// Marks a function that kernels and loop bodies call on any device. One that is `constexpr` needs no mark.
+/// Marks a function that kernels and loop bodies may call on both the CPU and the GPU. A `constexpr` function does not
+/// need it.
 #ifdef __CUDACC__
 #define YOKE_ANYWHERE __host__ __device__
 #else

@@ -12,22 +12,23 @@
 
 namespace yoke {
 
-/// A type whose bytes mean the same on any device.
+/// A type that can be copied between devices byte by byte. Buffers and kernel parameters require it.
 template <class T>
 concept Plain = std::is_trivially_copyable_v<T> && !std::is_pointer_v<T> && !std::is_const_v<T> && alignof(T) <= 64;
 
 namespace detail {
 
-/// Throws `InvalidArgument` unless the elements lie within `whole`.
+/// Returns `count` elements of `whole`, starting at `first`. Throws `InvalidArgument` if they reach past its end.
 YOKE_API DeviceBytes slice(const DeviceBytes& whole, std::size_t first, std::size_t count, std::size_t element_bytes);
 
-/// Counts the tasks that use a piece of the caller's memory.
-class YOKE_API Loan {
+/// Tracks the tasks that use borrowed host memory. Each task holds a copy of `token()`, and the destructor blocks until
+/// all copies have been destroyed.
+class YOKE_API BorrowTracker {
  public:
-  Loan();
-  Loan(const Loan&) = delete;
-  Loan& operator=(const Loan&) = delete;
-  ~Loan();
+  BorrowTracker();
+  BorrowTracker(const BorrowTracker&) = delete;
+  BorrowTracker& operator=(const BorrowTracker&) = delete;
+  ~BorrowTracker();
 
   std::shared_ptr<const void> token() const;
 
@@ -38,20 +39,24 @@ class YOKE_API Loan {
 
 }  // namespace detail
 
-/// A handle to device memory. Copies share the memory, any thread may use them, and it stays resident until the last
-/// handle and the last task that uses it have gone. It starts on a 64-byte boundary.
+/// A handle to an array in a device's memory. Get one from `Device::allocate` or `Device::upload`.
+///
+/// Copies of the handle share the memory, and any thread may use them. The memory is freed when no handle and no
+/// unfinished task refers to it. An allocation starts on a 64-byte boundary.
 template <Plain T>
 class Buffer {
  public:
-  /// Refers to nothing; a task that is given it is refused.
+  /// Makes a null handle. Submitting a task with it throws `InvalidArgument`.
   Buffer() = default;
   explicit Buffer(detail::DeviceBytes bytes) : bytes_(std::move(bytes)) {}
 
+  /// Returns the number of elements.
   std::size_t size() const { return bytes_.size / sizeof(T); }
 
-  /// A handle to part of the same memory. Tasks on disjoint slices may run side by side.
+  /// Returns a handle to `count` elements of the same memory, starting at `first`. Tasks on disjoint slices may run
+  /// concurrently.
   ///
-  /// Throws `InvalidArgument` if the part reaches past the end.
+  /// Throws `InvalidArgument` if the slice reaches past the end.
   Buffer slice(std::size_t first, std::size_t count) const {
     return Buffer(detail::slice(bytes_, first, count, sizeof(T)));
   }
@@ -62,23 +67,25 @@ class Buffer {
   detail::DeviceBytes bytes_;
 };
 
-/// Lends host memory to tasks without copying it. Leave the memory unchanged while the guard lives.
+/// A guard that lets tasks read the caller's host memory without a copy. Do not change the memory while the guard
+/// exists.
 ///
-/// The destructor waits until no task refers to the memory, so a `Task` value made from the guard must go first. For
-/// that reason, making a guard inside a kernel or callback throws `InvalidOperation`.
+/// The destructor blocks until no task refers to the memory, so destroy any `Task` made from the guard first. Kernels
+/// and callbacks must not block, so constructing a guard inside one throws `InvalidOperation`.
 template <Plain T>
 class Borrowed {
  public:
   explicit Borrowed(std::span<const T> memory) : memory_(memory) {}
 
-  detail::HostBytes erased() const { return {loan_.token(), std::as_bytes(memory_)}; }
+  detail::HostBytes erased() const { return {tracker_.token(), std::as_bytes(memory_)}; }
 
  private:
   std::span<const T> memory_;
-  detail::Loan loan_;
+  detail::BorrowTracker tracker_;
 };
 
-/// Host data that travels with a task: a vector that it takes over, or borrowed memory.
+/// Host data that is sent with a task. It converts implicitly from a vector, which it takes over, or from a `Borrowed`
+/// guard.
 template <Plain T>
 class HostData {
  public:

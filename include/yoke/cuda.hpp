@@ -1,6 +1,6 @@
 #pragma once
 
-// What a kernel's `cuda` function gets. This header needs the CUDA toolkit; no other does but `yoke/cuda_launch.hpp`.
+// The interface for a kernel's `cuda` function. This header and `yoke/cuda_launch.hpp` need the CUDA toolkit.
 
 #include <cuda_runtime_api.h>
 
@@ -15,8 +15,8 @@
 
 namespace yoke::cuda {
 
-/// Throws `OutOfMemory` or `TaskFailed` unless a call has succeeded. If the error proves fatal to the GPU, the task
-/// ends with `DeviceLost` instead.
+/// Checks the status of the CUDA function named `call`. Throws `OutOfMemory` if an allocation failed, and `TaskFailed`
+/// for any other error. If the error leaves the GPU unusable, the task's event reports `DeviceLost` instead.
 inline void check(cudaError_t status, std::string_view call) {
   if (status == cudaSuccess) return;
   const std::string message = std::string(call) + " failed: " + cudaGetErrorString(status);
@@ -24,27 +24,34 @@ inline void check(cudaError_t status, std::string_view call) {
   throw TaskFailed(message);
 }
 
-/// Becomes nonzero once the task has been cancelled, or its function has thrown. It lies in the host's memory, so
-/// device code should read it only now and then.
+/// Points to a flag that becomes nonzero when the task is cancelled or its `cuda` function throws. The flag is in host
+/// memory, which is slow to read from the GPU, so device code should poll it rarely.
 using StopFlag = const volatile unsigned*;
 
-/// One running task's part of a GPU, which is the thread's current device.
+/// Gives a kernel's `cuda` function its CUDA stream, scratch memory and transfers. It is valid only during that call,
+/// in which the task's GPU is the thread's current device.
 ///
-/// The function's arrays and its result lie on the GPU, and its values and tables on the host. It enqueues work on
-/// `stream()` and may return at once: the task ends when that work has. A launch that CUDA refuses leaves no mark on
-/// the stream, so use `yoke/cuda_launch.hpp`, or `check` what `cudaGetLastError` returns after `<<<>>>`.
+/// The function's arrays and result are in GPU memory; its values and tables are in host memory. It enqueues work on
+/// `stream()` and may return at once: the task completes when that work does.
+///
+/// The stream does not record a launch that CUDA rejects. Launch through `yoke/cuda_launch.hpp`, or pass the result of
+/// `cudaGetLastError` to `check` after each `<<<>>>`.
 class YOKE_API Context {
  public:
-  /// The task has it alone. It does not synchronise with the default stream.
+  /// Returns the task's CUDA stream. No other task uses it meanwhile, and it does not synchronise with the default
+  /// stream.
   virtual cudaStream_t stream() const = 0;
+  /// Returns the number of streaming multiprocessors of the GPU.
   virtual unsigned multiprocessors() const = 0;
 
-  /// The plan's `scratch_bytes` and one `scratch_bytes_per_thread`: uninitialised, and on a 256-byte boundary.
+  /// Returns GPU memory of the plan's `scratch_bytes` plus one `scratch_bytes_per_thread`. It is uninitialised, and
+  /// starts on a 256-byte boundary.
   virtual std::span<std::byte> scratch() const = 0;
 
-  /// Throws `Cancelled` once the task's event has been cancelled.
+  /// Throws `Cancelled` if the task has been cancelled.
   virtual void throw_if_cancelled() const = 0;
-  /// Device code that leaves early because of it must be followed by a `read` and then `throw_if_cancelled`.
+  /// Returns a flag that device code can poll to stop early. After launching such code, call `read` and then
+  /// `throw_if_cancelled`, so that partial output is not reported as a success.
   virtual StopFlag stop_flag() const = 0;
 
   /// Enqueues a copy to the GPU. The caller may change `host` as soon as this returns.
@@ -53,11 +60,12 @@ class YOKE_API Context {
     write_bytes(std::as_bytes(host), reinterpret_cast<std::byte*>(device));
   }
 
-  /// Sleeps until the work enqueued so far has ended, and copies from the GPU.
+  /// Blocks until the work enqueued so far has completed, and copies from the GPU into `host`.
   template <Plain T>
   void read(const T* device, std::span<T> host) {
     read_bytes(reinterpret_cast<const std::byte*>(device), std::as_writable_bytes(host));
   }
+  /// Like the overload above, but reads one value and returns it.
   template <Plain T>
   T read(const T* device) {
     T value{};

@@ -1,7 +1,7 @@
 #pragma once
 
-// For `.cu` files and their headers. Device code that is launched from here, and takes its shared memory from here, has
-// no syntax of nvcc's own. So a host compiler can read it too, and yoke's tests run it without a GPU.
+// Helpers for `.cu` files and their headers. Device code that uses them to launch and to get shared memory needs no
+// nvcc-only syntax, so a host compiler can build it too. That is how yoke's tests run it without a GPU.
 
 #include <array>
 #include <cstddef>
@@ -11,6 +11,7 @@
 
 namespace yoke::cuda {
 
+/// A launch configuration: the blocks in the grid, the threads in each block, and each block's dynamic shared memory.
 struct Shape {
   dim3 blocks{1};
   dim3 threads{1};
@@ -23,7 +24,8 @@ struct Shape {
 
 namespace yoke::cuda {
 
-/// The block's shared memory, uninitialised. The launch must have asked for `sizeof(T)`.
+/// Returns the block's dynamic shared memory as an uninitialised `T`. The launch's `shared_bytes` must be at least
+/// `sizeof(T)`.
 template <class T>
 __device__ T& shared_memory() {
   static_assert(alignof(T) <= 16);
@@ -31,18 +33,20 @@ __device__ T& shared_memory() {
   return *reinterpret_cast<T*>(words);
 }
 
-// A thread that loads what another has stored, in any block, also sees all that the other wrote before.
-
+/// Stores `value` with release ordering. A thread of any block that reads it with `load_acquire` also sees everything
+/// that this thread wrote before.
 __device__ inline void store_release(unsigned* flag, unsigned value) {
   asm volatile("st.release.gpu.u32 [%0], %1;" : : "l"(flag), "r"(value) : "memory");
 }
 
+/// Loads `*flag` with acquire ordering; see `store_release`.
 __device__ inline unsigned load_acquire(const unsigned* flag) {
   unsigned value;
   asm volatile("ld.acquire.gpu.u32 %0, [%1];" : "=r"(value) : "l"(flag) : "memory");
   return value;
 }
 
+/// Enqueues `kernel` on `stream` and returns CUDA's status. Prefer `launch`, which checks the status.
 template <class... Parameters>
 cudaError_t enqueue_launch(cudaStream_t stream, const Shape& shape, void (*kernel)(Parameters...),
                            Parameters... arguments) {
@@ -54,12 +58,13 @@ cudaError_t enqueue_launch(cudaStream_t stream, const Shape& shape, void (*kerne
 }  // namespace yoke::cuda
 
 #else
-#include "emulation/language.hpp"  // of yoke's tests; anyone else needs nvcc
+#include "emulation/language.hpp"  // part of yoke's tests; other programs need nvcc
 #endif
 
 namespace yoke::cuda {
 
-/// Enqueues a `__global__` function on the task's stream, and checks that it was taken. An empty grid does nothing.
+/// Enqueues a `__global__` function on the task's stream. Does nothing if the grid is empty. Throws as `check` does if
+/// CUDA rejects the launch.
 template <class... Parameters>
 void launch(const Context& context, const Shape& shape, void (*kernel)(Parameters...),
             std::type_identity_t<Parameters>... arguments) {

@@ -4,7 +4,7 @@
 
 namespace yoke {
 
-/// What does a device's computing. Later releases may add kinds.
+/// The kind of processor that runs a device's kernels. Later releases may add kinds.
 enum class DeviceKind : std::uint8_t { cpu, cuda };
 
 }  // namespace yoke

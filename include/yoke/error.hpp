@@ -8,6 +8,7 @@
 
 namespace yoke {
 
+/// Identifies the kind of an `Error`. Each code has an exception type below, and the same value in `yoke.h`.
 enum class ErrorCode : std::uint8_t {
   invalid_argument = 1,
   invalid_operation = 2,
@@ -19,7 +20,8 @@ enum class ErrorCode : std::uint8_t {
   device_lost = 8,
 };
 
-/// The base of everything that yoke throws. The message says who refused, what it got and what it needs.
+/// The base class of yoke's exceptions. The message says which operation failed, what it received and what it needs. An
+/// error on a remote device reaches the caller with its code and message.
 class YOKE_API Error : public std::runtime_error {
  public:
   Error(ErrorCode code, const std::string& message) : std::runtime_error(message), code_(code) {}
@@ -29,26 +31,28 @@ class YOKE_API Error : public std::runtime_error {
   ErrorCode code_;
 };
 
+/// The exception type for one error code. Catch it through the aliases below.
 template <ErrorCode Code>
 class YOKE_API CodedError : public Error {
  public:
   explicit CodedError(const std::string& message) : Error(Code, message) {}
 };
 
-/// An argument or option that can never work.
+/// An argument or option is invalid, so trying again cannot help.
 using InvalidArgument = CodedError<ErrorCode::invalid_argument>;
-/// A call from a place that forbids it: blocking in a kernel or callback, or using an inherited handle after `fork`.
+/// A call is not allowed here, such as blocking in a kernel or callback, or using an inherited handle after `fork`.
 using InvalidOperation = CodedError<ErrorCode::invalid_operation>;
-/// A task or buffer that the device's memory budget cannot hold.
+/// A task or buffer does not fit in the device's memory budget.
 using OutOfMemory = CodedError<ErrorCode::out_of_memory>;
-/// A kernel threw, or a task that this one depends on failed.
+/// A kernel threw an exception, or a task that this one depends on failed.
 using TaskFailed = CodedError<ErrorCode::task_failed>;
+/// The task was cancelled, or a task that it depends on was.
 using Cancelled = CodedError<ErrorCode::cancelled>;
-/// Malformed data in a user's file or record.
+/// A user's file or record is malformed.
 using BadInput = CodedError<ErrorCode::bad_input>;
-/// The system refused to open, read or write something.
+/// Opening, reading or writing a file, connection or device failed.
 using IoError = CodedError<ErrorCode::io>;
-/// A device can run nothing more, and its buffers are gone.
+/// A device can run no more tasks, and the contents of its buffers are lost.
 using DeviceLost = CodedError<ErrorCode::device_lost>;
 
 }  // namespace yoke

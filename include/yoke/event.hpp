@@ -12,41 +12,50 @@
 
 namespace yoke {
 
-/// How an ended task spent its time. One that never ran has only `queued`.
+/// How a completed task spent its time. For a task that never ran, only `queued` is set.
 struct TaskTimes {
   std::chrono::nanoseconds queued{};   ///< From submission to launch.
-  std::chrono::nanoseconds copying{};  ///< Moving data: all of a transfer's time.
-  std::chrono::nanoseconds running{};
-  unsigned threads = 0;
+  std::chrono::nanoseconds copying{};  ///< Moving data. For a transfer, this is all of the time after launch.
+  std::chrono::nanoseconds running{};  ///< Running the kernel.
+  unsigned threads = 0;                ///< The size of the task's team.
 };
 
-/// The end of one task. Copies refer to the same task, any thread may use them, and dropping them cancels nothing.
+/// Tracks the completion of one task. A task completes when it succeeds, fails or is cancelled.
+///
+/// Copies refer to the same task, and any thread may use them. Destroying an event does not cancel its task.
 class YOKE_API Event {
  public:
   explicit Event(std::shared_ptr<detail::EventState> state) : state_(std::move(state)) {}
 
-  /// Whether the task has ended, well or badly. Never blocks.
+  /// Returns true if the task has completed, successfully or not. Never blocks.
   bool ready() const;
 
-  /// Waits for the end, and throws the task's error if it has one.
+  /// Blocks until the task completes, and throws the task's error if it has one.
   ///
   /// Throws `InvalidOperation` if it would have to block inside a kernel or callback.
   void wait() const;
 
-  /// Waits at most `timeout`, and returns `ready()`. The task's error is left for `wait`.
+  /// Like `wait`, but blocks for at most `timeout` and returns `ready()`. It does not throw the task's error; call
+  /// `wait` for that.
   bool wait_for(std::chrono::nanoseconds timeout) const;
 
-  /// Has `callback` called once when the task has ended, with no lock held: by the thread that ends it, or by this one
-  /// if it is over. The callback should be short and must not block. The event returned ends as the callback does.
+  /// Calls `callback` once, when the task completes, and passes it this event.
+  ///
+  /// The callback runs on the thread that completes the task, or on the calling thread if the task has completed
+  /// already. No lock is held. The callback should be short and must not block.
+  ///
+  /// Returns an event that completes when the callback has run, and fails if the callback throws.
   Event then(std::function<void(const Event&)> callback) const;
 
-  /// Stops the task if it has not started, and says whether it did; it and its dependants then end with `Cancelled`.
-  /// A running task is asked to stop: see `Team::throw_if_cancelled`. Never waits for room in the queue.
+  /// Cancels the task. Returns true if it had not started; it and the tasks that depend on it then fail with
+  /// `Cancelled`. A running task is only asked to stop: see `Team::throw_if_cancelled`. A full queue does not block
+  /// this call.
   ///
-  /// Inside a kernel or callback it cannot wait for a server's answer, and so says no; the event tells.
+  /// Inside a kernel or callback it cannot wait for a server's answer, so for a remote task it returns false. The event
+  /// then shows whether the task was cancelled.
   bool cancel() const;
 
-  /// Throws `InvalidOperation` unless `ready()`.
+  /// Returns how the task spent its time. Throws `InvalidOperation` if the task has not completed.
   TaskTimes times() const;
 
   const std::shared_ptr<detail::EventState>& erased() const { return state_; }
@@ -57,9 +66,11 @@ class YOKE_API Event {
 
 namespace detail {
 
-/// For memory that has not been touched yet. Faulting in small pages takes several times as long as filling them.
+/// Asks the OS to back untouched memory with huge pages. Faulting in small pages takes several times as long as filling
+/// them.
 YOKE_API void prefer_huge_pages(void* memory, std::size_t bytes);
 
+/// Result storage in the vector that a `Future` later returns.
 template <class Vector>
 class VectorStorage final : public ResultStorage {
  public:
@@ -78,7 +89,7 @@ class VectorStorage final : public ResultStorage {
 
 }  // namespace detail
 
-/// An event with a result, which one owner takes once.
+/// An event that also carries the task's result. It is move-only, because the result can be taken only once.
 template <class Vector>
 class Future : public Event {
  public:
@@ -87,7 +98,7 @@ class Future : public Event {
   Future(Future&&) noexcept = default;
   Future& operator=(Future&&) noexcept = default;
 
-  /// Waits as `wait` does, and hands over the result.
+  /// Waits and throws as `wait` does, and moves the result out. Throws `InvalidOperation` if it has been taken already.
   Vector get() {
     if (!storage_) throw InvalidOperation("this future's result has been taken already");
     wait();

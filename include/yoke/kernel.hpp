@@ -16,9 +16,10 @@
 
 namespace yoke {
 
-// The kinds of parameter. Any other type is a plain value of up to 64 bytes.
+// The types below mark how a `Kernel` uses each parameter. Any other type is passed as a plain value of up to 64 bytes.
 
-/// An array that the kernel reads: a `Buffer`, or host data that travels with the task.
+/// An array that the kernel reads. The caller passes a `Buffer`, or host data that is sent with the task: a vector that
+/// is moved in, or `Borrowed` memory.
 template <Plain T>
 class In {
  public:
@@ -32,7 +33,7 @@ class In {
   detail::Argument argument_;
 };
 
-/// A `Buffer` that the kernel overwrites whole.
+/// A `Buffer` that the kernel overwrites completely, without reading it.
 template <Plain T>
 struct Out {};
 
@@ -40,20 +41,23 @@ struct Out {};
 template <Plain T>
 struct InOut {};
 
-/// Small host data that the plan can read too, such as the lengths in a batch.
+/// A small host array that both the plan and the kernel can read, such as the sequence lengths of a batch.
 template <Plain T>
 struct Table {};
 
-/// An array that goes back to the host as a future. It comes last, the caller passes nothing for it, and the plan gives
-/// its size. The kernel finds it zeroed.
+/// An array that the kernel returns to the host through a `Future`.
+///
+/// It must be the last parameter, and the caller passes no argument for it. The plan's `result_size` sets its size, and
+/// it starts filled with zeros.
 template <Plain T>
 class Result {
  public:
   explicit Result(detail::Operand& operand) : operand_(&operand) {}
 
+  /// Returns the memory for the kernel to fill.
   std::span<T> elements() const { return {reinterpret_cast<T*>(operand_->data), operand_->size / sizeof(T)}; }
 
-  /// Returns no more than the first `size` elements.
+  /// Shortens the result to its first `size` elements. Does nothing if it is not longer than that.
   void shrink(std::size_t size) const {
     if (size < elements().size()) operand_->size = size * sizeof(T);
   }
@@ -64,6 +68,7 @@ class Result {
 
 namespace detail {
 
+/// Describes a parameter with elements of type `T`.
 template <class T>
 constexpr Parameter parameter_of(Role role) {
   ElementKind kind = ElementKind::other;
@@ -72,7 +77,8 @@ constexpr Parameter parameter_of(Role role) {
   return {role, kind, sizeof(T)};
 }
 
-/// How each kind of parameter looks to the caller (`Given`), to the plan and to the kernel.
+/// Converts one kind of parameter between its typed and erased forms. The caller passes a `Given`, `erase` turns that
+/// into an argument, and `for_plan` and `for_kernel` restore the type. The primary template handles plain values.
 template <class T>
 struct Passing {
   static_assert(Plain<T> && sizeof(T) <= max_value_bytes, "a value must be plain and small; use a Table for more");
@@ -92,6 +98,7 @@ struct Passing {
   static T for_plan(Operand& operand) { return for_kernel(operand); }
 };
 
+/// The `Passing` of `In`, `Out`, `InOut` and `Table`.
 template <class Element, Role ArrayRole, class GivenAs>
 struct ArrayPassing {
   static constexpr Parameter parameter = parameter_of<std::remove_const_t<Element>>(ArrayRole);
@@ -126,7 +133,7 @@ struct Passing<Result<T>> {
   static Result<T> for_kernel(Operand& operand) { return Result<T>(operand); }
 };
 
-/// The part of a kernel's declaration that depends on what the caller passes.
+/// Makes tasks and calls the plan of a kernel that returns `R`. `Inputs` are its parameters without the `Result`.
 template <class R, class... Inputs>
 struct Callable {
   using Returns = R;
@@ -149,7 +156,7 @@ struct Callable {
   }
 };
 
-/// Peels a trailing `Result` off a parameter list.
+/// Derives from the `Callable` for a parameter list, by splitting off a trailing `Result`.
 template <class Seen, class... Rest>
 struct SplitResult;
 template <class... Seen>
@@ -161,11 +168,13 @@ struct SplitResult<std::tuple<Seen...>, Next, Rest...> : SplitResult<std::tuple<
 
 }  // namespace detail
 
-/// A kernel's name and signature, on which host and device agree. Declare it once, as a constant:
+/// Declares a kernel's name and parameter types, on which the caller and the device must agree. A `Registry` supplies
+/// the implementation. Declare each kernel once, as a constant:
 ///
 ///     inline constexpr Kernel<float, In<float>, InOut<float>> saxpy{"demo.saxpy"};
 ///
-/// It is hidden from the dynamic linker, which would give two plugins one constant if they chose the same C++ name.
+/// The type has hidden visibility. Otherwise the dynamic linker would merge the constants of two plugins that happen to
+/// use the same C++ name.
 template <class... Parameters>
 struct [[gnu::visibility("hidden")]] Kernel {
   static_assert(sizeof...(Parameters) <= detail::max_parameters);
@@ -175,7 +184,8 @@ struct [[gnu::visibility("hidden")]] Kernel {
 
   std::string_view name;
 
-  /// Binds arguments, to set options before submitting: `saxpy(2.0F, x, y).priority(1)`.
+  /// Binds arguments and returns a `Task`, on which you can set options before submitting it:
+  /// `saxpy(2.0F, x, y).priority(1)`.
   template <class... Arguments>
   Task<typename Callable::Returns> operator()(Arguments&&... arguments) const {
     return Callable::make_task({name, parameters}, std::forward<Arguments>(arguments)...);

@@ -1,6 +1,6 @@
 #pragma once
 
-// For programs that use MPI themselves. It must be the MPI that yoke was built with. No other header needs it.
+// For programs that call MPI themselves. They must use the MPI that yoke was built with. No other header needs `mpi.h`.
 
 #include <mpi.h>
 
@@ -8,8 +8,10 @@
 
 namespace yoke::grid {
 
-/// A machine of the ranks of `communicator`, all of which call this. It talks on a duplicate, and only within calls to
-/// the grid, so any level of threading will do. Drop it and its arrays before `MPI_Finalize`.
+/// Makes a `Machine` of the ranks of `communicator`. Every one of those ranks must call this.
+///
+/// The machine uses a duplicate of the communicator, and calls MPI only during calls to the grid API, so any MPI
+/// threading level works. Destroy the machine and its arrays before `MPI_Finalize`.
 inline Machine adopt(MPI_Comm communicator, const MachineOptions& options = {}) {
   return detail::adopt_communicator(MPI_Comm_c2f(communicator), options);
 }

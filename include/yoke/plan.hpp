@@ -5,22 +5,25 @@
 
 namespace yoke {
 
+/// The value of `Plan::max_threads` for a task that can use a team of any size.
 inline constexpr unsigned any_threads = std::numeric_limits<unsigned>::max();
 
-/// What a task will need, worked out before it is queued.
+/// The resources that a task needs. A kernel's `plan` function computes them before the task is queued.
 struct Plan {
-  /// Roughly how many arithmetic operations. It orders tasks and sizes teams; only ratios between tasks matter.
+  /// The approximate number of arithmetic operations. The scheduler uses it to order tasks and size their teams, so
+  /// only the ratios between tasks matter.
   double work = 0;
   /// The largest team that the task can keep busy, or `any_threads`.
   unsigned max_threads = 1;
-  /// Working memory, reserved in the device's budget: see `Team::scratch`.
+  /// Temporary memory for the whole team, and for each member. Both count against the device's budget: see
+  /// `Team::scratch`.
   std::size_t scratch_bytes = 0;
   std::size_t scratch_bytes_per_thread = 0;
-  /// The most elements that the kernel's `Result` can come to.
+  /// The maximum number of elements in the kernel's `Result`.
   std::size_t result_size = 0;
 };
 
-/// What a plan sees of an array whose contents may not exist yet.
+/// The size of an array argument. A plan gets only this, because the contents may not have been computed yet.
 struct Extent {
   std::size_t size = 0;  ///< In elements.
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-// Kernels in a shared library, which a server's operator loads:
+// A plugin is a shared library that adds kernels to a program or a server. Define its entry point with:
 //
 //     YOKE_PLUGIN(registry) { registry.add(saxpy, {.plan = plan_saxpy, .cpu = saxpy_on_cpu}); }
 
@@ -11,7 +11,7 @@
 #include "yoke/registry.hpp"
 #include "yoke/team.hpp"
 
-/// What a plugin's one entry point, `yoke_plugin`, returns. The version comes first in every release.
+/// What a C++ plugin's entry point, `yoke_plugin`, returns. `version` stays the first member in every release.
 struct YokePlugin {
   std::uint32_t version;
   void (*add_kernels)(yoke::Registry& registry);
@@ -19,16 +19,19 @@ struct YokePlugin {
 
 namespace yoke {
 
+/// The version of the plugin interface that this release builds and loads.
 inline constexpr std::uint32_t plugin_version = 1;
 
-/// Adds a plugin's kernels. It is trusted as the program's own code is, and stays loaded.
+/// Loads the plugin at `path` and adds its kernels to `registry`. The plugin runs with the program's full privileges,
+/// and is never unloaded.
 ///
-/// Throws `IoError` if the file cannot be loaded, is no plugin, is of a version that this release does not know, or
-/// fails to add its kernels, as when a name is taken.
+/// Throws `IoError` if the file cannot be loaded, is not a plugin, has another `plugin_version`, or fails to add its
+/// kernels, for example because a name is taken.
 YOKE_API void load_plugin(const std::string& path, Registry& registry);
 
 }  // namespace yoke
 
+/// Defines a plugin's entry point. Follow it with a function body that adds kernels to `registry`.
 // NOLINTBEGIN(bugprone-macro-parentheses): the parameter is a name
 #define YOKE_PLUGIN(registry)                                                   \
   static void yoke_add_kernels(yoke::Registry&);                                \

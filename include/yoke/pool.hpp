@@ -20,11 +20,12 @@ namespace detail {
 class PoolHandle;
 }
 
-/// Read-only data with a copy on each device of a pool.
+/// Read-only data with a copy on each device of a pool. Get one from `Pool::replicate`.
 template <Plain T>
 class Replicated {
  public:
-  /// Throws `DeviceLost` if that device was lost before it had its copy.
+  /// Returns the copy on the device with index `member`. Throws `DeviceLost` if that device was lost before it received
+  /// its copy.
   const Buffer<T>& on(std::size_t member) const {
     if (!copies_.at(member)) throw DeviceLost("the device was lost before it had its copy of the data");
     return *copies_[member];
@@ -36,45 +37,54 @@ class Replicated {
   std::vector<std::optional<Buffer<T>>> copies_;
 };
 
-/// Spreads independent tasks over devices, big ones first, and reruns elsewhere what a lost device had.
+/// Distributes independent tasks over several devices, largest first. If a device is lost, its tasks are rerun on the
+/// others.
 ///
-/// Copies refer to the same pool, and any thread may use them. The last to go waits for all tasks and their callbacks.
+/// Copies refer to the same pool, and any thread may use them. Destroying the last copy waits for all tasks and their
+/// callbacks.
 class YOKE_API Pool {
  public:
+  /// A device of the pool, with an optional weight.
   struct Member {
     Device device;
-    /// Its share of the work; 1 if only others have one. With no weights, a task goes where it should end soonest, by
-    /// the speeds measured so far.
+    /// The device's relative share of the work. It counts as 1 if only other members have a weight. If none has one,
+    /// each task goes to the device that should complete it first, judging by the speeds measured so far.
     std::optional<double> weight;
   };
 
-  /// How often a task is tried, at most.
+  /// The maximum number of times that a task is tried when devices are lost.
   static constexpr unsigned max_attempts = 3;
 
-  /// A pool of one, which hands tasks straight on.
+  /// Makes a pool of one device, which passes each task directly to that device.
   Pool(Device device) : Pool(std::vector<Member>{{std::move(device)}}) {}
-  /// Throws `InvalidArgument` if there are no members, or a weight is not positive and finite.
+  /// Makes a pool of `members`. Throws `InvalidArgument` if there are none, or a weight is not positive and finite.
   explicit Pool(const std::vector<Member>& members);
 
+  /// Returns the devices in the order of the members. `submit` and `Replicated::on` use indices into this list.
   std::span<const Device> devices() const { return devices_; }
-  /// For each device; empty if no member has one.
+  /// Returns the weight of each device, or an empty span if no member has a weight.
   std::span<const double> weights() const { return weights_; }
 
-  /// Runs the `Task` that `make(member)` returns for the index of the chosen device. `work` is in any unit that all
-  /// tasks share. Blocks while 4,096 more tasks are unfinished than the devices hold.
+  /// Chooses a device, calls `make(member)` with its index, and runs the `Task` that this returns. Returns an `Event`,
+  /// or a `Future` if the task has a result.
   ///
-  /// `make` may be called on another thread, and more than once; it must not block. A task that writes a buffer is
-  /// not rerun. Errors, those of `make` included, arrive through the event.
+  /// `work` estimates the task's cost, in any unit that all tasks share; `InvalidArgument` is thrown if it is negative
+  /// or not finite. The call blocks while 4,096 tasks are waiting in addition to those that the devices can hold.
+  ///
+  /// `make` may be called on another thread and more than once, and must not block. A task that writes a buffer is not
+  /// rerun. The task's errors, and exceptions from `make`, arrive through the event.
   template <class Make>
   auto submit(double work, Make make) const {
     return submit_as(work, std::move(make), std::type_identity<decltype(make(std::size_t{0}))>());
   }
 
-  /// Sends `size` elements to each device, once. `next_piece()` returns the next of them as a vector, so the host need
-  /// not hold them all. Throws `OutOfMemory` if a device has no room.
+  /// Copies an array of `size` elements to every device, and returns when all have it. Each call of `next_piece()` must
+  /// return the next elements as a vector, so the host need not hold the whole array. Throws `OutOfMemory` if the array
+  /// does not fit on a device.
   ///
-  /// With a `name`, the copies are published, and a device that has that name already is sent nothing. So the name must
-  /// tell the contents apart, and the server's other clients must be trusted with it.
+  /// If `name` is given, the copies are published under it, and nothing is sent to a device that already has a buffer
+  /// of that name and size. The name must therefore identify the contents, and you must trust the server's other
+  /// clients not to publish other data under it.
   template <Plain T, class NextPiece>
   [[nodiscard]] Replicated<T> replicate(std::size_t size, NextPiece next_piece, std::string_view name = {}) const {
     const auto next_bytes = [&] { return HostData<T>(next_piece()).erased(); };
@@ -108,8 +118,10 @@ class YOKE_API Pool {
   std::shared_ptr<detail::PoolHandle> handle_;  // null for a pool of one
 };
 
-/// Opens each spec as `open` does, but takes all of a server's devices unless one is named. `SPEC@2.5` gives a weight.
-/// CPU devices divide the default memory between them.
+/// Opens each spec as `open` does, and returns a pool of the devices.
+///
+/// A server's address adds all of its devices, unless a suffix such as `#1` selects one. `SPEC@2.5` sets a weight. CPU
+/// devices divide the default memory budget among themselves.
 YOKE_API Pool open_pool(std::span<const std::string> specs, const DeviceOptions& options = {});
 
 }  // namespace yoke

@@ -14,38 +14,49 @@
 
 namespace yoke {
 
-/// What submitting a `Task<R>` returns.
+/// The type that submitting a `Task<R>` returns: an `Event` if `R` is `void`, and a `Future<R>` otherwise.
 template <class R>
 using Pending = std::conditional_t<std::is_void_v<R>, Event, Future<R>>;
 
-/// Takes tasks: the common face of `Device` and `Stream`. Any thread may call any function.
+/// The interface for submitting tasks, shared by `Device` and `Stream`. Any thread may call any function.
 ///
-/// Two tasks that touch the same bytes of a buffer, one of them writing, run in the order of submission on any queues.
-/// A task's errors, its plan's included, arrive through its event. A task that reads what a failed task should have
-/// written fails too. Only what cannot reach the device is refused on the spot, with `InvalidArgument`: a buffer of
-/// another device, a published one to write to, and for a remote device a closure or more than 64 MiB of tables.
+/// If two tasks access the same bytes of a buffer and at least one writes them, they run in the order of submission,
+/// even if they were submitted to different queues.
+///
+/// A task's errors, including those of its plan, arrive through its event. A task also fails if it reads data that a
+/// failed task should have written.
+///
+/// The submitting call itself throws `InvalidArgument` only if the task cannot be passed to the device. That is the
+/// case if it uses a null buffer or another device's, or writes a published buffer. A remote device also refuses
+/// closures, and tasks with more than 64 MiB of tables.
 class YOKE_API Queue {
  public:
-  /// Returns once the task is queued. While the device's queue is full it blocks; inside a kernel or callback it
-  /// throws `InvalidOperation` instead. The task keeps its buffers and host data alive.
+  /// Queues `task` and returns without waiting for it to run. The task keeps its buffers and host data alive, so the
+  /// caller may drop its handles.
+  ///
+  /// Blocks while the device's queue is full. Inside a kernel or callback, it throws `InvalidOperation` instead of
+  /// blocking.
   template <class R>
   Pending<R> submit(Task<R> task) const {
-    return *enqueue(std::move(task), detail::Submission::wait_for_room);
+    return *enqueue(std::move(task), detail::Submission::block_if_full);
   }
 
+  /// Shorthand for `submit(kernel(arguments...))`.
   template <class... Parameters, class... Arguments>
   auto submit(const Kernel<Parameters...>& kernel, Arguments&&... arguments) const {
-    return *enqueue(kernel(std::forward<Arguments>(arguments)...), detail::Submission::wait_for_room);
+    return *enqueue(kernel(std::forward<Arguments>(arguments)...), detail::Submission::block_if_full);
   }
 
-  /// As `submit`, but returns nothing if the queue is full.
+  /// Like `submit`, but returns `std::nullopt` instead of blocking if the queue is full.
   template <class R>
   [[nodiscard]] std::optional<Pending<R>> try_submit(const Task<R>& task) const {
     return enqueue(Task<R>(task), detail::Submission::refuse_if_full);
   }
 
-  /// Submits, waits and returns the result. If the task can start at once on a device that is in this process and not
-  /// pinned, the calling thread works in place of a worker, so a short call costs no wake-up.
+  /// Submits `task`, waits for it, and returns its result or throws its error.
+  ///
+  /// If the device is in this process, is not pinned and can start the task at once, the calling thread runs the task
+  /// itself, which saves waking a worker. Throws `InvalidOperation` inside a kernel or callback.
   template <class R>
   R run(Task<R> task) const {
     Pending<R> pending = *enqueue(std::move(task), detail::Submission::run_here_if_idle);
@@ -56,30 +67,35 @@ class YOKE_API Queue {
     }
   }
 
+  /// Shorthand for `run(kernel(arguments...))`.
   template <class... Parameters, class... Arguments>
   auto run(const Kernel<Parameters...>& kernel, Arguments&&... arguments) const {
     return run(kernel(std::forward<Arguments>(arguments)...));
   }
 
-  /// Copies `source` to the host.
+  /// Submits a task that copies `source` to the host, after the earlier tasks that write it. If one of those fails, so
+  /// does the future.
   template <Plain T>
   [[nodiscard]] Future<std::vector<T>> download(const Buffer<T>& source) const {
     return submit(Task<std::vector<T>>(download_call(source.erased())));
   }
 
-  /// Overwrites `destination` with host data of the same size.
+  /// Submits a task that overwrites `destination` with host data: a vector that is moved in, or `Borrowed` memory. The
+  /// task fails with `InvalidArgument` if the sizes differ.
   template <Plain T>
   Event write(std::type_identity_t<HostData<T>> source, const Buffer<T>& destination) const {
     return copy_bytes(std::move(source).erased(), destination.erased());
   }
 
-  /// Overwrites `destination` with `source`, which has the same size and may live on another device.
+  /// Submits a task that overwrites `destination` with `source`. The task fails with `InvalidArgument` if the sizes
+  /// differ. `source` may be on another device, in which case the data passes through host memory.
   template <Plain T>
   Event copy(const Buffer<T>& source, const Buffer<T>& destination) const {
     return copy_bytes(source.erased(), destination.erased());
   }
 
-  /// Lets later tasks read `buffer` as it is, though a task that should have written it failed or was cancelled.
+  /// Submits a task that makes `buffer` readable again after a task that should have written it failed or was
+  /// cancelled. Later tasks see whatever the buffer contains.
   template <Plain T>
   Event clear_failure(const Buffer<T>& buffer) const {
     return submit(Task<void>(clear_failure_call(buffer.erased())));
@@ -89,7 +105,7 @@ class YOKE_API Queue {
   Queue(std::shared_ptr<detail::Backend> backend, std::shared_ptr<detail::StreamHandle> stream)
       : backend_(std::move(backend)), stream_(std::move(stream)) {}
 
-  /// Throws `InvalidOperation` in the child of a `fork`.
+  /// Returns the device's implementation. Throws `InvalidOperation` after a move, and in the child of a `fork`.
   const std::shared_ptr<detail::Backend>& backend() const;
 
  private:
@@ -115,10 +131,12 @@ class YOKE_API Queue {
   std::shared_ptr<detail::StreamHandle> stream_;
 };
 
-/// Runs its tasks one after another. Once one has failed or been cancelled, all later ones fail.
+/// A queue that runs its tasks one after another, in the order of submission. Get one from `Device::stream`.
+///
+/// Once a task has failed or been cancelled, all later tasks of the stream fail. Copies refer to the same stream.
 class YOKE_API Stream : public Queue {
  public:
-  /// An event that ends when all tasks submitted so far have, with the stream's failure if it has one.
+  /// Returns an event that completes when all tasks submitted so far have completed. It fails if the stream has failed.
   Event mark() const;
 
  private:

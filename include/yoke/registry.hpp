@@ -14,7 +14,8 @@
 
 namespace yoke {
 
-/// A kernel's functions. Each parameter reaches them as:
+/// The functions that implement a kernel. `cpu` takes a `Team&` first, and `cuda` a `cuda::Context&`. The kernel's
+/// parameters reach the functions as these types:
 ///
 ///     parameter           plan                  cpu, cuda
 ///     T                   T                     T
@@ -23,7 +24,7 @@ namespace yoke {
 ///     Table<T>            std::span<const T>    std::span<const T>
 ///     Result<T>           (nothing)             Result<T>
 ///
-/// A device refuses a kernel that has no function for its kind.
+/// A task fails if the kernel has no function for the device's kind. Many threads may call each function at once.
 template <class... Parameters>
 struct Implementation {
   using PlanFunction = typename Kernel<Parameters...>::Callable::PlanFunction;
@@ -31,20 +32,24 @@ struct Implementation {
   using Function = std::function<void(
       Runner&, decltype(detail::Passing<Parameters>::for_kernel(std::declval<detail::Operand&>()))...)>;
 
-  /// Checks the arguments, throwing `InvalidArgument`, and says what the task needs. Without one, a task needs one
-  /// thread and no memory.
+  /// Validates the arguments, throwing `InvalidArgument`, and returns the resources that the task needs. If it is
+  /// empty, the task gets one thread and no scratch memory.
   PlanFunction plan;
+  /// Runs the task on a team of CPU threads.
   Function<Team> cpu;
-  /// Runs on the host, and launches on the GPU: see `yoke/cuda.hpp`.
+  /// Runs on the host and enqueues the task's work on a GPU: see `yoke/cuda.hpp`.
   Function<yoke::cuda::Context> cuda;
-  /// Takes the place of `plan` on a GPU, where a task may need other scratch memory.
+  /// If set, replaces `plan` on a GPU, where a task may need a different amount of scratch memory.
   PlanFunction cuda_plan;
 };
 
-/// The kernels that a device can run. A device takes a copy when it opens.
+/// The kernels that a device can run, by name. A device copies the registry when it opens, so add all kernels first.
 class YOKE_API Registry {
  public:
-  /// Throws `InvalidArgument` if the name is taken, begins with "yoke.", or is not up to 255 letters, digits and "._-".
+  /// Registers the implementation of `kernel`.
+  ///
+  /// Throws `InvalidArgument` if there is neither a `cpu` nor a `cuda` function, or if the name is taken or invalid. A
+  /// name has 1 to 255 letters, digits and characters of "._-", and must not begin with "yoke.".
   template <class... Parameters>
   void add(const Kernel<Parameters...>& kernel, std::type_identity_t<Implementation<Parameters...>> implementation) {
     add_erased({.name = std::string(kernel.name),
@@ -55,14 +60,16 @@ class YOKE_API Registry {
                 .cuda_plan = erase_plan<Parameters...>(std::move(implementation.cuda_plan))});
   }
 
+  /// Returns true if a kernel of this name has been added.
   bool has(std::string_view name) const { return kernels_.contains(name); }
 
-  // The untyped forms, for devices and for other languages.
+  // The functions below take and return type-erased kernels. Devices and language bindings use them.
 
+  /// Registers `kernel`, and throws as `add` does.
   void add_erased(detail::ErasedKernel kernel);
-  /// Throws `InvalidArgument` if no kernel has this name.
+  /// Returns the registered or built-in kernel of this name. Throws `InvalidArgument` if there is none.
   const detail::ErasedKernel& named(std::string_view name) const;
-  /// Likewise, and if its parameters differ.
+  /// Like `named`, but also throws if the kernel's parameters differ from those of `signature`.
   const detail::ErasedKernel& find(const detail::Signature& signature) const;
 
  private:
@@ -86,7 +93,7 @@ class YOKE_API Registry {
     };
   }
 
-  /// Most names differ in length, which is quicker to compare.
+  /// Orders names by length first, because most differ in length and that comparison is cheaper.
   struct ShorterFirst {
     bool operator()(std::string_view a, std::string_view b) const {
       return a.size() != b.size() ? a.size() < b.size() : a < b;

@@ -14,38 +14,46 @@
 
 namespace yoke {
 
+/// The severity of a message to `ServerOptions::log`.
 enum class LogLevel : std::uint8_t { info, warning };
 
+/// Where a `Server` listens, who may connect, and how much each client may use.
 struct ServerOptions {
-  /// Each is `unix:PATH` or `tcp://HOST:PORT`. Port 0 picks a free one.
+  /// The addresses to listen on, each `unix:PATH` or `tcp://HOST:PORT`. Port 0 picks a free port.
   std::vector<std::string> addresses;
-  /// The secret for TCP, which is created if there is none. Empty takes `yoke/key` in the XDG config folder.
+  /// The file with the shared secret for TCP, which is created if it is missing. Empty means `yoke/key` in the XDG
+  /// config folder.
   std::string key_file;
-  /// Whose members may use the unix sockets, beside their owner.
+  /// The Unix group whose members may connect to the Unix sockets. Empty admits only their owner.
   std::string group;
-  /// The most that one client may have of a device at a time. 0 sets no quota.
+  /// The maximum threads and memory that one client may use on a device at a time. 0 means no quota.
   unsigned client_threads = 0;
   std::size_t client_memory_bytes = 0;
-  /// Hears of clients that come, go or are refused. Many threads may call it at once, and it must not throw.
+  /// Called when a client connects, disconnects or is refused. Many threads may call it at once, and it must not throw.
   std::function<void(LogLevel level, const std::string& message)> log;
 };
 
-/// Exports devices of this process to other processes and machines, in equal shares. It works on threads of its own.
+/// Makes devices of this process available to other processes and machines. Clients that compete for a device get equal
+/// core time. The server runs on its own threads.
 class YOKE_API Server {
  public:
-  /// Returns once it listens. Throws `InvalidArgument` for a malformed option or a remote device, and `IoError` if the
-  /// system refuses an address or the key file.
+  /// Starts the server, and returns once it is listening.
+  ///
+  /// Throws `InvalidArgument` if there is no device or address, an option is malformed, or a device is itself remote.
+  /// Throws `IoError` if an address or the key file cannot be used.
   Server(std::span<const Device> devices, const ServerOptions& options);
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
-  /// Dismisses all clients, cancels their tasks, and waits for those that are running.
+  /// Disconnects all clients, cancels their tasks, and waits for the tasks that are running.
   ~Server();
 
-  /// With the ports that it got.
+  /// Returns the addresses that the server listens on, with port 0 replaced by the actual port.
   const std::vector<std::string>& addresses() const;
 
-  /// Takes no new clients, and dismisses each present one once it has been idle for two seconds. Says whether all have
-  /// gone within `timeout`. It may be called again, by one thread at a time.
+  /// Shuts down gracefully: stops accepting clients, and disconnects each remaining client once it has been idle for
+  /// two seconds. Returns true if all have disconnected within `timeout`.
+  ///
+  /// It may be called repeatedly, but by only one thread at a time.
   bool drain(std::chrono::milliseconds timeout);
 
  private:

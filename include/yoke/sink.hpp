@@ -5,7 +5,8 @@
 
 namespace yoke {
 
-/// Takes the bytes of a file that a tool writes, piece by piece. What it throws reaches the writer's caller.
+/// A callback that receives the bytes of an output file, piece by piece. Its exceptions propagate to the caller of the
+/// function that writes the file.
 using Sink = std::function<void(std::string_view bytes)>;
 
 }  // namespace yoke

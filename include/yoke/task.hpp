@@ -10,7 +10,7 @@
 
 namespace yoke {
 
-/// A kernel with its arguments and options, ready to submit. `R` is what it returns: `void` or a vector.
+/// A kernel with its arguments and options, ready to submit. `R` is the result type: `void` or a vector.
 ///
 /// Copies share their host data, so one task can be submitted many times.
 template <class R>
@@ -18,19 +18,19 @@ class [[nodiscard]] Task {
  public:
   explicit Task(detail::Call&& call) : call_(std::move(call)) {}
 
-  /// Runs on exactly `count` threads, which start together, instead of as many as the scheduler sees fit.
+  /// Runs the task on exactly `count` threads, which start together. By default the scheduler chooses the number.
   Task threads(unsigned count) && {
     call_.threads = count;
     return std::move(*this);
   }
 
-  /// Goes before waiting tasks of lower priority. The default is 0.
+  /// Sets the priority. A task starts before waiting tasks of lower priority. The default is 0.
   Task priority(int level) && {
     call_.priority = level;
     return std::move(*this);
   }
 
-  /// Starts after `event`, of any stream or device, and fails if that does.
+  /// Makes the task wait for `event`, which may belong to any stream or device. If that event fails, so does the task.
   Task after(const Event& event) && {
     call_.after.push_back(event.erased());
     return std::move(*this);
@@ -42,7 +42,8 @@ class [[nodiscard]] Task {
   detail::Call call_;
 };
 
-/// A task that runs `body`. Only a device in this process takes one.
+/// Returns a task that runs `body` with the resources of `plan`, without a registered kernel. Only a CPU device in this
+/// process can run it.
 YOKE_API Task<void> closure(std::function<void(Team&)> body, const Plan& plan = {});
 
 }  // namespace yoke

@@ -13,14 +13,18 @@ namespace detail {
 class DeviceTrace;
 }
 
-/// A timeline of tasks in Chrome's trace format, which Perfetto opens: a process for each device, a track for each of
-/// its cores or CUDA streams. It is written as tasks end, so it takes no memory. Any number of devices may share one.
+/// Writes a timeline of tasks in Chrome's trace format, which Perfetto can open. Attach it through
+/// `DeviceOptions::trace`; any number of devices may share one.
+///
+/// Each device appears as a process, with a track for each core or CUDA stream. Tasks are written as they complete, so
+/// the trace does not accumulate in memory.
 class YOKE_API Trace {
  public:
-  /// `output` must live until `finish`. If writing fails, tasks go on and the stream's state says so.
+  /// Starts the JSON document in `output`, which must stay alive until `finish`. A write error does not affect the
+  /// tasks; check the state of `output` to detect one.
   explicit Trace(std::ostream& output);
 
-  /// Completes the document. Tasks that end later are left out.
+  /// Ends the JSON document and flushes it. The destructor does not do this. Tasks that complete later are left out.
   void finish();
 
  private:

@@ -7,7 +7,7 @@
 
 namespace yoke {
 
-/// Such as "64 MiB" or "1.5 GiB", for messages.
+/// Formats a size for messages, such as "64 MiB" or "1.5 GiB".
 YOKE_API std::string format_bytes(std::size_t bytes);
 
 }  // namespace yoke

@@ -1,6 +1,6 @@
 #pragma once
 
-// The whole runtime API. Distributed arrays are in `yoke/grid.hpp`.
+// Includes the whole runtime API. For distributed arrays, include `yoke/grid.hpp`.
 
 #include "yoke/buffer.hpp"
 #include "yoke/cluster.hpp"

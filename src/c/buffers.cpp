@@ -1,3 +1,5 @@
+// The buffer and transfer functions of yoke.h.
+
 #include <fmt/format.h>
 
 #include "c/handles.hpp"
@@ -7,19 +9,20 @@
 namespace yoke::c {
 namespace {
 
-/// Lets a download land in the caller's array.
-class CallersArray final : public detail::ResultStorage {
+/// Result storage that makes a download write directly into the caller's array.
+class CallerArrayStorage final : public detail::ResultStorage {
  public:
-  explicit CallersArray(std::span<std::byte> room) : room_(room) {}
+  explicit CallerArrayStorage(std::span<std::byte> array) : array_(array) {}
 
-  std::span<std::byte> resize(std::size_t bytes) override { return room_.first(std::min(bytes, room_.size())); }
+  std::span<std::byte> resize(std::size_t bytes) override { return array_.first(std::min(bytes, array_.size())); }
 
  private:
-  std::span<std::byte> room_;
+  std::span<std::byte> array_;
 };
 
-const Buffer<std::byte>& matching(const yoke_buffer* buffer, yoke_type type, std::size_t size) {
-  if (given(buffer, "the buffer")->type == type && yoke_buffer_size(buffer) == size) return buffer->bytes;
+/// Returns the buffer's bytes. Throws `InvalidArgument` unless it has `size` elements of `type`.
+const Buffer<std::byte>& checked_buffer(const yoke_buffer* buffer, yoke_type type, std::size_t size) {
+  if (non_null(buffer, "the buffer")->type == type && yoke_buffer_size(buffer) == size) return buffer->bytes;
   throw InvalidArgument(fmt::format("the buffer has {} of {}, and the other side {} of {}; they must be alike",
                                     yoke_buffer_size(buffer), type_name(buffer->type), size, type_name(type)));
 }
@@ -29,22 +32,22 @@ const Buffer<std::byte>& matching(const yoke_buffer* buffer, yoke_type type, std
 extern "C" {
 
 yoke_status yoke_allocate(const yoke_device* device, yoke_type type, size_t size, yoke_buffer** buffer) {
-  return hand_out(buffer, [&] {
+  return return_handle(buffer, [&] {
     const std::size_t bytes = detail::saturating_multiply(size, element_bytes(type));
-    return YokeBuffer{given(device, "the device")->device.allocate<std::byte>(bytes), type};
+    return YokeBuffer{non_null(device, "the device")->device.allocate<std::byte>(bytes), type};
   });
 }
 
 yoke_status yoke_upload(const yoke_device* device, yoke_type type, const void* elements, size_t size,
                         yoke_buffer** buffer) {
-  return hand_out(buffer, [&] {
-    return YokeBuffer{given(device, "the device")->device.upload(host_bytes(type, elements, size)), type};
+  return return_handle(buffer, [&] {
+    return YokeBuffer{non_null(device, "the device")->device.upload(host_bytes(type, elements, size)), type};
   });
 }
 
 yoke_status yoke_slice(const yoke_buffer* whole, size_t first, size_t size, yoke_buffer** part) {
-  return hand_out(part, [&] {
-    const yoke_type type = given(whole, "the buffer")->type;
+  return return_handle(part, [&] {
+    const yoke_type type = non_null(whole, "the buffer")->type;
     return YokeBuffer{Buffer<std::byte>(detail::slice(whole->bytes.erased(), first, size, element_bytes(type))), type};
   });
 }
@@ -57,39 +60,39 @@ void yoke_buffer_free(yoke_buffer* buffer) { delete buffer; }
 
 yoke_status yoke_write(const yoke_queue* queue, yoke_type type, const void* elements, size_t size,
                        const yoke_buffer* destination, yoke_event** event) {
-  return hand_out_event(event, [&] {
-    const Buffer<std::byte>& buffer = matching(destination, type, size);
+  return return_optional_event(event, [&] {
+    const Buffer<std::byte>& buffer = checked_buffer(destination, type, size);
     const std::span<const std::byte> source = host_bytes(type, elements, size);
-    return YokeEvent{given(queue, "the queue")->queue().write(std::vector(source.begin(), source.end()), buffer)};
+    return YokeEvent{non_null(queue, "the queue")->queue().write(std::vector(source.begin(), source.end()), buffer)};
   });
 }
 
 yoke_status yoke_read(const yoke_queue* queue, const yoke_buffer* source, yoke_type type, void* elements, size_t size) {
   return as_status([&] {
-    detail::Call call = detail::download_kernel(matching(source, type, size)).erased();
+    detail::Call call = detail::download_kernel(checked_buffer(source, type, size)).erased();
     const std::size_t bytes = host_bytes(type, elements, size).size();
-    call.result = std::make_shared<CallersArray>(std::span(static_cast<std::byte*>(elements), bytes));
-    given(queue, "the queue")->queue().run(Task<void>(std::move(call)));
+    call.result = std::make_shared<CallerArrayStorage>(std::span(static_cast<std::byte*>(elements), bytes));
+    non_null(queue, "the queue")->queue().run(Task<void>(std::move(call)));
   });
 }
 
 yoke_status yoke_download(const yoke_queue* queue, const yoke_buffer* source, yoke_event** event) {
-  return hand_out(event, [&] {
-    const YokeBuffer& buffer = *given(source, "the buffer");
-    return submit(given(queue, "the queue")->queue(), detail::download_kernel(buffer.bytes).erased(), buffer.type);
+  return return_handle(event, [&] {
+    const YokeBuffer& buffer = *non_null(source, "the buffer");
+    return submit(non_null(queue, "the queue")->queue(), detail::download_kernel(buffer.bytes).erased(), buffer.type);
   });
 }
 
 yoke_status yoke_clear_failure(const yoke_queue* queue, const yoke_buffer* buffer) {
-  return as_status([&] { given(queue, "the queue")->queue().clear_failure(given(buffer, "the buffer")->bytes); });
+  return as_status([&] { non_null(queue, "the queue")->queue().clear_failure(non_null(buffer, "the buffer")->bytes); });
 }
 
 yoke_status yoke_copy(const yoke_queue* queue, const yoke_buffer* source, const yoke_buffer* destination,
                       yoke_event** event) {
-  return hand_out_event(event, [&] {
-    const YokeBuffer& from = *given(source, "the source");
-    const Buffer<std::byte>& to = matching(destination, from.type, yoke_buffer_size(source));
-    return YokeEvent{given(queue, "the queue")->queue().copy(from.bytes, to)};
+  return return_optional_event(event, [&] {
+    const YokeBuffer& from = *non_null(source, "the source");
+    const Buffer<std::byte>& to = checked_buffer(destination, from.type, yoke_buffer_size(source));
+    return YokeEvent{non_null(queue, "the queue")->queue().copy(from.bytes, to)};
   });
 }
 }

@@ -1,3 +1,5 @@
+// The option, device and stream functions of yoke.h.
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -13,7 +15,7 @@ namespace yoke::c {
 namespace {
 
 void set_option(DeviceOptions& options, std::string_view name, std::size_t value) {
-  // What is past a field's range stays out of range, for `open` to refuse.
+  // A value too large for its field is clamped instead of wrapping around, so that `open` still sees it as too large.
   if (name == "threads") {
     options.threads = std::min<std::size_t>(value, UINT_MAX);
   } else if (name == "memory_bytes") {
@@ -62,7 +64,7 @@ extern "C" {
 const char* yoke_version() { return YOKE_VERSION; }
 
 yoke_status yoke_options_new(yoke_options** options) {
-  return hand_out(options, [] { return YokeOptions(); });
+  return return_handle(options, [] { return YokeOptions(); });
 }
 
 void yoke_options_free(yoke_options* options) { delete options; }
@@ -72,28 +74,31 @@ yoke_registry* yoke_options_kernels(yoke_options* options) {
 }
 
 yoke_status yoke_options_set(yoke_options* options, const char* name, size_t value) {
-  return as_status([&] { set_option(given(options, "options")->device, given(name, "the name"), value); });
+  return as_status([&] { set_option(non_null(options, "options")->device, non_null(name, "the name"), value); });
 }
 
 yoke_status yoke_options_set_text(yoke_options* options, const char* name, const char* value) {
-  return as_status(
-      [&] { set_option(given(options, "options")->device, given(name, "the name"), given(value, "the value")); });
+  return as_status([&] {
+    set_option(non_null(options, "options")->device, non_null(name, "the name"), non_null(value, "the value"));
+  });
 }
 
 yoke_status yoke_open(const char* spec, const yoke_options* options, yoke_device** device) {
-  return hand_out(
-      device, [&] { return YokeQueue{open(given(spec, "the spec"), options ? options->device : DeviceOptions())}; });
+  return return_handle(
+      device, [&] { return YokeQueue{open(non_null(spec, "the spec"), options ? options->device : DeviceOptions())}; });
 }
 
 yoke_status yoke_open_stream(const yoke_device* device, yoke_stream** stream) {
-  return hand_out(stream, [&] { return YokeQueue{given(device, "the device")->device, device->device.stream()}; });
+  return return_handle(stream, [&] {
+    return YokeQueue{non_null(device, "the device")->device, device->device.stream()};
+  });
 }
 
 void yoke_close(yoke_queue* queue) { delete queue; }
 
 yoke_status yoke_device_budget(const yoke_device* device, size_t* threads, size_t* memory_bytes) {
   return as_status([&] {
-    const DeviceInfo info = given(device, "the device")->device.info();
+    const DeviceInfo info = non_null(device, "the device")->device.info();
     if (threads) *threads = info.threads;
     if (memory_bytes) *memory_bytes = info.memory_bytes;
   });

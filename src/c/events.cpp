@@ -1,3 +1,5 @@
+// The event functions of yoke.h.
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -10,22 +12,22 @@ namespace yoke::c {
 extern "C" {
 
 yoke_status yoke_wait(const yoke_event* event) {
-  return as_status([&] { given(event, "the event")->event.wait(); });
+  return as_status([&] { non_null(event, "the event")->event.wait(); });
 }
 
 yoke_status yoke_wait_for(const yoke_event* event, double seconds, int* ended) {
   return as_status([&] {
     if (std::isnan(seconds)) throw InvalidArgument("the time to wait is not a number");
     const std::chrono::nanoseconds timeout(static_cast<std::int64_t>(std::clamp(seconds * 1e9, 0.0, 9e18)));
-    *given(ended, "the place for the answer") = given(event, "the event")->event.wait_for(timeout) ? 1 : 0;
+    *non_null(ended, "the place for the answer") = non_null(event, "the event")->event.wait_for(timeout) ? 1 : 0;
   });
 }
 
 yoke_status yoke_result(const yoke_event* event, yoke_type type, const void** elements, size_t* size) {
   return as_status([&] {
-    *given(elements, "the place for the elements") = nullptr;
-    *given(size, "the place for the size") = 0;
-    if (!given(event, "the event")->result) throw InvalidArgument("this task has no result");
+    *non_null(elements, "the place for the elements") = nullptr;
+    *non_null(size, "the place for the size") = 0;
+    if (!non_null(event, "the event")->result) throw InvalidArgument("this task has no result");
     if (event->type != type) {
       throw InvalidArgument(fmt::format("the result is of {}, not of {}", type_name(event->type), type_name(type)));
     }
@@ -37,23 +39,23 @@ yoke_status yoke_result(const yoke_event* event, yoke_type type, const void** el
 
 yoke_status yoke_cancel(const yoke_event* event, int* stopped) {
   return as_status([&] {
-    const bool in_time = given(event, "the event")->event.cancel();
+    const bool in_time = non_null(event, "the event")->event.cancel();
     if (stopped) *stopped = in_time ? 1 : 0;
   });
 }
 
 yoke_status yoke_then(const yoke_event* event, yoke_callback callback, void* context) {
   return as_status([&] {
-    given(callback, "the callback");
-    given(event, "the event")->event.then([=](const Event& ended) {
+    non_null(callback, "the callback");
+    non_null(event, "the event")->event.then([=](const Event& ended) {
       callback(as_status([&] { ended.wait(); }), context);
     });
   });
 }
 
 yoke_status yoke_mark(const yoke_stream* stream, yoke_event** event) {
-  return hand_out(event, [&] {
-    if (!given(stream, "the stream")->stream)
+  return return_handle(event, [&] {
+    if (!non_null(stream, "the stream")->stream)
       throw InvalidArgument("only a stream can be marked, and this is a device");
     return YokeEvent{stream->stream->mark()};
   });

@@ -11,6 +11,7 @@
 namespace yoke::c {
 namespace {
 
+// A code is role * YOKE_IN + (kind + 1) * kind_unit + the element's size in bytes.
 constexpr int kind_unit = YOKE_INT8 - 1;
 
 }  // namespace
@@ -36,12 +37,12 @@ std::size_t element_bytes(yoke_type type) {
 std::string type_name(yoke_type type) { return describe(parameter_from(type)); }
 
 std::span<const std::byte> host_bytes(yoke_type type, const void* elements, std::size_t size) {
-  const std::size_t each = element_bytes(type);
+  const std::size_t element_size = element_bytes(type);
   if (!elements && size > 0) throw InvalidArgument("the elements are null");
-  if (size > std::numeric_limits<std::ptrdiff_t>::max() / each) {
+  if (size > std::numeric_limits<std::ptrdiff_t>::max() / element_size) {
     throw InvalidArgument(fmt::format("no array has {} elements", size));
   }
-  return {static_cast<const std::byte*>(elements), size * each};
+  return {static_cast<const std::byte*>(elements), size * element_size};
 }
 
 yoke_type type_of(const detail::Parameter& parameter) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// The integers that stand for types and parameters in yoke.h.
+// Decodes and encodes the integer codes for types and parameters in yoke.h.
 
 #include <cstddef>
 #include <span>
@@ -11,15 +11,16 @@
 
 namespace yoke::c {
 
-// Each throws `InvalidArgument` for an integer that stands for nothing.
+// The next four functions throw `InvalidArgument` for an invalid code.
 
 detail::Parameter parameter_from(int code);
 std::size_t element_bytes(yoke_type type);
-/// Such as "float64".
+/// Returns a name such as "float64".
 std::string type_name(yoke_type type);
+/// Returns the caller's array as bytes. Also throws if it is null but not empty, or impossibly large.
 std::span<const std::byte> host_bytes(yoke_type type, const void* elements, std::size_t size);
 
-/// Without the role.
+/// Returns the code of the parameter's element type, without its role.
 yoke_type type_of(const detail::Parameter& parameter);
 
 }  // namespace yoke::c

@@ -1,6 +1,6 @@
 #pragma once
 
-// The one untyped form of kernels and tasks that every device takes. The typed API is a thin layer over it.
+// The type-erased form of kernels and tasks, which every device takes. The typed API is a thin layer over it.
 
 #include <array>
 #include <cstddef>
@@ -33,9 +33,11 @@ class StreamHandle;
 inline constexpr std::size_t max_parameters = 16;
 inline constexpr std::size_t max_value_bytes = 64;
 
+/// How a kernel uses a parameter: as a plain value, `In`, `Out`, `InOut`, `Table` or `Result`.
 enum class Role : std::uint8_t { value, in, out, in_out, table, result };
 enum class ElementKind : std::uint8_t { signed_integer, unsigned_integer, floating_point, other };
 
+/// The run-time description of one kernel parameter.
 struct Parameter {
   Role role = Role::value;
   ElementKind kind = ElementKind::other;
@@ -44,7 +46,7 @@ struct Parameter {
   bool operator==(const Parameter&) const = default;
 };
 
-/// Both views refer to constants.
+/// A kernel's name and parameters. It owns neither: both views refer to constants that outlive the task.
 struct Signature {
   std::string_view name;
   std::span<const Parameter> parameters;
@@ -52,59 +54,66 @@ struct Signature {
 
 using ValueBytes = std::array<std::byte, max_value_bytes>;
 
-/// Immutable host data that travels with a task.
+/// Immutable host data that is sent with a task. `owner` keeps `bytes` alive.
 struct HostBytes {
   std::shared_ptr<const void> owner;
   std::span<const std::byte> bytes;
 };
 
+/// A byte range of a device buffer: the untyped form of `Buffer`.
 struct DeviceBytes {
   std::shared_ptr<BufferHandle> handle;
   std::size_t offset = 0;
   std::size_t size = 0;
 };
 
+/// One argument of a task, as the caller passed it.
 using Argument = std::variant<ValueBytes, HostBytes, DeviceBytes>;
 
-/// Where a device puts a result, so that it reaches the caller's vector without a copy.
+/// The host memory that a device writes a task's result into, so that the result reaches the caller without a copy.
 class YOKE_API ResultStorage {
  public:
   virtual ~ResultStorage() = default;
+  /// Sets the size of the result, and returns the memory to write it to.
   virtual std::span<std::byte> resize(std::size_t bytes) = 0;
 };
 
-/// An argument as a kernel sees it. A plan gets no `data` for arrays.
+/// An argument as a kernel or its plan receives it, with `size` in bytes. A plan gets `data` only for values and
+/// tables.
 struct Operand {
   std::byte* data;
   std::size_t size;
 };
 
+/// A registered kernel: its signature, and its functions with the parameter types erased.
 struct ErasedKernel {
   std::string name;
   std::vector<Parameter> parameters;
   std::function<Plan(std::span<Operand>)> plan;
-  /// Both lower the size of the last operand to shorten a result.
+  /// `cpu` and `cuda` may reduce the size of the last operand to shorten a result.
   std::function<void(Team&, std::span<Operand>)> cpu;
   std::function<void(yoke::cuda::Context&, std::span<Operand>)> cuda;
   std::function<Plan(std::span<Operand>)> cuda_plan;
-  /// Transfers move host data without staging it, so that data needs no room on the device.
+  /// True for the built-in copies. They use host data in place, so it does not count against the device's memory.
   bool is_transfer = false;
 
-  /// False for a task that only orders others.
+  /// Returns false for a built-in kernel that computes nothing and only orders other tasks.
   bool has_work() const { return cpu || cuda; }
 };
 
+/// A kernel invocation with its arguments and options: the untyped form of `Task`.
 struct Call {
   Signature signature;
   std::vector<Argument> arguments;
-  /// Set in place of a registered kernel.
+  /// If set, the device runs this kernel instead of looking one up in its registry.
   std::shared_ptr<const ErasedKernel> closure;
   std::shared_ptr<ResultStorage> result;
   std::vector<std::shared_ptr<EventState>> after;
-  unsigned threads = 0;  ///< 0 leaves it to the scheduler.
+  unsigned threads = 0;  ///< The team's size; 0 lets the scheduler choose.
   int priority = 0;
 };
 
-enum class Submission : std::uint8_t { wait_for_room, refuse_if_full, run_here_if_idle };
+/// How to submit a call: as `Queue::submit`, `Queue::try_submit` or `Queue::run` does, in that order.
+enum class Submission : std::uint8_t { block_if_full, refuse_if_full, run_here_if_idle };
 
 }  // namespace yoke::detail

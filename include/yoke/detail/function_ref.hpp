@@ -8,7 +8,7 @@ namespace yoke::detail {
 template <class Signature>
 class FunctionRef;
 
-/// A callable borrowed for the length of one call. Unlike `std::function` it never allocates.
+/// A non-owning reference to a callable, for use as a function parameter. Unlike `std::function`, it never allocates.
 template <class R, class... Args>
 class FunctionRef<R(Args...)> {
  public:
