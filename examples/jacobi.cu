@@ -1,4 +1,4 @@
-// Laplace's equation on a square with one hot edge. YOKE_DEVICES and mpirun say where it runs.
+// Solves Laplace's equation on a square with one hot edge. YOKE_DEVICES and mpirun choose where it runs.
 
 #include <cmath>
 #include <cstdio>

@@ -1,4 +1,5 @@
-!> The runtime for Fortran 2018, over yoke.h. A call that fails sets its `stat`, or without one stops the program.
+!> The runtime's Fortran 2018 interface, which wraps yoke.h. A call that fails sets its optional `stat` argument. If
+!> `stat` is absent, it prints the message and stops the program.
 module yoke
   use yoke_c, only: yoke_message, yoke_ok, yoke_invalid_argument, yoke_invalid_operation, yoke_out_of_memory, &
     yoke_task_failed, yoke_cancelled, yoke_bad_input, yoke_io_error, yoke_device_lost, &

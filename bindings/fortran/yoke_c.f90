@@ -1,4 +1,4 @@
-!> yoke.h as Fortran sees it, and what the wrappers share. Programs use the module `yoke`.
+!> The bind(c) interfaces to yoke.h, and helpers that the wrappers share. Programs use the module `yoke`.
 module yoke_c
   use, intrinsic :: iso_c_binding
   use, intrinsic :: iso_fortran_env, only: error_unit
@@ -231,7 +231,8 @@ module yoke_c
 
 contains
 
-  !> Why this thread's latest failed call failed. Its length is not deferred, as gfortran would share that between threads.
+  !> Returns the message of the calling thread's latest failure. The result does not have a deferred length, because
+  !> gfortran would share that length between threads.
   function yoke_message() result(message)
     character(len=c_length(c_message())) :: message
     character(kind=c_char), pointer :: letters(:)
@@ -240,14 +241,16 @@ contains
     if (len(message) > 0) message = transfer(letters, message)
   end function
 
-  !> For what C would see only as a huge unsigned number.
+  !> Fails with `yoke_invalid_argument`. The wrappers use it for negative numbers, which C would see as huge unsigned
+  !> ones.
   integer(c_int) function refusal(message)
     character(*), intent(in) :: message
 
     refusal = c_fail(yoke_invalid_argument, trim(message)//c_null_char)
   end function
 
-  !> As Fortran's own statements do, a call without `stat` stops the program if it fails.
+  !> Stores `status` in `stat`. If `stat` is absent, a failure stops the program, as it does in Fortran's own
+  !> statements.
   subroutine report(status, stat)
     integer(c_int), intent(in) :: status
     integer, intent(out), optional :: stat

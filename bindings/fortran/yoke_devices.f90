@@ -8,30 +8,32 @@ module yoke_devices
   private
   public :: yoke_queue, yoke_device, yoke_stream
 
-  !> Takes tasks. Host arrays may have any rank; they must have the buffer's type and size.
+  !> The procedures that devices and streams share. A host array may have any rank, but must have the buffer's type and
+  !> size.
   type :: yoke_queue
     type(c_ptr) :: handle = c_null_ptr
   contains
     procedure :: submit, download, copy, close
-    !> Makes a buffer that holds a copy of an array.
+    !> Allocates a buffer that holds a copy of an array.
     generic :: upload => upload_int32, upload_int64, upload_float32, upload_float64
-    !> Makes a buffer of zeros, with a type such as `yoke_float64` and a size.
-    generic :: allocate => allocate_few, allocate_many
-    !> Overwrites a buffer. The array may change as soon as this returns.
+    !> Allocates a buffer filled with zeros, given a type such as `yoke_float64` and a number of elements.
+    generic :: allocate => allocate_size32, allocate_size64
+    !> Overwrites a buffer with an array. The caller may change the array as soon as this returns.
     generic :: write => write_int32, write_int64, write_float32, write_float64
-    !> Waits, and fills an array.
+    !> Copies a buffer into an array, and blocks until that is done.
     generic :: read => read_int32, read_int64, read_float32, read_float64
-    procedure, private :: allocate_few, allocate_many, upload_int32, upload_int64, upload_float32, upload_float64, &
-      write_int32, write_int64, write_float32, write_float64, read_int32, read_int64, read_float32, read_float64
+    procedure, private :: allocate_size32, allocate_size64, upload_int32, upload_int64, upload_float32, &
+      upload_float64, write_int32, write_int64, write_float32, write_float64, read_int32, read_int64, &
+      read_float32, read_float64
   end type
 
-  !> Runs its tasks side by side.
+  !> A CPU, a GPU or a server's device. It runs its tasks concurrently.
   type, extends(yoke_queue) :: yoke_device
   contains
     procedure :: open, open_stream
   end type
 
-  !> Runs its tasks one after another.
+  !> A queue that runs its tasks one after another.
   type, extends(yoke_queue) :: yoke_stream
   contains
     procedure :: finish
@@ -39,7 +41,8 @@ module yoke_devices
 
 contains
 
-  !> `spec` is such as 'cpu', 'cuda:0', 'unix:PATH' or 'tcp://HOST:PORT'. A server has its own kernels and budget.
+  !> Opens the device that `spec` names, such as 'cpu', 'cuda:0', 'unix:PATH' or 'tcp://HOST:PORT'. A server's device
+  !> has the server's kernels and budget.
   subroutine open(device, spec, kernels, plugin, threads, memory_bytes, key_file, stat)
     class(yoke_device), intent(out) :: device
     character(*), intent(in) :: spec
@@ -75,7 +78,7 @@ contains
     call report(c_open_stream(device%handle, stream%handle), stat)
   end subroutine
 
-  !> Waits for all tasks so far, and reports the first failure.
+  !> Waits for all tasks submitted so far, and reports the first failure.
   subroutine finish(stream, stat)
     class(yoke_stream), intent(in) :: stream
     integer, intent(out), optional :: stat
@@ -88,7 +91,8 @@ contains
     call report(status, stat)
   end subroutine
 
-  !> The device itself closes, after running all its tasks, when its last handle, stream and buffer have gone.
+  !> Frees the handle. When a device's last handle, stream and buffer have been freed, it runs its remaining tasks and
+  !> closes.
   impure elemental subroutine close(queue)
     class(yoke_queue), intent(inout) :: queue
 
@@ -96,7 +100,8 @@ contains
     queue%handle = c_null_ptr
   end subroutine
 
-  !> Returns once the task is queued. Errors of its plan and its run come through `event`, or from later tasks.
+  !> Queues `task` and frees it. Errors of its plan and kernel arrive through `event`, and fail the tasks that depend on
+  !> it.
   subroutine submit(queue, task, event, stat)
     class(yoke_queue), intent(in) :: queue
     type(yoke_task), intent(inout) :: task
@@ -106,10 +111,11 @@ contains
 
     call report(c_submit(queue%handle, task%handle, handle), stat)
     task%handle = c_null_ptr
-    call hand_over(handle, event)
+    call return_event(handle, event)
   end subroutine
 
-  !> Returns at once; the event's `result` gives the elements.
+  !> Submits a task that copies `source` to the host, without waiting for it. Get the elements with the event's
+  !> `result`.
   subroutine download(queue, source, event, stat)
     class(yoke_queue), intent(in) :: queue
     type(yoke_buffer), intent(in) :: source
@@ -118,10 +124,10 @@ contains
     type(c_ptr) :: handle
 
     call report(c_download(queue%handle, source%handle, handle), stat)
-    call hand_over(handle, event)
+    call return_event(handle, event)
   end subroutine
 
-  !> `source` may live on another device.
+  !> Submits a task that overwrites `destination` with `source`, which may be on another device.
   subroutine copy(queue, source, destination, event, stat)
     class(yoke_queue), intent(in) :: queue
     type(yoke_buffer), intent(in) :: source, destination
@@ -130,20 +136,20 @@ contains
     type(c_ptr) :: handle
 
     call report(c_copy(queue%handle, source%handle, destination%handle, handle), stat)
-    call hand_over(handle, event)
+    call return_event(handle, event)
   end subroutine
 
-  subroutine allocate_few(queue, element, count, buffer, stat)
+  subroutine allocate_size32(queue, element, count, buffer, stat)
     class(yoke_queue), intent(in) :: queue
     integer(c_int), intent(in) :: element
     integer(c_int32_t), intent(in) :: count
     type(yoke_buffer), intent(out) :: buffer
     integer, intent(out), optional :: stat
 
-    call allocate_many(queue, element, int(count, c_int64_t), buffer, stat)
+    call allocate_size64(queue, element, int(count, c_int64_t), buffer, stat)
   end subroutine
 
-  subroutine allocate_many(queue, element, count, buffer, stat)
+  subroutine allocate_size64(queue, element, count, buffer, stat)
     class(yoke_queue), intent(in) :: queue
     integer(c_int), intent(in) :: element
     integer(c_int64_t), intent(in) :: count

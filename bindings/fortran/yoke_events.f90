@@ -1,22 +1,22 @@
-!> The ends of tasks. Programs use the module `yoke`.
+!> Events, which track the completion of tasks. Programs use the module `yoke`.
 module yoke_events
   use yoke_c
   implicit none
   private
-  public :: yoke_event, hand_over
+  public :: yoke_event, return_event
 
   type :: yoke_event
     type(c_ptr) :: handle = c_null_ptr
   contains
     procedure :: wait, ready, cancel, free
-    !> Waits, and gives the task's result as an allocatable array.
+    !> Waits for the task, and copies its result into an allocatable array.
     generic :: result => result_int32, result_int64, result_float32, result_float64
     procedure, private :: result_int32, result_int64, result_float32, result_float64
   end type
 
 contains
 
-  !> Reports the task's own status.
+  !> Blocks until the task completes, and reports the task's status.
   subroutine wait(event, stat)
     class(yoke_event), intent(in) :: event
     integer, intent(out), optional :: stat
@@ -24,7 +24,7 @@ contains
     call report(c_wait(event%handle), stat)
   end subroutine
 
-  !> Whether the task has ended, well or badly, after waiting at most `seconds`.
+  !> Returns whether the task has completed, successfully or not, after waiting at most `seconds` (0 by default).
   logical function ready(event, seconds, stat)
     class(yoke_event), intent(in) :: event
     real(c_double), intent(in), optional :: seconds
@@ -39,7 +39,7 @@ contains
     ready = ended /= 0
   end function
 
-  !> Stops the task if it has not started, and asks it to stop if it has.
+  !> Cancels the task if it has not started, which sets `stopped`. A running task is only asked to stop.
   subroutine cancel(event, stopped, stat)
     class(yoke_event), intent(in) :: event
     logical, intent(out), optional :: stopped
@@ -58,8 +58,8 @@ contains
     event%handle = c_null_ptr
   end subroutine
 
-  !> Gives the caller a new handle, if it asked for one, in place of any that `event` has.
-  subroutine hand_over(handle, event)
+  !> Stores `handle` in `event`, freeing the handle that was there. If `event` is absent, frees `handle` instead.
+  subroutine return_event(handle, event)
     type(c_ptr), intent(in) :: handle
     type(yoke_event), intent(inout), optional :: event
 

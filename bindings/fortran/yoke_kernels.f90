@@ -1,4 +1,4 @@
-!> Writing kernels in Fortran. Programs use the module `yoke`.
+!> Types and procedures for writing kernels in Fortran. Programs use the module `yoke`.
 module yoke_kernels
   use yoke_c
   implicit none
@@ -8,12 +8,14 @@ module yoke_kernels
 
   integer(c_size_t), parameter :: yoke_any_threads = huge(0_c_size_t)
 
-  !> An argument as a kernel sees it; `c_f_pointer` makes an array of it. A plan gets `data` only for values and tables.
+  !> An argument as a kernel or its plan receives it. Use `c_f_pointer` to view it as an array. A plan gets `data` only
+  !> for values and tables.
   type, bind(c) :: yoke_operand
     type(c_ptr) :: data
     integer(c_size_t) :: size
   end type
 
+  !> The resources that a task needs; see `yoke_plan` in yoke.h.
   type, bind(c) :: yoke_plan
     real(c_double) :: work
     integer(c_size_t) :: max_threads, scratch_bytes, scratch_bytes_per_thread, result_size
@@ -32,14 +34,14 @@ module yoke_kernels
       type(c_ptr), value :: team, context
       type(yoke_operand), intent(inout) :: operands(*)
     end function
-    !> Does the elements from `before + 1` to `last`. Members count from 0.
+    !> Processes the elements `before + 1` to `last`. Members count from 0.
     subroutine piece_subroutine(before, last, member, context) bind(c)
       import
       integer(c_size_t), value :: before, last
       integer(c_int), value :: member
       type(c_ptr), value :: context
     end subroutine
-    !> Adds kernels. One with the C name `yoke_plugin_v1` makes its library a plugin.
+    !> Adds kernels to `registry`. A shared library that defines one under the C name `yoke_plugin_v1` is a plugin.
     integer(c_int) function yoke_registration(registry) bind(c)
       import
       type(c_ptr), value :: registry
@@ -48,7 +50,8 @@ module yoke_kernels
 
 contains
 
-  !> Sets this thread's message and returns `status`: how a plan, a kernel or a registration fails.
+  !> Sets the calling thread's message and returns `status`. A plan, kernel or registration fails by returning this
+  !> value.
   integer(c_int) function yoke_fail(status, message)
     integer(c_int), intent(in) :: status
     character(*), intent(in) :: message
@@ -56,7 +59,7 @@ contains
     yoke_fail = c_fail(status, trim(message)//c_null_char)
   end function
 
-  !> A parameter is a type, or a role plus a type, as in `yoke_in + yoke_float64`.
+  !> Registers a CPU kernel. Each parameter is a type, or a role plus a type, as in `yoke_in + yoke_float64`.
   integer(c_int) function yoke_add_kernel(registry, name, parameters, cpu, plan, context)
     type(c_ptr), intent(in) :: registry
     character(*), intent(in) :: name
@@ -82,7 +85,7 @@ contains
     yoke_load_plugin = c_load_plugin(registry, trim(path)//c_null_char)
   end function
 
-  !> Cuts `count` elements into one even piece for each member of the team, and returns when all are done.
+  !> Splits `count` elements evenly over the team, calls `piece` on each non-empty range, and returns when all are done.
   integer(c_int) function yoke_parallel_for(team, count, piece, context)
     type(c_ptr), intent(in) :: team, context
     integer(c_size_t), intent(in) :: count

@@ -6,26 +6,26 @@ module yoke_tasks
   private
   public :: yoke_buffer, yoke_task
 
-  !> Device memory. Copies of this value are one handle, which is freed once.
+  !> A handle to an array in a device's memory. Copies of this value are the same handle, so free only one of them.
   type :: yoke_buffer
     type(c_ptr) :: handle = c_null_ptr
   contains
     procedure :: size => buffer_size
-    !> Makes another handle, to the elements `first:last`, counted from 1.
-    generic :: slice => slice_few, slice_many
-    procedure, private :: slice_few, slice_many
+    !> Creates a new handle to the elements `first:last` of the same memory, counted from 1.
+    generic :: slice => slice_size32, slice_size64
+    procedure, private :: slice_size32, slice_size64
     procedure :: free
   end type
 
-  !> A kernel's name with its arguments, in order. A mistake in making one shows when it is submitted, which also frees it.
+  !> A kernel's name with its arguments, in order. `submit` reports any error in building the task, and frees it.
   type :: yoke_task
     type(c_ptr) :: handle = c_null_ptr
   contains
-    !> Adds a buffer, or a copy of a value or an array of any rank.
+    !> Appends an argument: a buffer, or a copy of a value or of an array of any rank.
     generic :: add => add_buffer, add_int32, add_int64, add_float32, add_float64, add_any
     procedure, private :: add_buffer, add_int32, add_int64, add_float32, add_float64, add_any
     procedure :: after
-    !> Only for one that is never submitted.
+    !> Frees a task that was never submitted.
     procedure :: free => free_task
   end type
 
@@ -41,16 +41,16 @@ contains
     buffer_size = c_buffer_size(buffer%handle)
   end function
 
-  subroutine slice_few(whole, first, last, part, stat)
+  subroutine slice_size32(whole, first, last, part, stat)
     class(yoke_buffer), intent(in) :: whole
     integer(c_int32_t), intent(in) :: first, last
     type(yoke_buffer), intent(out) :: part
     integer, intent(out), optional :: stat
 
-    call slice_many(whole, int(first, c_int64_t), int(last, c_int64_t), part, stat)
+    call slice_size64(whole, int(first, c_int64_t), int(last, c_int64_t), part, stat)
   end subroutine
 
-  subroutine slice_many(whole, first, last, part, stat)
+  subroutine slice_size64(whole, first, last, part, stat)
     class(yoke_buffer), intent(in) :: whole
     integer(c_int64_t), intent(in) :: first, last
     type(yoke_buffer), intent(out) :: part
@@ -83,7 +83,7 @@ contains
     if (present(priority)) call c_task_priority(task%handle, int(priority, c_int))
   end function
 
-  !> Starts after `event`, of any device, and fails if that does.
+  !> Makes the task wait for `event`, which may belong to any device. If that event fails, so does the task.
   subroutine after(task, event)
     class(yoke_task), intent(inout) :: task
     type(yoke_event), intent(in) :: event
@@ -98,7 +98,8 @@ contains
     task%handle = c_null_ptr
   end subroutine
 
-  !> For other types, as in `call task%add(yoke_struct + 16, c_loc(numbers), size(numbers))` for complex ones.
+  !> Appends an argument of any other type. For example, for double-precision complex numbers:
+  !> `call task%add(yoke_struct + 16, c_loc(numbers), size(numbers))`.
   subroutine add_any(task, element, address, count)
     class(yoke_task), intent(inout) :: task
     integer(c_int), intent(in) :: element

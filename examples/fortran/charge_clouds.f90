@@ -1,5 +1,5 @@
-!> A library whose callers know nothing of devices. A cloud goes to the device once, and stays there between calls,
-!> whichever threads make them.
+!> A library that hides the device from its callers. Each cloud of charges is uploaded once, and stays on the device
+!> between calls, which any thread may make.
 module charge_clouds
   use, intrinsic :: iso_fortran_env, only: real64
   use yoke

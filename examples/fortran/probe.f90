@@ -1,4 +1,4 @@
-!> Threads place rings of charges, and then others probe them along their axes, where the potential is known exactly.
+!> Threads upload rings of charges. Other threads then evaluate the potential on each axis, and check the exact formula.
 program probe
   use, intrinsic :: iso_fortran_env, only: real64
   use charge_clouds

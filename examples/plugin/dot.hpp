@@ -1,4 +1,4 @@
-// All that the plugin and its clients share.
+// The declaration that the plugin and its clients share.
 #pragma once
 
 #include <yoke/kernel.hpp>

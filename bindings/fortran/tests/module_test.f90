@@ -1,4 +1,4 @@
-!> The module's calls, on a kernel that the program itself registers. The first one that misbehaves stops it.
+!> Tests the module's procedures, with a kernel that the program registers itself. It stops at the first failed check.
 module test_kernels
   use, intrinsic :: iso_c_binding
   use yoke

@@ -1,3 +1,5 @@
+// The native part of `yoke.align`.
+
 #include "yoke/align/align.hpp"
 
 #include "gil.hpp"
@@ -7,13 +9,14 @@
 namespace yoke::python {
 namespace {
 
-/// They take about 300 bytes each.
+/// Limits the memory of the returned list, in which a hit takes about 300 bytes.
 constexpr std::size_t max_hits = 20'000'000;
 
-/// Names, which may be left out, and letters. Both lie in the caller's strings.
+/// The names (empty if the sequences have none) and letters of sequences. Both point into the caller's Python strings.
 using Strings = std::pair<std::vector<std::string_view>, std::vector<std::string_view>>;
 using Sequences = std::variant<Strings, Path>;
 
+/// Reads sequences from Python strings. Unnamed sequences are numbered from 1.
 class StringSource final : public align::SequenceSource {
  public:
   StringSource(const Strings& strings, std::string origin) : strings_(strings), origin_(std::move(origin)) {}
@@ -38,7 +41,7 @@ align::SampledSource source_of(const Sequences& sequences, const char* origin) {
   return align::SampledSource(std::make_unique<StringSource>(std::get<Strings>(sequences), origin));
 }
 
-/// Whether over a tenth of the letters are such as nucleotides rarely are.
+/// Returns true if over a tenth of the sampled letters are ones that are rare in nucleotide sequences.
 bool may_be_peptides(const align::SampledSource& source) {
   std::size_t all = 0;
   std::size_t rare = 0;
@@ -50,6 +53,7 @@ bool may_be_peptides(const align::SampledSource& source) {
   return 10 * rare > all;
 }
 
+/// One call of `yoke.align`. The constructor reads the options and needs the GIL; `run` does not.
 class AlignJob {
  public:
   explicit AlignJob(const Keywords& keywords)
@@ -76,9 +80,9 @@ class AlignJob {
     align::SampledSource queries = source_of(given_queries, "queries");
     align::SampledSource targets = source_of(given_targets, "targets");
     const align::Scoring scoring = choose_scoring(choice_, queries, targets);
-    has_guessed_weakly = !choice_.alphabet && !choice_.matrix &&
-                         scoring.substitution.alphabet() == align::Alphabet::nucleotide &&
-                         (may_be_peptides(queries) || may_be_peptides(targets));
+    alphabet_is_doubtful = !choice_.alphabet && !choice_.matrix &&
+                           scoring.substitution.alphabet() == align::Alphabet::nucleotide &&
+                           (may_be_peptides(queries) || may_be_peptides(targets));
     const align::Aligner aligner(
         pool,
         {.scoring = scoring, .mode = mode_, .both_strands = both_strands_, .score_only = score_only_, .stop = stop});
@@ -90,12 +94,13 @@ class AlignJob {
     if (pairs_) return aligner.align_pairs(queries, targets, keep);
     const align::Database database(aligner, targets);
     const Strings* listed = std::get_if<Strings>(&given_queries);
-    const std::size_t least_queries = listed ? listed->second.size() : queries.sample().size();
-    check_count(least_queries * std::min(top_.value_or(SIZE_MAX), database.size()));
+    const std::size_t min_queries = listed ? listed->second.size() : queries.sample().size();
+    check_count(min_queries * std::min(top_.value_or(SIZE_MAX), database.size()));
     top_ ? database.search(queries, *top_, keep) : database.align_all(queries, keep);
   }
 
-  bool has_guessed_weakly = false;
+  /// Set by `run` if it detected nucleotides in sequences that might be peptides.
+  bool alphabet_is_doubtful = false;
 
  private:
   static void check_count(std::size_t hits) {
@@ -115,19 +120,20 @@ class AlignJob {
   std::optional<std::size_t> top_;
 };
 
-nb::list align_sequences(const Held<Pool>& pool, const Sequences& queries, const Sequences& targets,
+nb::list align_sequences(const GilFreeHandle<Pool>& pool, const Sequences& queries, const Sequences& targets,
                          const nb::type_object& hit_class, const nb::kwargs& given) {
   AlignJob job{Keywords(given)};
   HitList hits(hit_class);
   interruptibly([&](const std::stop_token& stop) { job.run(*pool, queries, targets, stop, hits); },
                 [&] { hits.convert(); });
-  constexpr const char* doubt =
+  constexpr const char* warning =
       "the sequences were taken for nucleotides, whose N matches nothing, but may be peptides; set alphabet=";
-  if (job.has_guessed_weakly && PyErr_WarnEx(PyExc_RuntimeWarning, doubt, 2) != 0) throw nb::python_error();
+  if (job.alphabet_is_doubtful && PyErr_WarnEx(PyExc_RuntimeWarning, warning, 2) != 0) throw nb::python_error();
   return hits.convert();
 }
 
-nb::list records_in(const Path& path) {
+/// Returns the (name, letters) tuples of a sequence file.
+nb::list read_records(const Path& path) {
   const std::unique_ptr<align::SequenceSource> source = without_gil([&] { return align::read_sequences(path); });
   nb::list records;
   while (const std::optional<align::Sequence> record = without_gil([&] { return source->next(); })) {
@@ -141,7 +147,7 @@ nb::list records_in(const Path& path) {
 
 void bind_align(nb::module_& module) {
   module.def("align", align_sequences);
-  module.def("records_in", records_in);
+  module.def("read_records", read_records);
 }
 
 }  // namespace yoke::python

@@ -1,3 +1,5 @@
+// Binds devices, streams, buffers and pools. Buffers are raw bytes here; `yoke/_devices.py` adds shapes and types.
+
 #include <algorithm>
 #include <cstring>
 #include <thread>
@@ -15,18 +17,18 @@ namespace yoke::python {
 namespace {
 
 using Bytes = nb::ndarray<const std::uint8_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
-using HeldBuffer = Held<Buffer<std::byte>>;
+using NativeBuffer = GilFreeHandle<Buffer<std::byte>>;
 
 std::span<const std::byte> bytes_of(const Bytes& array) { return std::as_bytes(std::span(array.data(), array.size())); }
 
 /// A device, or one of its streams.
-struct Lane {
+struct DeviceOrStream {
   const Queue& queue() const { return stream ? static_cast<const Queue&>(*stream) : device; }
 
   Device device;
   std::optional<Stream> stream;
 };
-using HeldLane = Held<Lane>;
+using NativeQueue = GilFreeHandle<DeviceOrStream>;
 
 DeviceOptions options_with_workloads() {
   DeviceOptions options;
@@ -37,7 +39,7 @@ DeviceOptions options_with_workloads() {
   return options;
 }
 
-HeldLane open_device(const nb::kwargs& given) {
+NativeQueue open_device(const nb::kwargs& given) {
   const Keywords keywords(given);
   DeviceOptions options = options_with_workloads();
   keywords.read("threads", options.threads);
@@ -47,13 +49,14 @@ HeldLane open_device(const nb::kwargs& given) {
   if (keywords.is_given("key_file")) options.key_file = keywords.get<Path>("key_file");
   for (const Path& plugin : keywords.get<std::vector<Path>>("plugins")) load_plugin(plugin, options.kernels);
   const auto spec = keywords.get<std::string>("spec");
-  return HeldLane({without_gil([&] { return open(spec, options); })});
+  return NativeQueue({without_gil([&] { return open(spec, options); })});
 }
 
-Held<Pool> pool_of(const std::vector<const HeldLane*>& devices, const std::vector<std::string>& specs) {
+/// Makes a pool of the open `devices`, followed by those that `specs` name.
+GilFreeHandle<Pool> pool_of(const std::vector<const NativeQueue*>& devices, const std::vector<std::string>& specs) {
   std::vector<Pool::Member> members;
-  for (const HeldLane* device : devices) members.push_back({(*device)->device});
-  return Held(without_gil([&] {
+  for (const NativeQueue* device : devices) members.push_back({(*device)->device});
+  return GilFreeHandle(without_gil([&] {
     if (specs.empty()) return Pool(members);
     Pool named = open_pool(specs, options_with_workloads());
     if (members.empty()) return named;
@@ -65,22 +68,22 @@ Held<Pool> pool_of(const std::vector<const HeldLane*>& devices, const std::vecto
   }));
 }
 
-nb::tuple info_of(const HeldLane& lane) {
-  const DeviceInfo info = lane->device.info();
+nb::tuple info_of(const NativeQueue& handle) {
+  const DeviceInfo info = handle->device.info();
   return nb::make_tuple(as_text(info.name), as_text(info.model), info.threads, info.memory_bytes);
 }
 
-nb::list parameters_of(const HeldLane& lane, std::string_view kernel) {
+nb::list parameters_of(const NativeQueue& handle, std::string_view kernel) {
   nb::list parameters;
-  for (const detail::Parameter& each : without_gil([&] { return lane->device.signature_of(kernel); }).parameters) {
+  for (const detail::Parameter& each : without_gil([&] { return handle->device.signature_of(kernel); }).parameters) {
     parameters.append(nb::make_tuple(static_cast<int>(each.role), static_cast<int>(each.kind), each.element_bytes));
   }
   return parameters;
 }
 
-/// The package has checked the argument against its parameter.
+/// Converts an argument that the Python layer has already checked against its parameter. Host data is copied.
 detail::Argument erase_argument(nb::handle argument, detail::Role role) {
-  if (nb::isinstance<HeldBuffer>(argument)) return nb::cast<const HeldBuffer&>(argument)->erased();
+  if (nb::isinstance<NativeBuffer>(argument)) return nb::cast<const NativeBuffer&>(argument)->erased();
   const auto array = nb::cast<Bytes>(argument);
   const std::span<const std::byte> bytes = bytes_of(array);
   if (role == detail::Role::value) {
@@ -89,12 +92,12 @@ detail::Argument erase_argument(nb::handle argument, detail::Role role) {
     return value;
   }
   const auto copy = [&] { return HostData<std::byte>(std::vector(bytes.begin(), bytes.end())).erased(); };
-  constexpr std::size_t quick_bytes = 1 << 16;
-  return bytes.size() <= quick_bytes ? copy() : without_gil(copy);
+  constexpr std::size_t max_bytes_with_gil = 1 << 16;
+  return bytes.size() <= max_bytes_with_gil ? copy() : without_gil(copy);
 }
 
-/// Unlike `Queue::submit`, it can be interrupted while the queue is full.
-Event submit_patiently(const Queue& queue, const Task<void>& task) {
+/// Like `Queue::submit`, but Ctrl-C can interrupt it while the queue is full.
+Event submit_interruptibly(const Queue& queue, const Task<void>& task) {
   for (;; handle_signals()) {
     const WithoutGil released;
     if (std::optional<Event> event = queue.try_submit(task)) return *event;
@@ -102,55 +105,55 @@ Event submit_patiently(const Queue& queue, const Task<void>& task) {
   }
 }
 
-Outcome submit_call(const HeldLane& lane, std::string_view kernel, const nb::list& arguments,
-                    const std::vector<Outcome>& after, const nb::kwargs& given) {
-  detail::Call call{.signature = lane->device.signature_of(kernel)};
+NativeEvent submit_call(const NativeQueue& handle, std::string_view kernel, const nb::list& arguments,
+                        const std::vector<NativeEvent>& after, const nb::kwargs& given) {
+  detail::Call call{.signature = handle->device.signature_of(kernel)};
   const std::span<const detail::Parameter> parameters = call.signature.parameters;
   for (std::size_t index = 0; index < std::min(arguments.size(), parameters.size()); ++index) {
     call.arguments.push_back(erase_argument(arguments[index], parameters[index].role));
   }
-  for (const Outcome& earlier : after) call.after.push_back(earlier.event.erased());
+  for (const NativeEvent& earlier : after) call.after.push_back(earlier.event.erased());
   Keywords(given).read("threads", call.threads);
   Keywords(given).read("priority", call.priority);
-  std::shared_ptr<Outcome::Storage> result;
+  std::shared_ptr<NativeEvent::Storage> result;
   if (!parameters.empty() && parameters.back().role == detail::Role::result) {
-    call.result = result = std::make_shared<Outcome::Storage>();
+    call.result = result = std::make_shared<NativeEvent::Storage>();
   }
-  return {submit_patiently(lane->queue(), Task<void>(std::move(call))), result};
+  return {submit_interruptibly(handle->queue(), Task<void>(std::move(call))), result};
 }
 
 }  // namespace
 
 void bind_devices(nb::module_& module) {
-  nb::class_<HeldBuffer>(module, "Memory")
-      .def("slice", [](const HeldBuffer& whole, std::size_t first, std::size_t bytes) {
-        return HeldBuffer(whole->slice(first, bytes));
+  nb::class_<NativeBuffer>(module, "Memory")
+      .def("slice", [](const NativeBuffer& whole, std::size_t first, std::size_t bytes) {
+        return NativeBuffer(whole->slice(first, bytes));
       });
 
-  nb::class_<HeldLane>(module, "Lane")
+  nb::class_<NativeQueue>(module, "Queue")
       .def("info", info_of)
       .def("parameters", parameters_of)
       .def("stream",
-           [](const HeldLane& lane) {
-             return HeldLane({lane->device, lane->device.stream()});
+           [](const NativeQueue& handle) {
+             return NativeQueue({handle->device, handle->device.stream()});
            })
       .def("allocate",
-           [](const HeldLane& lane, std::size_t bytes) {
-             return HeldBuffer(without_gil([&] { return lane->device.allocate<std::byte>(bytes); }));
+           [](const NativeQueue& handle, std::size_t bytes) {
+             return NativeBuffer(without_gil([&] { return handle->device.allocate<std::byte>(bytes); }));
            })
       .def("upload",
-           [](const HeldLane& lane, const Bytes& contents) {
-             return HeldBuffer(without_gil([&] { return lane->device.upload(bytes_of(contents)); }));
+           [](const NativeQueue& handle, const Bytes& contents) {
+             return NativeBuffer(without_gil([&] { return handle->device.upload(bytes_of(contents)); }));
            })
       .def("submit", submit_call)
       .def(
           "copy",
-          [](const HeldLane& lane, const HeldBuffer& source, const HeldBuffer& destination) {
-            return Outcome{lane->queue().copy(*source, *destination)};
+          [](const NativeQueue& handle, const NativeBuffer& source, const NativeBuffer& destination) {
+            return NativeEvent{handle->queue().copy(*source, *destination)};
           },
           nb::call_guard<WithoutGil>());
 
-  nb::class_<Held<Pool>>(module, "Pool").def("has_lost", [](const Held<Pool>& pool) {
+  nb::class_<GilFreeHandle<Pool>>(module, "Pool").def("has_lost", [](const GilFreeHandle<Pool>& pool) {
     return std::ranges::any_of(pool->devices(), &Device::lost);
   });
 

@@ -9,65 +9,69 @@
 namespace yoke::python {
 namespace {
 
-/// Tells a Python thread which tasks have ended, so that no worker ever needs the interpreter's lock.
-class Endings {
+/// A queue of the IDs of completed tasks. Workers push to it and a Python thread drains it, so no worker needs the GIL.
+class CompletionQueue {
  public:
-  void watch(const Outcome& outcome, std::uint64_t ticket) {
-    outcome.event.then([this, ticket](const Event& /*ended*/) {
+  /// Pushes `id` when the task completes.
+  void watch(const NativeEvent& task, std::uint64_t id) {
+    task.event.then([this, id](const Event& /*ended*/) {
       const std::scoped_lock guard(mutex_);
-      tickets_.push_back(ticket);
-      some_ended_.notify_one();
+      ids_.push_back(id);
+      not_empty_.notify_one();
     });
   }
 
+  /// Blocks until the queue is not empty, and removes and returns all IDs.
   std::vector<std::uint64_t> take() {
     std::unique_lock guard(mutex_);
-    some_ended_.wait(guard, [this] { return !tickets_.empty(); });
-    return std::exchange(tickets_, {});
+    not_empty_.wait(guard, [this] { return !ids_.empty(); });
+    return std::exchange(ids_, {});
   }
 
  private:
   std::mutex mutex_;
-  std::condition_variable some_ended_;
-  std::vector<std::uint64_t> tickets_;
+  std::condition_variable not_empty_;
+  std::vector<std::uint64_t> ids_;
 };
 
-bool wait_for_end(const Outcome& outcome, std::optional<double> seconds) {
+/// Waits for the task, for at most `seconds` if given, and checks for signals meanwhile. Returns false on timeout.
+bool wait_for_completion(const NativeEvent& task, std::optional<double> seconds) {
   using Clock = std::chrono::steady_clock;
   using Seconds = std::chrono::duration<double>;
   const Clock::time_point start = Clock::now();
-  while (!outcome.event.ready()) {
+  while (!task.event.ready()) {
     handle_signals();
-    Seconds slice = signal_delay;
+    Seconds slice = signal_poll_interval;
     if (seconds) slice = std::min<Seconds>(Seconds(*seconds) - (Clock::now() - start), slice);
     if (!(slice.count() > 0)) return false;
-    without_gil([&] { return outcome.event.wait_for(std::chrono::ceil<std::chrono::nanoseconds>(slice)); });
+    without_gil([&] { return task.event.wait_for(std::chrono::ceil<std::chrono::nanoseconds>(slice)); });
   }
   return true;
 }
 
-/// Each call gives a view of the same memory.
-nb::object result_of(const Outcome& outcome) {
-  outcome.event.wait();
-  if (!outcome.result) return nb::none();
-  return array_over<std::uint8_t>(outcome.result->elements, outcome.result);
+/// Returns the task's result as bytes, or `None`. Every call returns a view of the same memory.
+nb::object result_of(const NativeEvent& task) {
+  task.event.wait();
+  if (!task.result) return nb::none();
+  return array_over<std::uint8_t>(task.result->elements, task.result);
 }
 
 }  // namespace
 
 void bind_events(nb::module_& module) {
-  nb::class_<Outcome>(module, "Outcome")
-      .def("wait_for", wait_for_end, nb::arg("seconds").none())
+  nb::class_<NativeEvent>(module, "Event")
+      .def("wait_for", wait_for_completion, nb::arg("seconds").none())
       .def("result", result_of)
       .def(
-          "cancel", [](const Outcome& outcome) { return outcome.event.cancel(); }, nb::call_guard<WithoutGil>());
+          "cancel", [](const NativeEvent& task) { return task.event.cancel(); }, nb::call_guard<WithoutGil>());
 
-  nb::class_<Endings>(module, "Endings")
-      .def("watch", &Endings::watch)
-      .def("take", &Endings::take, nb::call_guard<WithoutGil>());
-  // Never freed: tasks may end while the process exits, and the child of a fork may find the lock taken.
+  nb::class_<CompletionQueue>(module, "CompletionQueue")
+      .def("watch", &CompletionQueue::watch)
+      .def("take", &CompletionQueue::take, nb::call_guard<WithoutGil>());
+  // The queue is never freed: tasks may complete while the process exits, and in the child of a fork its mutex may be
+  // locked.
   module.def(
-      "new_endings", [] { return new Endings; }, nb::rv_policy::reference);
+      "new_completion_queue", [] { return new CompletionQueue; }, nb::rv_policy::reference);
 }
 
 }  // namespace yoke::python

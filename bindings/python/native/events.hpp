@@ -7,8 +7,8 @@
 
 namespace yoke::python {
 
-/// A task's end, and its result if it has one.
-struct Outcome {
+/// A task's event, and its result if it has one. `yoke.Future` wraps it.
+struct NativeEvent {
   using Storage = detail::VectorStorage<std::vector<std::byte>>;
 
   Event event;

@@ -1,6 +1,6 @@
 #pragma once
 
-// Waiting without the interpreter's lock, and with an ear for Ctrl-C.
+// Helpers to block without holding Python's global interpreter lock (GIL), while still responding to Ctrl-C.
 
 #include <unistd.h>
 
@@ -10,13 +10,14 @@
 #include <optional>
 #include <stop_token>
 
-#include "parts.hpp"
+#include "bindings.hpp"
 
 namespace yoke::python {
 
-/// How long a signal may go unnoticed.
-inline constexpr std::chrono::milliseconds signal_delay{10};
+/// The interval at which a blocked call checks for signals.
+inline constexpr std::chrono::milliseconds signal_poll_interval{10};
 
+/// Releases the GIL for the lifetime of this object.
 class WithoutGil {
  public:
   WithoutGil() = default;
@@ -27,7 +28,8 @@ class WithoutGil {
     try {
       PyEval_RestoreThread(state_);
     } catch (...) {
-      // An exiting interpreter unwinds its daemon threads here. Passing a destructor would abort the process.
+      // When the interpreter exits, it ends a daemon thread by unwinding its stack from this call. Unwinding out of a
+      // destructor would abort the process, so the thread sleeps until the process ends.
       for (;;) pause();
     }
   }
@@ -36,28 +38,29 @@ class WithoutGil {
   PyThreadState* state_ = PyEval_SaveThread();
 };
 
+/// Returns `work()`, which runs with the GIL released.
 template <class Work>
 auto without_gil(const Work& work) {
   const WithoutGil released;
   return work();
 }
 
-/// Throws what a signal's handler raises, such as `KeyboardInterrupt`.
+/// Runs Python's pending signal handlers, and throws what they raise, such as `KeyboardInterrupt`.
 inline void handle_signals() {
   if (PyErr_CheckSignals() != 0) throw nb::python_error();
 }
 
-/// Runs `job(stop)` on a thread of its own, since only this one can run Python's signal handlers. This one calls
-/// `meanwhile` now and then, with the lock.
+/// Runs `job(stop)` on a new thread and returns its result. The calling thread stays free to run Python's signal
+/// handlers, and calls `on_poll` periodically with the GIL held. If either throws, the job is stopped and joined.
 template <class Job>
 auto interruptibly(
-    const Job& job, const std::function<void()>& meanwhile = [] {}) {
+    const Job& job, const std::function<void()>& on_poll = [] {}) {
   std::stop_source stop;
   auto running = std::async(std::launch::async, std::cref(job), stop.get_token());
   try {
-    while (without_gil([&] { return running.wait_for(signal_delay); }) != std::future_status::ready) {
+    while (without_gil([&] { return running.wait_for(signal_poll_interval); }) != std::future_status::ready) {
       handle_signals();
-      meanwhile();
+      on_poll();
     }
   } catch (const std::exception&) {
     stop.request_stop();
@@ -67,14 +70,15 @@ auto interruptibly(
   return running.get();
 }
 
-/// A handle that may be a device's last, whose end then waits for the device's tasks.
+/// Owns a runtime handle, and destroys it with the GIL released. Destroying a device's last handle blocks until the
+/// device's tasks have completed.
 template <class Handle>
-class Held {
+class GilFreeHandle {
  public:
-  explicit Held(Handle handle) : handle_(std::move(handle)) {}
-  Held(Held&& other) noexcept : handle_(std::exchange(other.handle_, std::nullopt)) {}
-  Held& operator=(Held&&) = delete;
-  ~Held() {
+  explicit GilFreeHandle(Handle handle) : handle_(std::move(handle)) {}
+  GilFreeHandle(GilFreeHandle&& other) noexcept : handle_(std::exchange(other.handle_, std::nullopt)) {}
+  GilFreeHandle& operator=(GilFreeHandle&&) = delete;
+  ~GilFreeHandle() {
     if (handle_) without_gil([this] { handle_.reset(); });
   }
 

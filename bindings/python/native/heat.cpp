@@ -1,3 +1,5 @@
+// The native part of `yoke.heat`.
+
 #include <algorithm>
 #include <cmath>
 
@@ -10,7 +12,7 @@ namespace {
 
 using Cells = nb::ndarray<const double, nb::ndim<3>, nb::c_contig, nb::device::cpu>;
 
-/// The caller's array, which outlives the call.
+/// A field that reads the caller's NumPy array without copying it. The array outlives the call.
 class ArrayField final : public heat::Field {
  public:
   ArrayField(const Cells& cells, std::string name)
@@ -94,6 +96,7 @@ std::vector<Real> values_of(heat::Field& field) {
   return values;
 }
 
+/// One call of `yoke.heat`. The constructor and `take_result` need the GIL; `run` does not.
 class HeatJob {
  public:
   explicit HeatJob(const Keywords& keywords)
@@ -139,7 +142,8 @@ class HeatJob {
         fmt::format("the temperatures have overflowed by step {}; choose other units", solver.steps_done()));
   }
 
-  /// Few enough to notice Ctrl-C soon, and in whole rounds of the deepest halos that the solver chooses.
+  /// Returns the number of steps for the next batch. A batch is short enough for Ctrl-C to be noticed soon. Where it
+  /// can be, it is a multiple of 16, the deepest halo that the solver chooses.
   std::int64_t steps_to_take(std::int64_t done) const {
     const auto [nx, ny, nz] = problem_.size;
     const std::int64_t rounds = std::clamp<std::int64_t>(1'000'000'000 / (16 * nx * ny * nz), 1, 1000);
@@ -159,7 +163,7 @@ class HeatJob {
   bool converged_ = false;
 };
 
-nb::tuple solve_heat(const Held<Pool>& pool, const nb::kwargs& given) {
+nb::tuple solve_heat(const GilFreeHandle<Pool>& pool, const nb::kwargs& given) {
   HeatJob job{Keywords(given)};
   interruptibly([&](const std::stop_token& stop) { job.run(*pool, stop); });
   return job.take_result();

@@ -5,13 +5,14 @@
 namespace yoke::python {
 namespace {
 
-/// Hits can be in no cycle, but making them would set off the collector again and again.
-class CollectorPaused {
+/// Disables Python's cycle collector for its lifetime. Hits cannot form cycles, but allocating many of them would
+/// trigger the collector repeatedly.
+class GcDisabled {
  public:
-  CollectorPaused() = default;
-  CollectorPaused(const CollectorPaused&) = delete;
-  CollectorPaused& operator=(const CollectorPaused&) = delete;
-  ~CollectorPaused() {
+  GcDisabled() = default;
+  GcDisabled(const GcDisabled&) = delete;
+  GcDisabled& operator=(const GcDisabled&) = delete;
+  ~GcDisabled() {
     if (was_on_) PyGC_Enable();
   }
 
@@ -45,7 +46,7 @@ const nb::list& HitList::convert() {
     const std::scoped_lock guard(mutex_);
     std::swap(taken_, added_);
   }
-  const CollectorPaused paused;
+  const GcDisabled paused;
   std::string_view text = taken_.text;
   for (const Row& row : taken_.rows) hits_.append(as_tuple(row, text));
   return hits_;
@@ -71,7 +72,7 @@ nb::object HitList::as_tuple(const Row& row, std::string_view& text) const {
                                     row.target_index == row.query_index ? query_index : nb::int_(row.target_index),
                                     row.significance ? nb::cast(row.significance->bit_score) : nb::none(),
                                     row.significance ? nb::cast(row.significance->e_value) : nb::none()};
-  // Calling the class would run Python code.
+  // The named tuple is allocated directly, because calling its class would run slow Python code.
   PyObject* hit = class_->tp_alloc(class_, fields.size());
   if (!hit) throw nb::python_error();
   PyObject_GC_UnTrack(hit);

@@ -6,30 +6,32 @@
 #include <string>
 #include <vector>
 
-#include "parts.hpp"
+#include "bindings.hpp"
 #include "yoke/align/alignment.hpp"
 
 namespace yoke::python {
 
-/// Turns hits into a list of named tuples while the job still runs, since that takes a good part of the time that
-/// aligning short pairs does.
+/// Converts hits into a Python list of named tuples while the alignment is still running. For short pairs, the
+/// conversion takes a large fraction of the time of the alignment, so it pays to overlap the two.
 class HitList {
  public:
   explicit HitList(nb::handle hit_class) : class_(reinterpret_cast<PyTypeObject*>(hit_class.ptr())) {}
 
-  /// For the job's thread, without the interpreter's lock.
+  /// Queues a hit. The alignment's thread calls it, without the GIL.
   void add(const align::Hit& hit);
-  /// With the lock. Returns all hits so far.
+  /// Converts the queued hits, and returns the list of all hits so far. The caller must hold the GIL.
   const nb::list& convert();
 
  private:
+  /// A queued hit. Its strings are in `Rows::text`.
   struct Row {
-    std::array<std::size_t, 3> text_sizes;  ///< Of the two names and the CIGAR.
+    std::array<std::size_t, 3> text_sizes;  ///< The lengths of the query name, the target name and the CIGAR.
     std::size_t query_index;
     std::size_t target_index;
     align::Alignment alignment;  ///< Without its CIGAR.
     std::optional<align::Significance> significance;
   };
+  /// A batch of queued hits, with their strings concatenated in order.
   struct Rows {
     std::vector<Row> rows;
     std::string text;

@@ -1,9 +1,12 @@
-#include "parts.hpp"
+// The entry point of the extension module `yoke._native`.
+
+#include "bindings.hpp"
 #include "values.hpp"
 
 namespace yoke::python {
 namespace {
 
+/// Translates a `yoke::Error` into the Python exception for its code.
 void raise_in_python(const std::exception_ptr& thrown, void* /*context*/) {
   try {
     std::rethrow_exception(thrown);

@@ -1,3 +1,5 @@
+// The native part of `yoke.score_trees`.
+
 #include "gil.hpp"
 #include "values.hpp"
 #include "yoke/phylo/scorer.hpp"
@@ -6,9 +8,10 @@ namespace yoke::python {
 namespace {
 
 using NamesAndRows = std::pair<std::vector<std::string>, std::vector<std::string>>;
-/// Whether it is a path, and that or Newick.
+/// (true, the path of a tree file) or (false, the Newick text of one tree).
 using TreeItem = std::pair<bool, Path>;
 
+/// Yields the trees of a list of files and Newick strings, in order.
 class ListedTrees final : public phylo::TreeSource {
  public:
   explicit ListedTrees(const std::vector<TreeItem>& items) : items_(items) {}
@@ -59,7 +62,7 @@ phylo::Options scorer_options(const Keywords& keywords) {
   return options;
 }
 
-nb::list score_trees(const Held<Pool>& pool, const std::variant<NamesAndRows, Path>& alignment,
+nb::list score_trees(const GilFreeHandle<Pool>& pool, const std::variant<NamesAndRows, Path>& alignment,
                      const std::vector<TreeItem>& items, const nb::kwargs& given) {
   phylo::Options options = scorer_options(Keywords(given));
   auto scores = interruptibly([&](const std::stop_token& stop) {

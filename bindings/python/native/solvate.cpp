@@ -1,3 +1,5 @@
+// The native parts of `yoke.solvate` and `yoke.solvation_energies`.
+
 #include <algorithm>
 
 #include "gil.hpp"
@@ -7,7 +9,7 @@
 namespace yoke::python {
 namespace {
 
-/// By conformer, atom and axis.
+/// Coordinates, indexed by conformer, atom and axis.
 using Positions = nb::ndarray<const double, nb::shape<-1, -1, 3>, nb::c_contig, nb::device::cpu>;
 using Conformers = std::variant<Positions, Path>;
 
@@ -49,7 +51,7 @@ nb::tuple fields_of(const solvate::Estimate& estimate) {
   return nb::make_tuple(estimate.mean, estimate.error, estimate.deviation, estimate.effective_samples, estimate.r_hat);
 }
 
-/// The estimates, and the rest.
+/// Returns two dicts: the fields that are estimates, and the other fields.
 nb::tuple fields_of(const solvate::Averages& averages) {
   nb::dict estimates;
   estimates["solute_water_energy"] = fields_of(averages.solute_water_energy);
@@ -74,7 +76,8 @@ nb::tuple fields_of(const solvate::ConformerReport& conformer) {
   return fields;
 }
 
-nb::tuple sample(const Held<Pool>& pool, const Path& topology, const Conformers& conformers, const nb::kwargs& given) {
+nb::tuple sample(const GilFreeHandle<Pool>& pool, const Path& topology, const Conformers& conformers,
+                 const nb::kwargs& given) {
   const solvate::Settings settings = settings_of(Keywords(given));
   const solvate::Goal goal = goal_of(Keywords(given));
   std::vector<std::vector<float>> frames;
@@ -87,10 +90,10 @@ nb::tuple sample(const Held<Pool>& pool, const Path& topology, const Conformers&
     const auto keep_frame = [&](std::size_t chain, const solvate::Coordinates& droplet) {
       for (const solvate::Point& point : droplet) frames[chain].insert(frames[chain].end(), point.begin(), point.end());
     };
-    const auto heed_stop = [&] {
+    const auto throw_if_stopped = [&] {
       if (stop.stop_requested()) throw Cancelled("the sampling was stopped on request");
     };
-    sampler.run(*pool, goal, {keep_frame, heed_stop});
+    sampler.run(*pool, goal, {keep_frame, throw_if_stopped});
     return sampler.report(goal);
   });
   nb::list by_conformer;
@@ -101,7 +104,7 @@ nb::tuple sample(const Held<Pool>& pool, const Path& topology, const Conformers&
   return nb::make_tuple(fields_of(report.overall), by_conformer, report.warnings, by_chain);
 }
 
-nb::list evaluate_each(const Held<Pool>& pool, const Path& topology, const Conformers& conformers,
+nb::list evaluate_each(const GilFreeHandle<Pool>& pool, const Path& topology, const Conformers& conformers,
                        const nb::kwargs& given) {
   const Keywords keywords(given);
   solvate::EnergyOptions options{keywords.precision()};

@@ -1,4 +1,4 @@
-"""scripts/check-install runs these, with the package installed and a prefix where pkg-config finds it."""
+"""Shared fixtures. scripts/check-install runs these tests with the package installed and yoke visible to pkg-config."""
 
 import os
 import subprocess
@@ -26,7 +26,7 @@ def data():
 
 @pytest.fixture(scope="session")
 def command():
-    """The one that came with the package."""
+    """The `yoke` executable that was installed with the package."""
     return Path(os.environ["YOKE_SCRATCH"]) / "venv/bin/yoke"
 
 
@@ -58,7 +58,7 @@ def device(request, plugin):
 
 
 class Gate:
-    """Keeps tasks running until the test lets them go, so that no test depends on timing."""
+    """Keeps tasks running until the test calls `open`, so that no test depends on timing."""
 
     def __init__(self, path):
         self.path = path

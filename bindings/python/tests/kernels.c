@@ -29,7 +29,7 @@ static yoke_status plan_series(const yoke_operand* operands, yoke_plan* plan, vo
   return YOKE_OK;
 }
 
-/// The series' terms at the table's indices.
+/// Returns the terms of an arithmetic series at the indices in the table.
 static yoke_status series(yoke_team* team, yoke_operand* operands, void* context) {
   (void)team, (void)context;
   const Series given = *(const Series*)operands[0].data;
@@ -39,7 +39,7 @@ static yoke_status series(yoke_team* team, yoke_operand* operands, void* context
   return YOKE_OK;
 }
 
-/// Runs until there is a file of the name in the table, or it is cancelled.
+/// Runs until the file named in the table exists, or the task is cancelled.
 static yoke_status hold(yoke_team* team, yoke_operand* operands, void* context) {
   (void)context;
   while (access(operands[0].data, F_OK) != 0 && yoke_team_status(team) == YOKE_OK) usleep(1000);

@@ -9,7 +9,7 @@ PAIR = {"a": "ACGTACGTAC", "b": "acgtacgtGG"}
 
 
 def jukes_cantor(length):
-    """Of a site of two taxa: if they agree, and if they differ."""
+    """Returns the likelihoods of a site at which two taxa agree, and of one at which they differ."""
     change = (1 - math.exp(-4 * length / 3)) / 4
     return math.log((1 - 3 * change) / 4), math.log(change / 4)
 

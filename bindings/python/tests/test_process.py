@@ -11,7 +11,7 @@ import pytest
 
 import yoke
 
-# Each would take minutes or for ever.
+# Calls that would run for minutes, or for ever, unless they are interrupted.
 ENDLESS = {
     "align": "yoke.align('ACGT' * 2_000_000, 'AGCT' * 2_000_000, gap_open=5)",
     "score_trees": "yoke.score_trees(demo + '/simulated_alignment.nex', [demo + '/simulated_tree.nwk'] * 100_000,"

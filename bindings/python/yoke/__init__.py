@@ -53,6 +53,6 @@ __all__ = [
     "solvation_energies",
 ]
 
-# Tracebacks and pickles then name what users import, and so outlast any move between the private modules.
+# Make tracebacks and pickles use the public names, so that they stay valid if a name moves between private modules.
 for _name in __all__:
     globals()[_name].__module__ = __name__

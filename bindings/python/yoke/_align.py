@@ -9,13 +9,14 @@ from yoke._sequences import Path, Sequences, names_and_letters
 
 
 class Hit(NamedTuple):
-    """One query against one target. Coordinates are 0-based and half open, on the sequences as they were given.
+    """The alignment of one query with one target.
 
-    If the alignment is empty, or only scores were asked for, they are all 0 and the CIGAR is "*".
+    Coordinates are 0-based and half-open, and refer to the sequences as they were given. If the alignment is empty, or
+    only scores were requested, they are all 0 and the CIGAR is "*".
     """
 
     query: str
-    """Its name; without one, its number from 1."""
+    """The query's name, or its number counted from 1 if it has none."""
     target: str
     score: int
     strand: Literal["+", "-"]
@@ -24,11 +25,11 @@ class Hit(NamedTuple):
     target_begin: int
     target_end: int
     cigar: str
-    """In =, X, I and D, where I consumes the query."""
+    """Uses the operations =, X, I and D, where I consumes the query."""
     query_index: int
     target_index: int
     bit_score: float | None
-    """For local alignments under a scoring whose statistics BLAST publishes."""
+    """Set only for local alignments, under a scoring for which BLAST publishes statistics."""
     e_value: float | None
 
 
@@ -49,14 +50,15 @@ def align(
     score_only: bool = False,
     devices: Devices = None,
 ) -> list[Hit]:
-    """Aligns every query with every target, exactly, in the order of the queries and then of the targets.
+    """Aligns every query with every target, exactly. Hits are ordered by query, and then by target.
 
-    With `pairs`, record i meets only record i. With `top`, each query keeps so many targets, best first.
+    With `pairs`, query i is aligned only with target i. With `top`, each query keeps that many hits, best first.
 
     A gap of k letters costs `gap_open + (k - 1) * gap_extend`. The defaults are match=2, mismatch=-1, gap_open=1 and
-    gap_extend=1. A `matrix`, such as "BLOSUM62" or a file, brings BLAST's gap costs.
+    gap_extend=1. With a `matrix`, such as "BLOSUM62" or a file, the gap costs default to BLAST's.
 
-    Without an `alphabet`, the first records decide it for all. Among nucleotides, U is T, and N matches nothing.
+    If `alphabet` is not given, it is detected from the first records. In nucleotides, U counts as T, and N matches
+    nothing.
     """
     if top is not None and (pairs or top < 1):
         raise InvalidArgument("top cannot go with pairs" if pairs else f"top is {top}; it must be at least 1")
@@ -71,7 +73,7 @@ def align(
     return _native.align(
         pool_of(devices),
         given,
-        given if targets is queries else names_and_letters(targets, "targets"),  # an iterator serves only once
+        given if targets is queries else names_and_letters(targets, "targets"),  # an iterator can be read only once
         Hit,
         match=match,
         mismatch=mismatch,

@@ -18,7 +18,7 @@ from yoke._parameters import Parameter, as_array, bytes_of, converted, plain
 
 
 class Buffer:
-    """An array in a device's memory. It stays there until its last handle and its last task have gone."""
+    """An array in a device's memory. The memory is freed when no handle and no unfinished task refers to it."""
 
     def __init__(self, device: Device, memory: _native.Memory, shape: tuple[int, ...], dtype: np.dtype[Any]) -> None:
         self._device = device
@@ -42,7 +42,7 @@ class Buffer:
         return self.shape[0]
 
     def __getitem__(self, rows: slice) -> Buffer:
-        """A handle to some of the same memory. Tasks on disjoint parts may run side by side."""
+        """Returns a view of a range of rows. Tasks on disjoint slices may run concurrently."""
         if not isinstance(rows, slice) or rows.step not in (None, 1):
             raise TypeError("a buffer takes only a slice of neighbouring rows; use numpy() for its elements")
         chosen = range(len(self))[rows]
@@ -51,7 +51,7 @@ class Buffer:
         return Buffer(self.device, part, (len(chosen), *self.shape[1:]), self.dtype)
 
     def numpy(self) -> NDArray[Any]:
-        """A copy, once the tasks that write the buffer have ended."""
+        """Waits for the tasks that write the buffer, and returns a copy of its contents."""
         return self.device.download(self).result()
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
@@ -64,13 +64,14 @@ class Buffer:
 
 
 class Queue:
-    """Takes tasks: the common face of `Device` and `Stream`. Any thread may call any method.
+    """The interface for submitting tasks, shared by `Device` and `Stream`. Any thread may call any method.
 
-    Two tasks that touch the same bytes of a buffer, one of them writing, run in the order of submission on any queues.
+    If two tasks access the same bytes of a buffer and at least one writes them, they run in the order of submission,
+    even if they were submitted to different queues.
     """
 
-    def __init__(self, lane: _native.Lane) -> None:
-        self._lane = lane
+    def __init__(self, queue: _native.Queue) -> None:
+        self._queue = queue
         self._known_kernels: dict[str, list[Parameter]] = {}
 
     def submit(
@@ -82,7 +83,7 @@ class Queue:
         priority: int = 0,
         after: Future[Any] | Iterable[Future[Any]] = (),
     ) -> Future[Any]:
-        """Runs a kernel on numbers, buffers, and arrays, which are copied before this returns.
+        """Submits a kernel. Its arguments are numbers, buffers and arrays; arrays are copied before this returns.
 
         The future gives the kernel's result as a flat array, or `None` if it has none.
         """
@@ -90,40 +91,41 @@ class Queue:
         result = parameters[-1].dtype if parameters and parameters[-1].role == "Result" else None
         try:
             if len(arguments) != len(parameters) - (result is not None):
-                raise _Misfit(f"it got {len(arguments)} argument{'' if len(arguments) == 1 else 's'}")
-            passed = [_passed(index, argument, parameters[index]) for index, argument in enumerate(arguments)]
-        except _Misfit as misfit:
+                raise _ArgumentMismatch(f"it got {len(arguments)} argument{'' if len(arguments) == 1 else 's'}")
+            passed = [_native_argument(index, argument, parameters[index]) for index, argument in enumerate(arguments)]
+        except _ArgumentMismatch as mismatch:
             listed = ", ".join(map(str, parameters))
-            raise InvalidArgument(f"{kernel}: {misfit}; the kernel's parameters are ({listed})") from None
-        earlier = [future._outcome for future in ([after] if isinstance(after, Future) else after)]
-        outcome = self._lane.submit(kernel, passed, earlier, threads=threads, priority=priority)
-        return Future(self._lane, outcome, lambda raw: None if result is None else raw.view(result))
+            raise InvalidArgument(f"{kernel}: {mismatch}; the kernel's parameters are ({listed})") from None
+        earlier = [future._event for future in ([after] if isinstance(after, Future) else after)]
+        event = self._queue.submit(kernel, passed, earlier, threads=threads, priority=priority)
+        return Future(self._queue, event, lambda raw: None if result is None else raw.view(result))
 
     def download(self, source: Buffer) -> Future[NDArray[Any]]:
+        """Submits a task that copies `source` to the host, as an array of the same shape and type."""
         _check_is_buffer(source, "the source")
         shape, dtype = source.shape, source.dtype
-        outcome = self._lane.submit("yoke.download", [source._memory], [])
-        return Future(self._lane, outcome, lambda raw: raw.view(dtype).reshape(shape))
+        event = self._queue.submit("yoke.download", [source._memory], [])
+        return Future(self._queue, event, lambda raw: raw.view(dtype).reshape(shape))
 
     def copy(self, source: ArrayLike, destination: Buffer) -> Future[None]:
-        """Overwrites `destination` with an array of its shape, or with a buffer of any device."""
+        """Overwrites `destination` with an array of the same shape, or with a buffer of any device."""
         _check_is_buffer(destination, "the destination")
         if isinstance(source, Buffer):
             _check_alike(source.shape, source.dtype, destination)
-            return Future(self._lane, self._lane.copy(source._memory, destination._memory), lambda _: None)
+            return Future(self._queue, self._queue.copy(source._memory, destination._memory), lambda _: None)
         array = _as_type(source, destination.dtype)
         _check_alike(array.shape, array.dtype, destination)
-        outcome = self._lane.submit("yoke.copy", [bytes_of(array), destination._memory], [])
-        return Future(self._lane, outcome, lambda _: None)
+        event = self._queue.submit("yoke.copy", [bytes_of(array), destination._memory], [])
+        return Future(self._queue, event, lambda _: None)
 
     def clear_failure(self, buffer: Buffer) -> Future[None]:
-        """Lets later tasks read `buffer` as it is, though a task that should have written it failed."""
+        """Makes `buffer` readable again, as it is, after a task that should have written it failed."""
         _check_is_buffer(buffer, "the buffer")
-        return Future(self._lane, self._lane.submit("yoke.clear_failure", [buffer._memory], []), lambda _: None)
+        return Future(self._queue, self._queue.submit("yoke.clear_failure", [buffer._memory], []), lambda _: None)
 
     def _parameters_of(self, kernel: str) -> list[Parameter]:
         if kernel not in self._known_kernels:
-            self._known_kernels[kernel] = [Parameter.decode(*each) for each in self._lane.parameters(kernel)]
+            self._known_kernels[kernel] = [Parameter.decode(*each) for each in self._queue.parameters(kernel)]
         return self._known_kernels[kernel]
 
 
@@ -131,25 +133,26 @@ class Stream(Queue):
     """Runs its tasks one after another. Once one has failed or been cancelled, all later ones fail."""
 
     def mark(self) -> Future[None]:
-        """Ends when all tasks submitted so far have, with the stream's failure if it has one."""
+        """Returns a future that completes when all tasks submitted so far have. It fails if the stream has failed."""
         return self.submit("yoke.mark")
 
 
 class Device(Queue):
-    """Memory, and something that runs kernels side by side. `yoke.open` gives one.
+    """A CPU, a GPU or a server's device, which holds buffers and runs tasks concurrently. Get one from `yoke.open`.
 
-    It closes once it, its streams and its buffers have gone, and its tasks have ended.
+    It closes once its tasks have completed and nothing refers to it, its streams or its buffers.
     """
 
-    def __init__(self, lane: _native.Lane) -> None:
-        super().__init__(lane)
-        self.name, self.model, self.threads, self.memory_bytes = lane.info()
+    def __init__(self, queue: _native.Queue) -> None:
+        super().__init__(queue)
+        self.name, self.model, self.threads, self.memory_bytes = queue.info()
 
     def stream(self) -> Stream:
-        return Stream(self._lane.stream())
+        """Creates a new stream on this device."""
+        return Stream(self._queue.stream())
 
     def allocate(self, shape: int | Sequence[int], dtype: DTypeLike = np.float64) -> Buffer:
-        """A buffer of zeros."""
+        """Allocates a buffer filled with zeros."""
         sides = tuple(map(operator.index, shape)) if isinstance(shape, Sequence) else (operator.index(shape),)
         if not sides or min(sides) < 0:
             raise InvalidArgument(f"a buffer cannot have the shape {sides}")
@@ -157,13 +160,13 @@ class Device(Queue):
         size = math.prod(sides) * element.itemsize
         if size >= 2**63:
             raise OutOfMemory(f"no device can hold a buffer of {size} bytes")
-        return Buffer(self, self._lane.allocate(size), sides, element)
+        return Buffer(self, self._queue.allocate(size), sides, element)
 
     def upload(self, values: ArrayLike, dtype: DTypeLike | None = None) -> Buffer:
-        """A buffer with a copy of `values`."""
+        """Allocates a buffer that holds a copy of `values`."""
         array = np.atleast_1d(as_array(values) if dtype is None else _as_type(values, plain(np.dtype(dtype))))
         element = plain(array.dtype)
-        return Buffer(self, self._lane.upload(bytes_of(array)), array.shape, element)
+        return Buffer(self, self._queue.upload(bytes_of(array)), array.shape, element)
 
     def __repr__(self) -> str:
         return f"<yoke.Device {self.name}>"
@@ -178,10 +181,10 @@ def open(
     policy: Literal["big-first", "small-first", "fifo"] = "big-first",
     key_file: str | os.PathLike[str] | None = None,
 ) -> Device:
-    """Opens "cpu", "cpu:0-3", "cuda:0", "unix:PATH" or "tcp://HOST:PORT".
+    """Opens the device that `spec` names, such as "cpu", "cpu:0-3", "cuda:0", "unix:PATH" or "tcp://HOST:PORT".
 
-    A device in this process has the tools' kernels and those of `plugins`. A server's device has the server's kernels
-    and budget.
+    A device in this process has the kernels of yoke's tools and of `plugins`. A server's device has the server's
+    kernels and budget.
     """
     paths = [plugins] if isinstance(plugins, str | os.PathLike) else plugins
     return Device(
@@ -192,28 +195,31 @@ def open(
 
 
 def local_devices() -> list[str]:
-    """The specs of this machine's own devices: "cpu", and then each GPU."""
+    """Returns the specs of this machine's devices: "cpu", followed by each GPU."""
     return _native.local_devices()
 
 
-class _Misfit(Exception):
-    pass
+class _ArgumentMismatch(Exception):
+    """An argument does not match its parameter. `submit` turns this into an `InvalidArgument` with the signature."""
 
 
-def _passed(index: int, argument: ArrayLike, parameter: Parameter) -> _native.Memory | NDArray[np.uint8]:
+def _native_argument(index: int, argument: ArrayLike, parameter: Parameter) -> _native.Memory | NDArray[np.uint8]:
+    """Checks one argument against its parameter, and returns it in the form that `_native` takes."""
     if isinstance(argument, Buffer):
         if parameter.role in ("value", "Table"):
-            raise _Misfit(f"argument {index + 1} is a buffer")
+            raise _ArgumentMismatch(f"argument {index + 1} is a buffer")
         if not parameter.takes(argument.dtype):
-            raise _Misfit(f"argument {index + 1} is a buffer of {argument.dtype}")
+            raise _ArgumentMismatch(f"argument {index + 1} is a buffer of {argument.dtype}")
         return argument._memory
     if parameter.role in ("Out", "InOut"):
-        raise _Misfit(f"argument {index + 1} is not a buffer")
-    array = parameter.fitted(argument)
+        raise _ArgumentMismatch(f"argument {index + 1} is not a buffer")
+    array = parameter.convert(argument)
     if array is None:
-        raise _Misfit(f"argument {index + 1} is of {as_array(argument).dtype}, and cannot be converted unchanged")
+        raise _ArgumentMismatch(
+            f"argument {index + 1} is of {as_array(argument).dtype}, and cannot be converted unchanged"
+        )
     if parameter.role == "value" and array.size != 1:
-        raise _Misfit(f"argument {index + 1} is not one element")
+        raise _ArgumentMismatch(f"argument {index + 1} is not one element")
     return bytes_of(array)
 
 

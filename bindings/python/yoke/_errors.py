@@ -1,42 +1,42 @@
-"""The runtime's errors. Each is also the built-in exception that a Python programmer would catch."""
+"""The runtime's errors. Each also derives from the built-in exception that a Python programmer would expect."""
 
 from concurrent.futures import CancelledError
 
 
 class Error(Exception):
-    """The base of them all."""
+    """The base class of yoke's exceptions."""
 
 
 class InvalidArgument(Error, ValueError):
-    """An argument or option that can never work."""
+    """An argument or option is invalid, so trying again cannot help."""
 
 
 class InvalidOperation(Error, RuntimeError):
-    """The use of a handle that this process has inherited through a fork."""
+    """The child of a fork used a handle that it inherited."""
 
 
 class OutOfMemory(Error, MemoryError):
-    """A task or buffer that the device's memory budget cannot hold."""
+    """A task or buffer does not fit in the device's memory budget."""
 
 
 class TaskFailed(Error, RuntimeError):
-    """A kernel failed, or a task that this one depends on."""
+    """A kernel failed, or a task that this one depends on did."""
 
 
 class Cancelled(Error, CancelledError):
-    """A task was cancelled, or one that it depends on."""
+    """The task was cancelled, or a task that it depends on was."""
 
 
 class BadInput(Error, ValueError):
-    """Malformed data in a file or record."""
+    """A file or record is malformed."""
 
 
 class IoError(Error, OSError):
-    """The system refused to open, read or write something."""
+    """Opening, reading or writing a file, connection or device failed."""
 
 
 class DeviceLost(Error, ConnectionError):
-    """A device can run nothing more, and its buffers are gone."""
+    """A device can run no more tasks, and the contents of its buffers are lost."""
 
 
 BY_CODE = dict(

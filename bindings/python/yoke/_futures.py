@@ -1,4 +1,4 @@
-"""The runtime's events as futures of the standard library."""
+"""Wraps the runtime's events in futures of the standard library."""
 
 import atexit
 import concurrent.futures
@@ -16,45 +16,48 @@ T = TypeVar("T")
 
 
 class Future(concurrent.futures.Future[T]):
-    """The end of a task, for `result()`, `concurrent.futures.wait` and `await`. Dropping it cancels nothing."""
+    """A submitted task, for use with `result()`, `concurrent.futures.wait` and `await`.
 
-    # These methods ask the task itself and change nothing, so Ctrl-C may cut them short anywhere. Only the settler's
-    # thread, which gets no signals, sets the state that the standard library reads.
+    Dropping a future does not cancel its task.
+    """
 
-    def __init__(self, lane: _native.Lane, outcome: _native.Outcome, shape_result: Callable[[Any], T]) -> None:
+    # These methods query the task directly and leave the base class's state alone, so Ctrl-C may safely interrupt them
+    # anywhere. Only the completion thread, which receives no signals, sets the state that the standard library reads.
+
+    def __init__(self, queue: _native.Queue, event: _native.Event, shape_result: Callable[[Any], T]) -> None:
         super().__init__()
-        self._outcome = outcome
+        self._event = event
         self._shape_result = shape_result
-        self._was_told_to_stop = False
-        _settler.add(self, lane)
+        self._cancel_requested = False
+        _completion_thread.add(self, queue)
 
     def done(self) -> bool:
-        return self._outcome.wait_for(0)
+        return self._event.wait_for(0)
 
     def result(self, timeout: float | None = None) -> T:
-        if not self._outcome.wait_for(timeout):
+        if not self._event.wait_for(timeout):
             raise concurrent.futures.TimeoutError
-        return self._shape_result(self._outcome.result())
+        return self._shape_result(self._event.result())
 
     def exception(self, timeout: float | None = None) -> BaseException | None:
         try:
             self.result(timeout)
         except Error as error:
-            if isinstance(error, Cancelled) and self._was_told_to_stop:
+            if isinstance(error, Cancelled) and self._cancel_requested:
                 raise
             return error.with_traceback(None)  # the frame would keep this future in a cycle
         return None
 
     def cancel(self) -> bool:
-        """Stops the task if it has not started, and says whether it did. A running task is asked to stop."""
+        """Cancels the task, and returns whether it was cancelled. A running task is only asked to stop."""
         if not self.done():
-            self._was_told_to_stop = True
-            if self._outcome.cancel():
-                self._outcome.wait_for(None)
+            self._cancel_requested = True
+            if self._event.cancel():
+                self._event.wait_for(None)
         return self.cancelled()
 
     def cancelled(self) -> bool:
-        """The dependants of a cancelled task do not count: they fail with `Cancelled`."""
+        """Returns whether `cancel` stopped this task. Its dependants return false, and fail with `Cancelled`."""
         try:
             if self.done():
                 self.exception()
@@ -63,11 +66,12 @@ class Future(concurrent.futures.Future[T]):
         return False
 
     def __await__(self) -> Generator[Any, None, T]:
-        import asyncio  # slow to import, and its users have it already
+        import asyncio  # imported here because it is slow to import, and a caller that awaits has loaded it already
 
         return asyncio.wrap_future(self).__await__()
 
-    def _settle(self) -> None:
+    def _complete(self) -> None:
+        """Copies the completed task's state into the base class, which wakes waiters and runs callbacks."""
         if self.cancelled():
             super().cancel()
             self.set_running_or_notify_cancel()
@@ -77,41 +81,41 @@ class Future(concurrent.futures.Future[T]):
             self.set_result(self.result())
 
 
-class _Settler:
-    """The futures that don't know yet that their task has ended, and the thread that tells them."""
+class _CompletionThread:
+    """Tracks the pending futures, and completes each on a daemon thread when its task completes."""
 
     def __init__(self) -> None:
-        self._tickets = itertools.count()
+        self._ids = itertools.count()
         self.reset()
 
     def reset(self) -> None:
-        self._unsettled: dict[int, tuple[Future[Any], _native.Lane]] = {}
-        self._endings = _native.new_endings()
+        self._pending: dict[int, tuple[Future[Any], _native.Queue]] = {}
+        self._completed = _native.new_completion_queue()
         self._has_thread = False
 
-    def add(self, future: Future[Any], lane: _native.Lane) -> None:
-        """Keeps the device open meanwhile, or dropping it would wait for the task."""
-        if not self._has_thread:  # a second one would do no harm
-            threading.Thread(target=self._settle_forever, name="yoke futures", daemon=True).start()
+    def add(self, future: Future[Any], queue: _native.Queue) -> None:
+        """Tracks `future`. Holds `queue` too, because dropping the device's last handle would block on the task."""
+        if not self._has_thread:  # a race may start a second thread, which is harmless
+            threading.Thread(target=self._run, name="yoke futures", daemon=True).start()
             self._has_thread = True
-        ticket = next(self._tickets)
-        self._unsettled[ticket] = future, lane
-        self._endings.watch(future._outcome, ticket)
+        task_id = next(self._ids)
+        self._pending[task_id] = future, queue
+        self._completed.watch(future._event, task_id)
 
     def cancel_all(self) -> None:
-        for future, _ in reversed(self._unsettled.copy().values()):
-            future._outcome.cancel()
+        for future, _ in reversed(self._pending.copy().values()):
+            future._event.cancel()
 
-    def _settle_forever(self) -> None:
+    def _run(self) -> None:
         while True:
-            for ticket in self._endings.take():
+            for task_id in self._completed.take():
                 try:
-                    self._unsettled.pop(ticket)[0]._settle()
+                    self._pending.pop(task_id)[0]._complete()
                 except BaseException:  # such as a callback's SystemExit
                     traceback.print_exc()
 
 
-_settler = _Settler()
-os.register_at_fork(after_in_child=_settler.reset)
-# A device runs all its tasks before it closes, which would keep an interrupted program from ending.
-atexit.register(_settler.cancel_all)
+_completion_thread = _CompletionThread()
+os.register_at_fork(after_in_child=_completion_thread.reset)
+# A device runs all its tasks before it closes, so without this an interrupted program could not exit.
+atexit.register(_completion_thread.cancel_all)

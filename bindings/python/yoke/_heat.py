@@ -19,14 +19,16 @@ Face: TypeAlias = float | Literal["fixed", "insulated", "periodic"]
 
 @dataclass(frozen=True, eq=False)
 class HeatResult:
+    """The final state of a run of `heat`."""
+
     temperature: NDArray[np.floating[Any]] = field(repr=False)
-    """Of the shape (nz, ny, nx), faces included."""
+    """Has the shape (nz, ny, nx), including the boundary faces."""
     steps: int
     time_step: float
     change: float
-    """The largest of the last step."""
+    """The largest change of any cell in the last step."""
     converged: bool
-    """Whether that is below the tolerance; false without one."""
+    """Whether `change` is below the tolerance. False if no tolerance was given."""
 
 
 def heat(
@@ -47,10 +49,11 @@ def heat(
     exchange_every: int | None = None,
     devices: Devices = None,
 ) -> HeatResult:
-    """Takes explicit steps, with a slab of the grid on each device. The options are those of `yoke heat`.
+    """Solves the heat equation with explicit time steps, giving each device a slab of the grid.
 
-    Fields are arrays or .npy files of the shape (nz, ny, nx), while `size` and `spacing` go x, y, z. `faces` go x low,
-    x high, y low, y high, z low, z high; one stands for all.
+    The options are those of `yoke heat`. Fields are arrays or .npy files of the shape (nz, ny, nx), whereas `size` and
+    `spacing` are in the order x, y, z. `faces` are in the order x low, x high, y low, y high, z low, z high; a single
+    value applies to all six.
     """
     has_physics = any(each is not None for each in (diffusivity, spacing, time_step, conductivity))
     if stencil not in (None, 7, 11) or (stencil == 11 and has_physics):
@@ -68,11 +71,11 @@ def heat(
             size=size,
             steps=steps,
             tolerance=tolerance,
-            faces=_each_of(6, faces),
+            faces=_broadcast(6, faces),
             source=_field(source, "source"),
             is_physical=stencil == 7 or has_physics,
             diffusivity=diffusivity,
-            spacing=_each_of(3, spacing),
+            spacing=_broadcast(3, spacing),
             time_step=time_step,
             conductivity=_field(conductivity, "conductivity"),
             precision=precision,
@@ -82,7 +85,8 @@ def heat(
     )
 
 
-def _each_of(count: int, given: object) -> list[object] | None:
+def _broadcast(count: int, given: object) -> list[object] | None:
+    """Returns `given` as a list, repeating a single value `count` times."""
     if given is None:
         return None
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given] * count

@@ -1,4 +1,4 @@
-"""A kernel's parameters, and how NumPy's types meet them."""
+"""Describes a kernel's parameters, and converts NumPy values to match them."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -13,9 +13,11 @@ _ROLES = ("value", "In", "Out", "InOut", "Table", "Result")
 
 @dataclass(frozen=True)
 class Parameter:
+    """One parameter of a kernel, as the device reports it."""
+
     role: str
     dtype: np.dtype[Any]
-    """Raw bytes for a struct."""
+    """The element type. For a struct, this is a void type of the struct's size."""
 
     @staticmethod
     def decode(role: int, kind: int, size: int) -> "Parameter":
@@ -27,13 +29,13 @@ class Parameter:
         return name if self.role == "value" else f"{self.role}<{name}>"
 
     def takes(self, dtype: np.dtype[Any]) -> bool:
-        """Whether the kernel can use such elements as they are."""
+        """Returns whether the kernel can use elements of `dtype` without conversion."""
         if self.dtype.kind == "V":
             return dtype.itemsize == self.dtype.itemsize and not dtype.hasobject
         return dtype == self.dtype or (dtype == np.bool_ and self.dtype == np.uint8)
 
-    def fitted(self, values: ArrayLike) -> NDArray[Any] | None:
-        """A struct comes as its bytes, or as a NumPy type of its size."""
+    def convert(self, values: ArrayLike) -> NDArray[Any] | None:
+        """Converts `values` for this parameter, or returns `None`. A struct must be bytes, or a dtype of its size."""
         if self.dtype.kind != "V":
             return converted(values, self.dtype)
         if isinstance(values, bytes):
@@ -42,13 +44,13 @@ class Parameter:
 
 
 def as_array(values: ArrayLike) -> NDArray[Any]:
-    """In this machine's byte order."""
+    """Returns `values` as an array in this machine's byte order."""
     array = np.frombuffer(values, np.uint8) if isinstance(values, bytes) else np.asarray(values)
     return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))
 
 
 def converted(values: ArrayLike, dtype: np.dtype[Any]) -> NDArray[Any] | None:
-    """Real numbers may be rounded, but nothing else may change."""
+    """Converts `values` to `dtype`, or returns `None` if a value would change by more than floating-point rounding."""
     if isinstance(values, bytes) and dtype.itemsize != 1:
         return None
     array = as_array(values)
@@ -65,12 +67,12 @@ def converted(values: ArrayLike, dtype: np.dtype[Any]) -> NDArray[Any] | None:
 
 
 def plain(dtype: np.dtype[Any]) -> np.dtype[Any]:
-    """The type as a device holds it."""
+    """Returns `dtype` in this machine's byte order. Raises `InvalidArgument` if a device cannot hold it."""
     if dtype.hasobject or dtype.itemsize == 0:
         raise InvalidArgument(f"a device cannot hold elements of the type {dtype}")
     return dtype.newbyteorder("=")
 
 
 def bytes_of(array: NDArray[Any]) -> NDArray[np.uint8]:
-    """In C's order."""
+    """Returns the array's bytes in C order."""
     return np.ascontiguousarray(array).reshape(-1).view(np.uint8)

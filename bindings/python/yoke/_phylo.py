@@ -16,13 +16,15 @@ from yoke._sequences import Letters, Path, Record, names_and_letters
 
 @dataclass(frozen=True)
 class TreeScore:
+    """The result of `score_trees` for one tree."""
+
     name: str
-    """As NEXUS gives it; otherwise the tree's number from 1."""
+    """The tree's name in a NEXUS file, or else its number counted from 1."""
     log_likelihood: float
     model: str
-    """With every value spelled out."""
+    """The model, with the value of every parameter written out."""
     newick: str = field(repr=False)
-    """With fitted lengths, if any."""
+    """The tree, with the fitted branch lengths if they were optimised."""
     site_log_likelihoods: NDArray[np.float64] | None = field(repr=False, compare=False)
 
 
@@ -36,10 +38,10 @@ def score_trees(
     site_likelihoods: bool = False,
     devices: Devices = None,
 ) -> list[TreeScore]:
-    """The log-likelihood of each tree, under a model as IQ-TREE spells it, such as "HKY{4}+F+G4{0.5}".
+    """Computes the log-likelihood of each tree, under a model in IQ-TREE's notation, such as "HKY{4}+F+G4{0.5}".
 
-    `trees` are files, or strings of one Newick tree each. `optimize` fits their branch lengths, or also the parameters
-    that the model leaves open.
+    `trees` are files, or strings of one Newick tree each. optimize="branches" fits the branch lengths, and "all" also
+    fits the parameters that the model leaves unspecified.
     """
     sequences = alignment if isinstance(alignment, str) else names_and_letters(alignment, "the alignment")
     if isinstance(sequences, tuple):

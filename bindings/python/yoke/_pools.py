@@ -1,4 +1,4 @@
-"""What the tools' `devices=` stands for."""
+"""Turns the `devices=` argument of the tools into a pool."""
 
 import os
 from collections.abc import Iterable
@@ -9,9 +9,10 @@ from yoke._devices import Device
 
 Devices: TypeAlias = str | Device | Iterable[str | Device] | None
 
-# Threads that name the same devices share their cores and memory, and a loop of short calls opens them once.
-_latest: dict[tuple[str, ...], _native.Pool] = {}
-os.register_at_fork(after_in_child=_latest.clear)
+# Caches the most recent pool by its specs. Threads that name the same devices thus share their cores and memory, and a
+# loop of short calls opens them only once.
+_cached: dict[tuple[str, ...], _native.Pool] = {}
+os.register_at_fork(after_in_child=_cached.clear)
 
 
 def pool_of(devices: Devices) -> _native.Pool:
@@ -21,14 +22,14 @@ def pool_of(devices: Devices) -> _native.Pool:
     else:
         listed = list(devices) if isinstance(devices, Iterable) and not isinstance(devices, str) else [devices]
     specs = tuple(each for each in listed if isinstance(each, str))
-    lanes = [each._lane for each in listed if isinstance(each, Device)]
-    if len(specs) + len(lanes) < len(listed):
+    queues = [each._queue for each in listed if isinstance(each, Device)]
+    if len(specs) + len(queues) < len(listed):
         raise TypeError(f"devices takes specs and what yoke.open returns, not {devices!r}")
-    if lanes:
-        return _native.pool_of(lanes, specs)
+    if queues:
+        return _native.pool_of(queues, specs)
 
-    pool = _latest.get(specs)
+    pool = _cached.get(specs)
     if pool is None or pool.has_lost():
-        _latest.clear()
-        pool = _latest.setdefault(specs, _native.pool_of([], specs))
+        _cached.clear()
+        pool = _cached.setdefault(specs, _native.pool_of([], specs))
     return pool

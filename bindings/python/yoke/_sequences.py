@@ -1,4 +1,4 @@
-"""Sequences as users have them: strings, Biopython's records, dicts and files."""
+"""Accepts sequences in the forms that users have: strings, Biopython's records, dicts and files."""
 
 import io
 import os
@@ -12,13 +12,13 @@ Path: TypeAlias = str | os.PathLike[str]
 
 
 class Seq(Protocol):
-    """As Biopython's."""
+    """An object like Biopython's `Seq`."""
 
     def __bytes__(self) -> bytes: ...
 
 
 class Record(Protocol):
-    """As Biopython's `SeqRecord`."""
+    """An object like Biopython's `SeqRecord`."""
 
     @property
     def id(self) -> str | None: ...
@@ -31,12 +31,15 @@ Sequences: TypeAlias = Path | Letters | Iterable[Path | Letters] | Mapping[str, 
 
 
 def is_path(item: object) -> bool:
-    """No sequence has a dot or a slash, and few paths lack both."""
+    """Tells paths from sequences: a sequence has no dot or slash, and almost every path has one."""
     return isinstance(item, os.PathLike) or (isinstance(item, str) and ("." in item or "/" in item))
 
 
 def names_and_letters(sequences: Any, role: str) -> Path | tuple[list[str], list[str]]:
-    """Leaves one path for the library to stream. Where no sequence has a name, there are no names."""
+    """Returns the names and letters of `sequences`. The list of names is empty for plain strings.
+
+    A single path is returned as a path, so that the library can stream the file. `role` names the argument in errors.
+    """
     if isinstance(sequences, io.IOBase) or (isinstance(sequences, str) and sequences.startswith(">")):
         raise TypeError(f"{role} cannot be an open file or its text; give its path, or parse it with Bio.SeqIO")
     if hasattr(sequences, "columns"):
@@ -47,7 +50,7 @@ def names_and_letters(sequences: Any, role: str) -> Path | tuple[list[str], list
         named = list(sequences.items())
         return [_printable(name) for name, _ in named], [_letters_of(each, role) for _, each in named]
 
-    items = [sequences] if _is_one(sequences) or not isinstance(sequences, Iterable) else list(sequences)
+    items = [sequences] if _is_single_sequence(sequences) or not isinstance(sequences, Iterable) else list(sequences)
     begins_with_letters = bool(items) and isinstance(items[0], str) and not is_path(items[0])
     if begins_with_letters and os.path.isfile(word := items[0]):
         raise InvalidArgument(f"{word!r} in {role} may be letters or a file; write b{word!r} or './{word}'")
@@ -55,11 +58,11 @@ def names_and_letters(sequences: Any, role: str) -> Path | tuple[list[str], list
         return [], items
     records: list[tuple[object, str]] = []
     for item in items:
-        records += _native.records_in(item) if is_path(item) else [(_name_of(item), _letters_of(item, role))]
+        records += _native.read_records(item) if is_path(item) else [(_name_of(item), _letters_of(item, role))]
     return [_printable(name or number) for number, (name, _) in enumerate(records, 1)], [each for _, each in records]
 
 
-def _is_one(item: object) -> bool:
+def _is_single_sequence(item: object) -> bool:
     return isinstance(item, str | bytes | bytearray) or hasattr(item, "seq") or hasattr(item, "__bytes__")
 
 
@@ -72,7 +75,7 @@ def _letters_of(item: Any, role: str) -> str:
     letters = getattr(item, "seq", item)
     if isinstance(letters, str):
         return str(letters)
-    if isinstance(letters, os.PathLike) or not _is_one(letters):
+    if isinstance(letters, os.PathLike) or not _is_single_sequence(letters):
         raise TypeError(f"a sequence in {role} must be a string or Biopython's, not {type(letters).__name__}")
     return bytes(letters).decode("latin-1")
 

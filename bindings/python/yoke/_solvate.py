@@ -17,23 +17,23 @@ from yoke._sequences import Path
 
 @dataclass(frozen=True)
 class Estimate:
-    """A thermal average. What the samples are too few or too alike to define is `None`."""
+    """A thermal average. A field is `None` if the samples are too few or too similar to define it."""
 
     mean: float | None
     error: float | None
     """One standard error."""
     deviation: float | None
-    """Of single samples."""
+    """The standard deviation of individual samples."""
     effective_samples: float | None
     r_hat: float | None
 
 
 @dataclass(frozen=True)
 class Averages:
-    """Over some chains, without their warm-up."""
+    """Averages over a set of chains, excluding their warm-up."""
 
     solute_water_energy: Estimate
-    """An interaction energy, which says nothing of entropy."""
+    """An interaction energy, not a free energy: it includes no entropy."""
     solute_water_coulomb: Estimate
     solute_water_lj: Estimate
     solute_energy: Estimate
@@ -44,27 +44,33 @@ class Averages:
     unstable_moves: int
     acceptance: float | None
     converged: bool
-    """In energies and in torsions."""
+    """Whether both the energies and the torsions have converged."""
 
 
 @dataclass(frozen=True)
 class Conformer(Averages):
+    """The averages over the chains that started from one conformer."""
+
     strain: Estimate
     """The solute's energy above the nearest minimum in vacuum."""
     departed_chains: list[int]
-    """The indices of those that have left this conformer."""
+    """The indices of the chains that have left this conformer."""
 
 
 @dataclass(frozen=True)
 class Solvation(Averages):
+    """The result of `solvate`: the averages over all chains, and the results for each conformer."""
+
     conformers: list[Conformer]
     warnings: list[str]
     frames: list[NDArray[np.float32]] = field(repr=False, compare=False)
-    """For each chain, of the shape (frames, atoms, 3). Chain k samples conformer k modulo their number."""
+    """One array for each chain, of the shape (frames, atoms, 3). Chain k samples conformer k % len(conformers)."""
 
 
 @dataclass(frozen=True)
 class Energy:
+    """The potential energy of one set of coordinates, its terms, and the force on each atom."""
+
     total: float
     terms: dict[str, float]
     forces: NDArray[np.float64] = field(repr=False, compare=False)
@@ -93,7 +99,8 @@ def solvate(
     """Samples each conformer by Hybrid Monte Carlo. The options are those of `yoke solvate run`.
 
     `coordinates` are a file, or an array of the shape (atoms, 3) or (conformers, atoms, 3). Without `steps`, the run
-    goes on to the standard `error`. Its warnings, such as that it has not converged, are also `RuntimeWarning`s.
+    continues until it reaches the standard error `error`. The result's warnings, such as a failure to converge, are
+    also issued as `RuntimeWarning`s.
     """
     overall, by_conformer, messages, frames = _native.solvate(
         pool_of(devices),
@@ -129,7 +136,10 @@ def solvation_energies(
     precision: Literal["double", "single"] = "double",
     devices: Devices = None,
 ) -> list[Energy]:
-    """The energy and forces of each set of coordinates, on the first device. Atoms beyond the solute's are waters."""
+    """Computes the energy and forces of each set of coordinates, on the first device.
+
+    Any atoms after those of the solute are taken to be water.
+    """
     evaluations = _native.solvation_energies(
         pool_of(devices), os.fspath(prmtop), _conformers(coordinates), wall_radius=wall_radius, precision=precision
     )

@@ -1,6 +1,7 @@
 #pragma once
 
-// The parts of `yoke._native`. It is private: the modules beside it give the package its names, defaults and types.
+// Each function adds one part of the private module `yoke._native`. The package's Python modules build the public
+// names, defaults and types on top of it.
 
 #include <nanobind/nanobind.h>
 
