@@ -1,4 +1,4 @@
-// yoke.h, on a device of this process and through a server.
+// Tests yoke.h, both on an in-process device and through a server.
 
 #include <deque>
 #include <future>
@@ -19,6 +19,7 @@ MATCHER_P2(fails_with, status, message, "") {
   return arg == status && ::testing::Value(std::string(yoke_message()), HasSubstr(message));
 }
 
+/// Opens a device and a stream through the C API, and frees the handles that a test creates.
 class CInterface : public ::testing::TestWithParam<std::string> {
  protected:
   CInterface() {
@@ -146,14 +147,14 @@ TEST_P(CInterface, TurnsEachFailureIntoAStatusAndAMessage) {
   ASSERT_EQ(yoke_mark(stream, mark), YOKE_OK);
   EXPECT_THAT(yoke_wait(*mark), fails_with(YOKE_TASK_FAILED, "test.fail"));
 
-  yoke_buffer* spoilt = upload({7});
-  EXPECT_EQ(yoke_wait(submit(device, task_on("test.fail_on", {upload({1}), spoilt}))), YOKE_TASK_FAILED);
-  EXPECT_EQ(yoke_clear_failure(device, spoilt), YOKE_OK);
-  EXPECT_THAT(read(spoilt), ElementsAre(7));
+  yoke_buffer* poisoned = upload({7});
+  EXPECT_EQ(yoke_wait(submit(device, task_on("test.fail_on", {upload({1}), poisoned}))), YOKE_TASK_FAILED);
+  EXPECT_EQ(yoke_clear_failure(device, poisoned), YOKE_OK);
+  EXPECT_THAT(read(poisoned), ElementsAre(7));
 }
 
 TEST_P(CInterface, PollsCancelsAndCallsBack) {
-  std::promise<yoke_status> heard;
+  std::promise<yoke_status> callback_status;
   const Gate gate;
   const GateId id = gate.id();
   yoke_task* hold = yoke_task_new("test.hold");
@@ -163,8 +164,9 @@ TEST_P(CInterface, PollsCancelsAndCallsBack) {
   yoke_task_after(follower, held);
   const yoke_event* following = submit(device, follower);
   yoke_then(
-      following, [](yoke_status status, void* promise) { static_cast<decltype(heard)*>(promise)->set_value(status); },
-      &heard);
+      following,
+      [](yoke_status status, void* promise) { static_cast<decltype(callback_status)*>(promise)->set_value(status); },
+      &callback_status);
 
   int answer = -1;
   EXPECT_EQ(yoke_wait_for(following, 0.001, &answer), YOKE_OK);
@@ -172,12 +174,12 @@ TEST_P(CInterface, PollsCancelsAndCallsBack) {
   EXPECT_EQ(yoke_cancel(following, &answer), YOKE_OK);
   EXPECT_EQ(answer, 1);
   gate.open();
-  EXPECT_EQ(heard.get_future().get(), YOKE_CANCELLED);
+  EXPECT_EQ(callback_status.get_future().get(), YOKE_CANCELLED);
   EXPECT_EQ(yoke_wait_for(held, 1e300, &answer), YOKE_OK);
   EXPECT_EQ(answer, 1);
 }
 
-/// Gives the first squares, but none above the limit in its context.
+/// A C kernel that returns the first n squares. It shortens the result to the maximum size in its context.
 class CKernel : public ::testing::Test {
  protected:
   static constexpr std::array parameters{int{YOKE_INT32}, YOKE_RESULT + int{YOKE_INT32}};
@@ -199,13 +201,13 @@ class CKernel : public ::testing::Test {
     return status;
   }
 
-  std::size_t most = 4;
+  std::size_t max_result_size = 4;
   Registry registry;
   yoke_registry* handle = reinterpret_cast<yoke_registry*>(&registry);
 };
 
 TEST_F(CKernel, RunsForACallerInCpp) {
-  ASSERT_EQ(yoke_add_kernel(handle, "test.squares", parameters.data(), 2, plan, run, &most), YOKE_OK);
+  ASSERT_EQ(yoke_add_kernel(handle, "test.squares", parameters.data(), 2, plan, run, &max_result_size), YOKE_OK);
   const Device device = open("cpu", {.kernels = registry});
   constexpr Kernel<int, Result<int>> squares{"test.squares"};
 
@@ -215,7 +217,7 @@ TEST_F(CKernel, RunsForACallerInCpp) {
   EXPECT_THAT([&] { device.run(squares(0)); }, throws<TaskFailed>("failed with status 77"));
 }
 
-TEST_F(CKernel, IsRefusedWithParametersThatCannotWork) {
+TEST_F(CKernel, IsRefusedWithInvalidParameters) {
   const auto add = [this](const std::vector<int>& codes) {
     return yoke_add_kernel(handle, "test.odd", codes.data(), codes.size(), nullptr, run, nullptr);
   };
@@ -227,7 +229,7 @@ TEST_F(CKernel, IsRefusedWithParametersThatCannotWork) {
   EXPECT_THAT(add({-1}), fails_with(YOKE_INVALID_ARGUMENT, "stands for no type"));
 }
 
-TEST(COptions, NameWhatIsWrong) {
+TEST(COptions, ErrorsNameTheInvalidValue) {
   yoke_options* options = nullptr;
   yoke_device* device = nullptr;
   ASSERT_EQ(yoke_options_new(&options), YOKE_OK);

@@ -1,3 +1,5 @@
+// Tests how arguments and results reach a kernel, and which calls a device refuses.
+
 #include "conformance/every_device.hpp"
 
 namespace yoke::testing {
@@ -83,7 +85,8 @@ TEST_P(EveryDevice, RefusesADifferingSignatureNamingBoth) {
 }
 
 TEST_P(EveryDevice, ALoneTaskGetsEveryThreadUnlessItFixesTheirNumber) {
-  const unsigned all = device.info().kind == DeviceKind::cpu ? device.info().threads : 1;  // one stream fills a GPU
+  const unsigned all =
+      device.info().kind == DeviceKind::cpu ? device.info().threads : 1;  // on a GPU, a task is one stream
   Future<std::vector<unsigned>> lone = device.submit(test_kernels::team_size, 1e9);
   EXPECT_THAT(lone.get(), ElementsAre(all));
   EXPECT_EQ(lone.times().threads, all);

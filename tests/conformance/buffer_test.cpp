@@ -1,3 +1,5 @@
+// Tests allocating, slicing and copying buffers.
+
 #include <numeric>
 
 #include "conformance/every_device.hpp"
@@ -28,8 +30,8 @@ TEST_P(EveryDevice, LargeBufferSurvivesTheRoundTrip) {
   EXPECT_TRUE(device.download(device.upload(host)).get() == host);
 }
 
-TEST_P(EveryDevice, HostDataAndResultsOfAnySizeTravelWhole) {
-  // Around the sizes at which a transport attaches an array, cuts it into pieces, and wraps its ring.
+TEST_P(EveryDevice, HostDataAndResultsOfAnySizeArriveIntact) {
+  // These sizes straddle the points where a transport sends an array separately, splits it, and wraps its ring buffer.
   for (const std::size_t bytes : {32 * kib, 32 * kib + 4, 128 * kib, 128 * kib + 4, 2 * mib - 4, 3 * mib + 4}) {
     std::vector<int> host(bytes / sizeof(int));
     std::iota(host.begin(), host.end(), 1);
@@ -88,7 +90,7 @@ TEST_P(EveryDevice, TransferOfAnotherSizeFailsNamingBoth) {
   EXPECT_THAT(waiting_for(device.copy(open_device().allocate<int>(2), buffer)), names_both);
 }
 
-TEST_P(EveryDevice, CopyFromAnotherDeviceFallsBetweenTheWritesAroundIt) {
+TEST_P(EveryDevice, CopyFromAnotherDeviceIsOrderedBetweenWritesToItsSource) {
   const Device other = open_device();
   const Buffer<int> source = other.allocate<int>(2);
   const Buffer<int> destination = device.allocate<int>(2);
@@ -115,7 +117,7 @@ TEST_P(EveryDevice, EmptyBuffersWorkEverywhere) {
   EXPECT_THAT(stream.download(empty).get(), IsEmpty());
 }
 
-TEST_P(EveryDevice, RefusesForeignAndNullBuffersOnTheSpot) {
+TEST_P(EveryDevice, RefusesForeignAndNullBuffersAtSubmission) {
   const Buffer<int> own = device.allocate<int>(1);
   const Buffer<int> foreign = open_device().allocate<int>(1);
 

@@ -1,3 +1,5 @@
+// Tests waiting, callbacks, cancellation and task times.
+
 #include <atomic>
 
 #include "conformance/every_device.hpp"
@@ -5,7 +7,7 @@
 namespace yoke::testing {
 namespace {
 
-TEST_P(EveryDevice, AnEventIsNotReadyUntilItsTaskEnds) {
+TEST_P(EveryDevice, AnEventIsNotReadyUntilItsTaskCompletes) {
   const Gate gate;
   const Event held = occupy(device, gate);
   EXPECT_FALSE(held.ready());
@@ -18,7 +20,7 @@ TEST_P(EveryDevice, AnEventIsNotReadyUntilItsTaskEnds) {
   EXPECT_TRUE(held.ready());
 }
 
-TEST_P(EveryDevice, TheEndWakesEveryWaiter) {
+TEST_P(EveryDevice, CompletionWakesEveryWaiter) {
   const Gate gate;
   const Event held = occupy(device, gate);
   const BlockingCall untimed([&] { held.wait(); });
@@ -28,14 +30,14 @@ TEST_P(EveryDevice, TheEndWakesEveryWaiter) {
   gate.open();
 }
 
-TEST_P(EveryDevice, WaitForLeavesTheErrorToEveryWait) {
+TEST_P(EveryDevice, WaitForDoesNotThrowButEveryWaitDoes) {
   const Event failed = device.submit(test_kernels::fail);
   EXPECT_TRUE(failed.wait_for(std::chrono::hours(1)));
   EXPECT_THROW(failed.wait(), TaskFailed);
   EXPECT_THROW(failed.wait(), TaskFailed);
 }
 
-TEST_P(EveryDevice, ACallbackRunsAfterTheEndAndSeesTheError) {
+TEST_P(EveryDevice, ACallbackRunsAfterCompletionAndSeesTheError) {
   const Gate gate;
   stream.submit(test_kernels::hold, gate.id());
   std::atomic<int> calls = 0;
@@ -50,11 +52,11 @@ TEST_P(EveryDevice, ACallbackRunsAfterTheEndAndSeesTheError) {
   EXPECT_EQ(calls, 1);
 }
 
-TEST_P(EveryDevice, ACallbackOnAnEndedTaskRunsAtOnce) {
-  const Event over = device.submit(test_kernels::nothing);
-  over.wait();
+TEST_P(EveryDevice, ACallbackOnACompletedTaskRunsAtOnce) {
+  const Event completed = device.submit(test_kernels::nothing);
+  completed.wait();
   std::thread::id caller;
-  EXPECT_TRUE(over.then([&](const Event&) { caller = std::this_thread::get_id(); }).ready());
+  EXPECT_TRUE(completed.then([&](const Event&) { caller = std::this_thread::get_id(); }).ready());
   EXPECT_EQ(caller, std::this_thread::get_id());
 }
 
@@ -105,7 +107,7 @@ TEST_P(EveryDevice, CancelAsksARunningTaskToStop) {
   EXPECT_THAT(waiting_for(running), throws<Cancelled>("while running"));
 }
 
-TEST_P(EveryDevice, ATaskThatIgnoresCancellationEndsWell) {
+TEST_P(EveryDevice, ATaskThatIgnoresCancellationSucceeds) {
   const Gate gate;
   const Event running = occupy(device, gate);
   EXPECT_FALSE(running.cancel());
@@ -113,7 +115,7 @@ TEST_P(EveryDevice, ATaskThatIgnoresCancellationEndsWell) {
   EXPECT_NO_THROW(running.wait());
 }
 
-TEST_P(EveryDevice, TimesAreKnownOnceTheTaskHasEnded) {
+TEST_P(EveryDevice, TimesAreKnownOnceTheTaskHasCompleted) {
   using std::chrono::steady_clock;
   const Gate gate;
   const steady_clock::time_point before = steady_clock::now();
@@ -135,7 +137,7 @@ TEST_P(EveryDevice, ATransfersTimeCountsAsCopying) {
   EXPECT_EQ(downloaded.times().running.count(), 0);
 }
 
-TEST_P(EveryDevice, ATaskThatNeverRanHasOnlyQueued) {
+TEST_P(EveryDevice, ATaskThatNeverRanHasOnlyQueuedTime) {
   const Gate gate;
   occupy(device, gate);
   const Event cancelled = device.submit(test_kernels::nothing);

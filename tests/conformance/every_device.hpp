@@ -11,11 +11,12 @@
 
 namespace yoke::testing {
 
-/// The promises that every kind of device keeps. Its tests use the public API and registered kernels only.
+/// The fixture for the guarantees that every kind of device must give. Its tests use only the public API and registered
+/// kernels.
 class EveryDevice : public ::testing::TestWithParam<std::string> {
  protected:
-  /// Another device of the kind under test, with the test kernels, and two threads where the machine allows. Each
-  /// program that runs the suite defines this, and names its kinds.
+  /// Opens a new device of the kind under test, with the test kernels, and with two threads if the machine allows. Each
+  /// program that runs the suite defines this function, and instantiates the suite for its kinds of device.
   Device open_device(DeviceOptions options = {});
 
   std::list<PrivateServer> servers;
@@ -23,7 +24,7 @@ class EveryDevice : public ::testing::TestWithParam<std::string> {
   const Stream stream = device.stream();
 };
 
-/// For promises that only show while two tasks run at once. They skip on a device of one thread.
+/// The fixture for tests that need two tasks to run at once. It skips them on a device with one thread.
 class EveryParallelDevice : public EveryDevice {
  protected:
   void SetUp() override {

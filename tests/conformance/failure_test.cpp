@@ -1,8 +1,11 @@
+// Tests how a task's failure propagates through streams, events and buffers.
+
 #include "conformance/every_device.hpp"
 
 namespace yoke::testing {
 namespace {
 
+/// Submits a task that fails instead of writing `buffer`, so that later readers of the buffer fail too.
 void poison(const Device& device, const Buffer<int>& buffer) {
   device.submit(test_kernels::fail_on, std::vector<int>{}, buffer);
 }
@@ -10,16 +13,16 @@ void poison(const Device& device, const Buffer<int>& buffer) {
 TEST_P(EveryDevice, FailureReachesDependantsAndSparesOtherStreams) {
   const Buffer<int> skipped = device.upload(std::vector{0});
   const Buffer<int> counter = device.upload(std::vector{0});
-  const Stream bystander = device.stream();
+  const Stream other_stream = device.stream();
 
   stream.submit(test_kernels::fail);
   const Event dependant = stream.submit(test_kernels::increment, skipped);
-  bystander.submit(test_kernels::increment, counter);
+  other_stream.submit(test_kernels::increment, counter);
 
   EXPECT_THAT(waiting_for(dependant), throws<TaskFailed>("test.fail: on purpose"));
-  EXPECT_THAT(bystander.download(counter).get(), ElementsAre(1));
-  bystander.clear_failure(skipped);
-  EXPECT_THAT(bystander.download(skipped).get(), ElementsAre(0));
+  EXPECT_THAT(other_stream.download(counter).get(), ElementsAre(1));
+  other_stream.clear_failure(skipped);
+  EXPECT_THAT(other_stream.download(skipped).get(), ElementsAre(0));
 }
 
 TEST_P(EveryDevice, AStreamKeepsItsFirstFailureHoweverLongTheChain) {
@@ -48,7 +51,7 @@ TEST_P(EveryDevice, AKernelsErrorKeepsItsTypeAndText) {
   EXPECT_THAT(failing(ErrorCode::io), throws<IoError>(text));
 }
 
-TEST_P(EveryDevice, FailureFollowsAnEventWhetherOrNotItHasEnded) {
+TEST_P(EveryDevice, FailurePropagatesThroughAPendingOrCompletedEvent) {
   const Device other = open_device();
   const Gate gate;
   stream.submit(test_kernels::hold, gate.id());
@@ -98,7 +101,7 @@ TEST_P(EveryDevice, PoisonOutlastsMuchOtherUseOfTheBuffer) {
   EXPECT_THROW(device.download(buffer.slice(0, 1)).get(), TaskFailed);
 }
 
-TEST_P(EveryDevice, OverwritingCuresTheBytesThatItCovers) {
+TEST_P(EveryDevice, OverwritingClearsThePoisonOfThoseBytes) {
   const Buffer<int> buffer = device.allocate<int>(3);
   poison(device, buffer);
   device.submit(test_kernels::fill, 7, buffer.slice(0, 1));
@@ -108,7 +111,7 @@ TEST_P(EveryDevice, OverwritingCuresTheBytesThatItCovers) {
   EXPECT_THROW(device.download(buffer.slice(2, 1)).get(), TaskFailed);
 }
 
-TEST_P(EveryDevice, ATaskCannotCureWhatItAlsoReads) {
+TEST_P(EveryDevice, ATaskCannotClearThePoisonOfWhatItAlsoReads) {
   const Buffer<int> buffer = device.allocate<int>(1);
   poison(device, buffer);
   EXPECT_THROW(device.copy(buffer, buffer).wait(), TaskFailed);

@@ -1,3 +1,5 @@
+// Tests that tasks with conflicting accesses to a buffer run in submission order, and that others run concurrently.
+
 #include <random>
 
 #include "conformance/every_device.hpp"
@@ -5,7 +7,7 @@
 namespace yoke::testing {
 namespace {
 
-// In each of the first three, a second thread is free to run the later task too early.
+// In the first three tests a second thread is idle, so only the dependency keeps the later task from running early.
 
 TEST_P(EveryParallelDevice, AReadWaitsForAnEarlierWriteOnAnotherStream) {
   const Buffer<int> buffer = device.allocate<int>(3);
@@ -44,7 +46,7 @@ TEST_P(EveryParallelDevice, AWriteWaitsForAnEarlierWriteOnAnotherStream) {
   EXPECT_THAT(device.download(buffer).get(), ElementsAre(1, 2, 2));
 }
 
-TEST_P(EveryParallelDevice, WritersOfDisjointSlicesRunSideBySide) {
+TEST_P(EveryParallelDevice, WritersOfDisjointSlicesRunConcurrently) {
   const Buffer<int> buffer = device.allocate<int>(4);
   const Gate gate;
   device.submit(test_kernels::hold_then_fill, gate.id(), 1, buffer.slice(0, 2));
@@ -55,7 +57,7 @@ TEST_P(EveryParallelDevice, WritersOfDisjointSlicesRunSideBySide) {
   EXPECT_THAT(device.download(buffer).get(), ElementsAre(1, 1, 2, 2));
 }
 
-TEST_P(EveryParallelDevice, ReadersOfTheSameBytesRunSideBySide) {
+TEST_P(EveryParallelDevice, ReadersOfTheSameBytesRunConcurrently) {
   const Buffer<int> buffer = device.upload(std::vector{4});
   const Gate gate;
   device.submit(test_kernels::hold_then_read, gate.id(), buffer);
@@ -80,7 +82,7 @@ TEST_P(EveryParallelDevice, CancellingATaskKeepsThoseAroundItInOrder) {
   EXPECT_THAT(device.download(buffer).get(), ElementsAre(3));
 }
 
-/// Random tasks on random slices, applied both to a device and, one after another, to host memory.
+/// Submits random tasks on random slices to a device, and applies them in sequence to a model in host memory.
 class MirroredProgram {
  public:
   MirroredProgram(const Device& device, unsigned seed)
@@ -95,7 +97,7 @@ class MirroredProgram {
     const std::span<int> source = std::span(model_).subspan(from, count);
     const std::span<int> target = std::span(model_).subspan(to, count);
     const Queue& queue = queues_[below(queues_.size())];
-    const auto value = static_cast<int>(below(1000));  // a priority too, so that the device wants another order
+    const auto value = static_cast<int>(below(1000));  // also the priority, to tempt the device to reorder
 
     switch (below(4)) {
       case 0:
@@ -132,7 +134,7 @@ TEST_P(EveryDevice, RandomTasksOnOverlappingSlicesMatchASequentialModel) {
     MirroredProgram program(device, seed);
     const Gate gate;
     occupy(device, gate);
-    for (int i = 0; i < 150; ++i) program.add_task();  // these pile up
+    for (int i = 0; i < 150; ++i) program.add_task();  // these wait in the queue
     gate.open();
     for (int i = 0; i < 150; ++i) program.add_task();  // these race with the running ones
     program.expect_agreement();

@@ -1,3 +1,5 @@
+// Tests how long buffers, borrowed memory and devices stay alive when their handles are dropped.
+
 #include <optional>
 
 #include "conformance/every_device.hpp"
@@ -11,13 +13,13 @@ TEST_P(EveryDevice, ADroppedFutureCancelsNothingAndFreesNothingInUse) {
   stream.submit(test_kernels::hold_then_read, gate.id(), std::vector(1000, 1));
   stream.submit(test_kernels::add, device.upload(std::vector(1000, 2)), sum);
   stream.submit(test_kernels::add, std::vector(1000, 3), sum);
-  const Buffer<int> in_their_place = device.upload(std::vector(1000, -1));
+  const Buffer<int> reusing_memory = device.upload(std::vector(1000, -1));
   gate.open();
 
   EXPECT_THAT(stream.download(sum).get(), Each(5));
 }
 
-TEST_P(EveryDevice, ABufferGoesWithItsLastHandleOrTask) {
+TEST_P(EveryDevice, ABufferIsFreedAfterItsLastHandleAndTask) {
   const Gate gate;
   const Event user = device.submit(test_kernels::hold_then_fill, gate.id(), 1, device.allocate<int>(kib));
   EXPECT_EQ(device.status().memory_used_bytes, 4 * kib);

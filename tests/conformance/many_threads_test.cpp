@@ -1,3 +1,5 @@
+// Tests many host threads that use one device at the same time.
+
 #include <atomic>
 
 #include "conformance/every_device.hpp"

@@ -1,3 +1,5 @@
+// Tests the memory budget: when a task or allocation waits for memory, and when it fails at once.
+
 #include "conformance/every_device.hpp"
 
 namespace yoke::testing {
@@ -25,7 +27,7 @@ TEST_P(EveryDevice, ATaskOf65MiBFailsAtOnceNamingBothSizes) {
   EXPECT_FALSE(held.ready());
 }
 
-TEST_P(EveryDevice, WhatOnlyAClientsReleaseCouldFitFailsAtOnce) {
+TEST_P(EveryDevice, ARequestThatFitsOnlyIfABufferIsDroppedFailsAtOnce) {
   const Device small = open_device({.memory_bytes = 64 * kib});
   Buffer<char> resident = small.allocate<char>(40 * kib);
   const Gate gate;
@@ -65,7 +67,7 @@ TEST_P(EveryDevice, SizesThatOverflowAreTooLargeForAnyBudget) {
   }
 }
 
-TEST_P(EveryParallelDevice, ATaskWaitsForRunningOnesToMakeRoomWhileASmallerPasses) {
+TEST_P(EveryParallelDevice, ASmallerTaskOvertakesOneThatWaitsForMemory) {
   const Device small = open_device({.memory_bytes = 64 * kib});
   const Gate gate;
   small.submit(test_kernels::hold_scratch, gate.id(), 40 * kib);
@@ -78,7 +80,7 @@ TEST_P(EveryParallelDevice, ATaskWaitsForRunningOnesToMakeRoomWhileASmallerPasse
   EXPECT_NO_THROW(large.wait());
 }
 
-TEST_P(EveryDevice, ATaskReservesNothingUntilItsDependenciesHaveEnded) {
+TEST_P(EveryDevice, ATaskReservesNothingUntilItsDependenciesComplete) {
   const Gate gate;
   stream.submit(test_kernels::hold, gate.id());
   stream.submit(test_kernels::use_scratch, mib);
@@ -86,7 +88,7 @@ TEST_P(EveryDevice, ATaskReservesNothingUntilItsDependenciesHaveEnded) {
   EXPECT_EQ(device.status().memory_used_bytes, 0);
 }
 
-TEST_P(EveryDevice, AllocateWaitsForRunningTasksToMakeRoom) {
+TEST_P(EveryDevice, AllocateWaitsForRunningTasksToFreeMemory) {
   const Device small = open_device({.memory_bytes = 64 * kib});
   const Gate gate;
   small.submit(test_kernels::hold_scratch, gate.id(), 40 * kib);
@@ -97,7 +99,7 @@ TEST_P(EveryDevice, AllocateWaitsForRunningTasksToMakeRoom) {
   gate.open();
 }
 
-// A dropped buffer goes without the client's help once its tasks have run, so its room is worth waiting for.
+// A dropped buffer is freed once its tasks have run, without any action by the client, so it is safe to wait for it.
 
 TEST_P(EveryDevice, AllocateWaitsForADroppedBufferWhoseTaskAwaitsAnotherDevice) {
   const Device small = open_device({.memory_bytes = 64 * kib});
@@ -133,12 +135,12 @@ TEST_P(EveryDevice, ATaskWaitsForADroppedBufferWhoseTaskAwaitsAnEventOfTheSameDe
   EXPECT_NO_THROW(large.wait());
 }
 
-TEST_P(EveryDevice, ATaskFailsRatherThanWaitForRoomThatItsOwnDependantHolds) {
+TEST_P(EveryDevice, ATaskFailsRatherThanWaitForMemoryThatItsOwnDependantHolds) {
   const Device small = open_device({.memory_bytes = 64 * kib});
   const Gate gate;
   const Event large = small.submit(test_kernels::use_scratch(40 * kib).after(occupy(small, gate)));
-  const Event detour = device.submit(test_kernels::nothing().after(large));
-  small.submit(test_kernels::increment(small.allocate<int>(10 * kib)).after(detour));
+  const Event on_other_device = device.submit(test_kernels::nothing().after(large));
+  small.submit(test_kernels::increment(small.allocate<int>(10 * kib)).after(on_other_device));
   gate.open();
 
   EXPECT_THAT(waiting_for(large), throws<OutOfMemory>("40 KiB", "64 KiB"));

@@ -1,3 +1,5 @@
+// Tests the ordering that streams, priorities and `after` give.
+
 #include <algorithm>
 
 #include "conformance/every_device.hpp"
@@ -5,22 +7,22 @@
 namespace yoke::testing {
 namespace {
 
-using Ticket = Future<std::vector<std::uint64_t>>;
+using TicketFuture = Future<std::vector<std::uint64_t>>;
 
 TEST_P(EveryDevice, AStreamRunsItsTasksInOrderWhateverTheirPriority) {
   const Gate gate;
   stream.submit(test_kernels::hold, gate.id());
-  std::vector<Ticket> tickets;
+  std::vector<TicketFuture> tickets;
   tickets.reserve(200);
   for (int i = 0; i < 200; ++i) tickets.push_back(stream.submit(test_kernels::ticket().priority(i)));
   gate.open();
 
   std::vector<std::uint64_t> numbers(tickets.size());
-  std::ranges::transform(tickets, numbers.begin(), [](Ticket& ticket) { return ticket.get()[0]; });
+  std::ranges::transform(tickets, numbers.begin(), [](TicketFuture& ticket) { return ticket.get()[0]; });
   EXPECT_TRUE(std::ranges::is_sorted(numbers));
 }
 
-TEST_P(EveryDevice, AMarkEndsWithTheStreamsEarlierTasks) {
+TEST_P(EveryDevice, AMarkCompletesAfterTheStreamsEarlierTasks) {
   EXPECT_NO_THROW(stream.mark().wait());
 
   const Gate gate;
@@ -33,7 +35,7 @@ TEST_P(EveryDevice, AMarkEndsWithTheStreamsEarlierTasks) {
   EXPECT_TRUE(held.ready());
 }
 
-TEST_P(EveryDevice, ATaskDoesNotSeemToEndBeforeALargeResultThatItFollows) {
+TEST_P(EveryDevice, ATaskCompletesOnlyAfterAnEarlierLargeResultHasArrived) {
   const Buffer<int> buffer = device.allocate<int>(2 * mib);
   const Event on_the_stream = stream.download(buffer);
   stream.mark().wait();
@@ -45,13 +47,13 @@ TEST_P(EveryDevice, ATaskDoesNotSeemToEndBeforeALargeResultThatItFollows) {
 }
 
 TEST_P(EveryDevice, HigherPriorityGoesFirst) {
-  const Device narrow = open_device({.threads = 1});
+  const Device one_thread = open_device({.threads = 1});
   const Gate gate;
-  occupy(narrow, gate);
-  Ticket low = narrow.submit(test_kernels::ticket().priority(-1));
-  Ticket normal = narrow.submit(test_kernels::ticket);
-  Ticket high = narrow.submit(test_kernels::ticket().priority(1));
-  EXPECT_EQ(narrow.status().queued, 3);
+  occupy(one_thread, gate);
+  TicketFuture low = one_thread.submit(test_kernels::ticket().priority(-1));
+  TicketFuture normal = one_thread.submit(test_kernels::ticket);
+  TicketFuture high = one_thread.submit(test_kernels::ticket().priority(1));
+  EXPECT_EQ(one_thread.status().queued, 3);
   gate.open();
 
   const std::uint64_t middle = normal.get()[0];
@@ -62,8 +64,8 @@ TEST_P(EveryDevice, HigherPriorityGoesFirst) {
 TEST_P(EveryDevice, AnEventOrdersTasksAcrossStreams) {
   const Gate gate;
   stream.submit(test_kernels::hold, gate.id());
-  Ticket first = stream.submit(test_kernels::ticket);
-  Ticket second = device.stream().submit(test_kernels::ticket().priority(1).after(first));
+  TicketFuture first = stream.submit(test_kernels::ticket);
+  TicketFuture second = device.stream().submit(test_kernels::ticket().priority(1).after(first));
   gate.await_arrivals();
   EXPECT_EQ(device.status().queued, 2);
   gate.open();
@@ -75,11 +77,11 @@ TEST_P(EveryDevice, ATaskWaitsForAllItsEventsOnAnyDevices) {
   const Device other = open_device();
   const Gate near_gate;
   const Gate far_gate;
-  const Event over = other.submit(test_kernels::nothing);
-  over.wait();
+  const Event completed = other.submit(test_kernels::nothing);
+  completed.wait();
   const Event near = device.submit(test_kernels::hold, near_gate.id());
   const Event far = other.submit(test_kernels::hold, far_gate.id());
-  const Event joined = device.submit(test_kernels::nothing().after(over).after(near).after(far));
+  const Event joined = device.submit(test_kernels::nothing().after(completed).after(near).after(far));
 
   near_gate.open();
   near.wait();
@@ -89,7 +91,7 @@ TEST_P(EveryDevice, ATaskWaitsForAllItsEventsOnAnyDevices) {
   EXPECT_TRUE(far.ready());
 }
 
-TEST_P(EveryDevice, ALongChainOfEventsRunsToAndFroBetweenDevices) {
+TEST_P(EveryDevice, ALongChainOfEventsAlternatesBetweenDevices) {
   const std::array devices{device, open_device()};
   const std::array counters{devices[0].allocate<int>(1), devices[1].allocate<int>(1)};
   const Gate gate;
@@ -102,7 +104,7 @@ TEST_P(EveryDevice, ALongChainOfEventsRunsToAndFroBetweenDevices) {
   EXPECT_THAT(devices[1].download(counters[1]).get(), ElementsAre(500));
 }
 
-TEST_P(EveryParallelDevice, AHeldStreamDoesNotHoldAnother) {
+TEST_P(EveryParallelDevice, ABlockedStreamDoesNotBlockAnother) {
   const Gate gate;
   const Event held = stream.submit(test_kernels::hold, gate.id());
   device.stream().submit(test_kernels::nothing).wait();

@@ -1,9 +1,11 @@
+// Tests `Device::publish` and `Device::find`.
+
 #include "conformance/every_device.hpp"
 
 namespace yoke::testing {
 namespace {
 
-TEST_P(EveryDevice, APublishedBufferIsFoundOnceItsWritersHaveEnded) {
+TEST_P(EveryDevice, APublishedBufferIsFoundOnceItsWritersHaveCompleted) {
   const Buffer<int> buffer = device.allocate<int>(3);
   const Gate gate;
   device.submit(test_kernels::hold_then_fill, gate.id(), 7, buffer.slice(1, 1));
@@ -39,7 +41,7 @@ TEST_P(EveryDevice, ANameLastsWhileAnyoneHasAHandle) {
   EXPECT_TRUE(device.publish("name", second));
 }
 
-TEST_P(EveryDevice, RefusesToPublishOrFindWhatCannotWork) {
+TEST_P(EveryDevice, RefusesInvalidPublishAndFindCalls) {
   const Buffer<int> buffer = device.upload(std::vector{1});
   EXPECT_THROW(device.publish("", buffer), InvalidArgument);
   EXPECT_THROW(device.publish(std::string(256, 'x'), buffer), InvalidArgument);

@@ -1,6 +1,7 @@
 #pragma once
 
-// What a test can ask of the emulated machine. It has two recent cards, 0 and 1, and an old one.
+// Lets tests configure and inspect the emulated CUDA runtime. It has three GPUs: 0 and 1 are recent, and 2 is too old
+// for yoke.
 
 #include <cuda_runtime_api.h>
 
@@ -10,23 +11,26 @@
 
 namespace yoke::emulation {
 
+/// The memory size of an emulated GPU.
 inline constexpr std::size_t card_bytes = std::size_t{1} << 30;
 
-/// In which blocks start, warps take turns, and lanes run.
+/// The order in which blocks start, and in which warps and lanes run. `each_in_turn` cycles through the other three,
+/// one for each launch.
 enum class Order : std::uint8_t { forward, backward, shuffled, each_in_turn };
 
-/// When a stream does what is enqueued.
+/// When a stream executes the work enqueued on it.
 enum class Pace : std::uint8_t {
-  late,   ///< Not before someone waits for it.
-  early,  ///< Before the call returns.
-  mixed,
+  late,   ///< Only when a thread waits for it.
+  early,  ///< Before the enqueuing call returns.
+  mixed,  ///< Usually late, and at random early.
 };
 
+/// An error to inject into a CUDA call.
 struct Fault {
-  std::string call;  ///< Empty for any.
-  std::size_t calls_to_pass = 0;
+  std::string call;               ///< The name of the CUDA function. Empty matches any.
+  std::size_t calls_to_pass = 0;  ///< The number of matching calls that succeed first.
   cudaError_t status = cudaErrorLaunchFailure;
-  /// Whether every later call on the card fails too, and its streams stop.
+  /// If true, all later calls on that GPU fail too, and its streams stop.
   bool fatal = true;
 };
 
@@ -34,32 +38,35 @@ struct Settings {
   Order order = Order::each_in_turn;
   Pace pace = Pace::mixed;
   int driver_version = CUDART_VERSION;
-  /// What other programs take once a device has opened.
+  /// GPU memory that other programs have taken.
   std::size_t stolen_bytes = 0;
 };
 
+/// Counters of the emulated runtime's resources and activity.
 struct Census {
-  /// Memory counts until its release has been enqueued, since a pool can hand it out again from then on.
+  /// Allocated GPU memory. An allocation counts until its release is enqueued, since a pool can reuse it from then on.
   std::size_t device_bytes = 0;
   std::size_t peak_device_bytes = 0;
-  /// Streams, events, pools and blocks of pinned memory.
+  /// The number of live streams, events, pools and blocks of pinned memory.
   std::size_t handles = 0;
   std::size_t launches = 0;
   std::size_t bytes_to_host = 0;
-  /// The most streams that had a kernel enqueued or running at one time.
+  /// The largest number of streams that had a kernel enqueued or running at the same time.
   std::size_t peak_busy_streams = 0;
-  /// Cards on which a context was opened, a bit each.
+  /// A bit mask of the GPUs on which a context was opened.
   unsigned cards_used = 0;
   bool card_lost = false;
-  /// The call that a planted fault has struck, if one has.
+  /// The call that an injected fault has made fail, or empty if there is none.
   std::string struck_call;
 };
 
-/// Also mends lost cards, and starts the census's peaks and totals anew. If no device is open, it takes back the memory
-/// that those could not free.
+/// Applies `settings`, clears any fault, restores lost GPUs, and resets the peaks and totals of the `Census`. If no
+/// device is open, it also frees the memory that lost GPUs could not.
 void reset(const Settings& settings = {});
-/// It strikes once. `YOKE_EMULATED_FAULT` names a call whose first use is fatal, for tests of whole programs.
+/// Injects `fault`, which fires once. To test a whole program, set `YOKE_EMULATED_FAULT` to the name of a call instead:
+/// its first use then fails fatally.
 void plant(Fault fault);
+/// Returns the current counters.
 Census census();
 
 }  // namespace yoke::emulation

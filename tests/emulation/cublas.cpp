@@ -1,4 +1,4 @@
-// As much of cuBLAS as `yoke bench` calls, on the emulated machine.
+// Emulates the cuBLAS functions that `yoke bench` calls.
 
 #include <cublas_v2.h>
 
@@ -15,7 +15,7 @@ namespace {
 using yoke::emulation::Machine;
 using yoke::emulation::require;
 
-/// By columns.
+/// A view of a column-major matrix.
 struct Matrix {
   float& operator()(int row, int column) const {
     return const_cast<float&>(data[std::ptrdiff_t{column} * stride + row]);
@@ -27,7 +27,7 @@ struct Matrix {
   int stride;
 };
 
-/// Sets each element of the last matrix to `value(row, column)`, in the stream's order.
+/// Enqueues work that checks all the matrices, and sets each element of the last one to `value(row, column)`.
 cublasStatus_t fill(cublasHandle_t handle, const std::vector<Matrix>& all,
                     const std::function<float(int, int)>& value) {
   Machine& machine = Machine::instance();

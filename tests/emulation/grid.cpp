@@ -1,5 +1,5 @@
-// Each CUDA thread is a fiber that runs until it has to wait for others. A warp goes as far ahead of the rest as its
-// barriers allow, so one that is missing shows as a wrong result.
+// Executes a kernel launch on the host. Each CUDA thread is a fiber that runs until it must wait for others. A warp
+// runs as far ahead of the other warps as its barriers allow, so a missing barrier shows up as a wrong result.
 
 #include "emulation/grid.hpp"
 
@@ -22,12 +22,13 @@ dim3 gridDim;
 namespace yoke::emulation {
 namespace {
 
-// Boost's `fiber` would unwind a trapped thread with an exception, which AddressSanitizer cannot follow there.
+// This uses Boost's low-level contexts. Its `fiber` class would unwind a trapped thread with an exception, which
+// AddressSanitizer cannot follow on a fiber's stack.
 namespace context = boost::context::detail;
 using Stack = boost::context::stack_context;
 
 constexpr unsigned warp_lanes = 32;
-/// As on a card, a block that waits for one that has yet to start may wait for ever.
+/// Only this many blocks run at once. As on a real GPU, a block that waits for one that has not started may deadlock.
 constexpr std::size_t resident_blocks = 3;
 constexpr std::uint8_t garbage = 0xCD;
 
@@ -50,33 +51,35 @@ uint3 unravel(std::size_t number, dim3 extent) {
 
 std::size_t volume(dim3 extent) { return std::size_t{extent.x} * extent.y * extent.z; }
 
-enum class State : std::uint8_t { runnable, at_warp, at_block, ended };
+/// Whether a thread can run, is waiting at a warp or block barrier, or has exited.
+enum class State : std::uint8_t { runnable, at_warp_barrier, at_block_barrier, exited };
 
 struct Thread {
   uint3 index{};
-  State state = State::ended;
+  State state = State::exited;
   Stack stack;
   context::fcontext_t fiber = nullptr;
 };
 
+/// The threads of a warp, and the values that they exchange in shuffles.
 struct Warp {
   std::array<Thread, warp_lanes> lanes;
-  /// By turns, since a lane may come to the next meeting before the others have read the last.
-  std::array<std::array<std::uint64_t, warp_lanes>, 2> brought{};
-  unsigned meetings = 0;
-  bool gave_way = false;
+  /// Double-buffered, because a lane may reach the next barrier before the others have read the previous values.
+  std::array<std::array<std::uint64_t, warp_lanes>, 2> lane_values{};
+  unsigned barrier_count = 0;
+  bool yielded = false;
 
   bool any(State state) const { return std::ranges::count(lanes, state, &Thread::state) > 0; }
   void release(State waiting) {
     for (Thread& thread : lanes) thread.state = thread.state == waiting ? State::runnable : thread.state;
   }
-  /// What a shuffle takes from a lane that has ended is undefined.
-  void end_meeting() {
+  /// Releases the lanes at the warp barrier. Shuffling from a lane that has exited is undefined, so it gives garbage.
+  void complete_barrier() {
     for (unsigned lane = 0; lane < warp_lanes; ++lane) {
-      if (lanes[lane].state == State::ended) brought[meetings % 2][lane] = garbage * 0x0101'0101'0101'0101U;
+      if (lanes[lane].state == State::exited) lane_values[barrier_count % 2][lane] = garbage * 0x0101'0101'0101'0101U;
     }
-    release(State::at_warp);
-    ++meetings;
+    release(State::at_warp_barrier);
+    ++barrier_count;
   }
 };
 
@@ -90,6 +93,7 @@ struct Block {
   }
 };
 
+/// Schedules the fibers of one launch.
 class Grid {
  public:
   Grid(const Launch& launch, Order order, std::uint32_t seed) : launch_(launch), order_(order), random_(seed) {}
@@ -112,7 +116,7 @@ class Grid {
     return fault_;
   }
 
-  // For the running thread.
+  // The running fiber calls the functions below.
 
   Block& block() const { return *block_; }
   Warp& warp() const { return *warp_; }
@@ -129,7 +133,7 @@ class Grid {
     auto& grid = *static_cast<Grid*>(from.data);
     grid.scheduler_ = from.fctx;
     grid.launch_.body();
-    grid.pause(State::ended);
+    grid.pause(State::exited);
   }
 
   std::vector<std::size_t> in_order(std::size_t count) {
@@ -156,7 +160,7 @@ class Grid {
     for (const Warp& warp : block->warps) {
       for (const Thread& thread : warp.lanes) {
         if (!thread.fiber) continue;
-        // Its last frames never returned.
+        // The fiber's last frames never returned, so AddressSanitizer still has them poisoned.
         ASAN_UNPOISON_MEMORY_REGION(thread.fiber,
                                     static_cast<char*>(thread.stack.sp) - static_cast<char*>(thread.fiber));
         spare_stacks().push_back(thread.stack);
@@ -165,24 +169,25 @@ class Grid {
     return blocks_.erase(block);
   }
 
-  /// Gives each warp a turn. False once all have ended.
+  /// Runs each warp of the block once. Returns false when all of its threads have exited.
   bool run_block(Block& block) {
     block_ = &block;
     blockIdx = block.index;
     for (const std::size_t warp : in_order(block.warps.size())) run_warp(block.warps[warp]);
     if (block.any(State::runnable)) return true;
-    if (block.any(State::at_warp) && !fault_) fail("some lanes wait for their warp, and the others for their block");
-    if (!block.any(State::at_block)) return false;
-    for (Warp& warp : block.warps) warp.release(State::at_block);
+    if (block.any(State::at_warp_barrier) && !fault_)
+      fail("some lanes wait for their warp, and the others for their block");
+    if (!block.any(State::at_block_barrier)) return false;
+    for (Warp& warp : block.warps) warp.release(State::at_block_barrier);
     return true;
   }
 
   void run_warp(Warp& warp) {
     warp_ = &warp;
-    warp.gave_way = false;
+    warp.yielded = false;
     const std::vector<std::size_t> lanes = in_order(warp_lanes);
     std::size_t rounds = order_ == Order::shuffled ? std::size_t{1} << random_() % 11 : SIZE_MAX;
-    for (; rounds > 0 && !warp.gave_way && warp.any(State::runnable); --rounds) {
+    for (; rounds > 0 && !warp.yielded && warp.any(State::runnable); --rounds) {
       for (const std::size_t lane : lanes) {
         Thread& thread = warp.lanes[lane];
         if (fault_) return;
@@ -191,8 +196,8 @@ class Grid {
         threadIdx = thread.index;
         thread.fiber = context::jump_fcontext(thread.fiber, this).fctx;
       }
-      if (warp.any(State::runnable) || warp.any(State::at_block)) continue;
-      warp.end_meeting();
+      if (warp.any(State::runnable) || warp.any(State::at_block_barrier)) continue;
+      warp.complete_barrier();
     }
   }
 
@@ -219,21 +224,21 @@ std::optional<std::string> run_grid(const Launch& launch, Order order, std::uint
   return fault;
 }
 
-void meet_block() { running->pause(State::at_block); }
+void sync_block() { running->pause(State::at_block_barrier); }
 
-const std::uint64_t* meet_warp(unsigned mask, std::uint64_t brought) {
+const std::uint64_t* sync_warp(unsigned mask, std::uint64_t value) {
   if (mask != ~0U) trap("the emulation takes only the full mask");
   Warp& warp = running->warp();
-  std::uint64_t* all = warp.brought[warp.meetings % 2].data();
-  all[running->lane()] = brought;
-  running->pause(State::at_warp);
+  std::uint64_t* all = warp.lane_values[warp.barrier_count % 2].data();
+  all[running->lane()] = value;
+  running->pause(State::at_warp_barrier);
   return all;
 }
 
 unsigned lane() { return running->lane(); }
 
-void give_way() {
-  running->warp().gave_way = true;
+void yield_warp() {
+  running->warp().yielded = true;
   running->pause(State::runnable);
 }
 
@@ -244,7 +249,7 @@ void* shared_bytes(std::size_t needed) {
 
 void trap(const char* cause) {
   running->fail(cause);
-  running->pause(State::ended);
+  running->pause(State::exited);
   std::abort();
 }
 

@@ -9,7 +9,7 @@
 
 namespace yoke::emulation {
 
-/// Runs all threads of a launch to their end, and returns what went wrong, if anything. One call at a time.
+/// Runs all threads of a launch to completion, and returns the cause if the kernel failed. It is not thread-safe.
 std::optional<std::string> run_grid(const Launch& launch, Order order, std::uint32_t seed);
 
 }  // namespace yoke::emulation

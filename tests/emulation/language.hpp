@@ -1,9 +1,10 @@
 #pragma once
 
-// CUDA's device language for a host compiler, as far as yoke's kernels use it. `yoke/cuda_launch.hpp` includes this.
+// Defines the CUDA built-ins that yoke's kernels use, so that a host compiler can build them. `yoke/cuda_launch.hpp`
+// includes this header.
 //
-// Threads take turns on one core, so memory is always consistent here: a missing fence goes unnoticed. Warp functions
-// take only the full mask.
+// All threads run interleaved on one core, so memory is always consistent and a missing fence goes unnoticed. Warp
+// functions accept only the full mask.
 
 #include <cuda_runtime_api.h>
 
@@ -16,6 +17,7 @@
 
 namespace yoke::emulation {
 
+/// A kernel launch. `body` calls the kernel with its arguments, and runs once for each CUDA thread.
 struct Launch {
   dim3 blocks;
   dim3 threads;
@@ -25,14 +27,14 @@ struct Launch {
 
 cudaError_t enqueue(cudaStream_t stream, Launch launch);
 
-// For a running thread.
+// Only a running CUDA thread may call the functions below.
 
-void meet_block();
-/// Waits for the warp, and returns what each lane brought. It is valid until the next meeting.
-const std::uint64_t* meet_warp(unsigned mask, std::uint64_t brought);
+void sync_block();
+/// Waits for the whole warp, and returns the `value` of each lane. The array is valid until the next warp barrier.
+const std::uint64_t* sync_warp(unsigned mask, std::uint64_t value);
 unsigned lane();
 /// Lets other warps run.
-void give_way();
+void yield_warp();
 void* shared_bytes(std::size_t needed);
 [[noreturn]] void trap(const char* cause);
 
@@ -41,18 +43,19 @@ T shuffle(unsigned mask, T value, unsigned source_lane) {
   static_assert(sizeof(T) <= sizeof(std::uint64_t));
   std::uint64_t bits = 0;
   std::memcpy(&bits, &value, sizeof(T));
-  std::memcpy(&value, meet_warp(mask, bits) + source_lane, sizeof(T));
+  std::memcpy(&value, sync_warp(mask, bits) + source_lane, sizeof(T));
   return value;
 }
 
+/// Stores `replacement` and returns the old value. It then yields, so that other warps can interleave at atomics.
 template <class T>
 T atomically(T* address, T replacement) {
   const T before = std::exchange(*address, replacement);
-  give_way();
+  yield_warp();
   return before;
 }
 
-/// Applies `operation` to the low halves and to the high ones, as signed numbers that wrap.
+/// Applies `operation` separately to the low and the high 16 bits, as signed numbers that wrap around.
 template <class Operation>
 unsigned on_halves(unsigned a, unsigned b, Operation operation) {
   const auto half = [&](unsigned shift) -> unsigned {
@@ -73,9 +76,9 @@ extern uint3 blockIdx;
 extern dim3 blockDim;
 extern dim3 gridDim;
 
-inline void __syncthreads() { yoke::emulation::meet_block(); }
-inline void __syncwarp(unsigned mask = ~0U) { yoke::emulation::meet_warp(mask, 0); }
-inline void __nanosleep(unsigned /*nanoseconds*/) { yoke::emulation::give_way(); }
+inline void __syncthreads() { yoke::emulation::sync_block(); }
+inline void __syncwarp(unsigned mask = ~0U) { yoke::emulation::sync_warp(mask, 0); }
+inline void __nanosleep(unsigned /*nanoseconds*/) { yoke::emulation::yield_warp(); }
 [[noreturn]] inline void __trap() { yoke::emulation::trap("it trapped"); }
 
 template <class T>
@@ -116,7 +119,7 @@ T max(T a, T b) {
   return a < b ? b : a;
 }
 
-// A GPU's are off by up to two units in the last place.
+// On a real GPU, these have errors of up to two ulp.
 inline double rsqrt(double square) { return 1 / std::sqrt(square); }
 inline float rsqrtf(float square) { return 1 / std::sqrt(square); }
 

@@ -11,7 +11,7 @@
 namespace yoke::emulation {
 namespace {
 
-constexpr std::align_val_t card_alignment{256};
+constexpr std::align_val_t gpu_alignment{256};
 
 }  // namespace
 
@@ -21,41 +21,41 @@ void require(bool holds, std::string_view rule) {
   std::abort();
 }
 
-std::byte* CardMemory::reserve(std::size_t bytes) {
-  auto* memory = static_cast<std::byte*>(::operator new(bytes, card_alignment));
+std::byte* GpuMemory::reserve(std::size_t bytes) {
+  auto* memory = static_cast<std::byte*>(::operator new(bytes, gpu_alignment));
   regions_[memory] = {bytes};
   used_bytes_ += bytes;
   ASAN_POISON_MEMORY_REGION(memory, bytes);
   return memory;
 }
 
-void CardMemory::commit(std::byte* memory) {
+void GpuMemory::commit(std::byte* memory) {
   Region& region = regions_.at(memory);
   region.committed = true;
   ASAN_UNPOISON_MEMORY_REGION(memory, region.bytes);
-  // More would only slow the tests, which make huge allocations just to fill a budget.
+  // Fill only the start with garbage. Tests make huge allocations just to use up a budget, and filling them is slow.
   const bool huge = region.bytes > std::size_t{32} << 20;
   std::memset(memory, 0xCD, std::min(region.bytes, std::size_t{huge ? 64U : 4096U} << 10));
 }
 
-void CardMemory::give_up(std::byte* memory) {
+void GpuMemory::begin_free(std::byte* memory) {
   const auto region = regions_.find(memory);
-  require(region != regions_.end() && !region->second.given_up, "only what was allocated is freed, and once");
-  region->second.given_up = true;
+  require(region != regions_.end() && !region->second.free_enqueued, "only what was allocated is freed, and once");
+  region->second.free_enqueued = true;
   used_bytes_ -= region->second.bytes;
 }
 
-void CardMemory::release(std::byte* memory) {
+void GpuMemory::release(std::byte* memory) {
   require(regions_.extract(memory).mapped().committed, "memory is freed in the order of the stream that allocates it");
-  ::operator delete(memory, card_alignment);
+  ::operator delete(memory, gpu_alignment);
 }
 
-void CardMemory::release_all() {
-  for (const auto& [memory, region] : std::exchange(regions_, {})) ::operator delete(memory, card_alignment);
+void GpuMemory::release_all() {
+  for (const auto& [memory, region] : std::exchange(regions_, {})) ::operator delete(memory, gpu_alignment);
   used_bytes_ = 0;
 }
 
-bool CardMemory::holds(const void* memory, std::size_t bytes) const {
+bool GpuMemory::holds(const void* memory, std::size_t bytes) const {
   const auto* first = static_cast<const std::byte*>(memory);
   const auto after = regions_.upper_bound(first);
   if (after == regions_.begin()) return false;
@@ -63,7 +63,7 @@ bool CardMemory::holds(const void* memory, std::size_t bytes) const {
   return region.committed && first + bytes <= start + region.bytes;
 }
 
-void CardMemory::set_reachable([[maybe_unused]] bool reachable) {
+void GpuMemory::set_reachable([[maybe_unused]] bool reachable) {
 #ifdef __SANITIZE_ADDRESS__
   for (const auto& [start, region] : regions_) {
     if (!region.committed) continue;
@@ -81,14 +81,14 @@ Machine& Machine::instance() {
   return machine;
 }
 
-cudaError_t Machine::enter(std::string_view call, std::optional<int> card) {
-  if (card) census.cards_used |= 1U << *card;
-  if (card && fatal_errors.at(*card) != cudaSuccess) return fatal_errors.at(*card);
+cudaError_t Machine::enter(std::string_view call, std::optional<int> gpu) {
+  if (gpu) census.cards_used |= 1U << *gpu;
+  if (gpu && fatal_errors.at(*gpu) != cudaSuccess) return fatal_errors.at(*gpu);
   if (!fault || (!fault->call.empty() && fault->call != call) || fault->calls_to_pass-- > 0) return cudaSuccess;
-  const Fault struck = *std::exchange(fault, std::nullopt);
+  const Fault fired = *std::exchange(fault, std::nullopt);
   census.struck_call = call;
-  if (struck.fatal && card) fatal_errors.at(*card) = struck.status;
-  return struck.status;
+  if (fired.fatal && gpu) fatal_errors.at(*gpu) = fired.status;
+  return fired.status;
 }
 
 void Machine::push(cudaStream_t stream, std::function<void()> work) {
@@ -135,7 +135,7 @@ Census census() {
   const std::scoped_lock guard(machine.mutex);
   Census now = machine.census;
   now.device_bytes = machine.memory.used_bytes();
-  now.card_lost = std::ranges::count(machine.fatal_errors, cudaSuccess) < Machine::cards;
+  now.card_lost = std::ranges::count(machine.fatal_errors, cudaSuccess) < Machine::gpu_count;
   return now;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// The state behind the fake CUDA runtime. A call that breaks CUDA's rules, or yoke's own, aborts the program.
+// The state of the emulated CUDA runtime. A call that breaks CUDA's rules, or yoke's own, aborts the program.
 
 #include <array>
 #include <chrono>
@@ -18,37 +18,41 @@
 // NOLINTBEGIN(readability-identifier-naming): CUDA's headers name these
 
 struct CUstream_st {
-  int card = 0;
+  int gpu = 0;
   std::deque<std::function<void()>> work;
-  std::size_t kernels = 0;  ///< Of that work.
+  std::size_t kernels = 0;  ///< How many items of `work` are kernel launches.
 };
 
 struct CUevent_st {
-  int card = 0;
-  bool sleeps = false;
-  cudaStream_t stream = nullptr;  ///< Of the last record, until that has passed.
+  int gpu = 0;
+  bool blocking_sync = false;
+  cudaStream_t stream = nullptr;  ///< The stream of the latest record, until that stream reaches it.
   std::size_t records = 0;
-  std::optional<std::chrono::steady_clock::time_point> passed;
+  std::optional<std::chrono::steady_clock::time_point> reached_at;
 };
 
 struct CUmemPoolHandle_st {
-  int card = 0;
+  int gpu = 0;
 };
 
 // NOLINTEND(readability-identifier-naming)
 
 namespace yoke::emulation {
 
+/// Aborts with a message that names `rule`, unless `holds`.
 void require(bool holds, std::string_view rule);
 
-/// Under AddressSanitizer, the cards' memory is out of bounds except while a stream works on it.
-class CardMemory {
+/// Tracks the stream-ordered allocations of GPU memory, which are host memory here. Under AddressSanitizer, accessing
+/// them is an error except while a stream executes work.
+class GpuMemory {
  public:
+  /// Called when an allocation is enqueued.
   std::byte* reserve(std::size_t bytes);
-  /// When the stream reaches the allocation.
+  /// Called when the stream reaches the allocation.
   void commit(std::byte* memory);
-  /// When its release is enqueued, and when the stream reaches that.
-  void give_up(std::byte* memory);
+  /// Called when a free is enqueued.
+  void begin_free(std::byte* memory);
+  /// Called when the stream reaches the free.
   void release(std::byte* memory);
   void release_all();
 
@@ -60,21 +64,25 @@ class CardMemory {
   struct Region {
     std::size_t bytes = 0;
     bool committed = false;
-    bool given_up = false;
+    bool free_enqueued = false;
   };
 
   std::map<std::byte*, Region, std::less<>> regions_;
   std::size_t used_bytes_ = 0;
 };
 
+/// The single instance of all emulated GPUs, streams and injected faults. Lock `mutex` to use it.
 struct Machine {
-  static constexpr int cards = 3;
+  static constexpr int gpu_count = 3;
   static Machine& instance();
 
-  /// The status with which the call must fail, if it must.
-  cudaError_t enter(std::string_view call, std::optional<int> card);
+  /// Records the start of a CUDA call. Returns the error that the call must fail with, or `cudaSuccess`.
+  cudaError_t enter(std::string_view call, std::optional<int> gpu);
+  /// Enqueues `work`. Depending on the pace, it may also drain the stream.
   void push(cudaStream_t stream, std::function<void()> work);
+  /// Executes the stream's next item of work.
   void advance(cudaStream_t stream);
+  /// Executes all of the stream's work.
   void drain(cudaStream_t stream);
   bool is_pinned(const void* host, std::size_t bytes) const;
 
@@ -82,11 +90,11 @@ struct Machine {
   Settings settings;
   std::optional<Fault> fault;
   Census census;
-  std::array<cudaError_t, cards> fatal_errors{};
+  std::array<cudaError_t, gpu_count> fatal_errors{};
   std::mt19937 random;
   std::set<cudaStream_t> streams;
   std::map<const std::byte*, std::size_t> pinned;
-  CardMemory memory;
+  GpuMemory memory;
 };
 
 }  // namespace yoke::emulation

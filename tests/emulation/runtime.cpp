@@ -1,4 +1,4 @@
-// The calls of CUDA's runtime that yoke makes, under their own names. Tests link these in place of the real ones.
+// Emulates the functions of the CUDA runtime that yoke calls. Tests link these in place of the real ones.
 
 #include <sys/mman.h>
 
@@ -14,14 +14,15 @@
 namespace yoke::emulation {
 namespace {
 
-thread_local int current_card = 0;
+thread_local int current_gpu = 0;
 
-/// Runs `body(machine)` unless the call is to fail. A call that names a card opens a context on it.
+/// Emulates one CUDA call: runs `body(machine)` under the lock, unless the call must fail. Passing a GPU counts as
+/// opening a context on it.
 template <class Body>
-cudaError_t answer(std::string_view call, std::optional<int> card, const Body& body) {
+cudaError_t emulate_call(std::string_view call, std::optional<int> gpu, const Body& body) {
   Machine& machine = Machine::instance();
   const std::scoped_lock guard(machine.mutex);
-  const cudaError_t status = machine.enter(call, card);
+  const cudaError_t status = machine.enter(call, gpu);
   if (status != cudaSuccess) return status;
   if constexpr (std::is_void_v<decltype(body(machine))>) {
     body(machine);
@@ -32,19 +33,19 @@ cudaError_t answer(std::string_view call, std::optional<int> card, const Body& b
 }
 
 template <class Body>
-cudaError_t answer_on(cudaStream_t stream, std::string_view call, const Body& body) {
-  require(stream != nullptr && stream->card == current_card, "a stream is used while its card is the current one");
-  return answer(call, current_card, body);
+cudaError_t emulate_stream_call(cudaStream_t stream, std::string_view call, const Body& body) {
+  require(stream != nullptr && stream->gpu == current_gpu, "a stream is used while its card is the current one");
+  return emulate_call(call, current_gpu, body);
 }
 
-/// Lets go of a handle even on a lost card, as the end of the process would.
+/// Emulates a call that destroys a handle. It frees the handle even on a lost GPU, as the exit of the process would.
 template <class Body>
 cudaError_t destroy(const Body& body) {
   Machine& machine = Machine::instance();
   const std::scoped_lock guard(machine.mutex);
   --machine.census.handles;
   body(machine);
-  return machine.fatal_errors.at(current_card);
+  return machine.fatal_errors.at(current_gpu);
 }
 
 void check_copy(const Machine& machine, const void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) {
@@ -56,11 +57,11 @@ void check_copy(const Machine& machine, const void* to, const void* from, std::s
   require(low + bytes <= high, "a copy's ranges do not overlap");
 }
 
-std::size_t room_on(const Machine& machine) {
+std::size_t free_gpu_bytes(const Machine& machine) {
   return card_bytes - std::min(card_bytes, machine.memory.used_bytes() + machine.settings.stolen_bytes);
 }
 
-/// Hands whole pages of zeros back to the system, which is much quicker than to write them.
+/// Like `memset`, but zeroes large ranges by returning their pages to the OS, which is much faster than writing them.
 void set_bytes(void* memory, int value, std::size_t bytes) {
   constexpr std::size_t chunk_bytes = std::size_t{1} << 20;
   void* chunks = memory;
@@ -74,7 +75,7 @@ void set_bytes(void* memory, int value, std::size_t bytes) {
   std::memset(memory, value, bytes);
 }
 
-bool fits_a_card(const Launch& launch) {
+bool is_valid_launch(const Launch& launch) {
   const std::size_t threads = std::size_t{launch.threads.x} * launch.threads.y * launch.threads.z;
   return threads > 0 && threads <= 1024 && launch.threads.z <= 64 && launch.shared_bytes <= 48 << 10 &&
          launch.blocks.x <= INT32_MAX && std::max(launch.blocks.y, launch.blocks.z) <= 65'535;
@@ -83,8 +84,8 @@ bool fits_a_card(const Launch& launch) {
 }  // namespace
 
 cudaError_t enqueue(cudaStream_t stream, Launch launch) {
-  return answer_on(stream, "cudaLaunchKernel", [&](Machine& machine) {
-    if (!fits_a_card(launch)) return cudaErrorInvalidConfiguration;
+  return emulate_stream_call(stream, "cudaLaunchKernel", [&](Machine& machine) {
+    if (!is_valid_launch(launch)) return cudaErrorInvalidConfiguration;
     const std::size_t number = machine.census.launches++;
     const Order order =
         machine.settings.order == Order::each_in_turn ? static_cast<Order>(number % 3) : machine.settings.order;
@@ -93,7 +94,7 @@ cudaError_t enqueue(cudaStream_t stream, Launch launch) {
     machine.census.peak_busy_streams = std::max<std::size_t>(machine.census.peak_busy_streams, busy);
     machine.push(stream, [&machine, stream, launch = std::move(launch), order, number] {
       --stream->kernels;
-      cudaError_t& fatal_error = machine.fatal_errors.at(stream->card);
+      cudaError_t& fatal_error = machine.fatal_errors.at(stream->gpu);
       if (fatal_error != cudaSuccess) return;
       if (const std::optional<std::string> fault = run_grid(launch, order, static_cast<std::uint32_t>(number))) {
         std::cerr << "emulated CUDA: a kernel failed: " << *fault << '\n';
@@ -120,42 +121,42 @@ const char* cudaGetErrorString(cudaError_t error) {
 }
 
 cudaError_t cudaDriverGetVersion(int* version) {
-  return answer(__func__, {}, [&](Machine& machine) { *version = machine.settings.driver_version; });
+  return emulate_call(__func__, {}, [&](Machine& machine) { *version = machine.settings.driver_version; });
 }
 
 cudaError_t cudaGetDeviceCount(int* count) {
-  return answer(__func__, {}, [&](Machine& machine) {
-    *count = Machine::cards;
+  return emulate_call(__func__, {}, [&](Machine& machine) {
+    *count = Machine::gpu_count;
     return machine.settings.driver_version / 1000 < CUDART_VERSION / 1000 ? cudaErrorInsufficientDriver : cudaSuccess;
   });
 }
 
-cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int card) {
-  return answer(__func__, {}, [&](Machine& /*machine*/) {
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int gpu) {
+  return emulate_call(__func__, {}, [&](Machine& /*machine*/) {
     *properties = {};
     std::snprintf(properties->name, sizeof properties->name, "Emulated GPU");
-    properties->major = card < 2 ? 9 : 7;
+    properties->major = gpu < 2 ? 9 : 7;
     properties->multiProcessorCount = 1;
   });
 }
 
-cudaError_t cudaSetDevice(int card) {
-  return answer(__func__, card, [&](Machine& /*machine*/) { current_card = card; });
+cudaError_t cudaSetDevice(int gpu) {
+  return emulate_call(__func__, gpu, [&](Machine& /*machine*/) { current_gpu = gpu; });
 }
 
-cudaError_t cudaGetDevice(int* card) {
-  return answer(__func__, {}, [&](Machine& /*machine*/) { *card = current_card; });
+cudaError_t cudaGetDevice(int* gpu) {
+  return emulate_call(__func__, {}, [&](Machine& /*machine*/) { *gpu = current_gpu; });
 }
 
 cudaError_t cudaMemGetInfo(std::size_t* free_bytes, std::size_t* total_bytes) {
-  return answer(__func__, current_card, [&](Machine& machine) {
+  return emulate_call(__func__, current_gpu, [&](Machine& machine) {
     *total_bytes = card_bytes;
-    *free_bytes = room_on(machine);
+    *free_bytes = free_gpu_bytes(machine);
   });
 }
 
 cudaError_t cudaHostAlloc(void** memory, std::size_t bytes, unsigned /*flags*/) {
-  return answer(__func__, current_card, [&](Machine& machine) {
+  return emulate_call(__func__, current_gpu, [&](Machine& machine) {
     *memory = ::operator new(bytes);
     machine.pinned[static_cast<std::byte*>(*memory)] = bytes;
     ++machine.census.handles;
@@ -170,14 +171,14 @@ cudaError_t cudaFreeHost(void* memory) {
 }
 
 cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* properties) {
-  return answer(__func__, current_card, [&](Machine& machine) {
+  return emulate_call(__func__, current_gpu, [&](Machine& machine) {
     *pool = new CUmemPoolHandle_st{properties->location.id};
     ++machine.census.handles;
   });
 }
 
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t /*pool*/, cudaMemPoolAttr /*attribute*/, void* /*value*/) {
-  return answer(__func__, current_card, [](Machine& /*machine*/) {});
+  return emulate_call(__func__, current_gpu, [](Machine& /*machine*/) {});
 }
 
 cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) {
@@ -185,9 +186,9 @@ cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) {
 }
 
 cudaError_t cudaMallocFromPoolAsync(void** address, std::size_t bytes, cudaMemPool_t pool, cudaStream_t stream) {
-  require(pool->card == current_card, "memory comes from the card that uses it");
-  return answer_on(stream, __func__, [&](Machine& machine) {
-    if (bytes > room_on(machine)) return cudaErrorMemoryAllocation;
+  require(pool->gpu == current_gpu, "memory comes from the card that uses it");
+  return emulate_stream_call(stream, __func__, [&](Machine& machine) {
+    if (bytes > free_gpu_bytes(machine)) return cudaErrorMemoryAllocation;
     std::byte* memory = machine.memory.reserve(bytes);
     *address = memory;
     machine.census.peak_device_bytes = std::max(machine.census.peak_device_bytes, machine.memory.used_bytes());
@@ -197,14 +198,14 @@ cudaError_t cudaMallocFromPoolAsync(void** address, std::size_t bytes, cudaMemPo
 }
 
 cudaError_t cudaFreeAsync(void* memory, cudaStream_t stream) {
-  return answer_on(stream, __func__, [&](Machine& machine) {
-    machine.memory.give_up(static_cast<std::byte*>(memory));
+  return emulate_stream_call(stream, __func__, [&](Machine& machine) {
+    machine.memory.begin_free(static_cast<std::byte*>(memory));
     machine.push(stream, [&machine, memory] { machine.memory.release(static_cast<std::byte*>(memory)); });
   });
 }
 
 cudaError_t cudaMemsetAsync(void* memory, int value, std::size_t bytes, cudaStream_t stream) {
-  return answer_on(stream, __func__, [&](Machine& machine) {
+  return emulate_stream_call(stream, __func__, [&](Machine& machine) {
     machine.push(stream, [=, &machine] {
       require(machine.memory.holds(memory, bytes), "a memset lies within a live allocation");
       set_bytes(memory, value, bytes);
@@ -213,10 +214,10 @@ cudaError_t cudaMemsetAsync(void* memory, int value, std::size_t bytes, cudaStre
 }
 
 cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind, cudaStream_t stream) {
-  return answer_on(stream, __func__, [&](Machine& machine) {
+  return emulate_stream_call(stream, __func__, [&](Machine& machine) {
     if (kind == cudaMemcpyDeviceToHost) machine.census.bytes_to_host += bytes;
     machine.push(stream, [=, &machine] {
-      if (machine.fatal_errors.at(stream->card) != cudaSuccess) return;
+      if (machine.fatal_errors.at(stream->gpu) != cudaSuccess) return;
       check_copy(machine, to, from, bytes, kind);
       std::memcpy(to, from, bytes);
     });
@@ -225,8 +226,8 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
   require(flags == cudaStreamNonBlocking, "no stream synchronises with the default one");
-  return answer(__func__, current_card, [&](Machine& machine) {
-    *stream = new CUstream_st{current_card};
+  return emulate_call(__func__, current_gpu, [&](Machine& machine) {
+    *stream = new CUstream_st{current_gpu};
     machine.streams.insert(*stream);
     ++machine.census.handles;
   });
@@ -241,8 +242,8 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 }
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
-  return answer(__func__, current_card, [&](Machine& machine) {
-    *event = new CUevent_st{current_card, (flags & cudaEventBlockingSync) != 0};
+  return emulate_call(__func__, current_gpu, [&](Machine& machine) {
+    *event = new CUevent_st{current_gpu, (flags & cudaEventBlockingSync) != 0};
     ++machine.census.handles;
   });
 }
@@ -255,30 +256,30 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
-  require(event->card == current_card, "an event is recorded on its own card");
-  return answer_on(stream, __func__, [&](Machine& machine) {
+  require(event->gpu == current_gpu, "an event is recorded on its own card");
+  return emulate_stream_call(stream, __func__, [&](Machine& machine) {
     event->stream = stream;
-    event->passed.reset();
+    event->reached_at.reset();
     machine.push(stream, [event, record = ++event->records] {
       if (record != event->records) return;
-      event->passed = std::chrono::steady_clock::now();
+      event->reached_at = std::chrono::steady_clock::now();
       event->stream = nullptr;
     });
   });
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
-  require(event->sleeps, "no host thread spins on an event");
-  return answer(__func__, event->card, [&](Machine& machine) {
+  require(event->blocking_sync, "no host thread spins on an event");
+  return emulate_call(__func__, event->gpu, [&](Machine& machine) {
     while (event->stream) machine.advance(event->stream);
-    return machine.fatal_errors.at(event->card);
+    return machine.fatal_errors.at(event->gpu);
   });
 }
 
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
-  return answer(__func__, end->card, [&](Machine& /*machine*/) {
-    if (!start->passed || !end->passed) return cudaErrorNotReady;
-    *milliseconds = std::chrono::duration<float, std::milli>(*end->passed - *start->passed).count();
+  return emulate_call(__func__, end->gpu, [&](Machine& /*machine*/) {
+    if (!start->reached_at || !end->reached_at) return cudaErrorNotReady;
+    *milliseconds = std::chrono::duration<float, std::milli>(*end->reached_at - *start->reached_at).count();
     return cudaSuccess;
   });
 }

@@ -12,7 +12,7 @@
 
 namespace yoke::testing {
 
-/// A private folder that goes with this object.
+/// A temporary folder, which the destructor deletes with its contents.
 class ScratchFolder {
  public:
   ScratchFolder() {
@@ -27,7 +27,7 @@ class ScratchFolder {
   const std::filesystem::path& path() const { return path_; }
   std::string operator/(std::string_view name) const { return path_ / name; }
 
-  /// Returns the new file's path.
+  /// Writes a file in the folder, and returns its path.
   std::string write(std::string_view name, std::string_view content) const {
     std::ofstream(*this / name, std::ios::binary) << content;
     return *this / name;
@@ -43,13 +43,13 @@ inline std::string read_file(const std::filesystem::path& path) {
   return content.str();
 }
 
-/// The folder of real inputs with answers from independent programs.
+/// Returns the folder of real inputs, whose expected answers come from independent programs.
 inline std::filesystem::path test_data() {
   const char* chosen = secure_getenv("YOKE_TEST_DATA");
   return chosen ? chosen : YOKE_SOURCE_DIR "/../shared/data";
 }
 
-/// Skips the test if something is missing, except in CI, where it fails.
+/// Skips the test unless `is_there`. In CI, it fails the test instead.
 #define YOKE_NEED(is_there, what)                                     \
   if (!(is_there)) {                                                  \
     ASSERT_EQ(secure_getenv("CI"), nullptr) << "CI needs " << (what); \

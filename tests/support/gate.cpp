@@ -14,6 +14,7 @@
 namespace yoke::testing {
 namespace {
 
+/// The state of all gates. It is in shared memory, so that kernels in other processes can use it.
 struct GateTable {
   struct State {
     std::atomic<std::size_t> arrivals;
@@ -23,10 +24,10 @@ struct GateTable {
   State& operator[](GateId id) { return states[static_cast<std::size_t>(id) % states.size()]; }
 
   std::atomic<std::uint32_t> issued;
-  std::array<State, 1 << 16> states;  // not reused for long, as a task may come to a gate that has gone
+  std::array<State, 1 << 16> states;  // large, since a task may reach a gate after its destruction
 };
 
-/// Never unmapped: a device may still be closing while the program exits.
+/// Returns the table. It is never unmapped, because a device may still be closing while the program exits.
 GateTable& gates() {
   static GateTable& table = *[] {
     const char* path = secure_getenv("YOKE_TEST_GATES");

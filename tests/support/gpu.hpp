@@ -8,12 +8,12 @@
 
 namespace yoke::testing {
 
-/// A GPU that is there but does not open is no reason to skip.
+/// Returns true if a GPU is listed. It does not open the GPU, so a broken one fails its tests instead of skipping them.
 inline bool has_gpu() { return std::ranges::count(local_devices(), "cuda:0") > 0; }
 
 inline constexpr const char* no_gpu = "this machine has no GPU that yoke can use";
 
-/// The emulation is a million times slower than a card, so tests give it less to do.
+/// Returns true for the emulated GPU. It is a million times slower than a real one, so tests give it less work.
 inline bool is_emulated(const Device& device) { return device.info().model == "Emulated GPU"; }
 
 }  // namespace yoke::testing

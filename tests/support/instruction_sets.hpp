@@ -9,10 +9,10 @@
 
 namespace yoke::testing {
 
-/// SIMD kernels take the instruction set that is its parameter.
+/// A fixture that makes SIMD kernels use the instruction set given as the test's parameter.
 class EveryInstructionSet : public ::testing::TestWithParam<std::int64_t> {
  public:
-  /// Under AddressSanitizer, the only set that is built is the machine's widest.
+  /// Returns the instruction sets to test. Under AddressSanitizer, only the machine's widest is built.
   static std::vector<std::int64_t> of_this_machine() {
     std::vector<std::int64_t> all;
     for (const std::int64_t set : {HWY_AVX3, HWY_AVX2, HWY_SSSE3, HWY_NEON}) {

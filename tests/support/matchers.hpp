@@ -15,13 +15,13 @@ using ::testing::IsEmpty;
 using ::testing::Ne;
 using ::testing::SizeIs;
 
-/// Matches a callable that throws a `Thrown` whose message holds all of `parts`.
+/// Matches a callable that throws a `Thrown` whose message contains all of `parts`.
 template <class Thrown, class... Parts>
 auto throws(const Parts&... parts) {
   return ::testing::ThrowsMessage<Thrown>(AllOf(HasSubstr(std::string(parts))...));
 }
 
-/// For `EXPECT_THAT(waiting_for(event), throws<Cancelled>("..."))`.
+/// Returns a callable that waits for `event`, as in `EXPECT_THAT(waiting_for(event), throws<Cancelled>("..."))`.
 inline auto waiting_for(const Event& event) {
   return [event] { event.wait(); };
 }

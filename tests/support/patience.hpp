@@ -5,10 +5,11 @@
 
 namespace yoke::testing {
 
-/// Turns a hang into a failure. No passing test comes near it.
+/// The timeout that turns a hang into a failure. No passing test comes near it.
 inline constexpr std::chrono::minutes patience{1};
 
-/// Polls for a state that nothing announces, such as a thread's having gone to sleep. Says whether it came.
+/// Polls `condition` until it holds, and returns false on timeout. Use it for states that send no notification, such as
+/// a thread having gone to sleep.
 template <class Condition>
 bool eventually(const Condition& condition, std::chrono::milliseconds limit = patience) {
   const auto deadline = std::chrono::steady_clock::now() + limit;

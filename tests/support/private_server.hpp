@@ -5,7 +5,7 @@
 
 namespace yoke::testing {
 
-/// A server on threads of this process, with a socket and a key of its own.
+/// A server that runs in the test's process, with its own socket and key in a temporary folder.
 class PrivateServer {
  public:
   /// `transport` is "unix" or "tcp".

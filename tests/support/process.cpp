@@ -24,7 +24,7 @@ void set_own_cores(const std::vector<unsigned>& cores) {
   EXPECT_EQ(sched_setaffinity(0, sizeof mask, mask.data()), 0);
 }
 
-/// Empty once the thread has ended.
+/// Returns a field of the thread's status file in /proc, or an empty string if the thread has exited.
 std::string status_field(pid_t thread, const std::string& name) {
   std::ifstream status(fmt::format("/proc/self/task/{}/status", thread));
   for (std::string line; std::getline(status, line);) {
@@ -70,7 +70,7 @@ std::size_t context_switches(pid_t thread) {
 std::size_t resident_bytes() { return std::stoul(status_field(getpid(), "VmRSS")) * 1024; }
 
 int status_of_child(const std::function<void()>& body) {
-  // A sanitizer's allocator is not safe to fork while another thread is inside it.
+  // Wait for yoke's threads to sleep: forking is unsafe while another thread is inside a sanitizer's allocator.
   EXPECT_TRUE(eventually([] { return std::ranges::all_of(threads_named("yoke"), is_asleep); }));
   std::fflush(nullptr);
   const pid_t child = fork();

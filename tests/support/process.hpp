@@ -1,6 +1,6 @@
 #pragma once
 
-// What the system says about this process and its threads.
+// Helpers to inspect this process and its threads, and to test calls that block or fork.
 
 #include <sys/types.h>
 
@@ -25,10 +25,10 @@ inline constexpr bool address_sanitizer = false;
 #endif
 inline constexpr bool sanitized = thread_sanitizer || address_sanitizer;
 
-/// The affinity mask of `thread`; 0 is the calling one.
+/// Returns the cores in the affinity mask of `thread`. 0 means the calling thread.
 std::vector<unsigned> cores_of(pid_t thread = 0);
 
-/// Confines the calling thread to one core while it lives. On the main thread that is what `taskset` does.
+/// Pins the calling thread to one core for the lifetime of this object. On the main thread, this acts like `taskset`.
 class Confinement {
  public:
   explicit Confinement(unsigned core);
@@ -40,22 +40,22 @@ class Confinement {
   std::vector<unsigned> before_ = cores_of();
 };
 
-/// The workers of all open devices.
+/// Returns the thread IDs of the workers of all open devices.
 std::vector<pid_t> worker_threads();
 bool is_asleep(pid_t thread);
-/// How often `thread` has left its core, willingly or not.
+/// Returns the thread's number of context switches, both voluntary and involuntary.
 std::size_t context_switches(pid_t thread);
 std::size_t resident_bytes();
 
 /// Runs `body` in a forked child, whose failed expectations print as usual. Returns its wait status.
 int status_of_child(const std::function<void()>& body);
 
-/// A call that is expected to block, made on a thread of its own. The destructor waits for it.
+/// Makes a call that is expected to block, on a new thread. The destructor joins the thread.
 class BlockingCall {
  public:
   explicit BlockingCall(std::function<void()> call);
 
-  /// Waits until the thread sleeps or the call returns, and says whether it is still in the call.
+  /// Waits until the thread sleeps or the call returns. Returns true if the call is still blocked.
   bool blocks() const;
   void join() { thread_.join(); }
 

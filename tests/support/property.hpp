@@ -7,7 +7,7 @@
 
 namespace yoke::testing {
 
-/// Checks a RapidCheck property on the same cases every time. `--gtest_random_seed` picks others.
+/// Checks a RapidCheck property, on the same cases in every run. `--gtest_random_seed` selects other cases.
 template <class Property>
 ::testing::AssertionResult holds(const Property& property, int cases = 200) {
   const rc::detail::TestParams parameters{.seed = static_cast<std::uint64_t>(GTEST_FLAG_GET(random_seed)),
@@ -19,7 +19,7 @@ template <class Property>
   return ::testing::AssertionFailure() << message.str();
 }
 
-/// A number from `low` to `high`, both included, however small the case.
+/// Generates a number from `low` to `high` inclusive, using the whole range regardless of RapidCheck's size parameter.
 template <class T>
 T any_between(T low, T high) {
   return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange<T>(low, high + 1));
