@@ -182,7 +182,7 @@ class YOKE_API Device : public Queue {
 ///     unix:PATH          the first device of a server on this host; `unix:PATH#1` is its second
 ///     tcp://HOST:PORT    the same, for a server on any host
 ///
-/// Each call opens a separate device, with its own queue and buffers.
+/// Each call returns a separate `Device`, with its own queue and buffers, even for the same spec.
 ///
 /// Throws `InvalidArgument` for any other spec, for cores outside the affinity mask, and for options out of range.
 /// Throws `IoError` if the GPU is missing or unusable, or if the server cannot be reached or refuses the connection.

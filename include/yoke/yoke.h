@@ -134,6 +134,7 @@ typedef struct YokeOptions yoke_options;
 
 /// Creates options with the default values. Free them with `yoke_options_free`.
 YOKE_API yoke_status yoke_options_new(yoke_options** options);
+/// Frees the options and their registry. Devices that were opened with them are not affected.
 YOKE_API void yoke_options_free(yoke_options* options);
 /// Returns the registry to add the device's kernels to. `options` owns it.
 YOKE_API yoke_registry* yoke_options_kernels(yoke_options* options);
