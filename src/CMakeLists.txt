@@ -20,7 +20,7 @@ target_include_directories(yoke_text INTERFACE ${view})
 
 yoke_add_room(core
   SOURCES affinity.cpp block.cpp buffer.cpp builtin_kernels.cpp c_status.cpp dependencies.cpp device.cpp directory.cpp
-          event.cpp event_state.cpp failure.cpp fork.cpp json_text.cpp plugin.cpp queue.cpp recycler.cpp registry.cpp
+          event.cpp event_state.cpp failure.cpp fork.cpp plugin.cpp queue.cpp recycler.cpp registry.cpp
           signature_text.cpp trace.cpp units.cpp waiting.cpp
   USES yoke_api yoke_text fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 yoke_add_room(scheduler

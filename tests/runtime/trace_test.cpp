@@ -1,3 +1,5 @@
+// Tests the JSON that a `Trace` writes.
+
 #include <nlohmann/json.hpp>
 #include <sstream>
 
@@ -80,7 +82,7 @@ TEST_F(Tracing, TasksThatEndAfterTheFinishAreLeftOut) {
   EXPECT_THAT(events("X"), IsEmpty());
 }
 
-TEST_F(Tracing, OddNamesStayText) {
+TEST_F(Tracing, UnusualNamesAreEscaped) {
   const std::string odd = std::string("\"},{\\ {} \n\t\x01 µs 核 🧬 ") + '\0';
   const std::array tracks{0U};
   detail::DeviceTrace(trace, odd, {}).record({.kernel = odd, .tracks = tracks});
@@ -90,10 +92,10 @@ TEST_F(Tracing, OddNamesStayText) {
 }
 
 TEST_F(Tracing, BytesThatAreNotUtf8AreReplaced) {
-  // A stray byte, a cut sequence, an overlong one, a surrogate, and one beyond Unicode.
+  // A stray byte, a truncated sequence, an overlong one, a surrogate, and a code point beyond Unicode.
   for (const char* name : {"a\xFFz", "a\xE6\xA0", "\xC0\xAF", "\xED\xA0\x80", "\xF4\x90\x80\x80"})
     const detail::DeviceTrace device(trace, name, {});
-  EXPECT_THAT(names(), ElementsAre("a�z", "a��", "��", "���", "����"));
+  EXPECT_THAT(names(), ElementsAre("a�z", "a�", "��", "���", "����"));
 }
 
 TEST(TraceOutput, ThatFailsHarmsNoTask) {
