@@ -24,11 +24,11 @@ yoke_add_room(core
           signature_text.cpp trace.cpp units.cpp waiting.cpp
   USES yoke_api yoke_text fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 yoke_add_room(scheduler
-  SOURCES placement.cpp rotation.cpp scheduler.cpp waiting_list.cpp
+  SOURCES fair_share_queue.cpp placement.cpp scheduler.cpp waiting_list.cpp
   USES yoke_core)
 yoke_add_room(local
-  SOURCES binding.cpp bookkeeping.cpp dispatcher.cpp intake.cpp local_device.cpp local_task.cpp tenant_status.cpp
-          workers.cpp
+  SOURCES binding.cpp dispatcher.cpp dispatcher_resources.cpp local_device.cpp local_task.cpp submission_queue.cpp
+          tenant_status.cpp workers.cpp
   USES yoke_scheduler)
 yoke_add_room(cpu
   SOURCES cpu_device.cpp cpu_engine.cpp cpu_team.cpp limits.cpp machine.cpp
@@ -36,7 +36,7 @@ yoke_add_room(cpu
 
 if(YOKE_HAS_CUDA)
   yoke_add_room(cuda
-    SOURCES card.cpp cuda_device.cpp cuda_engine.cpp lane.cpp running_task.cpp steward.cpp
+    SOURCES context_thread.cpp cuda_device.cpp cuda_engine.cpp gpu_resources.cpp running_task.cpp staged_stream.cpp
     USES yoke_local yoke_cuda_headers)
 else()
   yoke_add_room(cuda SOURCES without_toolkit.cpp USES yoke_local)

@@ -27,7 +27,7 @@ yoke_add_tests(runtime
           runtime/flood_test.cpp runtime/fork_test.cpp runtime/open_test.cpp runtime/placement_test.cpp
           runtime/policy_test.cpp runtime/registry_test.cpp runtime/run_test.cpp runtime/scheduler_property_test.cpp
           runtime/team_size_test.cpp runtime/team_test.cpp runtime/trace_test.cpp runtime/units_test.cpp
-          runtime/wavefront_test.cpp runtime/balancer_test.cpp runtime/pool_test.cpp runtime/share_test.cpp
+          runtime/wavefront_test.cpp runtime/balancer_test.cpp runtime/pool_test.cpp runtime/tenant_test.cpp
           c/interface_test.cpp
   LIBRARIES conformance_cases test_support yoke_c yoke_cudart rapidcheck nlohmann_json::nlohmann_json)
 

@@ -1,4 +1,4 @@
-// The real scheduler on 60 simulated cores, with times that are calibrated on this machine's.
+// Runs the real scheduler on 60 simulated cores, with task times that are calibrated on this machine.
 
 #include <fmt/format.h>
 
@@ -10,7 +10,7 @@
 #include "benchmarks.hpp"
 #include "kernels/sweep.hpp"
 #include "scheduler/scheduler.hpp"
-#include "scheduling/mix.hpp"
+#include "scheduling/thesis_pairs.hpp"
 
 namespace yoke::bench {
 namespace {
@@ -18,11 +18,12 @@ namespace {
 constexpr unsigned simulated_cores = 60;
 constexpr std::size_t simulated_bytes = std::size_t{7680} << 20;
 
-/// How long a pair takes on a team: a serial part, and a wavefront in which each strip follows the one above.
+/// Models how long a pair takes on a team: a serial part, plus a wavefront in which each strip follows the one above.
 class PairModel {
  public:
-  PairModel(const Mix& mix, const MixGroup& group) : count(group.count), demand(mix.demand_of(group.first)) {
-    const align::kernels::Rules rules(mix.model());
+  PairModel(const ThesisPairs& pairs, const PairGroup& group)
+      : count(group.count), demand(pairs.demand_of(group.first)) {
+    const align::kernels::Rules rules(pairs.model());
     const align::kernels::Geometry geometry{strip_kernel(rules).layout, group.length, group.length};
     strips_ = static_cast<double>(geometry.whole().strips.end);
     tiles_ = static_cast<double>(geometry.most_blocks_of_a_strip()) / align::kernels::handover_blocks;
@@ -30,27 +31,28 @@ class PairModel {
     std::array<std::vector<double>, 2> seconds;
     while (seconds[1].size() < 60) {
       for (const unsigned threads : {1, 2}) {
-        const auto traced = mix.start(group.first + seconds[1].size() % group.count, threads);
+        const auto traced = pairs.start(group.first + seconds[1].size() % group.count, threads);
         traced.wait();
         seconds[threads - 1].push_back(std::chrono::duration<double>(traced.times().running).count());
       }
     }
-    alone_seconds = Figure::of(seconds[0]).median;
-    serial_part = std::clamp((ratio(seconds[1], seconds[0]) - wave(2)) / (1 - wave(2)), 0.0, 1.0);
+    one_core_seconds = Figure::of(seconds[0]).median;
+    serial_fraction =
+        std::clamp((ratio(seconds[1], seconds[0]) - wavefront_fraction(2)) / (1 - wavefront_fraction(2)), 0.0, 1.0);
   }
 
   double seconds_on(unsigned threads) const {
-    return alone_seconds * (serial_part + (1 - serial_part) * wave(threads));
+    return one_core_seconds * (serial_fraction + (1 - serial_fraction) * wavefront_fraction(threads));
   }
 
   std::size_t count;
   scheduler::Demand demand;
-  double alone_seconds = 0;
-  double serial_part = 0;
+  double one_core_seconds = 0;
+  double serial_fraction = 0;
 
  private:
-  /// As a part of one thread's time. Members take strips in turn.
-  double wave(unsigned threads) const {
+  /// Returns the wavefront's time on `threads`, as a fraction of its time on one. Members take strips round-robin.
+  double wavefront_fraction(unsigned threads) const {
     const double rounds = std::ceil(strips_ / threads);
     const double last_member = strips_ - (rounds - 1) * threads - 1;
     return ((rounds - 1) * std::max<double>(tiles_, threads) + last_member + tiles_) / (strips_ * tiles_);
@@ -62,21 +64,22 @@ class PairModel {
 
 using PairModels = std::vector<PairModel>;
 
-/// No schedule is shorter. To end by then, each task needs a team of some size, and all those must fit the machine.
+/// Returns a lower bound on the length of any schedule. To complete within a given time, each task needs a team of some
+/// minimum size, and the core time and memory time of all tasks must fit in the machine.
 double makespan_bound(const PairModels& models) {
   const auto is_possible = [&](double makespan) {
     double core_seconds = 0;
     double byte_seconds = 0;
     for (const PairModel& model : models) {
-      double least_core_seconds = INFINITY;
-      double least_seconds = INFINITY;
+      double min_core_seconds = INFINITY;
+      double min_seconds = INFINITY;
       for (unsigned threads = 1; threads <= std::min(model.demand.max_threads, simulated_cores); ++threads) {
-        least_seconds = std::min(least_seconds, model.seconds_on(threads));
+        min_seconds = std::min(min_seconds, model.seconds_on(threads));
         if (model.seconds_on(threads) <= makespan)
-          least_core_seconds = std::min(least_core_seconds, threads * model.seconds_on(threads));
+          min_core_seconds = std::min(min_core_seconds, threads * model.seconds_on(threads));
       }
-      core_seconds += static_cast<double>(model.count) * least_core_seconds;
-      byte_seconds += static_cast<double>(model.count * model.demand.memory_bytes) * least_seconds;
+      core_seconds += static_cast<double>(model.count) * min_core_seconds;
+      byte_seconds += static_cast<double>(model.count * model.demand.memory_bytes) * min_seconds;
     }
     return core_seconds <= simulated_cores * makespan && byte_seconds <= simulated_bytes * makespan;
   };
@@ -85,7 +88,7 @@ double makespan_bound(const PairModels& models) {
   return makespan / 1.001;
 }
 
-/// All tasks are there at the start, in the order of `models`.
+/// Returns the time to run all tasks. They are all submitted at the start, in the order of `models`.
 double simulated_makespan(const PairModels& models, Policy policy) {
   scheduler::Scheduler scheduler(scheduler::Topology::flat(simulated_cores), simulated_bytes, policy);
   std::deque<scheduler::Job> jobs;
@@ -110,7 +113,8 @@ double simulated_makespan(const PairModels& models, Policy policy) {
   return now;
 }
 
-/// The thesis's way: groups go in turn, no task passes another, and those that fit the memory at once divide the cores.
+/// Fixes the team sizes as the thesis does: the tasks of a group that fit in memory together divide the cores evenly.
+/// With `Policy::fifo`, the groups then run one after another.
 PairModels group_by_group(PairModels models) {
   for (PairModel& model : models) {
     const std::size_t at_once = std::min(model.count, simulated_bytes / model.demand.memory_bytes);
@@ -137,17 +141,17 @@ void simulate_policies(std::string_view memory, const PairModels& models) {
 
 void bench_simulated_cores() {
   print_heading("A pair with traceback, as the simulation takes it");
-  const Mix mix;
+  const ThesisPairs pairs;
   PairModels models;
-  for (const MixGroup& group : mix_groups) {
-    const PairModel& model = models.emplace_back(mix, group);
+  for (const PairGroup& group : pair_groups) {
+    const PairModel& model = models.emplace_back(pairs, group);
     print_figure(
-        fmt::format("{} bases on one core", group.length), {1e3 * model.alone_seconds}, "ms",
-        fmt::format("  {:.1f}% serial; at most {} threads", 100 * model.serial_part, model.demand.max_threads));
+        fmt::format("{} bases on one core", group.length), {1e3 * model.one_core_seconds}, "ms",
+        fmt::format("  {:.1f}% serial; at most {} threads", 100 * model.serial_fraction, model.demand.max_threads));
   }
   simulate_policies("yoke's own memory", models);
   for (std::size_t index = 0; index < models.size(); ++index) {
-    models[index].demand.memory_bytes = sizeof(std::int32_t) * mix_groups[index].length * mix_groups[index].length;
+    models[index].demand.memory_bytes = sizeof(std::int32_t) * pair_groups[index].length * pair_groups[index].length;
   }
   simulate_policies("a whole matrix for each, as in the thesis", models);
 }

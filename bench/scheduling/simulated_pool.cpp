@@ -1,4 +1,5 @@
-// The real balancer over simulated devices. The host is real: its clock advances by the time that the balancer takes.
+// Runs the real balancer over simulated devices. The simulated clock advances by the time that the balancer really
+// takes.
 
 #include <fmt/format.h>
 
@@ -16,11 +17,11 @@
 namespace yoke::bench {
 namespace {
 
-constexpr unsigned threads_of_a_device = 8;
+constexpr unsigned threads_per_device = 8;
 constexpr double network_seconds = 50e-6;  // each way
-constexpr double tasks_for_each_thread = 25;
+constexpr double tasks_per_thread = 25;
 
-/// All that a pool of two servers' devices spends on an empty task, beside its balancer's part.
+/// Measures the processor time that the host spends on one empty task, in a pool of two remote devices.
 double measure_host_seconds() {
   const Served server;
   const Pool pool({{server.connect(server.tcp_address)}, {server.connect(server.tcp_address)}});
@@ -32,19 +33,20 @@ double measure_host_seconds() {
   return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC / tasks;
 }
 
+/// A discrete-event simulation of one host that feeds tasks to many devices.
 class SimulatedPool {
  public:
-  /// Devices' speeds and tasks' sizes both range from half to one and a half times their mean.
+  /// Device speeds and task sizes both range from 0.5 to 1.5 times their mean.
   SimulatedPool(std::size_t devices, double task_seconds, double host_seconds)
-      : balancer_(std::vector(devices, pool::Balancer::Member{threads_of_a_device})), host_seconds_(host_seconds) {
+      : balancer_(std::vector(devices, pool::Balancer::Member{threads_per_device})), host_seconds_(host_seconds) {
     std::mt19937 random(1);
     std::uniform_real_distribution<double> spread(0.5, 1.5);
     while (machines_.size() < devices) machines_.push_back({spread(random)});
-    jobs_.resize(static_cast<std::size_t>(tasks_for_each_thread * threads_of_a_device) * devices);
+    jobs_.resize(static_cast<std::size_t>(tasks_per_thread * threads_per_device) * devices);
     for (scheduler::Job& job : jobs_) job.demand.work = task_seconds * spread(random);
   }
 
-  /// The part of the devices' time that goes to tasks.
+  /// Runs all tasks, and returns the fraction of the devices' capacity that was spent on them.
   double efficiency() {
     std::size_t submitted = 0;
     for (std::size_t ended = 0; ended < jobs_.size();) {
@@ -52,9 +54,9 @@ class SimulatedPool {
         while (submitted < std::min(jobs_.size(), ended + balancer_.capacity()))
           balancer_.submitted(jobs_[submitted++]);
       });
-      hand_out();
+      assign_tasks();
       now_ = std::max(now_, reports_.begin()->first);
-      for (const double heard = now_; !reports_.empty() && reports_.begin()->first <= heard; ++ended) {
+      for (const double received_by = now_; !reports_.empty() && reports_.begin()->first <= received_by; ++ended) {
         const pool::Balancer::Assignment done = reports_.extract(reports_.begin()).mapped();
         now_ += seconds_of([&] { balancer_.finished(done, seconds_for(done)); });
       }
@@ -62,21 +64,21 @@ class SimulatedPool {
     double work = 0;
     double speed = 0;
     for (const scheduler::Job& job : jobs_) work += job.demand.work;
-    for (const Machine& machine : machines_) speed += threads_of_a_device * machine.speed;
+    for (const Machine& machine : machines_) speed += threads_per_device * machine.speed;
     return work / speed / now_;
   }
 
  private:
   struct Machine {
     double speed;
-    std::array<double, threads_of_a_device> busy_until{};
+    std::array<double, threads_per_device> busy_until{};
   };
 
   double seconds_for(const pool::Balancer::Assignment& assignment) const {
     return assignment.job->demand.work / machines_[assignment.member].speed;
   }
 
-  void hand_out() {
+  void assign_tasks() {
     for (;;) {
       std::optional<pool::Balancer::Assignment> next;
       now_ += seconds_of([&] { next = balancer_.next(); });

@@ -1,4 +1,4 @@
-// The experiments of Zhu (2014) on this machine's cores.
+// Repeats the experiments of Zhu's thesis (2014) on this machine's cores.
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 
 #include "align/parasail.hpp"
 #include "benchmarks.hpp"
-#include "scheduling/mix.hpp"
+#include "scheduling/thesis_pairs.hpp"
 #include "server/served.hpp"
 #include "yoke/team.hpp"
 
@@ -56,9 +56,9 @@ class PlainMatrix {
     std::int32_t* own = &cells_[(row + 1) * (target_.size() + 1)];
     std::int32_t left = own[begin];
     for (std::size_t column = begin; column < end; ++column) {
-      const int letters = query_[row] == target_[column] ? Mix::match : Mix::mismatch;
-      const int from_above = std::max({0, above[column] + letters, above[column + 1] - Mix::gap});
-      own[column + 1] = left = std::max(left - Mix::gap, from_above);
+      const int letters = query_[row] == target_[column] ? ThesisPairs::match : ThesisPairs::mismatch;
+      const int from_above = std::max({0, above[column] + letters, above[column + 1] - ThesisPairs::gap});
+      own[column + 1] = left = std::max(left - ThesisPairs::gap, from_above);
     }
   }
 
@@ -67,53 +67,53 @@ class PlainMatrix {
   std::vector<std::int32_t> cells_;
 };
 
-void print_race(std::span<const Rival> rivals, const Answer& right, int rounds, double cells) {
-  for (const Standing& standing : race(rivals, right, rounds)) print_standing(standing, cells);
+void print_race(std::span<const Rival> rivals, const Answer& expected, int rounds, double cells) {
+  for (const Standing& standing : race(rivals, expected, rounds)) print_standing(standing, cells);
 }
 
-double cells_of(const MixGroup& group) { return static_cast<double>(group.length * group.length); }
+double cells_of(const PairGroup& group) { return static_cast<double>(group.length * group.length); }
 
-Rival traced_rival(std::string name, const Mix& mix, std::size_t pair, unsigned threads) {
-  return {std::move(name), [=, &mix] {
+Rival traced_rival(std::string name, const ThesisPairs& pairs, std::size_t pair, unsigned threads) {
+  return {std::move(name), [=, &pairs] {
             Answer scores;
             const double seconds = seconds_of([&] {
-              auto traced = mix.start(pair, threads);
-              scores = {Mix::score_of(traced)};
+              auto traced = pairs.start(pair, threads);
+              scores = {ThesisPairs::score_of(traced)};
             });
             return Outcome{seconds, scores};
           }};
 }
 
-Rival matrix_rival(std::string name, const Mix& mix, std::size_t pair) {
-  return {std::move(name), [=, &mix] {
+Rival matrix_rival(std::string name, const ThesisPairs& pairs, std::size_t pair) {
+  return {std::move(name), [=, &pairs] {
             std::vector<std::int32_t> matrix;
             const double seconds =
-                seconds_of([&] { matrix = mix.device().run(mix.task(align::kernels::score_matrix, pair)); });
+                seconds_of([&] { matrix = pairs.device().run(pairs.task(align::kernels::score_matrix, pair)); });
             return Outcome{seconds, {std::ranges::max(matrix)}};
           }};
 }
 
-/// Big pairs first, with so many unfinished at most.
-Rival in_flight_rival(const Mix& mix, std::size_t most, unsigned threads) {
-  const auto run = [=, &mix] {
-    Answer scores(mix.queries.size());
+/// Submits the pairs from largest to smallest, with at most `max_in_flight` unfinished at a time.
+Rival in_flight_rival(const ThesisPairs& pairs, std::size_t max_in_flight, unsigned threads) {
+  const auto run = [=, &pairs] {
+    Answer scores(pairs.queries.size());
     const double seconds = seconds_of([&] {
       std::deque<Future<std::vector<std::uint32_t>>> in_flight;
       for (std::size_t unsent = scores.size(); unsent > 0 || !in_flight.empty(); in_flight.pop_front()) {
-        while (unsent > 0 && in_flight.size() < most) in_flight.push_back(mix.start(--unsent, threads));
-        scores[unsent + in_flight.size() - 1] = Mix::score_of(in_flight.front());
+        while (unsent > 0 && in_flight.size() < max_in_flight) in_flight.push_back(pairs.start(--unsent, threads));
+        scores[unsent + in_flight.size() - 1] = ThesisPairs::score_of(in_flight.front());
       }
     });
     return Outcome{seconds, scores};
   };
-  return {fmt::format("{} in flight, {}", most,
+  return {fmt::format("{} in flight, {}", max_in_flight,
                       threads == 0 ? "teams by the scheduler" : fmt::format("teams of {}", threads)),
           run};
 }
 
 }  // namespace
 
-Answer Mix::right_scores(std::size_t first, std::size_t count) const {
+Answer ThesisPairs::expected_scores(std::size_t first, std::size_t count) const {
   const std::shared_ptr<parasail_matrix_t> matrix(parasail_matrix_create("ACGT", match, mismatch),
                                                   parasail_matrix_free);
   Parasail parasail(parasail_reference(), matrix.get(), gap, gap);
@@ -126,12 +126,12 @@ Answer Mix::right_scores(std::size_t first, std::size_t count) const {
 }
 
 void bench_tiles() {
-  const Mix mix;
-  for (const MixGroup& group : mix_groups) {
+  const ThesisPairs pairs;
+  for (const PairGroup& group : pair_groups) {
     print_heading(fmt::format("One pair of {}: the thesis's plain kernel, and yoke's", group.length));
-    PlainMatrix matrix(mix.queries[group.first].letters, mix.targets[group.first].letters);
+    PlainMatrix matrix(pairs.queries[group.first].letters, pairs.targets[group.first].letters);
     std::vector<Rival> rivals;
-    for (const unsigned threads : {1U, mix.device().info().threads}) {
+    for (const unsigned threads : {1U, pairs.device().info().threads}) {
       for (const std::size_t side : {0, 16, 64, 256, 1024}) {
         const auto fill = [&matrix, side](Team& team) {
           side == 0 ? matrix.fill_by_diagonals(team) : matrix.fill_by_tiles(team, side);
@@ -140,35 +140,36 @@ void bench_tiles() {
             {fmt::format("team of {}, {}", threads, side == 0 ? "naive" : fmt::format("tiles of {}", side)),
              [&, fill, threads] {
                const double seconds =
-                   seconds_of([&] { mix.device().run(closure(fill, {.max_threads = threads}).threads(threads)); });
+                   seconds_of([&] { pairs.device().run(closure(fill, {.max_threads = threads}).threads(threads)); });
                return Outcome{seconds, {matrix.take_best()}};
              }});
       }
       rivals.push_back(
-          traced_rival(fmt::format("team of {}, yoke with traceback", threads), mix, group.first, threads));
+          traced_rival(fmt::format("team of {}, yoke with traceback", threads), pairs, group.first, threads));
     }
-    print_race(rivals, mix.right_scores(group.first, 1), 3, cells_of(group));
+    print_race(rivals, pairs.expected_scores(group.first, 1), 3, cells_of(group));
   }
 }
 
 void bench_in_flight() {
   print_heading("The 56 pairs with traceback; one in flight is blocking submission");
-  const Mix mix;
+  const ThesisPairs pairs;
   std::vector<Rival> rivals;
-  for (const unsigned threads : {1U, mix.device().info().threads, 0U}) {
-    for (const std::size_t most : {1, 2, 4, 56}) rivals.push_back(in_flight_rival(mix, most, threads));
+  for (const unsigned threads : {1U, pairs.device().info().threads, 0U}) {
+    for (const std::size_t max_in_flight : {1, 2, 4, 56})
+      rivals.push_back(in_flight_rival(pairs, max_in_flight, threads));
   }
-  print_race(rivals, mix.right_scores(0, mix.queries.size()), 21, cells_of_pairs(mix.queries, mix.targets));
+  print_race(rivals, pairs.expected_scores(0, pairs.queries.size()), 21, cells_of_pairs(pairs.queries, pairs.targets));
 }
 
 void bench_returned_matrix() {
   const Served server;
-  const Mix mix(server.connect(server.unix_address));
-  for (const MixGroup& group : mix_groups) {
+  const ThesisPairs pairs(server.connect(server.unix_address));
+  for (const PairGroup& group : pair_groups) {
     print_heading(fmt::format("One pair of {} through a server", group.length));
-    print_race(std::array{matrix_rival("the matrix comes back", mix, group.first),
-                          traced_rival("traceback on the device", mix, group.first, 0)},
-               mix.right_scores(group.first, 1), 3, cells_of(group));
+    print_race(std::array{matrix_rival("the matrix comes back", pairs, group.first),
+                          traced_rival("traceback on the device", pairs, group.first, 0)},
+               pairs.expected_scores(group.first, 1), 3, cells_of(group));
   }
 }
 

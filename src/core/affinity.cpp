@@ -13,7 +13,7 @@
 namespace yoke::detail {
 namespace {
 
-// One cpu_set_t ends at 1,024 cores; Linux ends at 8,192.
+// One cpu_set_t covers only 1,024 cores, and Linux supports up to 8,192.
 using CoreMask = std::array<cpu_set_t, 8>;
 
 std::vector<unsigned> cores_in_mask_of(pid_t thread) {

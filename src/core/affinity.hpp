@@ -7,12 +7,12 @@
 
 namespace yoke::detail {
 
-/// The system's numbers of the cores in this process's affinity mask, in order.
+/// Returns the OS's numbers of the cores in this process's affinity mask, in ascending order.
 std::vector<unsigned> allowed_cores();
-/// Likewise for the calling thread, whose mask new threads inherit.
+/// Returns the same for the calling thread. New threads inherit this mask.
 std::vector<unsigned> cores_of_this_thread();
 
-/// Throws `InvalidArgument` if the system refuses.
+/// Sets the affinity mask of `thread` to `cores`. Throws `InvalidArgument` if the OS refuses.
 void confine_thread(pthread_t thread, std::span<const unsigned> cores);
 
 }  // namespace yoke::detail

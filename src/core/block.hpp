@@ -6,15 +6,15 @@
 
 namespace yoke::detail {
 
-/// Memory on a 64-byte boundary. A large block comes straight from the system and goes straight back, so that the
-/// process's size follows the budget and not the allocator's habits.
+/// Owns a block of host memory that is aligned to 64 bytes. A large block is mapped from the OS and unmapped when it is
+/// destroyed, so the size of the process follows the memory budget and not what malloc chooses to keep.
 class Block {
  public:
   enum class Contents {
     any,
     zeros,
-    /// A server's transfer overwrites it whole. Fresh pages would take as long as the transfer does, so such blocks are
-    /// kept as spares when they go, up to 256 MiB in all.
+    /// A server's transfer will overwrite the whole block. Faulting in fresh pages would take as long as the transfer
+    /// itself, so the pages of such blocks are cached for reuse, up to 256 MiB in all.
     in_transit,
   };
 
@@ -27,7 +27,7 @@ class Block {
   std::byte* data() const { return data_; }
   std::span<std::byte> bytes() const { return {data_, bytes_}; }
 
-  /// Gives back the spares that have lain unused for so long.
+  /// Unmaps the cached pages of `in_transit` blocks that have been unused for at least `age`.
   static void release_spares(std::chrono::seconds age);
 
  private:

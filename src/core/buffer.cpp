@@ -23,7 +23,7 @@ Loan::Loan()
   NonBlockingScope::check_may_block("waiting for borrowed memory");
 }
 
-Loan::~Loan() {  // NOLINT(bugprone-exception-escape): if it cannot wait, it must not return
+Loan::~Loan() {  // NOLINT(bugprone-exception-escape): returning without waiting would be unsafe
   token_.reset();
   if (!returned_->fork_guard.inherited()) returned_->wait_until(Clock::time_point::max());
 }

@@ -38,7 +38,7 @@ ErasedKernel builtin(const Declaration& kernel, Plan (*transfer_plan)(std::span<
 }  // namespace
 
 const ErasedKernel* find_builtin(std::string_view name) {
-  // Never destroyed: a device that is a global may still run transfers while the program exits.
+  // The array is never destroyed, because a global device may still run transfers while the program exits.
   static const auto& builtins =
       *new std::array{builtin(copy_kernel, plan_copy), builtin(download_kernel, plan_download),
                       builtin(clear_failure_kernel), builtin(settle_kernel), builtin(mark_kernel)};

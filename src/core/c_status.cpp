@@ -32,7 +32,8 @@ yoke_status current_status() noexcept {
 }
 
 void call_checked(FunctionRef<yoke_status()> function) {
-  // A plan runs on the submitting thread, whose message must outlast calls that succeed.
+  // Save and restore the thread's message. A plan runs on the submitting thread, and a call that succeeds must leave
+  // that thread's last message as it was.
   std::string other = std::exchange(thread_message(), {});
   const yoke_status status = function();
   other.swap(thread_message());

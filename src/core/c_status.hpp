@@ -1,6 +1,6 @@
 #pragma once
 
-// Between exceptions and the status codes of yoke.h, both ways.
+// Converts C++ exceptions to the status codes of yoke.h, and back.
 
 #include "core/failure.hpp"
 #include "yoke/detail/function_ref.hpp"
@@ -8,9 +8,10 @@
 
 namespace yoke::detail {
 
-/// Takes the exception being handled as this thread's message.
+/// Returns the status for the exception being handled, and stores its text as this thread's `yoke_message`.
 yoke_status current_status() noexcept;
 
+/// Runs `body`, and returns `YOKE_OK` or the status for what it threw.
 template <class Body>
 yoke_status as_status(const Body& body) noexcept {
   try {
@@ -21,7 +22,7 @@ yoke_status as_status(const Body& body) noexcept {
   }
 }
 
-/// Calls a user's function, and throws if that returns a failure.
+/// Calls a user's C or Fortran function, and throws the matching exception if it returns a failure.
 void call_checked(FunctionRef<yoke_status()> function);
 
 }  // namespace yoke::detail

@@ -5,7 +5,7 @@ namespace yoke::detail {
 void Node::wait_for(Node& earlier, Link link) {
   if (&earlier == this) return;
   if (earlier.retired_) {
-    if (link == Link::carries_failure && earlier.doom && !doom) doom = inherit(earlier.doom);
+    if (link == Link::carries_failure && earlier.error && !error) error = inherit(earlier.error);
     return;
   }
   hold();
@@ -17,14 +17,15 @@ void Node::wait_for(Node& earlier, Link link) {
 }
 
 bool Node::release(const FailurePtr& cause) {
-  if (cause && !doom) doom = inherit(cause);
-  return --holds_ == 0;
+  if (cause && !error) error = inherit(cause);
+  return --pending_ == 0;
 }
 
 void AccessMap::add(const std::shared_ptr<Node>& task, const Access& access) {
   if (access.begin == access.end) return;
-  // Tidying whenever the map may have doubled keeps it in proportion to the live tasks, at a constant cost an access.
-  if (added_since_tidying_ > kept_by_tidying_ + 32) forget_retired();
+  // Prune whenever the map may have doubled. Its size then stays proportional to the live tasks, at amortised constant
+  // cost per access.
+  if (added_since_pruning_ > kept_by_pruning_ + 32) prune();
 
   const auto last = split_at(access.end);
   auto segment = split_at(access.begin);
@@ -37,7 +38,7 @@ void AccessMap::add(const std::shared_ptr<Node>& task, const Access& access) {
         task->wait_for(*reader, Node::Link::order_only);
     }
     segments_.emplace_hint(last, access.begin, Segment{access.end, task, {}});
-    ++added_since_tidying_;
+    ++added_since_pruning_;
     return;
   }
 
@@ -47,7 +48,7 @@ void AccessMap::add(const std::shared_ptr<Node>& task, const Access& access) {
     }
     if (segment->second.writer) task->wait_for(*segment->second.writer, from_writer);
     segment->second.readers.push_back(task);
-    ++added_since_tidying_;
+    ++added_since_pruning_;
   }
 }
 
@@ -61,23 +62,23 @@ AccessMap::Segments::iterator AccessMap::split_at(std::size_t offset) {
   return tail;
 }
 
-void AccessMap::forget_retired() {
-  added_since_tidying_ = 0;
-  kept_by_tidying_ = 0;
+void AccessMap::prune() {
+  added_since_pruning_ = 0;
+  kept_by_pruning_ = 0;
   for (auto entry = segments_.begin(); entry != segments_.end();) {
     Segment& segment = entry->second;
     std::erase_if(segment.readers, [](const std::shared_ptr<Node>& reader) { return reader->retired(); });
-    if (segment.writer && segment.writer->retired() && !segment.writer->doom) segment.writer.reset();
-    if ((!segment.writer && segment.readers.empty()) || absorb(entry)) {
+    if (segment.writer && segment.writer->retired() && !segment.writer->error) segment.writer.reset();
+    if ((!segment.writer && segment.readers.empty()) || merge_with_previous(entry)) {
       entry = segments_.erase(entry);
     } else {
-      kept_by_tidying_ += 1 + segment.readers.size();
+      kept_by_pruning_ += 1 + segment.readers.size();
       ++entry;
     }
   }
 }
 
-bool AccessMap::absorb(Segments::iterator entry) {
+bool AccessMap::merge_with_previous(Segments::iterator entry) {
   if (entry == segments_.begin()) return false;
   Segment& before = std::prev(entry)->second;
   const Segment& segment = entry->second;

@@ -1,6 +1,7 @@
 #pragma once
 
-// Which task must wait for which. Nothing here locks; a device calls it all under one lock, in order of submission.
+// The dependency graph of a device's tasks. Nothing here takes a lock: the device makes all calls under one lock of its
+// own, and adds tasks in the order of submission.
 
 #include <cstddef>
 #include <map>
@@ -12,35 +13,36 @@
 
 namespace yoke::detail {
 
-/// A task in the graph. It retires only after all that it waits for have, even if it has failed or been cancelled
-/// before: tasks behind it rely on it to keep them behind those.
+/// A task in the dependency graph. A node retires (leaves the graph) only after all its predecessors have, even if it
+/// failed or was cancelled earlier. Its dependants rely on it to order them after those predecessors.
 class Node {
  public:
+  /// Whether a dependency only orders two tasks, or also makes the later one fail if the earlier one does.
   enum class Link { order_only, carries_failure };
 
-  /// This node must live until it retires.
+  /// Makes this node depend on `earlier`. This node must stay alive until it retires.
   void wait_for(Node& earlier, Link link);
 
-  /// Counts something outside the graph to wait for.
-  void hold() { ++holds_; }
-  /// Ends one `hold`. Says whether the node has become ready.
+  /// Adds one thing to wait for, such as an event outside the graph.
+  void hold() { ++pending_; }
+  /// Undoes one `hold`, and inherits `cause` if that is set. Returns whether the node has become ready.
   bool release(const FailurePtr& cause = nullptr);
 
-  /// Calls `ready(node)` on each dependant that has nothing more to wait for.
+  /// Removes the node from the graph, and calls `ready(node)` on each dependant that has nothing more to wait for.
   template <class Ready>
   void retire(const Ready& ready) {
     retired_ = true;
-    const auto pass_on = [&](const Edge& edge) {
-      if (edge.later->release(edge.link == Link::carries_failure ? doom : nullptr)) ready(*edge.later);
+    const auto release_dependant = [&](const Edge& edge) {
+      if (edge.later->release(edge.link == Link::carries_failure ? error : nullptr)) ready(*edge.later);
     };
-    if (first_edge_.later) pass_on(first_edge_);
-    for (const Edge& edge : std::exchange(more_edges_, {})) pass_on(edge);
+    if (first_edge_.later) release_dependant(first_edge_);
+    for (const Edge& edge : std::exchange(more_edges_, {})) release_dependant(edge);
   }
 
   bool retired() const { return retired_; }
 
-  /// Why the task failed, or why it must not run.
-  FailurePtr doom;
+  /// Why the task failed, or why it must not run. Null if all is well.
+  FailurePtr error;
 
  private:
   struct Edge {
@@ -48,13 +50,13 @@ class Node {
     Link link = Link::order_only;
   };
 
-  unsigned holds_ = 0;
+  unsigned pending_ = 0;  // predecessors and holds that are still outstanding
   bool retired_ = false;
-  Edge first_edge_;  // most tasks have one dependant at most, and so allocate nothing
+  Edge first_edge_;  // most tasks have at most one dependant, and so need no allocation
   std::vector<Edge> more_edges_;
 };
 
-/// The latest tasks to touch each part of one buffer.
+/// Records the last writer and the later readers of each byte range of one buffer, and derives dependencies from them.
 class AccessMap {
  public:
   struct Access {
@@ -64,8 +66,8 @@ class AccessMap {
     bool writes = false;
   };
 
-  /// Makes `task` wait for the earlier accesses that conflict with this one. Of a task's accesses, add those that read
-  /// first, or its own write would hide a failed writer from it.
+  /// Makes `task` wait for the earlier accesses that conflict with this one. Add a task's reading accesses before its
+  /// others; otherwise its own write would hide an earlier writer's failure from it.
   void add(const std::shared_ptr<Node>& task, const Access& access);
 
   std::size_t segment_count() const { return segments_.size(); }
@@ -74,20 +76,21 @@ class AccessMap {
   struct Segment {
     std::size_t end = 0;
     std::shared_ptr<Node> writer;
-    std::vector<std::shared_ptr<Node>> readers;  // since that writer
+    std::vector<std::shared_ptr<Node>> readers;  // those that came after the writer
   };
   using Segments = std::map<std::size_t, Segment>;
 
-  /// The first segment at or after `offset`, once the one that straddles it has been cut.
+  /// Splits the segment that spans `offset`, if any. Returns the first segment that starts at or after `offset`.
   Segments::iterator split_at(std::size_t offset);
-  /// Also joins neighbours that no longer differ, or every later access would pay for the cuts of earlier ones.
-  void forget_retired();
-  /// Extends the segment before `entry` over it, if they touch and are alike.
-  bool absorb(Segments::iterator entry);
+  /// Forgets retired tasks, except failed writers. It also merges equal neighbours, because otherwise every later
+  /// access would pay for the splits of earlier ones.
+  void prune();
+  /// Extends the previous segment to cover `entry`, if the two are adjacent and equal. Returns whether it did.
+  bool merge_with_previous(Segments::iterator entry);
 
-  Segments segments_;  // by first byte; disjoint, with gaps where nothing is remembered
-  std::size_t added_since_tidying_ = 0;
-  std::size_t kept_by_tidying_ = 0;
+  Segments segments_;  // keyed by first byte; disjoint, with gaps where no access is recorded
+  std::size_t added_since_pruning_ = 0;
+  std::size_t kept_by_pruning_ = 0;
 };
 
 }  // namespace yoke::detail

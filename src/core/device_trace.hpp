@@ -10,9 +10,10 @@
 
 namespace yoke::detail {
 
-/// One device's tracks on a timeline. Any thread may record.
+/// Writes one device's part of a `Trace`, with one track for each core or CUDA stream. Any thread may record.
 class DeviceTrace {
  public:
+  /// One run of a task. It appears on each of its `tracks`.
   struct Slice {
     std::string_view kernel;
     std::span<const unsigned> tracks;

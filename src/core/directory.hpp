@@ -14,14 +14,14 @@ namespace yoke::detail {
 
 inline constexpr std::size_t max_name_bytes = 255;
 
-/// A device's published buffers. It keeps none of them alive.
+/// Maps names to a device's published buffers. It holds weak references, so it keeps no buffer alive.
 class Directory {
  public:
   static constexpr std::size_t max_names = 4096;
 
-  /// False if the name is taken.
+  /// Publishes a buffer. Returns false if the name is taken.
   bool add(std::string_view name, const DeviceBytes& bytes, const Parameter& element);
-  /// Throws `InvalidArgument` if the buffer has elements of another type.
+  /// Returns the live buffer of this name, if any. Throws `InvalidArgument` if its elements have another type.
   std::optional<DeviceBytes> find(std::string_view name, const Parameter& element);
 
  private:

@@ -24,23 +24,23 @@ bool Event::wait_for(std::chrono::nanoseconds timeout) const {
   using detail::Clock;
   if (ready() || timeout.count() <= 0) return ready();
   detail::NonBlockingScope::check_may_block("waiting for an event");
-  const bool endless = timeout > std::chrono::years(100);
-  return state_->wait_until(endless ? Clock::time_point::max() : Clock::now() + timeout);
+  const bool no_deadline = timeout > std::chrono::years(100);
+  return state_->wait_until(no_deadline ? Clock::time_point::max() : Clock::now() + timeout);
 }
 
 Event Event::then(std::function<void(const Event&)> callback) const {
-  auto followed = std::make_shared<detail::EventState>();
-  // The cycle through `self` ends with the task, and every task ends.
-  usable(state_).on_end([self = *this, callback = std::move(callback), followed] {
+  auto callback_done = std::make_shared<detail::EventState>();
+  // Capturing `self` makes a reference cycle. The cycle is broken when the task completes, which every task does.
+  usable(state_).on_end([self = *this, callback = std::move(callback), callback_done] {
     detail::FailurePtr failure;
     try {
       callback(self);
     } catch (...) {
       failure = detail::current_failure("callback");
     }
-    followed->end(std::move(failure));
+    callback_done->end(std::move(failure));
   });
-  return Event(std::move(followed));
+  return Event(std::move(callback_done));
 }
 
 bool Event::cancel() const { return usable(state_).cancel(); }

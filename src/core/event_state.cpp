@@ -6,8 +6,8 @@
 namespace yoke::detail {
 namespace {
 
-/// A callback may end another event, whose callback ends a third, and so on without bound. Those queue up behind the
-/// outermost call rather than nest on the stack.
+/// Runs the callbacks without recursion. A callback may complete another event, whose callback completes a third, and
+/// so on without bound. Nested calls therefore only queue their callbacks, and the outermost call runs them all.
 void run_callbacks(std::vector<std::function<void()>> callbacks) {
   thread_local std::deque<std::function<void()>>* running = nullptr;
   std::deque<std::function<void()>> own;
@@ -24,7 +24,7 @@ void run_callbacks(std::vector<std::function<void()>> callbacks) {
 }  // namespace
 
 void EventState::notify() {
-  bell_.notify_all();
+  wakeup_.notify_all();
   std::vector<std::function<void()>> callbacks;
   {
     const std::scoped_lock guard(lock_);
@@ -42,7 +42,7 @@ bool EventState::wait_until(Clock::time_point deadline) {
     end_host_spin();
     if (in_time) return true;
   }
-  return bell_.sleep_until(done, deadline);
+  return wakeup_.sleep_until(done, deadline);
 }
 
 void EventState::on_end(std::function<void()> callback) {

@@ -10,21 +10,21 @@ FailurePtr make_failure(ErrorCode code, std::string message) {
   return std::make_shared<const Failure>(Failure{code, std::move(message)});
 }
 
-FailurePtr current_failure(std::string_view culprit) {
-  const auto blame = [culprit](ErrorCode code, std::string_view message) {
-    const std::string prefix = fmt::format("{}: ", culprit);
+FailurePtr current_failure(std::string_view source) {
+  const auto describe_as = [source](ErrorCode code, std::string_view message) {
+    const std::string prefix = fmt::format("{}: ", source);
     return make_failure(code, fmt::format("{}{}", message.starts_with(prefix) ? "" : prefix, message));
   };
   try {
     throw;
   } catch (const Error& error) {
-    return blame(error.code(), error.what());
+    return describe_as(error.code(), error.what());
   } catch (const std::bad_alloc&) {
-    return blame(ErrorCode::out_of_memory, "the system is out of memory");
+    return describe_as(ErrorCode::out_of_memory, "the system is out of memory");
   } catch (const std::exception& error) {
-    return blame(ErrorCode::task_failed, error.what());
+    return describe_as(ErrorCode::task_failed, error.what());
   } catch (...) {
-    return blame(ErrorCode::task_failed, "threw something other than an exception");
+    return describe_as(ErrorCode::task_failed, "threw something other than an exception");
   }
 }
 

@@ -8,7 +8,7 @@
 namespace yoke::detail {
 namespace {
 
-// Changes only in a child that has no other thread yet.
+// Counts forks. It needs no lock, because it changes only in a new child, which has a single thread.
 unsigned fork_generation = 0;
 
 void enter_child() {

@@ -2,8 +2,8 @@
 
 namespace yoke::detail {
 
-/// Remembers the process that made a handle. The child of a `fork` has none of the parent's threads and may have
-/// inherited a held lock, so there the handle must touch nothing, not even to clean up.
+/// Detects that a handle was inherited through `fork`. The child has none of the parent's threads and may have
+/// inherited a held lock, so an inherited handle must touch no shared state, not even in its destructor.
 class ForkGuard {
  public:
   ForkGuard();

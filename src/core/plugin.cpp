@@ -10,7 +10,8 @@
 namespace yoke {
 namespace {
 
-/// The function that adds the library's kernels, in whichever language it is written.
+/// Returns the function that registers the library's kernels. C and Fortran plugins export `yoke_plugin_v1`, and C++
+/// plugins export `yoke_plugin`.
 std::function<void(Registry&)> entry_point(void* library, const std::string& path) {
   if (const auto entry = reinterpret_cast<decltype(&yoke_plugin_v1)>(dlsym(library, "yoke_plugin_v1"))) {
     return [entry](Registry& registry) {
@@ -36,10 +37,10 @@ void load_plugin(const std::string& path, Registry& registry) {
   const auto refusal = [&](const char* cause) {
     return IoError(fmt::format("cannot load the plugin {}: {}", path, cause));
   };
-  // Given a bare name, `dlopen` would search the system's folders.
+  // Make the path absolute. Given a bare name, `dlopen` would search the library path.
   const std::string file = path.starts_with('/') ? path : std::string(std::filesystem::current_path() / path);
   void* library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (!library) throw refusal(dlerror());  // NOLINT(concurrency-mt-unsafe): glibc keeps it for each thread
+  if (!library) throw refusal(dlerror());  // NOLINT(concurrency-mt-unsafe): glibc's message is thread-local
   const std::function<void(Registry&)> add_kernels = entry_point(library, path);
   try {
     add_kernels(registry);

@@ -8,14 +8,15 @@
 
 namespace yoke::detail {
 
-/// A source of news from another process, with a sleeping thread of its own. A thread that is about to spin anyway can
-/// read it in that thread's place, which saves a wake-up and a hand-over.
+/// A connection to another process that waiting threads can poll. Normally the connection's own thread sleeps until a
+/// message arrives. A thread that is about to spin anyway can read the messages instead, which saves one wake-up and
+/// one hand-over between threads.
 class Poller {
  public:
-  /// As `spin_until`, while acting on what comes.
+  /// Spins like `spin_until`, and handles incoming messages meanwhile.
   ///
-  /// Nobody can tell whether the peer has a core; it may be waiting for this one. So after spins that came to nothing,
-  /// most are skipped.
+  /// We cannot tell whether the peer is running; it may be waiting for this very core. So after several spins in a row
+  /// have timed out, only one call in 4 to 32 spins.
   template <class Done>
   bool watch_until(const Done& done) {
     constexpr auto relaxed = std::memory_order_relaxed;
@@ -36,17 +37,17 @@ class Poller {
   ~Poller() = default;
 
  private:
-  /// False if another thread is reading.
+  /// Takes over reading the connection. Returns false if another thread is reading it.
   virtual bool begin_watch() = 0;
-  /// Neither blocks nor throws.
+  /// Handles the messages that have arrived. It must neither block nor throw.
   virtual void poll() = 0;
   virtual void end_watch() = 0;
 
-  std::atomic<unsigned> misses_{0};
+  std::atomic<unsigned> misses_{0};  // consecutive spins that timed out, up to 5
   std::atomic<unsigned> requests_{0};
 };
 
-/// Where this thread's next task is likely to come from, if it is a worker: the client that it has just answered.
+/// On a worker, the connection of the client that it has just answered. Its next task is likely to come from there.
 inline thread_local std::weak_ptr<Poller> preferred_poller;
 
 }  // namespace yoke::detail

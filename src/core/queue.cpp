@@ -14,8 +14,8 @@ using detail::Submission;
 
 namespace {
 
-/// Null if the buffer can be passed.
-const char* flaw_of(const DeviceBytes& buffer, const detail::Parameter& parameter, const detail::Backend& device) {
+/// Returns why the buffer cannot be passed for this parameter, as the end of a sentence, or null if it can.
+const char* problem_with(const DeviceBytes& buffer, const detail::Parameter& parameter, const detail::Backend& device) {
   if (!buffer.handle) return "that refers to nothing";
   buffer.handle->owner()->fork_guard.check();
   if (buffer.handle->owner().get() != &device) return "of another device; copy it here first";
@@ -38,8 +38,8 @@ std::shared_ptr<detail::EventState> Queue::enqueue_call(Call&& call, Submission 
   }
   for (std::size_t index = 0; index < call.arguments.size(); ++index) {
     const auto* buffer = std::get_if<DeviceBytes>(&call.arguments[index]);
-    if (const char* flaw = buffer ? flaw_of(*buffer, call.signature.parameters[index], device) : nullptr) {
-      throw InvalidArgument(fmt::format("{}: argument {} is a buffer {}", call.signature.name, index + 1, flaw));
+    if (const char* problem = buffer ? problem_with(*buffer, call.signature.parameters[index], device) : nullptr) {
+      throw InvalidArgument(fmt::format("{}: argument {} is a buffer {}", call.signature.name, index + 1, problem));
     }
   }
   for (const std::shared_ptr<detail::EventState>& event : call.after) Event(event).ready();  // throws if unusable
@@ -51,7 +51,8 @@ Event Queue::copy_bytes(detail::Argument source, const DeviceBytes& destination)
   Call call{.signature = {detail::copy_kernel.name, decltype(detail::copy_kernel)::parameters}};
   const auto* resident = std::get_if<DeviceBytes>(&source);
   if (resident && resident->handle && resident->handle->owner() != backend()) {
-    // Through the host. The staging vector has its final size, so its address is known before it is filled.
+    // A copy between devices goes through the host. The staging vector gets its final size here, so its address is
+    // known before the download fills it.
     auto staging = std::make_shared<detail::VectorStorage<std::vector<std::byte>>>();
     const std::span<const std::byte> staged = staging->resize(resident->size);
     Call fetch = download_call(*resident);

@@ -1,3 +1,6 @@
+// A magazine allocator. Each thread caches free blocks in a magazine, and threads exchange full magazines through a
+// global depot.
+
 #include "core/recycler.hpp"
 
 #include <array>
@@ -9,18 +12,18 @@
 namespace yoke::detail {
 namespace {
 
-/// Processors fetch lines in aligned pairs.
+/// Processors fetch cache lines in aligned pairs, so blocks must not share a pair.
 constexpr std::align_val_t block_alignment{2 * cache_line_bytes};
 
 void* new_block() { return ::operator new(recycled_block_bytes, block_alignment); }
 void delete_block(void* block) { ::operator delete(block, block_alignment); }
 
-/// Blocks pass between threads a crate at a time.
-struct Crate {
-  Crate() = default;
-  Crate(const Crate&) = delete;
-  Crate& operator=(const Crate&) = delete;
-  ~Crate() {
+/// A stack of free blocks. Blocks move between threads a whole magazine at a time.
+struct Magazine {
+  Magazine() = default;
+  Magazine(const Magazine&) = delete;
+  Magazine& operator=(const Magazine&) = delete;
+  ~Magazine() {
     while (count > 0) delete_block(blocks[--count]);
   }
 
@@ -28,76 +31,80 @@ struct Crate {
   std::array<void*, 127> blocks;
 };
 
-/// Full crates, for about one full queue of tasks. It has no lock, as a `fork` could inherit that held.
-std::array<std::atomic<Crate*>, 40> depot;
+/// Holds full magazines, enough for about one full queue of tasks. It is lock-free, because the child of a `fork` could
+/// inherit a lock that is held.
+std::array<std::atomic<Magazine*>, 40> depot;
 
-std::unique_ptr<Crate> fetch_crate() {
-  for (std::atomic<Crate*>& shelf : depot) {
-    if (Crate* crate = shelf.load(std::memory_order_relaxed) ? shelf.exchange(nullptr) : nullptr) {
-      return std::unique_ptr<Crate>(crate);
+std::unique_ptr<Magazine> take_from_depot() {
+  for (std::atomic<Magazine*>& slot : depot) {
+    if (Magazine* magazine = slot.load(std::memory_order_relaxed) ? slot.exchange(nullptr) : nullptr) {
+      return std::unique_ptr<Magazine>(magazine);
     }
   }
   return nullptr;
 }
 
-void shelve(std::unique_ptr<Crate> crate) {
-  for (std::atomic<Crate*>& shelf : depot) {
-    if (!crate) return;
-    if (!shelf.load(std::memory_order_relaxed)) crate.reset(shelf.exchange(crate.release()));
+/// Stores a full magazine, or frees its blocks if the depot is full.
+void put_in_depot(std::unique_ptr<Magazine> magazine) {
+  for (std::atomic<Magazine*>& slot : depot) {
+    if (!magazine) return;
+    if (!slot.load(std::memory_order_relaxed)) magazine.reset(slot.exchange(magazine.release()));
   }
 }
 
 #ifdef __SANITIZE_ADDRESS__
-constexpr bool recycling_wanted = false;  // it would hide a use after free
+constexpr bool recycling_wanted = false;  // recycling would hide a use after free
 #else
 constexpr bool recycling_wanted = true;
 #endif
-/// Events may outlive their thread's stock.
+/// Cleared when this thread's cache is destroyed, because events may be freed later than that.
 thread_local bool recycling = recycling_wanted;
 
-class Stock {
+/// One thread's free blocks. It sets the next block aside and prefetches it.
+class ThreadCache {
  public:
-  ~Stock() {
+  ~ThreadCache() {
     recycling = false;
     delete_block(next_);
   }
 
   void* take() {
-    if (!next_) next_ = take_from_crate();
-    void* const block = std::exchange(next_, take_from_crate());
+    if (!next_) next_ = take_from_magazine();
+    void* const block = std::exchange(next_, take_from_magazine());
     prefetch_to_write(next_, recycled_block_bytes);
     return block;
   }
 
+  /// Returns false if there is no memory for a magazine to put the block in.
   bool put(void* block) {
-    if (crate_ && crate_->count == crate_->blocks.size()) shelve(std::move(crate_));
-    if (!crate_) crate_.reset(new (std::nothrow) Crate);
-    if (crate_) crate_->blocks[crate_->count++] = block;
-    return crate_ != nullptr;
+    if (magazine_ && magazine_->count == magazine_->blocks.size()) put_in_depot(std::move(magazine_));
+    if (!magazine_) magazine_.reset(new (std::nothrow) Magazine);
+    if (magazine_) magazine_->blocks[magazine_->count++] = block;
+    return magazine_ != nullptr;
   }
 
  private:
-  void* take_from_crate() {
-    if (!crate_ || crate_->count == 0) {
-      std::unique_ptr<Crate> full = fetch_crate();
+  void* take_from_magazine() {
+    if (!magazine_ || magazine_->count == 0) {
+      std::unique_ptr<Magazine> full = take_from_depot();
       if (!full) return new_block();
-      crate_ = std::move(full);
+      magazine_ = std::move(full);
     }
-    return crate_->blocks[--crate_->count];
+    return magazine_->blocks[--magazine_->count];
   }
 
-  std::unique_ptr<Crate> crate_;
+  std::unique_ptr<Magazine> magazine_;
   void* next_ = nullptr;
 };
 
-thread_local Stock stock;
+thread_local ThreadCache thread_cache;
 
 }  // namespace
 
-void* take_recycled_block() { return recycling ? stock.take() : new_block(); }
+void* take_recycled_block() { return recycling ? thread_cache.take() : new_block(); }
 
 void recycle_block(void* block) noexcept {
-  if (!recycling || !stock.put(block)) delete_block(block);
+  if (!recycling || !thread_cache.put(block)) delete_block(block);
 }
 
 }  // namespace yoke::detail

@@ -1,6 +1,7 @@
 #pragma once
 
-// Memory for tasks. One thread makes a task and another frees it, which is the slowest case for malloc.
+// An allocator of fixed-size blocks for tasks. One thread creates a task and another frees it, which is the slowest
+// case for malloc.
 
 #include <cstddef>
 
@@ -10,11 +11,11 @@ namespace yoke::detail {
 
 inline constexpr std::size_t recycled_block_bytes = 10 * cache_line_bytes;
 
-/// A block on a cache line's boundary, most likely in this core's cache already.
+/// Returns a block of `recycled_block_bytes` that is aligned to a cache line and probably already in this core's cache.
 void* take_recycled_block();
 void recycle_block(void* block) noexcept;
 
-/// For `std::allocate_shared`.
+/// An allocator for `std::allocate_shared` that puts one object in each recycled block.
 template <class T>
 struct RecyclingAllocator {
   using value_type = T;

@@ -5,7 +5,8 @@
 
 namespace yoke::detail {
 
-// Sizes come from callers. One that overflows must stay too large for any budget, not wrap to a small one.
+// Arithmetic on sizes that come from callers. A result that overflows becomes SIZE_MAX, which exceeds every budget,
+// instead of wrapping to a small number.
 
 inline std::size_t saturating_add(std::size_t a, std::size_t b) {
   std::size_t sum = 0;

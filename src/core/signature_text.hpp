@@ -7,7 +7,7 @@
 
 namespace yoke::detail {
 
-/// Such as "In<float32>".
+/// Formats kernel parameters for error messages, such as "In<float32>".
 std::string describe(const Parameter& parameter);
 std::string describe(std::span<const Parameter> parameters);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// What a server needs of a device that it exports.
+// The interface through which a server runs its clients' tasks on a device.
 
 #include <cstddef>
 #include <memory>
@@ -12,31 +12,35 @@
 
 namespace yoke::detail {
 
+/// The limits on what one tenant may use.
 struct Quota {
   unsigned threads = 0;
   std::size_t memory_bytes = 0;
-  /// While more than this of its results is still to be sent, a tenant's tasks don't start.
+  /// A tenant's tasks do not start while more than this many bytes of its results are waiting to be sent.
   std::size_t backlog_bytes = 0;
 };
 
-/// One client's part of a device. No call blocks, and any thread may make one. Its tasks and buffers may outlive it.
+/// One client of a shared device. No call blocks, and any thread may call. The tenant's tasks and buffers may outlive
+/// this object.
 class Tenant {
  public:
   struct PendingBuffer {
-    std::shared_ptr<BufferHandle> handle;  ///< Dropping it withdraws the request.
-    std::shared_ptr<EventState> granted;   ///< The handle is of no use until this has ended well.
+    std::shared_ptr<BufferHandle> handle;  ///< Dropping the handle withdraws the request.
+    std::shared_ptr<EventState> granted;   ///< The handle is usable once this event has succeeded.
   };
 
   virtual ~Tenant() = default;
 
   virtual PendingBuffer request_buffer(std::size_t bytes, Block::Contents contents) = 0;
-  /// The device's queue does not bound these tasks; the caller must.
+  /// Submits a task. The limits of the device's queue do not apply, so the caller must limit the tasks itself.
   virtual std::shared_ptr<EventState> submit(Call&& call, const std::shared_ptr<StreamHandle>& stream) = 0;
+  /// Adds to the count of unsent result bytes, or subtracts from it. See `Quota::backlog_bytes`.
   virtual void change_backlog(std::ptrdiff_t bytes) = 0;
 
-  /// Its tasks and buffers that the device still holds. A cancelled task stays until those before it have ended.
+  /// Returns how many of the tenant's tasks and buffers the device still holds. A cancelled task counts until its
+  /// predecessors have completed.
   virtual std::size_t live_objects() const = 0;
-  /// Describes the tenant, given its `tasks`.
+  /// Reports the tenant's memory use and the state of `tasks`, which must be its own.
   virtual ClientStatus status(std::span<const std::shared_ptr<EventState>> tasks) = 0;
 };
 

@@ -53,7 +53,7 @@ bool team_member_may_spin() { return awake_workers.load(std::memory_order_relaxe
 
 bool begin_host_spin() {
   const int hosts = spinning_hosts.fetch_add(1, std::memory_order_relaxed) + 1;
-  // The worker that the host waits for needs a core too, even if it has not woken yet.
+  // Count at least one worker: the one that this thread waits for needs a core, even if it has not woken yet.
   if (hosts + std::max(1, awake_workers.load(std::memory_order_relaxed)) <= process_cores()) return true;
   end_host_spin();
   return false;

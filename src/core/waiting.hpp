@@ -1,7 +1,7 @@
 #pragma once
 
-// How threads wait. Waking a sleeping core takes some tens of microseconds, so a waiter first spins for about that
-// long, but only while there are cores to spare.
+// The primitives with which threads wait. Waking a sleeping core takes tens of microseconds, so a waiter first spins
+// for about that long. It does so only while the process has cores to spare.
 
 #include <atomic>
 #include <chrono>
@@ -15,6 +15,7 @@ using Clock = std::chrono::steady_clock;
 inline constexpr std::size_t cache_line_bytes = 64;
 inline constexpr std::chrono::microseconds spin_time{50};
 
+/// Tells the processor that this thread is in a spin loop.
 inline void relax() {
 #if defined(__x86_64__)
   __builtin_ia32_pause();
@@ -23,15 +24,15 @@ inline void relax() {
 #endif
 }
 
-/// Fetches all lines at once. Met one by one, each that another core wrote last would cost about 100 ns. The address
-/// need not be valid any more.
+/// Prefetches a range of memory for writing, so that its cache misses overlap. Taken one at a time, each line that
+/// another core wrote last would cost about 100 ns. The address need not be valid any more.
 inline void prefetch_to_write(const void* memory, std::size_t bytes) {
   for (std::size_t offset = 0; offset < bytes; offset += cache_line_bytes) {
     __builtin_prefetch(static_cast<const char*>(memory) + offset, 1);
   }
 }
 
-/// Polls `done` for `spin_time`, and says whether it came true.
+/// Polls `done` for up to `spin_time`, and returns whether it became true.
 template <class Done>
 bool spin_until(const Done& done) {
   for (Clock::time_point deadline{};;) {
@@ -45,11 +46,11 @@ bool spin_until(const Done& done) {
   }
 }
 
-/// Lets threads sleep until a condition holds. The condition must be made of sequentially consistent atomics, and
-/// whoever makes it true then calls `notify_all`, which costs one load if nobody sleeps.
+/// Lets threads sleep until a condition holds, without a mutex. The condition must consist of sequentially consistent
+/// atomics. The thread that makes it true then calls `notify_all`, which costs one load if no thread is asleep.
 class EventCount {
  public:
-  /// Returns `done()`, which is false only past the deadline.
+  /// Sleeps until `done()` is true or the deadline passes. Returns false in the latter case.
   template <class Done>
   bool sleep_until(const Done& done, Clock::time_point deadline = Clock::time_point::max()) {
     while (true) {
@@ -60,7 +61,8 @@ class EventCount {
   }
 
   void notify_all() {
-    // Adding one clears the flag and starts a new round, which turns away anyone about to sleep on the old one.
+    // Adding one clears `has_sleepers` and advances the count. A thread about to sleep on the old value returns at
+    // once.
     std::uint32_t seen = state_.load();
     if ((seen & has_sleepers) != 0 && state_.compare_exchange_strong(seen, seen + 1)) wake_all();
   }
@@ -68,15 +70,15 @@ class EventCount {
  private:
   static constexpr std::uint32_t has_sleepers = 1;
 
-  /// False once the deadline has passed.
+  /// Sleeps on the futex if the state still equals `seen`. Returns false if the deadline has passed.
   bool sleep(std::uint32_t seen, Clock::time_point deadline);
   void wake_all();
 
   std::atomic<std::uint32_t> state_{0};
 };
 
-/// A lock for sections of well under a microsecond. A loser backs off rather than fight for the cache line, and sleeps
-/// if the holder seems to have lost its core.
+/// A lock for critical sections of well under a microsecond. A thread that finds it held backs off exponentially, to
+/// keep the cache line still. If the wait lasts, the holder has probably been preempted, and the thread sleeps.
 class SpinLock {
  public:
   void lock() {
@@ -95,20 +97,22 @@ class SpinLock {
   EventCount released_;
 };
 
-// The census of this process's threads that want a core for yoke's sake.
+// These functions decide whether a thread may spin. They count the awake workers and the spinning host threads (the
+// application's own) of the whole process, and compare them with its cores.
 
 void count_awake_workers(int change);
-/// Whether a worker without work may spin. One core is left for the threads that submit.
+/// Returns whether an idle worker may spin. One core is left for the threads that submit tasks.
 bool idle_worker_may_spin();
-/// Whether a worker may spin while it waits for its team.
+/// Returns whether a worker may spin while it waits for its team.
 bool team_member_may_spin();
-/// Counts a host thread as spinning, if there is a core for it.
+/// Returns whether a core is free for a host thread to spin on. If so, call `end_host_spin` after spinning.
 bool begin_host_spin();
 void end_host_spin();
-/// For the child of a `fork`.
+/// Resets the counts in the child of a `fork`.
 void forget_other_threads();
 
-/// While one exists, its thread is running a kernel or callback, and must not wait for other tasks.
+/// Marks the current thread as running a kernel or callback. Such a thread must not wait for other tasks, because that
+/// could deadlock the device.
 class NonBlockingScope {
  public:
   NonBlockingScope();

@@ -34,12 +34,12 @@ std::shared_ptr<detail::Backend> open_cpu(std::string name, std::span<const unsi
   const CgroupLimits limits = read_cgroup_limits();
   if (options.threads == 0) options.threads = core_budget(cores.empty() ? allowed.size() : cores.size(), limits);
   if (options.memory_bytes == 0) options.memory_bytes = memory_budget(usable_memory_bytes(), limits);
-  // Beyond any machine, and yet below every size that has overflowed.
+  // This cap is larger than any machine's memory, yet smaller than any size that has saturated on overflow.
   options.memory_bytes = std::min(options.memory_bytes, SIZE_MAX / 4);
   if (options.pinning != Pinning::none && cores.empty() && options.threads <= allowed.size()) cores = allowed;
-  // Reading the topology takes milliseconds, and tells unpinned workers nothing.
-  const local::Layout layout = cores.empty() ? local::Layout{scheduler::Topology::flat(options.threads)}
-                                             : pinned_layout(cores, options.threads, "", options.pinning);
+  // Reading the topology takes milliseconds, so skip it for unpinned workers, which cannot use it.
+  const local::CoreLayout layout = cores.empty() ? local::CoreLayout{scheduler::Topology::flat(options.threads)}
+                                                 : pinned_layout(cores, options.threads, "", options.pinning);
   return local::open_local(std::move(name), std::make_unique<CpuEngine>(), layout, std::move(options));
 }
 

@@ -8,7 +8,7 @@
 
 namespace yoke::cpu {
 
-/// A device of worker threads in this process, pinned to `cores` unless that is empty.
+/// Opens a device of worker threads in this process. If `cores` is not empty, the workers are pinned to those cores.
 std::shared_ptr<detail::Backend> open_cpu(std::string name, std::span<const unsigned> cores, DeviceOptions options);
 
 }  // namespace yoke::cpu

@@ -1,3 +1,5 @@
+// Allocates buffers and runs kernels on the host's cores.
+
 #include "cpu/cpu_engine.hpp"
 
 #include <fmt/format.h>
@@ -15,6 +17,7 @@ namespace {
 
 using detail::Block;
 
+/// A buffer in host memory.
 class HostStorage final : public local::Storage {
  public:
   HostStorage(std::size_t bytes, Block::Contents contents) : block_(bytes, contents) {}
@@ -45,7 +48,8 @@ Plan CpuEngine::plan(const detail::ErasedKernel& kernel, std::span<detail::Opera
   return kernel.plan ? kernel.plan(operands) : Plan{};
 }
 
-local::Execution CpuEngine::execute(local::LocalTask& task, local::Workers& workers, std::span<const unsigned> cores) {
+local::ExecutionResult CpuEngine::execute(local::LocalTask& task, local::Workers& workers,
+                                          std::span<const unsigned> cores) {
   std::vector<detail::Operand>& operands = task.payload.operands;
   detail::ResultStorage* result = task.payload.result.get();
   try {

@@ -4,6 +4,7 @@
 
 namespace yoke::cpu {
 
+/// The engine of a CPU device. It keeps buffers in host memory, and runs each kernel on a `CpuTeam` of workers.
 class CpuEngine final : public local::Engine {
  public:
   CpuEngine() : Engine(DeviceKind::cpu) {}
@@ -11,7 +12,8 @@ class CpuEngine final : public local::Engine {
   std::string model() const override;
   std::unique_ptr<local::Storage> allocate(std::size_t bytes, detail::Block::Contents contents) override;
   Plan plan(const detail::ErasedKernel& kernel, std::span<detail::Operand> operands) const override;
-  local::Execution execute(local::LocalTask& task, local::Workers& workers, std::span<const unsigned> cores) override;
+  local::ExecutionResult execute(local::LocalTask& task, local::Workers& workers,
+                                 std::span<const unsigned> cores) override;
 };
 
 }  // namespace yoke::cpu

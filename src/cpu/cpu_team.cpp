@@ -1,3 +1,5 @@
+// Parallel calls, barriers and wavefronts on the workers of one task.
+
 #include "cpu/cpu_team.hpp"
 
 #include <fmt/format.h>
@@ -11,15 +13,15 @@
 namespace yoke::cpu {
 namespace {
 
-/// Unwinds a member whose teammate has failed. It is no `std::exception`, so that kernels let it through.
+/// Thrown to unwind a member when another has failed. It is not a `std::exception`, so that kernels don't catch it.
 struct TeammateFailed {};
 
-std::size_t whole_lines(std::size_t bytes) {
+std::size_t round_up_to_cache_line(std::size_t bytes) {
   return (bytes + detail::cache_line_bytes - 1) / detail::cache_line_bytes * detail::cache_line_bytes;
 }
 
 std::size_t scratch_offset(const Plan& plan, std::size_t member) {
-  return whole_lines(plan.scratch_bytes) + member * whole_lines(plan.scratch_bytes_per_thread);
+  return round_up_to_cache_line(plan.scratch_bytes) + member * round_up_to_cache_line(plan.scratch_bytes_per_thread);
 }
 
 }  // namespace
@@ -30,7 +32,7 @@ CpuTeam::CpuTeam(local::Workers& workers, std::span<const unsigned> cores, const
       cores_(cores),
       plan_(plan),
       cancelled_(cancelled),
-      bell_(workers.team_bell(cores.front())),
+      wakeup_(workers.team_wakeup(cores.front())),
       scratch_(scratch_offset(plan, cores.size()), scratch) {}
 
 std::span<std::byte> CpuTeam::scratch(unsigned member) const {
@@ -45,7 +47,7 @@ void CpuTeam::throw_if_cancelled() const {
 template <class Done>
 void CpuTeam::wait_until(const Done& done) {
   if (done() || (detail::team_member_may_spin() && detail::spin_until(done))) return;
-  bell_.sleep_until(done);
+  wakeup_.sleep_until(done);
 }
 
 template <class Done>
@@ -77,15 +79,15 @@ void CpuTeam::run_members(detail::FunctionRef<void(unsigned)> body, bool needs_a
 
 void CpuTeam::run(unsigned core) {
   {
-    // Members round as the leader does, or results would depend on the team's size.
+    // Members use the leader's floating-point mode. Otherwise results would depend on the size of the team.
     const local::FloatModeScope mode(&float_mode_);
     run_body(static_cast<unsigned>(std::ranges::find(cores_, core) - cores_.begin()));
   }
-  // The leader may return, and the team vanish, as soon as the count falls.
+  // Copy these references first. Once the count reaches zero, the leader may return and destroy the team.
   local::Workers& workers = workers_;
-  detail::EventCount& bell = bell_;
-  if (--busy_members_ == 0) bell.notify_all();
-  workers.linger(core);
+  detail::EventCount& wakeup = wakeup_;
+  if (--busy_members_ == 0) wakeup.notify_all();
+  workers.spin_for_next_item(core);
 }
 
 void CpuTeam::run_body(unsigned member) {
@@ -93,7 +95,7 @@ void CpuTeam::run_body(unsigned member) {
     (*body_)(member);
   } catch (...) {
     if (!failed_.exchange(true)) error_ = std::current_exception();
-    bell_.notify_all();
+    wakeup_.notify_all();
   }
 }
 
@@ -103,7 +105,7 @@ void CpuTeam::barrier() {
   if (++at_barrier_ == size()) {
     at_barrier_ = 0;
     ++barriers_passed_;
-    bell_.notify_all();
+    wakeup_.notify_all();
   } else {
     wait_for_members([&] { return barriers_passed_.load() != passed; });
   }
@@ -111,7 +113,8 @@ void CpuTeam::barrier() {
 
 void CpuTeam::wavefront(std::size_t rows, detail::FunctionRef<IndexRange(std::size_t)> columns, Tile tile) {
   if (rows == 0) return;
-  // Members take rows in turn. Each publishes how far it has come, counting tiles row by row over the whole rectangle.
+  // Rows are dealt to the members round-robin. Each member publishes its progress as a tile index, counted row by row
+  // over the bounding rectangle.
   struct alignas(detail::cache_line_bytes) Progress {
     std::atomic<std::size_t> tiles{0};
   };
@@ -122,26 +125,26 @@ void CpuTeam::wavefront(std::size_t rows, detail::FunctionRef<IndexRange(std::si
   run([&](unsigned member) {
     const std::atomic<std::size_t>& above = progress[(member + size() - 1) % size()].tiles;
     std::size_t seen_above = 0;
-    const auto follow = [&](std::size_t row, std::size_t column) {
-      const auto clear = [&] { return row == 0 || seen_above > (row - 1) * width + column; };
-      if (clear()) return;
+    const auto wait_for_row_above = [&](std::size_t row, std::size_t column) {
+      const auto may_start = [&] { return row == 0 || seen_above > (row - 1) * width + column; };
+      if (may_start()) return;
       wait_for_members([&] {
         seen_above = above;
-        return clear();
+        return may_start();
       });
     };
     const auto publish = [&](std::size_t tiles) {
       progress[member].tiles = tiles;
-      bell_.notify_all();
+      wakeup_.notify_all();
     };
     for (std::size_t row = member; row < rows; row += size()) {
       const IndexRange range = columns(row);
       for (std::size_t column = range.begin; column < range.end; ++column) {
-        follow(row, column);
+        wait_for_row_above(row, column);
         tile(row, column, member);
         publish(row * width + column + 1);
       }
-      follow(row, width - 1);  // so that an empty row does not let the next overtake the one before
+      wait_for_row_above(row, width - 1);  // an empty row must not let the next row overtake the previous one
       publish((row + 1) * width);
     }
   });

@@ -12,9 +12,10 @@
 
 namespace yoke::cpu {
 
-/// Lives on the leader's stack. Between parallel calls the other members are idle workers whose cores nobody else may
-/// take, so a team needs no assembling.
-class CpuTeam final : public Team, private local::Errand {
+/// The `Team` that a CPU kernel receives. It lives on the leader's stack. The other members are workers whose cores the
+/// scheduler has reserved for this task. They are idle between parallel calls, so a team needs no setup: each parallel
+/// call simply posts the team to them as a work item.
+class CpuTeam final : public Team, private local::WorkItem {
  public:
   CpuTeam(local::Workers& workers, std::span<const unsigned> cores, const Plan& plan,
           const std::atomic<bool>& cancelled, detail::Block::Contents scratch);
@@ -29,12 +30,15 @@ class CpuTeam final : public Team, private local::Errand {
   void wavefront(std::size_t rows, detail::FunctionRef<IndexRange(std::size_t)> columns, Tile tile) override;
 
  private:
+  /// Runs one member's part of the current parallel call, on that member's worker.
   void run(unsigned core) override;
+  /// Runs one parallel call. Unless `needs_all` is set, members that have not begun when the leader is done are left
+  /// out.
   void run_members(detail::FunctionRef<void(unsigned)> body, bool needs_all);
   void run_body(unsigned member);
   template <class Done>
   void wait_until(const Done& done);
-  /// As `wait_until`, but leaves the body if another member has thrown.
+  /// Like `wait_until`, but throws to unwind this member if another member has thrown.
   template <class Done>
   void wait_for_members(const Done& done);
 
@@ -42,7 +46,7 @@ class CpuTeam final : public Team, private local::Errand {
   std::span<const unsigned> cores_;
   const Plan& plan_;
   const std::atomic<bool>& cancelled_;
-  detail::EventCount& bell_;
+  detail::EventCount& wakeup_;
   detail::Block scratch_;
 
   const detail::FunctionRef<void(unsigned)>* body_ = nullptr;

@@ -13,7 +13,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The file's `index`th number. No limit is written as "max" or -1.
+/// Returns the number at position `index` in the file, or nothing for "max" and -1, which mean no limit.
 std::optional<std::uint64_t> read_limit(const fs::path& file, int index = 0) {
   std::ifstream input(file);
   std::int64_t value = 0;
@@ -38,7 +38,7 @@ void read_group(const fs::path& group, CgroupLimits& limits) {
   tighten(limits.memory_bytes, read_limit(group / "memory.limit_in_bytes"));
 }
 
-void read_lineage(fs::path mount, const fs::path& group, CgroupLimits& limits) {
+void read_group_and_ancestors(fs::path mount, const fs::path& group, CgroupLimits& limits) {
   read_group(mount, limits);
   for (const fs::path& step : group.relative_path()) read_group(mount /= step, limits);
 }
@@ -48,13 +48,13 @@ void read_lineage(fs::path mount, const fs::path& group, CgroupLimits& limits) {
 CgroupLimits read_cgroup_limits(const fs::path& root) {
   CgroupLimits limits;
   std::ifstream memberships(root / "proc/self/cgroup");
-  // Each line is "id:controllers:path". Version 2 has no controllers, and so is mounted at the top.
+  // Each line is "id:controllers:path". In version 2 the controllers field is empty, and the mount is sys/fs/cgroup.
   for (std::string id, controllers, path; std::getline(memberships, id, ':') &&
                                           std::getline(memberships, controllers, ':') &&
                                           std::getline(memberships, path);) {
-    read_lineage(root / "sys/fs/cgroup" / controllers, path, limits);
-    // Some kernels list "cpuacct,cpu" for the mount "cpu,cpuacct", to which "cpu" is a link.
-    if (controllers.ends_with(",cpu")) read_lineage(root / "sys/fs/cgroup/cpu", path, limits);
+    read_group_and_ancestors(root / "sys/fs/cgroup" / controllers, path, limits);
+    // Some kernels list "cpuacct,cpu" although the mount is named "cpu,cpuacct". The link "cpu" leads to it.
+    if (controllers.ends_with(",cpu")) read_group_and_ancestors(root / "sys/fs/cgroup/cpu", path, limits);
   }
   return limits;
 }

@@ -6,18 +6,20 @@
 
 namespace yoke::cpu {
 
+/// The limits that Linux control groups set on this process. An empty value means no limit.
 struct CgroupLimits {
-  std::optional<unsigned> cores;  ///< The quota, rounded down so that workers aren't throttled; at least 1.
+  std::optional<unsigned> cores;  ///< The CPU quota, at least 1. Rounded down, so that workers aren't throttled.
   std::optional<std::size_t> memory_bytes;
 };
 
-/// The tightest limits of this process's cgroup (v1 or v2) and its ancestors. `root` holds `proc` and `sys`.
+/// Returns the tightest limits of this process's cgroup (v1 or v2) and its ancestors. `root` is the folder that
+/// contains `proc` and `sys`.
 CgroupLimits read_cgroup_limits(const std::filesystem::path& root = "/");
 
-/// The machine's, or less under `ulimit -v` or `-d`.
+/// Returns the machine's physical memory, or the limit of `ulimit -v` or `ulimit -d` if that is lower.
 std::size_t usable_memory_bytes();
 
-// What a device takes unless its options say otherwise.
+// The default threads and memory of a CPU device: all usable cores, and three quarters of the usable memory.
 
 unsigned core_budget(std::size_t allowed_cores, const CgroupLimits& limits);
 std::size_t memory_budget(std::size_t physical_bytes, const CgroupLimits& limits);

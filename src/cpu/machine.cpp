@@ -20,7 +20,7 @@ Machine load_machine(const std::string& synthetic) {
   hwloc_topology_t handle = nullptr;
   if (hwloc_topology_init(&handle) != 0) throw IoError("hwloc cannot start");
   Machine machine(handle, hwloc_topology_destroy);
-  // Left to itself, discovery would run on each core in turn, outside the affinity mask too.
+  // By default, discovery binds the thread to each core in turn, even to those outside the affinity mask.
   hwloc_topology_set_flags(handle, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
   if ((!synthetic.empty() && hwloc_topology_set_synthetic(handle, synthetic.c_str()) != 0) ||
       hwloc_topology_load(handle) != 0) {
@@ -29,7 +29,7 @@ Machine load_machine(const std::string& synthetic) {
   return machine;
 }
 
-/// The part of `object` that holds any of `cores`. Appends the number of each leaf to `found`.
+/// Returns the subtree of `object` that contains any of `cores`. Appends the OS's number of each leaf to `found`.
 std::optional<scheduler::Topology> restrict_to(const hwloc_obj& object, std::span<const unsigned> cores,
                                                std::vector<unsigned>& found) {
   scheduler::Topology topology;
@@ -39,14 +39,14 @@ std::optional<scheduler::Topology> restrict_to(const hwloc_obj& object, std::spa
     return topology;
   }
   for (const hwloc_obj* child : std::span(object.children, object.arity)) {
-    if (auto part = restrict_to(*child, cores, found)) topology.parts.push_back(std::move(*part));
+    if (auto subtree = restrict_to(*child, cores, found)) topology.children.push_back(std::move(*subtree));
   }
-  if (topology.parts.empty()) return std::nullopt;
+  if (topology.children.empty()) return std::nullopt;
   return topology;
 }
 
-local::Layout layout_of(const Machine& machine, std::span<const unsigned> cores) {
-  local::Layout layout;
+local::CoreLayout layout_of(const Machine& machine, std::span<const unsigned> cores) {
+  local::CoreLayout layout;
   auto topology = restrict_to(*hwloc_get_root_obj(machine.get()), cores, layout.pinned_cores);
   if (layout.pinned_cores.size() != cores.size()) {
     throw InvalidArgument(
@@ -58,10 +58,10 @@ local::Layout layout_of(const Machine& machine, std::span<const unsigned> cores)
 
 }  // namespace
 
-local::Layout pinned_layout(std::span<const unsigned> cores, unsigned count, const std::string& synthetic,
-                            Pinning pinning) {
+local::CoreLayout pinned_layout(std::span<const unsigned> cores, unsigned count, const std::string& synthetic,
+                                Pinning pinning) {
   const Machine machine = load_machine(synthetic);
-  const local::Layout all = layout_of(machine, cores);
+  const local::CoreLayout all = layout_of(machine, cores);
   scheduler::Placement placement(all.topology, pinning);
   std::vector<unsigned> chosen(count);
   for (unsigned& core : chosen) core = all.pinned_cores[placement.take(1)];

@@ -7,12 +7,13 @@
 
 namespace yoke::cpu {
 
-/// Picks `count` of `cores`, as far apart as they get unless compact, and says how they nest. `synthetic` describes
-/// another machine than this one, in hwloc's notation: "package:2 core:8 pu:2".
-local::Layout pinned_layout(std::span<const unsigned> cores, unsigned count, const std::string& synthetic = "",
-                            Pinning pinning = Pinning::scatter_compact);
+/// Picks `count` of `cores` to pin workers to, and returns them with their topology. They are as far apart as possible,
+/// unless the pinning is `compact`. If `synthetic` is set, it replaces this machine by one described in hwloc's
+/// notation, such as "package:2 core:8 pu:2".
+local::CoreLayout pinned_layout(std::span<const unsigned> cores, unsigned count, const std::string& synthetic = "",
+                                Pinning pinning = Pinning::scatter_compact);
 
-/// Such as "AMD EPYC 7763".
+/// Returns the processor's name, such as "AMD EPYC 7763".
 std::string processor_model();
 
 }  // namespace yoke::cpu

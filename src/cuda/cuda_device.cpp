@@ -9,13 +9,13 @@ namespace yoke::cuda {
 namespace {
 
 constexpr unsigned default_streams = 16;
-/// A card runs no more kernels at once.
+/// A GPU runs at most this many kernels at once.
 constexpr unsigned max_streams = 128;
-constexpr int oldest_generation = 8;
+constexpr int min_compute_capability = 8;
 
 std::string version_text(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
 
-unsigned count_cards() {
+unsigned count_gpus() {
   int driver = 0;
   check(cudaDriverGetVersion(&driver), "cudaDriverGetVersion");
   if (driver == 0) throw IoError("this machine has no NVIDIA driver; choose another device, such as cpu");
@@ -32,50 +32,50 @@ unsigned count_cards() {
   return status == cudaSuccess ? static_cast<unsigned>(count) : 0;
 }
 
-cudaDeviceProp properties_of(unsigned card) {
+cudaDeviceProp properties_of(unsigned gpu) {
   cudaDeviceProp properties{};
-  check(cudaGetDeviceProperties(&properties, static_cast<int>(card)), "cudaGetDeviceProperties");
+  check(cudaGetDeviceProperties(&properties, static_cast<int>(gpu)), "cudaGetDeviceProperties");
   return properties;
 }
 
-Card find_card(unsigned number) {
-  if (const unsigned count = count_cards(); number >= count) {
+Gpu find_gpu(unsigned number) {
+  if (const unsigned count = count_gpus(); number >= count) {
     throw IoError(fmt::format("this process sees {} GPU{}, numbered from 0; see nvidia-smi and CUDA_VISIBLE_DEVICES",
                               count, count == 1 ? "" : "s"));
   }
   const cudaDeviceProp properties = properties_of(number);
-  if (properties.major < oldest_generation) {
+  if (properties.major < min_compute_capability) {
     throw IoError(fmt::format("the {} has compute capability {}.{}, and yoke needs {}.0 or later", properties.name,
-                              properties.major, properties.minor, oldest_generation));
+                              properties.major, properties.minor, min_compute_capability));
   }
   return {static_cast<int>(number), properties.name, static_cast<unsigned>(properties.multiProcessorCount)};
 }
 
 }  // namespace
 
-std::vector<unsigned> usable_cards() {
-  std::vector<unsigned> cards;
+std::vector<unsigned> usable_gpus() {
+  std::vector<unsigned> gpus;
   try {
-    for (unsigned card = 0, count = count_cards(); card < count; ++card) {
-      if (properties_of(card).major >= oldest_generation) cards.push_back(card);
+    for (unsigned gpu = 0, count = count_gpus(); gpu < count; ++gpu) {
+      if (properties_of(gpu).major >= min_compute_capability) gpus.push_back(gpu);
     }
   } catch (const Error&) {
-    // Opening one tells why there is none.
+    // Report no GPUs. A user who tries to open one gets the reason.
   }
-  return cards;
+  return gpus;
 }
 
-std::shared_ptr<detail::Backend> open_cuda(std::string name, unsigned card, DeviceOptions options) {
+std::shared_ptr<detail::Backend> open_cuda(std::string name, unsigned gpu, DeviceOptions options) {
   local::check_options(options);
   options.threads = options.threads == 0 ? default_streams : std::min(options.threads, max_streams);
   std::unique_ptr<CudaEngine> engine;
   try {
-    engine = std::make_unique<CudaEngine>(name, find_card(card), options.threads, options.memory_bytes);
+    engine = std::make_unique<CudaEngine>(name, find_gpu(gpu), options.threads, options.memory_bytes);
   } catch (const Error& error) {
     throw IoError(fmt::format("{}: {}", name, error.what()));
   }
   options.memory_bytes = engine->budget_bytes();
-  const local::Layout layout{scheduler::Topology::flat(options.threads)};
+  const local::CoreLayout layout{scheduler::Topology::flat(options.threads)};
   return local::open_local(std::move(name), std::move(engine), layout, std::move(options));
 }
 

@@ -8,10 +8,10 @@
 
 namespace yoke::cuda {
 
-/// The numbers of the GPUs that are recent enough. Empty if there is no driver.
-std::vector<unsigned> usable_cards();
+/// Returns the numbers of the GPUs whose compute capability is high enough. The list is empty if there is no driver.
+std::vector<unsigned> usable_gpus();
 
-/// Throws `IoError` if there is no such GPU to use.
-std::shared_ptr<detail::Backend> open_cuda(std::string name, unsigned card, DeviceOptions options);
+/// Opens a device on the GPU of this number. Throws `IoError` if that GPU is missing or unusable.
+std::shared_ptr<detail::Backend> open_cuda(std::string name, unsigned gpu, DeviceOptions options);
 
 }  // namespace yoke::cuda

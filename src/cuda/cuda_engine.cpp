@@ -1,3 +1,5 @@
+// Allocates buffers and runs tasks on a GPU, and tells fatal CUDA errors from those that fail only one operation.
+
 #include "cuda/cuda_engine.hpp"
 
 #include <fmt/format.h>
@@ -8,30 +10,31 @@
 
 namespace yoke::cuda {
 
-class CudaEngine::CardStorage final : public local::Storage {
+/// A buffer in GPU memory. All its CUDA calls are made on the context thread.
+class CudaEngine::GpuStorage final : public local::Storage {
  public:
-  CardStorage(CudaEngine& engine, std::size_t bytes) : engine_(engine), size_(bytes) {}
-  CardStorage(const CardStorage&) = delete;
-  CardStorage& operator=(const CardStorage&) = delete;
-  ~CardStorage() override {
+  GpuStorage(CudaEngine& engine, std::size_t bytes) : engine_(engine), size_(bytes) {}
+  GpuStorage(const GpuStorage&) = delete;
+  GpuStorage& operator=(const GpuStorage&) = delete;
+  ~GpuStorage() override {
     if (data_) engine_.free_later(data_);
   }
 
-  void obtain(detail::Block::Contents contents) {
-    engine_.serve([&](Lane& lane) {
-      data_ = engine_.fittings_->allocate(size_, lane);
+  void allocate(detail::Block::Contents contents) {
+    engine_.run_on_service_stream([&](StagedStream& staged_stream) {
+      data_ = engine_.resources_->allocate(size_, staged_stream);
       if (contents != detail::Block::Contents::zeros) return;  // the last `fill` will wait
-      check(cudaMemsetAsync(data_, 0, size_, lane.stream()), "cudaMemsetAsync");
-      lane.wait();
+      check(cudaMemsetAsync(data_, 0, size_, staged_stream.stream()), "cudaMemsetAsync");
+      staged_stream.wait();
     });
   }
 
   std::span<std::byte> bytes() const override { return {data_, size_}; }
 
   void fill(std::size_t offset, std::span<const std::byte> contents) override {
-    engine_.serve([&](Lane& lane) {
-      lane.write(contents, data_ + offset);
-      if (offset + contents.size() == size_) lane.wait();
+    engine_.run_on_service_stream([&](StagedStream& staged_stream) {
+      staged_stream.write(contents, data_ + offset);
+      if (offset + contents.size() == size_) staged_stream.wait();
     });
   }
 
@@ -41,35 +44,36 @@ class CudaEngine::CardStorage final : public local::Storage {
   std::size_t size_;
 };
 
-CudaEngine::CudaEngine(std::string name, Card card, unsigned streams, std::size_t wanted_bytes)
-    : Engine(DeviceKind::cuda), name_(std::move(name)), card_(std::move(card)) {
-  steward_.call([&] { fittings_.emplace(card_, streams, wanted_bytes); });
+CudaEngine::CudaEngine(std::string name, Gpu gpu, unsigned streams, std::size_t wanted_bytes)
+    : Engine(DeviceKind::cuda), name_(std::move(name)), gpu_(std::move(gpu)) {
+  context_thread_.call([&] { resources_.emplace(gpu_, streams, wanted_bytes); });
 }
 
 CudaEngine::~CudaEngine() {
-  steward_.post([this] {
-    insist([this] { fittings_->service_lane().wait(); });
-    fittings_.reset();
+  context_thread_.post([this] {
+    call_or_mark_lost([this] { resources_->service_stream().wait(); });
+    resources_.reset();
   });
 }
 
-void CudaEngine::insist(const std::function<void()>& calls) {
+void CudaEngine::call_or_mark_lost(const std::function<void()>& calls) {
   try {
     calls();
   } catch (const Error& error) {
-    lose(detail::make_failure(ErrorCode::device_lost,
-                              fmt::format("{} is lost until this process starts anew: {}", name_, error.what())));
+    mark_lost(detail::make_failure(ErrorCode::device_lost,
+                                   fmt::format("{} is lost until this process starts anew: {}", name_, error.what())));
   }
 }
 
-// CUDA repeats a fatal error on every later call. So if the stream drains after a failure, that was not fatal.
-void CudaEngine::serve(const std::function<void(Lane&)>& chore) {
-  steward_.call([&] {
-    Lane& lane = fittings_->service_lane();
+// CUDA repeats a fatal error on every later call. So if waiting for the stream succeeds after a failure, that failure
+// was not fatal.
+void CudaEngine::run_on_service_stream(const std::function<void(StagedStream&)>& operation) {
+  context_thread_.call([&] {
+    StagedStream& staged_stream = resources_->service_stream();
     try {
-      if (!loss()) chore(lane);
+      if (!loss()) operation(staged_stream);
     } catch (const Error&) {
-      insist([&] { lane.wait(); });
+      call_or_mark_lost([&] { staged_stream.wait(); });
       if (!loss()) throw;
     }
   });
@@ -78,15 +82,15 @@ void CudaEngine::serve(const std::function<void(Lane&)>& chore) {
 
 void CudaEngine::free_later(std::byte* memory) {
   ++unfreed_buffers_;
-  steward_.post([this, memory] {
-    insist([&] { Fittings::free(memory, fittings_->service_lane()); });
+  context_thread_.post([this, memory] {
+    call_or_mark_lost([&] { GpuResources::free(memory, resources_->service_stream()); });
     --unfreed_buffers_;
   });
 }
 
 std::unique_ptr<local::Storage> CudaEngine::allocate(std::size_t bytes, detail::Block::Contents contents) {
-  auto storage = std::make_unique<CardStorage>(*this, bytes);
-  if (bytes > 0) storage->obtain(contents);
+  auto storage = std::make_unique<GpuStorage>(*this, bytes);
+  if (bytes > 0) storage->allocate(contents);
   return storage;
 }
 
@@ -101,20 +105,21 @@ Plan CudaEngine::plan(const detail::ErasedKernel& kernel, std::span<detail::Oper
           .result_size = plan.result_size};
 }
 
-local::Execution CudaEngine::execute(local::LocalTask& task, local::Workers& /*workers*/,
-                                     std::span<const unsigned> cores) {
+local::ExecutionResult CudaEngine::execute(local::LocalTask& task, local::Workers& /*workers*/,
+                                           std::span<const unsigned> cores) {
   if (const detail::FailurePtr lost = loss()) return {lost};
-  RunningTask running(task, card_, *fittings_, fittings_->station(cores[0]));
-  local::Execution execution;
+  RunningTask running(task, gpu_, *resources_, resources_->slot(cores[0]));
+  local::ExecutionResult execution;
   try {
     const local::FloatModeScope mode(FE_DFL_MODE);
-    check(cudaSetDevice(card_.number), "cudaSetDevice");
-    if (unfreed_buffers_ > 0 && task.demand.least_bytes() > 0) steward_.call([] {});
+    check(cudaSetDevice(gpu_.number), "cudaSetDevice");
+    // The task may have been granted the memory of buffers that are still queued to be freed, so wait for those.
+    if (unfreed_buffers_ > 0 && task.demand.min_bytes() > 0) context_thread_.call([] {});
     execution.kernel = running.run();
   } catch (...) {
     execution.failure = detail::current_failure(task.kernel->name);
   }
-  insist([&] {
+  call_or_mark_lost([&] {
     if (execution.failure) running.abandon();
     running.free_memory();
   });

@@ -4,43 +4,45 @@
 #include <optional>
 #include <string>
 
-#include "cuda/card.hpp"
-#include "cuda/steward.hpp"
+#include "cuda/context_thread.hpp"
+#include "cuda/gpu_resources.hpp"
 #include "local/engine.hpp"
 #include "yoke/cuda.hpp"
 
 namespace yoke::cuda {
 
-/// Runs each task on a CUDA stream of its own. A worker stages the task's data, calls its function, and sleeps until
-/// the stream has drained. So a task that has ended is over on the GPU, and no stream ever waits for another.
+/// The engine of a GPU device. Each running task has a CUDA stream to itself. A worker copies the task's inputs to the
+/// GPU, calls the kernel's `cuda` function, and sleeps until the stream is idle. A completed task therefore has no work
+/// left on the GPU, and no stream ever has to wait for another.
 class CudaEngine final : public local::Engine {
  public:
-  CudaEngine(std::string name, Card card, unsigned streams, std::size_t wanted_bytes);
+  CudaEngine(std::string name, Gpu gpu, unsigned streams, std::size_t wanted_bytes);
   ~CudaEngine() override;
 
-  std::size_t budget_bytes() const { return fittings_->budget_bytes(); }
+  std::size_t budget_bytes() const { return resources_->budget_bytes(); }
 
-  std::string model() const override { return card_.model; }
+  std::string model() const override { return gpu_.model; }
   std::unique_ptr<local::Storage> allocate(std::size_t bytes, detail::Block::Contents contents) override;
   Plan plan(const detail::ErasedKernel& kernel, std::span<detail::Operand> operands) const override;
-  local::Execution execute(local::LocalTask& task, local::Workers& workers, std::span<const unsigned> cores) override;
-  void interrupt(unsigned core) override { *fittings_->station(core).stop_flag = 1; }
+  local::ExecutionResult execute(local::LocalTask& task, local::Workers& workers,
+                                 std::span<const unsigned> cores) override;
+  void interrupt(unsigned core) override { *resources_->slot(core).stop_flag = 1; }
 
  private:
-  class CardStorage;
+  class GpuStorage;
 
-  /// Has the steward do `chore`, and waits. Throws what it throws, or `DeviceLost`.
-  void serve(const std::function<void(Lane&)>& chore);
+  /// Runs `operation` on the context thread and waits for it. Throws its error, or `DeviceLost` if the GPU is lost.
+  void run_on_service_stream(const std::function<void(StagedStream&)>& operation);
   void free_later(std::byte* memory);
-  /// Calls what can fail only if the GPU is past use, and notes it if it does.
-  void insist(const std::function<void()>& calls);
+  /// Makes CUDA calls that can fail only if the GPU is unusable, and marks the GPU as lost if they do.
+  void call_or_mark_lost(const std::function<void()>& calls);
 
   std::string name_;
-  Card card_;
-  std::optional<Fittings> fittings_;
-  /// Buffers whose room the scheduler has already handed on.
+  Gpu gpu_;
+  std::optional<GpuResources> resources_;
+  /// Counts the buffers that are still queued to be freed, although the scheduler already treats their memory as free.
   std::atomic<std::size_t> unfreed_buffers_{0};
-  Steward steward_;
+  ContextThread context_thread_;
 };
 
 }  // namespace yoke::cuda

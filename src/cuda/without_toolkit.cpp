@@ -1,13 +1,13 @@
-// The whole room, in a build without CUDA.
+// Replaces the whole CUDA module in a build without the CUDA toolkit.
 
 #include "cuda/cuda_device.hpp"
 
 namespace yoke::cuda {
 
-std::vector<unsigned> usable_cards() { return {}; }
+std::vector<unsigned> usable_gpus() { return {}; }
 
-// NOLINTNEXTLINE(performance-unnecessary-value-param): the real one keeps them
-std::shared_ptr<detail::Backend> open_cuda(std::string name, unsigned /*card*/, DeviceOptions /*options*/) {
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the real implementation moves from them
+std::shared_ptr<detail::Backend> open_cuda(std::string name, unsigned /*gpu*/, DeviceOptions /*options*/) {
   throw IoError(name + ": this yoke was built without CUDA; install the CUDA toolkit, 12 or later, and build it anew");
 }
 

@@ -8,8 +8,8 @@ namespace yoke::local {
 
 using detail::Role;
 
-Handles bind_arguments(LocalTask& task, const detail::Signature& signature) {
-  Handles handles;
+BufferHandles bind_arguments(LocalTask& task, const detail::Signature& signature) {
+  BufferHandles handles;
   std::vector<detail::Operand>& operands = task.payload.operands;
   operands.resize(signature.parameters.size());
   for (std::size_t index = 0; index < task.payload.arguments.size(); ++index) {
@@ -18,7 +18,7 @@ Handles bind_arguments(LocalTask& task, const detail::Signature& signature) {
       operands[index] = {value->data(), value->size()};
     } else if (const auto* host = std::get_if<detail::HostBytes>(&argument)) {
       operands[index] = {const_cast<std::byte*>(host->bytes.data()), host->bytes.size()};  // kernels see it as const
-      task.carried_bytes += host->bytes.size();
+      task.host_input_bytes += host->bytes.size();
     } else {
       auto& slice = std::get<detail::DeviceBytes>(argument);
       Allocation& allocation = static_cast<LocalBuffer&>(*slice.handle).allocation();
@@ -34,19 +34,19 @@ Handles bind_arguments(LocalTask& task, const detail::Signature& signature) {
 }
 
 Events bind_events(LocalTask& task, const Events& events) {
-  Events outside;
+  Events external;
   for (const std::shared_ptr<detail::EventState>& event : events) {
     std::shared_ptr<LocalTask> earlier = std::dynamic_pointer_cast<LocalTask>(event);
     if (event->ended()) {
-      if (event->failure() && !task.doom) task.doom = detail::inherit(event->failure());
+      if (event->failure() && !task.error) task.error = detail::inherit(event->failure());
     } else if (earlier && &earlier->dispatcher == &task.dispatcher) {
       task.after.push_back(std::move(earlier));
     } else {
-      outside.push_back(event);
+      external.push_back(event);
     }
   }
-  task.outside_events = static_cast<unsigned>(outside.size());
-  return outside;
+  task.external_events = static_cast<unsigned>(external.size());
+  return external;
 }
 
 }  // namespace yoke::local

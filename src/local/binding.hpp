@@ -1,5 +1,7 @@
 #pragma once
 
+// Connects a new task to its arguments and to the events that it must wait for.
+
 #include <memory>
 #include <vector>
 
@@ -7,14 +9,15 @@
 
 namespace yoke::local {
 
-using Handles = std::vector<std::shared_ptr<detail::BufferHandle>>;
+using BufferHandles = std::vector<std::shared_ptr<detail::BufferHandle>>;
 using Events = std::vector<std::shared_ptr<detail::EventState>>;
 
-/// Points the task's operands at its arguments. The task gives up its buffer handles, so that a buffer which only
-/// tasks use counts as one that will go without the client's help; they must outlast the submission.
-Handles bind_arguments(LocalTask& task, const detail::Signature& signature);
+/// Points the task's operands at its arguments, and records which buffer ranges it accesses. The task's buffer handles
+/// are moved out and returned, so that a buffer which only tasks still use counts as draining. The caller must keep
+/// the handles until the task has been submitted.
+BufferHandles bind_arguments(LocalTask& task, const detail::Signature& signature);
 
-/// Puts the task behind those events that its own dispatcher can see end. Returns the rest.
+/// Makes the task depend on those `events` that are tasks of the same device. Returns the other incomplete events.
 Events bind_events(LocalTask& task, const Events& events);
 
 }  // namespace yoke::local

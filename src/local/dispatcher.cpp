@@ -8,7 +8,7 @@
 #include <thread>
 #include <utility>
 
-#include "local/turn.hpp"
+#include "local/scheduling_pass.hpp"
 
 namespace yoke::local {
 
@@ -19,19 +19,20 @@ using Stage = LocalTask::Stage;
 
 namespace {
 
-/// Letting go of a task waits for its submitter's cache, so a worker does it once it is watching for the next.
-thread_local std::shared_ptr<LocalTask> just_ended;
+/// The task that this worker completed last. Dropping the reference waits for a cache line that the submitter holds, so
+/// the worker puts that off until it has started polling for its next task.
+thread_local std::shared_ptr<LocalTask> last_completed;
 
 }  // namespace
 
-Dispatcher::Dispatcher(std::unique_ptr<Engine> engine, const Layout& layout, const DeviceOptions& options,
+Dispatcher::Dispatcher(std::unique_ptr<Engine> engine, const CoreLayout& layout, const DeviceOptions& options,
                        std::string_view name)
     : engine_(std::move(engine)),
-      intake_(options.queue_tasks, options.queue_bytes),
+      submissions_(options.queue_tasks, options.queue_bytes),
       pinned_cores_(layout.pinned_cores),
       scheduler_(layout.topology, options.memory_bytes, options.policy, options.pinning),
       workers_(options.threads, engine_->is_host(),
-               [this](unsigned core, Workers::HasErrand has_errand) { return idle(core, has_errand); }) {
+               [this](unsigned core, Workers::HasWork has_posted_work) { return idle(core, has_posted_work); }) {
   if (options.trace) {
     std::vector<unsigned> numbers(options.threads);
     std::iota(numbers.begin(), numbers.end(), 0U);
@@ -40,69 +41,72 @@ Dispatcher::Dispatcher(std::unique_ptr<Engine> engine, const Layout& layout, con
   workers_.start(layout.pinned_cores);
 }
 
-void Dispatcher::take_arrivals(Turn& turn) {
-  for (LocalTask* task = intake_.take_arrivals(); task != nullptr;) enter_graph(*std::exchange(task, task->next), turn);
+void Dispatcher::take_arrivals(SchedulingPass& pass) {
+  for (LocalTask* task = submissions_.take_arrivals(); task != nullptr;)
+    enter_graph(*std::exchange(task, task->next), pass);
 }
 
-void Dispatcher::follow_up(Turn& turn) {
-  while (LocalTask* task = turn.launched.pop()) workers_.post(task->leader, *task);
-  for (const auto& answer : turn.answered) answer->notify();
-  LocalTask* task = turn.retired.pop();
-  if (task) intake_.wake_submitters();
-  for (; task != nullptr; task = turn.retired.pop()) {
-    const std::shared_ptr<LocalTask> last_hold = std::move(task->self);
+void Dispatcher::finish_pass(SchedulingPass& pass) {
+  while (LocalTask* task = pass.launched.pop()) workers_.post(task->leader, *task);
+  for (const auto& decided : pass.decided_buffers) decided->notify();
+  LocalTask* task = pass.retired.pop();
+  if (task) submissions_.wake_submitters();
+  for (; task != nullptr; task = pass.retired.pop()) {
+    const std::shared_ptr<LocalTask> last_reference = std::move(task->self);
     if (task->notified_early) continue;
     task->notify();
-    if (task->threads > 0) continue;  // it ran, and has cleared its payload
+    if (task->threads > 0) continue;  // the task ran, so `run` has cleared its payload
     const detail::NonBlockingScope scope;
     task->payload.clear();
   }
 }
 
 void Dispatcher::submit(const std::shared_ptr<LocalTask>& task) {
-  // A task that may be refused, or that needs no core, must not wait for a core to come free.
-  const bool urgent = task->doom || !task->kernel->has_work() || task->demand.least_bytes() > 0;
+  // A task that needs no core, or that may be refused for lack of memory, must not wait for a core to become free.
+  const bool urgent = task->error || !task->kernel->has_work() || task->demand.min_bytes() > 0;
   const LocalStream* stream = task->stream;
   task->self = task;
-  const bool watched = intake_.push(*task);
-  if (watched || (stream && stream->busy) || (saturated_ && !urgent)) return;
-  take_turn(task->share ? own_core() : no_core, [](Turn&) {});
+  const bool worker_polling = submissions_.push(*task);
+  // Skip the pass if another thread is sure to run one.
+  if (worker_polling || (stream && stream->busy) || (saturated_ && !urgent)) return;
+  run_pass(task->tenant ? current_core() : no_core, [](SchedulingPass&) {});
 }
 
-// A session's thread is about to sleep, and was woken on a core that its client is not using. The worker there can spin
-// for the client's next task without being in its way.
-unsigned Dispatcher::own_core() const {
+// A tenant's task prefers the core that submits it. The session's thread is about to sleep, and the OS woke it on a
+// core that its client is not using. So the worker on that core can spin for the next task without slowing the client
+// down.
+unsigned Dispatcher::current_core() const {
   const auto found = std::ranges::find(pinned_cores_, static_cast<unsigned>(sched_getcpu()));
   return found == pinned_cores_.end() ? no_core : static_cast<unsigned>(found - pinned_cores_.begin());
 }
 
-void Dispatcher::submit_and_help(const std::shared_ptr<LocalTask>& task) {
-  bool claimed = false;
+void Dispatcher::submit_and_run_inline(const std::shared_ptr<LocalTask>& task) {
+  bool launched_inline = false;
   task->self = task;
-  take_turn(no_core, [&](Turn& turn) {
-    turn.claim = task.get();
-    turn.claimed = &claimed;
-    enter_graph(*task, turn);
+  run_pass(no_core, [&](SchedulingPass& pass) {
+    pass.inline_task = task.get();
+    pass.launched_inline = &launched_inline;
+    enter_graph(*task, pass);
   });
-  if (!claimed) return;
+  if (!launched_inline) return;
   const detail::NonBlockingScope scope;
   run(*task, no_core);
 }
 
-void Dispatcher::outside_event_ended(LocalTask& task, const detail::FailurePtr& failure) {
-  take_turn(no_core, [&](Turn& turn) {
-    scheduler_.outside_wait_ended(task);
-    --task.outside_events;
-    if (task.release(failure)) became_ready(task, turn);
+void Dispatcher::external_event_ended(LocalTask& task, const detail::FailurePtr& failure) {
+  run_pass(no_core, [&](SchedulingPass& pass) {
+    scheduler_.external_wait_ended(task);
+    --task.external_events;
+    if (task.release(failure)) became_ready(task, pass);
   });
 }
 
-void Dispatcher::enter_graph(LocalTask& task, Turn& turn) {
-  task.serial = submissions_++;
+void Dispatcher::enter_graph(LocalTask& task, SchedulingPass& pass) {
+  task.serial = next_serial_++;
   task.hold();
-  for (unsigned event = 0; event < task.outside_events; ++event) {
+  for (unsigned event = 0; event < task.external_events; ++event) {
     task.hold();
-    scheduler_.outside_wait_began(task);
+    scheduler_.external_wait_began(task);
   }
   for (const std::shared_ptr<LocalTask>& earlier : std::exchange(task.after, {})) {
     task.wait_for(*earlier, detail::Node::Link::carries_failure);
@@ -112,7 +116,7 @@ void Dispatcher::enter_graph(LocalTask& task, Turn& turn) {
       task.wait_for(*before, detail::Node::Link::carries_failure);
       before->stream = nullptr;
     } else {
-      if (stream->doom && !task.doom) task.doom = detail::inherit(stream->doom);
+      if (stream->error && !task.error) task.error = detail::inherit(stream->error);
       task.demand.preferred_core = stream->core;
       stream->busy = true;
     }
@@ -121,77 +125,78 @@ void Dispatcher::enter_graph(LocalTask& task, Turn& turn) {
     ++use.allocation->users;
     use.allocation->accesses.add(task.self, use.access);
   }
-  if (task.release()) became_ready(task, turn);
+  if (task.release()) became_ready(task, pass);
 }
 
-void Dispatcher::became_ready(LocalTask& task, Turn& turn) {
-  if (task.doom || !task.kernel->has_work()) {
+void Dispatcher::became_ready(LocalTask& task, SchedulingPass& pass) {
+  if (task.error || !task.kernel->has_work()) {
     task.stage = Stage::retired;
-    turn.to_retire.push(task);
+    pass.to_retire.push(task);
   } else {
     task.stage = Stage::waiting;
     scheduler_.submitted(task);
   }
 }
 
-void Dispatcher::decide(unsigned worker_core, Turn& turn) {
+void Dispatcher::decide(unsigned worker_core, SchedulingPass& pass) {
   while (true) {
-    while (LocalTask* task = turn.to_retire.pop()) retire(*task, turn);
+    while (LocalTask* task = pass.to_retire.pop()) retire(*task, pass);
     const std::optional<Decision> decision = scheduler_.next(worker_core);
     if (!decision) return;
-    act_on(*decision, turn);
+    act_on(*decision, pass);
   }
 }
 
-void Dispatcher::act_on(const Decision& decision, Turn& turn) {
+void Dispatcher::act_on(const Decision& decision, SchedulingPass& pass) {
   if (decision.kind == Decision::Kind::grant_buffer || decision.kind == Decision::Kind::refuse_buffer) {
     const bool granted = decision.kind == Decision::Kind::grant_buffer;
-    turn.answered.push_back(static_cast<Allocation*>(decision.job)->answer);
-    turn.answered.back()->mark_ended(
-        granted ? nullptr : detail::make_failure(ErrorCode::out_of_memory, "a buffer " + shortage(*decision.job)));
+    pass.decided_buffers.push_back(static_cast<Allocation*>(decision.job)->decided);
+    pass.decided_buffers.back()->mark_ended(
+        granted ? nullptr
+                : detail::make_failure(ErrorCode::out_of_memory, "a buffer " + describe_shortage_of(*decision.job)));
     return;
   }
   auto& task = static_cast<LocalTask&>(*decision.job);
   if (decision.kind == Decision::Kind::refuse_task) {
-    task.doom =
-        detail::make_failure(ErrorCode::out_of_memory, fmt::format("{}: {}", task.kernel->name, shortage(task)));
-    became_ready(task, turn);
+    task.error = detail::make_failure(ErrorCode::out_of_memory,
+                                      fmt::format("{}: {}", task.kernel->name, describe_shortage_of(task)));
+    became_ready(task, pass);
     return;
   }
   task.stage = Stage::running;
-  if (&task == turn.claim) {
-    *turn.claimed = true;
+  if (&task == pass.inline_task) {
+    *pass.launched_inline = true;
   } else {
-    turn.launched.push(task);
+    pass.launched.push(task);
   }
 }
 
 void Dispatcher::run(LocalTask& task, unsigned worker_core) {
   const std::span<const unsigned> cores = scheduler_.placement().team(task.leader);
-  if (flooded_.load(std::memory_order_relaxed)) task.prefetch_end();
+  if (long_queue_.load(std::memory_order_relaxed)) task.prefetch_completion_flag();
   const Clock::time_point started = Clock::now();
-  Execution execution = engine_->execute(task, workers_, cores);
+  ExecutionResult execution = engine_->execute(task, workers_, cores);
   const Clock::time_point ended = Clock::now();
-  const bool hurried = ended - started < std::chrono::nanoseconds(200);  // shorter than a turn
-  prepare_turn(hurried);
+  const bool after_tiny_task = ended - started < std::chrono::nanoseconds(200);  // shorter than a pass
+  prepare_pass(after_tiny_task);
 
   record_times(task, execution, started, ended);
-  task.payload.clear();  // its memory must be gone before the budget hands it to another
+  task.payload.clear();  // free the memory before the scheduler gives it to another task
 
   std::shared_ptr<LocalTask> hold = std::move(task.self);
-  take_turn(
+  run_pass(
       worker_core,
-      [&](Turn& turn) {
+      [&](SchedulingPass& pass) {
         LocalTask::prefetch(static_cast<const LocalTask*>(scheduler_.likely_next()));
-        task.doom = std::move(execution.failure);
+        task.error = std::move(execution.failure);
         scheduler_.finished(task);
-        retire(task, turn);
+        retire(task, pass);
       },
-      hurried);
-  if (worker_core != no_core) just_ended = std::move(hold);
+      after_tiny_task);
+  if (worker_core != no_core) last_completed = std::move(hold);
 }
 
-void Dispatcher::record_times(LocalTask& task, const Execution& execution, Clock::time_point started,
+void Dispatcher::record_times(LocalTask& task, const ExecutionResult& execution, Clock::time_point started,
                               Clock::time_point ended) {
   const Clock::duration whole = ended - started;
   TaskTimes& times = task.times();
@@ -210,56 +215,57 @@ void Dispatcher::record_times(LocalTask& task, const Execution& execution, Clock
                   task.demand.bytes_on(task.threads), execution.failure != nullptr});
 }
 
-void Dispatcher::prepare_turn(bool hurried) const {
-  if (!saturated_.load(std::memory_order_relaxed)) return;  // then this core most likely took the last turn too
-  // Tiny tasks go faster on one worker than on two that pass the scheduler between their caches.
-  if (hurried && flooded_.load(std::memory_order_relaxed)) {
-    for (int naps = 0; naps < 8 && lock_.held(); ++naps) std::this_thread::sleep_for(detail::spin_time);
+void Dispatcher::prepare_pass(bool after_tiny_task) const {
+  if (!saturated_.load(std::memory_order_relaxed)) return;  // this core probably ran the last pass too
+  // Tiny tasks run faster on one worker than on two that move the scheduler's state between their caches. So if another
+  // worker holds the lock, sleep for a moment.
+  if (after_tiny_task && long_queue_.load(std::memory_order_relaxed)) {
+    for (int sleeps = 0; sleeps < 8 && lock_.held(); ++sleeps) std::this_thread::sleep_for(detail::spin_time);
     return;
   }
   constexpr std::size_t hot_lines = 5;  // the lock, and the start of the scheduler
   detail::prefetch_to_write(&lock_, hot_lines * detail::cache_line_bytes);
-  intake_.prepare_to_leave();
+  submissions_.prefetch_for_release();
 }
 
-void Dispatcher::retire(LocalTask& task, Turn& turn) {
+void Dispatcher::retire(LocalTask& task, SchedulingPass& pass) {
   task.stage = Stage::retired;
   release_buffers(task);
-  intake_.leave(task.carried_bytes);
+  submissions_.release(task.host_input_bytes);
   if (!task.notified_early) {
-    // A pool reruns what fails with `DeviceLost`, but not what is skipped.
-    if (task.doom && task.doom->inherited && engine_->loss()) task.doom = engine_->loss();
+    // On a lost device, report the loss rather than "skipped". A pool reruns only tasks that fail with `DeviceLost`.
+    if (task.error && task.error->inherited && engine_->loss()) task.error = engine_->loss();
     if (task.threads == 0) task.times().queued = Clock::now() - task.submitted;
-    task.mark_ended(task.doom);
+    task.mark_ended(task.error);
   }
   if (LocalStream* stream = task.stream) {
     stream->last = nullptr;
-    stream->doom = task.doom;
+    stream->error = task.error;
     stream->core = task.leader;
     stream->busy = false;
-    turn.stream_drained = true;
+    pass.stream_drained = true;
   }
-  task.Node::retire([&](detail::Node& dependant) { became_ready(static_cast<LocalTask&>(dependant), turn); });
-  turn.retired.push(task);
-  release_account(task.share);
+  task.Node::retire([&](detail::Node& dependant) { became_ready(static_cast<LocalTask&>(dependant), pass); });
+  pass.retired.push(task);
+  release_tenant(task.tenant);
 }
 
 bool Dispatcher::cancel(LocalTask& task) {
   bool stopped = false;
   LocalTask::Payload payload;
-  take_turn(no_core, [&](Turn& turn) {
+  run_pass(no_core, [&](SchedulingPass& pass) {
     task.stop_requested = true;
     if (task.stage == Stage::running) engine_->interrupt(task.leader);
     if (task.ended() || task.stage == Stage::running || task.stage == Stage::retired) return;
     stopped = task.notified_early = true;
-    task.doom = detail::make_failure(ErrorCode::cancelled, fmt::format("{}: cancelled", task.kernel->name));
+    task.error = detail::make_failure(ErrorCode::cancelled, fmt::format("{}: cancelled", task.kernel->name));
     task.times().queued = Clock::now() - task.submitted;
-    task.mark_ended(task.doom);
+    task.mark_ended(task.error);
     payload = std::move(task.payload);
     release_buffers(task);
     if (task.stage == Stage::waiting) {
       scheduler_.cancelled(task);
-      became_ready(task, turn);
+      became_ready(task, pass);
     }
   });
   if (!stopped) return false;
@@ -269,35 +275,35 @@ bool Dispatcher::cancel(LocalTask& task) {
   return true;
 }
 
-bool Dispatcher::idle(unsigned core, Workers::HasErrand has_errand) {
-  const bool watching = engine_->is_host() && detail::idle_worker_may_spin();
-  if (watching) intake_.start_watching();
-  just_ended.reset();
-  if (!watching) return false;
+bool Dispatcher::idle(unsigned core, Workers::HasWork has_posted_work) {
+  const bool polling = engine_->is_host() && detail::idle_worker_may_spin();
+  if (polling) submissions_.start_polling();
+  last_completed.reset();
+  if (!polling) return false;
   const auto has_work = [&] {
-    const LocalTask* arrival = intake_.newest_arrival();
+    const LocalTask* arrival = submissions_.newest_arrival();
     LocalTask::prefetch(arrival);
-    return arrival != nullptr || has_errand();
+    return arrival != nullptr || has_posted_work();
   };
   const std::shared_ptr<detail::Poller> client = std::exchange(detail::preferred_poller, {}).lock();
-  const bool roused = client ? client->watch_until(has_work) : detail::spin_until(has_work);
-  intake_.stop_watching();
-  if (!intake_.newest_arrival()) return roused;
-  take_turn(core, [](Turn&) {});
+  const bool found_work = client ? client->watch_until(has_work) : detail::spin_until(has_work);
+  submissions_.stop_polling();
+  if (!submissions_.newest_arrival()) return found_work;
+  run_pass(core, [](SchedulingPass&) {});
   return true;
 }
 
 void Dispatcher::close_stream(LocalStream& stream) {
-  take_turn(no_core, [&](Turn&) {
+  run_pass(no_core, [&](SchedulingPass&) {
     if (stream.last) stream.last->stream = nullptr;
   });
 }
 
 DeviceStatus Dispatcher::status() {
   DeviceStatus status;
-  take_turn(no_core, [&](Turn& turn) {
-    decide(no_core, turn);
-    status = {.queued = intake_.tasks() - scheduler_.running(),
+  run_pass(no_core, [&](SchedulingPass& pass) {
+    decide(no_core, pass);
+    status = {.queued = submissions_.tasks() - scheduler_.running(),
               .running = scheduler_.running(),
               .memory_used_bytes = scheduler_.memory().used(),
               .memory_peak_bytes = scheduler_.memory().peak,
@@ -307,7 +313,7 @@ DeviceStatus Dispatcher::status() {
 }
 
 void Dispatcher::close() {
-  intake_.wait_until_empty();
+  submissions_.wait_until_empty();
   workers_.stop();
 }
 

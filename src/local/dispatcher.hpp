@@ -6,88 +6,97 @@
 
 #include "core/device_trace.hpp"
 #include "local/engine.hpp"
-#include "local/intake.hpp"
 #include "local/local_task.hpp"
+#include "local/submission_queue.hpp"
 #include "local/workers.hpp"
 #include "scheduler/scheduler.hpp"
 #include "yoke/device.hpp"
 
 namespace yoke::local {
 
-/// Carries tasks from the intake through the dependency graph and the scheduler to the workers.
+/// Moves tasks from the submission queue through the dependency graph and the scheduler to the workers.
 ///
-/// It has no thread of its own. Whoever brings news (a submitter, a worker that has finished) takes the one lock, lets
-/// the scheduler decide, and acts on the decisions after unlocking.
+/// It has no thread of its own. A thread with a change to report, such as a submitter or a worker that has finished a
+/// task, runs a scheduling pass: it takes the dispatcher's only lock, lets the scheduler decide, and carries out the
+/// decisions after unlocking.
 class Dispatcher : public std::enable_shared_from_this<Dispatcher> {
  public:
-  /// The options' threads and memory must have been settled.
-  Dispatcher(std::unique_ptr<Engine> engine, const Layout& layout, const DeviceOptions& options, std::string_view name);
+  /// The caller must already have replaced the defaults of `options.threads` and `options.memory_bytes`.
+  Dispatcher(std::unique_ptr<Engine> engine, const CoreLayout& layout, const DeviceOptions& options,
+             std::string_view name);
 
   Engine& engine() const { return *engine_; }
-  Intake& intake() { return intake_; }
+  SubmissionQueue& submissions() { return submissions_; }
 
-  /// The task has a place in the intake.
+  /// Submits a task for which the caller has reserved a slot in the submission queue.
   void submit(const std::shared_ptr<LocalTask>& task);
-  /// As `submit`; but if the task can start now, this thread leads it.
-  void submit_and_help(const std::shared_ptr<LocalTask>& task);
-  /// Reports the end of one of the task's `outside_events`.
-  void outside_event_ended(LocalTask& task, const detail::FailurePtr& failure);
+  /// Like `submit`, but if the task can start at once, the calling thread runs it as the team's leader.
+  void submit_and_run_inline(const std::shared_ptr<LocalTask>& task);
+  /// Reports that one of the task's `external_events` has completed.
+  void external_event_ended(LocalTask& task, const detail::FailurePtr& failure);
+  /// Returns true if the task was cancelled before it started. A running task is only asked to stop.
   bool cancel(LocalTask& task);
-  /// Leads a launched task. `worker_core` is the caller's, if it is a worker.
+  /// Runs a launched task as its team's leader. `worker_core` is the calling worker's core, or else `no_core`.
   void run(LocalTask& task, unsigned worker_core);
 
-  /// Asks for room in the budget; the allocation's `answer` follows. It has yet to get its storage.
-  Allocation& request_buffer(std::size_t bytes, Account* account);
-  /// Withdraws the request, if it has had no answer.
+  /// Requests memory from the budget. The allocation's `decided` event completes when the request is granted or
+  /// refused. The caller then allocates the storage.
+  Allocation& request_buffer(std::size_t bytes, TenantRecord* tenant);
+  /// Reports that the client has dropped the buffer. A request that is still undecided is withdrawn.
   void drop_handle(Allocation& allocation);
 
-  Account& open_account(const detail::Quota& quota);
-  void change_backlog(Account& account, std::ptrdiff_t bytes);
-  void close_account(Account& account);
+  TenantRecord& open_tenant(const detail::Quota& quota);
+  void change_backlog(TenantRecord& tenant, std::ptrdiff_t bytes);
+  void close_tenant(TenantRecord& tenant);
 
-  /// Its tasks go on without it.
+  /// Detaches a stream that is about to be destroyed. Its tasks still run.
   void close_stream(LocalStream& stream);
 
   DeviceStatus status();
-  ClientStatus status(const Account& account, std::span<const std::shared_ptr<detail::EventState>> tasks);
-  /// Waits for all tasks, then for the workers.
+  ClientStatus status(const TenantRecord& tenant, std::span<const std::shared_ptr<detail::EventState>> tasks);
+  /// Waits for all tasks to complete, and then joins the workers.
   void close();
 
  private:
   class TaskList;
-  struct Turn;
+  struct SchedulingPass;
 
-  /// Runs `news(turn)` under the lock, and all that follows from it.
-  template <class News>
-  void take_turn(unsigned worker_core, const News& news, bool hurried = false);
-  /// The one that this thread is running on, or `no_core`.
-  unsigned own_core() const;
-  void take_arrivals(Turn& turn);
-  void follow_up(Turn& turn);
-  void prepare_turn(bool hurried) const;
-  void enter_graph(LocalTask& task, Turn& turn);
-  void became_ready(LocalTask& task, Turn& turn);
-  void decide(unsigned worker_core, Turn& turn);
-  void act_on(const scheduler::Decision& decision, Turn& turn);
-  void record_times(LocalTask& task, const Execution& execution, detail::Clock::time_point started,
+  /// Runs one scheduling pass: calls `update(pass)` under the lock, and then does everything that follows from it.
+  template <class Update>
+  void run_pass(unsigned worker_core, const Update& update, bool after_tiny_task = false);
+  /// Returns the device's core on which this thread is running, or `no_core`.
+  unsigned current_core() const;
+  void take_arrivals(SchedulingPass& pass);
+  /// Does the part of a pass that needs no lock: it posts launched tasks to workers, wakes waiters and runs callbacks.
+  void finish_pass(SchedulingPass& pass);
+  /// Prefetches what a pass will touch, or backs off if another worker is better placed to run tiny tasks.
+  void prepare_pass(bool after_tiny_task) const;
+  void enter_graph(LocalTask& task, SchedulingPass& pass);
+  void became_ready(LocalTask& task, SchedulingPass& pass);
+  /// Retires tasks and applies the scheduler's decisions until there are none left.
+  void decide(unsigned worker_core, SchedulingPass& pass);
+  void act_on(const scheduler::Decision& decision, SchedulingPass& pass);
+  void record_times(LocalTask& task, const ExecutionResult& execution, detail::Clock::time_point started,
                     detail::Clock::time_point ended);
-  void retire(LocalTask& task, Turn& turn);
+  /// Completes the task's event, releases what the task holds, and readies its dependants.
+  void retire(LocalTask& task, SchedulingPass& pass);
   void release_buffers(LocalTask& task);
   void free_if_unused(Allocation& allocation);
-  void release_account(scheduler::Share* share);
-  std::string shortage(const scheduler::Job& job) const;
-  bool idle(unsigned core, Workers::HasErrand has_errand);
+  void release_tenant(scheduler::TenantState* state);
+  std::string describe_shortage_of(const scheduler::Job& job) const;
+  /// Lets an idle worker spin for new work. Returns false if the worker should sleep.
+  bool idle(unsigned core, Workers::HasWork has_posted_work);
 
   std::unique_ptr<Engine> engine_;
-  Intake intake_;
-  /// While every core is taken, a submitter need not look for one: the next task to end will see the arrivals.
+  SubmissionQueue submissions_;
+  /// Set while every core is taken. A submitter then needs no pass, because the next task to complete will run one.
   alignas(detail::cache_line_bytes) std::atomic<bool> saturated_{false};
-  std::atomic<bool> flooded_{false};
+  std::atomic<bool> long_queue_{false};  // set while hundreds of ready tasks are waiting
   std::optional<detail::DeviceTrace> trace_;
   std::vector<unsigned> pinned_cores_;
   alignas(detail::cache_line_bytes) detail::SpinLock lock_;
-  unsigned hurried_turns_ = 0;
-  std::uint64_t submissions_ = 0;
+  unsigned tiny_task_passes_ = 0;
+  std::uint64_t next_serial_ = 0;
   scheduler::Scheduler scheduler_;
   Workers workers_;
 };

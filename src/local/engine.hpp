@@ -1,6 +1,7 @@
 #pragma once
 
-// What differs between the kinds of device in this process. Queues, order, budgets and tenants are common to them.
+// The interface between the code that all devices in this process share (queues, ordering, budgets and tenants) and the
+// code for one kind of hardware.
 
 #include <atomic>
 #include <memory>
@@ -21,28 +22,29 @@ namespace yoke::local {
 struct LocalTask;
 class Workers;
 
-/// What the scheduler hands out as cores. On a GPU, each stands for a CUDA stream.
-struct Layout {
+/// The cores that the scheduler assigns to tasks. On a GPU, each "core" stands for one CUDA stream.
+struct CoreLayout {
   scheduler::Topology topology;
-  /// The system's number of each leaf of `topology`; empty if the workers aren't pinned.
+  /// The OS's number for each leaf of `topology`. It is empty if the workers aren't pinned.
   std::vector<unsigned> pinned_cores;
 };
 
-/// A buffer's memory. It goes under the dispatcher's lock.
+/// Owns a buffer's memory. It is destroyed while the dispatcher's lock is held.
 class Storage {
  public:
   virtual ~Storage() = default;
 
-  /// In the device's address space.
+  /// Returns the memory, as an address range on the device.
   virtual std::span<std::byte> bytes() const = 0;
-  /// Gives it its first contents, in pieces from the first byte to the last. Tasks may use it after that.
+  /// Writes one piece of the initial contents. Pieces come in order, and tasks may use the buffer after the last one.
   virtual void fill(std::size_t offset, std::span<const std::byte> contents) = 0;
 };
 
-struct Execution {
-  /// The kernel's part of the task's time, by the device's own clock. The rest went on copies.
+/// What an engine reports after it has run a task.
+struct ExecutionResult {
+  /// When the kernel itself ran, by the device's own clock. The rest of the task's time was spent on copies.
   struct KernelTime {
-    detail::Clock::duration delay;
+    detail::Clock::duration delay;  ///< From the start of the task to the start of the kernel.
     detail::Clock::duration length;
   };
 
@@ -50,32 +52,33 @@ struct Execution {
   std::optional<KernelTime> kernel;
 };
 
+/// Allocates memory and runs tasks on one kind of hardware.
 class Engine {
  public:
   explicit Engine(DeviceKind kind) : kind_(kind) {}
   virtual ~Engine() = default;
 
   DeviceKind kind() const { return kind_; }
-  /// Whether workers do the computing, rather than sleep while something else does.
+  /// Returns whether the workers compute themselves. On a GPU they sleep while the GPU computes.
   bool is_host() const { return kind_ == DeviceKind::cpu; }
   virtual std::string model() const = 0;
 
-  /// Called once the budget has room. Throws `OutOfMemory` if the system has none.
+  /// Allocates a buffer that the budget has granted. Throws `OutOfMemory` if the OS or the driver has no memory left.
   virtual std::unique_ptr<Storage> allocate(std::size_t bytes, detail::Block::Contents contents) = 0;
 
-  /// Throws if the kernel can never run here on these operands.
+  /// Returns the kernel's plan for this hardware. Throws if the kernel can never run here on these operands.
   virtual Plan plan(const detail::ErasedKernel& kernel, std::span<detail::Operand> operands) const = 0;
-  /// Runs the task to its end, on the thread of the first of its `cores`.
-  virtual Execution execute(LocalTask& task, Workers& workers, std::span<const unsigned> cores) = 0;
-  /// Tells that the task which this core leads has been asked to stop. Called under the dispatcher's lock.
+  /// Runs the task to completion. The calling thread leads the team, and stands for the first of `cores`.
+  virtual ExecutionResult execute(LocalTask& task, Workers& workers, std::span<const unsigned> cores) = 0;
+  /// Reports that the task led by this core has been asked to stop. The caller holds the dispatcher's lock.
   virtual void interrupt(unsigned /*core*/) {}
 
-  /// Why it can run nothing more, or null.
+  /// Returns why the hardware is lost and can run nothing more, or null if it is usable.
   detail::FailurePtr loss() const { return lost_.load(std::memory_order_acquire) ? loss_ : nullptr; }
 
  protected:
-  /// The first cause stays.
-  void lose(detail::FailurePtr cause) {
+  /// Marks the hardware as lost. Only the first cause is kept.
+  void mark_lost(detail::FailurePtr cause) {
     const std::scoped_lock guard(loss_lock_);
     if (lost_) return;
     loss_ = std::move(cause);

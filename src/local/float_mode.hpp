@@ -4,7 +4,7 @@
 
 namespace yoke::local {
 
-/// Sets this thread's rounding, traps and handling of subnormals, and puts the old ones back at its end.
+/// Sets this thread's floating-point mode (rounding, traps and subnormals), and restores the old one on destruction.
 class FloatModeScope {
  public:
   explicit FloatModeScope(const femode_t* mode) {

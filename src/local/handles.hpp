@@ -1,17 +1,18 @@
 #pragma once
 
-// What a client holds of a device in its process.
+// The handles behind a `Buffer` and a `Stream` of a device in this process.
 
 #include "local/dispatcher.hpp"
 
 namespace yoke::local {
 
+/// Requests memory from the dispatcher on construction, and reports the buffer as dropped on destruction.
 class LocalBuffer final : public detail::BufferHandle {
  public:
-  LocalBuffer(std::shared_ptr<detail::Backend> device, Dispatcher& dispatcher, std::size_t bytes, Account* account)
+  LocalBuffer(std::shared_ptr<detail::Backend> device, Dispatcher& dispatcher, std::size_t bytes, TenantRecord* tenant)
       : BufferHandle(std::move(device)),
         dispatcher_(dispatcher),
-        allocation_(dispatcher.request_buffer(bytes, account)) {}
+        allocation_(dispatcher.request_buffer(bytes, tenant)) {}
   ~LocalBuffer() override {
     if (!owner()->fork_guard.inherited()) dispatcher_.drop_handle(allocation_);
   }
@@ -24,8 +25,8 @@ class LocalBuffer final : public detail::BufferHandle {
     allocation_.storage->fill(offset, contents);
   }
 
-  /// Once the budget has room.
-  void get_storage(detail::Block::Contents contents) const {
+  /// Allocates the memory. Call it once the request has been granted.
+  void allocate_storage(detail::Block::Contents contents) const {
     allocation_.storage = dispatcher_.engine().allocate(allocation_.demand.memory_bytes, contents);
   }
 
@@ -34,6 +35,7 @@ class LocalBuffer final : public detail::BufferHandle {
   Allocation& allocation_;
 };
 
+/// Owns a stream's state, and detaches it from the dispatcher on destruction.
 class LocalStreamHandle final : public detail::StreamHandle {
  public:
   explicit LocalStreamHandle(std::shared_ptr<Dispatcher> dispatcher) : dispatcher_(std::move(dispatcher)) {}

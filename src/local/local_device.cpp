@@ -1,3 +1,6 @@
+// Implements `Backend` and `Tenant` for a device in this process. It turns each call into a `LocalTask` and hands that
+// to the dispatcher.
+
 #include "local/local_device.hpp"
 
 #include <fmt/format.h>
@@ -17,9 +20,10 @@ namespace {
 using detail::Block;
 using detail::Submission;
 
-/// Keeps `owner` for ever, where a leak checker can see it. Takes no lock, as a `fork` could inherit it held.
+/// Keeps `owner` alive for ever, but reachable, so that leak checkers stay quiet. It takes no lock, because the child
+/// of a `fork` could inherit a lock that is held.
 template <class Owner>
-void abandon(Owner owner) {
+void leak(Owner owner) {
   struct Link {
     Owner owner;
     Link* next = nullptr;
@@ -29,10 +33,11 @@ void abandon(Owner owner) {
   link->next = newest.exchange(link);
 }
 
-/// Only the client's handles own this, so it can tell when to close.
+/// The back end of a device in this process. Only the client's handles own it, and tasks do not, so the device closes
+/// when the client drops its last handle.
 class LocalDevice final : public detail::Backend, public std::enable_shared_from_this<LocalDevice> {
  public:
-  LocalDevice(std::string name, std::unique_ptr<Engine> engine, const Layout& layout, DeviceOptions options)
+  LocalDevice(std::string name, std::unique_ptr<Engine> engine, const CoreLayout& layout, DeviceOptions options)
       : info_{std::move(name), "", options.threads, options.memory_bytes, layout.pinned_cores, engine->kind()},
         kernels_(std::make_unique<Registry>(std::move(options.kernels))),
         dispatcher_(std::make_shared<Dispatcher>(std::move(engine), layout, options, info_.name)) {}
@@ -40,7 +45,7 @@ class LocalDevice final : public detail::Backend, public std::enable_shared_from
   ~LocalDevice() override {
     auto close = [dispatcher = std::move(dispatcher_), kernels = std::move(kernels_)] { dispatcher->close(); };
     if (fork_guard.inherited()) {
-      abandon(std::move(close));  // its threads don't exist here
+      leak(std::move(close));  // the workers don't exist in the child of a fork
     } else if (detail::NonBlockingScope::active()) {
       std::thread(std::move(close)).detach();  // a worker cannot wait for itself
     } else {
@@ -65,10 +70,10 @@ class LocalDevice final : public detail::Backend, public std::enable_shared_from
 
   std::shared_ptr<detail::BufferHandle> allocate(std::size_t bytes, std::span<const std::byte> contents) override {
     auto buffer = std::make_shared<LocalBuffer>(shared_from_this(), *dispatcher_, bytes, nullptr);
-    const Event answer(buffer->allocation().answer);
-    if (!answer.ready()) detail::NonBlockingScope::check_may_block("waiting for room for a buffer");
-    answer.wait();
-    buffer->get_storage(contents.empty() ? Block::Contents::zeros : Block::Contents::any);
+    const Event decided(buffer->allocation().decided);
+    if (!decided.ready()) detail::NonBlockingScope::check_may_block("waiting for room for a buffer");
+    decided.wait();
+    buffer->allocate_storage(contents.empty() ? Block::Contents::zeros : Block::Contents::any);
     if (!contents.empty()) buffer->fill(0, contents);
     return buffer;
   }
@@ -95,48 +100,48 @@ class LocalDevice final : public detail::Backend, public std::enable_shared_from
  private:
   friend class LocalTenant;
 
-  std::shared_ptr<detail::EventState> submit_for(Account* account, detail::Call& call,
+  std::shared_ptr<detail::EventState> submit_for(TenantRecord* tenant, detail::Call& call,
                                                  const std::shared_ptr<detail::StreamHandle>& stream, Submission how) {
     auto task = std::allocate_shared<LocalTask>(detail::RecyclingAllocator<LocalTask>(), *dispatcher_, call);
-    task->share = account;
+    task->tenant = tenant;
     if (stream) task->stream = &static_cast<LocalStreamHandle&>(*stream).stream();
-    const Handles handles = bind_arguments(*task, call.signature);
+    const BufferHandles handles = bind_arguments(*task, call.signature);
     plan_or_fail(*task, call);
-    const Events outside = bind_events(*task, call.after);
+    const Events external = bind_events(*task, call.after);
 
-    if (account) {
-      ++account->holders;
-      task->carried_bytes = 0;
-      dispatcher_->intake().enter_regardless();
+    if (tenant) {
+      ++tenant->references;
+      task->host_input_bytes = 0;
+      dispatcher_->submissions().reserve_unbounded();
     } else if (how != Submission::refuse_if_full) {
-      dispatcher_->intake().enter(task->carried_bytes);
-    } else if (!dispatcher_->intake().try_enter(task->carried_bytes)) {
+      dispatcher_->submissions().reserve(task->host_input_bytes);
+    } else if (!dispatcher_->submissions().try_reserve(task->host_input_bytes)) {
       return nullptr;
     }
     task->submitted = detail::Clock::now();
     if (how == Submission::run_here_if_idle && info_.cores.empty() && dispatcher_->engine().is_host()) {
-      dispatcher_->submit_and_help(task);
+      dispatcher_->submit_and_run_inline(task);
     } else {
       dispatcher_->submit(task);
     }
-    for (const std::shared_ptr<detail::EventState>& event : outside) {
+    for (const std::shared_ptr<detail::EventState>& event : external) {
       event->on_end(
-          [dispatcher = dispatcher_, task, event] { dispatcher->outside_event_ended(*task, event->failure()); });
+          [dispatcher = dispatcher_, task, event] { dispatcher->external_event_ended(*task, event->failure()); });
     }
     return task;
   }
 
-  /// A task that can never run fails now, but still takes its place in the graph, to fail its dependants.
+  /// Plans the task. One that can never run fails at once, but still enters the graph, so that its dependants fail too.
   void plan_or_fail(LocalTask& task, const detail::Call& call) const {
     try {
       if (const detail::FailurePtr loss = dispatcher_->engine().loss()) detail::raise(*loss);
       plan_task(task, call, *kernels_, info_);
     } catch (...) {
-      task.doom = detail::current_failure(call.signature.name);
+      task.error = detail::current_failure(call.signature.name);
       task.payload.clear();
-      task.carried_bytes = 0;
+      task.host_input_bytes = 0;
       task.notified_early = true;
-      task.mark_ended(task.doom);
+      task.mark_ended(task.error);
     }
   }
 
@@ -146,20 +151,21 @@ class LocalDevice final : public detail::Backend, public std::enable_shared_from
   detail::Directory directory_;
 };
 
+/// One client of a `LocalDevice`. It submits tasks and requests buffers against that client's quota.
 class LocalTenant final : public detail::Tenant {
  public:
   LocalTenant(std::shared_ptr<LocalDevice> device, const detail::Quota& quota)
-      : device_(std::move(device)), dispatcher_(*device_->dispatcher_), account_(dispatcher_.open_account(quota)) {}
-  ~LocalTenant() override { dispatcher_.close_account(account_); }
+      : device_(std::move(device)), dispatcher_(*device_->dispatcher_), tenant_(dispatcher_.open_tenant(quota)) {}
+  ~LocalTenant() override { dispatcher_.close_tenant(tenant_); }
 
   PendingBuffer request_buffer(std::size_t bytes, Block::Contents contents) override {
-    const auto buffer = std::make_shared<LocalBuffer>(device_, dispatcher_, bytes, &account_);
+    const auto buffer = std::make_shared<LocalBuffer>(device_, dispatcher_, bytes, &tenant_);
     const auto granted = std::make_shared<detail::EventState>();
-    const std::shared_ptr<detail::EventState> answer = buffer->allocation().answer;
-    answer->on_end([answer, granted, wanted = std::weak_ptr(buffer), contents] {
-      detail::FailurePtr failure = answer->failure();
+    const std::shared_ptr<detail::EventState> decided = buffer->allocation().decided;
+    decided->on_end([decided, granted, wanted = std::weak_ptr(buffer), contents] {
+      detail::FailurePtr failure = decided->failure();
       try {
-        if (const auto still_wanted = wanted.lock(); still_wanted && !failure) still_wanted->get_storage(contents);
+        if (const auto still_wanted = wanted.lock(); still_wanted && !failure) still_wanted->allocate_storage(contents);
       } catch (const Error& error) {
         failure = detail::make_failure(error.code(), error.what());
       }
@@ -170,19 +176,19 @@ class LocalTenant final : public detail::Tenant {
 
   std::shared_ptr<detail::EventState> submit(detail::Call&& call,
                                              const std::shared_ptr<detail::StreamHandle>& stream) override {
-    return device_->submit_for(&account_, call, stream, Submission::wait_for_room);
+    return device_->submit_for(&tenant_, call, stream, Submission::wait_for_room);
   }
 
-  void change_backlog(std::ptrdiff_t bytes) override { dispatcher_.change_backlog(account_, bytes); }
-  std::size_t live_objects() const override { return account_.holders - 1; }
+  void change_backlog(std::ptrdiff_t bytes) override { dispatcher_.change_backlog(tenant_, bytes); }
+  std::size_t live_objects() const override { return tenant_.references - 1; }
   ClientStatus status(std::span<const std::shared_ptr<detail::EventState>> tasks) override {
-    return dispatcher_.status(account_, tasks);
+    return dispatcher_.status(tenant_, tasks);
   }
 
  private:
   std::shared_ptr<LocalDevice> device_;
   Dispatcher& dispatcher_;
-  Account& account_;
+  TenantRecord& tenant_;
 };
 
 std::shared_ptr<detail::Tenant> LocalDevice::add_tenant(const detail::Quota& quota) {
@@ -198,7 +204,7 @@ void check_options(const DeviceOptions& options) {
   if (options.queue_tasks == 0) throw InvalidArgument("the queue must hold at least one task");
 }
 
-std::shared_ptr<detail::Backend> open_local(std::string name, std::unique_ptr<Engine> engine, const Layout& layout,
+std::shared_ptr<detail::Backend> open_local(std::string name, std::unique_ptr<Engine> engine, const CoreLayout& layout,
                                             DeviceOptions options) {
   return std::make_shared<LocalDevice>(std::move(name), std::move(engine), layout, std::move(options));
 }

@@ -8,11 +8,12 @@
 
 namespace yoke::local {
 
-/// Throws `InvalidArgument` for what no device could take.
+/// Throws `InvalidArgument` for options that are invalid on every kind of device.
 void check_options(const DeviceOptions& options);
 
-/// A device in this process. The options' threads and memory must have been settled.
-std::shared_ptr<detail::Backend> open_local(std::string name, std::unique_ptr<Engine> engine, const Layout& layout,
+/// Opens a device in this process that runs its tasks on `engine`. The caller must already have replaced the defaults
+/// of `options.threads` and `options.memory_bytes`.
+std::shared_ptr<detail::Backend> open_local(std::string name, std::unique_ptr<Engine> engine, const CoreLayout& layout,
                                             DeviceOptions options);
 
 }  // namespace yoke::local

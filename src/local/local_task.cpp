@@ -14,7 +14,8 @@ namespace yoke::local {
 bool LocalTask::cancel() {
   std::shared_ptr<Dispatcher> owner;
   {
-    // Whoever announces the end keeps the dispatcher alive until then. Afterwards it may be gone.
+    // The thread that completes the task keeps the dispatcher alive until `notify` returns, and this lock holds
+    // `notify` up. After that the dispatcher may be destroyed.
     const std::scoped_lock guard(notify_lock());
     if (ended()) return false;
     owner = dispatcher.shared_from_this();
@@ -25,8 +26,8 @@ bool LocalTask::cancel() {
 void LocalTask::run(unsigned core) { dispatcher.run(*this, core); }
 
 void plan_task(LocalTask& task, const detail::Call& call, const Registry& kernels, const DeviceInfo& device) {
-  const unsigned cores = task.share ? task.share->max_cores : device.threads;
-  const std::size_t memory_bytes = task.share ? task.share->memory.budget : device.memory_bytes;
+  const unsigned cores = task.tenant ? task.tenant->max_cores : device.threads;
+  const std::size_t memory_bytes = task.tenant ? task.tenant->memory.budget : device.memory_bytes;
   task.kernel = task.payload.closure ? task.payload.closure.get() : &kernels.find(call.signature);
   task.plan = task.dispatcher.engine().plan(*task.kernel, task.payload.operands);
 
@@ -45,13 +46,13 @@ void plan_task(LocalTask& task, const detail::Call& call, const Registry& kernel
   demand.max_threads = call.threads > 0 ? call.threads : std::clamp(plan.max_threads, 1U, cores);
   if (task.kernel->is_transfer) return;
   demand.memory_bytes =
-      detail::saturating_add(task.carried_bytes, detail::saturating_add(plan.scratch_bytes, task.result_bytes()));
+      detail::saturating_add(task.host_input_bytes, detail::saturating_add(plan.scratch_bytes, task.result_bytes()));
   demand.memory_bytes_per_thread = plan.scratch_bytes_per_thread;
-  if (demand.least_bytes() <= memory_bytes) return;
-  throw OutOfMemory(describe_shortage(demand.least_bytes(), {memory_bytes}, memory_bytes < device.memory_bytes));
+  if (demand.min_bytes() <= memory_bytes) return;
+  throw OutOfMemory(describe_shortage(demand.min_bytes(), {memory_bytes}, memory_bytes < device.memory_bytes));
 }
 
-std::string describe_shortage(std::size_t bytes, const scheduler::Memory& memory, bool is_quota) {
+std::string describe_shortage(std::size_t bytes, const scheduler::MemoryBudget& memory, bool is_quota) {
   const std::string sizes =
       fmt::format("needs {} ({} bytes), but {} is {} ({} bytes)", format_bytes(bytes), bytes,
                   is_quota ? "each client's quota" : "the device's budget", format_bytes(memory.budget), memory.budget);

@@ -1,5 +1,7 @@
 #pragma once
 
+// The dispatcher's records of tenants, buffers, streams and tasks.
+
 #include <atomic>
 #include <memory>
 #include <vector>
@@ -10,31 +12,35 @@
 #include "core/event_state.hpp"
 #include "local/engine.hpp"
 #include "local/workers.hpp"
-#include "scheduler/share.hpp"
+#include "scheduler/tenant_state.hpp"
 
 namespace yoke::local {
 
 class Dispatcher;
 
-/// A tenant's share. The dispatcher frees it when it has no holders: the tenant, its tasks and its allocations.
-struct Account : scheduler::Share {
-  Account(Policy policy, const detail::Quota& quota)
-      : Share(policy, quota.threads, quota.memory_bytes), backlog_limit(quota.backlog_bytes) {}
+/// The dispatcher's record of a tenant: the scheduler's state, plus the count of unsent result bytes. The tenant
+/// object, its tasks and its allocations each hold a reference, and the dispatcher frees the record after the last one.
+struct TenantRecord : scheduler::TenantState {
+  TenantRecord(Policy policy, const detail::Quota& quota)
+      : TenantState(policy, quota.threads, quota.memory_bytes), backlog_limit(quota.backlog_bytes) {}
 
-  std::atomic<std::size_t> holders{1};
+  std::atomic<std::size_t> references{1};
   std::size_t backlog_bytes = 0;
   std::size_t backlog_limit;
 };
 
-/// A buffer's memory, from the request on. The dispatcher frees it when it has neither a handle nor users.
+/// The dispatcher's record of a buffer, from the request onwards. The dispatcher frees it once it has no handle and no
+/// task uses it.
 struct Allocation : scheduler::Job {
-  std::shared_ptr<detail::EventState> answer = std::make_shared<detail::EventState>();
+  /// Completes when the scheduler grants or refuses the request.
+  std::shared_ptr<detail::EventState> decided = std::make_shared<detail::EventState>();
   std::unique_ptr<Storage> storage;
   detail::AccessMap accesses;
   std::size_t users = 0;
   bool has_handle = true;
 };
 
+/// A task's access to a range of one buffer.
 struct BufferUse {
   Allocation* allocation = nullptr;
   detail::AccessMap::Access access;
@@ -42,21 +48,24 @@ struct BufferUse {
 
 struct LocalTask;
 
-/// Changed only under the dispatcher's lock.
+/// The state of a stream. It changes only under the dispatcher's lock.
 struct LocalStream {
-  /// Whether `last` is set. Its end will bring a turn, so a task that must follow it needs none of its own.
+  /// Whether `last` is set; submitters read this without the lock. The completion of `last` will run a scheduling pass,
+  /// so submitting another task to a busy stream needs none.
   alignas(detail::cache_line_bytes) std::atomic<bool> busy{false};
-  alignas(detail::cache_line_bytes) LocalTask* last = nullptr;  ///< Until it retires.
-  // What the last task left behind.
-  detail::FailurePtr doom;
+  alignas(detail::cache_line_bytes) LocalTask* last = nullptr;  ///< The newest task, until it retires.
+  // The error and the leading core of the last task, once it has retired. The next task inherits both.
+  detail::FailurePtr error;
   unsigned core = scheduler::no_core;
 };
 
-/// One task in all its roles, so that it costs one allocation.
-struct LocalTask final : detail::EventState, detail::Node, scheduler::Job, Errand {
+/// A task on a device in this process. It is at once the event, the graph node, the scheduler's job and the worker's
+/// work item, so that a task costs one allocation.
+struct LocalTask final : detail::EventState, detail::Node, scheduler::Job, WorkItem {
+  /// A `blocked` task waits for its dependencies, and a `waiting` one for the scheduler.
   enum class Stage : std::uint8_t { blocked, waiting, running, retired };
 
-  /// What the task needs to run. It goes when the task ends, however long the event lives.
+  /// What the task needs in order to run. It is freed when the task completes, even if the event lives on.
   struct Payload {
     void clear() { [[maybe_unused]] const Payload dropped = std::move(*this); }
 
@@ -66,55 +75,55 @@ struct LocalTask final : detail::EventState, detail::Node, scheduler::Job, Erran
     std::shared_ptr<detail::ResultStorage> result;
   };
 
-  /// Takes over the call's payload.
+  /// Moves the payload out of `call`.
   LocalTask(Dispatcher& owner, detail::Call& call)
       : dispatcher(owner), payload{std::move(call.arguments), {}, std::move(call.closure), std::move(call.result)} {}
 
-  /// All but the first line, which a waiter may be polling. `task` may be null or gone.
+  /// Prefetches the task except for its first cache line, which a waiter may be polling. `task` may be null or freed.
   static void prefetch(const LocalTask* task) {
     constexpr std::size_t skipped = detail::cache_line_bytes;
     if (task) detail::prefetch_to_write(reinterpret_cast<const char*>(task) + skipped, sizeof(LocalTask) - skipped);
   }
-  /// That line, and the count of references before it.
-  void prefetch_end() const {
+  /// Prefetches that first line, and the line before it, which holds the reference count.
+  void prefetch_completion_flag() const {
     detail::prefetch_to_write(reinterpret_cast<const char*>(this) - detail::cache_line_bytes,
                               2 * detail::cache_line_bytes);
   }
 
-  /// As planned; 0 if it has no result.
+  /// Returns the planned size of the result, or 0 if the task has none.
   std::size_t result_bytes() const {
     return payload.result ? detail::saturating_multiply(plan.result_size, kernel->parameters.back().element_bytes) : 0;
   }
-  /// Stale scratch could show one tenant what another has left there.
+  /// A tenant's scratch is zeroed, because stale contents could reveal another tenant's data.
   detail::Block::Contents scratch_contents() const {
-    return share ? detail::Block::Contents::zeros : detail::Block::Contents::any;
+    return tenant ? detail::Block::Contents::zeros : detail::Block::Contents::any;
   }
 
   bool cancel() override;
   void run(unsigned core) override;
 
   Dispatcher& dispatcher;
-  LocalTask* next = nullptr;  // in the intake, and later in one of the dispatcher's lists
+  LocalTask* next = nullptr;  // links the submission queue, and later the lists of a scheduling pass
   Stage stage = Stage::blocked;
-  bool notified_early = false;
+  bool notified_early = false;  // set if the event completed before retirement: cancelled, or planning failed
   std::atomic<bool> stop_requested{false};
-  std::shared_ptr<LocalTask> self;                // until it retires
-  LocalStream* stream = nullptr;                  // until another task follows it there
-  std::vector<std::shared_ptr<LocalTask>> after;  // those of this device, until it is in the graph
-  unsigned outside_events = 0;                    // the others
+  std::shared_ptr<LocalTask> self;                // keeps the task alive until it retires
+  LocalStream* stream = nullptr;                  // cleared when a later task joins the stream
+  std::vector<std::shared_ptr<LocalTask>> after;  // dependencies on this device, until the task is in the graph
+  unsigned external_events = 0;                   // the number of incomplete dependencies elsewhere
   const detail::ErasedKernel* kernel = nullptr;
   detail::Clock::time_point submitted;
-  std::size_t carried_bytes = 0;
+  std::size_t host_input_bytes = 0;
   Plan plan;
   std::vector<BufferUse> buffers;
   Payload payload;
 };
 
-/// Finds the kernel, runs its plan, and works out the task's demand on `device`, or on its share of that. Throws if it
-/// can never run.
+/// Finds the task's kernel, runs its plan, and computes the task's demand within the limits of `device` or of the
+/// task's tenant. Throws if the task can never run.
 void plan_task(LocalTask& task, const detail::Call& call, const Registry& kernels, const DeviceInfo& device);
 
-/// Says why `bytes` don't fit `memory`, which is a client's quota or else the device's budget.
-std::string describe_shortage(std::size_t bytes, const scheduler::Memory& memory, bool is_quota);
+/// Returns a message that explains why `bytes` don't fit in `memory`, which is a tenant's quota or the device's budget.
+std::string describe_shortage(std::size_t bytes, const scheduler::MemoryBudget& memory, bool is_quota);
 
 }  // namespace yoke::local

@@ -9,23 +9,23 @@ namespace {
 std::string_view state_of(const LocalTask& task, const scheduler::Scheduler& scheduler) {
   if (task.stage == LocalTask::Stage::running) return "running";
   if (task.stage == LocalTask::Stage::blocked) {
-    return task.outside_events > 0 ? "waiting for its data or for another device" : "waiting for earlier tasks";
+    return task.external_events > 0 ? "waiting for its data or for another device" : "waiting for earlier tasks";
   }
-  switch (scheduler.obstacle(task)) {
-    case scheduler::Obstacle::pause: return "waiting for its client to read results";
-    case scheduler::Obstacle::quota: return "waiting for room in its client's quota";
-    case scheduler::Obstacle::memory: return "waiting for memory";
-    case scheduler::Obstacle::cores: return "waiting for cores";
-    case scheduler::Obstacle::order: break;
+  switch (scheduler.wait_reason(task)) {
+    case scheduler::WaitReason::pause: return "waiting for its client to read results";
+    case scheduler::WaitReason::quota: return "waiting for room in its client's quota";
+    case scheduler::WaitReason::memory: return "waiting for memory";
+    case scheduler::WaitReason::cores: return "waiting for cores";
+    case scheduler::WaitReason::order: break;
   }
   return "waiting for its turn";
 }
 
 }  // namespace
 
-ClientStatus describe_tenant(const scheduler::Scheduler& scheduler, const Account& account,
+ClientStatus describe_tenant(const scheduler::Scheduler& scheduler, const TenantRecord& tenant,
                              std::span<const std::shared_ptr<detail::EventState>> tasks) {
-  ClientStatus status{.memory_used_bytes = account.memory.used()};
+  ClientStatus status{.memory_used_bytes = tenant.memory.used()};
   for (const std::shared_ptr<detail::EventState>& event : tasks) {
     if (event->ended()) continue;
     const auto& task = static_cast<const LocalTask&>(*event);

@@ -10,10 +10,10 @@
 namespace yoke::local {
 
 void Workers::start(std::span<const unsigned> pinned_cores) try {
-  // A thread that is pinned itself must not crowd all the workers onto its own core.
+  // New threads inherit the caller's affinity. If the caller is pinned, unpinned workers need the process's mask back.
   const std::vector<unsigned> allowed = detail::allowed_cores();
   const bool inherits_allowed = detail::cores_of_this_thread() == allowed;
-  for (unsigned core = 0; core < desks_.size(); ++core) {
+  for (unsigned core = 0; core < mailboxes_.size(); ++core) {
     const pthread_t thread = threads_.emplace_back(&Workers::work, this, core).native_handle();
     pthread_setname_np(thread, fmt::format("yoke-{}", core).c_str());
     if (!pinned_cores.empty()) {
@@ -24,37 +24,37 @@ void Workers::start(std::span<const unsigned> pinned_cores) try {
   }
 } catch (const std::system_error& error) {
   throw IoError(fmt::format("cannot start thread {} of {}: {}; ask for fewer threads, or raise ulimit -v or -u",
-                            threads_.size() + 1, desks_.size(), error.what()));
+                            threads_.size() + 1, mailboxes_.size(), error.what()));
 }
 
 void Workers::stop() {
   stopping_ = true;
-  for (Desk& desk : desks_) desk.bell.notify_all();
+  for (Mailbox& mailbox : mailboxes_) mailbox.wakeup.notify_all();
   for (std::thread& thread : threads_) thread.join();
   threads_.clear();
 }
 
-void Workers::post(unsigned core, Errand& errand) {
-  desks_[core].errand = &errand;
-  desks_[core].bell.notify_all();
+void Workers::post(unsigned core, WorkItem& item) {
+  mailboxes_[core].item = &item;
+  mailboxes_[core].wakeup.notify_all();
 }
 
-void Workers::linger(unsigned core) const {
-  if (detail::team_member_may_spin()) detail::spin_until([&] { return desks_[core].errand.load() != nullptr; });
+void Workers::spin_for_next_item(unsigned core) const {
+  if (detail::team_member_may_spin()) detail::spin_until([&] { return mailboxes_[core].item.load() != nullptr; });
 }
 
 void Workers::work(unsigned core) {
   const detail::NonBlockingScope scope;
-  Desk& desk = desks_[core];
-  const auto called = [&] { return desk.errand.load() != nullptr || stopping_.load(); };
+  Mailbox& mailbox = mailboxes_[core];
+  const auto has_work = [&] { return mailbox.item.load() != nullptr || stopping_.load(); };
   while (true) {
-    desk.bell.sleep_until(called);
+    mailbox.wakeup.sleep_until(has_work);
     if (computing_) detail::count_awake_workers(+1);
     do {
-      while (desk.errand.load() != nullptr) {
-        if (Errand* errand = desk.errand.exchange(nullptr)) errand->run(core);
+      while (mailbox.item.load() != nullptr) {
+        if (WorkItem* item = mailbox.item.exchange(nullptr)) item->run(core);
       }
-    } while (!stopping_ && idle_(core, called));
+    } while (!stopping_ && idle_(core, has_work));
     if (computing_) detail::count_awake_workers(-1);
     if (stopping_) return;
   }

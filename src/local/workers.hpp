@@ -11,54 +11,58 @@
 
 namespace yoke::local {
 
-/// Something for one worker to do.
-class Errand {
+/// Work that can be posted to a worker: leading a task, or one member's part of a team's parallel call.
+class WorkItem {
  public:
   virtual void run(unsigned core) = 0;
 
  protected:
-  ~Errand() = default;
+  ~WorkItem() = default;
 };
 
-/// One thread for each core, which runs what is posted to it and otherwise sleeps. A worker knows nothing of teams or
-/// queues: whoever holds its core may post to it.
+/// The worker threads of a device, one for each core. A worker runs what is posted to its mailbox and otherwise sleeps.
+/// It knows nothing of teams or queues: whoever has been assigned its core may post to it.
 class Workers {
  public:
-  using HasErrand = detail::FunctionRef<bool()>;
-  /// Called by a worker that has nothing to do, until it returns false; then the worker sleeps.
-  using Idle = std::function<bool(unsigned core, HasErrand has_errand)>;
+  using HasWork = detail::FunctionRef<bool()>;
+  /// A worker with nothing to do calls this function repeatedly, and goes to sleep once it returns false.
+  using Idle = std::function<bool(unsigned core, HasWork has_posted_work)>;
 
-  /// Workers that are not `computing` sleep through most of an errand, and so don't count as wanting a core.
-  Workers(unsigned count, bool computing, Idle idle) : desks_(count), computing_(computing), idle_(std::move(idle)) {}
+  /// Pass false for `computing` if the workers sleep through most of their work, as those of a GPU do. They then don't
+  /// count as needing a core when other threads decide whether to spin.
+  Workers(unsigned count, bool computing, Idle idle)
+      : mailboxes_(count), computing_(computing), idle_(std::move(idle)) {}
   Workers(const Workers&) = delete;
   Workers& operator=(const Workers&) = delete;
   ~Workers() { stop(); }
 
-  /// `pinned_cores` is empty, or has the system's number of each core.
+  /// Starts the threads. `pinned_cores` holds the OS's number of each worker's core, or is empty for no pinning.
   void start(std::span<const unsigned> pinned_cores);
-  /// Joins the threads. Nothing may be posted any more.
+  /// Joins the threads. Nothing may be posted after this.
   void stop();
 
-  /// The core's previous errand must have been taken up.
-  void post(unsigned core, Errand& errand);
-  /// Takes the errand back, unless the worker has taken it up.
-  bool withdraw(unsigned core) { return desks_[core].errand.exchange(nullptr) != nullptr; }
-  /// Spins briefly, for a worker that expects more from its team.
-  void linger(unsigned core) const;
-  /// For the members of the team that `leader` leads. It outlives the team, so the last to leave can still ring it.
-  detail::EventCount& team_bell(unsigned leader) { return desks_[leader].team_bell; }
+  /// Hands `item` to the core's worker, which must already have taken its previous item.
+  void post(unsigned core, WorkItem& item);
+  /// Takes the posted item back. Returns false if the worker has already taken it.
+  bool withdraw(unsigned core) { return mailboxes_[core].item.exchange(nullptr) != nullptr; }
+  /// Spins briefly until an item is posted. A team member calls this when it expects another parallel call.
+  void spin_for_next_item(unsigned core) const;
+  /// Returns the event count on which the members of `leader`'s team sleep. It lives here because it must outlive the
+  /// team: the last member notifies it when the team may already be destroyed.
+  detail::EventCount& team_wakeup(unsigned leader) { return mailboxes_[leader].team_wakeup; }
 
  private:
-  struct alignas(detail::cache_line_bytes) TeamBell : detail::EventCount {};
-  struct alignas(detail::cache_line_bytes) Desk {
-    std::atomic<Errand*> errand{nullptr};
-    detail::EventCount bell;
-    TeamBell team_bell;
+  struct alignas(detail::cache_line_bytes) TeamWakeup : detail::EventCount {};
+  /// Holds at most one item for one worker.
+  struct alignas(detail::cache_line_bytes) Mailbox {
+    std::atomic<WorkItem*> item{nullptr};
+    detail::EventCount wakeup;
+    TeamWakeup team_wakeup;
   };
 
   void work(unsigned core);
 
-  std::vector<Desk> desks_;
+  std::vector<Mailbox> mailboxes_;
   bool computing_;
   Idle idle_;
   std::vector<std::thread> threads_;

@@ -8,8 +8,9 @@
 
 namespace yoke::scheduler {
 
-struct Share;
+struct TenantState;
 
+/// The resources that a job asks for, and what decides its position in the queue.
 struct Demand {
   double work = 0;
   int priority = 0;
@@ -19,14 +20,15 @@ struct Demand {
   std::size_t memory_bytes = 0;
   std::size_t memory_bytes_per_thread = 0;
 
+  /// Returns the memory that the job needs when it runs on `threads` threads.
   std::size_t bytes_on(unsigned threads) const {
     return detail::saturating_add(memory_bytes, detail::saturating_multiply(memory_bytes_per_thread, threads));
   }
-  std::size_t least_bytes() const { return bytes_on(min_threads); }
+  std::size_t min_bytes() const { return bytes_on(min_threads); }
 };
 
-/// A task whose dependencies have ended, or a buffer waiting for room. The caller owns it, and keeps it in place for as
-/// long as the scheduler knows it.
+/// What the scheduler queues: a task whose dependencies have completed, or a request for a buffer. The caller owns the
+/// job, and must not move or destroy it while the scheduler refers to it.
 struct Job {
   struct Links {
     Job* previous = nullptr;
@@ -34,17 +36,17 @@ struct Job {
   };
 
   Demand demand;
-  Share* share = nullptr;  ///< Null for the device's own process.
-  /// Its place in the order of submission. A task can depend only on earlier ones, on any device.
+  TenantState* tenant = nullptr;  ///< Null for a job of the process that owns the device.
+  /// The job's position in the order of submission. A task can depend only on earlier tasks, even across devices.
   std::uint64_t serial = 0;
 
-  // Set at launch.
-  unsigned leader = no_core;
+  // The scheduler sets these when it launches the task.
+  unsigned leader = no_core;  ///< The first core of the task's team.
   unsigned threads = 0;
 
-  // The waiting list's own.
+  // The waiting list's bookkeeping.
   std::uint64_t arrival = 0;
-  unsigned times_passed = 0;
+  unsigned times_overtaken = 0;
   bool listed_in_order = false;
   Links by_age;
   Links in_order;

@@ -14,13 +14,13 @@ Placement::Placement(const Topology& topology, Pinning pinning) : scatters_(pinn
 }
 
 unsigned Placement::add_domain(const Topology& topology, unsigned parent) {
-  if (topology.parts.size() == 1) return add_domain(topology.parts.front(), parent);
+  if (topology.children.size() == 1) return add_domain(topology.children.front(), parent);
   const auto index = static_cast<unsigned>(domains_.size());
   domains_.push_back({.parent = parent, .first_core = static_cast<unsigned>(leaves_.size())});
-  if (topology.parts.empty()) leaves_.push_back(index);
-  for (const Topology& part : topology.parts) {
-    const unsigned added = add_domain(part, index);
-    domains_[index].parts.push_back(added);
+  if (topology.children.empty()) leaves_.push_back(index);
+  for (const Topology& child : topology.children) {
+    const unsigned added = add_domain(child, index);
+    domains_[index].children.push_back(added);
   }
   Domain& domain = domains_[index];
   domain.capacity = domain.free = static_cast<unsigned>(leaves_.size()) - domain.first_core;
@@ -30,10 +30,10 @@ unsigned Placement::add_domain(const Topology& topology, unsigned parent) {
 unsigned Placement::take(unsigned count, unsigned preferred) {
   assert(count >= 1 && count <= free_cores());
   free_cores_ -= count;
-  if (free_cores_ == 0 && returned_leader_ != no_core && teams_[returned_leader_].size() == count) {
-    return std::exchange(returned_leader_, no_core);
+  if (free_cores_ == 0 && pending_release_ != no_core && teams_[pending_release_].size() == count) {
+    return std::exchange(pending_release_, no_core);
   }
-  settle_returned_team();
+  apply_pending_release();
   taken_.clear();
 
   take_from(domains_.front(), count, preferred);
@@ -43,43 +43,44 @@ unsigned Placement::take(unsigned count, unsigned preferred) {
 
 void Placement::take_from(Domain& domain, unsigned count, unsigned preferred) {
   domain.free -= count;
-  if (domain.parts.empty()) {
+  if (domain.children.empty()) {
     taken_.push_back(domain.first_core);
     return;
   }
   while (count > 0) {
-    Domain& part = best_part(domain, count, preferred);
-    const unsigned portion = std::min(count, part.free);
-    take_from(part, portion, preferred);
+    Domain& child = best_child(domain, count, preferred);
+    const unsigned portion = std::min(count, child.free);
+    take_from(child, portion, preferred);
     count -= portion;
   }
 }
 
-Placement::Domain& Placement::best_part(const Domain& domain, unsigned count, unsigned preferred) {
-  // Compact: as much of the team as possible. Scattered: then the emptiest part.
+Placement::Domain& Placement::best_child(const Domain& domain, unsigned count, unsigned preferred) {
+  // Prefer the child that can hold more of the team. When scattering, break ties by the larger fraction of free cores,
+  // and then by the preferred core.
   const auto better = [&](const Domain& a, const Domain& b) {
     if (std::min(a.free, count) != std::min(b.free, count)) return a.free > b.free;
     if (!scatters_) return false;
-    const std::uint64_t a_emptiness = std::uint64_t{a.free} * b.capacity;
-    const std::uint64_t b_emptiness = std::uint64_t{b.free} * a.capacity;
-    return a_emptiness != b_emptiness ? a_emptiness > b_emptiness : a.holds(preferred);
+    const std::uint64_t a_free_fraction = std::uint64_t{a.free} * b.capacity;
+    const std::uint64_t b_free_fraction = std::uint64_t{b.free} * a.capacity;
+    return a_free_fraction != b_free_fraction ? a_free_fraction > b_free_fraction : a.holds(preferred);
   };
-  Domain* best = &domains_[domain.parts.front()];
-  for (const unsigned part : domain.parts) {
-    if (better(domains_[part], *best)) best = &domains_[part];
+  Domain* best = &domains_[domain.children.front()];
+  for (const unsigned child : domain.children) {
+    if (better(domains_[child], *best)) best = &domains_[child];
   }
   return *best;
 }
 
-void Placement::give_back(unsigned leader) {
-  settle_returned_team();
-  returned_leader_ = leader;
+void Placement::release(unsigned leader) {
+  apply_pending_release();
+  pending_release_ = leader;
   free_cores_ += static_cast<unsigned>(teams_[leader].size());
 }
 
-void Placement::settle_returned_team() {
-  if (returned_leader_ == no_core) return;
-  for (const unsigned core : teams_[std::exchange(returned_leader_, no_core)]) {
+void Placement::apply_pending_release() {
+  if (pending_release_ == no_core) return;
+  for (const unsigned core : teams_[std::exchange(pending_release_, no_core)]) {
     for (unsigned index = leaves_[core]; index != 0; index = domains_[index].parent) ++domains_[index].free;
     ++domains_.front().free;
   }

@@ -8,18 +8,19 @@
 
 namespace yoke::scheduler {
 
-/// How a device's cores nest in sockets, caches and physical cores. Each leaf is one core, which here means a hardware
-/// thread; cores are numbered from 0 in the order of the leaves.
+/// A tree that shows how a device's cores are grouped into sockets, caches and physical cores. Each leaf is one "core",
+/// which here means a hardware thread. Cores are numbered from 0 in the order of the leaves.
 struct Topology {
-  std::vector<Topology> parts;
+  std::vector<Topology> children;
 
   static Topology flat(unsigned cores) { return {std::vector<Topology>(cores)}; }
 };
 
 inline constexpr unsigned no_core = std::numeric_limits<unsigned>::max();
 
-/// Hands out disjoint sets of cores. Each is compact, so that its members share caches and memory channels. Unless the
-/// pinning is `compact`, the sets are scattered over the machine, so that they don't compete for those.
+/// Assigns disjoint sets of cores to teams. The cores of one team are close together, so that they share caches and
+/// memory channels. Different teams are spread over the machine, so that they don't compete for those, unless the
+/// pinning is `compact`.
 class Placement {
  public:
   explicit Placement(const Topology& topology, Pinning pinning = Pinning::scatter_compact);
@@ -27,16 +28,17 @@ class Placement {
   unsigned cores() const { return static_cast<unsigned>(leaves_.size()); }
   unsigned free_cores() const { return free_cores_; }
 
-  /// Takes `count` of the free cores, and returns the first: the team's leader. Among equally good places it picks the
-  /// one that holds `preferred`.
+  /// Takes `count` free cores for a team, and returns the first, which is the team's leader. Among equally good choices
+  /// it picks the one that contains the core `preferred`.
   unsigned take(unsigned count, unsigned preferred = no_core);
-  /// The leader comes first. The span is safe to read, with no lock, until the team is given back.
+  /// Returns a team's cores, leader first. The span is safe to read without a lock until the team is released.
   std::span<const unsigned> team(unsigned leader) const { return teams_[leader]; }
-  void give_back(unsigned leader);
+  void release(unsigned leader);
 
  private:
+  /// One node of the topology, with its count of free cores. `children` and `parent` are indices into `domains_`.
   struct Domain {
-    std::vector<unsigned> parts;
+    std::vector<unsigned> children;
     unsigned parent = 0;
     unsigned first_core = 0;
     unsigned capacity = 0;
@@ -47,17 +49,17 @@ class Placement {
 
   unsigned add_domain(const Topology& topology, unsigned parent);
   void take_from(Domain& domain, unsigned count, unsigned preferred);
-  Domain& best_part(const Domain& domain, unsigned count, unsigned preferred);
-  void settle_returned_team();
+  Domain& best_child(const Domain& domain, unsigned count, unsigned preferred);
+  void apply_pending_release();
 
   unsigned free_cores_ = 0;
-  /// On a full machine the team that came back is the only choice for the next, so the domains hear of it only if
-  /// needed.
-  unsigned returned_leader_ = no_core;
+  /// The leader of the last team released, whose cores the domains do not count as free yet. On a full machine those
+  /// cores are the only choice for the next team, so the domains often need no update at all.
+  unsigned pending_release_ = no_core;
   bool scatters_;
-  std::vector<Domain> domains_;  // the whole machine first
-  std::vector<unsigned> leaves_;
-  std::vector<std::vector<unsigned>> teams_;  // by leader
+  std::vector<Domain> domains_;               // the first is the whole machine
+  std::vector<unsigned> leaves_;              // the domain of each core
+  std::vector<std::vector<unsigned>> teams_;  // indexed by leader
   std::vector<unsigned> taken_;
 };
 

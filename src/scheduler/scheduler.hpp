@@ -5,16 +5,18 @@
 #include <optional>
 #include <vector>
 
+#include "scheduler/fair_share_queue.hpp"
 #include "scheduler/job.hpp"
 #include "scheduler/placement.hpp"
-#include "scheduler/rotation.hpp"
-#include "scheduler/share.hpp"
+#include "scheduler/tenant_state.hpp"
 
 namespace yoke::scheduler {
 
-/// How often a job may be passed while it is its share's oldest, or first in order, before the others wait for it.
-inline constexpr unsigned max_passes = 16;
+/// Prevents starvation. Once a tenant's oldest task, or its first in order, has been overtaken this many times, the
+/// tenant's other tasks wait for it.
+inline constexpr unsigned max_overtakes = 16;
 
+/// One instruction from the scheduler to its caller. A refused job is one for which there is not enough memory.
 struct Decision {
   enum class Kind { launch_task, refuse_task, grant_buffer, refuse_buffer };
 
@@ -22,93 +24,101 @@ struct Decision {
   Job* job;
 };
 
-/// What keeps a ready task from starting.
-enum class Obstacle { pause, quota, memory, cores, order };
+/// Why a ready task has not started.
+enum class WaitReason { pause, quota, memory, cores, order };
 
-/// Decides who runs next, on how many cores and on which. It has no threads, clock or I/O: report what has happened,
-/// then call `next` until it has nothing to say.
+/// Decides which task runs next, on how many cores and on which, and which buffers get memory. It has no threads, clock
+/// or I/O. The caller reports each change, and then calls `next` until that returns nothing.
 ///
-/// Shares take turns. One whose turn has come keeps it until its task can start, unless its own quota or
-/// anyone's buffers are in the way: holding the others back would not move those.
+/// Tenants take turns in fair-share order. A tenant keeps its turn until its task can start, so cores accumulate for a
+/// large task. It gives up the turn if its own quota or any tenant's buffers block the task, because holding the other
+/// tenants back would not help then.
 class Scheduler {
  public:
   Scheduler(const Topology& topology, std::size_t memory_bytes, Policy policy,
             Pinning pinning = Pinning::scatter_compact);
 
-  /// `min_threads` must not exceed the share's cores.
+  /// Queues a task that is ready to run. Its `min_threads` must not exceed its tenant's cores.
   void submitted(Job& task);
-  /// For a task on which there has been no decision.
+  /// Removes a task for which `next` has not returned a decision.
   void cancelled(Job& task);
   void finished(Job& task);
 
-  /// For a task that waits for an event of another device. Buffers that it or its dependants use will go in time.
-  void outside_wait_began(const Job& task);
-  void outside_wait_ended(const Job& task);
+  /// Reports that a task waits for an event of another device. The buffers that it or its dependants use will be freed
+  /// eventually, so the wait is not a deadlock.
+  void external_wait_began(const Job& task);
+  void external_wait_ended(const Job& task);
 
-  /// Asks for `demand.memory_bytes` until further notice. Buffers go before tasks.
+  /// Requests `demand.memory_bytes` for as long as the buffer lives. Buffer requests are served before tasks.
   void buffer_requested(Job& buffer);
   void buffer_request_withdrawn(Job& buffer);
+  /// Reports that the client has dropped its handle. The buffer's memory then counts as draining.
   void buffer_dropped(const Job& buffer);
-  /// Follows `buffer_dropped`, once no task uses the buffer.
+  /// Reports that no task uses a dropped buffer any more, which frees its memory.
   void buffer_freed(const Job& buffer);
 
-  /// From now on, jobs may name a share, and time must be reported before any other news.
+  /// Enables tenants. From then on a job may name one, and the caller must call `advance_to` before it reports changes.
   void begin_sharing();
   bool sharing() const { return sharing_; }
-  void advance_to(double seconds) { rotation_.advance_to(seconds); }
-  /// For a share that has neither tasks nor buffers left.
-  void share_closed(const Share& share) { rotation_.leave(share); }
+  void advance_to(double seconds) { fair_queue_.advance_to(seconds); }
+  /// Forgets a tenant that has no tasks or buffers left.
+  void tenant_closed(const TenantState& tenant) { fair_queue_.leave(tenant); }
 
-  /// A task with no preference of its own goes to `idle_core`, if that is as good as any.
+  /// Returns the next decision, if any. A task with no preferred core goes to `idle_core`, unless another is better.
   std::optional<Decision> next(unsigned idle_core = no_core) {
-    return refused_.empty() && asking_.empty() ? next_task(idle_core) : next_answer(idle_core);
+    return refused_.empty() && buffer_requesters_.empty() ? next_task(idle_core) : next_with_requests(idle_core);
   }
 
   const Placement& placement() const { return placement_; }
-  const Memory& memory() const { return memory_; }
+  const MemoryBudget& memory() const { return memory_; }
   Policy policy() const { return policy_; }
   std::size_t running() const { return running_; }
   std::size_t waiting() const { return waiting_; }
-  /// The task most likely to go next, or null.
-  const Job* likely_next() const { return own_.waiting.empty() ? nullptr : &own_.waiting.first(); }
-  Obstacle obstacle(const Job& waiting_task) const;
+  /// Returns the task that will probably start next, or null. The caller uses it for prefetching.
+  const Job* likely_next() const {
+    return default_tenant_.waiting.empty() ? nullptr : &default_tenant_.waiting.first();
+  }
+  WaitReason wait_reason(const Job& waiting_task) const;
 
  private:
-  Share& share_of(const Job& job) { return job.share ? *job.share : own_; }
-  const Share& share_of(const Job& job) const { return job.share ? *job.share : own_; }
-  bool hopeless(const Job& job) const;
+  TenantState& tenant_of(const Job& job) { return job.tenant ? *job.tenant : default_tenant_; }
+  const TenantState& tenant_of(const Job& job) const { return job.tenant ? *job.tenant : default_tenant_; }
+  /// Returns whether the job cannot fit until a client drops a buffer.
+  bool can_never_fit(const Job& job) const;
 
-  std::optional<Decision> next_answer(unsigned idle_core);
-  Decision answer_buffer(Share& share, Decision::Kind kind);
+  /// The slow path of `next`, for when there are refusals to report or buffer requests to decide.
+  std::optional<Decision> next_with_requests(unsigned idle_core);
+  Decision decide_buffer(TenantState& tenant, Decision::Kind kind);
 
   std::optional<Decision> next_task(unsigned idle_core) {
     if (waiting_ == 0 || placement_.free_cores() == 0) return std::nullopt;
-    return sharing_ ? next_in_rotation(idle_core) : next_unshared(idle_core);
+    return sharing_ ? next_multi_tenant(idle_core) : next_single_tenant(idle_core);
   }
-  std::optional<Decision> next_unshared(unsigned idle_core);
-  std::optional<Decision> next_in_rotation(unsigned idle_core);
-  /// When `stalled`, waiting brings no relief, and any task that fits may free a draining buffer.
-  std::optional<Decision> next_of(Share& share, bool stalled, unsigned idle_core);
+  std::optional<Decision> next_single_tenant(unsigned idle_core);
+  std::optional<Decision> next_multi_tenant(unsigned idle_core);
+  /// Picks one of the tenant's tasks. `stalled` means that waiting will not help. Then any task that fits may start,
+  /// whatever the policy, because it might free a draining buffer.
+  std::optional<Decision> next_for_tenant(TenantState& tenant, bool stalled, unsigned idle_core);
   std::optional<Decision> try_to_launch(Job& task, unsigned idle_core);
-  std::optional<Decision> break_deadlock(Share& share);
+  std::optional<Decision> break_deadlock(TenantState& tenant);
   void stop_waiting(Job& task);
 
-  /// 0 if the task should go on waiting.
+  /// Returns the number of threads to start the task on, or 0 if it should keep waiting.
   unsigned team_size(const Job& task, unsigned free_cores, std::size_t free_bytes) const;
   bool within_quota(const Job& task) const;
 
-  // What every task changes comes first, on few cache lines.
+  // The members that every task changes come first, so that they share few cache lines.
   std::size_t running_ = 0;
   std::size_t waiting_ = 0;
   Placement placement_;
-  /// For jobs that name none.
-  Share own_;
-  Memory memory_;
+  /// The tenant of the jobs that name none.
+  TenantState default_tenant_;
+  MemoryBudget memory_;
   Policy policy_;
   bool sharing_ = false;
-  std::deque<Job*> refused_;
-  std::vector<Share*> asking_;  // for buffers
-  Rotation rotation_;
+  std::deque<Job*> refused_;                     // tasks whose refusal `next` has yet to report
+  std::vector<TenantState*> buffer_requesters_;  // tenants with buffer requests pending
+  FairShareQueue fair_queue_;
 };
 
 }  // namespace yoke::scheduler

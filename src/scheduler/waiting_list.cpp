@@ -10,29 +10,30 @@ bool WaitingList::Before::operator()(const Job* a, const Job* b) const {
   return a->arrival < b->arrival;
 }
 
-template <Job::Links Job::*Own>
-void WaitingList::List<Own>::push_back(Job& job) {
-  job.*Own = {tail, nullptr};
-  (tail ? (tail->*Own).next : head) = &job;
+template <Job::Links Job::*Member>
+void WaitingList::List<Member>::push_back(Job& job) {
+  job.*Member = {tail, nullptr};
+  (tail ? (tail->*Member).next : head) = &job;
   tail = &job;
 }
 
-template <Job::Links Job::*Own>
-void WaitingList::List<Own>::erase(const Job& job) {
-  // The head's link back is never read, so taking the head need not fetch the next job from another core's cache.
-  const Job::Links links = job.*Own;
+template <Job::Links Job::*Member>
+void WaitingList::List<Member>::erase(const Job& job) {
+  // The head's `previous` link is never read, so it is left stale. Removing the head then need not fetch the next job
+  // from another core's cache.
+  const Job::Links links = job.*Member;
   if (&job == head) {
     head = links.next;
     if (!head) tail = nullptr;
     return;
   }
-  (links.previous->*Own).next = links.next;
-  (links.next ? (links.next->*Own).previous : tail) = links.previous;
+  (links.previous->*Member).next = links.next;
+  (links.next ? (links.next->*Member).previous : tail) = links.previous;
 }
 
 void WaitingList::add(Job& job) {
   job.arrival = arrivals_++;
-  job.times_passed = 0;
+  job.times_overtaken = 0;
   job.listed_in_order = in_order_.tail == nullptr || out_of_order_.key_comp()(in_order_.tail, &job);
   if (job.listed_in_order) {
     in_order_.push_back(job);
@@ -51,7 +52,7 @@ void WaitingList::remove(Job& job) {
     out_of_order_.erase(&job);
   }
   by_age_.erase(job);
-  total_work_ = --size_ == 0 ? 0 : total_work_ - job.demand.work;  // sheds rounding errors
+  total_work_ = --size_ == 0 ? 0 : total_work_ - job.demand.work;  // the reset discards rounding errors
 }
 
 }  // namespace yoke::scheduler

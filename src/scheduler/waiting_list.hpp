@@ -9,10 +9,10 @@
 
 namespace yoke::scheduler {
 
-/// Jobs in a policy's order, and by age.
+/// Holds waiting jobs in two orders: that of a scheduling policy, and by age.
 ///
-/// Most jobs arrive in order, as a flood of equal ones does. They form a plain list, which touches little memory; only
-/// the others go into a tree.
+/// Most jobs arrive already in the policy's order, as a long run of equal jobs does. Those go on a linked list, which
+/// touches little memory. Only the others go into a tree, and reading the jobs in order merges the two.
 class WaitingList {
  public:
   explicit WaitingList(Policy policy) : out_of_order_(Before{policy}) {}
@@ -25,29 +25,32 @@ class WaitingList {
   double total_work() const { return total_work_; }
 
   Job& oldest() const { return *by_age_.head; }
+  /// Returns the job that is first in the policy's order.
   Job& first() const {
     return *(goes_before(out_of_order_.begin(), in_order_.head) ? *out_of_order_.begin() : in_order_.head);
   }
 
-  /// The first of the first `count` jobs that `suits`, or null.
-  template <class Suits>
-  Job* find(std::size_t count, const Suits& suits) const {
+  /// Searches the first `count` jobs in the policy's order, and returns the first that `matches`, or null.
+  template <class Predicate>
+  Job* find(std::size_t count, const Predicate& matches) const {
     Job* listed = in_order_.head;
     auto in_tree = out_of_order_.begin();
     for (count = std::min(count, size_); count > 0; --count) {
       Job* job = goes_before(in_tree, listed) ? *in_tree++ : std::exchange(listed, listed->in_order.next);
-      if (suits(*job)) return job;
+      if (matches(*job)) return job;
     }
     return nullptr;
   }
 
  private:
+  /// Orders jobs by priority, then by work as the policy says, then by arrival.
   struct Before {
     Policy policy;
     bool operator()(const Job* a, const Job* b) const;
   };
 
-  template <Job::Links Job::*Own>
+  /// An intrusive doubly linked list that uses the links in `Member`.
+  template <Job::Links Job::*Member>
   struct List {
     void push_back(Job& job);
     void erase(const Job& job);
@@ -58,7 +61,7 @@ class WaitingList {
 
   using Tree = std::set<Job*, Before>;
 
-  /// Either may be at its end, but not both.
+  /// Returns whether the tree's job goes before the list's. Either may be exhausted, but not both.
   bool goes_before(Tree::const_iterator in_tree, const Job* listed) const {
     return in_tree != out_of_order_.end() && (listed == nullptr || out_of_order_.key_comp()(*in_tree, listed));
   }

@@ -1,4 +1,4 @@
-// What `yoke/cuda.hpp` gives a kernel.
+// Tests the `cuda::Context` that a GPU kernel receives.
 
 #include <atomic>
 #include <cfenv>
@@ -54,7 +54,7 @@ TEST_F(GpuContext, AFloatingPointModeEndsWithItsTask) {
     EXPECT_EQ(std::fegetround(), FE_TONEAREST);
     std::fesetround(FE_UPWARD);
   });
-  for (int task = 0; task < 2; ++task) device.submit(own_kernel).wait();
+  for (int task = 0; task < 2; ++task) device.submit(custom_kernel).wait();
 }
 
 TEST_F(GpuContext, TasksThatRunAtOnceHaveStreamsOfTheirOwn) {
@@ -71,7 +71,7 @@ TEST_F(GpuContext, TasksThatRunAtOnceHaveStreamsOfTheirOwn) {
   const Device device = open_gpu_for({.result_size = 2}, body, {.threads = count});
   std::vector<Future<std::vector<int>>> results;
   results.reserve(count);
-  for (unsigned task = 0; task < count; ++task) results.push_back(device.submit(own_kernel));
+  for (unsigned task = 0; task < count; ++task) results.push_back(device.submit(custom_kernel));
   gate.await_arrivals(count);
   gate.open();
 
@@ -94,13 +94,13 @@ TEST_F(GpuContext, CancellingReachesDeviceCodeAndSparesTheNextTask) {
     context.throw_if_cancelled();
   });
 
-  // No CUDA call may come between these: the emulation makes it wait for the kernel.
-  const Event running = device.submit(own_kernel);
+  // Make no CUDA call until the cancellation. In the emulation, that call would wait for the running kernel.
+  const Event running = device.submit(custom_kernel);
   EXPECT_TRUE(eventually([&] { return std::atomic_ref(*started) == 1; }));
   EXPECT_FALSE(running.cancel());
 
   EXPECT_THAT(waiting_for(running), throws<Cancelled>("test.own", "while running"));
-  EXPECT_NO_THROW(device.submit(own_kernel).wait());
+  EXPECT_NO_THROW(device.submit(custom_kernel).wait());
 }
 
 }  // namespace

@@ -1,3 +1,5 @@
+// Tests copies to, from and within the GPU, and that fresh memory is zeroed.
+
 #include <cstring>
 
 #include "cuda/gpu_test.hpp"
@@ -9,11 +11,11 @@ namespace {
 
 using Bytes = std::vector<unsigned char>;
 
-/// Around the ends of the two halves of 1 MiB through which copies pass, and on into their second use.
+/// Copies pass through two staging halves of 1 MiB. These sizes lie around the end of each half, and beyond both.
 constexpr std::array staged_sizes{std::size_t{1}, std::size_t{257}, mib - 1,     mib,
                                   mib + 1,        2 * mib,          2 * mib + 1, 4 * mib + 3};
 
-/// Its period is odd, so that no piece of a copy is like another.
+/// Returns test data with an odd period, so that no two staged pieces of a copy are equal.
 Bytes pattern(std::size_t size, std::size_t phase = 0) {
   Bytes bytes(size);
   constexpr std::size_t period = 251;
@@ -87,7 +89,7 @@ TEST_P(GpuCopies, AKernelReadsWhatItHasJustWritten) {
   });
 }
 
-TEST_P(GpuCopies, AResultEndsWhereItsKernelHasCutIt) {
+TEST_P(GpuCopies, AResultHasTheSizeThatItsKernelShrankItTo) {
   const Device device = open_gpu();
   for (const std::size_t kept : {std::size_t{0}, std::size_t{1}, mib / sizeof(int) + 1}) {
     std::vector<int> source = counting(kept);
@@ -96,7 +98,7 @@ TEST_P(GpuCopies, AResultEndsWhereItsKernelHasCutIt) {
   }
 }
 
-// With one stream, a card's pool hands out again what it has just got back.
+// With one stream, the GPU's memory pool reuses the memory that was just freed.
 TEST_P(GpuCopies, FreshBuffersAndResultsAreZero) {
   const Device device = open_gpu({.threads = 1});
   for (const std::size_t size : {std::size_t{3}, mib + 1}) {
@@ -109,18 +111,18 @@ TEST_P(GpuCopies, FreshBuffersAndResultsAreZero) {
 }
 
 TEST_P(GpuCopies, AServersClientFindsItsScratchZero) {
-  const auto read_then_soil = [](cuda::Context& context, std::span<int> result) {
+  const auto read_then_overwrite = [](cuda::Context& context, std::span<int> result) {
     auto* scratch = reinterpret_cast<int*>(context.scratch().data());
     launches::add(context, {scratch, result.size()}, result);
     launches::fill(context, -1, {scratch, result.size()});
   };
-  const PrivateServer server("unix", open_gpu_for({.scratch_bytes = 4 * kib, .result_size = kib}, read_then_soil));
+  const PrivateServer server("unix", open_gpu_for({.scratch_bytes = 4 * kib, .result_size = kib}, read_then_overwrite));
   for (int client = 0; client < 2; ++client) {
-    EXPECT_THAT(server.connect().submit(own_kernel).get(), AllOf(SizeIs(kib), Each(0)));
+    EXPECT_THAT(server.connect().submit(custom_kernel).get(), AllOf(SizeIs(kib), Each(0)));
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(AsItComes, GpuCopies, ::testing::Values([] {}));
+INSTANTIATE_TEST_SUITE_P(Default, GpuCopies, ::testing::Values([] {}));
 
 }  // namespace
 }  // namespace yoke::testing

@@ -1,5 +1,7 @@
 #pragma once
 
+// The device code of the test kernels. `launches.cu` launches it.
+
 #include "cuda/launches.hpp"
 #include "yoke/cuda_launch.hpp"
 
@@ -27,7 +29,7 @@ __global__ void gather(const std::uint32_t* indices, const int* source, int* res
   for_each_index(count, [&](std::size_t i) { result[i] = source[indices[i]]; });
 }
 
-/// For one block, as the arrays may overlap.
+/// Must run as a single block, because the arrays may overlap.
 __global__ void stir(int salt, const int* source, std::size_t source_count, int* target, std::size_t target_count) {
   auto digest = static_cast<unsigned>(salt);
   for (std::size_t i = 0; i < source_count; ++i) digest = digest * 1'000'003U + static_cast<unsigned>(source[i]);
@@ -36,7 +38,7 @@ __global__ void stir(int salt, const int* source, std::size_t source_count, int*
                  [&](std::size_t i) { target[i] = static_cast<int>(static_cast<unsigned>(target[i]) * 31U + digest); });
 }
 
-// These three are for one thread.
+// The next three kernels run on a single thread.
 
 __global__ void echo(std::int8_t small, double real, std::array<double, 8> wide, double* result) {
   *result++ = small;

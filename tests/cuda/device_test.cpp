@@ -1,4 +1,4 @@
-// A GPU among the other devices.
+// Tests a GPU device together with servers, traces, pools and the CPU.
 
 #include <fmt/format.h>
 
@@ -13,7 +13,7 @@ namespace {
 
 using GpuDevice = GpuTest;
 
-TEST_F(GpuDevice, DescribesItselfAlikeNearAndFar) {
+TEST_F(GpuDevice, DescribesItselfAlikeLocallyAndRemotely) {
   const Device device = open("cuda");
   EXPECT_EQ(device.info().name, "cuda");
   const PrivateServer server("unix", device);
@@ -84,12 +84,12 @@ TEST_F(GpuDevice, SharesAPoolsWorkWithTheCpu) {
 TEST_F(GpuDevice, CopiesToAndFromTheCpu) {
   const Device gpu = open_gpu();
   const Device cpu = open("cpu", {.threads = 1});
-  const Buffer<int> near = cpu.upload(std::vector{1, 2});
-  const Buffer<int> far = gpu.allocate<int>(2);
-  gpu.copy(near, far);
-  gpu.submit(test_kernels::increment, far);
-  cpu.copy(far, near);
-  EXPECT_THAT(cpu.download(near).get(), ElementsAre(2, 3));
+  const Buffer<int> on_cpu = cpu.upload(std::vector{1, 2});
+  const Buffer<int> on_gpu = gpu.allocate<int>(2);
+  gpu.copy(on_cpu, on_gpu);
+  gpu.submit(test_kernels::increment, on_gpu);
+  cpu.copy(on_gpu, on_cpu);
+  EXPECT_THAT(cpu.download(on_cpu).get(), ElementsAre(2, 3));
 }
 
 }  // namespace

@@ -36,7 +36,7 @@ void gather_on_gpu(Context& context, std::span<const std::uint32_t> indices, Inp
   launches::gather(context, copy, source.data(), result.elements());
 }
 
-// Its plan leaves no room for a count, but what follows the last element is still zero.
+// The plan has no space for a count. The result starts as zeros, so the first zero marks its end.
 void keep_positive_on_gpu(Context& context, Input source, Result<int> result) {
   launches::keep_positive(context, source, result.elements().data());
   std::vector<int> found(source.size());

@@ -4,7 +4,8 @@
 
 namespace yoke::testing::test_kernels {
 
-/// As `all`, with `cuda` functions in place of `cpu` ones. They pass gates and throw on the host.
+/// Returns the same kernels as `all`, with `cuda` functions instead of `cpu` ones. They wait at gates and throw in host
+/// code.
 Registry all_for_gpu();
 
 }  // namespace yoke::testing::test_kernels

@@ -1,4 +1,4 @@
-// The conformance suite on a GPU.
+// Runs the conformance suite on a GPU, both directly and through a server.
 
 #include "conformance/every_device.hpp"
 #include "cuda/gpu_test.hpp"
@@ -7,7 +7,7 @@ namespace yoke::testing {
 
 Device EveryDevice::open_device(DeviceOptions options) {
   if (!has_gpu()) {
-    // The fixture's constructor needs some device. GoogleTest does not run a case that has been skipped there.
+    // The fixture's constructor needs some device. GoogleTest does not run a test that was skipped in its constructor.
     [] { GTEST_SKIP() << no_gpu; }();
     return open("cpu", {.threads = 1});
   }

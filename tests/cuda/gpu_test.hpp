@@ -13,7 +13,7 @@
 
 namespace yoke::testing {
 
-/// With the test kernels, and two streams unless the options say otherwise.
+/// Opens a GPU with the test kernels. It has two streams unless the options say otherwise.
 inline Device open_gpu(DeviceOptions options = {}, std::string_view spec = "cuda:0") {
   options.kernels = test_kernels::all_for_gpu();
   if (options.threads == 0) options.threads = 2;
@@ -22,27 +22,30 @@ inline Device open_gpu(DeviceOptions options = {}, std::string_view spec = "cuda
 
 using GpuBody = std::function<void(cuda::Context& context, std::span<int> result)>;
 
-/// Its `cuda` function is a test's own.
-inline constexpr Kernel<Result<int>> own_kernel{"test.own"};
+/// A kernel whose `cuda` function the test supplies.
+inline constexpr Kernel<Result<int>> custom_kernel{"test.own"};
 
+/// Opens a GPU on which `custom_kernel` has this plan and runs `body`.
 inline Device open_gpu_for(const Plan& plan, const GpuBody& body, DeviceOptions options = {.threads = 1}) {
-  options.kernels.add(own_kernel, {.plan = [plan] { return plan; },
-                                   .cuda = [body](auto& context, auto result) { body(context, result.elements()); }});
+  options.kernels.add(custom_kernel,
+                      {.plan = [plan] { return plan; },
+                       .cuda = [body](auto& context, auto result) { body(context, result.elements()); }});
   return open("cuda:0", options);
 }
 
 /// Runs `body` as one task, on a device of its own.
 inline std::vector<int> run_on_gpu(const Plan& plan, const GpuBody& body) {
-  return open_gpu_for(plan, body).submit(own_kernel).get();
+  return open_gpu_for(plan, body).submit(custom_kernel).get();
 }
 
-/// 1, 2, 3 and so on.
+/// Returns 1, 2, 3 and so on.
 inline std::vector<int> counting(std::size_t size) {
   std::vector<int> numbers(size);
   std::iota(numbers.begin(), numbers.end(), 1);
   return numbers;
 }
 
+/// Skips the test if there is no GPU.
 class GpuTest : public ::testing::Test {
  protected:
   void SetUp() override {
@@ -50,7 +53,8 @@ class GpuTest : public ::testing::Test {
   }
 };
 
-/// Each instance brings a function that sets up the machine: the emulation runs these at every pace.
+/// The parameter is a function that sets up the machine. The emulation uses it to run these tests with streams that
+/// execute early, late or in a mixed way.
 class GpuCopies : public GpuTest, public ::testing::WithParamInterface<std::function<void()>> {
  protected:
   GpuCopies() { GetParam()(); }

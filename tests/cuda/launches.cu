@@ -3,7 +3,7 @@
 namespace yoke::testing::launches {
 namespace {
 
-/// Few threads, since each costs the emulation a fiber.
+/// Uses few threads, because the emulation needs a fiber for each.
 cuda::Shape shape_for(std::size_t count) { return {.blocks = count > 1024 ? 8U : 1U, .threads = 32}; }
 
 }  // namespace

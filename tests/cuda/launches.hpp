@@ -1,6 +1,6 @@
 #pragma once
 
-// Each enqueues a function of `device_code.cuh`. All arrays lie on the GPU.
+// Each function launches the kernel of the same name in `device_code.cuh`. All arrays are in GPU memory.
 
 #include <array>
 #include <cstdint>
@@ -22,7 +22,7 @@ void keep_positive(const cuda::Context& context, std::span<const int> source, in
 
 /// Sets `started`, and runs until the task is cancelled.
 void await_stop(const cuda::Context& context, unsigned* started);
-/// Each thread of two warps offers its number, and stores the one that it gets.
+/// Each thread of two warps shuffles its own index, and stores the value that it receives.
 void shuffle(const cuda::Context& context, Shuffle kind, int operand, int width, int* result);
 
 }  // namespace yoke::testing::launches

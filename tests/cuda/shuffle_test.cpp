@@ -1,4 +1,4 @@
-// Holds the emulation and a card to the same reading of the warp shuffle functions in NVIDIA's CUDA programming guide.
+// Tests that warp shuffles behave as NVIDIA's CUDA programming guide says, both in the emulation and on a real GPU.
 
 #include "cuda/gpu_test.hpp"
 #include "cuda/launches.hpp"
@@ -9,14 +9,14 @@ namespace {
 using launches::Shuffle;
 using GpuShuffle = GpuTest;
 
-/// A thread, and the ends of its group of `width`.
-struct Shuffler {
+/// A thread's index, and the first and last index of its group of `width` threads.
+struct ThreadInGroup {
   int own;
   int first;
   int last;
 };
 
-void expect_sources(Shuffle kind, int (*source)(Shuffler thread, int operand)) {
+void expect_sources(Shuffle kind, int (*source)(ThreadInGroup thread, int operand)) {
   constexpr int threads = 64;
   constexpr int operands = 32;
   for (const int width : {1, 2, 4, 8, 16, 32}) {
@@ -36,24 +36,25 @@ void expect_sources(Shuffle kind, int (*source)(Shuffler thread, int operand)) {
 }
 
 TEST_F(GpuShuffle, AnIndexWrapsWithinTheGroup) {
-  expect_sources(Shuffle::indexed,
-                 [](Shuffler thread, int index) { return thread.first + index % (thread.last - thread.first + 1); });
+  expect_sources(Shuffle::indexed, [](ThreadInGroup thread, int index) {
+    return thread.first + index % (thread.last - thread.first + 1);
+  });
 }
 
 TEST_F(GpuShuffle, UpLeavesAGroupsLowerLanesUnchanged) {
-  expect_sources(Shuffle::up, [](Shuffler thread, int distance) {
+  expect_sources(Shuffle::up, [](ThreadInGroup thread, int distance) {
     return thread.own - distance >= thread.first ? thread.own - distance : thread.own;
   });
 }
 
 TEST_F(GpuShuffle, DownLeavesAGroupsUpperLanesUnchanged) {
-  expect_sources(Shuffle::down, [](Shuffler thread, int distance) {
+  expect_sources(Shuffle::down, [](ThreadInGroup thread, int distance) {
     return thread.own + distance <= thread.last ? thread.own + distance : thread.own;
   });
 }
 
 TEST_F(GpuShuffle, AButterflyReachesEarlierGroupsButNotLaterOnes) {
-  expect_sources(Shuffle::butterfly, [](Shuffler thread, int flipped) {
+  expect_sources(Shuffle::butterfly, [](ThreadInGroup thread, int flipped) {
     return (thread.own ^ flipped) <= thread.last ? thread.own ^ flipped : thread.own;
   });
 }

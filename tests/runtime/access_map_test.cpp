@@ -1,3 +1,5 @@
+// Tests the dependencies that `AccessMap` derives from buffer accesses, and that the map stays small.
+
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -12,7 +14,8 @@ namespace {
 using detail::AccessMap;
 using detail::Node;
 
-/// Tasks of one access each, on one buffer, which the test ends in any order that the map allows.
+/// A graph of tasks that each access one range of the same buffer. A test completes them in any order that the map
+/// allows.
 struct AccessGraph {
   struct Task : Node {
     AccessMap::Access access;
@@ -73,8 +76,8 @@ TEST(AccessMap, StaysInProportionToTheLiveTasks) {
   }
 }
 
-// Otherwise a database written in pieces would cost each later query a step for each piece.
-TEST(AccessMap, PiecesGrowTogetherAgainUnderUnbrokenReading) {
+// Without merging, each query of a database that was written in pieces would cost one step per piece.
+TEST(AccessMap, SegmentsMergeAgainUnderContinuousReading) {
   AccessGraph graph;
   for (std::size_t i = 0; i < 100; ++i) graph.add({.begin = i, .end = i + 1, .writes = true});
   for (int i = 0; i < 1000; ++i) {

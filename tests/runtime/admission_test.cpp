@@ -1,10 +1,12 @@
+// Tests when the scheduler starts, delays or refuses tasks and buffers, given its cores and memory.
+
 #include "runtime/simulation.hpp"
 #include "support/matchers.hpp"
 
 namespace yoke::testing {
 namespace {
 
-/// Leaves a buffer that only unfinished tasks use.
+/// Creates a draining buffer: one that the client has dropped, but that unfinished tasks still use.
 const scheduler::Job& drop_a_buffer_of(std::size_t bytes, Simulation& simulation) {
   const scheduler::Job& buffer = simulation[simulation.request_buffer(bytes)];
   EXPECT_THAT(simulation.decide().granted, SizeIs(1));
@@ -30,7 +32,7 @@ TEST(Admission, TasksRunSideBySideUpToTheMemory) {
   EXPECT_EQ(simulation.scheduler.memory().peak, 100);
 }
 
-TEST(Admission, ATeamStartsWhole) {
+TEST(Admission, ATeamStartsOnlyWithAllItsCores) {
   Simulation simulation({.cores = 4});
   simulation.submit({.min_threads = 2, .max_threads = 2});
   simulation.submit({.min_threads = 3, .max_threads = 3});
@@ -54,7 +56,7 @@ TEST(Admission, WhatCannotFitBesideHeldBuffersIsRefusedWithoutWaitingItsTurn) {
   EXPECT_THAT(simulation.decide().refused, ElementsAre(task, buffer));
 }
 
-TEST(Admission, AWaitingTaskIsRefusedOnceABufferHasTakenItsRoom) {
+TEST(Admission, AWaitingTaskIsRefusedOnceABufferHasTakenItsMemory) {
   Simulation simulation({.cores = 2, .memory_bytes = 100});
   simulation.submit({.memory_bytes = 50});
   const std::size_t waiting = simulation.submit({.memory_bytes = 60});
@@ -90,7 +92,7 @@ TEST(Admission, TasksStillRunWhileABufferWaitsForThemToFreeAnother) {
   EXPECT_THAT(simulation.decide().granted, ElementsAre(buffer));
 }
 
-TEST(Admission, EvenFifoLetsATaskPassWhenNothingElseCouldFreeTheRoom) {
+TEST(Admission, EvenFifoLetsATaskOvertakeWhenNothingElseCouldFreeTheMemory) {
   Simulation simulation({.memory_bytes = 100, .policy = Policy::fifo});
   const scheduler::Job& dropped = drop_a_buffer_of(60, simulation);
   const std::size_t large = simulation.submit({.memory_bytes = 60});
@@ -101,23 +103,23 @@ TEST(Admission, EvenFifoLetsATaskPassWhenNothingElseCouldFreeTheRoom) {
   EXPECT_THAT(simulation.launch(), ElementsAre(large));
 }
 
-TEST(Admission, ATaskIsRefusedWhenOnlyTasksBehindItCouldFreeTheRoom) {
+TEST(Admission, ATaskIsRefusedWhenOnlyTasksBehindItCouldFreeTheMemory) {
   Simulation simulation({.memory_bytes = 100});
   drop_a_buffer_of(60, simulation);
   const std::size_t large = simulation.submit({.memory_bytes = 60});
   EXPECT_THAT(simulation.decide().refused, ElementsAre(large));
 }
 
-TEST(Admission, ATaskOutwaitsAnotherDeviceOnlyIfThatCannotDependOnIt) {
+TEST(Admission, ATaskWaitsForAnotherDeviceOnlyIfThatCannotDependOnIt) {
   Simulation simulation({.memory_bytes = 100});
   drop_a_buffer_of(60, simulation);
   const std::size_t earlier = simulation.submit({.memory_bytes = 60});
   const std::size_t user = simulation.make({});
-  simulation.scheduler.outside_wait_began(simulation[user]);
+  simulation.scheduler.external_wait_began(simulation[user]);
   const std::size_t later = simulation.submit({.work = 9, .memory_bytes = 60});
   EXPECT_THAT(simulation.decide().refused, ElementsAre(earlier));
 
-  simulation.scheduler.outside_wait_ended(simulation[user]);
+  simulation.scheduler.external_wait_ended(simulation[user]);
   EXPECT_THAT(simulation.decide().refused, ElementsAre(later));
 }
 

@@ -1,14 +1,16 @@
+// Tests that calls which would block throw inside kernels and callbacks, instead of deadlocking the device.
+
 #include "runtime/embedded.hpp"
 
 namespace yoke::testing {
 namespace {
 
-enum class Place { kernel, team_member, callback, callback_on_the_caller };
+enum class CallSite { kernel, team_member, callback, callback_on_the_caller };
 
-/// Every place from which a wait could deadlock a device.
-class NonBlockingPlace : public ::testing::TestWithParam<Place> {
+/// Runs each test at every kind of call site where waiting could deadlock a device.
+class NonBlockingCallSite : public ::testing::TestWithParam<CallSite> {
  protected:
-  /// Calls `action` there, and throws its error.
+  /// Calls `action` at the call site under test, and rethrows its error.
   void perform(const std::function<void()>& action) const {
     const Gate gate;
     const auto on_the_second_member = [&](Team& team) {
@@ -17,19 +19,19 @@ class NonBlockingPlace : public ::testing::TestWithParam<Place> {
       });
     };
     switch (GetParam()) {
-      case Place::kernel: return host_.submit(closure([&](Team&) { action(); })).wait();
-      case Place::team_member: return host_.submit(closure(on_the_second_member).threads(2)).wait();
-      case Place::callback:
-      case Place::callback_on_the_caller: break;
+      case CallSite::kernel: return host_.submit(closure([&](Team&) { action(); })).wait();
+      case CallSite::team_member: return host_.submit(closure(on_the_second_member).threads(2)).wait();
+      case CallSite::callback:
+      case CallSite::callback_on_the_caller: break;
     }
     const Event task = occupy(host_, gate);
-    if (GetParam() == Place::callback_on_the_caller) {
+    if (GetParam() == CallSite::callback_on_the_caller) {
       gate.open();
       task.wait();
     }
-    const Event followed = task.then([&](const Event&) { action(); });
+    const Event callback_done = task.then([&](const Event&) { action(); });
     gate.open();
-    followed.wait();
+    callback_done.wait();
   }
 
   void expect_refusal(const std::function<void()>& action, const std::string& what) const {
@@ -42,7 +44,7 @@ class NonBlockingPlace : public ::testing::TestWithParam<Place> {
   const Device host_ = open_embedded({.threads = 2});
 };
 
-TEST_P(NonBlockingPlace, WaitingThrows) {
+TEST_P(NonBlockingCallSite, WaitingThrows) {
   const Gate gate;
   occupy(target, gate);
   auto pending = target.submit(test_kernels::ticket);
@@ -51,11 +53,11 @@ TEST_P(NonBlockingPlace, WaitingThrows) {
   expect_refusal([&] { pending.get(); }, "waiting");
 }
 
-TEST_P(NonBlockingPlace, RunThrows) {
+TEST_P(NonBlockingCallSite, RunThrows) {
   expect_refusal([&] { target.run(test_kernels::nothing()); }, "`run`");
 }
 
-TEST_P(NonBlockingPlace, SubmittingToAFullQueueThrows) {
+TEST_P(NonBlockingCallSite, SubmittingToAFullQueueThrows) {
   const Gate gate;
   occupy(target, gate);
   target.submit(test_kernels::nothing);
@@ -63,7 +65,7 @@ TEST_P(NonBlockingPlace, SubmittingToAFullQueueThrows) {
   perform([&] { EXPECT_FALSE(target.try_submit(test_kernels::nothing())); });
 }
 
-TEST_P(NonBlockingPlace, AllocatingWithoutRoomThrowsAndReservesNothing) {
+TEST_P(NonBlockingCallSite, AllocatingWithoutFreeMemoryThrowsAndReservesNothing) {
   const Gate gate;
   const Event held = target.submit(test_kernels::hold_scratch, gate.id(), 40 * kib);
   gate.await_arrivals();
@@ -73,31 +75,31 @@ TEST_P(NonBlockingPlace, AllocatingWithoutRoomThrowsAndReservesNothing) {
   EXPECT_EQ(target.status().memory_used_bytes, 0);
 }
 
-TEST_P(NonBlockingPlace, BorrowingThrowsSinceTheGuardWouldWait) {
+TEST_P(NonBlockingCallSite, BorrowingThrowsSinceTheGuardWouldWait) {
   const std::vector lent{1};
   expect_refusal([&] { const Borrowed<int> borrowed(lent); }, "borrowed");
 }
 
-TEST_P(NonBlockingPlace, WhatNeedNotBlockIsAllowed) {
-  const Event over = target.submit(test_kernels::nothing);
-  over.wait();
+TEST_P(NonBlockingCallSite, WhatNeedNotBlockIsAllowed) {
+  const Event completed = target.submit(test_kernels::nothing);
+  completed.wait();
   Buffer<int> buffer;
   perform([&] {
-    over.wait();
+    completed.wait();
     buffer = target.upload(std::vector{1});
     target.submit(test_kernels::increment, buffer).wait_for(std::chrono::nanoseconds(0));
   });
   EXPECT_THAT(target.download(buffer).get(), ElementsAre(2));
 }
 
-std::string place_as_name(const ::testing::TestParamInfo<Place>& place) {
-  return std::array{"kernel", "team_member", "callback", "callback_on_the_caller"}.at(place.index);
+std::string call_site_as_name(const ::testing::TestParamInfo<CallSite>& site) {
+  return std::array{"kernel", "team_member", "callback", "callback_on_the_caller"}.at(site.index);
 }
 
-INSTANTIATE_TEST_SUITE_P(Blocking, NonBlockingPlace,
-                         ::testing::Values(Place::kernel, Place::team_member, Place::callback,
-                                           Place::callback_on_the_caller),
-                         place_as_name);
+INSTANTIATE_TEST_SUITE_P(Blocking, NonBlockingCallSite,
+                         ::testing::Values(CallSite::kernel, CallSite::team_member, CallSite::callback,
+                                           CallSite::callback_on_the_caller),
+                         call_site_as_name);
 
 }  // namespace
 }  // namespace yoke::testing

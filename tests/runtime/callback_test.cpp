@@ -1,3 +1,5 @@
+// Tests the callbacks of `Event::then`.
+
 #include <atomic>
 
 #include "runtime/embedded.hpp"
@@ -25,16 +27,16 @@ TEST(Callback, HoldsNoLockSoAnotherThreadCanUseItsEventAndDevice) {
     const Gate before;
     const Gate inside;
     const Event task = device.submit(test_kernels::nothing().after(occupy(device, before)));
-    const Event followed = task.then([&](const Event&) { pass_through(inside.id()); });
+    const Event callback_done = task.then([&](const Event&) { pass_through(inside.id()); });
     const BlockingCall ending([&] { cancelled ? static_cast<void>(task.cancel()) : before.open(); });
     inside.await_arrivals();
 
     EXPECT_FALSE(task.cancel());
     EXPECT_TRUE(task.then([](const Event&) {}).ready());
     EXPECT_EQ(device.allocate<int>(1).size(), 1);
-    EXPECT_FALSE(followed.ready());
+    EXPECT_FALSE(callback_done.ready());
     inside.open();
-    followed.wait();
+    callback_done.wait();
   }
 }
 
@@ -42,10 +44,10 @@ TEST(Callback, MaySubmitToItsOwnDevice) {
   const Device device = open_embedded({.threads = 1});
   const Buffer<int> counter = device.allocate<int>(1);
   const Gate gate;
-  const Event followed =
+  const Event callback_done =
       occupy(device, gate).then([&](const Event&) { device.submit(test_kernels::increment, counter); });
   gate.open();
-  followed.wait();
+  callback_done.wait();
   EXPECT_THAT(device.download(counter).get(), ElementsAre(1));
 }
 

@@ -1,3 +1,5 @@
+// Tests how cgroup limits are read, and the default budgets that follow from them.
+
 #include "cpu/limits.hpp"
 #include "support/files.hpp"
 #include "support/matchers.hpp"
@@ -7,6 +9,7 @@ namespace {
 
 using ::testing::Optional;
 
+/// Builds fake `proc` and `sys` trees in a scratch folder.
 class Cgroup : public ::testing::Test {
  protected:
   void join(std::string_view memberships) const { put("proc/self/cgroup", memberships); }

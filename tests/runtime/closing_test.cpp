@@ -1,3 +1,5 @@
+// Tests the lifetimes of devices, closures and handles.
+
 #include <optional>
 
 #include "runtime/embedded.hpp"
@@ -26,12 +28,12 @@ TEST(Closing, WorksFromTheDevicesOwnTask) {
 
 TEST(Closing, WorksFromTheDevicesOwnCallback) {
   const Gate gate;
-  const Event followed = [&] {
+  const Event callback_done = [&] {
     const Device device = open_embedded({.threads = 1});
     return occupy(device, gate).then([device](const Event&) {});
   }();
   gate.open();
-  EXPECT_NO_THROW(followed.wait());
+  EXPECT_NO_THROW(callback_done.wait());
   await_workers(0);
 }
 
@@ -52,7 +54,7 @@ TEST(Closing, DoesNotHoldUpTheCancellationThatDropsTheLastHandle) {
   await_workers(0);
 }
 
-TEST(Closure, LetsGoOfWhatItCapturedThoughItsEventLives) {
+TEST(Closure, ReleasesItsCapturesThoughItsEventLives) {
   const Device device = open_embedded({.threads = 1});
   const auto captured = std::make_shared<int>();
   const Event task = device.submit(closure([captured](Team&) {}));

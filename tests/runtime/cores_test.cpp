@@ -1,3 +1,5 @@
+// Tests which cores a CPU device's workers use, and that idle workers sleep.
+
 #include <fmt/format.h>
 #include <sched.h>
 #include <unistd.h>
@@ -72,7 +74,7 @@ TEST(Cores, RefusesToPinOutsideTheMask) {
               throws<InvalidArgument>(fmt::format("may not run on core {}; it has {}", core + 1, core)));
 }
 
-TEST(Cores, TeamsAndHelpingHostsTogetherNeverExceedTheBudget) {
+TEST(Cores, TeamsAndInlineCallersTogetherNeverExceedTheBudget) {
   const Device device = open_embedded({.threads = 3});
   std::atomic<unsigned> busy = 0;
   const auto count_members = [&](Team& team) {
@@ -96,7 +98,7 @@ TEST(IdleWorkers, SleepUntilTheyAreNeeded) {
   for (int round = 0; round < 2; ++round) {
     device.submit(wake_all).wait();
     for (const pid_t worker : await_workers(2)) {
-      // A worker that spins is never asleep, and one that polls keeps switching.
+      // A worker that spins is never asleep, and one that wakes on a timer keeps making context switches.
       EXPECT_TRUE(eventually([&] {
         if (!is_asleep(worker)) return false;
         const std::size_t before = context_switches(worker);

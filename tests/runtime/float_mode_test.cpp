@@ -1,3 +1,5 @@
+// Tests that a task's floating-point mode reaches its whole team, and nothing outside the task.
+
 #include <cfenv>
 
 #include "runtime/embedded.hpp"
@@ -21,7 +23,7 @@ TEST(FloatMode, ATaskLeavesTheWorkersModeAsBeforeEvenIfItThrows) {
   }
 }
 
-TEST(FloatMode, ATaskStartsInTheDefaultModeAndLeavesAHelpingHostItsOwn) {
+TEST(FloatMode, ATaskStartsInTheDefaultModeAndRestoresAnInlineCallersMode) {
   std::fesetround(FE_DOWNWARD);
   const Device device = open_embedded({.threads = 1});  // its worker inherits that mode
   const Task<void> task = closure([](Team&) {

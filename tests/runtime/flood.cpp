@@ -4,7 +4,7 @@
 
 namespace yoke::testing {
 
-// Flattened, as the linker would pick the tests' slow copies of inline functions.
+// Flattened, because the linker would otherwise pick the tests' unoptimised copies of inline functions.
 [[gnu::flatten]] void submit_empty_tasks(const Queue& queue, std::size_t count) {
   for (std::size_t i = 0; i < count; ++i) queue.submit(test_kernels::nothing);
 }

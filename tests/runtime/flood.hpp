@@ -6,7 +6,8 @@
 
 namespace yoke::testing {
 
-/// Submits empty tasks and drops their events. It has a file of its own, to be optimised while the tests are not.
+/// Submits empty tasks and drops their events. It has its own source file, which is optimised although the tests are
+/// not.
 void submit_empty_tasks(const Queue& queue, std::size_t count);
 
 }  // namespace yoke::testing

@@ -1,3 +1,5 @@
+// Tests that memory use stays flat when tasks are submitted faster than they run.
+
 #include "runtime/flood.hpp"
 
 #include "runtime/embedded.hpp"
@@ -7,8 +9,8 @@ namespace {
 
 class Flood : public ::testing::Test {
  protected:
-  /// Calls `submit_a_tenth` ten times, and compares resident memory after the first and the last. The device is held
-  /// until its queue is full, so the submitter starts ahead.
+  /// Calls `submit_a_tenth` ten times, and compares resident memory after the first call and the last. The worker is
+  /// blocked until the queue is full, so the submitter has a head start.
   void expect_flat_memory(const std::function<void()>& submit_a_tenth) const {
     const Gate gate;
     occupy(device, gate);
@@ -24,7 +26,7 @@ class Flood : public ::testing::Test {
     EXPECT_TRUE(sanitized || resident.back() < resident.front() + 8 * mib) << ::testing::PrintToString(resident);
   }
 
-  const Confinement one_core{cores_of().back()};  // sharing it, the worker cannot keep up with the submitter
+  const Confinement one_core{cores_of().back()};  // on one shared core, the worker cannot keep up with the submitter
   const Device device = open_embedded({.threads = 1});
 };
 

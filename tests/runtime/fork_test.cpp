@@ -1,9 +1,11 @@
+// Tests that handles inherited through `fork` throw in the child and leave the parent unharmed.
+
 #include "runtime/embedded.hpp"
 
 namespace yoke::testing {
 namespace {
 
-/// One handle of each kind, with tasks in flight at the time of the fork.
+/// Holds one handle of each kind, with tasks in flight at the time of the fork.
 class Fork : public ::testing::Test {
  protected:
   struct Handles {
@@ -33,7 +35,7 @@ class Fork : public ::testing::Test {
   const Gate gate;
 };
 
-TEST_F(Fork, AnInheritedPoolThrowsInTheChildAndGoesQuietly) {
+TEST_F(Fork, AnInheritedPoolThrowsInTheChildAndCanBeDestroyed) {
   std::optional<Pool> pool = Pool({{open_embedded({.threads = 1})}, {open_embedded({.threads = 1})}});
   const auto submit = [&] { pool->submit(1, [](std::size_t) { return test_kernels::nothing(); }).wait(); };
   submit();

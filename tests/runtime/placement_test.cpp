@@ -1,3 +1,5 @@
+// Tests which cores teams and pinned workers get, on synthetic machines.
+
 #include <numeric>
 #include <set>
 
@@ -21,12 +23,12 @@ std::vector<unsigned> first_cores(unsigned count) {
 }
 
 Placement placement_on(const char* machine, unsigned cores) {
-  const local::Layout layout = cpu::pinned_layout(first_cores(cores), cores, machine);
+  const local::CoreLayout layout = cpu::pinned_layout(first_cores(cores), cores, machine);
   EXPECT_EQ(layout.pinned_cores, first_cores(cores));
   return Placement(layout.topology);
 }
 
-/// The groups of `size` hardware threads that `cores` touch.
+/// Divides the hardware threads into consecutive groups of `size`, and returns the groups that contain any of `cores`.
 std::set<unsigned> groups_of(unsigned size, std::span<const unsigned> cores) {
   std::set<unsigned> groups;
   for (const unsigned core : cores) groups.insert(core / size);
@@ -76,7 +78,7 @@ TEST(Placement, ATeamSpansSocketsOnlyIfNoneCanHoldIt) {
   placement.take(3);
   const unsigned leader = placement.take(16);
   EXPECT_THAT(groups_of(16, placement.team(leader)), SizeIs(1));
-  placement.give_back(leader);
+  placement.release(leader);
   EXPECT_THAT(groups_of(16, take_team(placement, 17)), SizeIs(2));
 }
 
@@ -87,7 +89,7 @@ TEST(Placement, APreferredCoreWinsOnlyAmongEquals) {
 }
 
 TEST(Placement, TeamsAreDisjointAndAllCoresComeBack) {
-  const Placement empty = placement_on(two_sockets, 27);  // lopsided
+  const Placement empty = placement_on(two_sockets, 27);  // an unbalanced topology
   EXPECT_TRUE(holds(
       [&] {
         Placement placement = empty;
@@ -98,7 +100,7 @@ TEST(Placement, TeamsAreDisjointAndAllCoresComeBack) {
           for (; placement.free_cores() < size; leaders.pop_back()) {
             std::swap(leaders[any_between<std::size_t>(0, leaders.size() - 1)], leaders.back());
             for (const unsigned core : placement.team(leaders.back())) taken.erase(core);
-            placement.give_back(leaders.back());
+            placement.release(leaders.back());
           }
           const std::span<const unsigned> team =
               placement.team(leaders.emplace_back(placement.take(size, any_between(0U, 26U))));
@@ -110,7 +112,7 @@ TEST(Placement, TeamsAreDisjointAndAllCoresComeBack) {
       50));
 }
 
-TEST(PinnedLayout, FewerWorkersThanCoresStandFarApart) {
+TEST(PinnedLayout, FewerWorkersThanCoresAreSpreadOut) {
   EXPECT_THAT(groups_of(4, cpu::pinned_layout(first_cores(240), 60, xeon_phi).pinned_cores), SizeIs(60));
   EXPECT_THAT(groups_of(16, cpu::pinned_layout(first_cores(32), 2, two_sockets).pinned_cores), SizeIs(2));
   EXPECT_THAT(groups_of(8, cpu::pinned_layout(first_cores(32), 4, two_sockets).pinned_cores), SizeIs(4));
@@ -119,14 +121,14 @@ TEST(PinnedLayout, FewerWorkersThanCoresStandFarApart) {
 TEST(PinnedLayout, KeepsToTheCoresNamedAndKnowsWhichAreSiblings) {
   // As Linux numbers them: hardware threads 0 and 4 share a core.
   const std::vector<unsigned> named{0, 1, 4, 5};
-  const local::Layout layout = cpu::pinned_layout(named, 4, "core:4 pu:2(indexes=0,4,1,5,2,6,3,7)");
+  const local::CoreLayout layout = cpu::pinned_layout(named, 4, "core:4 pu:2(indexes=0,4,1,5,2,6,3,7)");
   EXPECT_THAT(layout.pinned_cores, ElementsAre(0, 4, 1, 5));
   Placement placement(layout.topology);
   EXPECT_THAT(groups_of(1, take_team(placement, 2)), ElementsAre(0, 1));
 }
 
 TEST(PinnedLayout, CompactPinningFillsTheCoresInOrder) {
-  const local::Layout layout = cpu::pinned_layout(first_cores(32), 6, two_sockets, Pinning::compact);
+  const local::CoreLayout layout = cpu::pinned_layout(first_cores(32), 6, two_sockets, Pinning::compact);
   EXPECT_EQ(layout.pinned_cores, first_cores(6));
   Placement placement(layout.topology, Pinning::compact);
   EXPECT_THAT(groups_of(1, take_team(placement, 1)), ElementsAre(0));

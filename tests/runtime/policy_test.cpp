@@ -1,3 +1,5 @@
+// Tests the order in which each scheduling policy starts tasks, and that no task starves.
+
 #include "runtime/simulation.hpp"
 #include "support/matchers.hpp"
 
@@ -10,16 +12,16 @@ Simulation::Numbers order_on_one_core(Policy policy, const std::vector<scheduler
   return simulation.drain();
 }
 
-/// Submits `rival` and lets one task run, again and again. Returns how many went before `victim`, or 1000.
-unsigned passes_of(std::size_t victim, const scheduler::Demand& rival, Simulation& simulation) {
-  unsigned passes = 0;
-  for (; passes < 1000; ++passes) {
-    simulation.submit(rival);
+/// Repeatedly submits `competitor` and runs one task. Returns how many tasks overtook `delayed`, up to 1000.
+unsigned overtakes_of(std::size_t delayed, const scheduler::Demand& competitor, Simulation& simulation) {
+  unsigned overtakes = 0;
+  for (; overtakes < 1000; ++overtakes) {
+    simulation.submit(competitor);
     const Simulation::Numbers launched = simulation.launch();
-    if (launched.empty() || launched[0] == victim) break;
+    if (launched.empty() || launched[0] == delayed) break;
     simulation.finish(launched[0]);
   }
-  return passes;
+  return overtakes;
 }
 
 TEST(Policy, OrdersByWorkOrArrivalAndBreaksTiesByArrival) {
@@ -29,7 +31,7 @@ TEST(Policy, OrdersByWorkOrArrivalAndBreaksTiesByArrival) {
   EXPECT_THAT(order_on_one_core(Policy::fifo, tasks), ElementsAre(0, 1, 2, 3));
 }
 
-TEST(Policy, PriorityComesBeforeAny) {
+TEST(Policy, PriorityOverridesEveryPolicy) {
   for (const Policy policy : {Policy::big_first, Policy::small_first, Policy::fifo}) {
     EXPECT_THAT(order_on_one_core(policy, {{.work = 3, .priority = -1}, {.work = 1}, {.work = 2, .priority = 1}}),
                 ElementsAre(2, 1, 0));
@@ -50,38 +52,38 @@ TEST(Policy, BigFirstBackfillsAroundATaskThatDoesNotFitAndFifoDoesNot) {
   EXPECT_THAT(launched_under(Policy::fifo), ElementsAre(0));
 }
 
-TEST(Policy, BackfillPassesATaskOnlyBoundedlyOften) {
+TEST(Policy, BackfillOvertakesATaskOnlyBoundedlyOften) {
   for (const scheduler::Demand& large : {scheduler::Demand{.work = 9, .min_threads = 2, .max_threads = 2},
                                          scheduler::Demand{.work = 9, .memory_bytes = 100}}) {
     Simulation simulation({.cores = 2, .memory_bytes = 100});
     simulation.submit({.memory_bytes = 1});
     simulation.launch();
-    const std::size_t victim = simulation.submit(large);
+    const std::size_t delayed = simulation.submit(large);
 
-    EXPECT_EQ(passes_of(victim, {.work = 1}, simulation), scheduler::max_passes);
+    EXPECT_EQ(overtakes_of(delayed, {.work = 1}, simulation), scheduler::max_overtakes);
     simulation.finish(0);
-    EXPECT_EQ(simulation.launch().at(0), victim);
+    EXPECT_EQ(simulation.launch().at(0), delayed);
   }
 }
 
-TEST(Policy, TheOldestTaskOutlastsAnEndlessSupplyOfPreferredOnes) {
-  const auto passes_under = [](Policy policy, const scheduler::Demand& rival) {
+TEST(Policy, PreferredTasksCannotStarveTheOldest) {
+  const auto overtakes_under = [](Policy policy, const scheduler::Demand& competitor) {
     Simulation simulation({.cores = 1, .policy = policy});
-    return passes_of(simulation.submit({.work = 5}), rival, simulation);
+    return overtakes_of(simulation.submit({.work = 5}), competitor, simulation);
   };
-  EXPECT_EQ(passes_under(Policy::big_first, {.work = 9}), scheduler::max_passes);
-  EXPECT_EQ(passes_under(Policy::small_first, {.work = 1}), scheduler::max_passes);
-  EXPECT_EQ(passes_under(Policy::fifo, {.priority = 1}), scheduler::max_passes);
+  EXPECT_EQ(overtakes_under(Policy::big_first, {.work = 9}), scheduler::max_overtakes);
+  EXPECT_EQ(overtakes_under(Policy::small_first, {.work = 1}), scheduler::max_overtakes);
+  EXPECT_EQ(overtakes_under(Policy::fifo, {.priority = 1}), scheduler::max_overtakes);
 }
 
 TEST(Policy, CancellingTheTaskThatAllWaitForLetsThemGo) {
   Simulation simulation({.cores = 2});
   simulation.submit({});
   simulation.launch();
-  const std::size_t victim = simulation.submit({.min_threads = 2, .max_threads = 2});
-  passes_of(victim, {}, simulation);
+  const std::size_t delayed = simulation.submit({.min_threads = 2, .max_threads = 2});
+  overtakes_of(delayed, {}, simulation);
   ASSERT_THAT(simulation.launch(), IsEmpty());
-  simulation.scheduler.cancelled(simulation[victim]);
+  simulation.scheduler.cancelled(simulation[delayed]);
   EXPECT_THAT(simulation.launch(), SizeIs(1));
 }
 

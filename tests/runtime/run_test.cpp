@@ -1,3 +1,5 @@
+// Tests `Queue::run`, which runs a task on the calling thread if the device is idle.
+
 #include <fmt/format.h>
 
 #include "runtime/embedded.hpp"
@@ -19,14 +21,14 @@ TEST(QueueRun, ReturnsTheResultOrThrowsTheError) {
 
 TEST(QueueRun, TheCallerWorksInPlaceOfAnIdleWorker) {
   const Device device = open_embedded({.threads = 2});
-  const Event over = device.submit(test_kernels::nothing);
-  over.wait();
+  const Event completed = device.submit(test_kernels::nothing);
+  completed.wait();
   std::thread::id alone;
   std::thread::id in_a_team;
   std::thread::id after_an_ended_task;
   device.run(noting_thread(alone));
   device.stream().run(noting_thread(in_a_team).threads(2));
-  device.run(noting_thread(after_an_ended_task).after(over));
+  device.run(noting_thread(after_an_ended_task).after(completed));
 
   EXPECT_THAT((std::array{alone, in_a_team, after_an_ended_task}), Each(std::this_thread::get_id()));
 }
@@ -52,7 +54,7 @@ TEST(QueueRun, WaitsForACoreAndForItsStream) {
   }
 }
 
-TEST(QueueRun, AHelpingCallerHoldsACoreAndHandsItOn) {
+TEST(QueueRun, AnInlineCallerHoldsACoreAndThenReleasesIt) {
   const Device device = open_embedded({.threads = 1});
   std::vector<Event> submitted;
   device.run(closure([&](Team&) {

@@ -1,3 +1,5 @@
+// Property tests: the scheduler's invariants must hold for any sequence of events.
+
 #include <algorithm>
 #include <set>
 
@@ -7,43 +9,43 @@
 namespace yoke::testing {
 namespace {
 
-/// Tells a scheduler random news, and checks every decision against books of its own.
+/// Reports random events to a scheduler, and checks every decision against its own bookkeeping.
 class RandomHistory {
  public:
-  /// Beside the device's own.
-  explicit RandomHistory(int shares) {
-    while (std::ssize(shares_) <= shares) {
-      shares_.push_back(simulation_.open_share(any_between(1U, 2 * cores_), any_between<std::size_t>(1, 2 * budget)));
+  /// Opens `tenants` tenants in addition to the device's default one.
+  explicit RandomHistory(int tenants) {
+    while (std::ssize(tenants_) <= tenants) {
+      tenants_.push_back(simulation_.open_tenant(any_between(1U, 2 * cores_), any_between<std::size_t>(1, 2 * budget)));
     }
   }
 
   void step() {
-    scheduler::Share* share = shares_.at(any_between<std::size_t>(0, shares_.size() - 1));
-    if (shares_.size() > 1) simulation_.scheduler.advance_to(seconds_ += *rc::gen::element(0.0, 1e-4, 1.0));
+    scheduler::TenantState* tenant = tenants_.at(any_between<std::size_t>(0, tenants_.size() - 1));
+    if (tenants_.size() > 1) simulation_.scheduler.advance_to(seconds_ += *rc::gen::element(0.0, 1e-4, 1.0));
     switch (any_between(0, 11)) {
       case 0:
         if (!waiting_.empty()) simulation_.scheduler.cancelled(simulation_[take_any(waiting_)]);
         break;
-      case 1: requested_.push_back(simulation_.request_buffer(any_between<std::size_t>(0, 40), share)); break;
+      case 1: requested_.push_back(simulation_.request_buffer(any_between<std::size_t>(0, 40), tenant)); break;
       case 2: drop_a_buffer(); break;
       case 3: free_a_buffer(); break;
       case 4:
       case 5: finish_a_task(); break;
       case 6:
-        if (share) share->paused = !share->paused;
+        if (tenant) tenant->paused = !tenant->paused;
         break;
       case 7: withdraw_a_request(); break;
-      default: waiting_.push_back(simulation_.submit(any_demand(share ? share->max_cores : cores_), share));
+      default: waiting_.push_back(simulation_.submit(any_demand(tenant ? tenant->max_cores : cores_), tenant));
     }
-    settle();
+    decide_and_check();
   }
 
   void expect_everything_to_end() {
-    for (scheduler::Share* share : std::span(shares_).subspan(1)) share->paused = false;
-    settle();
+    for (scheduler::TenantState* tenant : std::span(tenants_).subspan(1)) tenant->paused = false;
+    decide_and_check();
     while (!running_.empty() || !draining_.empty()) {
       running_.empty() ? free_a_buffer() : finish_a_task();
-      settle();
+      decide_and_check();
     }
     RC_ASSERT(waiting_.empty());
     RC_ASSERT(requested_.empty());
@@ -61,28 +63,28 @@ class RandomHistory {
   }
 
   static scheduler::Demand any_demand(unsigned cores) {
-    const unsigned least = any_between(0, 2) == 0 ? any_between(1U, cores) : 1;
+    const unsigned min_threads = any_between(0, 2) == 0 ? any_between(1U, cores) : 1;
     return {.work = *rc::gen::element(0.0, 1.0, 7.0, 1e9, 1e308),
             .priority = any_between(-1, 1),
-            .min_threads = least,
-            .max_threads = any_between(least, cores),
+            .min_threads = min_threads,
+            .max_threads = any_between(min_threads, cores),
             .memory_bytes = *rc::gen::element<std::size_t>(0, 0, 10, 30, 60, 101, SIZE_MAX),
             .memory_bytes_per_thread = *rc::gen::element<std::size_t>(0, 0, 3, 20)};
   }
 
-  /// Of one share, or with none of all.
-  std::size_t bytes_of(const Numbers& jobs, const scheduler::Share* share = nullptr) {
+  /// Returns the memory of those `jobs` that belong to `tenant`, or of all if `tenant` is null.
+  std::size_t bytes_of(const Numbers& jobs, const scheduler::TenantState* tenant = nullptr) {
     std::size_t bytes = 0;
     for (const std::size_t job : jobs) {
-      if (!share || simulation_[job].share == share)
+      if (!tenant || simulation_[job].tenant == tenant)
         bytes += simulation_[job].demand.bytes_on(simulation_[job].threads);
     }
     return bytes;
   }
-  std::size_t room_beside_buffers(const scheduler::Share* share) {
-    return (share ? share->memory.budget : budget) - bytes_of(held_, share) - bytes_of(draining_, share);
+  std::size_t bytes_free_of_buffers(const scheduler::TenantState* tenant) {
+    return (tenant ? tenant->memory.budget : budget) - bytes_of(held_, tenant) - bytes_of(draining_, tenant);
   }
-  bool is_paused(std::size_t job) { return simulation_[job].share != nullptr && simulation_[job].share->paused; }
+  bool is_paused(std::size_t job) { return simulation_[job].tenant != nullptr && simulation_[job].tenant->paused; }
 
   void finish_a_task() {
     if (!running_.empty()) simulation_.finish(take_any(running_));
@@ -97,7 +99,7 @@ class RandomHistory {
     if (!draining_.empty()) simulation_.scheduler.buffer_freed(simulation_[take_any(draining_)]);
   }
 
-  void settle() {
+  void decide_and_check() {
     const Simulation::Decisions decisions = simulation_.decide();
     for (const std::size_t task : decisions.launched)
       RC_ASSERT(std::erase(waiting_, running_.emplace_back(task)) == 1U && !is_paused(task));
@@ -105,24 +107,25 @@ class RandomHistory {
       RC_ASSERT(std::erase(requested_, held_.emplace_back(buffer)) == 1U);
     for (const std::size_t job : decisions.refused) {
       RC_ASSERT(std::erase(waiting_, job) + std::erase(requested_, job) == 1U);
-      RC_ASSERT(simulation_[job].demand.least_bytes() >
-                std::min(room_beside_buffers(nullptr), room_beside_buffers(simulation_[job].share)));
+      RC_ASSERT(simulation_[job].demand.min_bytes() >
+                std::min(bytes_free_of_buffers(nullptr), bytes_free_of_buffers(simulation_[job].tenant)));
     }
     const std::size_t used = bytes_of(running_) + bytes_of(held_) + bytes_of(draining_);
     RC_ASSERT(used <= budget);
     RC_ASSERT(used == simulation_.scheduler.memory().used());
     RC_ASSERT(!running_.empty() || std::ranges::all_of(waiting_, [this](auto task) { return is_paused(task); }));
     check_cores();
-    for (const scheduler::Share* share : std::span(shares_).subspan(1)) check_quota(*share);
+    for (const scheduler::TenantState* tenant : std::span(tenants_).subspan(1)) check_quota(*tenant);
   }
 
-  void check_quota(const scheduler::Share& share) {
-    const std::size_t used = bytes_of(running_, &share) + bytes_of(held_, &share) + bytes_of(draining_, &share);
-    RC_ASSERT(used <= share.memory.budget);
-    RC_ASSERT(used == share.memory.used());
+  void check_quota(const scheduler::TenantState& tenant) {
+    const std::size_t used = bytes_of(running_, &tenant) + bytes_of(held_, &tenant) + bytes_of(draining_, &tenant);
+    RC_ASSERT(used <= tenant.memory.budget);
+    RC_ASSERT(used == tenant.memory.used());
     unsigned cores = 0;
-    for (const std::size_t task : running_) cores += simulation_[task].share == &share ? simulation_[task].threads : 0;
-    RC_ASSERT(cores <= share.max_cores);
+    for (const std::size_t task : running_)
+      cores += simulation_[task].tenant == &tenant ? simulation_[task].threads : 0;
+    RC_ASSERT(cores <= tenant.max_cores);
   }
 
   void check_cores() {
@@ -139,7 +142,7 @@ class RandomHistory {
 
   unsigned cores_ = any_between(1U, 12U);
   Simulation simulation_{{cores_, budget, static_cast<Policy>(any_between(0, 2))}};
-  std::vector<scheduler::Share*> shares_{nullptr};
+  std::vector<scheduler::TenantState*> tenants_{nullptr};
   double seconds_ = 0;
   Numbers waiting_;
   Numbers running_;
@@ -148,8 +151,8 @@ class RandomHistory {
   Numbers draining_;
 };
 
-void check_a_history(int shares) {
-  RandomHistory history(shares);
+void check_a_history(int tenants) {
+  RandomHistory history(tenants);
   for (int steps = any_between(0, 140); steps > 0; --steps) history.step();
   history.expect_everything_to_end();
 }
@@ -158,18 +161,18 @@ TEST(AnyHistory, StaysWithinTheBudgetOnDisjointCoresAndEnds) {
   EXPECT_TRUE(holds([] { check_a_history(0); }));
 }
 
-TEST(AnyHistory, OfSeveralSharesStaysWithinTheirQuotasToo) {
+TEST(AnyHistory, OfSeveralTenantsStaysWithinTheirQuotasToo) {
   EXPECT_TRUE(holds([] { check_a_history(any_between(1, 4)); }));
 }
 
-TEST(AnyHistory, PassesTheOldestTaskOnlyBoundedlyOften) {
+TEST(AnyHistory, OvertakesTheOldestTaskOnlyBoundedlyOften) {
   EXPECT_TRUE(holds(
       [] {
         const unsigned cores = any_between(1U, 6U);
         Simulation simulation({.cores = cores, .policy = static_cast<Policy>(any_between(0, 2))});
         std::set<std::size_t> waiting;
         std::deque<std::size_t> running;
-        unsigned passes = 0;
+        unsigned overtakes = 0;
         for (int step = 0; step < 150; ++step) {
           const unsigned threads = any_between(1U, cores);
           waiting.insert(simulation.submit({.work = 1.0 * any_between(0, 9),
@@ -178,8 +181,8 @@ TEST(AnyHistory, PassesTheOldestTaskOnlyBoundedlyOften) {
                                             .max_threads = threads,
                                             .memory_bytes = any_between<std::size_t>(0, 100)}));
           for (const std::size_t task : simulation.launch()) {
-            passes = task == *waiting.begin() ? 0 : passes + 1;
-            RC_ASSERT(passes <= scheduler::max_passes);
+            overtakes = task == *waiting.begin() ? 0 : overtakes + 1;
+            RC_ASSERT(overtakes <= scheduler::max_overtakes);
             waiting.erase(running.emplace_back(task));
           }
           simulation.finish(running.at(0));

@@ -8,7 +8,7 @@
 
 namespace yoke::testing {
 
-/// Drives a scheduler with no threads. Jobs are numbered from 0, in the order that they are made.
+/// Drives a scheduler without threads. Tests refer to jobs by number, counted from 0 in the order of creation.
 class Simulation {
  public:
   using Numbers = std::vector<std::size_t>;
@@ -19,7 +19,7 @@ class Simulation {
     Policy policy = Policy::big_first;
   };
 
-  /// What one `decide` did.
+  /// The jobs that one call of `decide` launched, granted and refused.
   struct Decisions {
     Numbers launched;
     Numbers granted;
@@ -31,30 +31,30 @@ class Simulation {
 
   scheduler::Job& operator[](std::size_t number) { return jobs_.at(number); }
 
-  /// Its quota is cut to the budget.
-  scheduler::Share* open_share(unsigned cores = any_threads, std::size_t memory_bytes = SIZE_MAX) {
+  /// Adds a tenant. Its quota is capped at the device's cores and memory.
+  scheduler::TenantState* open_tenant(unsigned cores = any_threads, std::size_t memory_bytes = SIZE_MAX) {
     scheduler.begin_sharing();
-    return &shares_.emplace_back(scheduler.policy(), std::min(cores, scheduler.placement().cores()),
-                                 std::min(memory_bytes, scheduler.memory().budget));
+    return &tenants_.emplace_back(scheduler.policy(), std::min(cores, scheduler.placement().cores()),
+                                  std::min(memory_bytes, scheduler.memory().budget));
   }
 
   /// Makes a job without telling the scheduler.
-  std::size_t make(const scheduler::Demand& demand, scheduler::Share* share = nullptr) {
+  std::size_t make(const scheduler::Demand& demand, scheduler::TenantState* tenant = nullptr) {
     scheduler::Job& job = jobs_.emplace_back();
     job.demand = demand;
-    job.share = share;
+    job.tenant = tenant;
     job.serial = jobs_.size() - 1;
     return job.serial;
   }
 
-  std::size_t submit(const scheduler::Demand& demand, scheduler::Share* share = nullptr) {
-    const std::size_t number = make(demand, share);
+  std::size_t submit(const scheduler::Demand& demand, scheduler::TenantState* tenant = nullptr) {
+    const std::size_t number = make(demand, tenant);
     scheduler.submitted(jobs_[number]);
     return number;
   }
 
-  std::size_t request_buffer(std::size_t bytes, scheduler::Share* share = nullptr) {
-    const std::size_t number = make({.memory_bytes = bytes}, share);
+  std::size_t request_buffer(std::size_t bytes, scheduler::TenantState* tenant = nullptr) {
+    const std::size_t number = make({.memory_bytes = bytes}, tenant);
     scheduler.buffer_requested(jobs_[number]);
     return number;
   }
@@ -78,7 +78,7 @@ class Simulation {
 
   Numbers launch() { return decide().launched; }
 
-  /// Finishes tasks as soon as they are launched, until none is. Returns them in order.
+  /// Finishes each task as soon as it is launched, until no more can start. Returns the tasks in the order of launch.
   Numbers drain() {
     Numbers order;
     for (Numbers launched = launch(); !launched.empty(); launched = launch()) {
@@ -91,7 +91,7 @@ class Simulation {
 
  private:
   std::deque<scheduler::Job> jobs_;
-  std::deque<scheduler::Share> shares_;
+  std::deque<scheduler::TenantState> tenants_;
 };
 
 }  // namespace yoke::testing

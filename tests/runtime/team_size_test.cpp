@@ -1,3 +1,5 @@
+// Tests how many threads the scheduler gives to tasks whose team size may vary.
+
 #include "runtime/simulation.hpp"
 #include "support/matchers.hpp"
 
@@ -23,7 +25,7 @@ TEST(TeamSize, ALoneTaskGetsAllTheCoresThatItCanUse) {
   EXPECT_THAT(sizes_on_60_cores({{.work = 1e9, .max_threads = 8}}), ElementsAre(8));
 }
 
-TEST(TeamSize, ACrowdGetsFewEach) {
+TEST(TeamSize, ManyTasksGetFewCoresEach) {
   EXPECT_THAT(sizes_on_60_cores(std::vector(15, elastic(1e9))), AllOf(SizeIs(15), Each(4)));
   EXPECT_THAT(sizes_on_60_cores(std::vector(500, elastic(1e9))), AllOf(SizeIs(60), Each(1)));
 }
@@ -50,7 +52,7 @@ TEST(TeamSize, WhereMemoryLetsFewRunTheyShareAllTheCores) {
               ElementsAre(15, 15, 15, 15));
 }
 
-TEST(TeamSize, TheLastMemoryTakesTheLastCores) {
+TEST(TeamSize, TasksThatUseUpTheMemoryTakeTheRemainingCores) {
   std::vector demands(60, scheduler::Demand{.work = 1, .max_threads = 60, .memory_bytes = 25});
   demands[0] = {.work = 2, .memory_bytes = 50};
   EXPECT_THAT(sizes_on_60_cores(demands), ElementsAre(1, 30, 29));

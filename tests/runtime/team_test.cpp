@@ -1,3 +1,5 @@
+// Tests the parallel calls, barriers, reductions and scratch of a CPU team.
+
 #include <fmt/format.h>
 
 #include <atomic>
@@ -116,13 +118,13 @@ TEST_P(EveryTeamSize, AReductionFoldsFromTheFirstBlockToTheLast) {
 
 TEST_P(EveryTeamSize, AnyMembersExceptionFreesTheOthersFromABarrierAndLeavesTheTeamUsable) {
   on_team(GetParam(), [](Team& team) {
-    for (unsigned culprit = 0; culprit < team.size(); ++culprit) {
+    for (unsigned thrower = 0; thrower < team.size(); ++thrower) {
       const auto fail_or_wait = [&](unsigned member) {
-        if (member == culprit) throw BadInput(fmt::format("member {}", member));
+        if (member == thrower) throw BadInput(fmt::format("member {}", member));
         team.barrier();
         ADD_FAILURE() << "passed a barrier that one member never reached";
       };
-      EXPECT_THAT([&] { team.run(fail_or_wait); }, throws<BadInput>(fmt::format("member {}", culprit)));
+      EXPECT_THAT([&] { team.run(fail_or_wait); }, throws<BadInput>(fmt::format("member {}", thrower)));
 
       std::atomic<unsigned> arrived = 0;
       team.run([&](unsigned) {
@@ -186,7 +188,7 @@ TEST(Team, StartsOnlyWhenAllItsCoresAreFree) {
   one_core.await_arrivals();
   const auto meet = [id = whole_team.id()](Team& team) { team.run([&](unsigned) { pass_through(id); }); };
   device.submit(closure(meet).threads(3));
-  device.submit(test_kernels::nothing().threads(2)).wait();  // so it holds no core while it waits
+  device.submit(test_kernels::nothing().threads(2)).wait();  // this can run, so the waiting team holds no core
 
   EXPECT_EQ(whole_team.arrivals(), 0);
   one_core.open();

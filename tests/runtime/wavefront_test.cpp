@@ -1,3 +1,5 @@
+// Tests the order in which `Team::wavefront` runs tiles.
+
 #include <random>
 
 #include "runtime/embedded.hpp"
@@ -7,12 +9,11 @@ namespace {
 
 using Shape = std::vector<IndexRange>;
 
-/// Checks at the start of each tile that all tiles to its left and above it have ended, and at the end that each ran
-/// once.
+/// Checks that each tile starts only after all tiles above it and to its left have completed, and that each runs once.
 void expect_wavefront_order(Team& team, const Shape& shape) {
   std::size_t width = 0;
   for (const IndexRange& row : shape) width = std::max(width, row.end);
-  // Plain memory, so that ThreadSanitizer checks the ordering too.
+  // These are not atomic, so that ThreadSanitizer checks the ordering too.
   std::vector runs(shape.size(), std::vector<int>(width));
   std::vector<unsigned> owners(shape.size());
 

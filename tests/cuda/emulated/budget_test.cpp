@@ -1,21 +1,23 @@
+// Tests a GPU device's memory budget against what the emulated GPU has really allocated.
+
 #include "cuda/emulated/machine_checks.hpp"
 
 namespace yoke::testing {
 namespace {
 
-TEST(CardBudget, IsAtMostSevenEighthsOfWhatIsFree) {
+TEST(GpuBudget, IsAtMostSevenEighthsOfWhatIsFree) {
   emulation::reset({.stolen_bytes = emulation::card_bytes - 80 * mib});
   EXPECT_EQ(open_gpu().info().memory_bytes, 70 * mib);
   EXPECT_EQ(open_gpu({.memory_bytes = 75 * mib}).info().memory_bytes, 70 * mib);
   EXPECT_EQ(open_gpu({.memory_bytes = 60 * mib}).info().memory_bytes, 60 * mib);
 }
 
-TEST(CardBudget, IsNeverPassedAsRoomGoesFromBuffersToTasksAndBack) {
+TEST(GpuBudget, IsNeverExceededAsMemoryMovesBetweenBuffersAndTasks) {
   for (const emulation::Pace pace : {emulation::Pace::late, emulation::Pace::early, emulation::Pace::mixed}) {
     emulation::reset({.pace = pace});
     const Device device = open_gpu({.threads = 4, .memory_bytes = 64 * kib});
     for (int round = 0; round < 100; ++round) {
-      // The first task gets its room in the very turn in which the buffer loses it.
+      // The first follower is granted its memory in the same scheduling pass that frees the buffer.
       const Event user = device.submit(test_kernels::increment, device.allocate<int>(10 * kib));
       const std::array followers{Event(device.submit(test_kernels::use_scratch(40 * kib).after(user))),
                                  Event(device.submit(test_kernels::keep_positive(counting(5 * kib)).after(user)))};
@@ -25,7 +27,7 @@ TEST(CardBudget, IsNeverPassedAsRoomGoesFromBuffersToTasksAndBack) {
   }
 }
 
-TEST(CardBudget, AllMemoryAndHandlesReturnOnClosing) {
+TEST(GpuBudget, AllMemoryAndHandlesAreFreedOnClosing) {
   {
     const Device device = open_gpu();
     const Buffer<int> resident = device.upload(counting(kib));
@@ -38,7 +40,7 @@ TEST(CardBudget, AllMemoryAndHandlesReturnOnClosing) {
   EXPECT_EQ(emulation::census().handles, 0);
 }
 
-TEST(CardBudget, RoomThatAnotherProgramHasTakenIsMissedWithAdvice) {
+TEST(GpuBudget, MemoryTakenByAnotherProgramGivesAnErrorWithAdvice) {
   const Device device = open_gpu({.memory_bytes = 64 * mib});
   emulation::reset({.stolen_bytes = emulation::card_bytes - mib});
   const auto advises = throws<OutOfMemory>("no room for 2 MiB", "budget of 64 MiB", "give the device less memory");

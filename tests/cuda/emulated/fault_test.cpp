@@ -1,4 +1,4 @@
-// Each call of CUDA's runtime that an operation makes fails in turn.
+// Fault injection: for each operation, makes each of its CUDA runtime calls fail in turn.
 
 #include <set>
 
@@ -7,17 +7,18 @@
 namespace yoke::testing {
 namespace {
 
-/// Enough to take both halves of the staging memory.
+/// Returns an input that is long enough to use both halves of the staging area.
 const std::vector<int>& long_input() {
   static const std::vector<int> numbers = counting(mib / sizeof(int) + 2);
   return numbers;
 }
 
+/// An operation on a device, and the CUDA calls that it is expected to make.
 struct Operation {
   std::string name;
-  /// Returns any buffer that it makes: one that is freed in the background would take the fault meant for a later call.
+  /// Returns any buffer that it creates. Freeing that in the background would trigger the fault meant for a later call.
   Buffer<int> (*run)(const Device& device, const Buffer<int>& resident);
-  /// Beside the two by which everything waits.
+  /// Leaves out cudaEventRecord and cudaEventSynchronize, which every operation uses to wait.
   std::set<std::string> calls;
 };
 
@@ -63,13 +64,14 @@ std::vector<Operation> operations() {
 
 class EachCallFailing : public ::testing::TestWithParam<Operation> {
  protected:
-  /// Calls `judge(device, call, error)` after each fault. `error` is null if the operation has succeeded regardless.
-  static void sweep(bool fatal, const std::function<void(const Device&, const std::string&, const Error*)>& judge) {
-    std::set<std::string> struck;
+  /// Calls `check_result(device, call, error)` after each fault. `error` is null if the operation succeeded anyway.
+  static void sweep(bool fatal,
+                    const std::function<void(const Device&, const std::string&, const Error*)>& check_result) {
+    std::set<std::string> failed_calls;
     for (const emulation::Pace pace : {emulation::Pace::late, emulation::Pace::early}) {
       for (std::size_t passing = 0;; ++passing) {
         emulation::reset({.pace = pace});
-        const Device device = open_gpu({.threads = 1}, "cuda:1");  // which no thread has by default
+        const Device device = open_gpu({.threads = 1}, "cuda:1");  // not any thread's default GPU
         const Buffer<int> resident = device.upload(long_input());
         emulation::plant({.calls_to_pass = passing, .fatal = fatal});
         Buffer<int> made;
@@ -86,18 +88,19 @@ class EachCallFailing : public ::testing::TestWithParam<Operation> {
           break;
         }
         SCOPED_TRACE(call + ", after " + std::to_string(passing) + " calls");
-        judge(device, call, error ? &*error : nullptr);
+        check_result(device, call, error ? &*error : nullptr);
         EXPECT_EQ(emulation::census().cards_used, 0b10);
-        struck.insert(call);
+        failed_calls.insert(call);
       }
     }
     std::set<std::string> expected = GetParam().calls;
     expected.insert({"cudaEventRecord", "cudaEventSynchronize"});
-    EXPECT_EQ(struck, expected);
+    EXPECT_EQ(failed_calls, expected);
   }
 };
 
-/// A task's memory is freed once its result is safe. If that fails, the budget no longer tells what the card holds.
+/// A task's memory is freed after its result has been read, so the task succeeds even if freeing fails. The device is
+/// lost then, because the budget no longer matches what is allocated on the GPU.
 void expect_late_loss(const Device& device, const Error* error) {
   EXPECT_EQ(error, nullptr);
   EXPECT_THAT(waiting_for(device.submit(test_kernels::nothing)), throws<DeviceLost>("cudaFreeAsync failed"));

@@ -1,4 +1,5 @@
-// Every case of this program, the conformance suite's too, starts on a fresh machine and must leave nothing on it.
+// Checks after every test of this program, including the conformance suite, that no GPU memory or handle has leaked.
+// It then resets the emulated machine.
 
 #include "cuda/emulated/machine_checks.hpp"
 
@@ -7,7 +8,7 @@ namespace {
 
 class MachineChecks : public ::testing::EmptyTestEventListener {
   void OnTestEnd(const ::testing::TestInfo& /*test*/) override {
-    EXPECT_TRUE(all_handles_return());
+    EXPECT_TRUE(all_handles_are_freed());
     const emulation::Census left = emulation::census();
     EXPECT_TRUE(left.device_bytes == 0 || left.card_lost) << left.device_bytes << " bytes were never freed";
     emulation::reset();

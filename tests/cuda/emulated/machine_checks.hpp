@@ -5,8 +5,8 @@
 
 namespace yoke::testing {
 
-/// Waits for devices that are still closing on threads of their own.
-inline bool all_handles_return() {
+/// Returns whether all CUDA handles get freed. It waits, because a device may still be closing on another thread.
+inline bool all_handles_are_freed() {
   return eventually([] { return emulation::census().handles == 0; });
 }
 

@@ -1,3 +1,5 @@
+// Tests listing and opening GPUs, and the errors for missing or unusable ones.
+
 #include <thread>
 
 #include "cuda/emulated/machine_checks.hpp"
@@ -16,51 +18,51 @@ void use_in_every_way(const Device& device) {
   EXPECT_THAT(device.download(buffer).get(), ElementsAre(3));
 }
 
-TEST(OpeningACard, ListsOnlyRecentOnesAndOpensNoContextForThat) {
+TEST(OpeningAGpu, ListsOnlyRecentOnesAndOpensNoContextForThat) {
   EXPECT_THAT(local_devices(), ElementsAre("cpu", "cuda:0", "cuda:1"));
   EXPECT_EQ(emulation::census().cards_used, 0);
 }
 
-TEST(OpeningACard, NeedsADriver) {
+TEST(OpeningAGpu, NeedsADriver) {
   emulation::reset({.driver_version = 0});
   EXPECT_THAT(opening("cuda:0"), throws<IoError>("cuda:0: this machine has no NVIDIA driver"));
   EXPECT_THAT(local_devices(), ElementsAre("cpu"));
 }
 
-TEST(OpeningACard, NeedsARecentDriver) {
+TEST(OpeningAGpu, NeedsARecentDriver) {
   emulation::reset({.driver_version = 11'040});
   const std::string built_with = "built with " + std::to_string(CUDART_VERSION / 1000) + ".";
   EXPECT_THAT(opening("cuda"), throws<IoError>("driver is for CUDA 11.4", built_with, "update the driver"));
   EXPECT_THAT(local_devices(), ElementsAre("cpu"));
 }
 
-TEST(OpeningACard, RefusesAnOldOne) {
+TEST(OpeningAGpu, RefusesAnOldOne) {
   EXPECT_THAT(opening("cuda:2"), throws<IoError>("cuda:2", "compute capability 7.0", "8.0 or later"));
   EXPECT_EQ(emulation::census().cards_used, 0);
 }
 
-TEST(OpeningACard, SaysHowManyThereAre) {
+TEST(OpeningAGpu, SaysHowManyThereAre) {
   EXPECT_THAT(opening("cuda:3"), throws<IoError>("cuda:3", "sees 3 GPUs", "CUDA_VISIBLE_DEVICES"));
   EXPECT_THAT(opening("cuda:4294967295"), throws<IoError>("sees 3 GPUs"));
   emulation::plant({"cudaGetDeviceCount", 0, cudaErrorNoDevice});
   EXPECT_THAT(opening("cuda:0"), throws<IoError>("sees 0 GPUs"));
 }
 
-TEST(OpeningACard, SuspectsAForkIfCudaCannotStart) {
+TEST(OpeningAGpu, SuspectsAForkIfCudaCannotStart) {
   emulation::plant({"cudaGetDeviceCount", 0, cudaErrorInitializationError});
   EXPECT_THAT(opening("cuda:0"), throws<IoError>("cannot start", "fork"));
 }
 
-TEST(OpeningACard, RefusesAMalformedSpec) {
+TEST(OpeningAGpu, RefusesAMalformedSpec) {
   for (const char* spec : {"cuda:", "cuda:x", "cuda:-1", "cuda:0,1", "cuda:0 ", "cuda:4294967296"}) {
     EXPECT_THAT(opening(spec), throws<InvalidArgument>(spec, "is not a GPU's number", "as in cuda:0"));
   }
   EXPECT_THAT(opening("cuda0"), throws<InvalidArgument>(R"(no device "cuda0")", "cuda:0"));
 }
 
-TEST(OpeningACard, GivesAtMost128Streams) { EXPECT_EQ(open_gpu({.threads = 129}).info().threads, 128); }
+TEST(OpeningAGpu, GivesAtMost128Streams) { EXPECT_EQ(open_gpu({.threads = 129}).info().threads, 128); }
 
-TEST(OpeningACard, LeaksNothingWhicheverStepFails) {
+TEST(OpeningAGpu, LeaksNothingWhicheverStepFails) {
   for (const bool fatal : {false, true}) {
     std::size_t passing = 0;
     for (;; ++passing) {
@@ -80,12 +82,12 @@ TEST(OpeningACard, LeaksNothingWhicheverStepFails) {
   }
 }
 
-TEST(OpeningACard, OpensAContextOnThatCardAlone) {
+TEST(OpeningAGpu, OpensAContextOnThatGpuAlone) {
   use_in_every_way(open_gpu({}, "cuda:1"));
   EXPECT_EQ(emulation::census().cards_used, 0b10);
 }
 
-TEST(OpeningACard, LeavesTheCallersCurrentDeviceAlone) {
+TEST(OpeningAGpu, LeavesTheCallersCurrentDeviceAlone) {
   const std::jthread caller([] {
     ASSERT_EQ(cudaSetDevice(1), cudaSuccess);
     use_in_every_way(open_gpu());

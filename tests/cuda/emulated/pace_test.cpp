@@ -1,3 +1,5 @@
+// Tests that depend on when streams execute their work. The emulation can run it as early or as late as possible.
+
 #include <atomic>
 
 #include "cuda/emulated/machine_checks.hpp"
@@ -45,7 +47,7 @@ TEST_F(LateStreams, ATaskThatThrowsAsksItsDeviceCodeToStop) {
   EXPECT_NE(flag, 0);
 }
 
-// While the emulation runs the first task's kernel, the second task is stuck in its first call of CUDA.
+// While the emulation runs the first task's kernel, the second task is blocked in its first CUDA call.
 TEST_F(LateStreams, ACancellationJustAfterTheLaunchStillSetsTheStopFlag) {
   unsigned started = 0;
   const auto body = [&](cuda::Context& context, std::span<int> /*result*/) {
@@ -54,9 +56,9 @@ TEST_F(LateStreams, ACancellationJustAfterTheLaunchStillSetsTheStopFlag) {
     context.throw_if_cancelled();
   };
   const Device device = open_gpu_for({}, body, {.threads = 2});
-  const Event first = device.submit(own_kernel);
+  const Event first = device.submit(custom_kernel);
   EXPECT_TRUE(eventually([&] { return std::atomic_ref(started) == 1; }));
-  const Event second = device.submit(own_kernel);
+  const Event second = device.submit(custom_kernel);
   EXPECT_EQ(device.status().running, 2);
   second.cancel();
   first.cancel();
@@ -70,18 +72,18 @@ TEST_F(LateStreams, IndependentTasksHaveKernelsUnderWayTogether) {
     pass_through(gate.id());
   };
   const Device device = open_gpu_for({.result_size = 1}, launch_then_hold, {.threads = 4});
-  for (int task = 0; task < 4; ++task) device.submit(own_kernel);
+  for (int task = 0; task < 4; ++task) device.submit(custom_kernel);
   gate.await_arrivals(4);
   EXPECT_EQ(emulation::census().peak_busy_streams, 4);
   gate.open();
 }
 
-// The stream does nothing until the gate has opened, so by its events the kernel cannot have begun before that.
-TEST_F(LateStreams, AKernelsTimeIsByTheCardsClockAndNotTheWorkers) {
+// The stream runs nothing until the gate opens, so by the GPU's events the kernel cannot have started before that.
+TEST_F(LateStreams, AKernelsTimeIsByTheGpusClockAndNotTheWorkers) {
   const Device device = open_gpu();
   const Gate gate;
   const Event held = occupy(device, gate);
-  std::this_thread::sleep_for(std::chrono::milliseconds(20));  // for the worker's clock to differ
+  std::this_thread::sleep_for(std::chrono::milliseconds(20));  // makes the worker's own timing much longer
   const auto opened = std::chrono::steady_clock::now();
   gate.open();
   held.wait();

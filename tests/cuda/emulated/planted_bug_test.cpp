@@ -1,4 +1,4 @@
-// That the emulation finds what it is there to find.
+// Tests that the emulation detects deliberate bugs in device code.
 
 #include "cuda/emulated/machine_checks.hpp"
 #include "cuda/emulated/planted_bugs.hpp"
@@ -10,7 +10,7 @@ namespace {
 using cuda::Context;
 using emulation::Order;
 
-/// In how many of the three orders each thread gets its neighbour's number.
+/// Runs `pass` under each of the three thread orders, and returns in how many every thread gets its neighbour's index.
 int orders_that_pass(decltype(planted::pass_in_block)& pass, bool barrier, int distance, int group) {
   constexpr int threads = 96;
   std::vector<int> expected(threads, -1);
@@ -26,14 +26,14 @@ int orders_that_pass(decltype(planted::pass_in_block)& pass, bool barrier, int d
   return passed;
 }
 
-/// Expects the body's kernel to bring the card down, and returns what the emulation has said about it.
+/// Expects the kernel that `body` launches to cause a fatal error, and returns what the emulation printed about it.
 std::string report_on(const std::function<void(Context&)>& body) {
   ::testing::internal::CaptureStderr();
   EXPECT_THROW(run_on_gpu({}, [&](Context& context, std::span<int> /*result*/) { body(context); }), DeviceLost);
   return ::testing::internal::GetCapturedStderr();
 }
 
-// Whichever way the data flows, one of the orders hides the bug.
+// In either direction of data flow, one thread order hides a missing barrier, so the tests try several.
 
 TEST(PlantedBug, AMissingBlockBarrierGivesAWrongResultInSomeOrder) {
   for (const int distance : {-32, 32}) {
@@ -53,9 +53,9 @@ TEST(PlantedBug, RelyingOnTheOrderOfBlocksShowsWithinThreeLaunches) {
   const Device device = open_gpu_for({.result_size = 9}, [](Context& context, std::span<int> result) {
     planted::number_blocks(context, &result[8], result.first(8));
   });
-  EXPECT_THAT(device.submit(own_kernel).get(), ElementsAre(0, 1, 2, 3, 4, 5, 6, 7, 8));
-  EXPECT_THAT(device.submit(own_kernel).get(), ElementsAre(7, 6, 5, 4, 3, 2, 1, 0, 8));
-  const std::vector<int> shuffled = device.submit(own_kernel).get();
+  EXPECT_THAT(device.submit(custom_kernel).get(), ElementsAre(0, 1, 2, 3, 4, 5, 6, 7, 8));
+  EXPECT_THAT(device.submit(custom_kernel).get(), ElementsAre(7, 6, 5, 4, 3, 2, 1, 0, 8));
+  const std::vector<int> shuffled = device.submit(custom_kernel).get();
   EXPECT_THAT(shuffled, ::testing::UnorderedElementsAre(0, 1, 2, 3, 4, 5, 6, 7, 8));
   EXPECT_FALSE(std::ranges::is_sorted(shuffled));
 }
@@ -78,7 +78,7 @@ TEST(PlantedBug, AskingForTooLittleSharedMemoryIsReported) {
               HasSubstr("too little shared memory"));
 }
 
-TEST(PlantedBug, ALaunchThatNoCardWouldTakeFailsItsTaskOnly) {
+TEST(PlantedBug, ALaunchThatNoGpuWouldAcceptFailsItsTaskOnly) {
   const auto launching = [](unsigned threads, std::size_t shared_bytes) {
     return
         [=] { run_on_gpu({}, [&](Context& context, auto) { planted::do_nothing(context, threads, shared_bytes); }); };
@@ -127,7 +127,7 @@ TEST_F(OverrunDeathTest, OfSharedMemoryIsReported) {
   EXPECT_DEATH(store_at(32), "AddressSanitizer: heap-buffer-overflow.* 128-byte region");
 }
 
-TEST_F(OverrunDeathTest, ByTheHostIntoTheCardsMemoryIsReported) {
+TEST_F(OverrunDeathTest, ByTheHostIntoGpuMemoryIsReported) {
   const auto touch = [](Context& context, std::span<int> result) { result[0] = context.read(result.data()) + 1; };
   EXPECT_DEATH(run_on_gpu({.result_size = 4}, touch), "AddressSanitizer: use-after-poison");
 }

@@ -14,8 +14,8 @@ __global__ void pass(bool barrier, int distance, int* result) {
   numbers[own] = own;
   if (barrier) WholeBlock ? __syncthreads() : __syncwarp();
   const int group = WholeBlock ? static_cast<int>(blockDim.x) : 32;
-  const int place = own % group + distance;
-  result[own] = place >= 0 && place < group ? numbers[own + distance] : -1;
+  const int position = own % group + distance;
+  result[own] = position >= 0 && position < group ? numbers[own + distance] : -1;
 }
 
 __global__ void take_number(int* counter, int* result) { result[blockIdx.x] = atomicAdd(counter, 1); }

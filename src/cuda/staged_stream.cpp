@@ -1,4 +1,4 @@
-#include "cuda/lane.hpp"
+#include "cuda/staged_stream.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -7,33 +7,34 @@
 
 namespace yoke::cuda {
 
-Marker::Marker() {
+CudaEvent::CudaEvent() {
   cudaEvent_t event = nullptr;
   check(cudaEventCreateWithFlags(&event, cudaEventBlockingSync), "cudaEventCreateWithFlags");
   event_.reset(event);
 }
 
-void Marker::record(cudaStream_t stream) const { check(cudaEventRecord(event_.get(), stream), "cudaEventRecord"); }
+void CudaEvent::record(cudaStream_t stream) const { check(cudaEventRecord(event_.get(), stream), "cudaEventRecord"); }
 
-void Marker::wait() const { check(cudaEventSynchronize(event_.get()), "cudaEventSynchronize"); }
+void CudaEvent::wait() const { check(cudaEventSynchronize(event_.get()), "cudaEventSynchronize"); }
 
-std::chrono::nanoseconds Marker::since(const Marker& earlier) const {
+std::chrono::nanoseconds CudaEvent::since(const CudaEvent& earlier) const {
   float milliseconds = 0;
   check(cudaEventElapsedTime(&milliseconds, earlier.event_.get(), event_.get()), "cudaEventElapsedTime");
   return std::chrono::round<std::chrono::nanoseconds>(std::chrono::duration<double, std::milli>(milliseconds));
 }
 
-Lane::Lane(std::byte* pinned) : pinned_(pinned) {
+StagedStream::StagedStream(std::byte* pinned) : pinned_(pinned) {
   cudaStream_t stream = nullptr;
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cudaStreamCreateWithFlags");
   stream_.reset(stream);
 }
 
-void Lane::enqueue_copy(std::byte* destination, const std::byte* source, std::size_t bytes, cudaMemcpyKind kind) const {
+void StagedStream::enqueue_copy(std::byte* destination, const std::byte* source, std::size_t bytes,
+                                cudaMemcpyKind kind) const {
   check(cudaMemcpyAsync(destination, source, bytes, kind, stream()), "cudaMemcpyAsync");
 }
 
-void Lane::write(std::span<const std::byte> host, std::byte* device) {
+void StagedStream::write(std::span<const std::byte> host, std::byte* device) {
   while (!host.empty()) {
     if (used_bytes_ == half_bytes) {
       half_done_[current_half_].record(stream());
@@ -52,8 +53,9 @@ void Lane::write(std::span<const std::byte> host, std::byte* device) {
   }
 }
 
-// The stream keeps these copies behind any writes that are still leaving the pinned memory.
-void Lane::read(const std::byte* device, std::span<std::byte> host) {
+// Earlier writes may still be reading the staging area. That is safe, because the stream orders these copies after
+// them.
+void StagedStream::read(const std::byte* device, std::span<std::byte> host) {
   if (host.empty()) return wait();
   const std::size_t pieces = (host.size() - 1) / half_bytes + 1;
   const auto size_of = [&](std::size_t piece) { return std::min(half_bytes, host.size() - piece * half_bytes); };
@@ -70,12 +72,13 @@ void Lane::read(const std::byte* device, std::span<std::byte> host) {
   used_bytes_ = 0;
 }
 
-void Lane::move(const std::byte* source, std::byte* destination, std::size_t bytes) {
+void StagedStream::move(const std::byte* source, std::byte* destination, std::size_t bytes) {
   if (source + bytes <= destination || destination + bytes <= source) {
     if (bytes > 0) enqueue_copy(destination, source, bytes, cudaMemcpyDeviceToDevice);
     return wait();
   }
-  // CUDA does not copy between ranges that overlap, and the budget has no room for a third.
+  // CUDA cannot copy between overlapping ranges, and the budget has no memory for a temporary on the GPU. So the bytes
+  // go through the staging area.
   for (std::size_t moved = 0; moved < bytes;) {
     const std::size_t piece = std::min(pinned_bytes, bytes - moved);
     const std::size_t offset = destination < source ? moved : bytes - moved - piece;
@@ -86,7 +89,7 @@ void Lane::move(const std::byte* source, std::byte* destination, std::size_t byt
   wait();
 }
 
-void Lane::wait() {
+void StagedStream::wait() {
   idle_.record(stream());
   idle_.wait();
   used_bytes_ = 0;

@@ -1,6 +1,6 @@
 #pragma once
 
-// The 56 pairs of Zhu (2014), as tasks that go to a device one by one.
+// The workload of the scheduling benchmarks: the 56 sequence pairs of Zhu's thesis (2014), with one task for each pair.
 
 #include <array>
 #include <optional>
@@ -13,22 +13,26 @@
 
 namespace yoke::bench {
 
-struct MixGroup {
+/// A run of `count` pairs, starting at index `first`, whose sequences all have the same length.
+struct PairGroup {
   std::size_t length;
   std::size_t first;
   std::size_t count;
 };
 
-inline constexpr std::array<MixGroup, 4> mix_groups{{{3000, 0, 30}, {9000, 30, 20}, {15'000, 50, 4}, {21'000, 54, 2}}};
+inline constexpr std::array<PairGroup, 4> pair_groups{
+    {{3000, 0, 30}, {9000, 30, 20}, {15'000, 50, 4}, {21'000, 54, 2}}};
 
-class Mix {
+/// Loads the pairs, and submits their alignments to one device.
+class ThesisPairs {
  public:
   static constexpr int match = 2;
   static constexpr int mismatch = -1;
   static constexpr int gap = 1;
 
-  /// Without `server`, on this machine's cores.
-  explicit Mix(const std::optional<Device>& server = {}) : setup_(server ? *server : own_cores(), options()) {}
+  /// Uses `server` if it is given, and otherwise this machine's cores.
+  explicit ThesisPairs(const std::optional<Device>& server = {})
+      : setup_(server ? *server : open_local_cpu(), options()) {}
 
   static align::Options options() {
     return {.scoring = {align::Substitution::match_mismatch(match, mismatch, align::Alphabet::nucleotide), gap, gap}};
@@ -47,7 +51,7 @@ class Mix {
                   std::move(in_target));
   }
 
-  /// With traceback. 0 threads leaves them to the scheduler.
+  /// Submits one pair for alignment with traceback. If `threads` is 0, the scheduler picks the team size.
   Future<std::vector<std::uint32_t>> start(std::size_t pair, unsigned threads) const {
     return device().submit(task(align::kernels::trace_pairs, pair).threads(threads));
   }
@@ -55,7 +59,7 @@ class Mix {
     return align::kernels::unpack(traced.get(), 1)[0].score;
   }
 
-  /// What the kernel's own plan asks for.
+  /// Returns the work, threads and memory that the kernel's plan asks for.
   scheduler::Demand demand_of(std::size_t pair) const {
     Registry kernels;
     align::register_kernels(kernels);
@@ -72,14 +76,14 @@ class Mix {
             .memory_bytes_per_thread = plan.scratch_bytes_per_thread};
   }
 
-  /// By parasail.
-  Answer right_scores(std::size_t first, std::size_t count) const;
+  /// Returns the reference scores, which parasail computes.
+  Answer expected_scores(std::size_t first, std::size_t count) const;
 
   std::vector<align::Sequence> queries = load_input("thesis_a");
   std::vector<align::Sequence> targets = load_input("thesis_b");
 
  private:
-  static Device own_cores() {
+  static Device open_local_cpu() {
     DeviceOptions chosen{.pinning = Pinning::scatter_compact};
     align::register_kernels(chosen.kernels);
     return open("cpu", chosen);

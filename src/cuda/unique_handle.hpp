@@ -8,17 +8,18 @@
 
 namespace yoke::cuda {
 
-/// Gives a handle back to CUDA. That fails only once the GPU is lost or the process is ending, when nothing is left to
-/// do about it.
+/// Destroys a CUDA handle and ignores errors. Destroying fails only when the GPU is lost or the process is exiting, and
+/// then nothing can be done about it.
 template <auto Destroy>
-struct Destroyer {
+struct HandleDeleter {
   template <class Handle>
   void operator()(Handle handle) const {
     std::ignore = Destroy(handle);
   }
 };
 
+/// Owns a CUDA handle, and calls `Destroy` on it.
 template <class Handle, auto Destroy>
-using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Destroyer<Destroy>>;
+using UniqueHandle = std::unique_ptr<std::remove_pointer_t<Handle>, HandleDeleter<Destroy>>;
 
 }  // namespace yoke::cuda
