@@ -11,7 +11,7 @@
 
 #include "core/builtin_kernels.hpp"
 #include "remote/encoding.hpp"
-#include "remote/lobby.hpp"
+#include "remote/server/session_manager.hpp"
 #include "yoke/yoke.hpp"
 
 namespace yoke::remote {
@@ -56,40 +56,40 @@ constexpr std::array signatures =
 
 /// Turns the fuzzer's bytes into a client's frames. Most are what a real client could send, since the first that is not
 /// ends the session; but any number may be off, and any byte.
-class Conversation {
+class FrameGenerator {
  public:
-  Conversation(const std::uint8_t* bytes, std::size_t size) : recipe_(bytes, size) {
-    if (!rarely()) say(wire::CreateHelloDirect(builder_, usually(1U), usually(1U), usually(0U), "fuzzer"));
-    while (recipe_.remaining_bytes() > 0) say_something();
+  FrameGenerator(const std::uint8_t* bytes, std::size_t size) : input_(bytes, size) {
+    if (!rarely()) emit(wire::CreateHelloDirect(builder_, usually(1U), usually(1U), usually(0U), "fuzzer"));
+    while (input_.remaining_bytes() > 0) emit_any_message();
   }
 
   std::deque<Frame> frames;
 
  private:
   /// A transfer whose pieces are still to come.
-  struct Owed {
-    wire::Cargo cargo;
+  struct PendingTransfer {
+    wire::PayloadKind kind;
     std::uint64_t id;
     std::uint8_t argument;
     std::size_t bytes;
   };
 
-  bool rarely() { return recipe_.ConsumeIntegral<std::uint8_t>() == 0xA5; }
-  std::uint32_t below(std::size_t limit) { return recipe_.ConsumeIntegralInRange<std::uint32_t>(0, limit - 1); }
+  bool rarely() { return input_.ConsumeIntegral<std::uint8_t>() == 0xA5; }
+  std::uint32_t below(std::size_t limit) { return input_.ConsumeIntegralInRange<std::uint32_t>(0, limit - 1); }
 
   /// Otherwise close to it, or anything.
   template <class Number>
-  Number usually(Number fitting) {
-    if (!rarely()) return fitting;
-    return recipe_.ConsumeBool() ? fitting + recipe_.ConsumeIntegral<std::int8_t>() : recipe_.ConsumeIntegral<Number>();
+  Number usually(Number valid) {
+    if (!rarely()) return valid;
+    return input_.ConsumeBool() ? valid + input_.ConsumeIntegral<std::int8_t>() : input_.ConsumeIntegral<Number>();
   }
 
-  std::size_t any_size() { return recipe_.PickValueInArray<std::size_t>({8, 64, 0, 24, 8, 64, 256, 5000, 33'000}); }
-  const char* any_name() { return recipe_.PickValueInArray({"published", "a", "b"}); }
+  std::size_t any_size() { return input_.PickValueInArray<std::size_t>({8, 64, 0, 24, 8, 64, 256, 5000, 33'000}); }
+  const char* any_name() { return input_.PickValueInArray({"published", "a", "b"}); }
   std::uint32_t used_slot() { return usually(below(std::max(slots_, 1U))); }
   wire::Parameter type(const detail::Parameter& parameter) {
-    const wire::Parameter fitting = encode(parameter);
-    return rarely() ? wire::Parameter(below(8), below(8), usually(below(16))) : fitting;
+    const wire::Parameter valid = encode(parameter);
+    return rarely() ? wire::Parameter(below(8), below(8), usually(below(16))) : valid;
   }
 
   wire::Slice any_slice() {
@@ -99,13 +99,13 @@ class Conversation {
     return {usually(handle), usually(offset), usually(bytes - offset)};
   }
 
-  void say_something() {
+  void emit_any_message() {
     switch (below(16)) {
-      case 0: return allocate(recipe_.ConsumeBool());
+      case 0: return allocate(input_.ConsumeBool());
       case 1: return drop();
       case 2: return publish();
       case 3: return find();
-      case 4: return slots_ > 0 ? say(wire::CreateCancel(builder_, 0, used_slot())) : say(wire::CreatePing(builder_));
+      case 4: return slots_ > 0 ? emit(wire::CreateCancel(builder_, 0, used_slot())) : emit(wire::CreatePing(builder_));
       case 5: return ask();
       case 6: return release();
       case 7:
@@ -117,51 +117,51 @@ class Conversation {
 
   void allocate(bool upload) {
     const std::size_t bytes = any_size();
-    say(wire::CreateAllocate(builder_, usually(++handles_), usually(bytes), upload));
-    if (upload) owed_.push_back({wire::Cargo::upload, handles_, 0, bytes});
+    emit(wire::CreateAllocate(builder_, usually(++handles_), usually(bytes), upload));
+    if (upload) transfers_.push_back({wire::PayloadKind::upload, handles_, 0, bytes});
     if (!upload || rarely()) buffers_.emplace_back(handles_, bytes);
   }
 
   void drop() {
     const wire::Slice slice = any_slice();
-    say(wire::CreateDrop(builder_, slice.buffer()));
+    emit(wire::CreateDrop(builder_, slice.buffer()));
     if (!rarely()) std::erase_if(buffers_, [&](const auto& buffer) { return buffer.first == slice.buffer(); });
   }
 
   void publish() {
     const wire::Slice slice = any_slice();
     const wire::Parameter element = type(detail::Passing<In<unsigned>>::parameter);
-    say(wire::CreatePublishDirect(builder_, 0, any_name(), &element, &slice));
+    emit(wire::CreatePublishDirect(builder_, 0, any_name(), &element, &slice));
   }
 
   void find() {
     const std::string_view name = any_name();
     const wire::Parameter element = type(detail::Passing<In<unsigned>>::parameter);
-    say(wire::CreateFindDirect(builder_, usually(++handles_), name.data(), &element));
+    emit(wire::CreateFindDirect(builder_, usually(++handles_), name.data(), &element));
     if (name == "published" || rarely()) buffers_.emplace_back(handles_, 8);
   }
 
   void ask() {
-    if (recipe_.ConsumeBool()) return say(wire::CreateAskStatus(builder_, 0));
+    if (input_.ConsumeBool()) return emit(wire::CreateAskStatus(builder_, 0));
     const std::string name(rarely() ? any_name() : signatures.at(below(signatures.size())).name);
-    say(wire::CreateAskKernelDirect(builder_, 0, name.c_str()));
+    emit(wire::CreateAskKernelDirect(builder_, 0, name.c_str()));
   }
 
   void release() {
     if (held_.empty()) return;
-    const auto failure = recipe_.ConsumeBool() ? wire::CreateFailureDirect(builder_, below(10), "", rarely()) : 0;
-    say(wire::CreateRelease(builder_, usually(held_.back()), failure));
+    const auto failure = input_.ConsumeBool() ? wire::CreateFailureDirect(builder_, below(10), "", rarely()) : 0;
+    emit(wire::CreateRelease(builder_, usually(held_.back()), failure));
     held_.pop_back();
   }
 
   void send_piece() {
-    if (owed_.empty()) return;
-    const auto owed = owed_.begin() + below(owed_.size());
-    const std::size_t bytes = owed->bytes >> below(2);
-    say(wire::CreatePiece(builder_, owed->cargo, usually(owed->id), usually(owed->argument)), bytes);
-    if ((owed->bytes -= bytes) > 0) return;
-    if (owed->cargo == wire::Cargo::upload) buffers_.emplace_back(owed->id, bytes);
-    owed_.erase(owed);
+    if (transfers_.empty()) return;
+    const auto transfer = transfers_.begin() + below(transfers_.size());
+    const std::size_t bytes = transfer->bytes >> below(2);
+    emit(wire::CreatePiece(builder_, transfer->kind, usually(transfer->id), usually(transfer->argument)), bytes);
+    if ((transfer->bytes -= bytes) > 0) return;
+    if (transfer->kind == wire::PayloadKind::upload) buffers_.emplace_back(transfer->id, bytes);
+    transfers_.erase(transfer);
   }
 
   wire::Argument argument_for(const detail::Parameter& parameter, std::uint8_t index, std::size_t& payload_bytes) {
@@ -173,7 +173,7 @@ class Conversation {
     const std::size_t bytes = parameter.role == Role::value ? parameter.element_bytes : any_size();
     if (parameter.role == Role::in && bytes > wire::max_attached_bytes && !rarely()) source = Source::following;
     if (source == Source::following) {
-      owed_.push_back({wire::Cargo::argument, slots_, index, bytes});
+      transfers_.push_back({wire::PayloadKind::argument, slots_, index, bytes});
     } else {
       payload_bytes = wire::aligned(payload_bytes) + bytes;
     }
@@ -192,14 +192,14 @@ class Conversation {
     std::ranges::generate(after, [this] { return used_slot(); });
     const bool held = below(4) == 3;
     if (held) held_.push_back(slots_);
-    say(wire::CreateSubmitDirect(builder_, usually(slots_++), signature.name.data(), &parameters, &arguments,
+    emit(wire::CreateSubmitDirect(builder_, usually(slots_++), signature.name.data(), &parameters, &arguments,
                                  usually(std::uint64_t{below(3)}), &after, usually(below(3)),
                                  static_cast<int>(usually(0U)), held),
         payload_bytes);
   }
 
   template <class Table>
-  void say(flatbuffers::Offset<Table> body, std::size_t payload_bytes = 0) {
+  void emit(flatbuffers::Offset<Table> body, std::size_t payload_bytes = 0) {
     builder_.Finish(wire::CreateMessage(builder_, wire::BodyTraits<Table>::enum_value, body.Union()));
     const wire::FramePrefix prefix{builder_.GetSize(), static_cast<std::uint32_t>(payload_bytes)};
     Frame& frame = frames.emplace_back(sizeof prefix + prefix.message_bytes + payload_bytes, below(256));
@@ -209,32 +209,32 @@ class Conversation {
     for (unsigned flips = below(32) == 31 ? 1 + below(4) : 0; flips > 0; --flips) {
       frame[below(sizeof prefix + prefix.message_bytes)] ^= below(256);
     }
-    if (rarely()) frames.push_back(recipe_.ConsumeBytes<std::uint8_t>(below(256)));
+    if (rarely()) frames.push_back(input_.ConsumeBytes<std::uint8_t>(below(256)));
   }
 
-  FuzzedDataProvider recipe_;
+  FuzzedDataProvider input_;
   wire::Builder builder_;
   std::uint32_t slots_ = 0;
   std::uint64_t handles_ = 0;
   std::vector<std::pair<std::uint64_t, std::size_t>> buffers_;
-  std::vector<Owed> owed_;
+  std::vector<PendingTransfer> transfers_;
   std::vector<std::uint32_t> held_;
 };
 
-void nap() { std::this_thread::sleep_for(std::chrono::microseconds(10)); }
+void sleep_briefly() { std::this_thread::sleep_for(std::chrono::microseconds(10)); }
 
-/// Plays frames, and then hangs up. A `patient` one lets running tasks end before each, so that its runs repeat.
-class Playback final : public wire::Link {
+/// Plays frames, and then hangs up. A `waits_for_tasks` one lets running tasks end before each, so that its runs repeat.
+class ReplayLink final : public wire::Link {
  public:
-  Playback(std::deque<Frame> frames, Device device, bool patient)
-      : frames_(std::move(frames)), device_(std::move(device)), patient_(patient) {}
+  ReplayLink(std::deque<Frame> frames, Device device, bool waits_for_tasks)
+      : frames_(std::move(frames)), device_(std::move(device)), waits_for_tasks_(waits_for_tasks) {}
 
-  std::size_t read(std::span<std::byte> room) override {
+  std::size_t read(std::span<std::byte> buffer) override {
     if (played_ == 0 && must_wait()) return 0;
     if (frames_.empty()) throw wire::HangUp();
     const std::span<const std::byte> rest = std::as_bytes(std::span(frames_.front())).subspan(played_);
-    const std::size_t count = std::min(room.size(), rest.size());
-    std::copy_n(rest.begin(), count, room.begin());
+    const std::size_t count = std::min(buffer.size(), rest.size());
+    std::copy_n(rest.begin(), count, buffer.begin());
     played_ = count == rest.size() ? 0 : played_ + count;
     if (played_ == 0) frames_.pop_front();
     return count;
@@ -243,33 +243,33 @@ class Playback final : public wire::Link {
   bool writes_are_costly() const override { return false; }
   bool arm() override { return !must_wait(); }
   void disarm() override {}
-  void wait(bool /*for_room*/, detail::Clock::time_point /*deadline*/) override { nap(); }
+  void wait(bool /*until_writable*/, detail::Clock::time_point /*deadline*/) override { sleep_briefly(); }
   void interrupt() override {}
   void shut_down() override {}
 
  private:
-  bool must_wait() const { return patient_ && device_.status().running > 0; }
+  bool must_wait() const { return waits_for_tasks_ && device_.status().running > 0; }
 
   std::deque<Frame> frames_;
   std::size_t played_ = 0;
   Device device_;
-  bool patient_;
+  bool waits_for_tasks_;
 };
 
-class Host {
+class FuzzedServer {
  public:
-  Host() { device_.publish("published", published_); }
+  FuzzedServer() { device_.publish("published", published_); }
 
-  void serve(std::deque<Frame> frames, bool patient) {
-    lobby_.let_in(std::make_unique<Playback>(std::move(frames), device_, patient), "fuzzer", false);
-    lobby_.wait_until_empty(detail::Clock::time_point::max());
+  void serve(std::deque<Frame> frames, bool waits_for_tasks) {
+    manager_.accept(std::make_unique<ReplayLink>(std::move(frames), device_, waits_for_tasks), "fuzzer", false);
+    manager_.wait_until_empty(detail::Clock::time_point::max());
     // A leak shows as the fuzzer's timeout.
-    while (!at_rest()) nap();
+    while (!is_idle()) sleep_briefly();
     if (device_.download(published_).get() != contents_) throw std::logic_error("a published buffer has changed");
   }
 
  private:
-  bool at_rest() const {
+  bool is_idle() const {
     const DeviceStatus status = device_.status();
     return status.queued + status.running == 0 && status.memory_used_bytes == std::span(contents_).size_bytes();
   }
@@ -277,7 +277,7 @@ class Host {
   const std::vector<unsigned> contents_{1, 2};
   const Device device_ = open("cpu", {.kernels = kernels(), .threads = 2, .memory_bytes = 200'000});
   const Buffer<unsigned> published_ = device_.upload(contents_);
-  Lobby lobby_{{&device_, 1}, {.client_memory_bytes = 150'000}};
+  SessionManager manager_{{&device_, 1}, {.client_memory_bytes = 150'000}};
 };
 
 }  // namespace
@@ -285,7 +285,7 @@ class Host {
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
-  static yoke::remote::Host host;
-  host.serve(yoke::remote::Conversation(bytes, size).frames, size % 4 != 0);
+  static yoke::remote::FuzzedServer server;
+  server.serve(yoke::remote::FrameGenerator(bytes, size).frames, size % 4 != 0);
   return 0;
 }

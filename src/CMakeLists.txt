@@ -57,11 +57,14 @@ target_include_directories(yoke_wire SYSTEM PUBLIC ${generated}
 target_compile_definitions(yoke_wire PRIVATE YOKE_MPI_MODULE="libyoke-mpi-${PROJECT_VERSION}.so")
 
 yoke_add_room(remote
-  SOURCES arrival.cpp client.cpp delivery.cpp encoding.cpp handles.cpp holdings.cpp lobby.cpp remote_device.cpp
-          remote_task.cpp remote_trace.cpp server.cpp session.cpp shipment.cpp task_slots.cpp
+  SOURCES encoding.cpp
+          client/client.cpp client/handles.cpp client/post_submit.cpp client/remote_device.cpp client/remote_task.cpp
+          client/remote_trace.cpp client/task_slots.cpp
+          server/decoded_submit.cpp server/handle_table.cpp server/pending_inputs.cpp server/server.cpp
+          server/session.cpp server/session_manager.cpp
   USES yoke_wire)
 yoke_add_room(pool
-  SOURCES balancer.cpp cluster.cpp courier.cpp open.cpp pool.cpp rank_devices.cpp replication.cpp
+  SOURCES balancer.cpp cluster.cpp open.cpp pool.cpp rank_devices.cpp replication.cpp router.cpp
   USES yoke_cpu yoke_cuda yoke_remote)
 yoke_add_room(grid
   SOURCES check.cpp collapse.cpp copy_kernels.cpp host_access.cpp line_work.cpp lines.cpp lookahead.cpp loop.cpp machine.cpp moves.cpp part_task.cpp pipeline.cpp

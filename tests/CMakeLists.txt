@@ -32,7 +32,7 @@ yoke_add_tests(runtime
   LIBRARIES conformance_cases test_support yoke_c yoke_cudart rapidcheck nlohmann_json::nlohmann_json)
 
 yoke_add_tests(remote
-  SOURCES remote/raw_peer.cpp remote/site.cpp
+  SOURCES remote/raw_peer.cpp remote/test_server.cpp
           remote/client_test.cpp remote/flow_test.cpp remote/fork_test.cpp remote/key_test.cpp remote/limits_test.cpp
           remote/loss_test.cpp remote/protocol_test.cpp remote/recorded_test.cpp remote/server_test.cpp
           remote/shared_memory_test.cpp remote/sharing_test.cpp remote/socket_test.cpp remote/tls_test.cpp

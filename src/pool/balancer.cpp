@@ -12,85 +12,85 @@ using scheduler::Job;
 Balancer::Balancer(const std::vector<Member>& members)
     : live_(members.size()),
       weighted_(std::ranges::any_of(members, [](const Member& member) { return member.weight.has_value(); })) {
-  for (const Member& member : members) capacity_ += accounts_.emplace_back(Account{member}).most_tasks();
+  for (const Member& member : members) capacity_ += states_.emplace_back(MemberState{member}).max_tasks();
 }
 
 void Balancer::finished(const Assignment& assignment, double core_seconds) {
-  Account& account = accounts_[assignment.member];
+  MemberState& state = states_[assignment.member];
   const double work = assignment.job->demand.work;
-  --account.tasks;
-  if (!weighted_ || core_seconds <= 0) account.load -= work;
-  if (!weighted_ && account.tasks == 0) account.load = 0;  // sheds rounding errors
+  --state.tasks;
+  if (!weighted_ || core_seconds <= 0) state.load -= work;
+  if (!weighted_ && state.tasks == 0) state.load = 0;  // sheds rounding errors
   if (core_seconds <= 0) return;
-  constexpr double memory = 0.9;
-  account.measured_work = memory * account.measured_work + work;
-  account.measured_core_seconds = memory * account.measured_core_seconds + core_seconds;
+  constexpr double decay = 0.9;
+  state.measured_work = decay * state.measured_work + work;
+  state.measured_core_seconds = decay * state.measured_core_seconds + core_seconds;
 }
 
 void Balancer::lost(std::size_t member) {
-  if (!std::exchange(accounts_[member].lost, true)) --live_;
+  if (!std::exchange(states_[member].lost, true)) --live_;
 }
 
 std::vector<double> Balancer::speeds() const {
-  const auto per_core = [](const Account& account) {
-    return account.measured_core_seconds > 0 ? account.measured_work / account.measured_core_seconds : 0;
+  const auto per_core = [](const MemberState& state) {
+    return state.measured_core_seconds > 0 ? state.measured_work / state.measured_core_seconds : 0;
   };
   // A device that has not been measured passes for the best, so that it gets its chance.
-  const double best = per_core(*std::ranges::max_element(accounts_, {}, per_core));
-  std::vector<double> speeds(accounts_.size());
-  std::ranges::transform(accounts_, speeds.begin(), [&](const Account& account) {
-    if (weighted_) return account.member.weight.value_or(1);
-    if (per_core(account) > 0) return per_core(account) * account.member.threads;
-    return (best > 0 ? best : 1) * account.member.threads;
+  const double best = per_core(*std::ranges::max_element(states_, {}, per_core));
+  std::vector<double> speeds(states_.size());
+  std::ranges::transform(states_, speeds.begin(), [&](const MemberState& state) {
+    if (weighted_) return state.member.weight.value_or(1);
+    if (per_core(state) > 0) return per_core(state) * state.member.threads;
+    return (best > 0 ? best : 1) * state.member.threads;
   });
   return speeds;
 }
 
 std::optional<Balancer::Assignment> Balancer::next() {
-  const auto is_open = [](const Account& account) { return !account.lost && account.has_room(); };
-  if (waiting_.empty() || std::ranges::none_of(accounts_, is_open)) return std::nullopt;
+  const auto is_available = [](const MemberState& state) { return !state.lost && state.has_capacity(); };
+  if (waiting_.empty() || std::ranges::none_of(states_, is_available)) return std::nullopt;
   const std::vector<double> speed = speeds();
-  std::vector<double> promised(accounts_.size());
+  std::vector<double> reserved(states_.size());
   std::size_t chosen = 0;
   // A task whose best device is full waits for it, and counts there while smaller ones look for their places.
-  const auto can_go = [&](const Job& job) {
+  const auto can_dispatch = [&](const Job& job) {
     double soonest = std::numeric_limits<double>::infinity();
-    for (std::size_t member = 0; member < accounts_.size(); ++member) {
-      const double end = (accounts_[member].load + promised[member] + job.demand.work) / speed[member];
-      if (accounts_[member].lost || end >= soonest) continue;
-      soonest = end;
+    for (std::size_t member = 0; member < states_.size(); ++member) {
+      const double finish_time = (states_[member].load + reserved[member] + job.demand.work) / speed[member];
+      if (states_[member].lost || finish_time >= soonest) continue;
+      soonest = finish_time;
       chosen = member;
     }
-    promised[chosen] += job.demand.work;
-    return accounts_[chosen].has_room();
+    reserved[chosen] += job.demand.work;
+    return states_[chosen].has_capacity();
   };
 
   constexpr std::size_t depth = 256;
   Job& oldest = waiting_.oldest();
-  const bool overdue = oldest.times_passed >= scheduler::max_passes * accounts_.size();
-  Job* job = overdue && can_go(oldest) ? &oldest : nullptr;
-  if (!job) job = waiting_.find(depth, can_go);
+  const bool overdue = oldest.times_passed >= scheduler::max_passes * states_.size();
+  Job* job = overdue && can_dispatch(oldest) ? &oldest : nullptr;
+  if (!job) job = waiting_.find(depth, can_dispatch);
   if (!job) return std::nullopt;
 
   ++oldest.times_passed;
   waiting_.remove(*job);
-  ++accounts_[chosen].tasks;
-  accounts_[chosen].load += job->demand.work;
-  give_second_chances();
+  ++states_[chosen].tasks;
+  states_[chosen].load += job->demand.work;
+  forget_stale_measurements();
   return Assignment{job, chosen};
 }
 
 // A device that seems slow gets no tasks, and so could never show that one bad measurement was wrong.
-void Balancer::give_second_chances() {
-  for (Account& account : accounts_) {
-    account.passed_over = account.tasks > 0 ? 0 : account.passed_over + 1;
-    if (account.passed_over < account.second_chance_at || account.measured_core_seconds == 0) continue;
-    account.measured_work = account.measured_core_seconds = 0;
-    account.second_chance_at *= 4;
+void Balancer::forget_stale_measurements() {
+  for (MemberState& state : states_) {
+    state.times_skipped = state.tasks > 0 ? 0 : state.times_skipped + 1;
+    if (state.times_skipped < state.remeasure_after || state.measured_core_seconds == 0) continue;
+    state.measured_work = state.measured_core_seconds = 0;
+    state.remeasure_after *= 4;
   }
 }
 
-Job* Balancer::take_stranded() {
+Job* Balancer::take_unrunnable() {
   if (!all_lost() || waiting_.empty()) return nullptr;
   Job& job = waiting_.oldest();
   waiting_.remove(job);

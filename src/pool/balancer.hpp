@@ -36,13 +36,13 @@ class Balancer {
 
   std::optional<Assignment> next();
   /// Takes a waiting job that no device is left to run, or returns null.
-  scheduler::Job* take_stranded();
+  scheduler::Job* take_unrunnable();
   bool all_lost() const { return live_ == 0; }
 
  private:
-  struct Account {
-    std::size_t most_tasks() const { return 2 * std::size_t{member.threads} + 1; }
-    bool has_room() const { return tasks < most_tasks(); }
+  struct MemberState {
+    std::size_t max_tasks() const { return 2 * std::size_t{member.threads} + 1; }
+    bool has_capacity() const { return tasks < max_tasks(); }
 
     Member member;
     bool lost = false;
@@ -53,14 +53,14 @@ class Balancer {
     double measured_work = 0;
     double measured_core_seconds = 0;
     /// Tasks that others have got while it was idle, and how many of them earn it another measurement.
-    std::size_t passed_over = 0;
-    std::size_t second_chance_at = 16;
+    std::size_t times_skipped = 0;
+    std::size_t remeasure_after = 16;
   };
 
   std::vector<double> speeds() const;
-  void give_second_chances();
+  void forget_stale_measurements();
 
-  std::vector<Account> accounts_;
+  std::vector<MemberState> states_;
   std::size_t capacity_ = 4096;
   std::size_t live_;
   bool weighted_;

@@ -8,17 +8,17 @@
 #include "core/affinity.hpp"
 #include "core/failure.hpp"
 #include "pool/rank_devices.hpp"
-#include "remote/lobby.hpp"
-#include "remote/remote_device.hpp"
+#include "remote/server/session_manager.hpp"
+#include "remote/client/remote_device.hpp"
 #include "wire/mpi.hpp"
 
 namespace yoke {
 namespace {
 
-using Among = wire::MpiWorld::Among;
+using GatherScope = wire::MpiWorld::GatherScope;
 
 /// What a rank tells the others once it has opened its devices, or has given up.
-struct Outcome {
+struct OpenResult {
   std::vector<unsigned> encode() const {
     std::vector<unsigned> words{devices};
     if (!failure) return words;
@@ -26,7 +26,7 @@ struct Outcome {
     words.insert(words.end(), failure->message.begin(), failure->message.end());
     return words;
   }
-  static Outcome decode(const std::vector<unsigned>& words) {
+  static OpenResult decode(const std::vector<unsigned>& words) {
     if (words.size() == 1) return {words[0]};
     return {words[0], detail::make_failure(static_cast<ErrorCode>(words[1]), {words.begin() + 2, words.end()})};
   }
@@ -42,19 +42,19 @@ struct Cluster::Ranks {
   Ranks(const Ranks&) = delete;
   Ranks& operator=(const Ranks&) = delete;
   ~Ranks() {
-    for (const std::shared_ptr<remote::RemoteDevice>& device : borrowed) device->close();
-    if (!conferred) confer({.failure = detail::make_failure(ErrorCode::io, "it has left without opening its devices")});
+    for (const std::shared_ptr<remote::RemoteDevice>& device : remote_devices) device->close();
+    if (!results_exchanged) exchange_results({.failure = detail::make_failure(ErrorCode::io, "it has left without opening its devices")});
     // Finalizing waits for all ranks, and they may be waiting for this one. The launcher will end them.
     if (linking) std::ignore = world.release();
   }
 
   /// Every rank calls it once, come what may, so that none waits for one that has given up. All get the same answer:
   /// why the job cannot start, or null.
-  detail::FailurePtr confer(const Outcome& own) {
-    conferred = true;
-    const std::vector<std::vector<unsigned>> all = world->gather(Among::all, own.encode()).lists;
+  detail::FailurePtr exchange_results(const OpenResult& own) {
+    results_exchanged = true;
+    const std::vector<std::vector<unsigned>> all = world->gather(GatherScope::all, own.encode()).lists;
     for (std::size_t rank = 0; rank < all.size(); ++rank) {
-      if (const detail::FailurePtr failure = Outcome::decode(all[rank]).failure) {
+      if (const detail::FailurePtr failure = OpenResult::decode(all[rank]).failure) {
         return rank == 0 ? failure
                          : detail::make_failure(failure->code, fmt::format("rank {}: {}", rank, failure->message));
       }
@@ -63,30 +63,30 @@ struct Cluster::Ranks {
     return detail::make_failure(ErrorCode::invalid_argument, "every rank must be given the same number of devices");
   }
 
-  void lend(const std::vector<Pool::Member>& own) const {
+  void serve_host(const std::vector<Pool::Member>& own) const {
     std::vector<Device> devices;
     std::ranges::transform(own, std::back_inserter(devices), &Pool::Member::device);
-    remote::Lobby lobby(devices, {});
-    for (unsigned index = 0; index < devices.size(); ++index) lobby.let_in(world->link_to(0, index), "rank 0", false);
-    lobby.wait_until_empty(detail::Clock::time_point::max());
+    remote::SessionManager manager(devices, {});
+    for (unsigned index = 0; index < devices.size(); ++index) manager.accept(world->link_to(0, index), "rank 0", false);
+    manager.wait_until_empty(detail::Clock::time_point::max());
   }
 
   /// Every rank has the same specs, so its devices match the host's `own`.
-  void borrow(const std::vector<Pool::Member>& own, DeviceOptions options, std::vector<Pool::Member>& members) {
+  void connect_to_ranks(const std::vector<Pool::Member>& own, DeviceOptions options, std::vector<Pool::Member>& members) {
     options.patience = std::chrono::years(1);
     for (unsigned rank = 1; rank < world->size(); ++rank) {
       for (unsigned index = 0; index < own.size(); ++index) {
         std::string name = own.size() == 1 ? fmt::format("rank {}", rank) : fmt::format("rank {}#{}", rank, index);
-        borrowed.push_back(remote::RemoteDevice::open(std::move(name), world->link_to(rank, index), index, options));
-        members.push_back({Device(borrowed.back()), own[index].weight});
+        remote_devices.push_back(remote::RemoteDevice::open(std::move(name), world->link_to(rank, index), index, options));
+        members.push_back({Device(remote_devices.back()), own[index].weight});
       }
     }
   }
 
   std::unique_ptr<wire::MpiWorld> world = wire::join_mpi_world();
-  pool::CoreMasks masks = world->gather(Among::this_machine, detail::allowed_cores());
-  std::vector<std::shared_ptr<remote::RemoteDevice>> borrowed;
-  bool conferred = false;
+  pool::CoreMasks masks = world->gather(GatherScope::this_machine, detail::allowed_cores());
+  std::vector<std::shared_ptr<remote::RemoteDevice>> remote_devices;
+  bool results_exchanged = false;
   bool linking = false;
 };
 
@@ -98,24 +98,24 @@ bool Cluster::is_host() const { return !ranks_ || ranks_->world->rank() == 0; }
 
 std::optional<Pool> Cluster::open(std::span<const std::string> specs, const DeviceOptions& options) {
   if (!ranks_) return open_pool(specs, options);
-  if (ranks_->conferred) throw InvalidOperation("a cluster can be opened only once");
+  if (ranks_->results_exchanged) throw InvalidOperation("a cluster can be opened only once");
   pool::RankDevices devices;
   const auto& [own, servers] = devices;
-  Outcome outcome;
+  OpenResult result;
   try {
     devices = pool::open_rank_devices(specs, options, {ranks_->masks, is_host(), pool::Pinning::to_own_cores});
-    outcome.devices = static_cast<unsigned>(own.size());
+    result.devices = static_cast<unsigned>(own.size());
   } catch (const Error& error) {
-    outcome.failure = detail::make_failure(error.code(), error.what());
+    result.failure = detail::make_failure(error.code(), error.what());
   }
-  if (const detail::FailurePtr failure = ranks_->confer(outcome)) {
+  if (const detail::FailurePtr failure = ranks_->exchange_results(result)) {
     if (is_host()) detail::raise(*failure);
     return std::nullopt;
   }
 
   std::vector<Pool::Member> members = own;
   ranks_->linking = true;
-  is_host() ? ranks_->borrow(own, options, members) : ranks_->lend(own);
+  is_host() ? ranks_->connect_to_ranks(own, options, members) : ranks_->serve_host(own);
   ranks_->linking = false;
   members.insert(members.end(), servers.begin(), servers.end());
   return is_host() ? std::optional(Pool(members)) : std::nullopt;

@@ -8,7 +8,7 @@
 #include "cpu/cpu_device.hpp"
 #include "cpu/limits.hpp"
 #include "cuda/cuda_device.hpp"
-#include "remote/remote_device.hpp"
+#include "remote/client/remote_device.hpp"
 #include "text/numbers.hpp"
 
 namespace yoke {
@@ -34,8 +34,8 @@ std::vector<unsigned> parse_cores(std::string_view list, std::string_view spec) 
   return {cores.begin(), cores.end()};
 }
 
-unsigned parse_card(std::string_view number, std::string_view spec) {
-  if (const std::optional<unsigned> card = parse_number<unsigned>(number)) return *card;
+unsigned parse_gpu_index(std::string_view number, std::string_view spec) {
+  if (const std::optional<unsigned> gpu = parse_number<unsigned>(number)) return *gpu;
   throw InvalidArgument(fmt::format(R"(device "{}": "{}" is not a GPU's number; write it as in cuda:0)", spec, number));
 }
 
@@ -60,8 +60,8 @@ Device open(std::string_view spec, const DeviceOptions& options) {
     return Device(cpu::open_cpu(std::move(name), parse_cores(spec.substr(4), spec), options));
   if (spec == "cuda") return Device(cuda::open_cuda(std::move(name), 0, options));
   if (spec.starts_with("cuda:"))
-    return Device(cuda::open_cuda(std::move(name), parse_card(spec.substr(5), spec), options));
-  if (!wire::Address::is_meant_by(spec)) {
+    return Device(cuda::open_cuda(std::move(name), parse_gpu_index(spec.substr(5), spec), options));
+  if (!wire::Address::has_scheme(spec)) {
     throw InvalidArgument(fmt::format(
         R"(there is no device "{}"; the kinds are cpu, cpu:0-3, cuda:0, unix:PATH and tcp://HOST:PORT)", spec));
   }
@@ -71,7 +71,7 @@ Device open(std::string_view spec, const DeviceOptions& options) {
 
 std::vector<std::string> local_devices() {
   std::vector<std::string> specs{"cpu"};
-  for (const unsigned card : cuda::usable_cards()) specs.push_back(fmt::format("cuda:{}", card));
+  for (const unsigned gpu : cuda::usable_cards()) specs.push_back(fmt::format("cuda:{}", gpu));
   return specs;
 }
 
@@ -81,7 +81,7 @@ pool::WeightedSpec::WeightedSpec(std::string_view text) {
   spec = weight ? text.substr(0, at) : text;
 }
 
-DeviceOptions pool::dividing_memory(DeviceOptions options, std::span<const std::string> specs, std::size_t processes) {
+DeviceOptions pool::with_divided_memory(DeviceOptions options, std::span<const std::string> specs, std::size_t processes) {
   const std::size_t devices =
       processes * std::ranges::count_if(specs, [](const std::string& spec) { return spec.starts_with("cpu"); });
   if (options.memory_bytes == 0 && devices > 1) {
@@ -101,7 +101,7 @@ void pool::open_members(const WeightedSpec& spec, const DeviceOptions& options, 
 
 Pool open_pool(std::span<const std::string> specs, const DeviceOptions& options) {
   std::vector<Pool::Member> members;
-  const DeviceOptions for_cpus = pool::dividing_memory(options, specs);
+  const DeviceOptions for_cpus = pool::with_divided_memory(options, specs);
   for (const std::string& spec : specs) {
     pool::open_members(pool::WeightedSpec(spec), spec.starts_with("cpu") ? for_cpus : options, members);
   }

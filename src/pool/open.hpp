@@ -17,7 +17,7 @@ struct WeightedSpec {
 };
 
 /// Unless they give a size, has the CPU devices among `specs`, in so many processes, divide the machine's memory.
-DeviceOptions dividing_memory(DeviceOptions options, std::span<const std::string> specs, std::size_t processes = 1);
+DeviceOptions with_divided_memory(DeviceOptions options, std::span<const std::string> specs, std::size_t processes = 1);
 
 /// Appends the spec's device; or for a server with no device named, all of its.
 void open_members(const WeightedSpec& spec, const DeviceOptions& options, std::vector<Pool::Member>& members);

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <thread>
 
-#include "pool/courier.hpp"
+#include "pool/router.hpp"
 
 namespace yoke {
 namespace detail {
@@ -15,7 +15,7 @@ namespace detail {
 class PoolHandle {
  public:
   explicit PoolHandle(const std::vector<Pool::Member>& members)
-      : courier_(std::make_shared<pool::Courier>(members)), thread_(new std::thread(&pool::Courier::run, courier_)) {}
+      : router_(std::make_shared<pool::Router>(members)), thread_(new std::thread(&pool::Router::run, router_)) {}
   PoolHandle(const PoolHandle&) = delete;
   PoolHandle& operator=(const PoolHandle&) = delete;
 
@@ -24,7 +24,7 @@ class PoolHandle {
       std::ignore = thread_.release();  // it does not exist here, and its copy of the courier keeps that untouched
       return;
     }
-    courier_->close();
+    router_->close();
     if (NonBlockingScope::active()) {
       thread_->detach();
     } else {
@@ -32,14 +32,14 @@ class PoolHandle {
     }
   }
 
-  pool::Courier& courier() const {
+  pool::Router& router() const {
     fork_guard_.check();
-    return *courier_;
+    return *router_;
   }
 
  private:
   ForkGuard fork_guard_;
-  std::shared_ptr<pool::Courier> courier_;
+  std::shared_ptr<pool::Router> router_;
   std::unique_ptr<std::thread> thread_;
 };
 
@@ -75,7 +75,7 @@ std::shared_ptr<detail::EventState> Pool::submit_call(double work, pool::MakeCal
     throw InvalidArgument(fmt::format("a task's work is {}; it must be finite and not negative", work));
   }
   // Tasks of no work must still take turns over the devices.
-  if (handle_) return handle_->courier().submit(work > 0 ? work : 1, std::move(make), std::move(result));
+  if (handle_) return handle_->router().submit(work > 0 ? work : 1, std::move(make), std::move(result));
 
   detail::Call call;
   try {

@@ -15,7 +15,7 @@ using CoreMasks = wire::MpiWorld::Gathered<unsigned>;
 /// Only on an unpinned device can a caller work in place of a worker.
 enum class Pinning { none, to_own_cores };
 
-struct RankPlace {
+struct RankContext {
   const CoreMasks& masks;
   bool opens_servers;
   Pinning pinning;
@@ -27,6 +27,6 @@ struct RankDevices {
 };
 
 /// Opens the specs for one of several ranks: a plain `cpu` or `cuda` means this rank's part of the machine.
-RankDevices open_rank_devices(std::span<const std::string> specs, const DeviceOptions& given, const RankPlace& place);
+RankDevices open_rank_devices(std::span<const std::string> specs, const DeviceOptions& given, const RankContext& context);
 
 }  // namespace yoke::pool

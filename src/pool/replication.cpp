@@ -32,7 +32,7 @@ struct Replica {
 
 /// Calls `step` on each replica that needs data, and gives up those of lost devices. Throws if that leaves none.
 template <class Step>
-void for_each_needy(std::vector<Replica>& replicas, const Step& step) {
+void for_each_unfilled(std::vector<Replica>& replicas, const Step& step) {
   for (Replica& replica : replicas) {
     try {
       if (replica.needs_data) step(replica);
@@ -52,7 +52,7 @@ std::vector<std::optional<Buffer<std::byte>>> Pool::replicate_bytes(
   const std::size_t bytes = detail::saturating_multiply(size, element_bytes);
   std::vector<Replica> replicas;
   for (const Device& device : devices_) replicas.push_back({device});
-  for_each_needy(replicas, [&](Replica& replica) {
+  for_each_unfilled(replicas, [&](Replica& replica) {
     replica.needs_data = !replica.adopt_published(name, bytes);
     if (replica.needs_data) replica.buffer = replica.device.allocate<std::byte>(bytes);
   });
@@ -63,7 +63,7 @@ std::vector<std::optional<Buffer<std::byte>>> Pool::replicate_bytes(
       throw InvalidArgument(fmt::format("a piece of {} elements came when {} were missing",
                                         piece.bytes.size() / element_bytes, (bytes - offset) / element_bytes));
     }
-    for_each_needy(replicas, [&](Replica& replica) {
+    for_each_unfilled(replicas, [&](Replica& replica) {
       replica.await_write();
       replica.write = replica.device.submit(
           Task<void>({.signature = {detail::copy_kernel.name, decltype(detail::copy_kernel)::parameters},
@@ -71,7 +71,7 @@ std::vector<std::optional<Buffer<std::byte>>> Pool::replicate_bytes(
     });
     offset += piece.bytes.size();
   }
-  for_each_needy(replicas, [&](Replica& replica) {
+  for_each_unfilled(replicas, [&](Replica& replica) {
     replica.await_write();
     // Another client may have been quicker, and then our copy can go.
     if (!name.empty() && !replica.device.publish(name, *replica.buffer)) replica.adopt_published(name, bytes);

@@ -11,7 +11,7 @@ Offset<flatbuffers::String> encode(wire::Builder& builder, std::string_view text
 }
 
 std::string_view decode(const flatbuffers::String* text) {
-  if (text->size() > wire::max_text_bytes) throw wire::Violation("a text is too long");
+  if (text->size() > wire::max_text_bytes) throw wire::ProtocolError("a text is too long");
   return {text->c_str(), text->size()};
 }
 
@@ -36,14 +36,14 @@ detail::Parameter decode(const wire::Parameter& parameter) {
   const detail::Parameter decoded{static_cast<detail::Role>(parameter.role()),
                                   static_cast<detail::ElementKind>(parameter.kind()), parameter.element_bytes()};
   if (decoded.role > detail::Role::result || decoded.kind > detail::ElementKind::other || decoded.element_bytes == 0) {
-    throw wire::Violation("a parameter is of no known type");
+    throw wire::ProtocolError("a parameter is of no known type");
   }
   return decoded;
 }
 
 Offset<WireParameters> encode(wire::Builder& builder, std::span<const detail::Parameter> parameters) {
-  const auto write = [](std::size_t index, wire::Parameter* place, const detail::Parameter* all) {
-    *place = encode(all[index]);
+  const auto write = [](std::size_t index, wire::Parameter* slot, const detail::Parameter* all) {
+    *slot = encode(all[index]);
   };
   return builder.CreateVectorOfStructs<wire::Parameter>(parameters.size(), write, parameters.data());
 }
@@ -51,11 +51,11 @@ Offset<WireParameters> encode(wire::Builder& builder, std::span<const detail::Pa
 std::vector<detail::Parameter> decode(const WireParameters* parameters) {
   std::vector<detail::Parameter> decoded;
   if (!parameters) return decoded;
-  if (parameters->size() > detail::max_parameters) throw wire::Violation("a kernel has too many parameters");
+  if (parameters->size() > detail::max_parameters) throw wire::ProtocolError("a kernel has too many parameters");
   for (const wire::Parameter* encoded : *parameters) {
     const detail::Parameter& parameter = decoded.emplace_back(decode(*encoded));
     if (parameter.role == detail::Role::value && parameter.element_bytes > detail::max_value_bytes) {
-      throw wire::Violation("a value is too large");
+      throw wire::ProtocolError("a value is too large");
     }
   }
   return decoded;

@@ -21,12 +21,12 @@ flatbuffers::Offset<wire::Failure> encode(wire::Builder& builder, const detail::
 detail::FailurePtr decode(const wire::Failure* failure);
 
 wire::Parameter encode(const detail::Parameter& parameter);
-/// Throws `Violation` for one that no kernel can have.
+/// Throws `ProtocolError` for one that no kernel can have.
 detail::Parameter decode(const wire::Parameter& parameter);
 
 using WireParameters = flatbuffers::Vector<const wire::Parameter*>;
 flatbuffers::Offset<WireParameters> encode(wire::Builder& builder, std::span<const detail::Parameter> parameters);
-/// Null gives none. Throws `Violation` for a list that no kernel can have.
+/// Null gives none. Throws `ProtocolError` for a list that no kernel can have.
 std::vector<detail::Parameter> decode(const WireParameters* parameters);
 
 flatbuffers::Offset<wire::StatusReport> encode(wire::Builder& builder, const DeviceStatus& status);

@@ -14,7 +14,7 @@ constexpr std::string_view tcp_scheme = "tcp://";
 
 }  // namespace
 
-bool Address::is_meant_by(std::string_view text) { return text.starts_with(unix_scheme) || text.starts_with("tcp:"); }
+bool Address::has_scheme(std::string_view text) { return text.starts_with(unix_scheme) || text.starts_with("tcp:"); }
 
 Address Address::parse(std::string_view text) {
   const auto refusal = [text](std::string_view cause) {
@@ -22,9 +22,9 @@ Address Address::parse(std::string_view text) {
   };
   if (text.starts_with(unix_scheme)) {
     const std::string_view path = text.substr(unix_scheme.size());
-    constexpr std::size_t longest = sizeof(sockaddr_un::sun_path) - 1;
-    if (path.empty() || path.size() > longest)
-      throw refusal(fmt::format("a socket's path must have 1 to {} bytes", longest));
+    constexpr std::size_t max_path_bytes = sizeof(sockaddr_un::sun_path) - 1;
+    if (path.empty() || path.size() > max_path_bytes)
+      throw refusal(fmt::format("a socket's path must have 1 to {} bytes", max_path_bytes));
     return {.path = std::string(path)};
   }
   if (!text.starts_with(tcp_scheme)) throw refusal("write an address as unix:PATH or tcp://HOST:PORT");

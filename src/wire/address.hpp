@@ -11,7 +11,7 @@ struct Address {
   static constexpr std::uint16_t default_port = 7411;
 
   /// Whether `text` is meant as one, well formed or not.
-  static bool is_meant_by(std::string_view text);
+  static bool has_scheme(std::string_view text);
   /// Throws `InvalidArgument`.
   static Address parse(std::string_view text);
 

@@ -16,7 +16,7 @@ namespace yoke::wire {
 /// whoever posts a message writes it, and whoever spins for an answer reads it.
 class Connection final : public detail::Poller {
  public:
-  enum class Haste {
+  enum class FlushMode {
     now,
     batched,  ///< One of a flood, which may wait some microseconds for the next.
   };
@@ -26,7 +26,7 @@ class Connection final : public detail::Poller {
 
   Outbox& outbox() { return outbox_; }
   /// Sets off what has been posted. It never blocks or throws.
-  void flush(Haste haste = Haste::now);
+  void flush(FlushMode mode = FlushMode::now);
 
   template <class Build>
   void send(const Build& build) {
@@ -36,16 +36,16 @@ class Connection final : public detail::Poller {
 
   /// Moves frames until the connection ends, and throws the cause. The receiver gets nothing after that.
   ///
-  /// Once a `period` it calls `tick(heard)`, where `heard` says whether any input has come since the last tick.
-  [[noreturn]] void run(detail::Clock::duration period, detail::FunctionRef<void(bool heard)> tick);
+  /// Once a `period` it calls `tick(heard)`, where `had_input` says whether any input has come since the last tick.
+  [[noreturn]] void run(detail::Clock::duration period, detail::FunctionRef<void(bool had_input)> tick);
   /// After `run`: closes the outbox, and shuts the link down.
   void hang_up(std::string_view goodbye = {});
 
   /// Makes `run` throw `cause`, unless it has an earlier one.
-  void end(std::exception_ptr cause);
+  void stop(std::exception_ptr cause);
 
  private:
-  enum class Runner { busy, called, asleep };
+  enum class IoThreadState { busy, notified, asleep };
 
   bool begin_watch() override;
   void poll() override;
@@ -53,28 +53,28 @@ class Connection final : public detail::Poller {
 
   /// Says whether anything moved.
   bool step();
-  /// Needs `reading_`.
+  /// Needs `read_mutex_`.
   bool read();
-  Outbox::Outcome write(bool with_bulk);
-  void rest(detail::Clock::time_point deadline);
+  Outbox::WriteStatus write(bool with_bulk);
+  void wait_for_work(detail::Clock::time_point deadline);
   void arm();
-  void call_runner();
+  void wake_io_thread();
 
   std::unique_ptr<Link> link_;
   Receiver& receiver_;
   Outbox outbox_;
-  std::mutex reading_;
+  std::mutex read_mutex_;
   Inbox inbox_;
   std::atomic<bool> left_unarmed_{false};
-  std::atomic<bool> heard_{false};
-  std::atomic<Runner> runner_{Runner::busy};
-  std::atomic<bool> ended_{false};
+  std::atomic<bool> had_input_{false};
+  std::atomic<IoThreadState> io_thread_state_{IoThreadState::busy};
+  std::atomic<bool> stopped_{false};
   std::mutex cause_mutex_;
   std::exception_ptr cause_;
 
   // The runner's own.
-  bool blocked_ = false;
-  bool amid_bulk_ = false;
+  bool write_blocked_ = false;
+  bool in_bulk_transfer_ = false;
 };
 
 }  // namespace yoke::wire

@@ -39,7 +39,7 @@ OpenDescriptors& open_descriptors() {
 }  // namespace
 
 Descriptor::Descriptor(int number, std::string_view action) : number_(number) {
-  if (number < 0) fail_to(action);
+  if (number < 0) throw_errno(action);
   const std::scoped_lock guard(open_descriptors().mutex);
   open_descriptors().numbers.insert(number);
 }
@@ -57,7 +57,7 @@ Descriptor::~Descriptor() {
   close(number_);
 }
 
-void fail_to(std::string_view action) {
+void throw_errno(std::string_view action) {
   throw IoError(fmt::format("cannot {}: {}", action, std::generic_category().message(errno)));
 }
 
@@ -75,7 +75,7 @@ void Waker::sleep(std::span<pollfd> watched, detail::Clock::time_point deadline)
   all.push_back({counter_.number(), POLLIN});
   poll_until(all, deadline);
   std::copy_n(all.begin(), watched.size(), watched.begin());
-  if (eventfd_t rings = 0; all.back().revents != 0) eventfd_read(counter_.number(), &rings);
+  if (eventfd_t wake_ups = 0; all.back().revents != 0) eventfd_read(counter_.number(), &wake_ups);
 }
 
 }  // namespace yoke::wire

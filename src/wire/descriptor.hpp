@@ -29,7 +29,7 @@ class Descriptor {
 };
 
 /// Throws `IoError`, with what `errno` says.
-[[noreturn]] void fail_to(std::string_view action);
+[[noreturn]] void throw_errno(std::string_view action);
 
 /// False if nothing has happened by the deadline.
 bool poll_until(std::span<pollfd> watched, detail::Clock::time_point deadline);

@@ -12,7 +12,7 @@
 namespace yoke::wire {
 
 /// Where a frame's payload goes. With no bytes, it is skipped.
-struct Landing {
+struct ReceiveBuffer {
   std::shared_ptr<void> owner;
   std::span<std::byte> bytes;
 };
@@ -22,8 +22,8 @@ struct Landing {
 class Receiver {
  public:
   /// Called first, if the frame has a payload.
-  virtual Landing place_payload(const Message& message, std::size_t bytes) = 0;
-  virtual void receive(const Message& message, const Landing& payload) = 0;
+  virtual ReceiveBuffer receive_buffer_for(const Message& message, std::size_t bytes) = 0;
+  virtual void receive(const Message& message, const ReceiveBuffer& payload) = 0;
   /// False if nothing urgent can come before the next `flush`. Any thread may ask.
   virtual bool expects_input() { return true; }
 
@@ -38,12 +38,12 @@ class Inbox {
   Inbox(const Inbox&) = delete;
   Inbox& operator=(const Inbox&) = delete;
 
-  /// Reads once, and delivers each frame that is then complete. Says whether any bytes came. Throws `Violation`.
+  /// Reads once, and delivers each frame that is then complete. Says whether any bytes came. Throws `ProtocolError`.
   bool read_from(Link& link);
 
   /// Whether more is most likely on its way.
-  bool amid_bulk() const { return amid_frame() || latest_payload_bytes_ >= piece_bytes; }
-  bool amid_frame() const { return part_ != Part::prefix || missing_ < sizeof prefix_; }
+  bool in_bulk_transfer() const { return inside_frame() || latest_payload_bytes_ >= piece_bytes; }
+  bool inside_frame() const { return part_ != Part::prefix || missing_bytes_ < sizeof prefix_; }
   /// Lets go of a payload that will never be complete.
   void abandon() { payload_ = {}; }
 
@@ -51,17 +51,17 @@ class Inbox {
   enum class Part { prefix, message, payload };
 
   void expect(Part part, void* destination, std::size_t bytes);
-  void count_in(std::size_t bytes);
-  void part_complete();
+  void advance(std::size_t bytes);
+  void finish_part();
 
   Receiver& receiver_;
   Part part_ = Part::prefix;
   FramePrefix prefix_;
   std::vector<std::uint64_t> message_;  // aligned, as FlatBuffers needs
-  Landing payload_;
+  ReceiveBuffer payload_;
   std::size_t latest_payload_bytes_ = 0;
   std::byte* destination_ = reinterpret_cast<std::byte*>(&prefix_);
-  std::size_t missing_ = sizeof prefix_;
+  std::size_t missing_bytes_ = sizeof prefix_;
   std::array<std::byte, 4096> chunk_;
 };
 

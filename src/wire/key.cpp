@@ -17,8 +17,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t shortest_key_bytes = 24;  // of 32 random bytes, some at the ends may be blanks
-constexpr std::size_t longest_key_bytes = 4096;
+constexpr std::size_t min_key_bytes = 24;  // of 32 random bytes, some at the ends may be blanks
+constexpr std::size_t max_key_bytes = 4096;
 
 fs::path key_path(const std::string& file) {
   if (!file.empty()) return file;
@@ -31,10 +31,10 @@ fs::path key_path(const std::string& file) {
 /// Without what an editor may add on the way to another machine.
 std::string_view trimmed(std::string_view text) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  constexpr std::string_view blanks = " \t\r\n";
+  constexpr std::string_view whitespace = " \t\r\n";
   if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
-  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-  return text.substr(0, text.find_last_not_of(blanks) + 1);
+  text.remove_prefix(std::min(text.find_first_not_of(whitespace), text.size()));
+  return text.substr(0, text.find_last_not_of(whitespace) + 1);
 }
 
 /// Servers that start together on a shared home folder all end up with the key of the first.
@@ -46,14 +46,14 @@ void create_key_file(const fs::path& path) {
   const std::string action = "create the key file " + path.string();
   std::error_code shown_by_mkostemp;
   fs::create_directories(path.parent_path(), shown_by_mkostemp);
-  std::string draft_path = path.string() + ".XXXXXX";
-  const Descriptor draft(mkostemp(draft_path.data(), O_CLOEXEC), action);  // its mode is 0600
-  const bool in_place = write(draft.number(), text.data(), text.size()) == std::ssize(text) &&
-                        fsync(draft.number()) == 0 && (link(draft_path.c_str(), path.c_str()) == 0 || errno == EEXIST);
+  std::string temporary_path = path.string() + ".XXXXXX";
+  const Descriptor temporary(mkostemp(temporary_path.data(), O_CLOEXEC), action);  // its mode is 0600
+  const bool installed = write(temporary.number(), text.data(), text.size()) == std::ssize(text) &&
+                        fsync(temporary.number()) == 0 && (link(temporary_path.c_str(), path.c_str()) == 0 || errno == EEXIST);
   const int error = errno;
-  unlink(draft_path.c_str());
+  unlink(temporary_path.c_str());
   errno = error;
-  if (!in_place) fail_to(action);
+  if (!installed) throw_errno(action);
 }
 
 }  // namespace
@@ -66,15 +66,15 @@ Key Key::read(const std::string& file) {
   }
   const std::string action = "read the key file " + name;
   const Descriptor input(open(name.c_str(), O_RDONLY | O_CLOEXEC), action);
-  std::string content(longest_key_bytes + 1, '\0');
+  std::string content(max_key_bytes + 1, '\0');
   const ssize_t size = ::read(input.number(), content.data(), content.size());
-  if (size < 0) fail_to(action);
+  if (size < 0) throw_errno(action);
   content.resize(size);
 
   const std::string_view text = trimmed(content);
-  if (text.size() < shortest_key_bytes || content.size() > longest_key_bytes) {
+  if (text.size() < min_key_bytes || content.size() > max_key_bytes) {
     throw IoError(
-        fmt::format("{} is no key file: a key has {} to {} bytes", name, shortest_key_bytes, longest_key_bytes));
+        fmt::format("{} is no key file: a key has {} to {} bytes", name, min_key_bytes, max_key_bytes));
   }
   SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(), key.secret.data());
   return key;

@@ -20,7 +20,7 @@ class Link {
   virtual ~Link() = default;
 
   // These never block, and return how many bytes they moved. Once the link is of no more use they throw `IoError`.
-  virtual std::size_t read(std::span<std::byte> room) = 0;
+  virtual std::size_t read(std::span<std::byte> buffer) = 0;
   /// After a result of 0, the next call must begin with the same bytes.
   virtual std::size_t write(std::span<const std::byte> bytes) = 0;
   /// Whether each write costs a system call, so that batching pays.
@@ -32,7 +32,7 @@ class Link {
   virtual void disarm() = 0;
 
   /// Sleeps until input, an `interrupt`, the deadline or, if wanted, room to write. It may return early.
-  virtual void wait(bool for_room, detail::Clock::time_point deadline) = 0;
+  virtual void wait(bool until_writable, detail::Clock::time_point deadline) = 0;
   /// Ends the current `wait`, or else the next.
   virtual void interrupt() = 0;
 

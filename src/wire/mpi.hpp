@@ -20,7 +20,7 @@ class MpiMessage {
   virtual void wait() = 0;
 };
 
-struct MpiJoining {
+struct MpiJoinOptions {
   /// Links have threads of their own, and MPI ends with their world. Messages come from the program's thread, and MPI
   /// ends when the process exits with status 0. Either way, a program that has started MPI must also end it.
   enum class Use { links, messages } use = Use::links;
@@ -36,18 +36,18 @@ class MpiWorld {
   virtual unsigned rank() const = 0;
   virtual unsigned size() const = 0;
 
-  enum class Among { all, this_machine };
+  enum class GatherScope { all, this_machine };
   template <class T>
   struct Gathered {
     std::vector<std::vector<T>> lists;  ///< In the order of the ranks.
     std::size_t own = 0;                ///< The index of this rank's.
   };
   /// Every rank calls it at the same point.
-  virtual Gathered<std::byte> gather_bytes(Among among, std::span<const std::byte> list) = 0;
+  virtual Gathered<std::byte> gather_bytes(GatherScope scope, std::span<const std::byte> list) = 0;
 
   template <class T>
-  Gathered<T> gather(Among among, const std::vector<T>& list) {
-    const Gathered<std::byte> bytes = gather_bytes(among, std::as_bytes(std::span(list)));
+  Gathered<T> gather(GatherScope scope, const std::vector<T>& list) {
+    const Gathered<std::byte> bytes = gather_bytes(scope, std::as_bytes(std::span(list)));
     Gathered<T> typed{.own = bytes.own};
     for (const std::vector<std::byte>& each : bytes.lists) {
       std::ranges::copy(each, reinterpret_cast<std::byte*>(typed.lists.emplace_back(each.size() / sizeof(T)).data()));
@@ -69,9 +69,9 @@ class MpiWorld {
 /// Whether a launcher has started this process as one of several ranks.
 bool launched_by_mpi();
 /// Loads the module, and starts MPI if the program has not. Throws `IoError`.
-std::unique_ptr<MpiWorld> join_mpi_world(const MpiJoining& joining = {});
+std::unique_ptr<MpiWorld> join_mpi_world(const MpiJoinOptions& options = {});
 
 }  // namespace yoke::wire
 
 /// The module's one entry point.
-extern "C" yoke::wire::MpiWorld* yoke_join_mpi_world(const yoke::wire::MpiJoining& joining);
+extern "C" yoke::wire::MpiWorld* yoke_join_mpi_world(const yoke::wire::MpiJoinOptions& options);

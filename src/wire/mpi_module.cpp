@@ -32,7 +32,7 @@ bool has_completed(MPI_Request& request, MPI_Status* status = MPI_STATUS_IGNORE)
 }
 
 /// MPI has nothing to sleep on, and its own waits spin. So we poll, the more rarely the longer nothing has happened.
-Clock::duration nap_after(Clock::duration quiet) { return std::clamp<Clock::duration>(quiet / 16, 10us, 10ms); }
+Clock::duration poll_interval(Clock::duration idle_time) { return std::clamp<Clock::duration>(idle_time / 16, 10us, 10ms); }
 
 /// Bytes travel as messages of a bounded size, and an empty one marks the end.
 class MpiLink final : public Link {
@@ -42,12 +42,12 @@ class MpiLink final : public Link {
     begin_receiving();
   }
 
-  std::size_t read(std::span<std::byte> room) override {
+  std::size_t read(std::span<std::byte> buffer) override {
     const std::scoped_lock guard(mpi_mutex);
     if (!has_input()) return 0;
-    if (peer_has_ended_) throw HangUp();
-    const std::size_t count = std::min(room.size(), unread_.size());
-    std::memcpy(room.data(), unread_.data(), count);
+    if (peer_closed_) throw HangUp();
+    const std::size_t count = std::min(buffer.size(), unread_.size());
+    std::memcpy(buffer.data(), unread_.data(), count);
     unread_ = unread_.subspan(count);
     if (unread_.empty()) begin_receiving();
     last_traffic_ = Clock::now();
@@ -58,8 +58,8 @@ class MpiLink final : public Link {
     const std::size_t count = std::min(bytes.size(), message_bytes);
     {
       const std::scoped_lock guard(mpi_mutex);
-      if (has_ended_) throw HangUp();
-      if (!has_room()) return 0;
+      if (closed_) throw HangUp();
+      if (!can_send()) return 0;
       begin_sending(bytes.first(count));
     }
     // An answer is likely soon, and a large message moves only while we poll.
@@ -71,16 +71,16 @@ class MpiLink final : public Link {
 
   bool arm() override {
     const std::scoped_lock guard(mpi_mutex);
-    return !unread_.empty() || peer_has_ended_;
+    return !unread_.empty() || peer_closed_;
   }
   void disarm() override {}
 
-  void wait(bool for_room, Clock::time_point deadline) override {
+  void wait(bool until_writable, Clock::time_point deadline) override {
     for (Clock::time_point now = Clock::now(); now < deadline; now = Clock::now()) {
-      if (const std::scoped_lock guard(mpi_mutex); has_input() || (has_room() && for_room)) return;
+      if (const std::scoped_lock guard(mpi_mutex); has_input() || (can_send() && until_writable)) return;
       std::unique_lock guard(interrupt_mutex_);
       const auto interrupted = [this] { return std::exchange(interrupted_, false); };
-      if (interruption_.wait_for(guard, nap_after(now - last_traffic_.load()), interrupted)) return;
+      if (interruption_.wait_for(guard, poll_interval(now - last_traffic_.load()), interrupted)) return;
     }
   }
 
@@ -93,16 +93,16 @@ class MpiLink final : public Link {
   /// No request may outlive MPI, so this reads on until the peer's end.
   void shut_down() override {
     std::unique_lock guard(mpi_mutex);
-    has_ended_ = true;
+    closed_ = true;
     begin_sending({});
-    for (const Clock::time_point start = Clock::now(); messages_in_flight() > 0 || !peer_has_ended_;) {
-      if (has_input() && !peer_has_ended_) {
+    for (const Clock::time_point start = Clock::now(); messages_in_flight() > 0 || !peer_closed_;) {
+      if (has_input() && !peer_closed_) {
         unread_ = {};
         begin_receiving();
         continue;
       }
       guard.unlock();
-      std::this_thread::sleep_for(nap_after(Clock::now() - start));
+      std::this_thread::sleep_for(poll_interval(Clock::now() - start));
       guard.lock();
     }
   }
@@ -111,7 +111,7 @@ class MpiLink final : public Link {
   static constexpr std::size_t message_bytes = std::size_t{128} << 10;
   static constexpr std::size_t max_in_flight = 16;
 
-  struct Sending {
+  struct PendingSend {
     std::vector<std::byte> bytes;
     MPI_Request request = MPI_REQUEST_NULL;
   };
@@ -123,23 +123,23 @@ class MpiLink final : public Link {
   }
 
   void begin_sending(std::span<const std::byte> bytes) {
-    Sending& message = sending_.emplace_back(Sending{{bytes.begin(), bytes.end()}});
+    PendingSend& message = sending_.emplace_back(PendingSend{{bytes.begin(), bytes.end()}});
     MPI_Isend(message.bytes.data(), static_cast<int>(bytes.size()), MPI_BYTE, peer_, tag_, communicator_,
               &message.request);
   }
 
   bool has_input() {
-    if (!unread_.empty() || peer_has_ended_) return true;
+    if (!unread_.empty() || peer_closed_) return true;
     MPI_Status status;
     if (!has_completed(receiving_, &status)) return false;
     int count = 0;
     MPI_Get_count(&status, MPI_BYTE, &count);
     unread_ = std::span(received_).first(count);
-    peer_has_ended_ = count == 0;
+    peer_closed_ = count == 0;
     return true;
   }
 
-  bool has_room() { return messages_in_flight() < max_in_flight; }
+  bool can_send() { return messages_in_flight() < max_in_flight; }
   std::size_t messages_in_flight() {
     while (!sending_.empty() && has_completed(sending_.front().request)) sending_.pop_front();
     return sending_.size();
@@ -151,9 +151,9 @@ class MpiLink final : public Link {
   std::array<std::byte, message_bytes> received_;
   MPI_Request receiving_ = MPI_REQUEST_NULL;
   std::span<const std::byte> unread_;
-  std::deque<Sending> sending_;
-  bool peer_has_ended_ = false;
-  bool has_ended_ = false;
+  std::deque<PendingSend> sending_;
+  bool peer_closed_ = false;
+  bool closed_ = false;
 
   std::atomic<Clock::time_point> last_traffic_{Clock::now()};
   std::mutex interrupt_mutex_;
@@ -164,31 +164,31 @@ class MpiLink final : public Link {
 /// The memory of messages that were dropped under way. MPI may use it until the process ends.
 auto& abandoned = *new std::vector<std::shared_ptr<const void>>;
 
-class Message final : public MpiMessage {
+class PendingMessage final : public MpiMessage {
  public:
   /// Calls `start(offset, count, request)` for each piece, since MPI counts in an `int`.
   template <class Start>
-  Message(std::size_t bytes, std::shared_ptr<const void> owner, const Start& start) : owner_(std::move(owner)) {
+  PendingMessage(std::size_t bytes, std::shared_ptr<const void> owner, const Start& start) : owner_(std::move(owner)) {
     constexpr std::size_t piece_bytes = std::size_t{1} << 30;
     const std::scoped_lock guard(mpi_mutex);
     for (std::size_t offset = 0; offset < bytes; offset += piece_bytes) {
       start(offset, static_cast<int>(std::min(bytes - offset, piece_bytes)), &requests_.emplace_back());
     }
   }
-  Message(const Message&) = delete;
-  Message& operator=(const Message&) = delete;
+  PendingMessage(const PendingMessage&) = delete;
+  PendingMessage& operator=(const PendingMessage&) = delete;
 
-  ~Message() override {
+  ~PendingMessage() override {
     const std::scoped_lock guard(mpi_mutex);
     if (!requests_.empty()) abandoned.push_back(std::move(owner_));
   }
 
   /// A neighbour is seldom far behind. If it is, this rank's workers may need the core.
   void wait() override {
-    for (const Clock::time_point start = Clock::now(); !has_ended();) {
+    for (const Clock::time_point start = Clock::now(); !is_complete();) {
       const Clock::duration waited = Clock::now() - start;
       if (waited > 1ms) {
-        std::this_thread::sleep_for(nap_after(waited));
+        std::this_thread::sleep_for(poll_interval(waited));
       } else if (waited > 20us) {
         std::this_thread::yield();
       }
@@ -196,7 +196,7 @@ class Message final : public MpiMessage {
   }
 
  private:
-  bool has_ended() {
+  bool is_complete() {
     const std::scoped_lock guard(mpi_mutex);
     while (!requests_.empty() && has_completed(requests_.back())) requests_.pop_back();
     return requests_.empty();
@@ -219,9 +219,9 @@ void finalize_on_success(int status, void* /*unused*/) {
 
 class World final : public MpiWorld {
  public:
-  explicit World(const MpiJoining& joining) {
+  explicit World(const MpiJoinOptions& options) {
     if (has_finalized()) throw InvalidOperation("MPI has been finalized, and cannot start again");
-    const bool has_threads = joining.use == MpiJoining::Use::links;
+    const bool has_threads = options.use == MpiJoinOptions::Use::links;
     int threading = MPI_THREAD_SINGLE;
     int was_started = 0;
     MPI_Initialized(&was_started);
@@ -234,7 +234,7 @@ class World final : public MpiWorld {
       throw IoError(
           "MPI does not allow calls from several threads; a program that starts it must ask for MPI_THREAD_MULTIPLE");
     }
-    MPI_Comm_dup(joining.communicator ? MPI_Comm_f2c(*joining.communicator) : MPI_COMM_WORLD, &all_);
+    MPI_Comm_dup(options.communicator ? MPI_Comm_f2c(*options.communicator) : MPI_COMM_WORLD, &all_);
     MPI_Comm_set_errhandler(all_, MPI_ERRORS_ARE_FATAL);
     MPI_Comm_split_type(all_, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &this_machine_);
     rank_ = rank_in(all_);
@@ -254,9 +254,9 @@ class World final : public MpiWorld {
   unsigned rank() const override { return rank_; }
   unsigned size() const override { return size_; }
 
-  Gathered<std::byte> gather_bytes(Among among, std::span<const std::byte> list) override {
+  Gathered<std::byte> gather_bytes(GatherScope scope, std::span<const std::byte> list) override {
     const std::scoped_lock guard(mpi_mutex);
-    MPI_Comm group = among == Among::all ? all_ : this_machine_;
+    MPI_Comm group = scope == GatherScope::all ? all_ : this_machine_;
     const auto length = static_cast<int>(list.size());
     std::vector<int> lengths(size_of(group));
     MPI_Allgather(&length, 1, MPI_INT, lengths.data(), 1, MPI_INT, group);
@@ -274,14 +274,14 @@ class World final : public MpiWorld {
 
   std::unique_ptr<MpiMessage> send(unsigned peer, unsigned tag, std::span<const std::byte> bytes,
                                    std::shared_ptr<const void> owner) override {
-    return std::make_unique<Message>(bytes.size(), owner, [&](std::size_t offset, int count, MPI_Request* request) {
+    return std::make_unique<PendingMessage>(bytes.size(), owner, [&](std::size_t offset, int count, MPI_Request* request) {
       MPI_Isend(&bytes[offset], count, MPI_BYTE, static_cast<int>(peer), static_cast<int>(tag), all_, request);
     });
   }
 
   std::unique_ptr<MpiMessage> receive(unsigned peer, unsigned tag, std::span<std::byte> bytes,
                                       std::shared_ptr<const void> owner) override {
-    return std::make_unique<Message>(bytes.size(), owner, [&](std::size_t offset, int count, MPI_Request* request) {
+    return std::make_unique<PendingMessage>(bytes.size(), owner, [&](std::size_t offset, int count, MPI_Request* request) {
       MPI_Irecv(&bytes[offset], count, MPI_BYTE, static_cast<int>(peer), static_cast<int>(tag), all_, request);
     });
   }
@@ -312,6 +312,6 @@ class World final : public MpiWorld {
 }  // namespace
 }  // namespace yoke::wire
 
-yoke::wire::MpiWorld* yoke_join_mpi_world(const yoke::wire::MpiJoining& joining) {
-  return new yoke::wire::World(joining);
+yoke::wire::MpiWorld* yoke_join_mpi_world(const yoke::wire::MpiJoinOptions& options) {
+  return new yoke::wire::World(options);
 }

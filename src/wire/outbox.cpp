@@ -19,80 +19,80 @@ bool write_what_fits(Link& link, std::span<const std::byte>& bytes) {
 
 }  // namespace
 
-void Outbox::append_frame(std::span<const std::byte> message, Attachments attachments, std::size_t further_bytes) {
+void Outbox::append_frame(std::span<const std::byte> message, Attachments attachments, std::size_t separate_bytes) {
   const auto append = [this](std::span<const std::byte> bytes) {
-    waiting_.insert(waiting_.end(), bytes.begin(), bytes.end());
+    queued_.insert(queued_.end(), bytes.begin(), bytes.end());
   };
-  std::size_t payload_bytes = further_bytes;
+  std::size_t payload_bytes = separate_bytes;
   for (const std::span<const std::byte> attachment : attachments)
     payload_bytes = aligned(payload_bytes) + attachment.size();
   const FramePrefix prefix{static_cast<std::uint32_t>(message.size()), static_cast<std::uint32_t>(payload_bytes)};
   append(std::as_bytes(std::span(&prefix, 1)));
   append(message);
   builder_.Clear();
-  for (const std::size_t start = waiting_.size(); const std::span<const std::byte> attachment : attachments) {
-    waiting_.resize(start + aligned(waiting_.size() - start));
+  for (const std::size_t start = queued_.size(); const std::span<const std::byte> attachment : attachments) {
+    queued_.resize(start + aligned(queued_.size() - start));
     append(attachment);
   }
 }
 
-void Outbox::post(Bulk bulk) {
+void Outbox::post(BulkData bulk) {
   const std::scoped_lock guard(mutex_);
   if (!closed_ && !bulk.data.bytes.empty()) bulk_.push_back(std::move(bulk));
 }
 
 void Outbox::withdraw_arguments(std::uint64_t slot) {
   const std::scoped_lock guard(mutex_);
-  bulk_.remove_if([slot](const Bulk& bulk) { return bulk.cargo == Cargo::argument && bulk.id == slot; });
+  bulk_.remove_if([slot](const BulkData& bulk) { return bulk.kind == PayloadKind::argument && bulk.id == slot; });
 }
 
 // The smallest array and the oldest take turns: so a small one passes a large one, and no stream of them starves it.
-void Outbox::cut_piece() {
+void Outbox::queue_next_piece() {
   oldest_goes_next_ = !oldest_goes_next_;
-  const auto bytes_left = [](const Bulk& bulk) { return bulk.data.bytes.size(); };
+  const auto bytes_left = [](const BulkData& bulk) { return bulk.data.bytes.size(); };
   const auto bulk = oldest_goes_next_ ? bulk_.begin() : std::ranges::min_element(bulk_, {}, bytes_left);
   std::span<const std::byte>& rest = bulk->data.bytes;
   piece_ = {bulk->data.owner, rest.first(std::min(rest.size(), piece_bytes))};
   rest = rest.subspan(piece_.bytes.size());
-  append_frame(finish(CreatePiece(builder_, bulk->cargo, bulk->id, bulk->argument)), {}, piece_.bytes.size());
+  append_frame(finish(CreatePiece(builder_, bulk->kind, bulk->id, bulk->argument)), {}, piece_.bytes.size());
   if (rest.empty()) bulk_.erase(bulk);
 }
 
-bool Outbox::write_on(Link& link) try {
+bool Outbox::continue_writing(Link& link) try {
   return write_what_fits(link, unwritten_) && write_what_fits(link, piece_.bytes);
 } catch (...) {
-  writer_ = Writer::failed;
+  writer_state_ = WriterState::failed;
   throw;
 }
 
-Outbox::Outcome Outbox::write_to(Link& link, bool with_bulk) {
+Outbox::WriteStatus Outbox::write_to(Link& link, bool with_bulk) {
   std::unique_lock guard(mutex_);
-  if (writer_ != Writer::none || closed_) return Outcome::settled;
+  if (writer_state_ != WriterState::none || closed_) return WriteStatus::done;
   if (unwritten_.empty() && piece_.bytes.empty()) {
-    if (with_bulk && !bulk_.empty()) cut_piece();
-    if (waiting_.empty()) return bulk_.empty() ? Outcome::settled : Outcome::more;
-    frames_.swap(waiting_);
-    waiting_.clear();
-    if (waiting_.capacity() > max_message_bytes) waiting_.shrink_to_fit();
+    if (with_bulk && !bulk_.empty()) queue_next_piece();
+    if (queued_.empty()) return bulk_.empty() ? WriteStatus::done : WriteStatus::more;
+    frames_.swap(queued_);
+    queued_.clear();
+    if (queued_.capacity() > max_message_bytes) queued_.shrink_to_fit();
     unwritten_ = frames_;
   } else if (!with_bulk) {
-    return Outcome::settled;  // the connection's thread is waiting for room
+    return WriteStatus::done;  // the connection's thread is waiting for room
   }
-  writer_.store(Writer::busy, std::memory_order_relaxed);
+  writer_state_.store(WriterState::busy, std::memory_order_relaxed);
   guard.unlock();
 
-  const bool complete = write_on(link);
+  const bool complete = continue_writing(link);
   if (complete && with_bulk) piece_ = {};
 
   guard.lock();
-  writer_.store(Writer::none, std::memory_order_release);
-  if (!complete) return Outcome::blocked;
-  return waiting_.empty() && bulk_.empty() ? Outcome::settled : Outcome::more;
+  writer_state_.store(WriterState::none, std::memory_order_release);
+  if (!complete) return WriteStatus::blocked;
+  return queued_.empty() && bulk_.empty() ? WriteStatus::done : WriteStatus::more;
 }
 
-std::size_t Outbox::waiting_bytes() {
+std::size_t Outbox::queued_bytes() {
   const std::scoped_lock guard(mutex_);
-  return waiting_.size();
+  return queued_.size();
 }
 
 bool Outbox::has_bulk() {
@@ -108,14 +108,14 @@ void Outbox::close(Link& link, std::string_view goodbye) {
                  {});
   }
   closed_ = true;
-  const std::list<Bulk> dropped = std::exchange(bulk_, {});
-  const std::vector<std::byte> last_frames = std::exchange(waiting_, {});
+  const std::list<BulkData> dropped = std::exchange(bulk_, {});
+  const std::vector<std::byte> last_frames = std::exchange(queued_, {});
   guard.unlock();
 
-  while (writer_ == Writer::busy) std::this_thread::yield();  // a write never blocks
+  while (writer_state_ == WriterState::busy) std::this_thread::yield();  // a write never blocks
   try {
-    std::span<const std::byte> last_words = last_frames;
-    if (writer_ == Writer::none && write_on(link)) write_what_fits(link, last_words);
+    std::span<const std::byte> last_bytes = last_frames;
+    if (writer_state_ == WriterState::none && continue_writing(link)) write_what_fits(link, last_bytes);
   } catch (const IoError&) {
     // Nobody is left to tell.
   }

@@ -40,7 +40,7 @@ inline constexpr std::size_t max_handles = std::size_t{1} << 17;
 constexpr std::size_t aligned(std::size_t offset) { return (offset + 63) / 64 * 64; }
 
 /// The peer has sent what the protocol forbids. The connection ends.
-class Violation : public std::runtime_error {
+class ProtocolError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };

@@ -46,13 +46,13 @@ class RingReader {
  public:
   explicit RingReader(Ring& ring) : ring_(ring) {}
 
-  std::size_t read(std::span<std::byte> room) {
+  std::size_t read(std::span<std::byte> buffer) {
     const std::uint64_t position = position_.load(std::memory_order_relaxed);
     __builtin_prefetch(&ring_.bytes[position % Ring::capacity]);  // so that it travels beside the count
-    const std::size_t count = std::min(room.size(), Ring::filled(ring_.written, position));
+    const std::size_t count = std::min(buffer.size(), Ring::filled(ring_.written, position));
     if (count == 0) return 0;
     ring_.for_runs(position, count, [&](std::span<std::byte> run, std::size_t offset) {
-      copy_out_of_ring(&room[offset], run.data(), run.size());
+      copy_out_of_ring(&buffer[offset], run.data(), run.size());
     });
     position_.store(position + count, std::memory_order_relaxed);
     ring_.read = position + count;
@@ -76,9 +76,9 @@ class RingWriter {
 
   std::size_t write(std::span<const std::byte> bytes) {
     const std::uint64_t position = position_.load(std::memory_order_relaxed);
-    const auto room = [&] { return Ring::capacity - Ring::filled(position, known_read_); };
-    if (room() < bytes.size()) known_read_ = ring_.read;
-    const std::size_t count = std::min(bytes.size(), room());
+    const auto free_bytes = [&] { return Ring::capacity - Ring::filled(position, known_read_); };
+    if (free_bytes() < bytes.size()) known_read_ = ring_.read;
+    const std::size_t count = std::min(bytes.size(), free_bytes());
     if (count == 0) return 0;
     ring_.for_runs(position, count, [&](std::span<std::byte> run, std::size_t offset) {
       copy_into_ring(run.data(), &bytes[offset], run.size());

@@ -23,12 +23,12 @@ using Mapping = std::unique_ptr<Segment, void (*)(Segment*)>;
 
 Mapping map_segment(const Descriptor& memory) {
   void* pages = mmap(nullptr, sizeof(Segment), PROT_READ | PROT_WRITE, MAP_SHARED, memory.number(), 0);
-  if (pages == MAP_FAILED) fail_to("map shared memory");
+  if (pages == MAP_FAILED) throw_errno("map shared memory");
   return {static_cast<Segment*>(pages), [](Segment* segment) { munmap(segment, sizeof(Segment)); }};
 }
 
 /// The greeting and one descriptor, as `sendmsg` and `recvmsg` take them.
-struct Handover {
+struct DescriptorMessage {
   std::array<char, greeting.size()> text{};
   iovec part{text.data(), text.size()};
   alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
@@ -43,9 +43,9 @@ class SharedMemoryLink final : public Link {
         reader_(*segment_.*input),
         writer_(*segment_.*output) {}
 
-  std::size_t read(std::span<std::byte> room) override {
+  std::size_t read(std::span<std::byte> buffer) override {
     const bool hung_up = hung_up_;  // looked at first, so that last words are read
-    const std::size_t count = reader_.read(room);
+    const std::size_t count = reader_.read(buffer);
     if (count == 0 && hung_up) throw HangUp();
     if (count > 0 && reader_.must_wake_writer()) wake_peer();
     return count;
@@ -65,16 +65,16 @@ class SharedMemoryLink final : public Link {
   }
   void disarm() override { reader_.set_sleeping(false); }
 
-  void wait(bool for_room, detail::Clock::time_point deadline) override {
-    if (for_room && !writer_.may_sleep()) return;
+  void wait(bool until_writable, detail::Clock::time_point deadline) override {
+    if (until_writable && !writer_.may_sleep()) return;
     pollfd readable{socket_.number(), POLLIN};
     waker_.sleep({&readable, 1}, deadline);
     if (readable.revents == 0) return;
-    std::array<char, 64> calls{};
-    const ssize_t count = recv(socket_.number(), calls.data(), calls.size(), 0);
+    std::array<char, 64> wake_ups{};
+    const ssize_t count = recv(socket_.number(), wake_ups.data(), wake_ups.size(), 0);
     if (count <= 0) {
       hung_up_ = true;
-    } else if (std::count(calls.begin(), calls.end(), wake_up) != count) {
+    } else if (std::count(wake_ups.begin(), wake_ups.end(), wake_up) != count) {
       throw IoError("stray bytes came over the socket");
     }
   }
@@ -95,37 +95,37 @@ class SharedMemoryLink final : public Link {
 
 }  // namespace
 
-std::unique_ptr<Link> offer_shared_memory(Descriptor socket) {
+std::unique_ptr<Link> accept_shared_memory(Descriptor socket) {
   const Descriptor memory(memfd_create("yoke", MFD_CLOEXEC | MFD_ALLOW_SEALING), "create shared memory");
   // Unsealed, a client could shrink it, and the server would die of SIGBUS.
   if (ftruncate(memory.number(), sizeof(Segment)) != 0 ||
       fcntl(memory.number(), F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) != 0) {
-    fail_to("seal shared memory");
+    throw_errno("seal shared memory");
   }
   Mapping segment = map_segment(memory);
 
-  Handover handover{greeting};
-  cmsghdr* rights = CMSG_FIRSTHDR(&handover.message);
+  DescriptorMessage transfer{greeting};
+  cmsghdr* rights = CMSG_FIRSTHDR(&transfer.message);
   *rights = {.cmsg_len = CMSG_LEN(sizeof(int)), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
   const int number = memory.number();
   std::memcpy(CMSG_DATA(rights), &number, sizeof number);
-  if (sendmsg(socket.number(), &handover.message, MSG_NOSIGNAL) < 0) throw HangUp();
+  if (sendmsg(socket.number(), &transfer.message, MSG_NOSIGNAL) < 0) throw HangUp();
   return std::make_unique<SharedMemoryLink>(std::move(socket), std::move(segment), &Segment::to_server,
                                             &Segment::to_client);
 }
 
-std::unique_ptr<Link> take_shared_memory(Descriptor socket, detail::Clock::time_point deadline) {
+std::unique_ptr<Link> connect_shared_memory(Descriptor socket, detail::Clock::time_point deadline) {
   for (pollfd readable{socket.number(), POLLIN}; readable.revents == 0;) {
     if (!poll_until({&readable, 1}, deadline)) throw IoError("the server does not answer");
   }
-  Handover handover;
-  if (recvmsg(socket.number(), &handover.message, MSG_CMSG_CLOEXEC) <= 0) throw HangUp();
-  const cmsghdr* rights = CMSG_FIRSTHDR(&handover.message);
+  DescriptorMessage transfer;
+  if (recvmsg(socket.number(), &transfer.message, MSG_CMSG_CLOEXEC) <= 0) throw HangUp();
+  const cmsghdr* rights = CMSG_FIRSTHDR(&transfer.message);
   if (!rights || rights->cmsg_type != SCM_RIGHTS) throw IoError("what listens there is no yoke server");
   int number = -1;
   std::memcpy(&number, CMSG_DATA(rights), sizeof number);
   const Descriptor memory(number, "receive shared memory");
-  if (handover.text != greeting || lseek(number, 0, SEEK_END) != sizeof(Segment)) {
+  if (transfer.text != greeting || lseek(number, 0, SEEK_END) != sizeof(Segment)) {
     throw IoError("the server lays out its shared memory in a way that this version does not know");
   }
   return std::make_unique<SharedMemoryLink>(std::move(socket), map_segment(memory), &Segment::to_client,

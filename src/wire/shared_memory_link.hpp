@@ -11,7 +11,7 @@
 namespace yoke::wire {
 
 /// The server's side, which makes the memory. It does not block.
-std::unique_ptr<Link> offer_shared_memory(Descriptor socket);
-std::unique_ptr<Link> take_shared_memory(Descriptor socket, detail::Clock::time_point deadline);
+std::unique_ptr<Link> accept_shared_memory(Descriptor socket);
+std::unique_ptr<Link> connect_shared_memory(Descriptor socket, detail::Clock::time_point deadline);
 
 }  // namespace yoke::wire

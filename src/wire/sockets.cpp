@@ -134,17 +134,17 @@ Listener::Listener(Address address, const std::string& group) : address_(std::mo
 
 void Listener::listen_on_path(const std::string& group) {
   const bool shared = !group.empty();
-  const gid_t admitted = shared ? group_number(group) : 0;
+  const gid_t group_id = shared ? group_number(group) : 0;
   const char* path = address_.path.c_str();
   remove_stale_socket(address_);
   Endpoint endpoint = resolve(address_).front();
   socket_ = open_socket(endpoint);
-  if (bind(socket_.number(), endpoint.get(), endpoint.size) != 0) fail_to("listen on " + address_.text());
+  if (bind(socket_.number(), endpoint.get(), endpoint.size) != 0) throw_errno("listen on " + address_.text());
   // Nobody can connect before `listen`, so the file's first mode does no harm.
   struct stat status {};
-  if (chmod(path, shared ? 0660 : 0600) != 0 || (shared && chown(path, -1, admitted) != 0) ||
+  if (chmod(path, shared ? 0660 : 0600) != 0 || (shared && chown(path, -1, group_id) != 0) ||
       stat(path, &status) != 0 || listen(socket_.number(), SOMAXCONN) != 0) {
-    fail_to(fmt::format("open {} to {}", address_.text(), shared ? "the group " + group : "its owner"));
+    throw_errno(fmt::format("open {} to {}", address_.text(), shared ? "the group " + group : "its owner"));
   }
   inode_ = status.st_ino;
 }
@@ -155,7 +155,7 @@ void Listener::listen_on_port() {
   set_option(socket_, SOL_SOCKET, SO_REUSEADDR, 1);
   if (bind(socket_.number(), endpoint.get(), endpoint.size) != 0 || listen(socket_.number(), SOMAXCONN) != 0 ||
       getsockname(socket_.number(), endpoint.get(), &endpoint.size) != 0) {
-    fail_to("listen on " + address_.text());
+    throw_errno("listen on " + address_.text());
   }
   address_.port = endpoint.numeric().port;
 }
@@ -167,19 +167,19 @@ Listener::~Listener() {
   if (address_.is_local() && lstat(path, &status) == 0 && status.st_ino == inode_) unlink(path);
 }
 
-std::optional<Listener::Caller> Listener::accept() const {
+std::optional<Listener::Accepted> Listener::accept() const {
   Endpoint peer;
   const int number = accept4(socket_.number(), peer.get(), &peer.size, SOCK_NONBLOCK | SOCK_CLOEXEC);
   if (number < 0 && (errno == EAGAIN || errno == ECONNABORTED)) return std::nullopt;
   Descriptor socket(number, "accept a connection");
   if (!address_.is_local()) {
     tune_tcp(socket);
-    return Caller{std::move(socket), peer.numeric().text()};
+    return Accepted{std::move(socket), peer.numeric().text()};
   }
   ucred process{};
   socklen_t size = sizeof process;
   getsockopt(number, SOL_SOCKET, SO_PEERCRED, &process, &size);
-  return Caller{std::move(socket), fmt::format("uid {} pid {}", process.uid, process.pid)};
+  return Accepted{std::move(socket), fmt::format("uid {} pid {}", process.uid, process.pid)};
 }
 
 }  // namespace yoke::wire

@@ -16,7 +16,7 @@ Descriptor connect_to(const Address& address, detail::Clock::time_point deadline
 
 class Listener {
  public:
-  struct Caller {
+  struct Accepted {
     Descriptor socket;
     std::string origin;  ///< For logs: a user and process, or a host and port.
   };
@@ -31,7 +31,7 @@ class Listener {
   const Address& address() const { return address_; }
   int descriptor() const { return socket_.number(); }
   /// Empty if nobody is calling.
-  std::optional<Caller> accept() const;
+  std::optional<Accepted> accept() const;
 
  private:
   void listen_on_path(const std::string& group);

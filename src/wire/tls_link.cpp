@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::string_view key_identity = "yoke";
 
-unsigned give_secret(SSL* session, unsigned char* secret, unsigned /*room*/) {
+unsigned copy_secret(SSL* session, unsigned char* secret, unsigned /*capacity*/) {
   const auto& key = *static_cast<const Key*>(SSL_get_app_data(session));
   std::ranges::copy(key.secret, secret);
   return key.secret.size();
@@ -23,40 +23,40 @@ unsigned give_secret(SSL* session, unsigned char* secret, unsigned /*room*/) {
 SSL_CTX* shared_context() {
   static SSL_CTX* const context = [] {
     OPENSSL_init_ssl(OPENSSL_INIT_NO_ATEXIT, nullptr);  // a device that is a global outlasts such handlers
-    SSL_CTX* made = SSL_CTX_new(TLS_method());
-    if (!made) throw IoError("OpenSSL cannot start");
-    SSL_CTX_set_min_proto_version(made, TLS1_3_VERSION);
-    SSL_CTX_set_ciphersuites(made, "TLS_AES_128_GCM_SHA256:TLS_CHACHA20_POLY1305_SHA256");
-    SSL_CTX_set1_groups_list(made, "X25519:P-256");  // larger curves take milliseconds
-    SSL_CTX_set_num_tickets(made, 0);
-    SSL_CTX_set_mode(made, SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER);
-    SSL_CTX_set_options(made, SSL_OP_IGNORE_UNEXPECTED_EOF);  // frames show a cut by themselves
-    SSL_CTX_set_read_ahead(made, 1);
-    SSL_CTX_set_psk_server_callback(made, [](SSL* session, const char* identity, unsigned char* secret, unsigned room) {
-      return identity == key_identity ? give_secret(session, secret, room) : 0U;
+    SSL_CTX* created = SSL_CTX_new(TLS_method());
+    if (!created) throw IoError("OpenSSL cannot start");
+    SSL_CTX_set_min_proto_version(created, TLS1_3_VERSION);
+    SSL_CTX_set_ciphersuites(created, "TLS_AES_128_GCM_SHA256:TLS_CHACHA20_POLY1305_SHA256");
+    SSL_CTX_set1_groups_list(created, "X25519:P-256");  // larger curves take milliseconds
+    SSL_CTX_set_num_tickets(created, 0);
+    SSL_CTX_set_mode(created, SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER);
+    SSL_CTX_set_options(created, SSL_OP_IGNORE_UNEXPECTED_EOF);  // frames show a cut by themselves
+    SSL_CTX_set_read_ahead(created, 1);
+    SSL_CTX_set_psk_server_callback(created, [](SSL* session, const char* identity, unsigned char* secret, unsigned capacity) {
+      return identity == key_identity ? copy_secret(session, secret, capacity) : 0U;
     });
-    SSL_CTX_set_psk_client_callback(made, [](SSL* session, const char* /*hint*/, char* identity, unsigned identity_room,
-                                             unsigned char* secret, unsigned room) {
-      identity[key_identity.copy(identity, identity_room - 1)] = '\0';
-      return give_secret(session, secret, room);
+    SSL_CTX_set_psk_client_callback(created, [](SSL* session, const char* /*hint*/, char* identity, unsigned identity_capacity,
+                                             unsigned char* secret, unsigned capacity) {
+      identity[key_identity.copy(identity, identity_capacity - 1)] = '\0';
+      return copy_secret(session, secret, capacity);
     });
-    return made;
+    return created;
   }();
   return context;
 }
 
 /// OpenSSL's own socket writer would raise SIGPIPE in the user's program.
-BIO* quiet_writer(Descriptor& socket) {
+BIO* writer_without_sigpipe(Descriptor& socket) {
   static BIO_METHOD* const method = [] {
-    BIO_METHOD* made = BIO_meth_new(BIO_get_new_index() | BIO_TYPE_SOURCE_SINK, "quiet socket");
-    BIO_meth_set_write(made, [](BIO* writer, const char* bytes, int size) {
+    BIO_METHOD* created = BIO_meth_new(BIO_get_new_index() | BIO_TYPE_SOURCE_SINK, "quiet socket");
+    BIO_meth_set_write(created, [](BIO* writer, const char* bytes, int size) {
       const ssize_t sent = send(static_cast<Descriptor*>(BIO_get_data(writer))->number(), bytes, size, MSG_NOSIGNAL);
       BIO_clear_retry_flags(writer);
       if (sent < 0 && errno == EAGAIN) BIO_set_retry_write(writer);
       return static_cast<int>(sent);
     });
-    BIO_meth_set_ctrl(made, [](BIO*, int command, long, void*) { return command == BIO_CTRL_FLUSH ? 1L : 0L; });
-    return made;
+    BIO_meth_set_ctrl(created, [](BIO*, int command, long, void*) { return command == BIO_CTRL_FLUSH ? 1L : 0L; });
+    return created;
   }();
   BIO* writer = BIO_new(method);
   if (!writer) throw std::bad_alloc();
@@ -66,20 +66,20 @@ BIO* quiet_writer(Descriptor& socket) {
 
 class TlsLink final : public Link {
  public:
-  TlsLink(Descriptor socket, Key key, void (*take_role)(SSL*)) : socket_(std::move(socket)), key_(std::move(key)) {
+  TlsLink(Descriptor socket, Key key, void (*set_role)(SSL*)) : socket_(std::move(socket)), key_(std::move(key)) {
     if (!session_) throw std::bad_alloc();
     SSL_set_app_data(session_.get(), &key_);
-    SSL_set_bio(session_.get(), BIO_new_socket(socket_.number(), BIO_NOCLOSE), quiet_writer(socket_));
-    take_role(session_.get());
-    if (!set_interest(EPOLL_CTL_ADD, EPOLLIN)) fail_to("watch a socket");
+    SSL_set_bio(session_.get(), BIO_new_socket(socket_.number(), BIO_NOCLOSE), writer_without_sigpipe(socket_));
+    set_role(session_.get());
+    if (!set_interest(EPOLL_CTL_ADD, EPOLLIN)) throw_errno("watch a socket");
   }
 
   /// False if it must be called again.
-  bool shake_hands() { return attempt(SSL_do_handshake) > 0; }
+  bool try_handshake() { return attempt(SSL_do_handshake) > 0; }
 
-  std::size_t read(std::span<std::byte> room) override {
+  std::size_t read(std::span<std::byte> buffer) override {
     const std::size_t count =
-        attempt([&](SSL* session) { return SSL_read(session, room.data(), limited(room.size())); });
+        attempt([&](SSL* session) { return SSL_read(session, buffer.data(), limited(buffer.size())); });
     may_hold_input_ = count > 0;
     return count;
   }
@@ -98,8 +98,8 @@ class TlsLink final : public Link {
     if (std::exchange(armed_, false)) set_interest(EPOLL_CTL_MOD, 0);
   }
 
-  void wait(bool for_room, detail::Clock::time_point deadline) override {
-    std::array<pollfd, 2> watched{{{input_.number(), POLLIN}, {for_room ? socket_.number() : -1, POLLOUT}}};
+  void wait(bool until_writable, detail::Clock::time_point deadline) override {
+    std::array<pollfd, 2> watched{{{input_.number(), POLLIN}, {until_writable ? socket_.number() : -1, POLLOUT}}};
     waker_.sleep(watched, deadline);
   }
   void interrupt() override { waker_.wake(); }
@@ -158,7 +158,7 @@ std::unique_ptr<Link> connect_tls(Descriptor socket, const Key& key, detail::Clo
     SSL_set_verify(session, SSL_VERIFY_PEER, nullptr);
     SSL_set_connect_state(session);
   });
-  while (!link->shake_hands()) {
+  while (!link->try_handshake()) {
     if (detail::Clock::now() >= deadline) throw IoError("the server does not answer");
     link->wait(false, deadline);
   }

@@ -18,13 +18,13 @@ class OtherRank {
 
   bool is_this_one() const { return world_->rank() == 1; }
   /// On rank 1. Returns when the tests have ended.
-  void take_orders();
+  void serve_requests();
   /// On rank 0.
   static Device open_device(const DeviceOptions& options);
 
  private:
   std::unique_ptr<wire::MpiWorld> world_ = wire::join_mpi_world();
-  std::unique_ptr<wire::Link> orders_ = world_->link_to(1 - world_->rank(), 0);
+  std::unique_ptr<wire::Link> requests_ = world_->link_to(1 - world_->rank(), 0);
   unsigned channels_ = 0;
 };
 

@@ -10,18 +10,18 @@ namespace yoke::testing {
 namespace {
 
 TEST_P(EveryTransport, ACallbackMaySubmitAndCancelButNotWaitForTheServer) {
-  const Site site(GetParam());
-  const Device device = site.connect();
+  const TestServer server(GetParam());
+  const Device device = server.connect();
   const Stream stream = device.stream();
   std::vector<Event> submitted;
   const Gate first;
   const Gate second;
   const Event trigger = stream.submit(test_kernels::hold, first.id());
   stream.submit(test_kernels::hold, second.id());
-  const Event victim = stream.submit(test_kernels::nothing);
+  const Event to_cancel = stream.submit(test_kernels::nothing);
   const Event called = trigger.then([&](const Event&) {
     submitted.push_back(device.submit(test_kernels::nothing));
-    EXPECT_FALSE(victim.cancel());
+    EXPECT_FALSE(to_cancel.cancel());
     EXPECT_THAT([&] { device.status(); }, throws<InvalidOperation>("callback"));
     EXPECT_THAT([&] { return device.allocate<int>(1); }, throws<InvalidOperation>("callback"));
   });
@@ -29,12 +29,12 @@ TEST_P(EveryTransport, ACallbackMaySubmitAndCancelButNotWaitForTheServer) {
   first.open();
   called.wait();
   EXPECT_NO_THROW(submitted.at(0).wait());
-  EXPECT_THROW(victim.wait(), Cancelled);
+  EXPECT_THROW(to_cancel.wait(), Cancelled);
 }
 
 TEST_P(EveryTransport, ACallbackMayDropTheLastHandle) {
-  Site site(GetParam());
-  auto stream = std::make_unique<Stream>(site.connect().stream());
+  TestServer server(GetParam());
+  auto stream = std::make_unique<Stream>(server.connect().stream());
   const Gate gate;
   const Event trigger = stream->submit(test_kernels::hold, gate.id());
   auto later = stream->submit(test_kernels::keep_positive, std::vector{-1, 1});
@@ -43,12 +43,12 @@ TEST_P(EveryTransport, ACallbackMayDropTheLastHandle) {
   gate.open();
   called.wait();
   EXPECT_THAT(later.get(), ElementsAre(1));
-  EXPECT_TRUE(site.logs("has left, with 0 tasks unfinished"));
+  EXPECT_TRUE(server.eventually_logs("has left, with 0 tasks unfinished"));
 }
 
 TEST_P(EveryTransport, RefusesWhatCannotBeSent) {
-  const Site site(GetParam());
-  const Device device = site.connect();
+  const TestServer server(GetParam());
+  const Device device = server.connect();
   EXPECT_THAT([&] { device.submit(closure([](Team&) {})); }, throws<InvalidArgument>("closure", "register a kernel"));
 
   const detail::Block untouched(wire::max_table_bytes + sizeof(unsigned), detail::Block::Contents::any);
@@ -61,18 +61,18 @@ TEST_P(EveryTransport, RefusesWhatCannotBeSent) {
 }
 
 TEST_P(EveryTransport, RefusesOptionsOutOfRange) {
-  const Site site(GetParam());
-  EXPECT_THAT([&] { site.connect({.queue_tasks = 0}); }, throws<InvalidArgument>("at least one task"));
-  EXPECT_THAT([&] { site.connect({.patience = {}}); }, throws<InvalidArgument>("a patience of 0 ms"));
+  const TestServer server(GetParam());
+  EXPECT_THAT([&] { server.connect({.queue_tasks = 0}); }, throws<InvalidArgument>("at least one task"));
+  EXPECT_THAT([&] { server.connect({.patience = {}}); }, throws<InvalidArgument>("a patience of 0 ms"));
 }
 
-TEST_P(EveryTransport, AServerThatTalksNonsenseIsLost) {
+TEST_P(EveryTransport, AServerThatBreaksTheProtocolIsLost) {
   const auto expect_lost = [](const std::string& reason, const std::function<void(RawPeer&)>& answer) {
     const MockServer server(GetParam());
     const Event task = server.client().submit(test_kernels::leave_result, 1);
-    server.peer().hear(wire::Body::Submit);
+    server.peer().read_message(wire::Body::Submit);
     answer(server.peer());
-    server.peer().say(wire::CreateGoodbyeDirect, "nothing was amiss");
+    server.peer().send_message(wire::CreateGoodbyeDirect, "nothing was amiss");
     EXPECT_THAT(waiting_for(task), throws<DeviceLost>(reason));
   };
   const auto done = [](std::uint32_t slot, std::size_t result_bytes) {
@@ -81,14 +81,14 @@ TEST_P(EveryTransport, AServerThatTalksNonsenseIsLost) {
   expect_lost("a task that it does not have", [&](RawPeer& peer) { peer.send(done(1, 0)); });
   expect_lost("longer than the server has said", [&](RawPeer& peer) { peer.send(done(0, 4), 8); });
   expect_lost("ends within an element", [&](RawPeer& peer) { peer.send(done(0, 3), 3); });
-  expect_lost("has not reported", [](RawPeer& peer) { peer.send_piece(wire::Cargo::result, 0, 0); });
+  expect_lost("has not reported", [](RawPeer& peer) { peer.send_piece(wire::PayloadKind::result, 0, 0); });
 }
 
 TEST_P(EveryTransport, ATraceShowsEachTaskThatRanOnAsManyTracksAsItHadThreads) {
-  const Site site(GetParam());
+  const TestServer server(GetParam());
   std::ostringstream output;
   const auto trace = std::make_shared<Trace>(output);
-  const Stream stream = site.connect({.trace = trace}).stream();
+  const Stream stream = server.connect({.trace = trace}).stream();
   stream.submit(test_kernels::nothing().threads(2));
   stream.submit(test_kernels::fail);
   EXPECT_THROW(stream.submit(test_kernels::nothing).wait(), TaskFailed);

@@ -12,21 +12,21 @@ constexpr std::size_t bulk_bytes = 16 * mib;
 /// The bytes of bulk data that come before a message of that kind about slot 1.
 std::size_t bytes_ahead_of_second_task(RawPeer& peer, wire::Body kind) {
   for (std::size_t bytes = 0;;) {
-    const RawPeer::Heard heard = peer.hear();
-    if (heard.kind == wire::Body::NONE) return SIZE_MAX;
-    if (heard.kind == kind && heard.slot == 1) return bytes;
-    bytes += heard.payload_bytes;
+    const RawPeer::Received received = peer.read_message();
+    if (received.kind == wire::Body::NONE) return SIZE_MAX;
+    if (received.kind == kind && received.slot == 1) return bytes;
+    bytes += received.payload_bytes;
   }
 }
 
-TEST_P(EveryTransport, ASmallTaskPassesALargeArgumentOnItsWayOut) {
+TEST_P(EveryTransport, ASmallTaskOvertakesALargeArgument) {
   MockServer server(GetParam());
   server.client().submit(test_kernels::keep_positive, std::vector<int>(bulk_bytes / sizeof(int)));
   server.client().submit(test_kernels::nothing);
   EXPECT_LT(bytes_ahead_of_second_task(server.peer(), wire::Body::Submit), bulk_bytes / 2);
 }
 
-TEST_P(EveryTransport, ASmallArrayPassesALargeOne) {
+TEST_P(EveryTransport, ASmallArrayOvertakesALargeOne) {
   MockServer server(GetParam());
   server.client().submit(test_kernels::keep_positive, std::vector<int>(bulk_bytes / sizeof(int)));
   server.client().submit(test_kernels::keep_positive, std::vector<int>(wire::max_attached_bytes));
@@ -34,33 +34,33 @@ TEST_P(EveryTransport, ASmallArrayPassesALargeOne) {
 }
 
 TEST_P(EveryTransport, ATaskRunsWhileUploadsAreUnderWay) {
-  Site site(GetParam());
-  RawPeer client(site.door());
-  client.greet();
+  TestServer server(GetParam());
+  RawPeer client(server.endpoint());
+  client.handshake();
   client.allocate(1, 16, true);
-  client.send_piece(wire::Cargo::upload, 1, 8);
+  client.send_piece(wire::PayloadKind::upload, 1, 8);
   client.send(RawTask(0, test_kernels::keep_positive, {following(16)}));
-  client.send_piece(wire::Cargo::argument, 0, 8);
+  client.send_piece(wire::PayloadKind::argument, 0, 8);
 
   client.send(RawTask(1, test_kernels::nothing));
-  EXPECT_EQ(client.hear(wire::Body::Done).slot, 1);
-  EXPECT_EQ(site.status().queued, 1);
-  client.send_piece(wire::Cargo::argument, 0, 8);
-  EXPECT_THAT(client.hear(wire::Body::Done).text, IsEmpty());
+  EXPECT_EQ(client.read_message(wire::Body::Done).slot, 1);
+  EXPECT_EQ(server.status().queued, 1);
+  client.send_piece(wire::PayloadKind::argument, 0, 8);
+  EXPECT_THAT(client.read_message(wire::Body::Done).text, IsEmpty());
 }
 
-TEST_P(EveryTransport, ASmallTaskPassesALargeResult) {
-  Site site(GetParam(), {.threads = 1});
-  const Device bystander = site.connect();
-  RawPeer client(site.door());
-  client.greet();
+TEST_P(EveryTransport, ASmallTaskOvertakesALargeResult) {
+  TestServer server(GetParam(), {.threads = 1});
+  const Device bystander = server.connect();
+  RawPeer client(server.endpoint());
+  client.handshake();
   client.allocate(1, bulk_bytes);
   client.send(RawTask(0, detail::download_kernel, {resident(1, 0, bulk_bytes)}));
-  client.hear(wire::Body::Done);
+  client.read_message(wire::Body::Done);
 
   client.send(RawTask(1, test_kernels::nothing));
-  client.say(wire::CreateDrop, 1);
-  ASSERT_TRUE(site.comes_to_rest());
+  client.send_message(wire::CreateDrop, 1);
+  ASSERT_TRUE(server.becomes_idle());
   bystander.submit(test_kernels::nothing).wait();  // so the only worker has posted its report
   EXPECT_LT(bytes_ahead_of_second_task(client, wire::Body::Done), bulk_bytes / 2);
 }
@@ -68,13 +68,13 @@ TEST_P(EveryTransport, ASmallTaskPassesALargeResult) {
 TEST_P(EveryTransport, AClientThatDoesNotReadPausesOnlyItself) {
   constexpr std::size_t result_bytes = mib;
   constexpr unsigned tasks = 24;
-  Site site(GetParam(), {.client_memory_bytes = 2 * result_bytes});
-  const Device bystander = site.connect();
-  RawPeer deaf(site.door());
-  deaf.greet();
-  deaf.allocate(1, result_bytes);
+  TestServer server(GetParam(), {.client_memory_bytes = 2 * result_bytes});
+  const Device bystander = server.connect();
+  RawPeer non_reader(server.endpoint());
+  non_reader.handshake();
+  non_reader.allocate(1, result_bytes);
   for (unsigned slot = 0; slot < tasks; ++slot) {
-    deaf.send(RawTask(slot, detail::download_kernel, {resident(1, 0, result_bytes)}));
+    non_reader.send(RawTask(slot, detail::download_kernel, {resident(1, 0, result_bytes)}));
   }
 
   ASSERT_TRUE(eventually([&] {
@@ -83,10 +83,10 @@ TEST_P(EveryTransport, AClientThatDoesNotReadPausesOnlyItself) {
            client.tasks.at(0).state == "waiting for its client to read results";
   }));
   EXPECT_TRUE(works(bystander));
-  EXPECT_GE(site.status().queued, tasks / 2);
+  EXPECT_GE(server.status().queued, tasks / 2);
 
-  for (std::size_t bytes = 0; bytes < tasks * result_bytes;) bytes += deaf.hear(wire::Body::Piece).payload_bytes;
-  EXPECT_TRUE(site.comes_to_rest(result_bytes));
+  for (std::size_t bytes = 0; bytes < tasks * result_bytes;) bytes += non_reader.read_message(wire::Body::Piece).payload_bytes;
+  EXPECT_TRUE(server.becomes_idle(result_bytes));
 }
 
 }  // namespace

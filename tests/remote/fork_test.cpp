@@ -1,12 +1,12 @@
-#include "remote/site.hpp"
+#include "remote/test_server.hpp"
 
 namespace yoke::testing {
 namespace {
 
 TEST_P(EveryTransport, AForkedChildCannotUseOrHarmItsParentsConnection) {
-  const Site site(GetParam());
-  auto stream = std::make_unique<Stream>(site.connect().stream());
-  const Device other = site.connect();
+  const TestServer server(GetParam());
+  auto stream = std::make_unique<Stream>(server.connect().stream());
+  const Device other = server.connect();
   Buffer<int> buffer = other.upload(std::vector{1});
   const Gate gate;
   const Event held = stream->submit(test_kernels::hold, gate.id());
@@ -20,7 +20,7 @@ TEST_P(EveryTransport, AForkedChildCannotUseOrHarmItsParentsConnection) {
     buffer = {};
     stream.reset();
     if (thread_sanitizer) return;  // it cannot start threads here
-    EXPECT_TRUE(works(site.connect()));
+    EXPECT_TRUE(works(server.connect()));
   };
   EXPECT_EQ(status_of_child(use_and_drop), 0);
 

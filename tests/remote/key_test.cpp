@@ -6,7 +6,7 @@
 #include <future>
 #include <latch>
 
-#include "remote/site.hpp"
+#include "remote/test_server.hpp"
 
 namespace yoke::testing {
 namespace {
@@ -41,7 +41,7 @@ TEST_F(KeyFile, IsCreatedOnceByServersThatStartTogether) {
   EXPECT_EQ(std::distance(fs::directory_iterator(folder / "new"), {}), 1);
 }
 
-TEST_F(KeyFile, SurvivesAnEditor) {
+TEST_F(KeyFile, IgnoresWhitespaceAndAByteOrderMark) {
   const std::string text(32, 'k');
   const auto secret_in = [&](const std::string& content) { return Key::read(folder.write("key", content)).secret; };
   for (const std::string& edited : {text + "\n", text + "\r\n", "\xEF\xBB\xBF" + text, "\n\r\n " + text + "\t\n\n"}) {

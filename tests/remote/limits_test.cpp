@@ -1,38 +1,38 @@
 #include <list>
 
 #include "core/directory.hpp"
-#include "remote/lobby.hpp"
+#include "remote/server/session_manager.hpp"
 #include "remote/raw_peer.hpp"
 
 namespace yoke::testing {
 namespace {
 
-TEST(Limits, SilentCallersCannotLockAClientOut) {
+TEST(Limits, SilentConnectionsCannotLockAClientOut) {
   if (thread_sanitizer) GTEST_SKIP() << "its threads are too heavy";
-  Site site("unix");
+  TestServer server("unix");
   std::list<wire::Descriptor> silent;
-  while (silent.size() < remote::Lobby::max_strangers) {
-    silent.push_back(wire::connect_to(wire::Address::parse(site.door().address()), detail::Clock::now() + patience));
+  while (silent.size() < remote::SessionManager::max_pending_connections) {
+    silent.push_back(wire::connect_to(wire::Address::parse(server.endpoint().address()), detail::Clock::now() + patience));
   }
-  EXPECT_TRUE(works(site.connect()));
-  EXPECT_TRUE(site.logs("no hello has come"));
+  EXPECT_TRUE(works(server.connect()));
+  EXPECT_TRUE(server.eventually_logs("no hello has come"));
 }
 
 TEST(Limits, AClientWithAllItsHandlesIsRefusedABufferUntilItDropsOne) {
-  Site site("unix");
-  RawPeer client(site.door());
-  client.greet();
+  TestServer server("unix");
+  RawPeer client(server.endpoint());
+  client.handshake();
   for (std::uint64_t handle = 1; handle < wire::max_handles; ++handle)
-    client.say(wire::CreateAllocate, handle, 0, false);
-  for (std::uint64_t handle = 1; handle < wire::max_handles; ++handle) client.hear(wire::Body::Reply);
+    client.send_message(wire::CreateAllocate, handle, 0, false);
+  for (std::uint64_t handle = 1; handle < wire::max_handles; ++handle) client.read_message(wire::Body::Reply);
   client.allocate(wire::max_handles, 0);
 
   EXPECT_THAT([&] { client.allocate(wire::max_handles + 1, 0); }, throws<OutOfMemory>("131072 buffers and streams"));
-  client.say(wire::CreateDrop, 1);
+  client.send_message(wire::CreateDrop, 1);
   EXPECT_NO_THROW(client.allocate(wire::max_handles + 1, 0));
 }
 
-TEST(Limits, NamesOfDroppedBuffersMakeRoomForNewOnes) {
+TEST(Limits, DroppingABufferFreesItsNames) {
   const Device device = open();
   Buffer<int> many_named = device.allocate<int>(1);
   const Buffer<int> latecomer = device.allocate<int>(1);

@@ -9,58 +9,58 @@ namespace {
 
 using namespace std::chrono_literals;
 
-TEST_P(EveryTransport, AClientThatVanishesAmidUploadsLeavesNothingBehind) {
-  Site site(GetParam());
+TEST_P(EveryTransport, AClientLostDuringUploadsLeaksNothing) {
+  TestServer server(GetParam());
   for (int round = 0; round < 10; ++round) {
-    RawPeer client(site.door());
-    client.greet();
+    RawPeer client(server.endpoint());
+    client.handshake();
     client.allocate(1, mib, true);
-    client.send_piece(wire::Cargo::upload, 1, kib);
+    client.send_piece(wire::PayloadKind::upload, 1, kib);
     client.allocate(2, mib);
     client.send(RawTask(0, test_kernels::add, {following(mib), resident(2, 0, mib)}));
-    client.send_piece(wire::Cargo::argument, 0, kib);
+    client.send_piece(wire::PayloadKind::argument, 0, kib);
     client.send(RawTask(1, test_kernels::increment, {resident(2, 0, mib)}));
     client.allocate(3, 0);  // so all that has arrived
   }
-  EXPECT_TRUE(site.comes_to_rest());
-  EXPECT_TRUE(site.logs("has left, with 2 tasks unfinished"));
+  EXPECT_TRUE(server.becomes_idle());
+  EXPECT_TRUE(server.eventually_logs("has left, with 2 tasks unfinished"));
 }
 
-TEST_P(EveryTransport, AClientThatVanishesAmidATaskLeavesNothingBehind) {
+TEST_P(EveryTransport, AClientLostDuringATaskLeaksNothing) {
   static constexpr Kernel<InOut<int>> run_until_cancelled{"test.run_until_cancelled"};
   std::atomic<int> runs = 0;
-  Site::Settings settings{.threads = 1, .memory_bytes = 3 * mib};
+  TestServer::Settings settings{.threads = 1, .memory_bytes = 3 * mib};
   settings.kernels.add(run_until_cancelled, {.plan = [](Extent) { return Plan{.scratch_bytes = mib}; },
                                              .cpu =
                                                  [&](Team& team, std::span<int>) {
                                                    ++runs;
                                                    eventually([&] { return team.throw_if_cancelled(), false; });
                                                  }});
-  Site site(GetParam(), settings);
-  const Device bystander = site.connect();
+  TestServer server(GetParam(), settings);
+  const Device bystander = server.connect();
   {
-    RawPeer client(site.door());
-    client.greet();
+    RawPeer client(server.endpoint());
+    client.handshake();
     client.allocate(1, mib);
     for (unsigned slot = 0; slot < 3; ++slot) client.send(RawTask(slot, run_until_cancelled, {resident(1, 0, mib)}));
     ASSERT_TRUE(eventually([&] { return runs == 1; }));
-    client.say(wire::CreateAllocate, 2, 2 * mib, false);  // waits for the scratch
+    client.send_message(wire::CreateAllocate, 2, 2 * mib, false);  // waits for the scratch
   }
-  EXPECT_TRUE(site.comes_to_rest());
+  EXPECT_TRUE(server.becomes_idle());
   EXPECT_EQ(runs, 1);
   EXPECT_TRUE(works(bystander));
 }
 
-TEST_P(EveryTransport, AServerThatVanishesFailsAllThatWaitsAndAllThatFollows) {
+TEST_P(EveryTransport, LosingTheServerFailsPendingAndLaterCalls) {
   const MockServer server(GetParam());
   const Device& device = server.client();
   const auto is_lost = throws<DeviceLost>(device.info().name, "the server is lost: the connection has closed");
-  const std::vector<int> lent(4 * mib);
+  const std::vector<int> contents(4 * mib);
   const Event task = device.submit(test_kernels::nothing);
-  const BlockingCall upload([&] { EXPECT_THAT([&] { return device.upload(lent); }, is_lost); });
-  server.peer().hear(wire::Body::Allocate);
-  server.peer().say(wire::CreateReply, 1, 0, false, 0, 0, 0);
-  server.peer().hear(wire::Body::Piece);
+  const BlockingCall upload([&] { EXPECT_THAT([&] { return device.upload(contents); }, is_lost); });
+  server.peer().read_message(wire::Body::Allocate);
+  server.peer().send_message(wire::CreateReply, 1, 0, false, 0, 0, 0);
+  server.peer().read_message(wire::Body::Piece);
 
   server.peer().hang_up();
   EXPECT_THAT(waiting_for(task), is_lost);
@@ -90,28 +90,28 @@ TEST_P(EveryTransport, OpeningAServerThatNeverAnswersFails) {
 }
 
 // One wait serves both: a stranger has five seconds.
-TEST(Patience, EndsWithASilentStrangerButNotWithABusyServer) {
-  Site site("tcp");
-  const Device device = site.connect({.patience = 2s});
+TEST(Timeouts, EndASilentConnectionButNotOneToABusyServer) {
+  TestServer server("tcp");
+  const Device device = server.connect({.patience = 2s});
   const Gate gate;
   const Event long_task = occupy(device, gate);
 
-  EXPECT_THAT(RawPeer(site.door()).hear(wire::Body::Goodbye).text, HasSubstr("no hello has come"));
+  EXPECT_THAT(RawPeer(server.endpoint()).read_message(wire::Body::Goodbye).text, HasSubstr("no hello has come"));
   gate.open();
   EXPECT_NO_THROW(long_task.wait());
 }
 
-TEST_P(EveryTransport, APoolOutlivesAServerOfMoreDevicesThanATaskHasAttempts) {
+TEST_P(EveryTransport, APoolSurvivesLosingAServerWithMoreDevicesThanMaxAttempts) {
   const DeviceOptions options{.kernels = test_kernels::all(), .threads = 1};
-  auto doomed = std::make_unique<PrivateServer>(GetParam(), std::vector(Pool::max_attempts + 1, open("cpu", options)));
-  const Pool pool = open_pool(std::array<std::string, 2>{doomed->address(), "cpu"},
-                              {.kernels = options.kernels, .threads = 1, .key_file = doomed->key_file()});
+  auto lost_server = std::make_unique<PrivateServer>(GetParam(), std::vector(Pool::max_attempts + 1, open("cpu", options)));
+  const Pool pool = open_pool(std::array<std::string, 2>{lost_server->address(), "cpu"},
+                              {.kernels = options.kernels, .threads = 1, .key_file = lost_server->key_file()});
   const Gate gate;
   const Event task = pool.submit(1, [&](std::size_t member) {
     return member + 1 < pool.devices().size() ? test_kernels::await_cancellation(gate.id()) : test_kernels::nothing();
   });
   gate.await_arrivals();
-  doomed.reset();
+  lost_server.reset();
 
   EXPECT_NO_THROW(task.wait());
   EXPECT_TRUE(pool.devices().front().lost());
@@ -120,9 +120,9 @@ TEST_P(EveryTransport, APoolOutlivesAServerOfMoreDevicesThanATaskHasAttempts) {
 
 TEST_P(EveryTransport, APoolDeliversEachResultOnceThoughAServerIsLost) {
   constexpr int tasks = 20;
-  auto doomed = std::make_unique<Site>(GetParam());
-  const Site survivor(GetParam());
-  const Pool pool({{doomed->connect(), 1.0}, {survivor.connect(), 1.0}});
+  auto lost_server = std::make_unique<TestServer>(GetParam());
+  const TestServer survivor(GetParam());
+  const Pool pool({{lost_server->connect(), 1.0}, {survivor.connect(), 1.0}});
   std::vector<Future<std::vector<int>>> results;
   std::vector<Event> counted;
   std::atomic<int> deliveries = 0;
@@ -135,7 +135,7 @@ TEST_P(EveryTransport, APoolDeliversEachResultOnceThoughAServerIsLost) {
   }
   gates[0].await_arrivals();
 
-  const BlockingCall shutdown([&] { doomed.reset(); });
+  const BlockingCall shutdown([&] { lost_server.reset(); });
   gates[1].open();
   for (int task = 0; task < tasks; ++task) EXPECT_THAT(results[task].get(), ElementsAre(task));
   gates[0].open();

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "remote/encoding.hpp"
-#include "remote/site.hpp"
+#include "remote/test_server.hpp"
 #include "wire/inbox.hpp"
 #include "wire/sockets.hpp"
 
@@ -15,7 +15,7 @@ namespace yoke::testing {
 /// One end of a connection that says just what a test tells it to, and reads only when asked.
 class RawPeer final : private wire::Receiver {
  public:
-  struct Heard {
+  struct Received {
     wire::Body kind = wire::Body::NONE;  ///< `NONE` once the other side has hung up.
     std::string text;                    ///< Of a failure or a goodbye.
     std::uint64_t slot = 0;
@@ -36,22 +36,22 @@ class RawPeer final : private wire::Receiver {
   }
   /// Sends what `create(builder, fields...)` makes.
   template <class Create, class... Fields>
-  void say(const Create& create, const Fields&... fields) {
+  void send_message(const Create& create, const Fields&... fields) {
     send([&](wire::Builder& builder) { return create(builder, fields...); });
   }
-  void send_piece(wire::Cargo cargo, std::uint64_t id, std::size_t bytes, std::uint8_t argument = 0);
+  void send_piece(wire::PayloadKind kind, std::uint64_t id, std::size_t bytes, std::uint8_t argument = 0);
   void send_frame(std::span<const std::byte> message, std::size_t payload_bytes = 0);
   /// Gives up quietly if the other side has hung up.
   void send_bytes(std::span<const std::byte> bytes);
   void hang_up() { link_->shut_down(); }
 
-  Heard hear();
+  Received read_message();
   /// Skips messages of other kinds. Throws if the other side hangs up first.
-  Heard hear(wire::Body kind);
+  Received read_message(wire::Body kind);
 
   // Whole exchanges of a client. Each throws if it is refused.
 
-  void greet();
+  void handshake();
   void allocate(std::uint64_t handle, std::size_t bytes, bool upload = false);
 
  private:
@@ -60,14 +60,14 @@ class RawPeer final : private wire::Receiver {
     return wire::CreateMessage(builder, wire::BodyTraits<Table>::enum_value, body.Union());
   }
 
-  wire::Landing place_payload(const wire::Message& message, std::size_t bytes) override;
-  void receive(const wire::Message& message, const wire::Landing& payload) override;
+  wire::ReceiveBuffer receive_buffer_for(const wire::Message& message, std::size_t bytes) override;
+  void receive(const wire::Message& message, const wire::ReceiveBuffer& payload) override;
 
   std::unique_ptr<wire::Link> link_;
   wire::Inbox inbox_{*this};
   std::size_t payload_bytes_ = 0;
   std::vector<std::byte> payload_;
-  std::deque<Heard> heard_;
+  std::deque<Received> received_;
 };
 
 /// A `Submit` to send, of which a test may spoil any part.
@@ -112,6 +112,6 @@ class MockServer {
   std::unique_ptr<RawPeer> peer_;  // goes first, as the client waits for its tasks
 };
 
-wire::Descriptor await_caller(const wire::Listener& listener);
+wire::Descriptor await_connection(const wire::Listener& listener);
 
 }  // namespace yoke::testing

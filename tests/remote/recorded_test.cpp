@@ -8,7 +8,7 @@ namespace yoke::testing {
 namespace {
 
 struct RecordedFrame {
-  bool is_clients = false;
+  bool from_client = false;
   std::string kind;  ///< With "!" if it reports a failure.
   std::vector<std::byte> bytes;
 
@@ -33,23 +33,23 @@ std::vector<RecordedFrame> recorded_frames() {
 }
 
 /// Sends one side's frames, and expects the other's.
-void play(std::span<const RecordedFrame> frames, bool as_client, RawPeer& peer) {
+void replay(std::span<const RecordedFrame> frames, bool as_client, RawPeer& peer) {
   for (const RecordedFrame& frame : frames) {
-    if (frame.is_clients == as_client) {
+    if (frame.from_client == as_client) {
       peer.send_bytes(frame.bytes);
       continue;
     }
     if (frame.kind == "Drop") continue;  // like a ping, it may come at any time
-    RawPeer::Heard heard = peer.hear();
-    while (heard.kind == wire::Body::Ping || heard.kind == wire::Body::Drop) heard = peer.hear();
-    const std::string kind = wire::EnumNameBody(heard.kind);
-    ASSERT_EQ(kind + (heard.text.empty() ? "" : "!"), frame.kind) << "frame " << &frame - frames.data() << heard.text;
-    EXPECT_EQ(heard.payload, frame.payload()) << "frame " << &frame - frames.data();
+    RawPeer::Received received = peer.read_message();
+    while (received.kind == wire::Body::Ping || received.kind == wire::Body::Drop) received = peer.read_message();
+    const std::string kind = wire::EnumNameBody(received.kind);
+    ASSERT_EQ(kind + (received.text.empty() ? "" : "!"), frame.kind) << "frame " << &frame - frames.data() << received.text;
+    EXPECT_EQ(received.payload, frame.payload()) << "frame " << &frame - frames.data();
   }
 }
 
 /// What the recorded client did. It waits for each answer, so that the frames have one order.
-void converse(const Device& device) {
+void run_recorded_client(const Device& device) {
   EXPECT_EQ(device.info().threads, 2);
   EXPECT_EQ(device.info().memory_bytes, 64 * mib);
   const Buffer<int> numbers = device.upload(std::vector{5, -6, 7});
@@ -72,17 +72,17 @@ void converse(const Device& device) {
 }
 
 TEST_P(EveryTransport, ServesAClientOfVersion1) {
-  Site site(GetParam());
-  RawPeer client(site.door());
-  play(recorded_frames(), true, client);
-  EXPECT_TRUE(site.comes_to_rest());
+  TestServer server(GetParam());
+  RawPeer client(server.endpoint());
+  replay(recorded_frames(), true, client);
+  EXPECT_TRUE(server.becomes_idle());
 }
 
 TEST_P(EveryTransport, UsesAServerOfVersion1) {
   const std::vector<RecordedFrame> frames = recorded_frames();
   const MockServer server(GetParam(), {}, frames.at(1).bytes);
-  std::future<void> client = std::async(std::launch::async, converse, server.client());
-  play(std::span(frames).subspan(2), false, server.peer());
+  std::future<void> client = std::async(std::launch::async, run_recorded_client, server.client());
+  replay(std::span(frames).subspan(2), false, server.peer());
   if (HasFatalFailure()) server.peer().hang_up();
   client.get();
 }

@@ -28,42 +28,42 @@ TEST_P(EveryTransport, AServerExportsSeveralDevices) {
 }
 
 TEST(Server, RefusesWhatItCannotServe) {
-  const Site site("unix");
-  EXPECT_THAT([&] { PrivateServer("unix", site.connect()); }, throws<InvalidArgument>("belongs to another server"));
+  const TestServer server("unix");
+  EXPECT_THAT([&] { PrivateServer("unix", server.connect()); }, throws<InvalidArgument>("belongs to another server"));
   EXPECT_THAT([] { PrivateServer("unix", std::span<const Device>()); }, throws<InvalidArgument>("needs a device"));
 }
 
-TEST(Server, DrainingDismissesIdleClientsAndLetsBusyOnesFinish) {
-  Site site("unix");
-  Server& server = site.door().server;
-  const Device busy = site.connect();
-  RawPeer idle(site.door());
-  idle.greet();
+TEST(Server, DrainingDisconnectsIdleClientsAndLetsBusyOnesFinish) {
+  TestServer server("unix");
+  Server& draining = server.endpoint().server;
+  const Device busy = server.connect();
+  RawPeer idle(server.endpoint());
+  idle.handshake();
   const Gate gate;
   const Event task = occupy(busy, gate);
 
-  EXPECT_FALSE(server.drain({}));
-  EXPECT_THAT([&] { site.connect(); }, throws<IoError>("is `yoke serve` listening there?"));
-  EXPECT_THAT(idle.hear(wire::Body::Goodbye).text, HasSubstr("shutting down"));
+  EXPECT_FALSE(draining.drain({}));
+  EXPECT_THAT([&] { server.connect(); }, throws<IoError>("is `yoke serve` listening there?"));
+  EXPECT_THAT(idle.read_message(wire::Body::Goodbye).text, HasSubstr("shutting down"));
   gate.open();
   EXPECT_NO_THROW(task.wait());
 }
 
 TEST(Server, DrainingEndsWithTheLastClient) {
-  Site site("unix");
-  auto client = std::make_unique<Device>(site.connect());
-  const BlockingCall drain([&] { EXPECT_TRUE(site.door().server.drain(patience)); });
+  TestServer server("unix");
+  auto client = std::make_unique<Device>(server.connect());
+  const BlockingCall drain([&] { EXPECT_TRUE(server.endpoint().server.drain(patience)); });
   EXPECT_TRUE(drain.blocks());
   client.reset();
 }
 
 TEST_P(EveryTransport, AClosingServerTellsItsClientsAndCancelsTheirTasks) {
-  auto site = std::make_unique<Site>(GetParam());
-  const Device client = site->connect();
+  auto server = std::make_unique<TestServer>(GetParam());
+  const Device client = server->connect();
   const Gate gate;
   const Event task = client.submit(test_kernels::await_cancellation, gate.id());
   gate.await_arrivals();
-  site.reset();
+  server.reset();
   EXPECT_THAT(waiting_for(task), throws<DeviceLost>("the server is shutting down"));
 }
 

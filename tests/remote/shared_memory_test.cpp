@@ -2,7 +2,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "remote/site.hpp"
+#include "remote/test_server.hpp"
 #include "wire/ring.hpp"
 #include "wire/sockets.hpp"
 
@@ -14,7 +14,7 @@ using wire::Ring;
 /// A client that has been given the shared memory, and handles it by itself.
 class SharedMemory : public ::testing::Test {
  protected:
-  void TearDown() override { EXPECT_TRUE(works(site.connect())); }
+  void TearDown() override { EXPECT_TRUE(works(server.connect())); }
 
   wire::Descriptor receive_memory() const {
     pollfd readable{socket.number(), POLLIN};
@@ -28,9 +28,9 @@ class SharedMemory : public ::testing::Test {
     return {number, "receive shared memory"};
   }
 
-  Site site{"unix"};
+  TestServer server{"unix"};
   const detail::Clock::time_point deadline = detail::Clock::now() + patience;
-  const wire::Descriptor socket = wire::connect_to(wire::Address::parse(site.door().address()), deadline);
+  const wire::Descriptor socket = wire::connect_to(wire::Address::parse(server.endpoint().address()), deadline);
   const wire::Descriptor memory = receive_memory();
 };
 
@@ -51,12 +51,12 @@ TEST_F(SharedMemory, WithADamagedCountEndsTheConnection) {
   const std::uint64_t written = Ring::capacity + 1;
   ASSERT_EQ(pwrite(memory.number(), &written, sizeof written, offsetof(Ring, written)), sizeof written);
   send(socket.number(), "!", 1, MSG_NOSIGNAL);
-  EXPECT_TRUE(site.logs("is refused: the peer has damaged the shared memory"));
+  EXPECT_TRUE(server.eventually_logs("is refused: the peer has damaged the shared memory"));
 }
 
 TEST_F(SharedMemory, TakesOnlyWakeUpsOverItsSocket) {
   send(socket.number(), "!hello", 6, MSG_NOSIGNAL);
-  EXPECT_TRUE(site.logs("is refused: stray bytes came over the socket"));
+  EXPECT_TRUE(server.eventually_logs("is refused: stray bytes came over the socket"));
 }
 
 class OneRing : public ::testing::Test {
@@ -78,7 +78,7 @@ TEST_F(OneRing, TakesWhatFitsAndWrapsAround) {
   EXPECT_STREQ(reinterpret_cast<const char*>(bytes.data()), "abcd");
 }
 
-TEST_F(OneRing, TrustsNeitherCount) {
+TEST_F(OneRing, ChecksBothOfThePeersCounters) {
   writer.write(std::span(bytes).first(8));
   reader.read(bytes);
   ring->written = 7;

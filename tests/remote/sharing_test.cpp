@@ -4,18 +4,18 @@
 
 #include <cerrno>
 
-#include "remote/site.hpp"
+#include "remote/test_server.hpp"
 
 namespace yoke::testing {
 namespace {
 
 using ::testing::UnorderedElementsAre;
 
-TEST_P(EveryTransport, ANewcomerThatNeedsEveryCoreIsNextAmongTenFloodingClients) {
-  const Site site(GetParam());
+TEST_P(EveryTransport, ANewClientThatNeedsEveryCoreRunsBeforeTenBusyOnes) {
+  const TestServer server(GetParam());
   std::vector<Device> flooders;
-  for (int count = 0; count < 10; ++count) flooders.emplace_back(site.connect()).submit(test_kernels::nothing).wait();
-  const Device newcomer = site.connect();
+  for (int count = 0; count < 10; ++count) flooders.emplace_back(server.connect()).submit(test_kernels::nothing).wait();
+  const Device newcomer = server.connect();
   const std::array<Gate, 2> gates;
   for (const std::size_t core : {0, 1}) {
     flooders[core].submit(test_kernels::hold, gates[core].id());
@@ -23,12 +23,12 @@ TEST_P(EveryTransport, ANewcomerThatNeedsEveryCoreIsNextAmongTenFloodingClients)
   }
   std::vector<Future<std::vector<std::uint64_t>>> flood;
   for (std::size_t task = 0; task < 200; ++task) flood.push_back(flooders[task % 10].submit(test_kernels::ticket));
-  ASSERT_TRUE(site.queues(200));
+  ASSERT_TRUE(server.eventually_queues(200));
   auto whole_device = newcomer.submit(test_kernels::ticket().threads(2));
-  ASSERT_TRUE(site.queues(201));
+  ASSERT_TRUE(server.eventually_queues(201));
 
   gates[0].open();
-  ASSERT_TRUE(eventually([&] { return site.status().running < 2 || site.status().queued < 201; }));
+  ASSERT_TRUE(eventually([&] { return server.status().running < 2 || server.status().queued < 201; }));
   gates[1].open();
 
   const std::uint64_t ticket = whole_device.get().at(0);
@@ -36,8 +36,8 @@ TEST_P(EveryTransport, ANewcomerThatNeedsEveryCoreIsNextAmongTenFloodingClients)
 }
 
 TEST_P(EveryTransport, AClientSeesItsQuotaAsItsDevice) {
-  const Site site(GetParam(), {.threads = 3, .client_threads = 2, .client_memory_bytes = mib});
-  const Device client = site.connect();
+  const TestServer server(GetParam(), {.threads = 3, .client_threads = 2, .client_memory_bytes = mib});
+  const Device client = server.connect();
   EXPECT_EQ(client.info().threads, 2);
   EXPECT_EQ(client.info().memory_bytes, mib);
   EXPECT_EQ(client.status().memory_bytes, 64 * mib);
@@ -51,46 +51,46 @@ TEST_P(EveryTransport, AClientSeesItsQuotaAsItsDevice) {
   const Buffer<char> all = client.allocate<char>(mib);
   EXPECT_THAT([&] { return client.allocate<char>(1); }, names_the_quota);
   EXPECT_THAT(waiting_for(client.submit(test_kernels::use_scratch, kib)), names_the_quota);
-  EXPECT_TRUE(works(site.connect()));
+  EXPECT_TRUE(works(server.connect()));
 }
 
 TEST_P(EveryTransport, AClientAtItsQuotaOfCoresHoldsUpNoOther) {
-  const Site site(GetParam(), {.client_threads = 1});
-  const Device greedy = site.connect();
+  const TestServer server(GetParam(), {.client_threads = 1});
+  const Device greedy = server.connect();
   const Gate gate;
   for (int task = 0; task < 2; ++task) greedy.submit(test_kernels::hold, gate.id());
   gate.await_arrivals();
-  ASSERT_TRUE(site.queues(1));
-  EXPECT_TRUE(works(site.connect()));
+  ASSERT_TRUE(server.eventually_queues(1));
+  EXPECT_TRUE(works(server.connect()));
   EXPECT_EQ(gate.arrivals(), 1);
 }
 
 TEST_P(EveryTransport, OneBudgetOfMemoryCoversAllClients) {
-  const Site site(GetParam(), {.memory_bytes = mib});
-  const Buffer<char> most = site.connect().allocate<char>(768 * kib);
-  EXPECT_THAT([&] { return site.connect().allocate<char>(512 * kib); },
+  const TestServer server(GetParam(), {.memory_bytes = mib});
+  const Buffer<char> most = server.connect().allocate<char>(768 * kib);
+  EXPECT_THAT([&] { return server.connect().allocate<char>(512 * kib); },
               throws<OutOfMemory>("the device's budget", "buffers hold 768"));
 }
 
 TEST_P(EveryTransport, APublishedBufferOutlivesItsPublisher) {
-  Site site(GetParam());
-  const Device reader = site.connect();
+  TestServer server(GetParam());
+  const Device reader = server.connect();
   std::optional<Buffer<int>> found;
   {
-    const Device publisher = site.connect();
+    const Device publisher = server.connect();
     const Buffer<int> database = publisher.upload(std::vector{1, 2, 3});
     EXPECT_FALSE(reader.find<int>("database"));
     EXPECT_TRUE(publisher.publish("database", database));
     EXPECT_FALSE(reader.publish("database", reader.allocate<int>(1)));
     found = reader.find<int>("database");
   }
-  ASSERT_TRUE(site.logs("has left"));
+  ASSERT_TRUE(server.eventually_logs("has left"));
   EXPECT_THAT(reader.download(found.value_or(Buffer<int>())).get(), ElementsAre(1, 2, 3));
-  EXPECT_TRUE(site.connect().find<int>("database"));
-  EXPECT_TRUE(site.comes_to_rest(3 * sizeof(int)));
+  EXPECT_TRUE(server.connect().find<int>("database"));
+  EXPECT_TRUE(server.becomes_idle(3 * sizeof(int)));
 
   found.reset();
-  EXPECT_TRUE(site.comes_to_rest());
+  EXPECT_TRUE(server.becomes_idle());
   EXPECT_FALSE(reader.find<int>("database"));
 }
 
@@ -103,8 +103,8 @@ std::vector<std::string> groups_of(const ClientStatus& client) {
 }
 
 TEST_P(EveryTransport, StatusSaysWhyEachTaskOfOtherClientsWaits) {
-  const Site site(GetParam(), {.threads = 3, .memory_bytes = 64 * kib, .client_threads = 2});
-  const std::array clients{site.connect(), site.connect(), site.connect()};
+  const TestServer server(GetParam(), {.threads = 3, .memory_bytes = 64 * kib, .client_threads = 2});
+  const std::array clients{server.connect(), server.connect(), server.connect()};
   const Device elsewhere = open("cpu", {test_kernels::all(), 1});
   const Gate gate;
   clients[2].submit(test_kernels::nothing).wait();  // so that its turn comes last
@@ -118,11 +118,11 @@ TEST_P(EveryTransport, StatusSaysWhyEachTaskOfOtherClientsWaits) {
   clients[0].submit(test_kernels::nothing().after(occupy(elsewhere, gate)));
   clients[1].submit(test_kernels::use_scratch, 40 * kib);
   clients[1].submit(test_kernels::nothing().threads(2));
-  ASSERT_TRUE(site.queues(6));
+  ASSERT_TRUE(server.eventually_queues(6));
   clients[2].submit(test_kernels::nothing);
-  ASSERT_TRUE(site.queues(7));
+  ASSERT_TRUE(server.eventually_queues(7));
 
-  const std::vector<ClientStatus> others = site.connect().status().other_clients;
+  const std::vector<ClientStatus> others = server.connect().status().other_clients;
   ASSERT_THAT(others, SizeIs(3));
   EXPECT_THAT(groups_of(others[0]),
               UnorderedElementsAre("1 test.hold_scratch running", "2 yoke.mark waiting for earlier tasks",
@@ -139,19 +139,19 @@ TEST_P(EveryTransport, StatusSaysWhyEachTaskOfOtherClientsWaits) {
 
 TEST_P(EveryTransport, FreshMemoryNeverShowsAnotherClientsData) {
   static constexpr std::size_t size = 1000;
-  static constexpr Kernel<Result<std::byte>> read_then_soil_scratch{"test.read_then_soil_scratch"};
-  Site::Settings settings{.threads = 1};
-  settings.kernels.add(read_then_soil_scratch, {.plan = [] { return Plan{.scratch_bytes = size, .result_size = size}; },
+  static constexpr Kernel<Result<std::byte>> read_then_dirty_scratch{"test.read_then_soil_scratch"};
+  TestServer::Settings settings{.threads = 1};
+  settings.kernels.add(read_then_dirty_scratch, {.plan = [] { return Plan{.scratch_bytes = size, .result_size = size}; },
                                                 .cpu =
                                                     [](Team& team, Result<std::byte> result) {
                                                       std::ranges::copy(team.scratch(), result.elements().begin());
                                                       std::ranges::fill(team.scratch(), std::byte{7});
                                                     }});
-  const Site site(GetParam(), settings);
-  const std::array clients{site.connect(), site.connect()};
+  const TestServer server(GetParam(), settings);
+  const std::array clients{server.connect(), server.connect()};
   for (std::size_t round = 0; round < 10; ++round) {
     const Device& client = clients[round % 2];
-    EXPECT_THAT(client.submit(read_then_soil_scratch).get(), Each(std::byte{0}));
+    EXPECT_THAT(client.submit(read_then_dirty_scratch).get(), Each(std::byte{0}));
     EXPECT_THAT(client.submit(test_kernels::leave_result, size).get(), Each(0));
     const Buffer<int> buffer = client.allocate<int>(size);
     EXPECT_THAT(client.download(buffer).get(), Each(0));
@@ -163,14 +163,14 @@ TEST_P(EveryTransport, FreshMemoryNeverShowsAnotherClientsData) {
 // Large blocks come from elsewhere than small ones.
 TEST_P(EveryTransport, LargeFreshMemoryNeverShowsAnotherClientsTransfers) {
   constexpr std::size_t size = 2 * mib / sizeof(int);
-  const Site site(GetParam());
-  const Device sender = site.connect();
-  const Device snoop = site.connect();
+  const TestServer server(GetParam());
+  const Device sender = server.connect();
+  const Device other_client = server.connect();
   const std::vector<int> zeros(size);
   sender.download(sender.upload(std::vector(size, 7))).wait();
-  ASSERT_TRUE(site.comes_to_rest());
-  EXPECT_TRUE(snoop.submit(test_kernels::leave_result, size).get() == zeros);
-  EXPECT_TRUE(snoop.download(snoop.allocate<int>(size)).get() == zeros);
+  ASSERT_TRUE(server.becomes_idle());
+  EXPECT_TRUE(other_client.submit(test_kernels::leave_result, size).get() == zeros);
+  EXPECT_TRUE(other_client.download(other_client.allocate<int>(size)).get() == zeros);
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "remote/site.hpp"
+#include "remote/test_server.hpp"
 #include "wire/address.hpp"
 
 namespace yoke::testing {
@@ -11,7 +11,7 @@ namespace {
 using std::filesystem::perms;
 using wire::Address;
 
-TEST(Address, ReadsWhatItWrites) {
+TEST(Address, RoundTripsThroughText) {
   for (const char* text : {"unix:/run/yoke.sock", "unix:a:b", "tcp://node7:0", "tcp://[::1]:65535"}) {
     EXPECT_EQ(Address::parse(text).text(), text);
   }
@@ -53,7 +53,7 @@ class UnixSocket : public ::testing::Test {
   const Device device = open("cpu", {test_kernels::all(), 1});
 };
 
-TEST_F(UnixSocket, IsForItsOwnerAndGoesWithItsServer) {
+TEST_F(UnixSocket, IsPrivateToItsOwnerAndRemovedWithItsServer) {
   auto server = serve();
   EXPECT_EQ(mode(), perms{0600});
   server.reset();
@@ -96,10 +96,10 @@ TEST_F(UnixSocket, LeavesItsSuccessorAlone) {
 }
 
 TEST(TcpSocket, ThatIsTakenIsRefused) {
-  Site site("tcp");
+  TestServer server("tcp");
   const Device device = open("cpu", {.threads = 1});
-  const ServerOptions options{{site.door().address()}, site.door().key_file()};
-  EXPECT_THAT([&] { Server({&device, 1}, options); }, throws<IoError>("cannot listen on " + site.door().address()));
+  const ServerOptions options{{server.endpoint().address()}, server.endpoint().key_file()};
+  EXPECT_THAT([&] { Server({&device, 1}, options); }, throws<IoError>("cannot listen on " + server.endpoint().address()));
 }
 
 }  // namespace

@@ -52,7 +52,7 @@ TEST(Pool, ALostDevicesTasksRunElsewhereAndEachResultComesOnce) {
   EXPECT_EQ(callbacks, 100);
 }
 
-TEST(Pool, ATaskIsTriedOnlyBoundedlyOften) {
+TEST(Pool, ATaskIsTriedAtMostMaxAttemptsTimes) {
   const Pool pool = pool_of(std::vector<std::string>(5, "cpu"));
   std::atomic<unsigned> attempts = 0;
   const Event fatal = pool.submit(1, [&](std::size_t) {
@@ -98,7 +98,7 @@ TEST(Pool, CpuDevicesDivideTheDefaultMemoryButNotAGivenOne) {
   EXPECT_EQ(pool_of({"cpu", "cpu"}, {.memory_bytes = mib}).devices()[1].info().memory_bytes, mib);
 }
 
-TEST(Pool, ItsEndWaitsForCallbacks) {
+TEST(Pool, DestructionWaitsForCallbacks) {
   std::optional<Pool> pool = pool_of({"cpu", "cpu"});
   const Gate in_task;
   const Gate in_callback;

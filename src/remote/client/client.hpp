@@ -8,10 +8,10 @@
 #include <optional>
 #include <string>
 
-#include "remote/handles.hpp"
-#include "remote/remote_trace.hpp"
-#include "remote/shipment.hpp"
-#include "remote/task_slots.hpp"
+#include "remote/client/handles.hpp"
+#include "remote/client/remote_trace.hpp"
+#include "remote/client/post_submit.hpp"
+#include "remote/client/task_slots.hpp"
 #include "wire/connection.hpp"
 
 namespace yoke::remote {
@@ -20,7 +20,7 @@ namespace yoke::remote {
 /// ones fail with `DeviceLost`.
 class Client final : public std::enable_shared_from_this<Client>, private wire::Receiver {
  public:
-  struct Answer {
+  struct Response {
     bool yes = false;
     std::size_t size = 0;
     DeviceStatus status;
@@ -35,7 +35,7 @@ class Client final : public std::enable_shared_from_this<Client>, private wire::
   void close();
 
   /// Comes before all else. Throws `IoError`.
-  void greet(unsigned device);
+  void handshake(unsigned device);
   const DeviceInfo& info() const { return info_; }
   unsigned server_devices() const { return server_devices_; }
   detail::FailurePtr loss();
@@ -51,7 +51,7 @@ class Client final : public std::enable_shared_from_this<Client>, private wire::
 
   /// Sends a request of that number, waits for its reply, and throws its failure.
   template <class Build>
-  Answer ask(std::uint64_t number, const Build& build) {
+  Response send_request(std::uint64_t number, const Build& build) {
     detail::NonBlockingScope::check_may_block("asking a server");
     std::unique_lock guard(mutex_);
     connection_.outbox().post(build);
@@ -67,23 +67,23 @@ class Client final : public std::enable_shared_from_this<Client>, private wire::
   using Events = std::vector<std::shared_ptr<detail::EventState>>;
 
   /// Frees the lock.
-  Answer await_reply(std::uint64_t number, std::unique_lock<std::mutex>& guard);
+  Response await_reply(std::uint64_t number, std::unique_lock<std::mutex>& guard);
   /// Puts the task behind those events that the server knows too. Returns the rest.
-  Events follow(const std::shared_ptr<RemoteTask>& task, const Events& events, Route& route) const;
-  void outside_event_ended(RemoteTask& task, const detail::FailurePtr& failure);
+  Events add_dependencies(const std::shared_ptr<RemoteTask>& task, const Events& events, SubmitHeader& header) const;
+  void on_external_event(RemoteTask& task, const detail::FailurePtr& failure);
   void post_arrays(RemoteTask& task);
 
-  wire::Landing place_payload(const wire::Message& message, std::size_t bytes) override;
-  void receive(const wire::Message& message, const wire::Landing& payload) override;
+  wire::ReceiveBuffer receive_buffer_for(const wire::Message& message, std::size_t bytes) override;
+  void receive(const wire::Message& message, const wire::ReceiveBuffer& payload) override;
   bool expects_input() override;
   void on_welcome(const wire::Welcome& welcome);
-  void on_reply(std::uint64_t number, detail::FailurePtr failure, Answer answer);
+  void on_reply(std::uint64_t number, detail::FailurePtr failure, Response response);
   std::shared_ptr<RemoteTask> task_of(const wire::Piece& piece);
   /// The task, which takes note of its report if it has not yet.
-  std::shared_ptr<RemoteTask> reported_task(const wire::Done& done);
-  void complete_if_whole(RemoteTask& task);
-  void notify(const RemoteTasks& ended);
-  void lose(const std::string& cause);
+  std::shared_ptr<RemoteTask> record_done(const wire::Done& done);
+  void complete_if_received(RemoteTask& task);
+  void notify_completed(const RemoteTasks& ended);
+  void mark_lost(const std::string& cause);
 
   DeviceOptions options_;
   DeviceInfo info_;

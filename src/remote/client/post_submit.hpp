@@ -9,9 +9,9 @@
 namespace yoke::remote {
 
 /// The bytes of host data that `call` carries. Throws `InvalidArgument` if it cannot be sent.
-std::size_t check_shipment(const detail::Call& call);
+std::size_t check_sendable(const detail::Call& call);
 
-struct Route {
+struct SubmitHeader {
   std::uint32_t slot = 0;
   std::uint64_t stream = 0;
   std::vector<std::uint32_t> after;
@@ -20,7 +20,7 @@ struct Route {
 };
 
 /// Posts the task's message, and returns the arrays that must follow it.
-std::vector<wire::Outbox::Bulk> ship(const detail::Call& call, const Route& route, wire::Outbox& outbox);
+std::vector<wire::Outbox::BulkData> post_submit(const detail::Call& call, const SubmitHeader& header, wire::Outbox& outbox);
 
 wire::Slice encode(const detail::DeviceBytes& bytes);
 

@@ -7,7 +7,7 @@
 #include <thread>
 #include <tuple>
 
-#include "remote/lobby.hpp"
+#include "remote/server/session_manager.hpp"
 #include "wire/shared_memory_link.hpp"
 #include "wire/sockets.hpp"
 #include "wire/tls_link.hpp"
@@ -15,59 +15,59 @@
 namespace yoke {
 
 /// The listening sockets, and the thread that brings their callers to the lobby.
-class Server::Doors {
+class Server::Listeners {
  public:
-  Doors(std::span<const Device> devices, const ServerOptions& options) : lobby(devices, options) {
+  Listeners(std::span<const Device> devices, const ServerOptions& options) : manager(devices, options) {
     for (const std::string& text : options.addresses) {
       const wire::Address address = wire::Address::parse(text);
       if (!address.is_local() && !key_) key_ = wire::Key::read_or_create(options.key_file);
-      addresses.push_back(listeners_.emplace_back(address, options.group).address().text());
+      addresses.push_back(sockets_.emplace_back(address, options.group).address().text());
     }
-    thread_ = std::thread(&Doors::attend, this);
+    thread_ = std::thread(&Listeners::accept_loop, this);
   }
-  Doors(const Doors&) = delete;
-  Doors& operator=(const Doors&) = delete;
-  ~Doors() { close(); }
+  Listeners(const Listeners&) = delete;
+  Listeners& operator=(const Listeners&) = delete;
+  ~Listeners() { close(); }
 
   void close() {
     closing_ = true;
     waker_.wake();
     if (thread_.joinable()) thread_.join();
-    listeners_.clear();
+    sockets_.clear();
   }
 
-  remote::Lobby lobby;
+  remote::SessionManager manager;
   std::vector<std::string> addresses;
   detail::ForkGuard fork_guard;
 
  private:
-  void attend() {
+  void accept_loop() {
     std::vector<pollfd> watched;
-    for (const wire::Listener& listener : listeners_) watched.push_back({listener.descriptor(), POLLIN});
+    for (const wire::Listener& listener : sockets_) watched.push_back({listener.descriptor(), POLLIN});
     while (!closing_) {
-      for (const wire::Listener& listener : listeners_) answer(listener);
+      for (const wire::Listener& listener : sockets_) accept_one(listener);
       waker_.sleep(watched, detail::Clock::time_point::max());
     }
   }
 
-  void answer(const wire::Listener& listener) {
+  void accept_one(const wire::Listener& listener) {
     try {
-      std::optional<wire::Listener::Caller> caller = listener.accept();
-      if (!caller) return;
-      lobby.let_in(listener.address().is_local() ? wire::offer_shared_memory(std::move(caller->socket))
-                                                 : wire::accept_tls(std::move(caller->socket), *key_),
-                   std::move(caller->origin), true);
+      std::optional<wire::Listener::Accepted> accepted = listener.accept();
+      if (!accepted) return;
+      manager.accept(listener.address().is_local() ? wire::accept_shared_memory(std::move(accepted->socket))
+                                                 : wire::accept_tls(std::move(accepted->socket), *key_),
+                   std::move(accepted->origin), true);
     } catch (const wire::HangUp&) {
       // It only wanted to know whether anyone listens.
     } catch (const std::exception& error) {
-      lobby.log(LogLevel::warning,
+      manager.log(LogLevel::warning,
                 fmt::format("a caller at {} is turned away: {}", listener.address().text(), error.what()));
       waker_.sleep({}, detail::Clock::now() + std::chrono::milliseconds(100));  // descriptors or threads are short
     }
   }
 
   std::optional<wire::Key> key_;
-  std::list<wire::Listener> listeners_;
+  std::list<wire::Listener> sockets_;
   wire::Waker waker_;
   std::atomic<bool> closing_{false};
   std::thread thread_;
@@ -75,21 +75,21 @@ class Server::Doors {
 
 Server::Server(std::span<const Device> devices, const ServerOptions& options) {
   if (devices.empty() || options.addresses.empty()) throw InvalidArgument("a server needs a device and an address");
-  doors_ = std::make_unique<Doors>(devices, options);
+  listeners_ = std::make_unique<Listeners>(devices, options);
 }
 
 Server::~Server() {
   // The threads don't exist in the child of a `fork`, and the sockets' files are the parent's.
-  if (doors_->fork_guard.inherited()) std::ignore = doors_.release();
+  if (listeners_->fork_guard.inherited()) std::ignore = listeners_.release();
 }
 
-const std::vector<std::string>& Server::addresses() const { return doors_->addresses; }
+const std::vector<std::string>& Server::addresses() const { return listeners_->addresses; }
 
 bool Server::drain(std::chrono::milliseconds timeout) {
-  doors_->fork_guard.check();
-  doors_->close();
-  doors_->lobby.drain();
-  return doors_->lobby.wait_until_empty(detail::Clock::now() +
+  listeners_->fork_guard.check();
+  listeners_->close();
+  listeners_->manager.drain();
+  return listeners_->manager.wait_until_empty(detail::Clock::now() +
                                         std::min<std::chrono::milliseconds>(timeout, std::chrono::years(100)));
 }
 

@@ -1,6 +1,6 @@
-#include "remote/handles.hpp"
+#include "remote/client/handles.hpp"
 
-#include "remote/client.hpp"
+#include "remote/client/client.hpp"
 
 namespace yoke::remote {
 

@@ -1,4 +1,4 @@
-#include "remote/remote_trace.hpp"
+#include "remote/client/remote_trace.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -7,7 +7,7 @@ namespace yoke::remote {
 
 namespace {
 
-std::vector<unsigned> first_numbers(unsigned count) {
+std::vector<unsigned> indices_below(unsigned count) {
   std::vector<unsigned> numbers(count);
   std::iota(numbers.begin(), numbers.end(), 0U);
   return numbers;
@@ -16,7 +16,7 @@ std::vector<unsigned> first_numbers(unsigned count) {
 }  // namespace
 
 RemoteTrace::RemoteTrace(std::shared_ptr<Trace> trace, const DeviceInfo& device)
-    : tracks_(first_numbers(device.threads)),
+    : tracks_(indices_below(device.threads)),
       free_since_(device.threads),
       trace_(std::move(trace), device.name, tracks_, device.kind) {}
 

@@ -19,26 +19,26 @@ class Session;
 
 /// The exported devices and their clients, however those have come. Each session has a thread, so that a slow plan or
 /// a large upload delays nobody else.
-class Lobby {
+class SessionManager {
  public:
   static constexpr std::size_t max_clients = 1024;
   /// Connections that have not said hello. Beyond this the oldest goes, so they cannot lock a client out.
-  static constexpr std::size_t max_strangers = 256;
+  static constexpr std::size_t max_pending_connections = 256;
 
-  struct Offer {
+  struct ExportedDevice {
     std::shared_ptr<detail::Backend> device;
     DeviceInfo info;
     detail::Quota quota;
   };
 
   /// Throws `InvalidArgument` for a device that is remote itself.
-  Lobby(std::span<const Device> devices, const ServerOptions& options);
-  Lobby(const Lobby&) = delete;
-  Lobby& operator=(const Lobby&) = delete;
+  SessionManager(std::span<const Device> devices, const ServerOptions& options);
+  SessionManager(const SessionManager&) = delete;
+  SessionManager& operator=(const SessionManager&) = delete;
   /// Dismisses everyone, and waits for their running tasks.
-  ~Lobby();
+  ~SessionManager();
 
-  void let_in(std::unique_ptr<wire::Link> link, std::string origin, bool stranger);
+  void accept(std::unique_ptr<wire::Link> link, std::string origin, bool has_hello_timeout);
   /// From now on, a client that falls idle is dismissed.
   void drain() { draining_ = true; }
   bool wait_until_empty(detail::Clock::time_point deadline);
@@ -46,27 +46,27 @@ class Lobby {
   // For sessions.
 
   /// Throws `IoError` if there is no such device, or no room for another client.
-  const Offer& offer(unsigned device);
-  unsigned device_count() const { return static_cast<unsigned>(offers_.size()); }
+  const ExportedDevice& device_for_new_client(unsigned device);
+  unsigned device_count() const { return static_cast<unsigned>(devices_.size()); }
   bool draining() const { return draining_; }
   std::vector<std::shared_ptr<Session>> sessions();
   void log(LogLevel level, const std::string& message) const;
 
  private:
-  struct Guest {
+  struct SessionThread {
     std::shared_ptr<Session> session;
     std::thread thread;
-    bool dismissed = false;
+    bool disconnected = false;
   };
 
-  void attend(std::list<Guest>::iterator guest);
+  void run_session(std::list<SessionThread>::iterator entry);
 
-  std::vector<Offer> offers_;
+  std::vector<ExportedDevice> devices_;
   decltype(ServerOptions::log) log_;
   std::atomic<bool> draining_{false};
   std::mutex mutex_;
-  std::condition_variable guest_left_;
-  std::list<Guest> guests_;
+  std::condition_variable session_ended_;
+  std::list<SessionThread> entries_;
   /// No thread can join itself, so each joins the one that ended before it.
   std::thread last_ended_;
 };

@@ -1,4 +1,4 @@
-#include "remote/session.hpp"
+#include "remote/server/session.hpp"
 
 #include <fmt/format.h>
 
@@ -7,16 +7,16 @@
 #include "core/builtin_kernels.hpp"
 #include "core/directory.hpp"
 #include "core/saturating.hpp"
-#include "remote/delivery.hpp"
+#include "remote/server/decoded_submit.hpp"
 #include "remote/encoding.hpp"
-#include "remote/lobby.hpp"
-#include "remote/outgoing_result.hpp"
+#include "remote/server/session_manager.hpp"
+#include "remote/server/outgoing_result.hpp"
 
 namespace yoke::remote {
 namespace {
 
 using wire::Body;
-using wire::Violation;
+using wire::ProtocolError;
 
 /// A client's word for itself, made fit for logs and tables.
 std::string printable_name(std::string_view text) {
@@ -27,7 +27,7 @@ std::string printable_name(std::string_view text) {
 }
 
 std::string_view buffer_name(const flatbuffers::String* name) {
-  if (name->size() > detail::max_name_bytes) throw Violation("a buffer's name is too long");
+  if (name->size() > detail::max_name_bytes) throw ProtocolError("a buffer's name is too long");
   return decode(name);
 }
 
@@ -38,48 +38,48 @@ detail::FailurePtr too_many_handles() {
 
 }  // namespace
 
-Session::Session(Lobby& lobby, std::unique_ptr<wire::Link> link, std::string origin, bool stranger)
-    : lobby_(lobby), connection_(std::move(link), *this), stranger_(stranger), name_(std::move(origin)) {}
+Session::Session(SessionManager& manager, std::unique_ptr<wire::Link> link, std::string origin, bool has_hello_timeout)
+    : manager_(manager), connection_(std::move(link), *this), has_hello_timeout_(has_hello_timeout), name_(std::move(origin)) {}
 
 void Session::run() {
   std::string goodbye;
   try {
-    connection_.run(std::chrono::seconds(1), [this](bool heard) { tick(heard); });
+    connection_.run(std::chrono::seconds(1), [this](bool had_input) { tick(had_input); });
   } catch (const wire::HangUp&) {
-    if (greeted_)
-      lobby_.log(LogLevel::info, fmt::format("{} has left, with {} tasks unfinished", name_, unfinished_tasks_.load()));
+    if (handshake_done_)
+      manager_.log(LogLevel::info, fmt::format("{} has left, with {} tasks unfinished", name_, unfinished_tasks_.load()));
   } catch (const std::exception& error) {
     goodbye = error.what();
-    lobby_.log(LogLevel::warning, fmt::format("{} is {}: {}", name_, greeted_ ? "dismissed" : "refused", goodbye));
+    manager_.log(LogLevel::warning, fmt::format("{} is {}: {}", name_, handshake_done_ ? "dismissed" : "refused", goodbye));
   }
   connection_.hang_up(goodbye);
-  evict();
+  release_resources();
 }
 
-void Session::dismiss(const std::string& reason) { connection_.end(std::make_exception_ptr(IoError(reason))); }
+void Session::disconnect(const std::string& reason) { connection_.stop(std::make_exception_ptr(IoError(reason))); }
 
-void Session::tick(bool heard) {
+void Session::tick(bool had_input) {
   // On a slow network, the client's ping may be stuck behind its own tasks for longer than its patience.
-  if (heard && greeted_) connection_.send(wire::CreatePing);
-  if (const detail::FailurePtr loss = greeted_ ? device_->loss() : nullptr) throw IoError(loss->message);
+  if (had_input && handshake_done_) connection_.send(wire::CreatePing);
+  if (const detail::FailurePtr loss = handshake_done_ ? device_->loss() : nullptr) throw IoError(loss->message);
   detail::Block::release_spares(std::chrono::seconds(1));
-  constexpr unsigned seconds_to_greet = 5;
-  if (stranger_ && !greeted_ && ++ticks_ > seconds_to_greet) throw IoError("no hello has come");
-  if (unfinished_tasks_ > 0 || connection_.outbox().has_bulk()) quiet_ticks_ = 0;
-  if (quiet_ticks_++ >= 2 && lobby_.draining()) throw IoError("the server is shutting down");
+  constexpr unsigned hello_timeout_seconds = 5;
+  if (has_hello_timeout_ && !handshake_done_ && ++ticks_ > hello_timeout_seconds) throw IoError("no hello has come");
+  if (unfinished_tasks_ > 0 || connection_.outbox().has_bulk()) idle_ticks_ = 0;
+  if (idle_ticks_++ >= 2 && manager_.draining()) throw IoError("the server is shutting down");
 }
 
-void Session::evict() {
+void Session::release_resources() {
   // From the last to the first as far as slots tell, so that few start just before they are cancelled.
   std::for_each(slots_.rbegin(), slots_.rend(), [](const Slot& slot) {
     if (slot.task) slot.task->cancel();
   });
-  holdings_ = {};
+  handles_ = {};
   for (const Slot& slot : slots_) {
     if (slot.task) slot.task->wait_until(detail::Clock::time_point::max());
   }
   std::unique_lock guard(mutex_);
-  const auto let_go = std::tuple(std::move(device_), std::move(tenant_), std::move(slots_));
+  const auto released = std::tuple(std::move(device_), std::move(tenant_), std::move(slots_));
   guard.unlock();
   detail::Block::release_spares(std::chrono::seconds(0));
 }
@@ -99,38 +99,38 @@ std::optional<ClientStatus> Session::status_on(const detail::Backend& device) {
 }
 
 const Session::Slot& Session::used_slot(std::uint64_t number) const {
-  if (number >= slots_.size() || !slots_[number].task) throw Violation(fmt::format("slot {} has had no task", number));
+  if (number >= slots_.size() || !slots_[number].task) throw ProtocolError(fmt::format("slot {} has had no task", number));
   return slots_[number];
 }
 
-Arrival& Session::arrival_in(std::uint64_t slot) const {
-  if (!used_slot(slot).arrival) throw Violation(fmt::format("the task in slot {} waits for nothing", slot));
-  return *slots_[slot].arrival;
+PendingInputs& Session::inputs_of(std::uint64_t slot) const {
+  if (!used_slot(slot).inputs) throw ProtocolError(fmt::format("the task in slot {} waits for nothing", slot));
+  return *slots_[slot].inputs;
 }
 
-wire::Landing Session::place_payload(const wire::Message& message, std::size_t bytes) {
-  if (!greeted_) throw Violation("the first message must be a hello");
+wire::ReceiveBuffer Session::receive_buffer_for(const wire::Message& message, std::size_t bytes) {
+  if (!handshake_done_) throw ProtocolError("the first message must be a hello");
   if (message.body_as_Submit()) {
     const auto block = std::make_shared<detail::Block>(bytes, detail::Block::Contents::any);
     return {block, block->bytes()};
   }
   const wire::Piece* piece = message.body_as_Piece();
-  if (piece && piece->cargo() == wire::Cargo::argument) return arrival_in(piece->id()).place(piece->argument(), bytes);
-  if (piece && piece->cargo() == wire::Cargo::upload) return holdings_.fill(piece->id(), bytes);
-  throw Violation("a message has a payload that it has no use for");
+  if (piece && piece->kind() == wire::PayloadKind::argument) return inputs_of(piece->id()).receive_buffer(piece->argument(), bytes);
+  if (piece && piece->kind() == wire::PayloadKind::upload) return handles_.upload_buffer(piece->id(), bytes);
+  throw ProtocolError("a message has a payload that it has no use for");
 }
 
-void Session::receive(const wire::Message& message, const wire::Landing& payload) {
+void Session::receive(const wire::Message& message, const wire::ReceiveBuffer& payload) {
   check_limits();
   if (message.body_as_Ping()) return connection_.send(wire::CreatePing);
-  if (greeted_ == (message.body_type() == Body::Hello))
-    throw Violation("the first message must be a hello, and no other");
-  quiet_ticks_.store(0, std::memory_order_relaxed);
+  if (handshake_done_ == (message.body_type() == Body::Hello))
+    throw ProtocolError("the first message must be a hello, and no other");
+  idle_ticks_.store(0, std::memory_order_relaxed);
   switch (message.body_type()) {
     case Body::Hello: return on_hello(*message.body_as_Hello());
     case Body::Submit: return on_submit(*message.body_as_Submit(), payload);
     case Body::Allocate: return on_allocate(*message.body_as_Allocate());
-    case Body::Drop: return holdings_.drop(message.body_as_Drop()->handle());
+    case Body::Drop: return handles_.drop(message.body_as_Drop()->handle());
     case Body::Publish: return on_publish(*message.body_as_Publish());
     case Body::Find: return on_find(*message.body_as_Find());
     case Body::AskStatus: return on_ask_status(message.body_as_AskStatus()->request());
@@ -138,21 +138,21 @@ void Session::receive(const wire::Message& message, const wire::Landing& payload
     case Body::Piece: return on_piece(*message.body_as_Piece(), payload);
     case Body::Release: {
       const wire::Release& release = *message.body_as_Release();
-      return arrival_in(release.slot()).release(decode(release.failure()));
+      return inputs_of(release.slot()).release(decode(release.failure()));
     }
     case Body::Cancel: {
       const wire::Cancel& cancel = *message.body_as_Cancel();
       return reply(cancel.request(), nullptr, used_slot(cancel.slot()).task->cancel());
     }
-    default: throw Violation("a message is of a kind that this server does not take");
+    default: throw ProtocolError("a message is of a kind that this server does not take");
   }
 }
 
 // A client that keeps to its queue comes near neither.
 void Session::check_limits() {
-  if (connection_.outbox().waiting_bytes() > wire::max_queue_bytes) throw Violation("it sends on, but does not read");
+  if (connection_.outbox().queued_bytes() > wire::max_queue_bytes) throw ProtocolError("it sends on, but does not read");
   if (tenant_ && tenant_->live_objects() > 2 * wire::max_handles)
-    throw Violation("too many cancelled tasks lie behind an unfinished one");
+    throw ProtocolError("too many cancelled tasks lie behind an unfinished one");
 }
 
 void Session::on_hello(const wire::Hello& hello) {
@@ -161,70 +161,70 @@ void Session::on_hello(const wire::Hello& hello) {
         fmt::format("the client speaks versions {} to {} of the protocol, and the server version {}; update the older",
                     hello.oldest_version(), hello.newest_version(), wire::protocol_version));
   }
-  const Lobby::Offer& offer = lobby_.offer(hello.device());
-  if (const detail::FailurePtr loss = offer.device->loss()) throw IoError(loss->message);
-  quota_ = offer.quota;
-  std::shared_ptr<detail::Tenant> tenant = offer.device->add_tenant(quota_);
+  const SessionManager::ExportedDevice& exported = manager_.device_for_new_client(hello.device());
+  if (const detail::FailurePtr loss = exported.device->loss()) throw IoError(loss->message);
+  quota_ = exported.quota;
+  std::shared_ptr<detail::Tenant> tenant = exported.device->add_tenant(quota_);
   {
     const std::scoped_lock guard(mutex_);
     name_ = fmt::format("{} ({})", printable_name(decode(hello.name())), name_);
-    device_ = offer.device;
+    device_ = exported.device;
     tenant_ = std::move(tenant);
   }
-  greeted_ = true;
-  lobby_.log(LogLevel::info, fmt::format("{} has joined {}", name_, offer.info.name));
+  handshake_done_ = true;
+  manager_.log(LogLevel::info, fmt::format("{} has joined {}", name_, exported.info.name));
   connection_.send([&](wire::Builder& builder) {
-    return wire::CreateWelcomeDirect(builder, wire::protocol_version, lobby_.device_count(), offer.info.model.c_str(),
-                                     quota_.threads, quota_.memory_bytes, &offer.info.cores, wire::max_queue_tasks,
-                                     wire::max_queue_bytes, static_cast<std::uint8_t>(offer.info.kind));
+    return wire::CreateWelcomeDirect(builder, wire::protocol_version, manager_.device_count(), exported.info.model.c_str(),
+                                     quota_.threads, quota_.memory_bytes, &exported.info.cores, wire::max_queue_tasks,
+                                     wire::max_queue_bytes, static_cast<std::uint8_t>(exported.info.kind));
   });
 }
 
-void Session::on_piece(const wire::Piece& piece, const wire::Landing& payload) {
-  if (piece.cargo() == wire::Cargo::argument) arrival_in(piece.id()).end_if_whole();
-  if (piece.cargo() == wire::Cargo::upload && !payload.bytes.empty()) holdings_.filled(piece.id(), payload.bytes);
+void Session::on_piece(const wire::Piece& piece, const wire::ReceiveBuffer& payload) {
+  if (piece.kind() == wire::PayloadKind::argument) inputs_of(piece.id()).complete_if_ready();
+  if (piece.kind() == wire::PayloadKind::upload && !payload.bytes.empty()) handles_.commit_upload(piece.id(), payload.bytes);
 }
 
-void Session::on_submit(const wire::Submit& submit, const wire::Landing& payload) {
+void Session::on_submit(const wire::Submit& submit, const wire::ReceiveBuffer& payload) {
   const std::uint32_t number = submit.slot();
   if (number >= wire::max_queue_tasks ||
       (number < slots_.size() && slots_[number].task && !slots_[number].task->ended())) {
-    throw Violation(fmt::format("slot {} is not free", number));
+    throw ProtocolError(fmt::format("slot {} is not free", number));
   }
   // A task that is too large for the quota fails by itself, and takes no room.
-  const std::size_t asked_bytes = carried_bytes(submit);
-  const bool affordable = asked_bytes <= quota_.memory_bytes;
-  const std::size_t bytes = affordable ? asked_bytes : 0;
-  if (const std::size_t queued = carried_bytes_; bytes > 0 && queued > 0 && queued + bytes > wire::max_queue_bytes) {
-    throw Violation("the client's tasks carry more than its queue holds");
+  const std::size_t asked_bytes = host_bytes(submit);
+  const bool within_quota = asked_bytes <= quota_.memory_bytes;
+  const std::size_t bytes = within_quota ? asked_bytes : 0;
+  if (const std::size_t queued = host_bytes_; bytes > 0 && queued > 0 && queued + bytes > wire::max_queue_bytes) {
+    throw ProtocolError("the client's tasks carry more than its queue holds");
   }
 
-  Delivery delivery(submit, payload, holdings_, affordable);
+  DecodedSubmit decoded(submit, payload, handles_, within_quota);
   if (submit.after()) {
-    if (submit.after()->size() > wire::max_queue_tasks) throw Violation("a task follows too many others");
-    for (const std::uint32_t earlier : *submit.after()) delivery.call.after.push_back(used_slot(earlier).task);
+    if (submit.after()->size() > wire::max_queue_tasks) throw ProtocolError("a task follows too many others");
+    for (const std::uint32_t earlier : *submit.after()) decoded.call.after.push_back(used_slot(earlier).task);
   }
   const auto result =
-      delivery.has_result() ? std::make_shared<OutgoingResult>(tenant_, delivery.call.signature.name) : nullptr;
-  delivery.call.result = result;
-  const Slot slot{tenant_->submit(std::move(delivery.call), holdings_.stream(submit.stream(), *device_)),
-                  delivery.arrival};
+      decoded.has_result() ? std::make_shared<OutgoingResult>(tenant_, decoded.call.signature.name) : nullptr;
+  decoded.call.result = result;
+  const Slot slot{tenant_->submit(std::move(decoded.call), handles_.stream(submit.stream(), *device_)),
+                  decoded.inputs};
   {
     const std::scoped_lock guard(mutex_);
     if (number >= slots_.size()) slots_.resize(number + 1);
     slots_[number] = slot;
   }
-  carried_bytes_ += bytes;
+  host_bytes_ += bytes;
   ++unfinished_tasks_;
   slot.task->on_end([self = shared_from_this(), number, slot, bytes, result] {
     // The client sends no more for a task that has ended, and until this ends the task stays in the device's graph.
-    if (slot.arrival) slot.arrival->give_up(slot.task->failure());
-    self->carried_bytes_ -= bytes;
-    self->report(number, *slot.task, result);
+    if (slot.inputs) slot.inputs->fail(slot.task->failure());
+    self->host_bytes_ -= bytes;
+    self->send_done(number, *slot.task, result);
   });
 }
 
-void Session::report(std::uint32_t slot, detail::EventState& task, const std::shared_ptr<OutgoingResult>& result) {
+void Session::send_done(std::uint32_t slot, detail::EventState& task, const std::shared_ptr<OutgoingResult>& result) {
   const std::span<const std::byte> bytes = result && !task.failure() ? result->bytes() : std::span<const std::byte>();
   const bool attached = bytes.size() <= wire::max_attached_bytes;
   const TaskTimes& times = task.times();
@@ -235,10 +235,10 @@ void Session::report(std::uint32_t slot, detail::EventState& task, const std::sh
   connection_.outbox().post(build, {&bytes, attached ? 1U : 0U});
   if (!attached) {
     result->count_as_backlog();
-    connection_.outbox().post({wire::Cargo::result, slot, 0, {result, bytes}});
+    connection_.outbox().post({wire::PayloadKind::result, slot, 0, {result, bytes}});
   }
-  const bool in_flood = --unfinished_tasks_ > 0 && times.running + times.copying < detail::spin_time;
-  connection_.flush(in_flood ? wire::Connection::Haste::batched : wire::Connection::Haste::now);
+  const bool more_follow_soon = --unfinished_tasks_ > 0 && times.running + times.copying < detail::spin_time;
+  connection_.flush(more_follow_soon ? wire::Connection::FlushMode::batched : wire::Connection::FlushMode::now);
   detail::preferred_poller = std::shared_ptr<detail::Poller>(shared_from_this(), &connection_);
 }
 
@@ -249,10 +249,10 @@ void Session::reply(std::uint64_t request, const detail::FailurePtr& failure, bo
 
 void Session::on_allocate(const wire::Allocate& allocate) {
   const std::uint64_t handle = allocate.request();
-  if (holdings_.full()) return reply(handle, too_many_handles());
+  if (handles_.full()) return reply(handle, too_many_handles());
   const auto contents = allocate.upload() ? detail::Block::Contents::in_transit : detail::Block::Contents::zeros;
   const detail::Tenant::PendingBuffer buffer = tenant_->request_buffer(allocate.bytes(), contents);
-  holdings_.add_buffer(handle, {buffer.handle, 0, allocate.bytes()}, buffer.granted,
+  handles_.add_buffer(handle, {buffer.handle, 0, allocate.bytes()}, buffer.granted,
                        allocate.upload() ? allocate.bytes() : 0);
   buffer.granted->on_end(
       [self = shared_from_this(), handle, granted = buffer.granted] { self->reply(handle, granted->failure()); });
@@ -260,9 +260,9 @@ void Session::on_allocate(const wire::Allocate& allocate) {
 
 void Session::on_publish(const wire::Publish& publish) {
   const detail::Parameter element = decode(*publish.element());
-  if (element.role != detail::Role::in) throw Violation("a published buffer is for reading");
+  if (element.role != detail::Role::in) throw ProtocolError("a published buffer is for reading");
   const std::string name(buffer_name(publish.name()));
-  const detail::DeviceBytes bytes = holdings_.resolve(*publish.bytes(), element);
+  const detail::DeviceBytes bytes = handles_.resolve(*publish.bytes(), element);
   bytes.handle->read_only = true;
   // Others must not get to wait for this client's tasks, so the name appears once no writer is left.
   const std::shared_ptr<detail::EventState> settled =
@@ -278,10 +278,10 @@ void Session::on_publish(const wire::Publish& publish) {
 }
 
 void Session::on_find(const wire::Find& find) {
-  if (holdings_.full()) return reply(find.request(), too_many_handles());
+  if (handles_.full()) return reply(find.request(), too_many_handles());
   try {
     const std::optional<detail::DeviceBytes> bytes = device_->find(buffer_name(find.name()), decode(*find.element()));
-    if (bytes) holdings_.add_buffer(find.request(), *bytes);
+    if (bytes) handles_.add_buffer(find.request(), *bytes);
     reply(find.request(), nullptr, bytes.has_value(), bytes ? bytes->size : 0);
   } catch (const InvalidArgument& error) {
     reply(find.request(), detail::make_failure(error.code(), error.what()));
@@ -301,7 +301,7 @@ void Session::on_ask_kernel(const wire::AskKernel& ask) {
 
 void Session::on_ask_status(std::uint64_t request) {
   DeviceStatus status = device_->status();
-  for (const std::shared_ptr<Session>& session : lobby_.sessions()) {
+  for (const std::shared_ptr<Session>& session : manager_.sessions()) {
     if (session.get() == this) continue;
     if (std::optional<ClientStatus> other = session->status_on(*device_))
       status.other_clients.push_back(std::move(*other));

@@ -1,4 +1,4 @@
-#include "remote/holdings.hpp"
+#include "remote/server/handle_table.hpp"
 
 #include <fmt/format.h>
 
@@ -6,27 +6,27 @@
 
 namespace yoke::remote {
 
-using wire::Violation;
+using wire::ProtocolError;
 
-void Holdings::add_buffer(std::uint64_t handle, detail::DeviceBytes bytes, std::shared_ptr<detail::EventState> granted,
+void HandleTable::add_buffer(std::uint64_t handle, detail::DeviceBytes bytes, std::shared_ptr<detail::EventState> granted,
                           std::size_t unfilled_bytes) {
-  if (!buffers_.emplace(handle, Buffer{std::move(bytes), std::move(granted), unfilled_bytes}).second) {
-    throw Violation(fmt::format("there is a buffer {} already", handle));
+  if (!buffers_.emplace(handle, BufferEntry{std::move(bytes), std::move(granted), unfilled_bytes}).second) {
+    throw ProtocolError(fmt::format("there is a buffer {} already", handle));
   }
 }
 
-Holdings::Buffer& Holdings::granted_buffer(std::uint64_t handle) {
+HandleTable::BufferEntry& HandleTable::granted_buffer(std::uint64_t handle) {
   const auto found = buffers_.find(handle);
-  const auto went_well = [](const auto& event) { return !event || (event->ended() && !event->failure()); };
-  if (found == buffers_.end() || !went_well(found->second.granted)) {
-    throw Violation(fmt::format("this client has no buffer {}", handle));
+  const auto succeeded = [](const auto& event) { return !event || (event->ended() && !event->failure()); };
+  if (found == buffers_.end() || !succeeded(found->second.granted)) {
+    throw ProtocolError(fmt::format("this client has no buffer {}", handle));
   }
   return found->second;
 }
 
-wire::Landing Holdings::fill(std::uint64_t handle, std::size_t bytes) {
-  Buffer& buffer = granted_buffer(handle);
-  if (bytes > buffer.unfilled_bytes) throw Violation(fmt::format("an upload overruns buffer {}", handle));
+wire::ReceiveBuffer HandleTable::upload_buffer(std::uint64_t handle, std::size_t bytes) {
+  BufferEntry& buffer = granted_buffer(handle);
+  if (bytes > buffer.unfilled_bytes) throw ProtocolError(fmt::format("an upload overruns buffer {}", handle));
   if (const std::span<std::byte> memory = buffer.bytes.handle->host_memory(); !memory.empty()) {
     return {buffer.bytes.handle, memory.last(buffer.unfilled_bytes).first(bytes)};
   }
@@ -34,17 +34,17 @@ wire::Landing Holdings::fill(std::uint64_t handle, std::size_t bytes) {
   return {block, block->bytes()};
 }
 
-void Holdings::filled(std::uint64_t handle, std::span<const std::byte> piece) {
-  Buffer& buffer = granted_buffer(handle);
+void HandleTable::commit_upload(std::uint64_t handle, std::span<const std::byte> piece) {
+  BufferEntry& buffer = granted_buffer(handle);
   detail::BufferHandle& memory = *buffer.bytes.handle;
   if (memory.host_memory().empty()) memory.fill(buffer.bytes.size - buffer.unfilled_bytes, piece);
   buffer.unfilled_bytes -= piece.size();
 }
 
-detail::DeviceBytes Holdings::resolve(const wire::Slice& slice, const detail::Parameter& parameter) {
-  const Buffer& buffer = granted_buffer(slice.buffer());
-  const auto refusal = [&](std::string_view flaw) {
-    return Violation(fmt::format("buffer {} {}", slice.buffer(), flaw));
+detail::DeviceBytes HandleTable::resolve(const wire::Slice& slice, const detail::Parameter& parameter) {
+  const BufferEntry& buffer = granted_buffer(slice.buffer());
+  const auto refusal = [&](std::string_view reason) {
+    return ProtocolError(fmt::format("buffer {} {}", slice.buffer(), reason));
   };
   // What has not been filled may still hold another client's data.
   if (buffer.unfilled_bytes > 0) throw refusal("has not been uploaded whole");
@@ -59,14 +59,14 @@ detail::DeviceBytes Holdings::resolve(const wire::Slice& slice, const detail::Pa
   return {buffer.bytes.handle, offset, slice.size()};
 }
 
-std::shared_ptr<detail::StreamHandle> Holdings::stream(std::uint64_t handle, detail::Backend& device) {
+std::shared_ptr<detail::StreamHandle> HandleTable::stream(std::uint64_t handle, detail::Backend& device) {
   if (handle == 0) return nullptr;
   if (const auto found = streams_.find(handle); found != streams_.end()) return found->second;
-  if (full()) throw Violation(fmt::format("a client may have {} buffers and streams, and no more", wire::max_handles));
+  if (full()) throw ProtocolError(fmt::format("a client may have {} buffers and streams, and no more", wire::max_handles));
   return streams_[handle] = device.open_stream();
 }
 
-void Holdings::drop(std::uint64_t handle) {
+void HandleTable::drop(std::uint64_t handle) {
   buffers_.erase(handle);
   streams_.erase(handle);
 }

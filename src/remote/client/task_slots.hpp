@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "remote/remote_task.hpp"
+#include "remote/client/remote_task.hpp"
 
 namespace yoke::remote {
 
@@ -13,12 +13,12 @@ namespace yoke::remote {
 class TaskSlots {
  public:
   void set_limits(std::size_t tasks, std::size_t bytes);
-  bool has_room(std::size_t carried_bytes) const;
+  bool has_capacity(std::size_t host_bytes) const;
   std::size_t size() const { return slots_.size() - free_.size(); }
 
   /// Sets the task's `slot`.
   void add(const std::shared_ptr<RemoteTask>& task);
-  /// Throws `Violation` if the slot is empty.
+  /// Throws `ProtocolError` if the slot is empty.
   const std::shared_ptr<RemoteTask>& at(std::uint64_t slot) const;
 
   /// For a task whose report and result have come. Marks as ended those tasks that now may be, and appends them.
@@ -31,7 +31,7 @@ class TaskSlots {
 
   RemoteTasks slots_;
   std::vector<std::uint32_t> free_;
-  std::size_t carried_bytes_ = 0;
+  std::size_t host_bytes_ = 0;
   std::size_t max_tasks_ = 0;
   std::size_t max_bytes_ = 0;
 };

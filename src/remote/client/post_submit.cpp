@@ -1,24 +1,24 @@
-#include "remote/shipment.hpp"
+#include "remote/client/post_submit.hpp"
 
 #include <fmt/format.h>
 
 #include <array>
 
 #include "remote/encoding.hpp"
-#include "remote/handles.hpp"
+#include "remote/client/handles.hpp"
 #include "yoke/units.hpp"
 
 namespace yoke::remote {
 
 using detail::Role;
 
-std::size_t check_shipment(const detail::Call& call) {
+std::size_t check_sendable(const detail::Call& call) {
   if (call.closure) throw InvalidArgument("a closure cannot be sent to a server; register a kernel there");
-  std::size_t carried_bytes = 0;
+  std::size_t host_bytes = 0;
   std::size_t table_bytes = 0;
   for (std::size_t index = 0; index < call.arguments.size(); ++index) {
     const auto* host = std::get_if<detail::HostBytes>(&call.arguments[index]);
-    if (host) carried_bytes += host->bytes.size();
+    if (host) host_bytes += host->bytes.size();
     if (host && call.signature.parameters[index].role == Role::table) table_bytes += host->bytes.size();
   }
   if (table_bytes > wire::max_table_bytes) {
@@ -26,18 +26,18 @@ std::size_t check_shipment(const detail::Call& call) {
                                       call.signature.name, format_bytes(table_bytes),
                                       format_bytes(wire::max_table_bytes)));
   }
-  return carried_bytes;
+  return host_bytes;
 }
 
 wire::Slice encode(const detail::DeviceBytes& bytes) {
   return {static_cast<const RemoteBuffer&>(*bytes.handle).number(), bytes.offset, bytes.size};
 }
 
-std::vector<wire::Outbox::Bulk> ship(const detail::Call& call, const Route& route, wire::Outbox& outbox) {
+std::vector<wire::Outbox::BulkData> post_submit(const detail::Call& call, const SubmitHeader& header, wire::Outbox& outbox) {
   const std::span<const detail::Parameter> parameters = call.signature.parameters;
   std::vector<wire::Argument> arguments;
   std::vector<std::span<const std::byte>> attached;
-  std::vector<wire::Outbox::Bulk> following;
+  std::vector<wire::Outbox::BulkData> following;
   arguments.reserve(call.arguments.size());
   const auto attach = [&](std::span<const std::byte> bytes) {
     arguments.emplace_back(wire::Slice(0, 0, bytes.size()), wire::Source::attached);
@@ -51,20 +51,20 @@ std::vector<wire::Outbox::Bulk> ship(const detail::Call& call, const Route& rout
       arguments.emplace_back(encode(*resident), wire::Source::resident);
     } else if (const auto& host = std::get<detail::HostBytes>(argument);
                parameters[index].role == Role::table ||
-               host.bytes.size() <= (route.held ? 0 : wire::max_attached_bytes)) {
+               host.bytes.size() <= (header.held ? 0 : wire::max_attached_bytes)) {
       attach(host.bytes);
     } else {
       arguments.emplace_back(wire::Slice(0, 0, host.bytes.size()), wire::Source::following);
-      following.push_back({wire::Cargo::argument, route.slot, static_cast<std::uint8_t>(index), host});
+      following.push_back({wire::PayloadKind::argument, header.slot, static_cast<std::uint8_t>(index), host});
     }
   }
 
   const auto build = [&](wire::Builder& builder) {
     const auto types = encode(builder, parameters);
-    return wire::CreateSubmit(builder, route.slot, encode(builder, call.signature.name), types,
-                              builder.CreateVectorOfStructs(arguments), route.stream,
-                              route.after.empty() ? 0 : builder.CreateVector(route.after), call.threads, call.priority,
-                              route.held);
+    return wire::CreateSubmit(builder, header.slot, encode(builder, call.signature.name), types,
+                              builder.CreateVectorOfStructs(arguments), header.stream,
+                              header.after.empty() ? 0 : builder.CreateVector(header.after), call.threads, call.priority,
+                              header.held);
   };
   outbox.post(build, attached);
   return following;

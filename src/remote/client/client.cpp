@@ -1,4 +1,4 @@
-#include "remote/client.hpp"
+#include "remote/client/client.hpp"
 
 #include <fmt/format.h>
 
@@ -11,14 +11,14 @@ namespace yoke::remote {
 namespace {
 
 /// No other request has this number.
-constexpr std::uint64_t greeting = 0;
+constexpr std::uint64_t hello_request = 0;
 
 }  // namespace
 
 struct Client::Request final : RemoteEvent {
   using RemoteEvent::RemoteEvent;
 
-  Answer answer;
+  Response response;
 };
 
 Client::Client(std::string name, std::unique_ptr<wire::Link> link, DeviceOptions options)
@@ -26,34 +26,34 @@ Client::Client(std::string name, std::unique_ptr<wire::Link> link, DeviceOptions
 
 void Client::run() {
   // Silence is counted in ticks, not read off a clock, so a client that was itself stopped blames nobody.
-  constexpr int ticks_of_patience = 5;
+  constexpr int max_silent_ticks = 5;
   int silent_ticks = 0;
   try {
-    connection_.run(options_.patience / ticks_of_patience, [&](bool heard) {
-      silent_ticks = heard ? 0 : silent_ticks + 1;
-      if (silent_ticks >= ticks_of_patience) {
+    connection_.run(options_.patience / max_silent_ticks, [&](bool had_input) {
+      silent_ticks = had_input ? 0 : silent_ticks + 1;
+      if (silent_ticks >= max_silent_ticks) {
         throw IoError(
             fmt::format("no sign of life for {:g} s", std::chrono::duration<double>(options_.patience).count()));
       }
-      if (!heard) connection_.send(wire::CreatePing);
+      if (!had_input) connection_.send(wire::CreatePing);
     });
   } catch (const std::exception& error) {
-    lose(error.what());
+    mark_lost(error.what());
   }
   connection_.hang_up();
 }
 
-void Client::lose(const std::string& cause) {
+void Client::mark_lost(const std::string& cause) {
   std::unique_lock guard(mutex_);
-  const bool greeted = server_devices_ > 0;
-  loss_ = greeted ? detail::make_failure(ErrorCode::device_lost,
+  const bool handshake_done = server_devices_ > 0;
+  loss_ = handshake_done ? detail::make_failure(ErrorCode::device_lost,
                                          fmt::format("{}: the server is lost: {}", info_.name, cause))
                   : detail::make_failure(ErrorCode::io, fmt::format("{}: {}", info_.name, cause));
   const RemoteTasks ended = tasks_.fail_all(loss_);
   const auto requests = std::exchange(requests_, {});
   guard.unlock();
   for (const auto& [number, request] : requests) request->end(loss_);
-  notify(ended);
+  notify_completed(ended);
 }
 
 detail::FailurePtr Client::loss() {
@@ -67,11 +67,11 @@ detail::Signature Client::signature_of(std::string_view kernel) {
   if (known == signatures_.end()) {
     guard.unlock();
     const std::uint64_t number = new_number();
-    Answer answer = ask(number, [&](wire::Builder& builder) {
+    Response response = send_request(number, [&](wire::Builder& builder) {
       return wire::CreateAskKernel(builder, number, encode(builder, kernel));
     });
     guard.lock();
-    known = signatures_.emplace(kernel, std::move(answer.parameters)).first;
+    known = signatures_.emplace(kernel, std::move(response.parameters)).first;
   }
   return {known->first, known->second};
 }
@@ -79,23 +79,23 @@ detail::Signature Client::signature_of(std::string_view kernel) {
 void Client::close() {
   std::unique_lock guard(mutex_);
   task_ended_.wait(guard, [this] { return tasks_.size() == 0; });
-  connection_.end(std::make_exception_ptr(wire::HangUp()));
+  connection_.stop(std::make_exception_ptr(wire::HangUp()));
 }
 
-void Client::greet(unsigned device) {
-  ask(greeting, [device](wire::Builder& builder) {
+void Client::handshake(unsigned device) {
+  send_request(hello_request, [device](wire::Builder& builder) {
     return wire::CreateHelloDirect(builder, wire::protocol_version, wire::protocol_version, device,
                                    program_invocation_short_name);
   });
 }
 
-Client::Answer Client::await_reply(std::uint64_t number, std::unique_lock<std::mutex>& guard) {
+Client::Response Client::await_reply(std::uint64_t number, std::unique_lock<std::mutex>& guard) {
   if (loss_) detail::raise(*loss_);
   const auto request = requests_[number] = std::make_shared<Request>(weak_from_this());
   guard.unlock();
   connection_.flush();
   Event(request).wait();
-  return std::move(request->answer);
+  return std::move(request->response);
 }
 
 void Client::drop(std::uint64_t handle) {
@@ -105,7 +105,7 @@ void Client::drop(std::uint64_t handle) {
 void Client::upload(std::uint64_t buffer, std::span<const std::byte> contents) {
   {
     const detail::Loan loan;
-    connection_.outbox().post({wire::Cargo::upload, buffer, 0, {loan.token(), contents}});
+    connection_.outbox().post({wire::PayloadKind::upload, buffer, 0, {loan.token(), contents}});
     connection_.flush();
   }
   const std::scoped_lock guard(mutex_);
@@ -115,75 +115,75 @@ void Client::upload(std::uint64_t buffer, std::span<const std::byte> contents) {
 std::shared_ptr<detail::EventState> Client::submit(detail::Call& call, RemoteStream* stream, detail::Submission how) {
   auto task = std::make_shared<RemoteTask>(weak_from_this());
   task->kernel = call.signature.name;
-  task->carried_bytes = check_shipment(call);
+  task->host_bytes = check_sendable(call);
 
   std::unique_lock guard(mutex_);
-  if (const auto has_room = [&] { return tasks_.has_room(task->carried_bytes); }; !has_room()) {
+  if (const auto has_capacity = [&] { return tasks_.has_capacity(task->host_bytes); }; !has_capacity()) {
     if (how == detail::Submission::refuse_if_full) return nullptr;
     detail::NonBlockingScope::check_may_block("submitting to a full queue");
-    task_ended_.wait(guard, has_room);
+    task_ended_.wait(guard, has_capacity);
   }
   if (loss_) {
     task->mark_ended(loss_);
     return task;
   }
   tasks_.add(task);
-  Route route{task->slot, stream ? stream->number() : 0};
-  const Events outside = follow(task, call.after, route);
-  if (stream) RemoteTask::follow(std::exchange(stream->last, task), task);
-  task->payload = {{}, ship(call, route, connection_.outbox()), std::move(call.result)};
-  task->sends_pieces = !task->payload.unsent.empty();
-  task->outside_events = outside.size();
+  SubmitHeader header{task->slot, stream ? stream->number() : 0};
+  const Events external = add_dependencies(task, call.after, header);
+  if (stream) RemoteTask::add_dependency(std::exchange(stream->last, task), task);
+  task->resources = {{}, post_submit(call, header, connection_.outbox()), std::move(call.result)};
+  task->sends_pieces = !task->resources.unsent.empty();
+  task->external_events = external.size();
   // It keeps no buffer, so that the server sees when only tasks still use one.
   for (detail::Argument& argument : call.arguments) {
     if (auto* host = std::get_if<detail::HostBytes>(&argument))
-      task->payload.host_data.push_back(std::move(host->owner));
+      task->resources.host_data.push_back(std::move(host->owner));
   }
-  if (outside.empty()) post_arrays(*task);
-  const bool device_is_fed = tasks_.size() > 4 * std::size_t{info_.threads};
+  if (external.empty()) post_arrays(*task);
+  const bool device_is_saturated = tasks_.size() > 4 * std::size_t{info_.threads};
   guard.unlock();
 
-  connection_.flush(device_is_fed ? wire::Connection::Haste::batched : wire::Connection::Haste::now);
-  for (const std::shared_ptr<detail::EventState>& event : outside) {
-    event->on_end([self = shared_from_this(), task, event] { self->outside_event_ended(*task, event->failure()); });
+  connection_.flush(device_is_saturated ? wire::Connection::FlushMode::batched : wire::Connection::FlushMode::now);
+  for (const std::shared_ptr<detail::EventState>& event : external) {
+    event->on_end([self = shared_from_this(), task, event] { self->on_external_event(*task, event->failure()); });
   }
   return task;
 }
 
-Client::Events Client::follow(const std::shared_ptr<RemoteTask>& task, const Events& events, Route& route) const {
-  Events outside;
+Client::Events Client::add_dependencies(const std::shared_ptr<RemoteTask>& task, const Events& events, SubmitHeader& header) const {
+  Events external;
   for (const std::shared_ptr<detail::EventState>& event : events) {
     const auto earlier = std::dynamic_pointer_cast<RemoteTask>(event);
     if (earlier && earlier->client.lock().get() == this && !earlier->ended()) {
-      if (RemoteTask::follow(earlier, task)) route.after.push_back(earlier->slot);
+      if (RemoteTask::add_dependency(earlier, task)) header.after.push_back(earlier->slot);
     } else if (!event->ended() || event->failure()) {
-      outside.push_back(event);
+      external.push_back(event);
     }
   }
-  route.held = !outside.empty();
-  return outside;
+  header.held = !external.empty();
+  return external;
 }
 
 void Client::post_arrays(RemoteTask& task) {
-  for (wire::Outbox::Bulk& array : std::exchange(task.payload.unsent, {})) connection_.outbox().post(std::move(array));
+  for (wire::Outbox::BulkData& array : std::exchange(task.resources.unsent, {})) connection_.outbox().post(std::move(array));
 }
 
-void Client::outside_event_ended(RemoteTask& task, const detail::FailurePtr& failure) {
+void Client::on_external_event(RemoteTask& task, const detail::FailurePtr& failure) {
   {
     const std::scoped_lock guard(mutex_);
-    if (!task.outside_failure) task.outside_failure = failure;
-    if (--task.outside_events > 0 || task.reported || task.ended()) return;
+    if (!task.external_failure) task.external_failure = failure;
+    if (--task.external_events > 0 || task.done_received || task.ended()) return;
     connection_.outbox().post([&](wire::Builder& builder) {
-      return wire::CreateRelease(builder, task.slot, encode(builder, task.outside_failure));
+      return wire::CreateRelease(builder, task.slot, encode(builder, task.external_failure));
     });
-    if (!task.outside_failure) post_arrays(task);
+    if (!task.external_failure) post_arrays(task);
   }
   connection_.flush();
 }
 
 bool Client::cancel(RemoteTask& task) {
   std::unique_lock guard(mutex_);
-  if (task.reported || task.ended()) return false;
+  if (task.done_received || task.ended()) return false;
   const std::uint64_t number = new_number();
   connection_.outbox().post([&](wire::Builder& builder) { return wire::CreateCancel(builder, number, task.slot); });
   if (detail::NonBlockingScope::active()) {
@@ -198,21 +198,21 @@ bool Client::cancel(RemoteTask& task) {
   }
 }
 
-wire::Landing Client::place_payload(const wire::Message& message, std::size_t bytes) {
+wire::ReceiveBuffer Client::receive_buffer_for(const wire::Message& message, std::size_t bytes) {
   const wire::Done* done = message.body_as_Done();
   const wire::Piece* piece = message.body_as_Piece();
-  if (!done && !piece) throw wire::Violation("a message has a payload that it has no use for");
-  const std::shared_ptr<RemoteTask> task = done ? reported_task(*done) : task_of(*piece);
-  if (bytes > task->missing_result_bytes) throw wire::Violation("a result is longer than the server has said");
+  if (!done && !piece) throw wire::ProtocolError("a message has a payload that it has no use for");
+  const std::shared_ptr<RemoteTask> task = done ? record_done(*done) : task_of(*piece);
+  if (bytes > task->missing_result_bytes) throw wire::ProtocolError("a result is longer than the server has said");
   const std::size_t missing = std::exchange(task->missing_result_bytes, task->missing_result_bytes - bytes);
-  return task->result_end ? wire::Landing{nullptr, {task->result_end - missing, bytes}} : wire::Landing{};
+  return task->result_end ? wire::ReceiveBuffer{nullptr, {task->result_end - missing, bytes}} : wire::ReceiveBuffer{};
 }
 
-void Client::receive(const wire::Message& message, const wire::Landing& /*payload*/) {
+void Client::receive(const wire::Message& message, const wire::ReceiveBuffer& /*payload*/) {
   if (const wire::Done* done = message.body_as_Done()) {
-    complete_if_whole(*reported_task(*done));
+    complete_if_received(*record_done(*done));
   } else if (const wire::Piece* piece = message.body_as_Piece()) {
-    complete_if_whole(*task_of(*piece));
+    complete_if_received(*task_of(*piece));
   } else if (const wire::Reply* reply = message.body_as_Reply()) {
     on_reply(reply->request(), decode(reply->failure()),
              {reply->yes(), reply->size(), reply->status() ? decode(*reply->status()) : DeviceStatus{},
@@ -222,7 +222,7 @@ void Client::receive(const wire::Message& message, const wire::Landing& /*payloa
   } else if (const wire::Goodbye* goodbye = message.body_as_Goodbye()) {
     throw IoError(goodbye->reason()->str());
   } else if (!message.body_as_Ping()) {
-    throw wire::Violation("a message is of a kind that a client does not take");
+    throw wire::ProtocolError("a message is of a kind that a client does not take");
   }
 }
 
@@ -234,7 +234,7 @@ bool Client::expects_input() {
 void Client::on_welcome(const wire::Welcome& welcome) {
   if (server_devices_ > 0 || welcome.version() != wire::protocol_version || welcome.device_count() == 0 ||
       welcome.queue_tasks() == 0 || welcome.threads() == 0 || welcome.threads() > max_device_threads) {
-    throw wire::Violation("the server's welcome makes no sense");
+    throw wire::ProtocolError("the server's welcome makes no sense");
   }
   server_devices_ = welcome.device_count();
   info_.model = welcome.model()->str();
@@ -245,51 +245,51 @@ void Client::on_welcome(const wire::Welcome& welcome) {
   tasks_.set_limits(std::min<std::size_t>(options_.queue_tasks, welcome.queue_tasks()),
                     std::min<std::size_t>(options_.queue_bytes, welcome.queue_bytes()));
   if (options_.trace) trace_.emplace(options_.trace, info_);
-  on_reply(greeting, nullptr, {});
+  on_reply(hello_request, nullptr, {});
 }
 
-void Client::on_reply(std::uint64_t number, detail::FailurePtr failure, Answer answer) {
+void Client::on_reply(std::uint64_t number, detail::FailurePtr failure, Response response) {
   std::unique_lock guard(mutex_);
   const auto request = requests_.extract(number);
   guard.unlock();
   if (!request) return;  // a callback had no time to wait for it
-  request.mapped()->answer = std::move(answer);
+  request.mapped()->response = std::move(response);
   request.mapped()->end(std::move(failure));
 }
 
 std::shared_ptr<RemoteTask> Client::task_of(const wire::Piece& piece) {
   const std::scoped_lock guard(mutex_);
   const std::shared_ptr<RemoteTask>& task = tasks_.at(piece.id());
-  if (!task->reported) throw wire::Violation("the server sends a result that it has not reported");
+  if (!task->done_received) throw wire::ProtocolError("the server sends a result that it has not reported");
   return task;
 }
 
-std::shared_ptr<RemoteTask> Client::reported_task(const wire::Done& done) {
+std::shared_ptr<RemoteTask> Client::record_done(const wire::Done& done) {
   std::unique_lock guard(mutex_);
   std::shared_ptr<RemoteTask> task = tasks_.at(done.slot());
-  if (std::exchange(task->reported, true)) return task;
+  if (std::exchange(task->done_received, true)) return task;
   if (task->sends_pieces) connection_.outbox().withdraw_arguments(task->slot);
   guard.unlock();
-  task->take_report(done);
-  if (trace_) trace_->record(task->kernel, task->times(), task->outcome != nullptr);
+  task->read_done(done);
+  if (trace_) trace_->record(task->kernel, task->times(), task->reported_failure != nullptr);
   return task;
 }
 
-void Client::complete_if_whole(RemoteTask& task) {
+void Client::complete_if_received(RemoteTask& task) {
   if (task.missing_result_bytes > 0) return;
   RemoteTasks ended;
   {
     const std::scoped_lock guard(mutex_);
     tasks_.complete(task, ended);
   }
-  notify(ended);
+  notify_completed(ended);
 }
 
-void Client::notify(const RemoteTasks& ended) {
+void Client::notify_completed(const RemoteTasks& ended) {
   task_ended_.notify_all();
   const detail::NonBlockingScope scope;
   for (const std::shared_ptr<RemoteTask>& task : ended) {
-    task->payload = {};
+    task->resources = {};
     task->notify();
   }
 }

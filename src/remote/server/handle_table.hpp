@@ -10,8 +10,8 @@
 namespace yoke::remote {
 
 /// The buffers and streams that one client has handles to, and so all that it can reach. Each function throws
-/// `Violation` if the client asks for anything else.
-class Holdings {
+/// `ProtocolError` if the client asks for anything else.
+class HandleTable {
  public:
   bool full() const { return buffers_.size() + streams_.size() >= wire::max_handles; }
 
@@ -19,7 +19,7 @@ class Holdings {
   void add_buffer(std::uint64_t handle, detail::DeviceBytes bytes,
                   std::shared_ptr<detail::EventState> granted = nullptr, std::size_t unfilled_bytes = 0);
   /// Where the next `bytes` of an upload go.
-  wire::Landing fill(std::uint64_t handle, std::size_t bytes);
+  wire::ReceiveBuffer fill(std::uint64_t handle, std::size_t bytes);
   /// Follows `fill`, once the bytes have landed.
   void filled(std::uint64_t handle, std::span<const std::byte> piece);
   /// The slice as a kernel's argument of this type.
@@ -32,15 +32,15 @@ class Holdings {
   void drop(std::uint64_t handle);
 
  private:
-  struct Buffer {
+  struct BufferEntry {
     detail::DeviceBytes bytes;
     std::shared_ptr<detail::EventState> granted;
     std::size_t unfilled_bytes = 0;
   };
 
-  Buffer& granted_buffer(std::uint64_t handle);
+  BufferEntry& granted_buffer(std::uint64_t handle);
 
-  std::map<std::uint64_t, Buffer> buffers_;
+  std::map<std::uint64_t, BufferEntry> buffers_;
   std::map<std::uint64_t, std::shared_ptr<detail::StreamHandle>> streams_;
 };
 

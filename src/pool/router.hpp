@@ -15,9 +15,9 @@ namespace yoke::pool {
 using MakeCall = std::function<detail::Call(std::size_t member)>;
 
 /// Carries a pool's tasks to the devices that the balancer picks, and their ends back.
-class Courier : public std::enable_shared_from_this<Courier> {
+class Router : public std::enable_shared_from_this<Router> {
  public:
-  explicit Courier(const std::vector<Pool::Member>& members);
+  explicit Router(const std::vector<Pool::Member>& members);
 
   std::shared_ptr<detail::EventState> submit(double work, MakeCall make, std::shared_ptr<detail::ResultStorage> result);
 
@@ -26,23 +26,23 @@ class Courier : public std::enable_shared_from_this<Courier> {
   void close();
 
  private:
-  struct Parcel;
+  struct PoolTask;
 
   /// Says whether the device had room in its queue.
-  bool hand_over(const std::shared_ptr<Parcel>& parcel);
-  void attempt_ended(const std::shared_ptr<Parcel>& parcel, detail::FailurePtr failure, const TaskTimes& times);
-  bool cancel(Parcel& parcel);
+  bool try_dispatch(const std::shared_ptr<PoolTask>& task);
+  void attempt_ended(const std::shared_ptr<PoolTask>& task, detail::FailurePtr failure, const TaskTimes& times);
+  bool cancel(PoolTask& task);
   /// Needs the lock, and frees it.
-  void end(Parcel& parcel, detail::FailurePtr failure, std::unique_lock<std::mutex>& guard);
+  void complete(PoolTask& task, detail::FailurePtr failure, std::unique_lock<std::mutex>& guard);
 
   std::vector<Device> devices_;
   std::mutex mutex_;
-  std::condition_variable has_news_;
-  std::condition_variable has_room_;
+  std::condition_variable state_changed_;
+  std::condition_variable capacity_freed_;
   Balancer balancer_;
   detail::FailurePtr last_loss_;
   std::size_t unfinished_ = 0;
-  std::size_t announcing_ = 0;  // ended, but not through their callbacks
+  std::size_t in_callbacks_ = 0;  // ended, but not through their callbacks
   bool closing_ = false;
 };
 

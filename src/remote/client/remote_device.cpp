@@ -1,8 +1,8 @@
-#include "remote/remote_device.hpp"
+#include "remote/client/remote_device.hpp"
 
 #include <fmt/format.h>
 
-#include "remote/client.hpp"
+#include "remote/client/client.hpp"
 #include "remote/encoding.hpp"
 #include "wire/shared_memory_link.hpp"
 #include "wire/sockets.hpp"
@@ -11,9 +11,9 @@
 namespace yoke::remote {
 namespace {
 
-std::unique_ptr<wire::Link> dial(const wire::Address& address, const DeviceOptions& options) {
+std::unique_ptr<wire::Link> open_link(const wire::Address& address, const DeviceOptions& options) {
   const detail::Clock::time_point deadline = detail::Clock::now() + options.patience;
-  if (address.is_local()) return wire::take_shared_memory(wire::connect_to(address, deadline), deadline);
+  if (address.is_local()) return wire::connect_shared_memory(wire::connect_to(address, deadline), deadline);
   wire::Descriptor socket = wire::connect_to(address, deadline);
   return wire::connect_tls(std::move(socket), wire::Key::read(options.key_file), deadline);
 }
@@ -30,7 +30,7 @@ void check_options(const DeviceOptions& options) {
 std::shared_ptr<RemoteDevice> RemoteDevice::open(std::string name, std::unique_ptr<wire::Link> link, unsigned device,
                                                  const DeviceOptions& options) {
   auto opened = std::make_shared<RemoteDevice>(std::make_shared<Client>(std::move(name), std::move(link), options));
-  opened->client_->greet(device);
+  opened->client_->handshake(device);
   return opened;
 }
 
@@ -39,7 +39,7 @@ std::shared_ptr<RemoteDevice> RemoteDevice::open(std::string name, const wire::A
   check_options(options);
   std::unique_ptr<wire::Link> link;
   try {
-    link = dial(address, options);
+    link = open_link(address, options);
   } catch (const IoError& error) {
     throw IoError(fmt::format("{}: {}", name, error.what()));
   }
@@ -78,12 +78,12 @@ detail::Signature RemoteDevice::signature_of(std::string_view kernel) { return c
 
 DeviceStatus RemoteDevice::status() {
   const std::uint64_t number = client_->new_number();
-  return client_->ask(number, [&](wire::Builder& builder) { return wire::CreateAskStatus(builder, number); }).status;
+  return client_->send_request(number, [&](wire::Builder& builder) { return wire::CreateAskStatus(builder, number); }).status;
 }
 
 std::shared_ptr<detail::BufferHandle> RemoteDevice::allocate(std::size_t bytes, std::span<const std::byte> contents) {
   auto buffer = std::make_shared<RemoteBuffer>(shared_from_this(), client_);
-  client_->ask(buffer->number(), [&](wire::Builder& builder) {
+  client_->send_request(buffer->number(), [&](wire::Builder& builder) {
     return wire::CreateAllocate(builder, buffer->number(), bytes, !contents.empty());
   });
   if (!contents.empty()) client_->upload(buffer->number(), contents);
@@ -105,17 +105,17 @@ bool RemoteDevice::publish(std::string_view name, const detail::DeviceBytes& byt
   const auto build = [&](wire::Builder& builder) {
     return wire::CreatePublish(builder, number, encode(builder, name), &type, &slice);
   };
-  return client_->ask(number, build).yes;
+  return client_->send_request(number, build).yes;
 }
 
 std::optional<detail::DeviceBytes> RemoteDevice::find(std::string_view name, const detail::Parameter& element) {
   const auto buffer = std::make_shared<RemoteBuffer>(shared_from_this(), client_);
   buffer->read_only = true;
   const wire::Parameter type = encode(element);
-  const Client::Answer answer = client_->ask(buffer->number(), [&](wire::Builder& builder) {
+  const Client::Response response = client_->send_request(buffer->number(), [&](wire::Builder& builder) {
     return wire::CreateFind(builder, buffer->number(), encode(builder, name), &type);
   });
-  return answer.yes ? std::optional(detail::DeviceBytes{buffer, 0, answer.size}) : std::nullopt;
+  return response.yes ? std::optional(detail::DeviceBytes{buffer, 0, response.size}) : std::nullopt;
 }
 
 }  // namespace yoke::remote

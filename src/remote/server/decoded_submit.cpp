@@ -1,4 +1,4 @@
-#include "remote/delivery.hpp"
+#include "remote/server/decoded_submit.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -11,7 +11,7 @@ namespace {
 
 using detail::Role;
 using wire::Source;
-using wire::Violation;
+using wire::ProtocolError;
 
 bool may_come_from(Source source, Role role) {
   switch (source) {
@@ -30,23 +30,23 @@ wire::Argument copy_of(const flatbuffers::Vector<const wire::Argument*>& argumen
 }
 
 /// Hands out a payload's attachments in turn.
-class Attachments {
+class AttachmentReader {
  public:
-  explicit Attachments(const wire::Landing& payload) : payload_(payload) {}
+  explicit AttachmentReader(const wire::ReceiveBuffer& payload) : payload_(payload) {}
 
   detail::Argument take(std::size_t bytes, const detail::Parameter& parameter) {
     const std::size_t start = wire::aligned(used_);
     used_ = detail::saturating_add(start, bytes);
-    if (used_ > payload_.bytes.size()) throw Violation("a task's arguments overrun its payload");
+    if (used_ > payload_.bytes.size()) throw ProtocolError("a task's arguments overrun its payload");
     const std::span<const std::byte> attached = payload_.bytes.subspan(start, bytes);
     // No limit would count it in a transfer that is too large for the quota.
     if (parameter.role == Role::in && bytes > wire::max_attached_bytes) {
-      throw Violation("a large array must follow in pieces");
+      throw ProtocolError("a large array must follow in pieces");
     }
     if (parameter.role != Role::value) return detail::HostBytes{payload_.owner, attached};
 
     detail::ValueBytes value{};
-    if (bytes != parameter.element_bytes || bytes > value.size()) throw Violation("a value has the wrong size");
+    if (bytes != parameter.element_bytes || bytes > value.size()) throw ProtocolError("a value has the wrong size");
     std::ranges::copy(attached, value.begin());
     return value;
   }
@@ -54,13 +54,13 @@ class Attachments {
   bool all_taken() const { return used_ == payload_.bytes.size(); }
 
  private:
-  const wire::Landing& payload_;
+  const wire::ReceiveBuffer& payload_;
   std::size_t used_ = 0;
 };
 
 }  // namespace
 
-std::size_t carried_bytes(const wire::Submit& submit) {
+std::size_t host_bytes(const wire::Submit& submit) {
   std::size_t bytes = 0;
   for (unsigned index = 0; index < std::min(submit.arguments()->size(), submit.parameters()->size()); ++index) {
     const wire::Argument argument = copy_of(*submit.arguments(), index);
@@ -70,40 +70,40 @@ std::size_t carried_bytes(const wire::Submit& submit) {
   return bytes;
 }
 
-Delivery::Delivery(const wire::Submit& submit, const wire::Landing& payload, Holdings& holdings, bool affordable) {
+DecodedSubmit::DecodedSubmit(const wire::Submit& submit, const wire::ReceiveBuffer& payload, HandleTable& handles, bool within_quota) {
   const std::size_t count = submit.parameters()->size();
-  if (count > parameters_.size()) throw Violation("a task has too many parameters");
+  if (count > parameters_.size()) throw ProtocolError("a task has too many parameters");
   for (unsigned index = 0; index < count; ++index) parameters_[index] = decode(*submit.parameters()->Get(index));
   const bool ends_in_result = count > 0 && parameters_[count - 1].role == Role::result;
   if (submit.arguments()->size() != count - (ends_in_result ? 1 : 0))
-    throw Violation("a task's arguments don't match its parameters");
+    throw ProtocolError("a task's arguments don't match its parameters");
 
   call = {.signature = {decode(submit.kernel()), std::span(parameters_).first(count)},
           .threads = submit.threads(),
           .priority = submit.priority()};
-  if (submit.held()) arrival = std::make_shared<Arrival>(true);
-  Attachments attachments(payload);
+  if (submit.held()) inputs = std::make_shared<PendingInputs>(true);
+  AttachmentReader attachments(payload);
   call.arguments.reserve(submit.arguments()->size());
   for (unsigned index = 0; index < submit.arguments()->size(); ++index) {
     const detail::Parameter& parameter = parameters_[index];
     const wire::Argument argument = copy_of(*submit.arguments(), index);
     const std::size_t bytes = argument.bytes().size();
     if (!may_come_from(argument.source(), parameter.role) || bytes % parameter.element_bytes != 0) {
-      throw Violation("an argument does not suit its parameter");
+      throw ProtocolError("an argument does not suit its parameter");
     }
     if (argument.source() == Source::resident) {
-      call.arguments.emplace_back(holdings.resolve(argument.bytes(), parameter));
+      call.arguments.emplace_back(handles.resolve(argument.bytes(), parameter));
     } else if (argument.source() == Source::attached) {
       call.arguments.push_back(attachments.take(bytes, parameter));
     } else {
-      if (!arrival) arrival = std::make_shared<Arrival>(false);
-      call.arguments.emplace_back(arrival->expect(index, bytes, affordable));
+      if (!inputs) inputs = std::make_shared<PendingInputs>(false);
+      call.arguments.emplace_back(inputs->expect_array(index, bytes, within_quota));
     }
   }
-  if (!attachments.all_taken()) throw Violation("a task's payload is longer than its arguments");
-  if (!arrival) return;
-  arrival->end_if_whole();
-  call.after.push_back(arrival);
+  if (!attachments.all_taken()) throw ProtocolError("a task's payload is longer than its arguments");
+  if (!inputs) return;
+  inputs->complete_if_ready();
+  call.after.push_back(inputs);
 }
 
 }  // namespace yoke::remote

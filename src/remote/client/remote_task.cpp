@@ -1,8 +1,8 @@
-#include "remote/remote_task.hpp"
+#include "remote/client/remote_task.hpp"
 
 #include <fmt/format.h>
 
-#include "remote/client.hpp"
+#include "remote/client/client.hpp"
 #include "remote/encoding.hpp"
 #include "yoke/units.hpp"
 
@@ -18,26 +18,26 @@ bool RemoteTask::cancel() {
   return owner && owner->cancel(*this);
 }
 
-bool RemoteTask::follow(const std::shared_ptr<RemoteTask>& earlier, const std::shared_ptr<RemoteTask>& later) {
-  if (!earlier || earlier->ended() || (!earlier->followers.empty() && earlier->followers.back() == later)) return false;
-  earlier->followers.push_back(later);
-  ++later->awaited;
+bool RemoteTask::add_dependency(const std::shared_ptr<RemoteTask>& earlier, const std::shared_ptr<RemoteTask>& later) {
+  if (!earlier || earlier->ended() || (!earlier->successors.empty() && earlier->successors.back() == later)) return false;
+  earlier->successors.push_back(later);
+  ++later->unmet_conditions;
   return true;
 }
 
-void RemoteTask::take_report(const wire::Done& done) {
+void RemoteTask::read_done(const wire::Done& done) {
   using std::chrono::nanoseconds;
-  outcome = decode(done.failure());
+  reported_failure = decode(done.failure());
   times() = {nanoseconds(done.queued_ns()), nanoseconds(done.copying_ns()), nanoseconds(done.running_ns()),
              done.threads()};
   missing_result_bytes = done.result_bytes();
-  if (outcome || !payload.result) return;
+  if (reported_failure || !resources.result) return;
   try {
-    const std::span<std::byte> room = payload.result->resize(missing_result_bytes);
-    if (room.size() != missing_result_bytes) throw wire::Violation("a result ends within an element");
-    result_end = room.data() + room.size();
+    const std::span<std::byte> storage = resources.result->resize(missing_result_bytes);
+    if (storage.size() != missing_result_bytes) throw wire::ProtocolError("a result ends within an element");
+    result_end = storage.data() + storage.size();
   } catch (const std::bad_alloc&) {
-    outcome = detail::make_failure(
+    reported_failure = detail::make_failure(
         ErrorCode::out_of_memory,
         fmt::format("{}: this host has no room for its result of {}", kernel, format_bytes(missing_result_bytes)));
   }

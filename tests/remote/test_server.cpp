@@ -1,12 +1,12 @@
-#include "remote/site.hpp"
+#include "remote/test_server.hpp"
 
 namespace yoke::testing {
 
-Site::Site(std::string_view transport) : Site(transport, {}) {}
+TestServer::TestServer(std::string_view transport) : TestServer(transport, {}) {}
 
-Site::Site(std::string_view transport, const Settings& settings)
+TestServer::TestServer(std::string_view transport, const Settings& settings)
     : device_(open("cpu", {settings.kernels, settings.threads, settings.memory_bytes})),
-      door_(transport, device_,
+      endpoint_(transport, device_,
             {.client_threads = settings.client_threads,
              .client_memory_bytes = settings.client_memory_bytes,
              .log = [this](LogLevel /*level*/, const std::string& message) {
@@ -14,18 +14,18 @@ Site::Site(std::string_view transport, const Settings& settings)
                log_ += message + '\n';
              }}) {}
 
-bool Site::logs(std::string_view text) {
+bool TestServer::eventually_logs(std::string_view text) {
   return eventually([&] {
     const std::scoped_lock guard(mutex_);
     return log_.find(text) != std::string::npos;
   });
 }
 
-bool Site::queues(std::size_t tasks) const {
+bool TestServer::eventually_queues(std::size_t tasks) const {
   return eventually([&] { return status().queued == tasks; });
 }
 
-bool Site::comes_to_rest(std::size_t used_bytes) const {
+bool TestServer::becomes_idle(std::size_t used_bytes) const {
   return eventually([&] {
     const DeviceStatus now = status();
     return now.queued + now.running == 0 && now.memory_used_bytes == used_bytes;

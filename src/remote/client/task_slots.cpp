@@ -1,4 +1,4 @@
-#include "remote/task_slots.hpp"
+#include "remote/client/task_slots.hpp"
 
 #include <utility>
 
@@ -9,9 +9,9 @@ void TaskSlots::set_limits(std::size_t tasks, std::size_t bytes) {
   max_bytes_ = bytes;
 }
 
-bool TaskSlots::has_room(std::size_t carried_bytes) const {
+bool TaskSlots::has_capacity(std::size_t host_bytes) const {
   return size() < max_tasks_ &&
-         (carried_bytes == 0 || carried_bytes_ == 0 || carried_bytes_ + carried_bytes <= max_bytes_);
+         (host_bytes == 0 || host_bytes_ == 0 || host_bytes_ + host_bytes <= max_bytes_);
 }
 
 void TaskSlots::add(const std::shared_ptr<RemoteTask>& task) {
@@ -22,30 +22,30 @@ void TaskSlots::add(const std::shared_ptr<RemoteTask>& task) {
   task->slot = free_.back();
   free_.pop_back();
   slots_[task->slot] = task;
-  carried_bytes_ += task->carried_bytes;
+  host_bytes_ += task->host_bytes;
 }
 
 const std::shared_ptr<RemoteTask>& TaskSlots::at(std::uint64_t slot) const {
   if (slot >= slots_.size() || !slots_[slot])
-    throw wire::Violation("the server speaks of a task that it does not have");
+    throw wire::ProtocolError("the server speaks of a task that it does not have");
   return slots_[slot];
 }
 
 void TaskSlots::remove(RemoteTask& task, RemoteTasks& ended) {
-  carried_bytes_ -= task.carried_bytes;
+  host_bytes_ -= task.host_bytes;
   free_.push_back(task.slot);
   ended.push_back(std::move(slots_[task.slot]));
-  task.mark_ended(task.outcome);
+  task.mark_ended(task.reported_failure);
 }
 
 void TaskSlots::complete(RemoteTask& task, RemoteTasks& ended) {
   // One that was cancelled or refused ends at once, whatever it follows.
-  const bool failed_by_itself = task.outcome && !task.outcome->inherited;
-  if (--task.awaited > 0 && !failed_by_itself) return;
+  const bool failed_by_itself = task.reported_failure && !task.reported_failure->inherited;
+  if (--task.unmet_conditions > 0 && !failed_by_itself) return;
   std::size_t next = ended.size();
   for (remove(task, ended); next < ended.size(); ++next) {
-    for (const std::shared_ptr<RemoteTask>& follower : std::exchange(ended[next]->followers, {})) {
-      if (!follower->ended() && --follower->awaited == 0) remove(*follower, ended);
+    for (const std::shared_ptr<RemoteTask>& successor : std::exchange(ended[next]->successors, {})) {
+      if (!successor->ended() && --successor->unmet_conditions == 0) remove(*successor, ended);
     }
   }
 }
@@ -54,9 +54,9 @@ RemoteTasks TaskSlots::fail_all(const detail::FailurePtr& failure) {
   RemoteTasks ended;
   for (const std::shared_ptr<RemoteTask>& task : slots_) {
     if (!task) continue;
-    task->outcome = failure;
-    task->followers.clear();
-    if (task->payload.result) task->payload.result->resize(0);  // a pool may use it again
+    task->reported_failure = failure;
+    task->successors.clear();
+    if (task->resources.result) task->resources.result->resize(0);  // a pool may use it again
     remove(*task, ended);
   }
   return ended;

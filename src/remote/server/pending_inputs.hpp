@@ -12,22 +12,22 @@ namespace yoke::remote {
 
 /// What a task waits for from its client: the rest of its arrays, and its release. The task takes its place in the
 /// order at once, and follows this event.
-class Arrival final : public detail::EventState {
+class PendingInputs final : public detail::EventState {
  public:
-  explicit Arrival(bool held) : held_(held) {}
+  explicit PendingInputs(bool held) : held_(held) {}
 
-  /// Room for an argument that follows in pieces, which only the task keeps alive. Without `affordable` it has only a
+  /// Room for an argument that follows in pieces, which only the task keeps alive. Without `within_quota` it has only a
   /// size, and the task fails.
-  detail::HostBytes expect(std::size_t argument, std::size_t bytes, bool affordable);
+  detail::HostBytes expect_array(std::size_t argument, std::size_t bytes, bool within_quota);
 
-  /// Where the argument's next `bytes` go. Throws `Violation`.
-  wire::Landing place(std::size_t argument, std::size_t bytes);
+  /// Where the argument's next `bytes` go. Throws `ProtocolError`.
+  wire::ReceiveBuffer receive_buffer(std::size_t argument, std::size_t bytes);
   void release(const detail::FailurePtr& failure);
   /// Ends the event if nothing is missing. Call it when what was placed has come.
-  void end_if_whole();
+  void complete_if_ready();
 
   /// Unless it has ended already. Unlike the others, any thread may call this.
-  void give_up(detail::FailurePtr failure);
+  void fail(detail::FailurePtr failure);
 
  private:
   struct Array {
@@ -37,7 +37,7 @@ class Arrival final : public detail::EventState {
 
   std::array<Array, detail::max_parameters> arrays_;
   bool held_;
-  std::atomic<bool> ending_{false};
+  std::atomic<bool> completing_{false};
 };
 
 }  // namespace yoke::remote

@@ -15,7 +15,7 @@ namespace yoke::testing {
 using EveryTransport = ::testing::TestWithParam<std::string>;
 
 /// A device with the test kernels, its server, and what that has logged.
-class Site {
+class TestServer {
  public:
   struct Settings {
     unsigned threads = 2;
@@ -25,26 +25,26 @@ class Site {
     Registry kernels = test_kernels::all();
   };
 
-  explicit Site(std::string_view transport);
-  Site(std::string_view transport, const Settings& settings);
+  explicit TestServer(std::string_view transport);
+  TestServer(std::string_view transport, const Settings& settings);
 
-  Device connect(DeviceOptions options = {}) const { return door_.connect(std::move(options)); }
-  PrivateServer& door() { return door_; }
+  Device connect(DeviceOptions options = {}) const { return endpoint_.connect(std::move(options)); }
+  PrivateServer& endpoint() { return endpoint_; }
   /// As the server's own process sees it.
   DeviceStatus status() const { return device_.status(); }
 
   // Each of these waits for what it says, and is false if that never comes.
 
-  bool logs(std::string_view text);
-  bool queues(std::size_t tasks) const;
+  bool eventually_logs(std::string_view text);
+  bool eventually_queues(std::size_t tasks) const;
   /// No tasks are left, and only so much memory is in use.
-  bool comes_to_rest(std::size_t used_bytes = 0) const;
+  bool becomes_idle(std::size_t used_bytes = 0) const;
 
  private:
   std::mutex mutex_;
   std::string log_;
   Device device_;
-  PrivateServer door_;
+  PrivateServer endpoint_;
 };
 
 /// Uploads, computes and downloads.

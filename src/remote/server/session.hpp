@@ -7,28 +7,28 @@
 #include <string>
 #include <vector>
 
-#include "remote/arrival.hpp"
-#include "remote/holdings.hpp"
+#include "remote/server/pending_inputs.hpp"
+#include "remote/server/handle_table.hpp"
 #include "wire/connection.hpp"
 
 namespace yoke::remote {
 
-class Lobby;
+class SessionManager;
 class OutgoingResult;
 
 /// The server's end of a connection: one client's use of one device. It trusts nothing that the client says, and never
 /// waits for it.
 class Session final : public std::enable_shared_from_this<Session>, private wire::Receiver {
  public:
-  /// A `stranger` must say hello within seconds.
-  Session(Lobby& lobby, std::unique_ptr<wire::Link> link, std::string origin, bool stranger);
+  /// A `has_hello_timeout` must say hello within seconds.
+  Session(SessionManager& manager, std::unique_ptr<wire::Link> link, std::string origin, bool has_hello_timeout);
 
   /// The connection's thread. Returns when the client has gone and all that it had is free.
   void run();
   /// Tells the client why.
-  void dismiss(const std::string& reason);
+  void disconnect(const std::string& reason);
 
-  bool greeted() const { return greeted_; }
+  bool handshake_done() const { return handshake_done_; }
   /// Empty unless it is a client of `device`.
   std::optional<ClientStatus> status_on(const detail::Backend& device);
 
@@ -36,21 +36,21 @@ class Session final : public std::enable_shared_from_this<Session>, private wire
   /// The task that was last submitted in it.
   struct Slot {
     std::shared_ptr<detail::EventState> task;
-    std::shared_ptr<Arrival> arrival;
+    std::shared_ptr<PendingInputs> inputs;
   };
 
-  void tick(bool heard);
-  void evict();
+  void tick(bool had_input);
+  void release_resources();
 
-  wire::Landing place_payload(const wire::Message& message, std::size_t bytes) override;
-  void receive(const wire::Message& message, const wire::Landing& payload) override;
+  wire::ReceiveBuffer receive_buffer_for(const wire::Message& message, std::size_t bytes) override;
+  void receive(const wire::Message& message, const wire::ReceiveBuffer& payload) override;
   void check_limits();
   const Slot& used_slot(std::uint64_t number) const;
-  Arrival& arrival_in(std::uint64_t slot) const;
+  PendingInputs& inputs_of(std::uint64_t slot) const;
 
   void on_hello(const wire::Hello& hello);
-  void on_piece(const wire::Piece& piece, const wire::Landing& payload);
-  void on_submit(const wire::Submit& submit, const wire::Landing& payload);
+  void on_piece(const wire::Piece& piece, const wire::ReceiveBuffer& payload);
+  void on_submit(const wire::Submit& submit, const wire::ReceiveBuffer& payload);
   void on_allocate(const wire::Allocate& allocate);
   void on_publish(const wire::Publish& publish);
   void on_find(const wire::Find& find);
@@ -58,20 +58,20 @@ class Session final : public std::enable_shared_from_this<Session>, private wire
   void on_ask_status(std::uint64_t request);
 
   // Any thread may call these two.
-  void report(std::uint32_t slot, detail::EventState& task, const std::shared_ptr<OutgoingResult>& result);
+  void send_done(std::uint32_t slot, detail::EventState& task, const std::shared_ptr<OutgoingResult>& result);
   void reply(std::uint64_t request, const detail::FailurePtr& failure, bool yes = false, std::size_t size = 0);
 
-  Lobby& lobby_;
+  SessionManager& manager_;
   wire::Connection connection_;
-  Holdings holdings_;
+  HandleTable handles_;
   detail::Quota quota_;
-  std::atomic<bool> greeted_{false};
+  std::atomic<bool> handshake_done_{false};
   std::atomic<std::size_t> unfinished_tasks_{0};
-  std::atomic<std::size_t> carried_bytes_{0};
+  std::atomic<std::size_t> host_bytes_{0};
 
-  bool stranger_;
+  bool has_hello_timeout_;
   unsigned ticks_ = 0;
-  std::atomic<unsigned> quiet_ticks_{0};
+  std::atomic<unsigned> idle_ticks_{0};
 
   /// The reader takes it to change what follows, and other sessions to look.
   std::mutex mutex_;
