@@ -1,4 +1,5 @@
-// Whatever a client says, the server lives, leaves a published buffer as it was, and gets all its memory back.
+// Fuzzes a server's session. Whatever a client sends, the server must not crash, must leave a published buffer
+// unchanged, and must get all its memory back.
 
 #include <fuzzer/FuzzedDataProvider.h>
 
@@ -20,7 +21,7 @@ namespace {
 using detail::Role;
 using Frame = std::vector<std::uint8_t>;
 
-// Each kernel touches all that it is given, so the sanitizers see a slice that is out of place.
+// Each kernel touches every byte of its arguments, so the sanitizers catch a slice that is out of bounds.
 constexpr Kernel<In<unsigned>, InOut<unsigned>> sum_into{"fuzz.sum_into"};
 constexpr Kernel<Table<double>, In<double>, Result<double>> join{"fuzz.join"};
 constexpr Kernel<std::uint16_t, Out<std::uint16_t>> fill_with_scratch{"fuzz.fill_with_scratch"};
@@ -54,8 +55,8 @@ constexpr std::array signatures =
     signatures_of(sum_into, join, fill_with_scratch, detail::copy_kernel, detail::download_kernel,
                   detail::clear_failure_kernel, detail::mark_kernel);
 
-/// Turns the fuzzer's bytes into a client's frames. Most are what a real client could send, since the first that is not
-/// ends the session; but any number may be off, and any byte.
+/// Turns the fuzzer's input into a client's frames. Most frames are valid, because the first invalid one ends the
+/// session. But any number or byte in them may be corrupted.
 class FrameGenerator {
  public:
   FrameGenerator(const std::uint8_t* bytes, std::size_t size) : input_(bytes, size) {
@@ -77,7 +78,7 @@ class FrameGenerator {
   bool rarely() { return input_.ConsumeIntegral<std::uint8_t>() == 0xA5; }
   std::uint32_t below(std::size_t limit) { return input_.ConsumeIntegralInRange<std::uint32_t>(0, limit - 1); }
 
-  /// Otherwise close to it, or anything.
+  /// Usually returns `valid`. Rarely it returns a nearby or an arbitrary number instead.
   template <class Number>
   Number usually(Number valid) {
     if (!rarely()) return valid;
@@ -193,9 +194,9 @@ class FrameGenerator {
     const bool held = below(4) == 3;
     if (held) held_.push_back(slots_);
     emit(wire::CreateSubmitDirect(builder_, usually(slots_++), signature.name.data(), &parameters, &arguments,
-                                 usually(std::uint64_t{below(3)}), &after, usually(below(3)),
-                                 static_cast<int>(usually(0U)), held),
-        payload_bytes);
+                                  usually(std::uint64_t{below(3)}), &after, usually(below(3)),
+                                  static_cast<int>(usually(0U)), held),
+         payload_bytes);
   }
 
   template <class Table>
@@ -223,7 +224,8 @@ class FrameGenerator {
 
 void sleep_briefly() { std::this_thread::sleep_for(std::chrono::microseconds(10)); }
 
-/// Plays frames, and then hangs up. A `waits_for_tasks` one lets running tasks end before each, so that its runs repeat.
+/// A link that delivers the given frames and then hangs up. With `waits_for_tasks`, it lets running tasks complete
+/// before each frame, which makes a run reproducible.
 class ReplayLink final : public wire::Link {
  public:
   ReplayLink(std::deque<Frame> frames, Device device, bool waits_for_tasks)
@@ -256,6 +258,7 @@ class ReplayLink final : public wire::Link {
   bool waits_for_tasks_;
 };
 
+/// The server under test, which is reused for every input. It checks the invariants after each session.
 class FuzzedServer {
  public:
   FuzzedServer() { device_.publish("published", published_); }
@@ -263,7 +266,7 @@ class FuzzedServer {
   void serve(std::deque<Frame> frames, bool waits_for_tasks) {
     manager_.accept(std::make_unique<ReplayLink>(std::move(frames), device_, waits_for_tasks), "fuzzer", false);
     manager_.wait_until_empty(detail::Clock::time_point::max());
-    // A leak shows as the fuzzer's timeout.
+    // A leak makes this loop endless, which the fuzzer reports as a timeout.
     while (!is_idle()) sleep_briefly();
     if (device_.download(published_).get() != contents_) throw std::logic_error("a published buffer has changed");
   }

@@ -20,7 +20,7 @@ void Balancer::finished(const Assignment& assignment, double core_seconds) {
   const double work = assignment.job->demand.work;
   --state.tasks;
   if (!weighted_ || core_seconds <= 0) state.load -= work;
-  if (!weighted_ && state.tasks == 0) state.load = 0;  // sheds rounding errors
+  if (!weighted_ && state.tasks == 0) state.load = 0;  // clears accumulated rounding errors
   if (core_seconds <= 0) return;
   constexpr double decay = 0.9;
   state.measured_work = decay * state.measured_work + work;
@@ -35,7 +35,7 @@ std::vector<double> Balancer::speeds() const {
   const auto per_core = [](const MemberState& state) {
     return state.measured_core_seconds > 0 ? state.measured_work / state.measured_core_seconds : 0;
   };
-  // A device that has not been measured passes for the best, so that it gets its chance.
+  // An unmeasured device is assumed to have the fastest cores, so that it gets tasks and is measured.
   const double best = per_core(*std::ranges::max_element(states_, {}, per_core));
   std::vector<double> speeds(states_.size());
   std::ranges::transform(states_, speeds.begin(), [&](const MemberState& state) {
@@ -52,7 +52,7 @@ std::optional<Balancer::Assignment> Balancer::next() {
   const std::vector<double> speed = speeds();
   std::vector<double> reserved(states_.size());
   std::size_t chosen = 0;
-  // A task whose best device is full waits for it, and counts there while smaller ones look for their places.
+  // A task whose best device is full waits for that device. Its work is reserved there while smaller tasks are tried.
   const auto can_dispatch = [&](const Job& job) {
     double soonest = std::numeric_limits<double>::infinity();
     for (std::size_t member = 0; member < states_.size(); ++member) {
@@ -80,7 +80,8 @@ std::optional<Balancer::Assignment> Balancer::next() {
   return Assignment{job, chosen};
 }
 
-// A device that seems slow gets no tasks, and so could never show that one bad measurement was wrong.
+// A device that seems slow gets no tasks, so one bad measurement would never be corrected. The measurements of an idle
+// device are therefore discarded, at growing intervals.
 void Balancer::forget_stale_measurements() {
   for (MemberState& state : states_) {
     state.times_skipped = state.tasks > 0 ? 0 : state.times_skipped + 1;

@@ -8,9 +8,10 @@
 
 namespace yoke::pool {
 
-/// Decides which device gets which task, and when. Like the scheduler it has no threads, clock or I/O.
+/// Decides which device of a pool gets which task, and when. Like the scheduler, it has no threads, clock or I/O.
 ///
-/// A device holds only enough tasks to stay busy. The rest wait here, and so are placed with the latest knowledge.
+/// Each device gets only enough tasks to stay busy. The rest wait here, so that they are assigned with the latest
+/// measurements of the devices' speeds.
 class Balancer {
  public:
   struct Member {
@@ -25,21 +26,24 @@ class Balancer {
 
   explicit Balancer(const std::vector<Member>& members);
 
-  /// How many unfinished tasks it should be given at most: all that the devices hold, and a choice beyond them.
+  /// The maximum number of unfinished tasks that the caller should submit: as many as the devices hold, plus a reserve
+  /// to choose from.
   std::size_t capacity() const { return capacity_; }
 
   void submitted(scheduler::Job& job) { waiting_.add(job); }
   void cancelled(scheduler::Job& job) { waiting_.remove(job); }
-  /// `core_seconds` is 0 if the task did not run to its end.
+  /// Records that an assigned task has left its device. `core_seconds` is 0 if it did not run to completion.
   void finished(const Assignment& assignment, double core_seconds);
   void lost(std::size_t member);
 
+  /// Assigns a waiting task to the device that would finish it soonest. Returns nothing if no task should be sent yet.
   std::optional<Assignment> next();
-  /// Takes a waiting job that no device is left to run, or returns null.
+  /// If all devices are lost, removes and returns a waiting task. Otherwise, or if none waits, returns null.
   scheduler::Job* take_unrunnable();
   bool all_lost() const { return live_ == 0; }
 
  private:
+  /// The load and the measured speed of one device.
   struct MemberState {
     std::size_t max_tasks() const { return 2 * std::size_t{member.threads} + 1; }
     bool has_capacity() const { return tasks < max_tasks(); }
@@ -47,12 +51,12 @@ class Balancer {
     Member member;
     bool lost = false;
     std::size_t tasks = 0;
-    /// Unfinished work; or with weights, all that it was ever given.
+    /// The device's unfinished work. In a weighted pool it also includes all the work that the device has completed.
     double load = 0;
-    // Recent tasks count most.
+    // Exponentially decaying sums, whose ratio is the speed of one core.
     double measured_work = 0;
     double measured_core_seconds = 0;
-    /// Tasks that others have got while it was idle, and how many of them earn it another measurement.
+    /// How many tasks went elsewhere while this device was idle, and after how many it is measured again.
     std::size_t times_skipped = 0;
     std::size_t remeasure_after = 16;
   };

@@ -1,3 +1,6 @@
+// Implements `Cluster`. Under an MPI launcher, every rank opens its own devices. The other ranks then serve theirs to
+// rank 0, the host, which puts them all in one pool.
+
 #include "yoke/cluster.hpp"
 
 #include <fmt/format.h>
@@ -8,8 +11,8 @@
 #include "core/affinity.hpp"
 #include "core/failure.hpp"
 #include "pool/rank_devices.hpp"
-#include "remote/server/session_manager.hpp"
 #include "remote/client/remote_device.hpp"
+#include "remote/server/session_manager.hpp"
 #include "wire/mpi.hpp"
 
 namespace yoke {
@@ -17,7 +20,7 @@ namespace {
 
 using GatherScope = wire::MpiWorld::GatherScope;
 
-/// What a rank tells the others once it has opened its devices, or has given up.
+/// The number of devices that a rank has opened, or why it could not. Each rank sends this to all the others.
 struct OpenResult {
   std::vector<unsigned> encode() const {
     std::vector<unsigned> words{devices};
@@ -37,19 +40,22 @@ struct OpenResult {
 
 }  // namespace
 
+/// The state of a cluster that has several MPI ranks.
 struct Cluster::Ranks {
   Ranks() = default;
   Ranks(const Ranks&) = delete;
   Ranks& operator=(const Ranks&) = delete;
   ~Ranks() {
     for (const std::shared_ptr<remote::RemoteDevice>& device : remote_devices) device->close();
-    if (!results_exchanged) exchange_results({.failure = detail::make_failure(ErrorCode::io, "it has left without opening its devices")});
-    // Finalizing waits for all ranks, and they may be waiting for this one. The launcher will end them.
+    if (!results_exchanged)
+      exchange_results({.failure = detail::make_failure(ErrorCode::io, "it has left without opening its devices")});
+    // If linking failed, other ranks may be waiting for this one, and `MPI_Finalize` would wait for them. Skip it, and
+    // let the launcher kill them.
     if (linking) std::ignore = world.release();
   }
 
-  /// Every rank calls it once, come what may, so that none waits for one that has given up. All get the same answer:
-  /// why the job cannot start, or null.
+  /// Exchanges every rank's result, and returns why the job cannot start, or null. Either all ranks get a failure or
+  /// none does. Each must call this exactly once, even after an error, or the others would wait forever.
   detail::FailurePtr exchange_results(const OpenResult& own) {
     results_exchanged = true;
     const std::vector<std::vector<unsigned>> all = world->gather(GatherScope::all, own.encode()).lists;
@@ -63,6 +69,7 @@ struct Cluster::Ranks {
     return detail::make_failure(ErrorCode::invalid_argument, "every rank must be given the same number of devices");
   }
 
+  /// Serves this rank's devices to the host, and returns when the host has closed them all.
   void serve_host(const std::vector<Pool::Member>& own) const {
     std::vector<Device> devices;
     std::ranges::transform(own, std::back_inserter(devices), &Pool::Member::device);
@@ -71,13 +78,15 @@ struct Cluster::Ranks {
     manager.wait_until_empty(detail::Clock::time_point::max());
   }
 
-  /// Every rank has the same specs, so its devices match the host's `own`.
-  void connect_to_ranks(const std::vector<Pool::Member>& own, DeviceOptions options, std::vector<Pool::Member>& members) {
+  /// Appends the other ranks' devices to `members`. All ranks have the same specs, so their devices match `own`.
+  void connect_to_ranks(const std::vector<Pool::Member>& own, DeviceOptions options,
+                        std::vector<Pool::Member>& members) {
     options.patience = std::chrono::years(1);
     for (unsigned rank = 1; rank < world->size(); ++rank) {
       for (unsigned index = 0; index < own.size(); ++index) {
         std::string name = own.size() == 1 ? fmt::format("rank {}", rank) : fmt::format("rank {}#{}", rank, index);
-        remote_devices.push_back(remote::RemoteDevice::open(std::move(name), world->link_to(rank, index), index, options));
+        remote_devices.push_back(
+            remote::RemoteDevice::open(std::move(name), world->link_to(rank, index), index, options));
         members.push_back({Device(remote_devices.back()), own[index].weight});
       }
     }

@@ -1,3 +1,5 @@
+// Parses device specs such as `cpu:0-3`, `cuda:1` and `tcp://host#2`, and opens the devices and pools that they name.
+
 #include "pool/open.hpp"
 
 #include <fmt/format.h>
@@ -16,7 +18,7 @@ namespace {
 
 constexpr unsigned core_number_limit = 8192;
 
-/// Such as "0-3,8".
+/// Parses a list of cores such as "0-3,8". `spec` is used only in error messages.
 std::vector<unsigned> parse_cores(std::string_view list, std::string_view spec) {
   std::set<unsigned> cores;
   for (std::size_t begin = 0; begin <= list.size();) {
@@ -39,7 +41,7 @@ unsigned parse_gpu_index(std::string_view number, std::string_view spec) {
   throw InvalidArgument(fmt::format(R"(device "{}": "{}" is not a GPU's number; write it as in cuda:0)", spec, number));
 }
 
-/// `ADDRESS#1`, taken apart.
+/// A server's address and an optional device index, parsed from text such as `ADDRESS#1`.
 struct ServerSpec {
   explicit ServerSpec(std::string_view text) {
     const std::size_t mark = text.rfind('#');
@@ -81,7 +83,8 @@ pool::WeightedSpec::WeightedSpec(std::string_view text) {
   spec = weight ? text.substr(0, at) : text;
 }
 
-DeviceOptions pool::with_divided_memory(DeviceOptions options, std::span<const std::string> specs, std::size_t processes) {
+DeviceOptions pool::with_divided_memory(DeviceOptions options, std::span<const std::string> specs,
+                                        std::size_t processes) {
   const std::size_t devices =
       processes * std::ranges::count_if(specs, [](const std::string& spec) { return spec.starts_with("cpu"); });
   if (options.memory_bytes == 0 && devices > 1) {

@@ -8,7 +8,7 @@
 
 namespace yoke::pool {
 
-/// `SPEC@2.5`, taken apart.
+/// A device spec and its optional weight, parsed from text such as `cpu@2.5`.
 struct WeightedSpec {
   explicit WeightedSpec(std::string_view text);
 
@@ -16,10 +16,11 @@ struct WeightedSpec {
   std::optional<double> weight;
 };
 
-/// Unless they give a size, has the CPU devices among `specs`, in so many processes, divide the machine's memory.
+/// Returns `options` with the machine's memory budget divided equally among the CPU devices in `specs`, where each of
+/// `processes` opens them all. An explicit `memory_bytes` is left unchanged.
 DeviceOptions with_divided_memory(DeviceOptions options, std::span<const std::string> specs, std::size_t processes = 1);
 
-/// Appends the spec's device; or for a server with no device named, all of its.
+/// Opens the spec's device and appends it to `members`. A server's address without `#N` appends all its devices.
 void open_members(const WeightedSpec& spec, const DeviceOptions& options, std::vector<Pool::Member>& members);
 
 }  // namespace yoke::pool

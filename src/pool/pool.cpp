@@ -1,3 +1,5 @@
+// Implements `Pool`. A pool of several devices submits through a `Router`; a pool of one submits directly.
+
 #include "yoke/pool.hpp"
 
 #include <fmt/format.h>
@@ -11,7 +13,7 @@
 namespace yoke {
 namespace detail {
 
-/// What the copies of a `Pool` share.
+/// Owns the router and its thread. All copies of a `Pool` share one.
 class PoolHandle {
  public:
   explicit PoolHandle(const std::vector<Pool::Member>& members)
@@ -21,7 +23,8 @@ class PoolHandle {
 
   ~PoolHandle() {
     if (fork_guard_.inherited()) {
-      std::ignore = thread_.release();  // it does not exist here, and its copy of the courier keeps that untouched
+      // The thread does not exist in the child of a `fork`. Its reference keeps the router from being destroyed.
+      std::ignore = thread_.release();
       return;
     }
     router_->close();
@@ -74,7 +77,7 @@ std::shared_ptr<detail::EventState> Pool::submit_call(double work, pool::MakeCal
   if (!std::isfinite(work) || work < 0) {
     throw InvalidArgument(fmt::format("a task's work is {}; it must be finite and not negative", work));
   }
-  // Tasks of no work must still take turns over the devices.
+  // Zero work is counted as 1, so that such tasks are still spread over the devices.
   if (handle_) return handle_->router().submit(work > 0 ? work : 1, std::move(make), std::move(result));
 
   detail::Call call;

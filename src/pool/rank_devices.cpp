@@ -1,3 +1,5 @@
+// Divides a machine's cores, memory and GPUs among the MPI ranks that run on it.
+
 #include "pool/rank_devices.hpp"
 
 #include <fmt/format.h>
@@ -14,7 +16,7 @@
 namespace yoke::pool {
 namespace {
 
-/// What a plain `cpu` means for one of a machine's ranks.
+/// The spec and options that a plain `cpu` stands for on this rank.
 struct RankCpu {
   RankCpu(const CoreMasks& masks, DeviceOptions given) : options(std::move(given)) {
     const std::vector<unsigned>& allowed = masks.lists[masks.own];
@@ -22,9 +24,10 @@ struct RankCpu {
     cpu::CgroupLimits limits = cpu::read_cgroup_limits();
     if (limits.cores) limits.cores = std::max<std::size_t>(*limits.cores / ranks, 1);
 
-    // A launcher that binds gives ranks the same cores or none in common.
+    // A launcher gives any two ranks either the same cores or disjoint ones. Ranks with the same cores divide them.
     const auto sharing_ranks = static_cast<std::size_t>(std::ranges::count(masks.lists, allowed));
-    const auto position = static_cast<std::size_t>(std::ranges::count(std::span(masks.lists).first(masks.own), allowed));
+    const auto position =
+        static_cast<std::size_t>(std::ranges::count(std::span(masks.lists).first(masks.own), allowed));
     const std::size_t first = position * allowed.size() / sharing_ranks;
     const std::size_t count = std::max<std::size_t>((position + 1) * allowed.size() / sharing_ranks - first, 1);
     if (options.threads == 0) options.threads = cpu::core_budget(count, limits);
@@ -37,7 +40,7 @@ struct RankCpu {
   DeviceOptions options;
 };
 
-/// What a plain `cuda` means: a machine's ranks take its GPUs in turn.
+/// Returns the spec that a plain `cuda` stands for. A machine's GPUs are assigned to its ranks round-robin.
 std::string gpu_spec_for(std::size_t local_rank) {
   const std::vector<unsigned> gpus = cuda::usable_cards();
   return fmt::format("cuda:{}", gpus.empty() ? 0 : gpus[local_rank % gpus.size()]);
@@ -45,7 +48,8 @@ std::string gpu_spec_for(std::size_t local_rank) {
 
 }  // namespace
 
-RankDevices open_rank_devices(std::span<const std::string> specs, const DeviceOptions& given, const RankContext& context) {
+RankDevices open_rank_devices(std::span<const std::string> specs, const DeviceOptions& given,
+                              const RankContext& context) {
   const DeviceOptions options = with_divided_memory(given, specs, context.masks.lists.size());
   const RankCpu rank_cpu(context.masks, options);
   RankDevices devices;

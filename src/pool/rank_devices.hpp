@@ -9,24 +9,27 @@
 
 namespace yoke::pool {
 
-/// The affinity masks of one machine's ranks.
+/// The allowed cores of each rank on this machine.
 using CoreMasks = wire::MpiWorld::Gathered<unsigned>;
 
-/// Only on an unpinned device can a caller work in place of a worker.
+/// Whether a rank's `cpu` device is pinned. A calling thread can run a task in place of a worker only if it is not.
 enum class Pinning { none, to_own_cores };
 
+/// Describes the rank that opens the devices.
 struct RankContext {
   const CoreMasks& masks;
   bool opens_servers;
   Pinning pinning;
 };
 
+/// The devices that a rank has opened: those in its own process, and those on servers.
 struct RankDevices {
   std::vector<Pool::Member> own;
   std::vector<Pool::Member> servers;
 };
 
-/// Opens the specs for one of several ranks: a plain `cpu` or `cuda` means this rank's part of the machine.
-RankDevices open_rank_devices(std::span<const std::string> specs, const DeviceOptions& given, const RankContext& context);
+/// Opens `specs` for one of several ranks. A plain `cpu` or `cuda` means this rank's part of the machine.
+RankDevices open_rank_devices(std::span<const std::string> specs, const DeviceOptions& given,
+                              const RankContext& context);
 
 }  // namespace yoke::pool

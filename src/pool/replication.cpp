@@ -1,4 +1,4 @@
-// Sends read-only data to each device of a pool.
+// Implements `Pool::replicate`, which copies read-only data to every device of a pool, one piece at a time.
 
 #include <fmt/format.h>
 
@@ -11,12 +11,13 @@
 namespace yoke {
 namespace {
 
+/// One device's copy of the data.
 struct Replica {
   void await_write() const {
     if (write) write->wait();
   }
 
-  /// Says whether the device has such a buffer.
+  /// Uses the device's published buffer of this name and size, if there is one. Returns whether there is.
   bool adopt_published(std::string_view name, std::size_t bytes) {
     const std::optional<Buffer<std::byte>> found = name.empty() ? std::nullopt : device.find<std::byte>(name);
     if (!found || found->size() != bytes) return false;
@@ -30,7 +31,7 @@ struct Replica {
   std::optional<Event> write;
 };
 
-/// Calls `step` on each replica that needs data, and gives up those of lost devices. Throws if that leaves none.
+/// Calls `step` on each replica that needs data. It drops the replica of a lost device, and throws if none is left.
 template <class Step>
 void for_each_unfilled(std::vector<Replica>& replicas, const Step& step) {
   for (Replica& replica : replicas) {
@@ -73,7 +74,7 @@ std::vector<std::optional<Buffer<std::byte>>> Pool::replicate_bytes(
   }
   for_each_unfilled(replicas, [&](Replica& replica) {
     replica.await_write();
-    // Another client may have been quicker, and then our copy can go.
+    // If another client published the name first, use its copy and drop ours.
     if (!name.empty() && !replica.device.publish(name, *replica.buffer)) replica.adopt_published(name, bytes);
   });
 

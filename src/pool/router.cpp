@@ -1,3 +1,5 @@
+// Implements `Router`. A pool's task is submitted to a device once per attempt, but the user sees a single event.
+
 #include "pool/router.hpp"
 
 #include <algorithm>
@@ -21,7 +23,7 @@ bool writes_a_buffer(const detail::Call& call) {
   });
 }
 
-/// The devices of one server are lost together. Empty for a device of this process.
+/// Returns the address of the device's server, or "" for a local device. The devices of one server are lost together.
 std::string server_of(const Device& device) {
   const std::string name = device.info().name;
   return device.erased()->exportable() ? "" : name.substr(0, name.rfind('#'));
@@ -31,7 +33,7 @@ detail::FailurePtr cancellation() { return detail::make_failure(ErrorCode::cance
 
 }  // namespace
 
-/// One task, through all its attempts. The courier's lock guards what changes.
+/// One task of a pool, across all its attempts. The router's mutex guards its mutable fields.
 struct Router::PoolTask final : detail::EventState, scheduler::Job {
   bool cancel() override {
     const std::shared_ptr<Router> owner = router.lock();
@@ -39,7 +41,7 @@ struct Router::PoolTask final : detail::EventState, scheduler::Job {
   }
 
   std::weak_ptr<Router> router;
-  std::shared_ptr<PoolTask> self;  // until it ends
+  std::shared_ptr<PoolTask> self;  // keeps the task alive until it completes
   MakeCall make;
   std::shared_ptr<detail::ResultStorage> result;
   detail::Clock::time_point submitted = detail::Clock::now();
@@ -47,7 +49,7 @@ struct Router::PoolTask final : detail::EventState, scheduler::Job {
   std::optional<std::size_t> member;  // empty while it waits in the balancer
   std::optional<Event> attempt;
   unsigned attempts = 0;
-  std::string lost_server;  // the last that had it
+  std::string lost_server;  // the last server that was lost while it had this task
   bool may_rerun = true;
   bool stop_requested = false;
 };
@@ -57,7 +59,7 @@ Router::Router(const std::vector<Pool::Member>& members) : balancer_(describe(me
 }
 
 std::shared_ptr<detail::EventState> Router::submit(double work, MakeCall make,
-                                                    std::shared_ptr<detail::ResultStorage> result) {
+                                                   std::shared_ptr<detail::ResultStorage> result) {
   auto task = std::make_shared<PoolTask>();
   task->router = weak_from_this();
   task->demand.work = work;
@@ -76,7 +78,8 @@ std::shared_ptr<detail::EventState> Router::submit(double work, MakeCall make,
 
 void Router::run() {
   const detail::NonBlockingScope scope;
-  // Other users may have filled a device's queue. Waiting for that one would idle all the rest.
+  // Other users may have filled a device's queue, and blocking on it would leave the other devices idle. So a refused
+  // task stays in this list and is retried.
   std::vector<std::shared_ptr<PoolTask>> to_dispatch;
   std::unique_lock guard(mutex_);
   while (!closing_ || unfinished_ + in_callbacks_ > 0) {
@@ -145,7 +148,7 @@ void Router::attempt_ended(const std::shared_ptr<PoolTask>& task, detail::Failur
   if (failure && failure->code == ErrorCode::device_lost) {
     balancer_.lost(member);
     last_loss_ = failure;
-    // The bound is for a task that brings devices down, so only a loss that it could have caused counts.
+    // The limit on attempts guards against a task that crashes devices, so only a loss that it may have caused counts.
     const std::string server = server_of(devices_[member]);
     if (was_dispatched && (server.empty() || server != std::exchange(task->lost_server, server))) ++task->attempts;
     if (task->may_rerun && !task->stop_requested && task->attempts < Pool::max_attempts) {
@@ -183,7 +186,8 @@ void Router::complete(PoolTask& task, detail::FailurePtr failure, std::unique_lo
   guard.unlock();
 
   task.notify();
-  // Inside a callback, the user's callbacks are put off until it returns. As one more of them, this comes after theirs.
+  // If this is running inside a callback, the user's callbacks are deferred until that one returns. Registering the
+  // cleanup as one more callback makes it run after theirs.
   task.on_end([self = shared_from_this(), keep_alive] {
     keep_alive->make = nullptr;
     keep_alive->result = nullptr;

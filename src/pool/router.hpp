@@ -12,27 +12,29 @@
 
 namespace yoke::pool {
 
+/// Builds a task's call for the pool member with the given index.
 using MakeCall = std::function<detail::Call(std::size_t member)>;
 
-/// Carries a pool's tasks to the devices that the balancer picks, and their ends back.
+/// Submits a pool's tasks to the devices that the `Balancer` picks, and passes on their results. If a device is lost,
+/// it retries the tasks that can safely run again.
 class Router : public std::enable_shared_from_this<Router> {
  public:
   explicit Router(const std::vector<Pool::Member>& members);
 
   std::shared_ptr<detail::EventState> submit(double work, MakeCall make, std::shared_ptr<detail::ResultStorage> result);
 
-  /// The pool's thread. Returns when `close` has been called and all tasks have ended.
+  /// The body of the pool's thread. Returns once `close` has been called and all tasks are complete.
   void run();
   void close();
 
  private:
   struct PoolTask;
 
-  /// Says whether the device had room in its queue.
+  /// Submits the task to its assigned device. Returns false if that device's queue is full, so the caller must retry.
   bool try_dispatch(const std::shared_ptr<PoolTask>& task);
   void attempt_ended(const std::shared_ptr<PoolTask>& task, detail::FailurePtr failure, const TaskTimes& times);
   bool cancel(PoolTask& task);
-  /// Needs the lock, and frees it.
+  /// Completes the task and runs its callbacks. `guard` must be locked on entry, and is unlocked on return.
   void complete(PoolTask& task, detail::FailurePtr failure, std::unique_lock<std::mutex>& guard);
 
   std::vector<Device> devices_;
@@ -42,7 +44,7 @@ class Router : public std::enable_shared_from_this<Router> {
   Balancer balancer_;
   detail::FailurePtr last_loss_;
   std::size_t unfinished_ = 0;
-  std::size_t in_callbacks_ = 0;  // ended, but not through their callbacks
+  std::size_t in_callbacks_ = 0;  // tasks that are complete, but whose callbacks have not all run
   bool closing_ = false;
 };
 

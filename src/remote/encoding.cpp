@@ -62,7 +62,7 @@ std::vector<detail::Parameter> decode(const WireParameters* parameters) {
 }
 
 Offset<wire::StatusReport> encode(wire::Builder& builder, const DeviceStatus& status) {
-  std::size_t groups_left = 2048;  // so that the message keeps within its limit
+  std::size_t groups_left = 2048;  // keeps the message below its size limit
   std::vector<Offset<wire::ClientReport>> clients;
   for (const ClientStatus& client : status.other_clients) {
     std::vector<Offset<wire::TaskCount>> groups;

@@ -1,6 +1,6 @@
 #pragma once
 
-// The runtime's types as the wire has them, and back.
+// Converts between the runtime's types and their form on the wire. Both the client and the server use these.
 
 #include <span>
 #include <string_view>
@@ -12,21 +12,21 @@
 
 namespace yoke::remote {
 
-/// Cut to the protocol's limit.
+/// Encoding truncates text to the protocol's limit. Decoding throws `ProtocolError` for longer text.
 flatbuffers::Offset<flatbuffers::String> encode(wire::Builder& builder, std::string_view text);
 std::string_view decode(const flatbuffers::String* text);
 
-/// Null stays null.
+/// A null failure is encoded as an absent field, and decoded as null again.
 flatbuffers::Offset<wire::Failure> encode(wire::Builder& builder, const detail::FailurePtr& failure);
 detail::FailurePtr decode(const wire::Failure* failure);
 
 wire::Parameter encode(const detail::Parameter& parameter);
-/// Throws `ProtocolError` for one that no kernel can have.
+/// Throws `ProtocolError` for a parameter that no kernel can have.
 detail::Parameter decode(const wire::Parameter& parameter);
 
 using WireParameters = flatbuffers::Vector<const wire::Parameter*>;
 flatbuffers::Offset<WireParameters> encode(wire::Builder& builder, std::span<const detail::Parameter> parameters);
-/// Null gives none. Throws `ProtocolError` for a list that no kernel can have.
+/// Returns an empty list for null. Throws `ProtocolError` for a list that no kernel can have.
 std::vector<detail::Parameter> decode(const WireParameters* parameters);
 
 flatbuffers::Offset<wire::StatusReport> encode(wire::Builder& builder, const DeviceStatus& status);

@@ -14,7 +14,7 @@ Outbox::WriteStatus Connection::write(bool with_bulk) {
   try {
     return outbox_.write_to(*link_, with_bulk);
   } catch (const HangUp&) {
-    // The reader will find that too, after the peer's last words.
+    // The reader will see the hang-up too, after it has read the peer's remaining messages.
   } catch (...) {
     stop(std::current_exception());
   }
@@ -56,15 +56,16 @@ bool Connection::step() {
 }
 
 void Connection::wait_for_work(Clock::time_point deadline) {
-  // In a transfer, the peer is only microseconds ahead or behind.
+  // During a bulk transfer the peer is only microseconds ahead or behind, so spin before sleeping.
   if ((write_blocked_ || in_bulk_transfer_) && detail::begin_host_spin()) {
     const bool made_progress = detail::spin_until([this] { return step() || (!write_blocked_ && !in_bulk_transfer_); });
     detail::end_host_spin();
     if (made_progress) return;
   }
-  // A watcher arms the link itself when it leaves.
+  // If a polling thread holds the lock, that thread arms the link when it stops polling.
   if (const std::unique_lock guard(read_mutex_, std::try_to_lock); guard && link_->arm()) return;
-  if (IoThreadState expected = IoThreadState::busy; io_thread_state_.compare_exchange_strong(expected, IoThreadState::asleep)) {
+  if (IoThreadState expected = IoThreadState::busy;
+      io_thread_state_.compare_exchange_strong(expected, IoThreadState::asleep)) {
     link_->wait(write_blocked_, deadline);
   }
 }
@@ -77,7 +78,8 @@ void Connection::run(Clock::duration period, detail::FunctionRef<void(bool)> tic
       const bool made_progress = step();
       if (const Clock::time_point now = Clock::now(); now >= next_tick) {
         next_tick = now + period;
-        // While a watcher is held up in a callback, nobody is listening.
+        // A polling thread may be held up in a callback while it holds the lock. Nobody reads the link then, so the
+        // silence is not the peer's fault.
         tick(had_input_.exchange(false) || !std::unique_lock(read_mutex_, std::try_to_lock));
       }
       if (!made_progress) wait_for_work(next_tick);
@@ -104,9 +106,10 @@ bool Connection::begin_watch() {
 void Connection::poll() { read(); }
 
 void Connection::end_watch() {
-  // In this order, no wake-up can reach the runner while it is unable to read.
+  // Unlock before arming, so that the I/O thread is never woken while it cannot take the lock.
   read_mutex_.unlock();
-  // Arming may be a system call. After the next write, it is made while the peer works.
+  // Arming may cost a system call. If no input is expected, it is put off until after the next write, where it
+  // overlaps with the peer's work.
   left_unarmed_ = true;
   if (receiver_.expects_input()) arm();
 }

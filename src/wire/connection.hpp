@@ -12,36 +12,41 @@
 
 namespace yoke::wire {
 
-/// Frames each way over a link. One thread calls `run`, and does whatever nobody else does. But to save a wake-up,
-/// whoever posts a message writes it, and whoever spins for an answer reads it.
+/// Sends and receives frames over a `Link`.
+///
+/// One thread, the I/O thread, calls `run`. To save waking it, a thread that posts a message writes it to the link
+/// itself, and a thread that spins for an answer reads the link itself, through the `Poller` interface. The I/O thread
+/// does the remaining work, including all writes of bulk data.
 class Connection final : public detail::Poller {
  public:
   enum class FlushMode {
     now,
-    batched,  ///< One of a flood, which may wait some microseconds for the next.
+    batched,  ///< More messages are expected soon, so this one may wait a few microseconds and share a write with them.
   };
 
   Connection(std::unique_ptr<Link> link, Receiver& receiver)
       : link_(std::move(link)), receiver_(receiver), inbox_(receiver) {}
 
   Outbox& outbox() { return outbox_; }
-  /// Sets off what has been posted. It never blocks or throws.
+  /// Starts writing the messages that have been posted to the outbox. It never blocks or throws.
   void flush(FlushMode mode = FlushMode::now);
 
+  /// Posts the message that `build(builder)` returns, and flushes it.
   template <class Build>
   void send(const Build& build) {
     outbox_.post(build);
     flush();
   }
 
-  /// Moves frames until the connection ends, and throws the cause. The receiver gets nothing after that.
+  /// Sends and receives frames until the connection stops, and then throws the cause. The receiver gets no message
+  /// after that.
   ///
-  /// Once a `period` it calls `tick(heard)`, where `had_input` says whether any input has come since the last tick.
+  /// Once per `period` it calls `tick`, with whether any input has arrived since the previous tick.
   [[noreturn]] void run(detail::Clock::duration period, detail::FunctionRef<void(bool had_input)> tick);
-  /// After `run`: closes the outbox, and shuts the link down.
+  /// Closes the outbox and shuts the link down. Call it after `run` has thrown.
   void hang_up(std::string_view goodbye = {});
 
-  /// Makes `run` throw `cause`, unless it has an earlier one.
+  /// Makes `run` throw `cause`. If the connection has already stopped, the earlier cause is kept.
   void stop(std::exception_ptr cause);
 
  private:
@@ -51,9 +56,9 @@ class Connection final : public detail::Poller {
   void poll() override;
   void end_watch() override;
 
-  /// Says whether anything moved.
+  /// Writes and reads once. Returns whether there was progress, in which case another step should follow at once.
   bool step();
-  /// Needs `read_mutex_`.
+  /// Returns whether any bytes arrived. The caller must hold `read_mutex_`.
   bool read();
   Outbox::WriteStatus write(bool with_bulk);
   void wait_for_work(detail::Clock::time_point deadline);
@@ -72,7 +77,7 @@ class Connection final : public detail::Poller {
   std::mutex cause_mutex_;
   std::exception_ptr cause_;
 
-  // The runner's own.
+  // Only the I/O thread uses these.
   bool write_blocked_ = false;
   bool in_bulk_transfer_ = false;
 };

@@ -17,6 +17,7 @@
 namespace yoke::wire {
 namespace {
 
+/// Lists the process's open `Descriptor`s, so that the child of a `fork` can close them.
 struct OpenDescriptors {
   std::mutex mutex;
   std::set<int> numbers;
@@ -31,7 +32,7 @@ OpenDescriptors& open_descriptors() {
       open_descriptors().mutex.unlock();
     };
     pthread_atfork(before_fork, in_parent, in_child);
-    return new OpenDescriptors;  // a device that is a global closes after other statics have gone
+    return new OpenDescriptors;  // never freed: a global device may close after other statics are destroyed
   }();
   return all;
 }

@@ -11,11 +11,12 @@
 
 namespace yoke::wire {
 
-/// Owns a file descriptor. The child of a `fork` closes its copy at once, or a peer would not see the parent die.
+/// Owns a file descriptor. The child of a `fork` closes its copy at once, because an open copy would keep a peer from
+/// noticing that the parent has died.
 class Descriptor {
  public:
   Descriptor() = default;
-  /// Takes what a system call has returned. If that failed, throws `IoError` that begins "cannot `action`".
+  /// Takes ownership of a system call's result. If the call failed, throws an `IoError` that begins "cannot `action`".
   Descriptor(int number, std::string_view action);
   Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)), fork_guard_(other.fork_guard_) {}
   Descriptor& operator=(Descriptor&& other) noexcept;
@@ -28,19 +29,19 @@ class Descriptor {
   detail::ForkGuard fork_guard_;
 };
 
-/// Throws `IoError`, with what `errno` says.
+/// Throws an `IoError` that reads "cannot `action`: " followed by the description of `errno`.
 [[noreturn]] void throw_errno(std::string_view action);
 
-/// False if nothing has happened by the deadline.
+/// Calls `poll` with a deadline. Returns false if it timed out.
 bool poll_until(std::span<pollfd> watched, detail::Clock::time_point deadline);
 
-/// Wakes a thread that sleeps on descriptors.
+/// An eventfd by which one thread interrupts another that sleeps in `poll`.
 class Waker {
  public:
   Waker();
 
   void wake() const;
-  /// As `poll_until`, but a ring ends it too.
+  /// Like `poll_until`, but it also returns when `wake` is called, or was called since the last sleep.
   void sleep(std::span<pollfd> watched, detail::Clock::time_point deadline) const;
 
  private:

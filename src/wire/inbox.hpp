@@ -11,40 +11,41 @@
 
 namespace yoke::wire {
 
-/// Where a frame's payload goes. With no bytes, it is skipped.
+/// The memory that a frame's payload is read into. If `bytes` is empty, the payload is discarded.
 struct ReceiveBuffer {
   std::shared_ptr<void> owner;
   std::span<std::byte> bytes;
 };
 
-/// Takes a connection's messages, one at a time and in order. They are well formed, but may say anything. What it
-/// throws ends the connection.
+/// Handles a connection's incoming messages, one at a time and in order. Each is a valid FlatBuffer, but its contents
+/// are untrusted. An exception from a handler stops the connection.
 class Receiver {
  public:
-  /// Called first, if the frame has a payload.
+  /// Returns the memory for a payload of `bytes`. It is called before `receive`, and only if the frame has a payload.
   virtual ReceiveBuffer receive_buffer_for(const Message& message, std::size_t bytes) = 0;
   virtual void receive(const Message& message, const ReceiveBuffer& payload) = 0;
-  /// False if nothing urgent can come before the next `flush`. Any thread may ask.
+  /// Returns false if no urgent input can arrive before the next `Connection::flush`. Any thread may call it.
   virtual bool expects_input() { return true; }
 
  protected:
   ~Receiver() = default;
 };
 
-/// Cuts a link's input into frames. Large payloads go straight from the link to their place.
+/// Parses a link's input into frames for a `Receiver`. Large payloads are read straight into their `ReceiveBuffer`.
 class Inbox {
  public:
   explicit Inbox(Receiver& receiver) : receiver_(receiver) {}
   Inbox(const Inbox&) = delete;
   Inbox& operator=(const Inbox&) = delete;
 
-  /// Reads once, and delivers each frame that is then complete. Says whether any bytes came. Throws `ProtocolError`.
+  /// Reads from the link once and delivers every frame that this completes. Returns whether any bytes arrived. Throws
+  /// `ProtocolError` for a malformed frame.
   bool read_from(Link& link);
 
-  /// Whether more is most likely on its way.
+  /// Whether more input is likely to follow at once: a frame is incomplete, or the last one held a full piece.
   bool in_bulk_transfer() const { return inside_frame() || latest_payload_bytes_ >= piece_bytes; }
   bool inside_frame() const { return part_ != Part::prefix || missing_bytes_ < sizeof prefix_; }
-  /// Lets go of a payload that will never be complete.
+  /// Releases the buffer of an incomplete payload, once the connection has stopped.
   void abandon() { payload_ = {}; }
 
  private:

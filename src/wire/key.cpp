@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t min_key_bytes = 24;  // of 32 random bytes, some at the ends may be blanks
+constexpr std::size_t min_key_bytes = 24;  // a file of 32 random bytes may lose a few to trimming
 constexpr std::size_t max_key_bytes = 4096;
 
 fs::path key_path(const std::string& file) {
@@ -28,7 +28,7 @@ fs::path key_path(const std::string& file) {
   throw IoError("HOME is not set, so there is no default key file; name one with --key-file");
 }
 
-/// Without what an editor may add on the way to another machine.
+/// Strips the byte order mark and surrounding whitespace, which an editor may add when a key is copied by hand.
 std::string_view trimmed(std::string_view text) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   constexpr std::string_view whitespace = " \t\r\n";
@@ -37,7 +37,8 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(0, text.find_last_not_of(whitespace) + 1);
 }
 
-/// Servers that start together on a shared home folder all end up with the key of the first.
+/// Writes a random key to a temporary file and hard-links it to `path`. If several servers start together on a shared
+/// home folder, only the first link succeeds, so they all use the same key.
 void create_key_file(const fs::path& path) {
   std::array<unsigned char, 32> random{};
   if (RAND_priv_bytes(random.data(), random.size()) != 1) throw IoError("the system gives no random bytes for a key");
@@ -49,7 +50,8 @@ void create_key_file(const fs::path& path) {
   std::string temporary_path = path.string() + ".XXXXXX";
   const Descriptor temporary(mkostemp(temporary_path.data(), O_CLOEXEC), action);  // its mode is 0600
   const bool installed = write(temporary.number(), text.data(), text.size()) == std::ssize(text) &&
-                        fsync(temporary.number()) == 0 && (link(temporary_path.c_str(), path.c_str()) == 0 || errno == EEXIST);
+                         fsync(temporary.number()) == 0 &&
+                         (link(temporary_path.c_str(), path.c_str()) == 0 || errno == EEXIST);
   const int error = errno;
   unlink(temporary_path.c_str());
   errno = error;
@@ -73,8 +75,7 @@ Key Key::read(const std::string& file) {
 
   const std::string_view text = trimmed(content);
   if (text.size() < min_key_bytes || content.size() > max_key_bytes) {
-    throw IoError(
-        fmt::format("{} is no key file: a key has {} to {} bytes", name, min_key_bytes, max_key_bytes));
+    throw IoError(fmt::format("{} is no key file: a key has {} to {} bytes", name, min_key_bytes, max_key_bytes));
   }
   SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(), key.secret.data());
   return key;

@@ -6,16 +6,16 @@
 
 namespace yoke::wire {
 
-/// The secret that a TCP client and server share.
+/// The pre-shared key of a TCP client and its server.
 struct Key {
-  // An empty `file` stands for `yoke/key` in the XDG config folder. Both throw `IoError`.
+  // An empty `file` means `yoke/key` in the XDG config folder. Both functions throw `IoError`.
 
   static Key read(const std::string& file);
-  /// For a server. It creates the file if there is none, and refuses one that every user can read.
+  /// Reads a server's key. It creates the file if there is none, and refuses one that every user can read or write.
   static Key read_or_create(const std::string& file);
 
   std::filesystem::path path;
-  /// SHA-256 of the file's text, without the blanks around it.
+  /// The SHA-256 of the file's text, without surrounding whitespace.
   std::array<unsigned char, 32> secret{};
 };
 

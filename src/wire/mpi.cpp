@@ -21,13 +21,14 @@ bool variable_exceeds_one(const char* name) { return parse_number<unsigned>(envi
 
 bool launched_by_mpi() {
   if (environment_variable("YOKE_MPI") == "0") return false;
-  // mpirun may itself run in a step of Slurm, so it has the last word.
+  // mpirun may itself run inside a Slurm step, so its variable takes precedence.
   if (!environment_variable("OMPI_COMM_WORLD_SIZE").empty()) return variable_exceeds_one("OMPI_COMM_WORLD_SIZE");
-  return variable_exceeds_one("PMI_SIZE") || (variable_exceeds_one("SLURM_STEP_NUM_TASKS") && !environment_variable("PMIX_RANK").empty());
+  return variable_exceeds_one("PMI_SIZE") ||
+         (variable_exceeds_one("SLURM_STEP_NUM_TASKS") && !environment_variable("PMIX_RANK").empty());
 }
 
 std::unique_ptr<MpiWorld> join_mpi_world(const MpiJoinOptions& options) {
-  // Open MPI's own plugins look for its symbols among the global ones.
+  // Open MPI's plugins look up its symbols in the global namespace, hence RTLD_GLOBAL.
   void* module = dlopen(YOKE_MPI_MODULE, RTLD_NOW | RTLD_GLOBAL);
   void* entry = module ? dlsym(module, "yoke_join_mpi_world") : nullptr;
   if (!entry) {

@@ -1,6 +1,7 @@
 #pragma once
 
-// What yoke needs of MPI. It lives in a module of its own, which only a launched process loads.
+// The interface to MPI. It is implemented in a separate shared object (mpi_module.cpp), which is loaded on demand, so
+// other processes never load the MPI library.
 
 #include <algorithm>
 #include <cstddef>
@@ -13,7 +14,7 @@
 
 namespace yoke::wire {
 
-/// A message under way. If it is dropped before it has ended, its memory is never freed.
+/// A non-blocking send or receive. If it is destroyed before `wait` has returned, its memory is never freed.
 class MpiMessage {
  public:
   virtual ~MpiMessage() = default;
@@ -21,14 +22,15 @@ class MpiMessage {
 };
 
 struct MpiJoinOptions {
-  /// Links have threads of their own, and MPI ends with their world. Messages come from the program's thread, and MPI
-  /// ends when the process exits with status 0. Either way, a program that has started MPI must also end it.
+  /// What the world is used for. `links` are driven by threads of their own, and MPI is finalized when the world is
+  /// destroyed. `messages` are sent by the program's thread, and MPI is finalized when the process exits with status 0.
+  /// In both cases, a program that initialized MPI itself must also finalize it.
   enum class Use { links, messages } use = Use::links;
-  /// A communicator, by its handle in Fortran. Without one, all ranks.
+  /// The Fortran handle of the communicator to use. The default is `MPI_COMM_WORLD`.
   std::optional<int> communicator;
 };
 
-/// The ranks of a job. Any thread may use its links.
+/// The ranks of an MPI job, and the ways to communicate with them. Any thread may use its links.
 class MpiWorld {
  public:
   virtual ~MpiWorld() = default;
@@ -37,12 +39,13 @@ class MpiWorld {
   virtual unsigned size() const = 0;
 
   enum class GatherScope { all, this_machine };
+  /// The result of an all-gather: one list from each rank.
   template <class T>
   struct Gathered {
-    std::vector<std::vector<T>> lists;  ///< In the order of the ranks.
-    std::size_t own = 0;                ///< The index of this rank's.
+    std::vector<std::vector<T>> lists;  ///< In rank order.
+    std::size_t own = 0;                ///< The index of this rank's list.
   };
-  /// Every rank calls it at the same point.
+  /// Gathers every rank's `list` on all ranks in `scope`. It is collective: all must call it in the same order.
   virtual Gathered<std::byte> gather_bytes(GatherScope scope, std::span<const std::byte> list) = 0;
 
   template <class T>
@@ -55,23 +58,24 @@ class MpiWorld {
     return typed;
   }
 
-  /// Both ends know the size. Messages of one tag, which is below 32,768, meet in the order of these calls.
+  /// Starts a send or a receive; `owner` keeps `bytes` alive. Both ends must know the size, and `tag` must be below
+  /// 32,768. Sends and receives with the same tag are matched in the order of the calls.
   virtual std::unique_ptr<MpiMessage> send(unsigned peer, unsigned tag, std::span<const std::byte> bytes,
                                            std::shared_ptr<const void> owner) = 0;
   virtual std::unique_ptr<MpiMessage> receive(unsigned peer, unsigned tag, std::span<std::byte> bytes,
                                               std::shared_ptr<const void> owner) = 0;
 
-  /// The peer asks for a link to this rank with the same `channel`, which no other link of theirs has. It must be shut
-  /// down before the world goes.
+  /// Opens a link to `peer`, which must open one to this rank with the same `channel`. No other link between the two
+  /// may use that channel. The link must be shut down before the world is destroyed.
   virtual std::unique_ptr<Link> link_to(unsigned peer, unsigned channel) = 0;
 };
 
 /// Whether a launcher has started this process as one of several ranks.
 bool launched_by_mpi();
-/// Loads the module, and starts MPI if the program has not. Throws `IoError`.
+/// Loads the MPI module, and initializes MPI unless the program already has. Throws `IoError`.
 std::unique_ptr<MpiWorld> join_mpi_world(const MpiJoinOptions& options = {});
 
 }  // namespace yoke::wire
 
-/// The module's one entry point.
+/// The MPI module's only entry point.
 extern "C" yoke::wire::MpiWorld* yoke_join_mpi_world(const yoke::wire::MpiJoinOptions& options);

@@ -1,4 +1,4 @@
-// Links and messages over MPI. Its default error handler ends the job, so no call's status is looked at.
+// The shared object that implements wire/mpi.hpp. MPI's error handler aborts the job, so no return code is checked.
 
 #include <mpi.h>
 
@@ -22,7 +22,7 @@ namespace {
 using detail::Clock;
 using namespace std::chrono_literals;
 
-/// Threads take turns at MPI, since not every build of it lets them in together.
+/// Serializes all MPI calls, because not every MPI build supports concurrent ones.
 std::mutex mpi_mutex;
 
 bool has_completed(MPI_Request& request, MPI_Status* status = MPI_STATUS_IGNORE) {
@@ -31,10 +31,12 @@ bool has_completed(MPI_Request& request, MPI_Status* status = MPI_STATUS_IGNORE)
   return completed != 0;
 }
 
-/// MPI has nothing to sleep on, and its own waits spin. So we poll, the more rarely the longer nothing has happened.
-Clock::duration poll_interval(Clock::duration idle_time) { return std::clamp<Clock::duration>(idle_time / 16, 10us, 10ms); }
+/// MPI offers nothing to sleep on, and its own waits spin. So this module polls, and backs off while idle.
+Clock::duration poll_interval(Clock::duration idle_time) {
+  return std::clamp<Clock::duration>(idle_time / 16, 10us, 10ms);
+}
 
-/// Bytes travel as messages of a bounded size, and an empty one marks the end.
+/// A byte stream made of MPI messages of bounded size. An empty message marks the end of the stream.
 class MpiLink final : public Link {
  public:
   MpiLink(MPI_Comm communicator, int peer, int tag) : communicator_(communicator), peer_(peer), tag_(tag) {
@@ -62,7 +64,7 @@ class MpiLink final : public Link {
       if (!can_send()) return 0;
       begin_sending(bytes.first(count));
     }
-    // An answer is likely soon, and a large message moves only while we poll.
+    // Reset the waiting thread's poll interval: an answer is likely soon, and a large message advances only by polling.
     const Clock::time_point now = Clock::now();
     if (now - last_traffic_.exchange(now) > 1ms) interrupt();
     return count;
@@ -90,7 +92,7 @@ class MpiLink final : public Link {
     interruption_.notify_one();
   }
 
-  /// No request may outlive MPI, so this reads on until the peer's end.
+  /// No request may be pending when MPI is finalized, so this discards input until the peer closes its end too.
   void shut_down() override {
     std::unique_lock guard(mpi_mutex);
     closed_ = true;
@@ -116,7 +118,7 @@ class MpiLink final : public Link {
     MPI_Request request = MPI_REQUEST_NULL;
   };
 
-  // These need the mutex.
+  // The functions below need `mpi_mutex` to be held.
 
   void begin_receiving() {
     MPI_Irecv(received_.data(), message_bytes, MPI_BYTE, peer_, tag_, communicator_, &receiving_);
@@ -161,12 +163,13 @@ class MpiLink final : public Link {
   bool interrupted_ = false;
 };
 
-/// The memory of messages that were dropped under way. MPI may use it until the process ends.
+/// Keeps alive the memory of messages that were destroyed in flight, since MPI may use it until the process exits.
 auto& abandoned = *new std::vector<std::shared_ptr<const void>>;
 
+/// The MPI requests of one send or receive.
 class PendingMessage final : public MpiMessage {
  public:
-  /// Calls `start(offset, count, request)` for each piece, since MPI counts in an `int`.
+  /// Calls `start(offset, count, request)` for each piece of up to 1 GiB, because MPI's counts are of type `int`.
   template <class Start>
   PendingMessage(std::size_t bytes, std::shared_ptr<const void> owner, const Start& start) : owner_(std::move(owner)) {
     constexpr std::size_t piece_bytes = std::size_t{1} << 30;
@@ -183,7 +186,7 @@ class PendingMessage final : public MpiMessage {
     if (!requests_.empty()) abandoned.push_back(std::move(owner_));
   }
 
-  /// A neighbour is seldom far behind. If it is, this rank's workers may need the core.
+  /// Spins at first, since the peer is usually close behind. Then it yields and sleeps, to leave the core to workers.
   void wait() override {
     for (const Clock::time_point start = Clock::now(); !is_complete();) {
       const Clock::duration waited = Clock::now() - start;
@@ -212,11 +215,13 @@ bool has_finalized() {
   return finalized != 0;
 }
 
-/// Finalizing waits for all ranks, and after a failure they may be waiting for this one. The launcher will end them.
+/// `MPI_Finalize` waits for all ranks, and after a failure they may be waiting for this one. So a failing process exits
+/// without it, and the launcher kills the others.
 void finalize_on_success(int status, void* /*unused*/) {
   if (status == 0 && !has_finalized()) MPI_Finalize();
 }
 
+/// Implements `MpiWorld` on private communicators, so that its messages never mix with the program's.
 class World final : public MpiWorld {
  public:
   explicit World(const MpiJoinOptions& options) {
@@ -229,7 +234,7 @@ class World final : public MpiWorld {
     if (was_started == 0 && !has_threads) on_exit(finalize_on_success, nullptr);
     finalizes_ = was_started == 0 && has_threads;
     MPI_Query_thread(&threading);
-    // The program's own calls would not take turns with ours.
+    // A program that initialized MPI makes calls without `mpi_mutex`, so it needs MPI_THREAD_MULTIPLE.
     if (has_threads && threading < (was_started == 0 ? MPI_THREAD_SERIALIZED : MPI_THREAD_MULTIPLE)) {
       throw IoError(
           "MPI does not allow calls from several threads; a program that starts it must ask for MPI_THREAD_MULTIPLE");
@@ -274,16 +279,18 @@ class World final : public MpiWorld {
 
   std::unique_ptr<MpiMessage> send(unsigned peer, unsigned tag, std::span<const std::byte> bytes,
                                    std::shared_ptr<const void> owner) override {
-    return std::make_unique<PendingMessage>(bytes.size(), owner, [&](std::size_t offset, int count, MPI_Request* request) {
-      MPI_Isend(&bytes[offset], count, MPI_BYTE, static_cast<int>(peer), static_cast<int>(tag), all_, request);
-    });
+    return std::make_unique<PendingMessage>(
+        bytes.size(), owner, [&](std::size_t offset, int count, MPI_Request* request) {
+          MPI_Isend(&bytes[offset], count, MPI_BYTE, static_cast<int>(peer), static_cast<int>(tag), all_, request);
+        });
   }
 
   std::unique_ptr<MpiMessage> receive(unsigned peer, unsigned tag, std::span<std::byte> bytes,
                                       std::shared_ptr<const void> owner) override {
-    return std::make_unique<PendingMessage>(bytes.size(), owner, [&](std::size_t offset, int count, MPI_Request* request) {
-      MPI_Irecv(&bytes[offset], count, MPI_BYTE, static_cast<int>(peer), static_cast<int>(tag), all_, request);
-    });
+    return std::make_unique<PendingMessage>(
+        bytes.size(), owner, [&](std::size_t offset, int count, MPI_Request* request) {
+          MPI_Irecv(&bytes[offset], count, MPI_BYTE, static_cast<int>(peer), static_cast<int>(tag), all_, request);
+        });
   }
 
   std::unique_ptr<Link> link_to(unsigned peer, unsigned channel) override {

@@ -7,7 +7,7 @@
 namespace yoke::wire {
 namespace {
 
-/// Says whether all were written.
+/// Writes until the link is full, and advances `bytes`. Returns whether all were written.
 bool write_what_fits(Link& link, std::span<const std::byte>& bytes) {
   while (!bytes.empty()) {
     const std::size_t count = link.write(bytes);
@@ -46,7 +46,8 @@ void Outbox::withdraw_arguments(std::uint64_t slot) {
   bulk_.remove_if([slot](const BulkData& bulk) { return bulk.kind == PayloadKind::argument && bulk.id == slot; });
 }
 
-// The smallest array and the oldest take turns: so a small one passes a large one, and no stream of them starves it.
+// Alternates between the smallest array and the oldest. So a small array overtakes a large one, but a stream of small
+// arrays cannot starve it.
 void Outbox::queue_next_piece() {
   oldest_goes_next_ = !oldest_goes_next_;
   const auto bytes_left = [](const BulkData& bulk) { return bulk.data.bytes.size(); };
@@ -76,7 +77,7 @@ Outbox::WriteStatus Outbox::write_to(Link& link, bool with_bulk) {
     if (queued_.capacity() > max_message_bytes) queued_.shrink_to_fit();
     unwritten_ = frames_;
   } else if (!with_bulk) {
-    return WriteStatus::done;  // the connection's thread is waiting for room
+    return WriteStatus::done;  // the I/O thread is waiting for the link to become writable
   }
   writer_state_.store(WriterState::busy, std::memory_order_relaxed);
   guard.unlock();
@@ -117,7 +118,7 @@ void Outbox::close(Link& link, std::string_view goodbye) {
     std::span<const std::byte> last_bytes = last_frames;
     if (writer_state_ == WriterState::none && continue_writing(link)) write_what_fits(link, last_bytes);
   } catch (const IoError&) {
-    // Nobody is left to tell.
+    // The peer is gone, so it needs no goodbye.
   }
   piece_ = {};
 }

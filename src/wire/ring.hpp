@@ -11,14 +11,14 @@
 
 namespace yoke::wire {
 
-/// A queue of bytes from one process to another. It begins as zeros.
+/// A single-producer, single-consumer byte queue in shared memory. Its initial state is all zeros.
 ///
-/// The peer can write all of it at any moment. So each side keeps its own count to itself, checks the other's, and
-/// copies bytes out before anyone looks at them.
+/// The peer is untrusted and can overwrite any of it at any time. So each side keeps a private copy of its own counter,
+/// validates the peer's counter, and copies bytes out of the ring before they are parsed.
 struct Ring {
   static constexpr std::size_t capacity = std::size_t{2} << 20;
 
-  // Processors fetch lines in aligned pairs.
+  // The fields are 128 bytes apart to avoid false sharing, because CPUs fetch cache lines in aligned pairs.
   alignas(128) std::atomic<std::uint64_t> written;
   alignas(128) std::atomic<std::uint64_t> read;
   alignas(128) std::atomic<std::uint32_t> reader_sleeps;
@@ -30,7 +30,8 @@ struct Ring {
     return written_bytes - read_bytes;
   }
 
-  /// Calls `copy(ring's bytes, offset among the count)` for the one or two runs that make up `count` from `position`.
+  /// Calls `copy(run, offset)` for the one or two contiguous runs that hold `count` bytes from `position`. `offset` is
+  /// the number of those bytes that come before the run.
   template <class Copy>
   void for_runs(std::uint64_t position, std::size_t count, const Copy& copy) {
     const std::size_t first = std::min(count, capacity - position % capacity);
@@ -39,16 +40,17 @@ struct Ring {
   }
 };
 
-/// Clears a sleeper's flag, and says whether it was set: then the caller must wake it.
+/// Clears the flag of a sleeping side. Returns true if it was set, in which case the caller must wake that side.
 inline bool claim_wake_up(std::atomic<std::uint32_t>& sleeps) { return sleeps.load() != 0 && sleeps.exchange(0) != 0; }
 
+/// The consumer's end of a `Ring`.
 class RingReader {
  public:
   explicit RingReader(Ring& ring) : ring_(ring) {}
 
   std::size_t read(std::span<std::byte> buffer) {
     const std::uint64_t position = position_.load(std::memory_order_relaxed);
-    __builtin_prefetch(&ring_.bytes[position % Ring::capacity]);  // so that it travels beside the count
+    __builtin_prefetch(&ring_.bytes[position % Ring::capacity]);  // overlaps this cache miss with the counter's
     const std::size_t count = std::min(buffer.size(), Ring::filled(ring_.written, position));
     if (count == 0) return 0;
     ring_.for_runs(position, count, [&](std::span<std::byte> run, std::size_t offset) {
@@ -59,9 +61,9 @@ class RingReader {
     return count;
   }
 
-  /// Any thread may ask.
+  /// Any thread may call this.
   std::uint64_t unread() const { return ring_.written - position_.load(std::memory_order_relaxed); }
-  /// Waking the writer for less room than this would cost more than it gains.
+  /// A sleeping writer is woken only once half the ring is free. For less, the wake-up would cost more than it gains.
   bool must_wake_writer() const { return unread() <= Ring::capacity / 2 && claim_wake_up(ring_.writer_sleeps); }
   void set_sleeping(bool sleeps) const { ring_.reader_sleeps = sleeps ? 1 : 0; }
 
@@ -70,6 +72,7 @@ class RingReader {
   std::atomic<std::uint64_t> position_{0};
 };
 
+/// The producer's end of a `Ring`.
 class RingWriter {
  public:
   explicit RingWriter(Ring& ring) : ring_(ring) {}
@@ -89,7 +92,7 @@ class RingWriter {
   }
 
   bool must_wake_reader() const { return claim_wake_up(ring_.reader_sleeps); }
-  /// Asks to be woken when there is room. False if there is some already.
+  /// Asks the reader for a wake-up when space is free. Returns false if there is free space already.
   bool may_sleep() const {
     ring_.writer_sleeps = 1;
     return position_.load(std::memory_order_relaxed) - ring_.read == Ring::capacity;

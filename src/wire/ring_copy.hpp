@@ -1,6 +1,7 @@
 #pragma once
 
-// Copies for the pieces of a long transfer. `memcpy` has tricks for long copies, but sees only one piece at a time.
+// Copy routines for the pieces of a long transfer through a ring. `memcpy` switches to faster methods for long copies,
+// but it sees only one piece at a time, so it would not use them here.
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -17,8 +18,8 @@ namespace yoke::wire {
 inline constexpr std::size_t long_copy_bytes = std::size_t{32} << 10;
 inline constexpr std::size_t prefetch_bytes = 256;
 
-/// Calls `copy_line` on whole cache lines of `to`. It goes through several runs side by side, since the processor
-/// fetches ahead only a little in each, and stops at every page.
+/// Copies `bytes`, calling `copy_line` for whole cache lines of `to`. It advances through several runs at once, because
+/// the hardware prefetcher reads only a little ahead in each run and stops at every page boundary.
 template <class CopyLine>
 void copy_by_lines(std::byte* to, const std::byte* from, std::size_t bytes, const CopyLine& copy_line) {
   constexpr std::size_t line = detail::cache_line_bytes;
@@ -44,7 +45,7 @@ inline void copy_into_ring(std::byte* to, const std::byte* from, std::size_t byt
   });
 }
 
-/// Writes past the cache, which saves reading the lines that it replaces.
+/// Uses non-temporal stores for long copies, which avoids reading the cache lines that are about to be overwritten.
 inline void copy_out_of_ring(std::byte* to, const std::byte* from, std::size_t bytes) {
 #ifdef __SSE2__
   if (bytes >= long_copy_bytes) {

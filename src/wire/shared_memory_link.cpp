@@ -1,3 +1,5 @@
+// Implements the shared-memory link, and the exchange over the unix socket that sets it up.
+
 #include "wire/shared_memory_link.hpp"
 
 #include <fcntl.h>
@@ -10,12 +12,13 @@
 namespace yoke::wire {
 namespace {
 
+/// The layout of the shared memory.
 struct Segment {
   Ring to_server;
   Ring to_client;
 };
 
-/// Comes with the segment's descriptor. Its last character is the version of the segment's layout.
+/// The server sends this text with the segment's descriptor. Its last character is the version of the layout.
 constexpr std::array<char, 8> greeting{'y', 'o', 'k', 'e', 's', 'h', 'm', '1'};
 constexpr char wake_up = '!';
 
@@ -27,7 +30,7 @@ Mapping map_segment(const Descriptor& memory) {
   return {static_cast<Segment*>(pages), [](Segment* segment) { munmap(segment, sizeof(Segment)); }};
 }
 
-/// The greeting and one descriptor, as `sendmsg` and `recvmsg` take them.
+/// The greeting and one file descriptor, in the form that `sendmsg` and `recvmsg` take.
 struct DescriptorMessage {
   std::array<char, greeting.size()> text{};
   iovec part{text.data(), text.size()};
@@ -35,6 +38,7 @@ struct DescriptorMessage {
   msghdr message{.msg_iov = &part, .msg_iovlen = 1, .msg_control = control.data(), .msg_controllen = control.size()};
 };
 
+/// Either side's end of the link. It writes a byte to the socket only if the peer has flagged that it is asleep.
 class SharedMemoryLink final : public Link {
  public:
   SharedMemoryLink(Descriptor socket, Mapping segment, Ring Segment::*input, Ring Segment::*output)
@@ -44,7 +48,7 @@ class SharedMemoryLink final : public Link {
         writer_(*segment_.*output) {}
 
   std::size_t read(std::span<std::byte> buffer) override {
-    const bool hung_up = hung_up_;  // looked at first, so that last words are read
+    const bool hung_up = hung_up_;  // loaded first, so that all bytes sent before a hang-up are read
     const std::size_t count = reader_.read(buffer);
     if (count == 0 && hung_up) throw HangUp();
     if (count > 0 && reader_.must_wake_writer()) wake_peer();
@@ -82,7 +86,7 @@ class SharedMemoryLink final : public Link {
   void shut_down() override { shutdown(socket_.number(), SHUT_RDWR); }
 
  private:
-  /// If the socket is full or closed, the peer needs no more waking.
+  /// Errors are ignored: if the socket is full or closed, the peer needs no further wake-up.
   void wake_peer() const { send(socket_.number(), &wake_up, 1, MSG_NOSIGNAL); }
 
   Descriptor socket_;
@@ -97,7 +101,7 @@ class SharedMemoryLink final : public Link {
 
 std::unique_ptr<Link> accept_shared_memory(Descriptor socket) {
   const Descriptor memory(memfd_create("yoke", MFD_CLOEXEC | MFD_ALLOW_SEALING), "create shared memory");
-  // Unsealed, a client could shrink it, and the server would die of SIGBUS.
+  // Without the seals a client could shrink the memory, and the server would die of SIGBUS.
   if (ftruncate(memory.number(), sizeof(Segment)) != 0 ||
       fcntl(memory.number(), F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) != 0) {
     throw_errno("seal shared memory");

@@ -1,7 +1,7 @@
 #pragma once
 
-// A link between processes of one host: a ring each way in shared memory. The unix socket that they met on carries
-// only the memory's descriptor, wake-ups, and the news of a death.
+// A link between two processes on one host, made of a shared-memory ring in each direction. Their unix socket is used
+// only to pass the memory's descriptor, to send wake-ups, and to detect that the peer has died.
 
 #include <memory>
 
@@ -10,8 +10,9 @@
 
 namespace yoke::wire {
 
-/// The server's side, which makes the memory. It does not block.
+/// The server's side: creates the memory and sends its descriptor to the client. It does not block.
 std::unique_ptr<Link> accept_shared_memory(Descriptor socket);
+/// The client's side: waits for that descriptor and maps the memory. Throws `IoError`.
 std::unique_ptr<Link> connect_shared_memory(Descriptor socket, detail::Clock::time_point deadline);
 
 }  // namespace yoke::wire

@@ -1,3 +1,5 @@
+// Resolves addresses, and opens connected and listening sockets with the options that the protocol needs.
+
 #include "wire/sockets.hpp"
 
 #include <fmt/format.h>
@@ -21,22 +23,23 @@
 namespace yoke::wire {
 namespace {
 
+/// A socket address of any family.
 struct Endpoint {
   sockaddr* get() { return reinterpret_cast<sockaddr*>(&storage); }
 
-  /// Its host and port, in figures.
+  /// Returns the numeric host and the port.
   Address numeric() {
     std::array<char, NI_MAXHOST> host{};
     getnameinfo(get(), size, host.data(), host.size(), nullptr, 0, NI_NUMERICHOST);
     return {.host = host.data(),
-            .port = ntohs(reinterpret_cast<sockaddr_in&>(storage).sin_port)};  // IPv6's is there too
+            .port = ntohs(reinterpret_cast<sockaddr_in&>(storage).sin_port)};  // same offset in IPv6
   }
 
   sockaddr_storage storage{};
   socklen_t size = sizeof storage;
 };
 
-/// IPv4 first, so that a server on "localhost" is found at 127.0.0.1 too.
+/// Lists IPv4 endpoints first, so that a server on "localhost" can also be reached at 127.0.0.1.
 std::vector<Endpoint> resolve(const Address& address) {
   if (address.is_local()) {
     Endpoint endpoint{{AF_UNIX}, sizeof(sockaddr_un)};
@@ -67,16 +70,16 @@ void set_option(const Descriptor& socket, int level, int name, int value) {
 
 void tune_tcp(const Descriptor& socket) {
   set_option(socket, IPPROTO_TCP, TCP_NODELAY, 1);
-  // A small task can pass only the bulk data that the system has not taken yet.
+  // Keep the OS's send queue short, because a small task can overtake only bulk data that is still in the outbox.
   set_option(socket, IPPROTO_TCP, TCP_NOTSENT_LOWAT, piece_bytes);
-  // A host that has vanished is noticed in half a minute. One whose process is merely stopped still answers these.
+  // Detect a vanished host within half a minute. A host whose process is merely stopped still answers these probes.
   set_option(socket, SOL_SOCKET, SO_KEEPALIVE, 1);
   set_option(socket, IPPROTO_TCP, TCP_KEEPIDLE, 10);
   set_option(socket, IPPROTO_TCP, TCP_KEEPINTVL, 5);
   set_option(socket, IPPROTO_TCP, TCP_KEEPCNT, 4);
 }
 
-/// Returns 0, or the error's number.
+/// Returns 0 on success, or the `errno` value.
 int try_to_connect(const Descriptor& socket, Endpoint endpoint, detail::Clock::time_point deadline) {
   if (connect(socket.number(), endpoint.get(), endpoint.size) == 0) return 0;
   if (errno != EINPROGRESS) return errno;
@@ -140,7 +143,7 @@ void Listener::listen_on_path(const std::string& group) {
   Endpoint endpoint = resolve(address_).front();
   socket_ = open_socket(endpoint);
   if (bind(socket_.number(), endpoint.get(), endpoint.size) != 0) throw_errno("listen on " + address_.text());
-  // Nobody can connect before `listen`, so the file's first mode does no harm.
+  // Nobody can connect before `listen`, so the file's mode before `chmod` does no harm.
   struct stat status {};
   if (chmod(path, shared ? 0660 : 0600) != 0 || (shared && chown(path, -1, group_id) != 0) ||
       stat(path, &status) != 0 || listen(socket_.number(), SOMAXCONN) != 0) {
@@ -161,7 +164,7 @@ void Listener::listen_on_port() {
 }
 
 Listener::~Listener() {
-  // A successor may have put its own socket there.
+  // Compare inodes, because a newer server may have put its own socket at this path.
   struct stat status {};
   const char* path = address_.path.c_str();
   if (address_.is_local() && lstat(path, &status) == 0 && status.st_ino == inode_) unlink(path);

@@ -10,27 +10,29 @@
 
 namespace yoke::wire {
 
-// All sockets are non-blocking, and all failures are `IoError`.
+// All sockets here are non-blocking. A failed system call is thrown as `IoError`.
 
+/// Tries each endpoint that `address` resolves to, and returns the first socket that connects.
 Descriptor connect_to(const Address& address, detail::Clock::time_point deadline);
 
+/// A listening unix or TCP socket. It removes a unix socket's file when it is destroyed.
 class Listener {
  public:
   struct Accepted {
     Descriptor socket;
-    std::string origin;  ///< For logs: a user and process, or a host and port.
+    std::string origin;  ///< Names the peer in logs: its user and process, or its host and port.
   };
 
-  /// A unix socket is for its owner, and for `group` unless that is empty. It replaces one that nobody listens on.
+  /// A unix socket is open to its owner, and to `group` unless that is empty. A stale socket file is replaced.
   Listener(Address address, const std::string& group);
   Listener(const Listener&) = delete;
   Listener& operator=(const Listener&) = delete;
   ~Listener();
 
-  /// With the port that it got.
+  /// The address, with the port that the OS chose if port 0 was requested.
   const Address& address() const { return address_; }
   int descriptor() const { return socket_.number(); }
-  /// Empty if nobody is calling.
+  /// Returns nothing if no connection is pending.
   std::optional<Accepted> accept() const;
 
  private:

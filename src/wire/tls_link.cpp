@@ -1,3 +1,5 @@
+// Implements the TCP link with OpenSSL, on a non-blocking socket.
+
 #include "wire/tls_link.hpp"
 
 #include <fmt/format.h>
@@ -22,7 +24,7 @@ unsigned copy_secret(SSL* session, unsigned char* secret, unsigned /*capacity*/)
 
 SSL_CTX* shared_context() {
   static SSL_CTX* const context = [] {
-    OPENSSL_init_ssl(OPENSSL_INIT_NO_ATEXIT, nullptr);  // a device that is a global outlasts such handlers
+    OPENSSL_init_ssl(OPENSSL_INIT_NO_ATEXIT, nullptr);  // a global device outlives atexit handlers
     SSL_CTX* created = SSL_CTX_new(TLS_method());
     if (!created) throw IoError("OpenSSL cannot start");
     SSL_CTX_set_min_proto_version(created, TLS1_3_VERSION);
@@ -30,13 +32,14 @@ SSL_CTX* shared_context() {
     SSL_CTX_set1_groups_list(created, "X25519:P-256");  // larger curves take milliseconds
     SSL_CTX_set_num_tickets(created, 0);
     SSL_CTX_set_mode(created, SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER);
-    SSL_CTX_set_options(created, SSL_OP_IGNORE_UNEXPECTED_EOF);  // frames show a cut by themselves
+    SSL_CTX_set_options(created, SSL_OP_IGNORE_UNEXPECTED_EOF);  // the framing already reveals truncation
     SSL_CTX_set_read_ahead(created, 1);
-    SSL_CTX_set_psk_server_callback(created, [](SSL* session, const char* identity, unsigned char* secret, unsigned capacity) {
-      return identity == key_identity ? copy_secret(session, secret, capacity) : 0U;
-    });
-    SSL_CTX_set_psk_client_callback(created, [](SSL* session, const char* /*hint*/, char* identity, unsigned identity_capacity,
-                                             unsigned char* secret, unsigned capacity) {
+    SSL_CTX_set_psk_server_callback(created,
+                                    [](SSL* session, const char* identity, unsigned char* secret, unsigned capacity) {
+                                      return identity == key_identity ? copy_secret(session, secret, capacity) : 0U;
+                                    });
+    SSL_CTX_set_psk_client_callback(created, [](SSL* session, const char* /*hint*/, char* identity,
+                                                unsigned identity_capacity, unsigned char* secret, unsigned capacity) {
       identity[key_identity.copy(identity, identity_capacity - 1)] = '\0';
       return copy_secret(session, secret, capacity);
     });
@@ -45,7 +48,7 @@ SSL_CTX* shared_context() {
   return context;
 }
 
-/// OpenSSL's own socket writer would raise SIGPIPE in the user's program.
+/// Returns a BIO that writes with `MSG_NOSIGNAL`. OpenSSL's own socket BIO would raise SIGPIPE in the user's program.
 BIO* writer_without_sigpipe(Descriptor& socket) {
   static BIO_METHOD* const method = [] {
     BIO_METHOD* created = BIO_meth_new(BIO_get_new_index() | BIO_TYPE_SOURCE_SINK, "quiet socket");
@@ -64,6 +67,7 @@ BIO* writer_without_sigpipe(Descriptor& socket) {
   return writer;
 }
 
+/// Either side's end of a TLS session.
 class TlsLink final : public Link {
  public:
   TlsLink(Descriptor socket, Key key, void (*set_role)(SSL*)) : socket_(std::move(socket)), key_(std::move(key)) {
@@ -74,7 +78,7 @@ class TlsLink final : public Link {
     if (!set_interest(EPOLL_CTL_ADD, EPOLLIN)) throw_errno("watch a socket");
   }
 
-  /// False if it must be called again.
+  /// Advances the handshake. Returns false if it is not complete yet.
   bool try_handshake() { return attempt(SSL_do_handshake) > 0; }
 
   std::size_t read(std::span<std::byte> buffer) override {
@@ -108,17 +112,17 @@ class TlsLink final : public Link {
  private:
   static int limited(std::size_t bytes) { return static_cast<int>(std::min<std::size_t>(bytes, 1 << 20)); }
 
-  /// Unlike a `poll`, an epoll set can be changed while a thread sleeps on it.
+  /// Sets the events that wake the thread in `wait`. Unlike a `poll` list, an epoll set can change during the sleep.
   bool set_interest(int operation, std::uint32_t events) const {
     epoll_event interest{events};
     return epoll_ctl(input_.number(), operation, socket_.number(), &interest) == 0;
   }
 
-  /// The call's result, or 0 if it would block.
+  /// Makes an OpenSSL call and turns its errors into exceptions. Returns its result, or 0 if it would block.
   template <class Call>
   std::size_t attempt(const Call& call) {
     const std::scoped_lock guard(mutex_);
-    if (ERR_peek_error() != 0) ERR_clear_error();  // the program's own would pass for ours
+    if (ERR_peek_error() != 0) ERR_clear_error();  // drop errors left by the program's own OpenSSL calls
     const int result = call(session_.get());
     if (result > 0) return result;
     const int error = SSL_get_error(session_.get(), result);
@@ -139,10 +143,11 @@ class TlsLink final : public Link {
   Descriptor input_{epoll_create1(EPOLL_CLOEXEC), "watch a socket"};
   Waker waker_;
   Key key_;
-  std::mutex mutex_;  // a session cannot read and write at once
+  std::mutex mutex_;  // an SSL object cannot read and write at the same time
   std::unique_ptr<SSL, decltype(&SSL_free)> session_{SSL_new(shared_context()), SSL_free};
   bool armed_ = true;
-  /// Part of a record counts as pending too, and then only more from the socket helps.
+  /// False after a read that returned nothing. OpenSSL reports a partial record as pending input too, but that cannot
+  /// be read until more arrives on the socket.
   std::atomic<bool> may_hold_input_{true};
 };
 
@@ -154,7 +159,7 @@ std::unique_ptr<Link> accept_tls(Descriptor socket, const Key& key) {
 
 std::unique_ptr<Link> connect_tls(Descriptor socket, const Key& key, detail::Clock::time_point deadline) {
   auto link = std::make_unique<TlsLink>(std::move(socket), key, [](SSL* session) {
-    // No authority is trusted, so a server that shows a certificate in place of the key is refused.
+    // No certificate authority is trusted, so a server that presents a certificate instead of the key is refused.
     SSL_set_verify(session, SSL_VERIFY_PEER, nullptr);
     SSL_set_connect_state(session);
   });

@@ -1,4 +1,4 @@
-// The conformance suite on CPUs, near and far.
+// Instantiates the conformance suite for CPU devices: local, pinned, behind a server, and on another MPI rank.
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

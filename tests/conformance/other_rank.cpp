@@ -2,13 +2,14 @@
 
 #include <list>
 
-#include "remote/server/session_manager.hpp"
 #include "remote/client/remote_device.hpp"
+#include "remote/server/session_manager.hpp"
 #include "support/test_kernels.hpp"
 
 namespace yoke::testing {
 namespace {
 
+/// The message by which rank 0 asks for a device.
 struct DeviceRequest {
   unsigned threads = 0;
   std::size_t memory_bytes = 0;
@@ -31,7 +32,7 @@ void OtherRank::serve_requests() try {
     managers.emplace_back(devices, ServerOptions{}).accept(world_->link_to(0, ++channels_), "rank 0", false);
   }
 } catch (const wire::HangUp&) {
-  // The tests have ended.
+  // Rank 0 has finished the tests.
 }
 
 Device OtherRank::open_device(const DeviceOptions& options) {

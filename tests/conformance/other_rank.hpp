@@ -1,7 +1,5 @@
 #pragma once
 
-// Under `mpirun -n 2`, rank 0 runs the tests, and rank 1 opens a device for it whenever a test asks.
-
 #include <memory>
 
 #include "wire/mpi.hpp"
@@ -9,6 +7,8 @@
 
 namespace yoke::testing {
 
+/// Provides the devices for the conformance suite over MPI. Under `mpirun -n 2`, rank 0 runs the tests, and rank 1
+/// opens and serves a device whenever a test asks for one.
 class OtherRank {
  public:
   OtherRank();
@@ -17,9 +17,9 @@ class OtherRank {
   ~OtherRank();
 
   bool is_this_one() const { return world_->rank() == 1; }
-  /// On rank 1. Returns when the tests have ended.
+  /// Runs on rank 1, and returns when the tests have finished.
   void serve_requests();
-  /// On rank 0.
+  /// Runs on rank 0. Asks rank 1 for a new device and connects to it.
   static Device open_device(const DeviceOptions& options);
 
  private:

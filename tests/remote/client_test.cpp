@@ -1,4 +1,4 @@
-// What a remote device does beyond the conformance suite.
+// Tests the behaviour of a remote device that the conformance suite does not cover.
 
 #include <nlohmann/json.hpp>
 #include <sstream>

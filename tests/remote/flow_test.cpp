@@ -1,4 +1,4 @@
-// Large transfers, and peers that are slow to read.
+// Tests flow control: large transfers must not delay small tasks, and a slow reader must not delay other clients.
 
 #include "core/builtin_kernels.hpp"
 #include "remote/raw_peer.hpp"
@@ -6,10 +6,10 @@
 namespace yoke::testing {
 namespace {
 
-/// Far more than a ring or a socket takes from a writer while nobody reads.
+/// Far more than a ring or a socket can buffer while nobody reads.
 constexpr std::size_t bulk_bytes = 16 * mib;
 
-/// The bytes of bulk data that come before a message of that kind about slot 1.
+/// Returns how many payload bytes arrive before the message of this kind for slot 1.
 std::size_t bytes_ahead_of_second_task(RawPeer& peer, wire::Body kind) {
   for (std::size_t bytes = 0;;) {
     const RawPeer::Received received = peer.read_message();
@@ -61,7 +61,7 @@ TEST_P(EveryTransport, ASmallTaskOvertakesALargeResult) {
   client.send(RawTask(1, test_kernels::nothing));
   client.send_message(wire::CreateDrop, 1);
   ASSERT_TRUE(server.becomes_idle());
-  bystander.submit(test_kernels::nothing).wait();  // so the only worker has posted its report
+  bystander.submit(test_kernels::nothing).wait();  // ensures the only worker has posted slot 1's `Done`
   EXPECT_LT(bytes_ahead_of_second_task(client, wire::Body::Done), bulk_bytes / 2);
 }
 
@@ -85,7 +85,8 @@ TEST_P(EveryTransport, AClientThatDoesNotReadPausesOnlyItself) {
   EXPECT_TRUE(works(bystander));
   EXPECT_GE(server.status().queued, tasks / 2);
 
-  for (std::size_t bytes = 0; bytes < tasks * result_bytes;) bytes += non_reader.read_message(wire::Body::Piece).payload_bytes;
+  for (std::size_t bytes = 0; bytes < tasks * result_bytes;)
+    bytes += non_reader.read_message(wire::Body::Piece).payload_bytes;
   EXPECT_TRUE(server.becomes_idle(result_bytes));
 }
 

@@ -1,3 +1,5 @@
+// Tests that the child of a `fork` can neither use nor damage its parent's connections and servers.
+
 #include "remote/test_server.hpp"
 
 namespace yoke::testing {
@@ -19,7 +21,7 @@ TEST_P(EveryTransport, AForkedChildCannotUseOrHarmItsParentsConnection) {
     EXPECT_THAT([&] { held.cancel(); }, says_so);
     buffer = {};
     stream.reset();
-    if (thread_sanitizer) return;  // it cannot start threads here
+    if (thread_sanitizer) return;  // ThreadSanitizer cannot start threads after a fork
     EXPECT_TRUE(works(server.connect()));
   };
   EXPECT_EQ(status_of_child(use_and_drop), 0);

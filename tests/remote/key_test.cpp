@@ -1,3 +1,5 @@
+// Tests how key files are found, created and read.
+
 #include "wire/key.hpp"
 
 #include <fmt/format.h>
@@ -53,7 +55,7 @@ TEST_F(KeyFile, IgnoresWhitespaceAndAByteOrderMark) {
 TEST_F(KeyFile, OfVersion1GivesTheSameSecret) {
   const Key key = Key::read(folder.write("key", "yoke-key-1:" + std::string(64, '0') + "\n"));
   EXPECT_EQ(fmt::format("{:02x}", fmt::join(key.secret, "")),
-            "92b0fdb2d07e0828e49b942cd20939050ba14f99d9e168cc87fe6dc4cc5d0f98");  // by sha256sum
+            "92b0fdb2d07e0828e49b942cd20939050ba14f99d9e168cc87fe6dc4cc5d0f98");  // computed with sha256sum
 }
 
 TEST_F(KeyFile, MustExistAndHoldAKey) {

@@ -1,8 +1,10 @@
+// Tests the server's limits on pending connections, handles and published names.
+
 #include <list>
 
 #include "core/directory.hpp"
-#include "remote/server/session_manager.hpp"
 #include "remote/raw_peer.hpp"
+#include "remote/server/session_manager.hpp"
 
 namespace yoke::testing {
 namespace {
@@ -12,7 +14,8 @@ TEST(Limits, SilentConnectionsCannotLockAClientOut) {
   TestServer server("unix");
   std::list<wire::Descriptor> silent;
   while (silent.size() < remote::SessionManager::max_pending_connections) {
-    silent.push_back(wire::connect_to(wire::Address::parse(server.endpoint().address()), detail::Clock::now() + patience));
+    silent.push_back(
+        wire::connect_to(wire::Address::parse(server.endpoint().address()), detail::Clock::now() + patience));
   }
   EXPECT_TRUE(works(server.connect()));
   EXPECT_TRUE(server.eventually_logs("no hello has come"));

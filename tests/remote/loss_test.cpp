@@ -1,4 +1,4 @@
-// One side vanishes, or falls silent.
+// Tests what happens when a client or a server disconnects or stops answering.
 
 #include <atomic>
 
@@ -20,7 +20,7 @@ TEST_P(EveryTransport, AClientLostDuringUploadsLeaksNothing) {
     client.send(RawTask(0, test_kernels::add, {following(mib), resident(2, 0, mib)}));
     client.send_piece(wire::PayloadKind::argument, 0, kib);
     client.send(RawTask(1, test_kernels::increment, {resident(2, 0, mib)}));
-    client.allocate(3, 0);  // so all that has arrived
+    client.allocate(3, 0);  // its reply shows that all earlier messages have arrived
   }
   EXPECT_TRUE(server.becomes_idle());
   EXPECT_TRUE(server.eventually_logs("has left, with 2 tasks unfinished"));
@@ -44,7 +44,7 @@ TEST_P(EveryTransport, AClientLostDuringATaskLeaksNothing) {
     client.allocate(1, mib);
     for (unsigned slot = 0; slot < 3; ++slot) client.send(RawTask(slot, run_until_cancelled, {resident(1, 0, mib)}));
     ASSERT_TRUE(eventually([&] { return runs == 1; }));
-    client.send_message(wire::CreateAllocate, 2, 2 * mib, false);  // waits for the scratch
+    client.send_message(wire::CreateAllocate, 2, 2 * mib, false);  // waits for the task's scratch memory
   }
   EXPECT_TRUE(server.becomes_idle());
   EXPECT_EQ(runs, 1);
@@ -77,7 +77,7 @@ TEST_P(EveryTransport, ASilentServerIsLost) {
   const Event task = device.submit(test_kernels::nothing);
   const BlockingCall allocation([&] { EXPECT_THAT([&] { return device.allocate<int>(1); }, is_lost); });
   const BlockingCall status([&] { EXPECT_THAT([&] { device.status(); }, is_lost); });
-  EXPECT_THAT(waiting_for(device.submit(test_kernels::nothing)), is_lost);  // it has waited for room in the queue
+  EXPECT_THAT(waiting_for(device.submit(test_kernels::nothing)), is_lost);  // blocked on the full queue first
   EXPECT_THAT(waiting_for(task), is_lost);
 }
 
@@ -89,7 +89,7 @@ TEST_P(EveryTransport, OpeningAServerThatNeverAnswersFails) {
   EXPECT_THAT([&] { open(listener.address().text(), options); }, throws<IoError>(listener.address().text()));
 }
 
-// One wait serves both: a stranger has five seconds.
+// Both timeouts are tested together, so that they share the five seconds that the server waits for a `Hello`.
 TEST(Timeouts, EndASilentConnectionButNotOneToABusyServer) {
   TestServer server("tcp");
   const Device device = server.connect({.patience = 2s});
@@ -103,7 +103,8 @@ TEST(Timeouts, EndASilentConnectionButNotOneToABusyServer) {
 
 TEST_P(EveryTransport, APoolSurvivesLosingAServerWithMoreDevicesThanMaxAttempts) {
   const DeviceOptions options{.kernels = test_kernels::all(), .threads = 1};
-  auto lost_server = std::make_unique<PrivateServer>(GetParam(), std::vector(Pool::max_attempts + 1, open("cpu", options)));
+  auto lost_server =
+      std::make_unique<PrivateServer>(GetParam(), std::vector(Pool::max_attempts + 1, open("cpu", options)));
   const Pool pool = open_pool(std::array<std::string, 2>{lost_server->address(), "cpu"},
                               {.kernels = options.kernels, .threads = 1, .key_file = lost_server->key_file()});
   const Gate gate;

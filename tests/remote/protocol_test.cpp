@@ -1,4 +1,4 @@
-// What a server does with a client that breaks the protocol.
+// Tests how a server handles a client that breaks the protocol.
 
 #include "core/builtin_kernels.hpp"
 #include "remote/raw_peer.hpp"
@@ -12,13 +12,13 @@ using test_kernels::nothing;
 using wire::Body;
 using wire::PayloadKind;
 
-/// Each client here has a bystander, which must notice nothing.
+/// Runs a server with one well-behaved client, the bystander, and checks after each test that it is unaffected.
 class Protocol : public EveryTransport {
  protected:
   using Action = std::function<void(RawPeer&)>;
 
   static constexpr std::size_t quota_bytes = 4 * mib;
-  /// The offender's own buffer.
+  /// The handle and the size of the buffer that `expect_disconnected` allocates for the misbehaving client.
   static constexpr std::uint64_t own = 100;
   static constexpr std::size_t own_bytes = 64;
 
@@ -28,6 +28,7 @@ class Protocol : public EveryTransport {
     EXPECT_TRUE(server.becomes_idle(sizeof(int)));
   }
 
+  /// Runs `action` on a new connection, and expects the server to close it with a `Goodbye` that contains `reason`.
   void expect_refused(const std::string& reason, const Action& action) {
     SCOPED_TRACE(reason);
     RawPeer offender(server.endpoint());
@@ -36,6 +37,7 @@ class Protocol : public EveryTransport {
     EXPECT_EQ(offender.read_message().kind, Body::NONE);
   }
 
+  /// Like `expect_refused`, but first does the handshake and allocates the buffer `own`.
   void expect_disconnected(const std::string& reason, const Action& action) {
     expect_refused(reason, [&](RawPeer& client) {
       client.handshake();
@@ -64,13 +66,14 @@ RawTask held(RawTask task) {
 
 TEST_P(Protocol, RefusesABadHello) {
   expect_refused("versions 2 to 3 of the protocol, and the server version 1",
-                          [](RawPeer& peer) { peer.send_message(wire::CreateHelloDirect, 2, 3, 0, "newer"); });
+                 [](RawPeer& peer) { peer.send_message(wire::CreateHelloDirect, 2, 3, 0, "newer"); });
   expect_refused("versions 0 to 0",
-                          [](RawPeer& peer) { peer.send_message(wire::CreateHelloDirect, 0, 0, 0, "older"); });
+                 [](RawPeer& peer) { peer.send_message(wire::CreateHelloDirect, 0, 0, 0, "older"); });
   expect_refused("no device #1", [](RawPeer& peer) { peer.send_message(wire::CreateHelloDirect, 1, 1, 1, "lost"); });
   expect_refused("must be a hello", [](RawPeer& peer) { peer.send_message(wire::CreateAllocate, 1, 8, false); });
   expect_refused("must be a hello", [](RawPeer& peer) { peer.send(RawTask(0, nothing), 8); });
-  expect_disconnected("and no other", [](RawPeer& peer) { peer.send_message(wire::CreateHelloDirect, 1, 1, 0, "again"); });
+  expect_disconnected("and no other",
+                      [](RawPeer& peer) { peer.send_message(wire::CreateHelloDirect, 1, 1, 0, "again"); });
 }
 
 TEST_P(Protocol, SanitisesAClientsNameForLogs) {
@@ -87,7 +90,7 @@ TEST_P(Protocol, RefusesBadFrames) {
     };
   };
   expect_refused("outside the limits",
-                          [](RawPeer& peer) { peer.send_bytes(std::as_bytes(std::span("GET / HTTP/1.1\r\n"))); });
+                 [](RawPeer& peer) { peer.send_bytes(std::as_bytes(std::span("GET / HTTP/1.1\r\n"))); });
   expect_disconnected("outside the limits", prefix(0, 0));
   expect_disconnected("outside the limits", prefix(wire::max_message_bytes + 1, 0));
   expect_disconnected("outside the limits", prefix(8, wire::max_payload_bytes + 1));
@@ -95,7 +98,8 @@ TEST_P(Protocol, RefusesBadFrames) {
   expect_disconnected("malformed", [](RawPeer& peer) { peer.send_frame(std::as_bytes(std::span(""))); });
   expect_disconnected("no use for", [](RawPeer& peer) { peer.send(wire::CreatePing, 8); });
   expect_disconnected("no use for", [](RawPeer& peer) { peer.send_piece(PayloadKind::result, 0, 8); });
-  expect_disconnected("does not take", [](RawPeer& peer) { peer.send_message(wire::CreateGoodbyeDirect, "I am a server"); });
+  expect_disconnected("does not take",
+                      [](RawPeer& peer) { peer.send_message(wire::CreateGoodbyeDirect, "I am a server"); });
 }
 
 TEST_P(Protocol, CleansUpAfterAClientThatHangsUpInsideAFrame) {
@@ -121,9 +125,10 @@ TEST_P(Protocol, RefusesHandlesThatAreNotTheClients) {
   constexpr std::uint64_t bystanders = 1;
   const wire::Slice theirs(bystanders, 0, sizeof(int));
   expect_disconnected("has no buffer 1", RawTask(0, increment, {resident(bystanders, 0, sizeof(int))}));
-  expect_disconnected("has no buffer 1", [&](RawPeer& peer) { peer.send_piece(PayloadKind::upload, bystanders, sizeof(int)); });
   expect_disconnected("has no buffer 1",
-                   [&](RawPeer& peer) { peer.send_message(wire::CreatePublishDirect, 2, "x", &ints, &theirs); });
+                      [&](RawPeer& peer) { peer.send_piece(PayloadKind::upload, bystanders, sizeof(int)); });
+  expect_disconnected("has no buffer 1",
+                      [&](RawPeer& peer) { peer.send_message(wire::CreatePublishDirect, 2, "x", &ints, &theirs); });
   expect_disconnected("has no buffer 100", [&](RawPeer& peer) {
     peer.send_message(wire::CreateDrop, bystanders);
     peer.send_message(wire::CreateDrop, own);
@@ -133,7 +138,8 @@ TEST_P(Protocol, RefusesHandlesThatAreNotTheClients) {
     EXPECT_THROW(peer.allocate(5, SIZE_MAX), OutOfMemory);
     peer.send(RawTask(0, increment, {resident(5, 0, 4)}));
   });
-  expect_disconnected("buffer 100 already", [](RawPeer& peer) { peer.send_message(wire::CreateAllocate, own, 8, false); });
+  expect_disconnected("buffer 100 already",
+                      [](RawPeer& peer) { peer.send_message(wire::CreateAllocate, own, 8, false); });
 }
 
 TEST_P(Protocol, RefusesSlicesThatAreOutOfRangeOrMisaligned) {
@@ -164,8 +170,9 @@ TEST_P(Protocol, RefusesToWriteAPublishedBufferOrReadBeyondIt) {
     peer.send_message(wire::CreateFindDirect, 5, "middle", &ints);
     peer.send_piece(PayloadKind::upload, 5, 4);
   });
-  expect_disconnected("too long",
-                   [&](RawPeer& peer) { peer.send_message(wire::CreateFindDirect, 5, std::string(256, 'x').c_str(), &ints); });
+  expect_disconnected("too long", [&](RawPeer& peer) {
+    peer.send_message(wire::CreateFindDirect, 5, std::string(256, 'x').c_str(), &ints);
+  });
   EXPECT_THAT(bystander.download(whole).get(), ElementsAre(1, 2, 3));
 }
 
@@ -251,7 +258,8 @@ TEST_P(Protocol, RefusesArgumentsThatDoNotSuitTheirParameters) {
   expect_disconnected("too many parameters", odd);
 }
 
-// Such a task is too large to count against the client's queue, and a transfer takes nothing of its quota.
+// A task above the quota does not count against the client's queue, and a transfer uses none of the quota. So without
+// this rule, nothing would limit the memory of such tasks.
 TEST_P(Protocol, RefusesALargeArrayThatDoesNotComeInPieces) {
   constexpr std::size_t bytes = quota_bytes + 1;
   expect_disconnected("must follow in pieces", [](RawPeer& peer) {

@@ -42,7 +42,7 @@ void RawPeer::send_bytes(std::span<const std::byte> bytes) try {
   };
   if (!eventually(all_written)) throw std::runtime_error("the other side does not read");
 } catch (const wire::HangUp&) {
-  // `read_message` will say so, after its last words.
+  // `read_message` reports the hang-up, after the other side's remaining messages.
 }
 
 RawPeer::Received RawPeer::read_message() try {
@@ -109,7 +109,7 @@ MockServer::MockServer(std::string_view transport, DeviceOptions options, std::s
   const std::vector<unsigned> no_cores;
   if (welcome.empty()) {
     peer_->send_message(wire::CreateWelcomeDirect, wire::protocol_version, 1, "mock", 1, 64 * mib, &no_cores,
-               wire::max_queue_tasks, wire::max_queue_bytes, 0);
+                        wire::max_queue_tasks, wire::max_queue_bytes, 0);
   }
   peer_->send_bytes(welcome);
   client_ = std::make_unique<Device>(opened.get());

@@ -12,44 +12,45 @@
 
 namespace yoke::testing {
 
-/// One end of a connection that says just what a test tells it to, and reads only when asked.
+/// A scripted end of a connection. It sends exactly what a test tells it to, and reads only when asked.
 class RawPeer final : private wire::Receiver {
  public:
+  /// A summary of one received message.
   struct Received {
     wire::Body kind = wire::Body::NONE;  ///< `NONE` once the other side has hung up.
-    std::string text;                    ///< Of a failure or a goodbye.
+    std::string text;                    ///< The text of a failure or a goodbye.
     std::uint64_t slot = 0;
     std::size_t payload_bytes = 0;
-    std::vector<std::byte> payload;  ///< If it is small.
+    std::vector<std::byte> payload;  ///< Empty if the payload is larger than one piece.
   };
 
   explicit RawPeer(std::unique_ptr<wire::Link> link) : link_(std::move(link)) {}
-  /// A client that has yet to say hello.
+  /// Connects to `server` as a client, but does not send `Hello` yet.
   explicit RawPeer(const PrivateServer& server);
 
-  /// `build(builder)` returns the message's body. Its payload is zeros.
+  /// Sends the message whose body `build(builder)` returns, with a payload of zeros.
   template <class Build>
   void send(const Build& build, std::size_t payload_bytes = 0) {
     wire::Builder builder;
     builder.Finish(wrap(builder, build(builder)));
     send_frame(std::as_bytes(std::span(builder.GetBufferPointer(), builder.GetSize())), payload_bytes);
   }
-  /// Sends what `create(builder, fields...)` makes.
+  /// Sends the message that `create(builder, fields...)` returns.
   template <class Create, class... Fields>
   void send_message(const Create& create, const Fields&... fields) {
     send([&](wire::Builder& builder) { return create(builder, fields...); });
   }
   void send_piece(wire::PayloadKind kind, std::uint64_t id, std::size_t bytes, std::uint8_t argument = 0);
   void send_frame(std::span<const std::byte> message, std::size_t payload_bytes = 0);
-  /// Gives up quietly if the other side has hung up.
+  /// Returns without an error if the other side has hung up.
   void send_bytes(std::span<const std::byte> bytes);
   void hang_up() { link_->shut_down(); }
 
   Received read_message();
-  /// Skips messages of other kinds. Throws if the other side hangs up first.
+  /// Reads the next message of this kind, skipping others. Throws if the other side hangs up first.
   Received read_message(wire::Body kind);
 
-  // Whole exchanges of a client. Each throws if it is refused.
+  // These act as a client: each sends a request, waits for the answer, and throws if the server refuses.
 
   void handshake();
   void allocate(std::uint64_t handle, std::size_t bytes, bool upload = false);
@@ -70,7 +71,7 @@ class RawPeer final : private wire::Receiver {
   std::deque<Received> received_;
 };
 
-/// A `Submit` to send, of which a test may spoil any part.
+/// Builds a `Submit` message. A test may set any of its fields to an invalid value.
 struct RawTask {
   template <class... Parameters>
   RawTask(std::uint32_t number, const Kernel<Parameters...>& declared, std::vector<wire::Argument> given = {})
@@ -97,10 +98,10 @@ inline wire::Argument resident(std::uint64_t buffer, std::size_t offset, std::si
   return {{buffer, offset, bytes}, wire::Source::resident};
 }
 
-/// A real client, and a raw server that has welcomed it.
+/// A real client connected to a `RawPeer` that acts as its server. The handshake is already done.
 class MockServer {
  public:
-  /// `welcome` is a whole frame, to send in place of one of its own.
+  /// If `welcome` is not empty, it is a complete frame to send instead of the default `Welcome`.
   explicit MockServer(std::string_view transport, DeviceOptions options = {}, std::span<const std::byte> welcome = {});
 
   const Device& client() const { return *client_; }
@@ -109,7 +110,7 @@ class MockServer {
  private:
   ScratchFolder folder_;
   std::unique_ptr<Device> client_;
-  std::unique_ptr<RawPeer> peer_;  // goes first, as the client waits for its tasks
+  std::unique_ptr<RawPeer> peer_;  // destroyed first, because the client's destructor waits for its tasks
 };
 
 wire::Descriptor await_connection(const wire::Listener& listener);

@@ -1,4 +1,4 @@
-// A client and a server of the first release, as recorded. Every later one must be able to take either's place.
+// Tests compatibility with protocol version 1, by replaying either side of a recorded exchange (exchange_v1.txt).
 
 #include <future>
 
@@ -9,7 +9,7 @@ namespace {
 
 struct RecordedFrame {
   bool from_client = false;
-  std::string kind;  ///< With "!" if it reports a failure.
+  std::string kind;  ///< The message's type, followed by "!" if it reports a failure.
   std::vector<std::byte> bytes;
 
   std::vector<std::byte> payload() const {
@@ -32,7 +32,7 @@ std::vector<RecordedFrame> recorded_frames() {
   return frames;
 }
 
-/// Sends one side's frames, and expects the other's.
+/// Sends one side's recorded frames, and checks that the other side answers as recorded.
 void replay(std::span<const RecordedFrame> frames, bool as_client, RawPeer& peer) {
   for (const RecordedFrame& frame : frames) {
     if (frame.from_client == as_client) {
@@ -43,12 +43,13 @@ void replay(std::span<const RecordedFrame> frames, bool as_client, RawPeer& peer
     RawPeer::Received received = peer.read_message();
     while (received.kind == wire::Body::Ping || received.kind == wire::Body::Drop) received = peer.read_message();
     const std::string kind = wire::EnumNameBody(received.kind);
-    ASSERT_EQ(kind + (received.text.empty() ? "" : "!"), frame.kind) << "frame " << &frame - frames.data() << received.text;
+    ASSERT_EQ(kind + (received.text.empty() ? "" : "!"), frame.kind)
+        << "frame " << &frame - frames.data() << received.text;
     EXPECT_EQ(received.payload, frame.payload()) << "frame " << &frame - frames.data();
   }
 }
 
-/// What the recorded client did. It waits for each answer, so that the frames have one order.
+/// Repeats the calls of the recorded client. It waits for each answer, so that the order of the frames is fixed.
 void run_recorded_client(const Device& device) {
   EXPECT_EQ(device.info().threads, 2);
   EXPECT_EQ(device.info().memory_bytes, 64 * mib);

@@ -1,3 +1,5 @@
+// Tests the public `Server`: exporting devices, draining, and shutting down.
+
 #include "remote/raw_peer.hpp"
 
 namespace yoke::testing {

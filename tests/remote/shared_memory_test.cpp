@@ -1,3 +1,5 @@
+// Tests the shared-memory transport: its layout, its rings, and its checks on what the peer writes.
+
 #include <fcntl.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -11,7 +13,7 @@ namespace {
 
 using wire::Ring;
 
-/// A client that has been given the shared memory, and handles it by itself.
+/// Connects to a server and receives the shared memory's descriptor, so that a test can access the memory directly.
 class SharedMemory : public ::testing::Test {
  protected:
   void TearDown() override { EXPECT_TRUE(works(server.connect())); }

@@ -1,4 +1,4 @@
-// Several clients on one device.
+// Tests fairness, quotas and isolation among several clients of one device.
 
 #include <fmt/format.h>
 
@@ -107,7 +107,7 @@ TEST_P(EveryTransport, StatusSaysWhyEachTaskOfOtherClientsWaits) {
   const std::array clients{server.connect(), server.connect(), server.connect()};
   const Device elsewhere = open("cpu", {test_kernels::all(), 1});
   const Gate gate;
-  clients[2].submit(test_kernels::nothing).wait();  // so that its turn comes last
+  clients[2].submit(test_kernels::nothing).wait();  // uses core time, so this client is scheduled last
 
   const Stream stream = clients[0].stream();
   stream.submit(test_kernels::hold_scratch(gate.id(), 40 * kib).threads(2));
@@ -141,12 +141,13 @@ TEST_P(EveryTransport, FreshMemoryNeverShowsAnotherClientsData) {
   static constexpr std::size_t size = 1000;
   static constexpr Kernel<Result<std::byte>> read_then_dirty_scratch{"test.read_then_soil_scratch"};
   TestServer::Settings settings{.threads = 1};
-  settings.kernels.add(read_then_dirty_scratch, {.plan = [] { return Plan{.scratch_bytes = size, .result_size = size}; },
-                                                .cpu =
-                                                    [](Team& team, Result<std::byte> result) {
-                                                      std::ranges::copy(team.scratch(), result.elements().begin());
-                                                      std::ranges::fill(team.scratch(), std::byte{7});
-                                                    }});
+  settings.kernels.add(read_then_dirty_scratch,
+                       {.plan = [] { return Plan{.scratch_bytes = size, .result_size = size}; },
+                        .cpu =
+                            [](Team& team, Result<std::byte> result) {
+                              std::ranges::copy(team.scratch(), result.elements().begin());
+                              std::ranges::fill(team.scratch(), std::byte{7});
+                            }});
   const TestServer server(GetParam(), settings);
   const std::array clients{server.connect(), server.connect()};
   for (std::size_t round = 0; round < 10; ++round) {
@@ -160,7 +161,7 @@ TEST_P(EveryTransport, FreshMemoryNeverShowsAnotherClientsData) {
   }
 }
 
-// Large blocks come from elsewhere than small ones.
+// Large blocks are allocated differently from small ones, so they need their own test.
 TEST_P(EveryTransport, LargeFreshMemoryNeverShowsAnotherClientsTransfers) {
   constexpr std::size_t size = 2 * mib / sizeof(int);
   const TestServer server(GetParam());

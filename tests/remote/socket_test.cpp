@@ -1,3 +1,5 @@
+// Tests the parsing of addresses, and how a server creates and removes its listening sockets.
+
 #include <grp.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -99,7 +101,11 @@ TEST(TcpSocket, ThatIsTakenIsRefused) {
   TestServer server("tcp");
   const Device device = open("cpu", {.threads = 1});
   const ServerOptions options{{server.endpoint().address()}, server.endpoint().key_file()};
-  EXPECT_THAT([&] { Server({&device, 1}, options); }, throws<IoError>("cannot listen on " + server.endpoint().address()));
+  EXPECT_THAT(
+      [&] {
+        Server({&device, 1}, options);
+      },
+      throws<IoError>("cannot listen on " + server.endpoint().address()));
 }
 
 }  // namespace

@@ -7,12 +7,12 @@ TestServer::TestServer(std::string_view transport) : TestServer(transport, {}) {
 TestServer::TestServer(std::string_view transport, const Settings& settings)
     : device_(open("cpu", {settings.kernels, settings.threads, settings.memory_bytes})),
       endpoint_(transport, device_,
-            {.client_threads = settings.client_threads,
-             .client_memory_bytes = settings.client_memory_bytes,
-             .log = [this](LogLevel /*level*/, const std::string& message) {
-               const std::scoped_lock guard(mutex_);
-               log_ += message + '\n';
-             }}) {}
+                {.client_threads = settings.client_threads,
+                 .client_memory_bytes = settings.client_memory_bytes,
+                 .log = [this](LogLevel /*level*/, const std::string& message) {
+                   const std::scoped_lock guard(mutex_);
+                   log_ += message + '\n';
+                 }}) {}
 
 bool TestServer::eventually_logs(std::string_view text) {
   return eventually([&] {

@@ -11,10 +11,10 @@
 
 namespace yoke::testing {
 
-/// Its parameter is "unix" or "tcp".
+/// The fixture for tests that run on each transport. Its parameter is "unix" or "tcp".
 using EveryTransport = ::testing::TestWithParam<std::string>;
 
-/// A device with the test kernels, its server, and what that has logged.
+/// A server that exports one CPU device with the test kernels, and records its log.
 class TestServer {
  public:
   struct Settings {
@@ -30,14 +30,14 @@ class TestServer {
 
   Device connect(DeviceOptions options = {}) const { return endpoint_.connect(std::move(options)); }
   PrivateServer& endpoint() { return endpoint_; }
-  /// As the server's own process sees it.
+  /// The device's status, read directly instead of through a client.
   DeviceStatus status() const { return device_.status(); }
 
-  // Each of these waits for what it says, and is false if that never comes.
+  // Each of these waits for its condition, and returns false on a timeout.
 
   bool eventually_logs(std::string_view text);
   bool eventually_queues(std::size_t tasks) const;
-  /// No tasks are left, and only so much memory is in use.
+  /// Waits until no tasks are left and exactly `used_bytes` of memory are in use.
   bool becomes_idle(std::size_t used_bytes = 0) const;
 
  private:
@@ -47,7 +47,7 @@ class TestServer {
   PrivateServer endpoint_;
 };
 
-/// Uploads, computes and downloads.
+/// Returns whether an upload, a task and a download on `device` give the right result.
 bool works(const Device& device);
 
 }  // namespace yoke::testing

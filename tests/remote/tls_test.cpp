@@ -1,3 +1,5 @@
+// Tests that the TCP transport refuses any peer that does not have the shared key.
+
 #include <fcntl.h>
 #include <openssl/ssl.h>
 #include <unistd.h>
@@ -16,7 +18,7 @@ wire::Descriptor connect_socket(TestServer& server) {
   return wire::connect_to(wire::Address::parse(server.endpoint().address()), detail::Clock::now() + patience);
 }
 
-/// Plays `role` as ordinary TLS does, with a self-signed certificate and no shared key. Says whether that worked.
+/// Attempts an ordinary TLS handshake in `role`, with a self-signed certificate and no key. Returns whether it worked.
 bool handshake_with_certificate(const wire::Descriptor& socket, int (*role)(SSL*)) {
   const Owned<EVP_PKEY> key(EVP_PKEY_Q_keygen(nullptr, nullptr, "EC", "P-256"), EVP_PKEY_free);
   const Owned<X509> certificate(X509_new(), X509_free);
@@ -54,7 +56,8 @@ TEST(Tls, RefusesAClientWithOnlyACertificate) {
 TEST(Tls, RefusesAServerWithOnlyACertificate) {
   const ScratchFolder folder;
   const wire::Listener listener(wire::Address::parse("tcp://127.0.0.1:0"), "");
-  const BlockingCall impostor([&] { EXPECT_FALSE(handshake_with_certificate(await_connection(listener), SSL_accept)); });
+  const BlockingCall impostor(
+      [&] { EXPECT_FALSE(handshake_with_certificate(await_connection(listener), SSL_accept)); });
   const DeviceOptions options{.key_file = folder.write("key", std::string(32, 'k'))};
   EXPECT_THAT([&] { open(listener.address().text(), options); }, throws<IoError>("certificate verify failed"));
 }

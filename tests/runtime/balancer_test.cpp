@@ -1,4 +1,4 @@
-// The pool's decisions, on simulated devices.
+// Tests the balancer's decisions on simulated devices.
 
 #include "pool/balancer.hpp"
 
@@ -16,13 +16,13 @@ using ::testing::ElementsAre;
 
 struct Simulation {
   std::vector<double> work_by_member;
-  std::vector<double> order;  ///< Each task's work, as they were handed out.
+  std::vector<double> order;  ///< Each task's work, in the order of assignment.
   double seconds = 0;
 };
 
-/// On devices of one thread, which run their tasks in turn at these speeds.
+/// Simulates tasks of the given `works` on single-threaded devices of the given `speeds`.
 Simulation simulate(const std::vector<double>& works, const std::vector<double>& speeds,
-              std::vector<Balancer::Member> members = {}) {
+                    std::vector<Balancer::Member> members = {}) {
   members.resize(speeds.size());
   Balancer balancer(members);
   std::deque<scheduler::Job> jobs;

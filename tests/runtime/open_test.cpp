@@ -1,3 +1,5 @@
+// Tests the specs and options that `open` accepts for a CPU device.
+
 #include <fmt/format.h>
 
 #include "runtime/embedded.hpp"

@@ -1,4 +1,4 @@
-// A kernel that throws `DeviceLost` stands for a device that is lost.
+// Tests pools of local devices. A kernel that throws `DeviceLost` simulates the loss of its device.
 
 #include <atomic>
 

@@ -1,3 +1,5 @@
+// Implements `Client`: first the calls of user threads, and then the handlers for the server's messages.
+
 #include "remote/client/client.hpp"
 
 #include <fmt/format.h>
@@ -10,11 +12,12 @@
 namespace yoke::remote {
 namespace {
 
-/// No other request has this number.
+/// The request number that stands for `Hello`. `new_number` never returns it.
 constexpr std::uint64_t hello_request = 0;
 
 }  // namespace
 
+/// A request that waits for its reply.
 struct Client::Request final : RemoteEvent {
   using RemoteEvent::RemoteEvent;
 
@@ -25,7 +28,7 @@ Client::Client(std::string name, std::unique_ptr<wire::Link> link, DeviceOptions
     : options_(std::move(options)), info_{std::move(name)}, connection_(std::move(link), *this) {}
 
 void Client::run() {
-  // Silence is counted in ticks, not read off a clock, so a client that was itself stopped blames nobody.
+  // Silence is counted in ticks instead of clock time, so that a client that was suspended does not blame the server.
   constexpr int max_silent_ticks = 5;
   int silent_ticks = 0;
   try {
@@ -47,8 +50,8 @@ void Client::mark_lost(const std::string& cause) {
   std::unique_lock guard(mutex_);
   const bool handshake_done = server_devices_ > 0;
   loss_ = handshake_done ? detail::make_failure(ErrorCode::device_lost,
-                                         fmt::format("{}: the server is lost: {}", info_.name, cause))
-                  : detail::make_failure(ErrorCode::io, fmt::format("{}: {}", info_.name, cause));
+                                                fmt::format("{}: the server is lost: {}", info_.name, cause))
+                         : detail::make_failure(ErrorCode::io, fmt::format("{}: {}", info_.name, cause));
   const RemoteTasks ended = tasks_.fail_all(loss_);
   const auto requests = std::exchange(requests_, {});
   guard.unlock();
@@ -134,7 +137,7 @@ std::shared_ptr<detail::EventState> Client::submit(detail::Call& call, RemoteStr
   task->resources = {{}, post_submit(call, header, connection_.outbox()), std::move(call.result)};
   task->sends_pieces = !task->resources.unsent.empty();
   task->external_events = external.size();
-  // It keeps no buffer, so that the server sees when only tasks still use one.
+  // The task keeps its host data alive but not its buffers, so the server can tell when only tasks still use a buffer.
   for (detail::Argument& argument : call.arguments) {
     if (auto* host = std::get_if<detail::HostBytes>(&argument))
       task->resources.host_data.push_back(std::move(host->owner));
@@ -150,7 +153,8 @@ std::shared_ptr<detail::EventState> Client::submit(detail::Call& call, RemoteStr
   return task;
 }
 
-Client::Events Client::add_dependencies(const std::shared_ptr<RemoteTask>& task, const Events& events, SubmitHeader& header) const {
+Client::Events Client::add_dependencies(const std::shared_ptr<RemoteTask>& task, const Events& events,
+                                        SubmitHeader& header) const {
   Events external;
   for (const std::shared_ptr<detail::EventState>& event : events) {
     const auto earlier = std::dynamic_pointer_cast<RemoteTask>(event);
@@ -165,7 +169,8 @@ Client::Events Client::add_dependencies(const std::shared_ptr<RemoteTask>& task,
 }
 
 void Client::post_arrays(RemoteTask& task) {
-  for (wire::Outbox::BulkData& array : std::exchange(task.resources.unsent, {})) connection_.outbox().post(std::move(array));
+  for (wire::Outbox::BulkData& array : std::exchange(task.resources.unsent, {}))
+    connection_.outbox().post(std::move(array));
 }
 
 void Client::on_external_event(RemoteTask& task, const detail::FailurePtr& failure) {
@@ -252,7 +257,7 @@ void Client::on_reply(std::uint64_t number, detail::FailurePtr failure, Response
   std::unique_lock guard(mutex_);
   const auto request = requests_.extract(number);
   guard.unlock();
-  if (!request) return;  // a callback had no time to wait for it
+  if (!request) return;  // a cancel from inside a callback does not wait for its reply
   request.mapped()->response = std::move(response);
   request.mapped()->end(std::move(failure));
 }

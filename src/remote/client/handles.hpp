@@ -1,6 +1,6 @@
 #pragma once
 
-// A client's buffers and streams: numbers that mean something on its own connection only.
+// The client's handles to buffers and streams on the server. Each is a number that is valid only on one connection.
 
 #include <cstdint>
 #include <memory>
@@ -12,7 +12,7 @@ namespace yoke::remote {
 class Client;
 struct RemoteTask;
 
-/// Has the server let go when it goes.
+/// Owns a handle's number. Its destructor tells the server to release the buffer or stream.
 class RemoteHandle {
  public:
   explicit RemoteHandle(const std::shared_ptr<Client>& client);
@@ -36,7 +36,7 @@ struct RemoteBuffer final : detail::BufferHandle, RemoteHandle {
 struct RemoteStream final : detail::StreamHandle, RemoteHandle {
   using RemoteHandle::RemoteHandle;
 
-  std::shared_ptr<RemoteTask> last;  ///< Under the client's lock.
+  std::shared_ptr<RemoteTask> last;  ///< The stream's latest task. Guarded by the client's mutex.
 };
 
 }  // namespace yoke::remote

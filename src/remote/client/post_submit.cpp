@@ -4,8 +4,8 @@
 
 #include <array>
 
-#include "remote/encoding.hpp"
 #include "remote/client/handles.hpp"
+#include "remote/encoding.hpp"
 #include "yoke/units.hpp"
 
 namespace yoke::remote {
@@ -33,7 +33,8 @@ wire::Slice encode(const detail::DeviceBytes& bytes) {
   return {static_cast<const RemoteBuffer&>(*bytes.handle).number(), bytes.offset, bytes.size};
 }
 
-std::vector<wire::Outbox::BulkData> post_submit(const detail::Call& call, const SubmitHeader& header, wire::Outbox& outbox) {
+std::vector<wire::Outbox::BulkData> post_submit(const detail::Call& call, const SubmitHeader& header,
+                                                wire::Outbox& outbox) {
   const std::span<const detail::Parameter> parameters = call.signature.parameters;
   std::vector<wire::Argument> arguments;
   std::vector<std::span<const std::byte>> attached;
@@ -63,8 +64,8 @@ std::vector<wire::Outbox::BulkData> post_submit(const detail::Call& call, const 
     const auto types = encode(builder, parameters);
     return wire::CreateSubmit(builder, header.slot, encode(builder, call.signature.name), types,
                               builder.CreateVectorOfStructs(arguments), header.stream,
-                              header.after.empty() ? 0 : builder.CreateVector(header.after), call.threads, call.priority,
-                              header.held);
+                              header.after.empty() ? 0 : builder.CreateVector(header.after), call.threads,
+                              call.priority, header.held);
   };
   outbox.post(build, attached);
   return following;

@@ -53,10 +53,12 @@ RemoteDevice::RemoteDevice(std::shared_ptr<Client> client)
 
 RemoteDevice::~RemoteDevice() {
   if (fork_guard.inherited()) {
-    std::ignore = thread_.release();  // it does not exist here, and its copy of the client keeps that untouched
+    // The thread does not exist in the child of a `fork`. Its reference keeps the client from being destroyed.
+    std::ignore = thread_.release();
   } else if (detail::NonBlockingScope::active() && thread_->joinable()) {
     thread_->detach();
-    std::thread(&Client::close, client_).detach();  // the reader cannot wait for itself
+    // This thread may be the one that reads the connection, so it cannot wait for the tasks itself.
+    std::thread(&Client::close, client_).detach();
   } else {
     close();
   }
@@ -78,7 +80,8 @@ detail::Signature RemoteDevice::signature_of(std::string_view kernel) { return c
 
 DeviceStatus RemoteDevice::status() {
   const std::uint64_t number = client_->new_number();
-  return client_->send_request(number, [&](wire::Builder& builder) { return wire::CreateAskStatus(builder, number); }).status;
+  return client_->send_request(number, [&](wire::Builder& builder) { return wire::CreateAskStatus(builder, number); })
+      .status;
 }
 
 std::shared_ptr<detail::BufferHandle> RemoteDevice::allocate(std::size_t bytes, std::span<const std::byte> contents) {

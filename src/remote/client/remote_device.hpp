@@ -12,10 +12,12 @@ namespace yoke::remote {
 
 class Client;
 
-/// One of a server's devices. Only the user's handles own this, so it can tell when to close.
+/// The backend for a device that a server exports. It forwards each call to a `Client`, and owns that client's I/O
+/// thread. Only the user's handles own this object, so it closes the connection when the last of them is dropped.
 class RemoteDevice final : public detail::Backend, public std::enable_shared_from_this<RemoteDevice> {
  public:
-  /// Both throw `IoError` if the server refuses.
+  /// Opens the server's device with index `device`, over an existing link or at an address. Throws `IoError` if the
+  /// server refuses.
   static std::shared_ptr<RemoteDevice> open(std::string name, std::unique_ptr<wire::Link> link, unsigned device,
                                             const DeviceOptions& options);
   static std::shared_ptr<RemoteDevice> open(std::string name, const wire::Address& address, unsigned device,
@@ -26,9 +28,9 @@ class RemoteDevice final : public detail::Backend, public std::enable_shared_fro
   RemoteDevice& operator=(const RemoteDevice&) = delete;
   ~RemoteDevice() override;
 
-  /// Waits for all tasks, and hangs up. From then on the device is lost.
+  /// Waits for all tasks and closes the connection. After that the device counts as lost.
   void close();
-  /// How many the server has.
+  /// The number of devices that the server exports.
   unsigned server_devices() const;
 
   DeviceInfo info() const override;

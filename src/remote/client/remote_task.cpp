@@ -19,7 +19,8 @@ bool RemoteTask::cancel() {
 }
 
 bool RemoteTask::add_dependency(const std::shared_ptr<RemoteTask>& earlier, const std::shared_ptr<RemoteTask>& later) {
-  if (!earlier || earlier->ended() || (!earlier->successors.empty() && earlier->successors.back() == later)) return false;
+  if (!earlier || earlier->ended() || (!earlier->successors.empty() && earlier->successors.back() == later))
+    return false;
   earlier->successors.push_back(later);
   ++later->unmet_conditions;
   return true;

@@ -12,7 +12,7 @@ namespace yoke::remote {
 
 class Client;
 
-/// An event that a message of the server ends.
+/// An event that is completed by a message from the server. A thread that waits for it can poll the connection.
 struct RemoteEvent : detail::EventState {
   explicit RemoteEvent(std::weak_ptr<Client> owner) : client(std::move(owner)) {}
 
@@ -21,9 +21,10 @@ struct RemoteEvent : detail::EventState {
   const std::weak_ptr<Client> client;
 };
 
-/// A task as its client knows it. The client's lock guards what changes, but only the reader touches its report.
+/// The client's record of a task on the server. The client's mutex guards its mutable fields, except that those filled
+/// by `read_done` belong to the thread that reads the connection.
 struct RemoteTask final : RemoteEvent {
-  /// What it keeps alive until it ends. It must go with no lock held.
+  /// What the task keeps alive until it completes. It must be destroyed with no lock held.
   struct Resources {
     std::vector<std::shared_ptr<const void>> host_data;
     std::vector<wire::Outbox::BulkData> unsent;
@@ -32,9 +33,10 @@ struct RemoteTask final : RemoteEvent {
 
   using RemoteEvent::RemoteEvent;
   bool cancel() override;
-  /// False if there is no need.
+  /// Makes `later` complete only after `earlier`. Returns false if `earlier` is null or complete, or if the dependency
+  /// is already recorded.
   static bool add_dependency(const std::shared_ptr<RemoteTask>& earlier, const std::shared_ptr<RemoteTask>& later);
-  /// Makes room for the result too.
+  /// Copies the failure and the times from `done`, and allocates the storage for the result.
   void read_done(const wire::Done& done);
 
   std::string_view kernel;
@@ -43,17 +45,17 @@ struct RemoteTask final : RemoteEvent {
   bool sends_pieces = false;
   Resources resources;
 
-  /// Events of other devices that have yet to end, and the first failure among the rest.
+  /// The number of unfinished events of other devices that it waits for, and the first failure among the finished ones.
   std::size_t external_events = 0;
   detail::FailurePtr external_failure;
 
-  bool done_received = false;  ///< By the server, though its result may be on its way.
+  bool done_received = false;  ///< The server's `Done` has arrived, but the result may still be in transit.
   detail::FailurePtr reported_failure;
   std::size_t missing_result_bytes = 0;
-  std::byte* result_end = nullptr;  ///< Null if there is no room for the result.
+  std::byte* result_end = nullptr;  ///< Null if the result has no storage, in which case it is discarded.
 
-  /// A small report passes a large result, and yet a task must not seem to end before those that it follows. This
-  /// counts them, and the task's own report.
+  /// The number of unfinished predecessors, plus one until the task's own `Done` and result have arrived. A small
+  /// `Done` can overtake a large result, and yet a task must not appear to complete before its predecessors.
   std::size_t unmet_conditions = 1;
   std::vector<std::shared_ptr<RemoteTask>> successors;
 };

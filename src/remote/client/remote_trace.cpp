@@ -26,10 +26,10 @@ void RemoteTrace::record(std::string_view kernel, const TaskTimes& times, bool f
   detail::Clock::time_point started = ended - times.running - times.copying;
   const detail::Clock::time_point submitted = started - times.queued;
 
-  // Of the tracks that were free at the start, take the latest, and leave the others to longer tasks.
+  // Of the tracks that were free when the task started, take those freed last. That leaves the rest for longer tasks.
   const auto busy = std::ranges::find_if(tracks_, [&](unsigned track) { return free_since_[track] > started; });
   const auto end = std::max(busy, tracks_.begin() + times.threads);
-  started = std::max(started, free_since_[end[-1]]);  // reports take unequal times to come
+  started = std::max(started, free_since_[end[-1]]);  // latency varies, so clip any overlap
   const std::span<const unsigned> taken(std::rotate(end - times.threads, end, tracks_.end()), tracks_.end());
   for (const unsigned track : taken) free_since_[track] = ended;
   trace_.record({kernel, taken, submitted, started, ended, 0, failed});

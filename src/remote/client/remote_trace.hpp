@@ -9,7 +9,8 @@
 
 namespace yoke::remote {
 
-/// A server's tasks on its client's timeline. Each ends when its report came, on any tracks that were free.
+/// Records a server's tasks in the client's trace. The server reports only durations, so each task is drawn as ending
+/// when its `Done` arrived, on one free track for each of its threads.
 class RemoteTrace {
  public:
   RemoteTrace(std::shared_ptr<Trace> trace, const DeviceInfo& device);
@@ -17,7 +18,7 @@ class RemoteTrace {
   void record(std::string_view kernel, const TaskTimes& times, bool failed);
 
  private:
-  std::vector<unsigned> tracks_;  // the one that has been free longest first
+  std::vector<unsigned> tracks_;  // ordered by `free_since_`, earliest first
   std::vector<detail::Clock::time_point> free_since_;
   detail::DeviceTrace trace_;
 };

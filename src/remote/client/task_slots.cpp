@@ -10,8 +10,7 @@ void TaskSlots::set_limits(std::size_t tasks, std::size_t bytes) {
 }
 
 bool TaskSlots::has_capacity(std::size_t host_bytes) const {
-  return size() < max_tasks_ &&
-         (host_bytes == 0 || host_bytes_ == 0 || host_bytes_ + host_bytes <= max_bytes_);
+  return size() < max_tasks_ && (host_bytes == 0 || host_bytes_ == 0 || host_bytes_ + host_bytes <= max_bytes_);
 }
 
 void TaskSlots::add(const std::shared_ptr<RemoteTask>& task) {
@@ -39,7 +38,7 @@ void TaskSlots::remove(RemoteTask& task, RemoteTasks& ended) {
 }
 
 void TaskSlots::complete(RemoteTask& task, RemoteTasks& ended) {
-  // One that was cancelled or refused ends at once, whatever it follows.
+  // A task whose failure is its own, such as a cancelled or refused one, completes without waiting for predecessors.
   const bool failed_by_itself = task.reported_failure && !task.reported_failure->inherited;
   if (--task.unmet_conditions > 0 && !failed_by_itself) return;
   std::size_t next = ended.size();
@@ -56,7 +55,7 @@ RemoteTasks TaskSlots::fail_all(const detail::FailurePtr& failure) {
     if (!task) continue;
     task->reported_failure = failure;
     task->successors.clear();
-    if (task->resources.result) task->resources.result->resize(0);  // a pool may use it again
+    if (task->resources.result) task->resources.result->resize(0);  // a pool may reuse it for a retry
     remove(*task, ended);
   }
   return ended;

@@ -1,3 +1,6 @@
+// Checks each argument of an untrusted `Submit` against its parameter, and finds its bytes in the payload, in a buffer
+// of the client, or in pieces that are still to come.
+
 #include "remote/server/decoded_submit.hpp"
 
 #include <algorithm>
@@ -10,8 +13,8 @@ namespace yoke::remote {
 namespace {
 
 using detail::Role;
-using wire::Source;
 using wire::ProtocolError;
+using wire::Source;
 
 bool may_come_from(Source source, Role role) {
   switch (source) {
@@ -22,14 +25,14 @@ bool may_come_from(Source source, Role role) {
   return false;
 }
 
-/// FlatBuffers verifies the alignment of a vector's length, but not that of its elements.
+/// Copies an element that may be misaligned. FlatBuffers verifies the alignment only of a vector's length field.
 wire::Argument copy_of(const flatbuffers::Vector<const wire::Argument*>& arguments, unsigned index) {
   wire::Argument argument;
   std::memcpy(static_cast<void*>(&argument), arguments.Data() + index * sizeof argument, sizeof argument);
   return argument;
 }
 
-/// Hands out a payload's attachments in turn.
+/// Takes the attached arguments from a payload, in order.
 class AttachmentReader {
  public:
   explicit AttachmentReader(const wire::ReceiveBuffer& payload) : payload_(payload) {}
@@ -39,7 +42,7 @@ class AttachmentReader {
     used_ = detail::saturating_add(start, bytes);
     if (used_ > payload_.bytes.size()) throw ProtocolError("a task's arguments overrun its payload");
     const std::span<const std::byte> attached = payload_.bytes.subspan(start, bytes);
-    // No limit would count it in a transfer that is too large for the quota.
+    // A transfer task that exceeds the quota counts against no limit, so large attached arrays would be unbounded.
     if (parameter.role == Role::in && bytes > wire::max_attached_bytes) {
       throw ProtocolError("a large array must follow in pieces");
     }
@@ -70,7 +73,8 @@ std::size_t host_bytes(const wire::Submit& submit) {
   return bytes;
 }
 
-DecodedSubmit::DecodedSubmit(const wire::Submit& submit, const wire::ReceiveBuffer& payload, HandleTable& handles, bool within_quota) {
+DecodedSubmit::DecodedSubmit(const wire::Submit& submit, const wire::ReceiveBuffer& payload, HandleTable& handles,
+                             bool within_quota) {
   const std::size_t count = submit.parameters()->size();
   if (count > parameters_.size()) throw ProtocolError("a task has too many parameters");
   for (unsigned index = 0; index < count; ++index) parameters_[index] = decode(*submit.parameters()->Get(index));

@@ -8,8 +8,8 @@ namespace yoke::remote {
 
 using wire::ProtocolError;
 
-void HandleTable::add_buffer(std::uint64_t handle, detail::DeviceBytes bytes, std::shared_ptr<detail::EventState> granted,
-                          std::size_t unfilled_bytes) {
+void HandleTable::add_buffer(std::uint64_t handle, detail::DeviceBytes bytes,
+                             std::shared_ptr<detail::EventState> granted, std::size_t unfilled_bytes) {
   if (!buffers_.emplace(handle, BufferEntry{std::move(bytes), std::move(granted), unfilled_bytes}).second) {
     throw ProtocolError(fmt::format("there is a buffer {} already", handle));
   }
@@ -46,7 +46,7 @@ detail::DeviceBytes HandleTable::resolve(const wire::Slice& slice, const detail:
   const auto refusal = [&](std::string_view reason) {
     return ProtocolError(fmt::format("buffer {} {}", slice.buffer(), reason));
   };
-  // What has not been filled may still hold another client's data.
+  // The part that has not been uploaded yet may still hold another client's data.
   if (buffer.unfilled_bytes > 0) throw refusal("has not been uploaded whole");
   if (parameter.role != detail::Role::in && buffer.bytes.handle->read_only)
     throw refusal("is published, and so read-only");
@@ -62,7 +62,8 @@ detail::DeviceBytes HandleTable::resolve(const wire::Slice& slice, const detail:
 std::shared_ptr<detail::StreamHandle> HandleTable::stream(std::uint64_t handle, detail::Backend& device) {
   if (handle == 0) return nullptr;
   if (const auto found = streams_.find(handle); found != streams_.end()) return found->second;
-  if (full()) throw ProtocolError(fmt::format("a client may have {} buffers and streams, and no more", wire::max_handles));
+  if (full())
+    throw ProtocolError(fmt::format("a client may have {} buffers and streams, and no more", wire::max_handles));
   return streams_[handle] = device.open_stream();
 }
 

@@ -9,26 +9,27 @@
 
 namespace yoke::remote {
 
-/// The buffers and streams that one client has handles to, and so all that it can reach. Each function throws
+/// Maps one client's handles to its buffers and streams, which are all that the client can reach. The functions throw
 /// `ProtocolError` if the client asks for anything else.
 class HandleTable {
  public:
   bool full() const { return buffers_.size() + streams_.size() >= wire::max_handles; }
 
-  /// It cannot be used until `granted`, if there is one, has ended well, and `unfilled_bytes` have been uploaded.
+  /// Adds a buffer. It cannot be used until `granted`, if given, has succeeded and `unfilled_bytes` have been uploaded.
   void add_buffer(std::uint64_t handle, detail::DeviceBytes bytes,
                   std::shared_ptr<detail::EventState> granted = nullptr, std::size_t unfilled_bytes = 0);
-  /// Where the next `bytes` of an upload go.
-  wire::ReceiveBuffer fill(std::uint64_t handle, std::size_t bytes);
-  /// Follows `fill`, once the bytes have landed.
-  void filled(std::uint64_t handle, std::span<const std::byte> piece);
-  /// The slice as a kernel's argument of this type.
+  /// Returns the memory for the next `bytes` of an upload: the buffer itself if the host can write it, or else a
+  /// staging block.
+  wire::ReceiveBuffer upload_buffer(std::uint64_t handle, std::size_t bytes);
+  /// Call this once the memory from `upload_buffer` is filled. It copies a staged piece to the device.
+  void commit_upload(std::uint64_t handle, std::span<const std::byte> piece);
+  /// Checks that `slice` is a valid argument for `parameter`, and returns its bytes on the device.
   detail::DeviceBytes resolve(const wire::Slice& slice, const detail::Parameter& parameter);
 
-  /// Null for 0. Opens a stream that it does not know.
+  /// Returns the stream with this handle, and opens one if the handle is new. Returns null for handle 0.
   std::shared_ptr<detail::StreamHandle> stream(std::uint64_t handle, detail::Backend& device);
 
-  /// A handle that names nothing is no harm here.
+  /// Releases a buffer or a stream. An unknown handle is ignored.
   void drop(std::uint64_t handle);
 
  private:

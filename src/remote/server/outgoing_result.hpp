@@ -9,7 +9,7 @@
 
 namespace yoke::remote {
 
-/// A task's result on the server.
+/// Holds a task's result on the server until it has been sent to the client.
 class OutgoingResult final : public detail::ResultStorage {
  public:
   OutgoingResult(std::weak_ptr<detail::Tenant> tenant, std::string_view kernel)
@@ -19,14 +19,15 @@ class OutgoingResult final : public detail::ResultStorage {
   OutgoingResult& operator=(const OutgoingResult&) = delete;
   ~OutgoingResult() override { change_backlog(-backlog_bytes_); }
 
-  /// After the first call, it only shrinks.
+  /// The first call allocates the storage. Later calls may only shrink it.
   std::span<std::byte> resize(std::size_t size) override {
     if (!block_) block_.emplace(size, contents_);
     return bytes_ = block_->bytes().first(size);
   }
   std::span<const std::byte> bytes() const { return bytes_; }
 
-  /// Until it goes. So a client that does not read cannot fill the server with results.
+  /// Counts this result against the client's limit on unsent results, until it is destroyed. Past that limit the
+  /// client's tasks pause, so a client that stops reading cannot exhaust the server's memory.
   void count_as_backlog() { change_backlog(std::ssize(block_->bytes())); }
 
  private:

@@ -10,23 +10,24 @@
 
 namespace yoke::remote {
 
-/// What a task waits for from its client: the rest of its arrays, and its release. The task takes its place in the
-/// order at once, and follows this event.
+/// An event that completes when a task has all that it needs from its client: the arrays that follow in pieces and, if
+/// the task is held, its `Release`. The task is submitted at once, to keep its order, and depends on this event.
 class PendingInputs final : public detail::EventState {
  public:
   explicit PendingInputs(bool held) : held_(held) {}
 
-  /// Room for an argument that follows in pieces, which only the task keeps alive. Without `within_quota` it has only a
-  /// size, and the task fails.
+  /// Allocates memory for an argument that follows in pieces. Only the task keeps that memory alive. If the task is not
+  /// `within_quota` or memory runs out, the event fails, and the returned span has a size but must not be read.
   detail::HostBytes expect_array(std::size_t argument, std::size_t bytes, bool within_quota);
 
-  /// Where the argument's next `bytes` go. Throws `ProtocolError`.
+  /// Returns the memory for the argument's next `bytes`. Throws `ProtocolError` if they overrun the argument.
   wire::ReceiveBuffer receive_buffer(std::size_t argument, std::size_t bytes);
+  /// Handles the client's `Release`, whose `failure` may be null.
   void release(const detail::FailurePtr& failure);
-  /// Ends the event if nothing is missing. Call it when what was placed has come.
+  /// Completes the event if nothing is missing. Call it after each buffer from `receive_buffer` has been filled.
   void complete_if_ready();
 
-  /// Unless it has ended already. Unlike the others, any thread may call this.
+  /// Fails the event, unless it is already complete. Unlike the other functions, any thread may call this.
   void fail(detail::FailurePtr failure);
 
  private:

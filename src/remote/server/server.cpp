@@ -1,3 +1,5 @@
+// Implements the public `Server`: it listens on sockets and passes each new connection to a `SessionManager`.
+
 #include "yoke/server.hpp"
 
 #include <fmt/format.h>
@@ -14,7 +16,7 @@
 
 namespace yoke {
 
-/// The listening sockets, and the thread that brings their callers to the lobby.
+/// The listening sockets, the thread that accepts their connections, and the manager of the resulting sessions.
 class Server::Listeners {
  public:
   Listeners(std::span<const Device> devices, const ServerOptions& options) : manager(devices, options) {
@@ -55,14 +57,15 @@ class Server::Listeners {
       std::optional<wire::Listener::Accepted> accepted = listener.accept();
       if (!accepted) return;
       manager.accept(listener.address().is_local() ? wire::accept_shared_memory(std::move(accepted->socket))
-                                                 : wire::accept_tls(std::move(accepted->socket), *key_),
-                   std::move(accepted->origin), true);
+                                                   : wire::accept_tls(std::move(accepted->socket), *key_),
+                     std::move(accepted->origin), true);
     } catch (const wire::HangUp&) {
-      // It only wanted to know whether anyone listens.
+      // The peer connected only to find out whether a server listens here.
     } catch (const std::exception& error) {
       manager.log(LogLevel::warning,
-                fmt::format("a caller at {} is turned away: {}", listener.address().text(), error.what()));
-      waker_.sleep({}, detail::Clock::now() + std::chrono::milliseconds(100));  // descriptors or threads are short
+                  fmt::format("a caller at {} is turned away: {}", listener.address().text(), error.what()));
+      // The process is probably short of descriptors or threads, so pause before the next attempt.
+      waker_.sleep({}, detail::Clock::now() + std::chrono::milliseconds(100));
     }
   }
 
@@ -79,7 +82,7 @@ Server::Server(std::span<const Device> devices, const ServerOptions& options) {
 }
 
 Server::~Server() {
-  // The threads don't exist in the child of a `fork`, and the sockets' files are the parent's.
+  // In the child of a `fork` the threads don't exist and the socket files belong to the parent, so destroy nothing.
   if (listeners_->fork_guard.inherited()) std::ignore = listeners_.release();
 }
 
@@ -90,7 +93,7 @@ bool Server::drain(std::chrono::milliseconds timeout) {
   listeners_->close();
   listeners_->manager.drain();
   return listeners_->manager.wait_until_empty(detail::Clock::now() +
-                                        std::min<std::chrono::milliseconds>(timeout, std::chrono::years(100)));
+                                              std::min<std::chrono::milliseconds>(timeout, std::chrono::years(100)));
 }
 
 }  // namespace yoke

@@ -7,10 +7,10 @@
 #include "core/builtin_kernels.hpp"
 #include "core/directory.hpp"
 #include "core/saturating.hpp"
-#include "remote/server/decoded_submit.hpp"
 #include "remote/encoding.hpp"
-#include "remote/server/session_manager.hpp"
+#include "remote/server/decoded_submit.hpp"
 #include "remote/server/outgoing_result.hpp"
+#include "remote/server/session_manager.hpp"
 
 namespace yoke::remote {
 namespace {
@@ -18,7 +18,7 @@ namespace {
 using wire::Body;
 using wire::ProtocolError;
 
-/// A client's word for itself, made fit for logs and tables.
+/// Makes the name that a client gave safe for logs and tables, by truncating it and replacing unprintable characters.
 std::string printable_name(std::string_view text) {
   std::string name(text.substr(0, 64));
   std::ranges::replace_if(
@@ -39,7 +39,10 @@ detail::FailurePtr too_many_handles() {
 }  // namespace
 
 Session::Session(SessionManager& manager, std::unique_ptr<wire::Link> link, std::string origin, bool has_hello_timeout)
-    : manager_(manager), connection_(std::move(link), *this), has_hello_timeout_(has_hello_timeout), name_(std::move(origin)) {}
+    : manager_(manager),
+      connection_(std::move(link), *this),
+      has_hello_timeout_(has_hello_timeout),
+      name_(std::move(origin)) {}
 
 void Session::run() {
   std::string goodbye;
@@ -47,10 +50,12 @@ void Session::run() {
     connection_.run(std::chrono::seconds(1), [this](bool had_input) { tick(had_input); });
   } catch (const wire::HangUp&) {
     if (handshake_done_)
-      manager_.log(LogLevel::info, fmt::format("{} has left, with {} tasks unfinished", name_, unfinished_tasks_.load()));
+      manager_.log(LogLevel::info,
+                   fmt::format("{} has left, with {} tasks unfinished", name_, unfinished_tasks_.load()));
   } catch (const std::exception& error) {
     goodbye = error.what();
-    manager_.log(LogLevel::warning, fmt::format("{} is {}: {}", name_, handshake_done_ ? "dismissed" : "refused", goodbye));
+    manager_.log(LogLevel::warning,
+                 fmt::format("{} is {}: {}", name_, handshake_done_ ? "dismissed" : "refused", goodbye));
   }
   connection_.hang_up(goodbye);
   release_resources();
@@ -59,7 +64,8 @@ void Session::run() {
 void Session::disconnect(const std::string& reason) { connection_.stop(std::make_exception_ptr(IoError(reason))); }
 
 void Session::tick(bool had_input) {
-  // On a slow network, the client's ping may be stuck behind its own tasks for longer than its patience.
+  // On a slow network the client's ping may be queued behind its own tasks for longer than its timeout. So any input
+  // is answered with a ping.
   if (had_input && handshake_done_) connection_.send(wire::CreatePing);
   if (const detail::FailurePtr loss = handshake_done_ ? device_->loss() : nullptr) throw IoError(loss->message);
   detail::Block::release_spares(std::chrono::seconds(1));
@@ -70,7 +76,7 @@ void Session::tick(bool had_input) {
 }
 
 void Session::release_resources() {
-  // From the last to the first as far as slots tell, so that few start just before they are cancelled.
+  // Reverse slot order is roughly newest first, so few tasks start just before they are cancelled.
   std::for_each(slots_.rbegin(), slots_.rend(), [](const Slot& slot) {
     if (slot.task) slot.task->cancel();
   });
@@ -99,7 +105,8 @@ std::optional<ClientStatus> Session::status_on(const detail::Backend& device) {
 }
 
 const Session::Slot& Session::used_slot(std::uint64_t number) const {
-  if (number >= slots_.size() || !slots_[number].task) throw ProtocolError(fmt::format("slot {} has had no task", number));
+  if (number >= slots_.size() || !slots_[number].task)
+    throw ProtocolError(fmt::format("slot {} has had no task", number));
   return slots_[number];
 }
 
@@ -115,7 +122,8 @@ wire::ReceiveBuffer Session::receive_buffer_for(const wire::Message& message, st
     return {block, block->bytes()};
   }
   const wire::Piece* piece = message.body_as_Piece();
-  if (piece && piece->kind() == wire::PayloadKind::argument) return inputs_of(piece->id()).receive_buffer(piece->argument(), bytes);
+  if (piece && piece->kind() == wire::PayloadKind::argument)
+    return inputs_of(piece->id()).receive_buffer(piece->argument(), bytes);
   if (piece && piece->kind() == wire::PayloadKind::upload) return handles_.upload_buffer(piece->id(), bytes);
   throw ProtocolError("a message has a payload that it has no use for");
 }
@@ -148,9 +156,10 @@ void Session::receive(const wire::Message& message, const wire::ReceiveBuffer& p
   }
 }
 
-// A client that keeps to its queue comes near neither.
+// A client that respects its queue limits never comes near either of these.
 void Session::check_limits() {
-  if (connection_.outbox().queued_bytes() > wire::max_queue_bytes) throw ProtocolError("it sends on, but does not read");
+  if (connection_.outbox().queued_bytes() > wire::max_queue_bytes)
+    throw ProtocolError("it sends on, but does not read");
   if (tenant_ && tenant_->live_objects() > 2 * wire::max_handles)
     throw ProtocolError("too many cancelled tasks lie behind an unfinished one");
 }
@@ -174,15 +183,17 @@ void Session::on_hello(const wire::Hello& hello) {
   handshake_done_ = true;
   manager_.log(LogLevel::info, fmt::format("{} has joined {}", name_, exported.info.name));
   connection_.send([&](wire::Builder& builder) {
-    return wire::CreateWelcomeDirect(builder, wire::protocol_version, manager_.device_count(), exported.info.model.c_str(),
-                                     quota_.threads, quota_.memory_bytes, &exported.info.cores, wire::max_queue_tasks,
-                                     wire::max_queue_bytes, static_cast<std::uint8_t>(exported.info.kind));
+    return wire::CreateWelcomeDirect(builder, wire::protocol_version, manager_.device_count(),
+                                     exported.info.model.c_str(), quota_.threads, quota_.memory_bytes,
+                                     &exported.info.cores, wire::max_queue_tasks, wire::max_queue_bytes,
+                                     static_cast<std::uint8_t>(exported.info.kind));
   });
 }
 
 void Session::on_piece(const wire::Piece& piece, const wire::ReceiveBuffer& payload) {
   if (piece.kind() == wire::PayloadKind::argument) inputs_of(piece.id()).complete_if_ready();
-  if (piece.kind() == wire::PayloadKind::upload && !payload.bytes.empty()) handles_.commit_upload(piece.id(), payload.bytes);
+  if (piece.kind() == wire::PayloadKind::upload && !payload.bytes.empty())
+    handles_.commit_upload(piece.id(), payload.bytes);
 }
 
 void Session::on_submit(const wire::Submit& submit, const wire::ReceiveBuffer& payload) {
@@ -191,7 +202,7 @@ void Session::on_submit(const wire::Submit& submit, const wire::ReceiveBuffer& p
       (number < slots_.size() && slots_[number].task && !slots_[number].task->ended())) {
     throw ProtocolError(fmt::format("slot {} is not free", number));
   }
-  // A task that is too large for the quota fails by itself, and takes no room.
+  // A task that exceeds the memory quota fails without allocating anything, so it does not count against the queue.
   const std::size_t asked_bytes = host_bytes(submit);
   const bool within_quota = asked_bytes <= quota_.memory_bytes;
   const std::size_t bytes = within_quota ? asked_bytes : 0;
@@ -207,8 +218,7 @@ void Session::on_submit(const wire::Submit& submit, const wire::ReceiveBuffer& p
   const auto result =
       decoded.has_result() ? std::make_shared<OutgoingResult>(tenant_, decoded.call.signature.name) : nullptr;
   decoded.call.result = result;
-  const Slot slot{tenant_->submit(std::move(decoded.call), handles_.stream(submit.stream(), *device_)),
-                  decoded.inputs};
+  const Slot slot{tenant_->submit(std::move(decoded.call), handles_.stream(submit.stream(), *device_)), decoded.inputs};
   {
     const std::scoped_lock guard(mutex_);
     if (number >= slots_.size()) slots_.resize(number + 1);
@@ -217,7 +227,8 @@ void Session::on_submit(const wire::Submit& submit, const wire::ReceiveBuffer& p
   host_bytes_ += bytes;
   ++unfinished_tasks_;
   slot.task->on_end([self = shared_from_this(), number, slot, bytes, result] {
-    // The client sends no more for a task that has ended, and until this ends the task stays in the device's graph.
+    // The client sends nothing more for a completed task. Its pending inputs must complete too, or the task would stay
+    // in the device's dependency graph.
     if (slot.inputs) slot.inputs->fail(slot.task->failure());
     self->host_bytes_ -= bytes;
     self->send_done(number, *slot.task, result);
@@ -253,7 +264,7 @@ void Session::on_allocate(const wire::Allocate& allocate) {
   const auto contents = allocate.upload() ? detail::Block::Contents::in_transit : detail::Block::Contents::zeros;
   const detail::Tenant::PendingBuffer buffer = tenant_->request_buffer(allocate.bytes(), contents);
   handles_.add_buffer(handle, {buffer.handle, 0, allocate.bytes()}, buffer.granted,
-                       allocate.upload() ? allocate.bytes() : 0);
+                      allocate.upload() ? allocate.bytes() : 0);
   buffer.granted->on_end(
       [self = shared_from_this(), handle, granted = buffer.granted] { self->reply(handle, granted->failure()); });
 }
@@ -264,7 +275,7 @@ void Session::on_publish(const wire::Publish& publish) {
   const std::string name(buffer_name(publish.name()));
   const detail::DeviceBytes bytes = handles_.resolve(*publish.bytes(), element);
   bytes.handle->read_only = true;
-  // Others must not get to wait for this client's tasks, so the name appears once no writer is left.
+  // Other clients must never wait for this client's tasks, so the name is published only after all writers complete.
   const std::shared_ptr<detail::EventState> settled =
       tenant_->submit(detail::settle_kernel(Buffer<std::byte>(bytes)).erased(), nullptr);
   settled->on_end([self = shared_from_this(), request = publish.request(), settled, name, bytes, element] {

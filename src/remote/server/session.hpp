@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "remote/server/pending_inputs.hpp"
 #include "remote/server/handle_table.hpp"
+#include "remote/server/pending_inputs.hpp"
 #include "wire/connection.hpp"
 
 namespace yoke::remote {
@@ -16,30 +16,32 @@ namespace yoke::remote {
 class SessionManager;
 class OutgoingResult;
 
-/// The server's end of a connection: one client's use of one device. It trusts nothing that the client says, and never
-/// waits for it.
+/// The server's end of a connection, which serves one client on one device. It validates everything that the client
+/// sends, and never blocks on the client.
 class Session final : public std::enable_shared_from_this<Session>, private wire::Receiver {
  public:
-  /// A `has_hello_timeout` must say hello within seconds.
+  /// `origin` names the peer in logs. With `has_hello_timeout`, the peer must send `Hello` within about five seconds.
   Session(SessionManager& manager, std::unique_ptr<wire::Link> link, std::string origin, bool has_hello_timeout);
 
-  /// The connection's thread. Returns when the client has gone and all that it had is free.
+  /// The body of the session's thread. Returns when the connection has stopped and the client's resources are released.
   void run();
-  /// Tells the client why.
+  /// Stops the connection. The client gets `reason` in a `Goodbye`.
   void disconnect(const std::string& reason);
 
   bool handshake_done() const { return handshake_done_; }
-  /// Empty unless it is a client of `device`.
+  /// Returns the client's status, or nothing if it is not a client of `device`.
   std::optional<ClientStatus> status_on(const detail::Backend& device);
 
  private:
-  /// The task that was last submitted in it.
+  /// Holds the task that was last submitted in a slot.
   struct Slot {
     std::shared_ptr<detail::EventState> task;
     std::shared_ptr<PendingInputs> inputs;
   };
 
+  /// Runs once a second. It sends the heartbeat, and throws if the session should end.
   void tick(bool had_input);
+  /// Cancels the client's tasks, waits for them, and releases its buffers and streams.
   void release_resources();
 
   wire::ReceiveBuffer receive_buffer_for(const wire::Message& message, std::size_t bytes) override;
@@ -73,7 +75,8 @@ class Session final : public std::enable_shared_from_this<Session>, private wire
   unsigned ticks_ = 0;
   std::atomic<unsigned> idle_ticks_{0};
 
-  /// The reader takes it to change what follows, and other sessions to look.
+  /// Guards the members below. The thread that reads the connection locks it to change them, and other sessions lock
+  /// it to read them.
   std::mutex mutex_;
   std::string name_;
   std::shared_ptr<detail::Backend> device_;

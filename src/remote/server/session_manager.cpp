@@ -34,14 +34,16 @@ SessionManager::~SessionManager() {
 void SessionManager::accept(std::unique_ptr<wire::Link> link, std::string origin, bool has_hello_timeout) {
   auto session = std::make_shared<Session>(*this, std::move(link), std::move(origin), has_hello_timeout);
   const std::scoped_lock guard(mutex_);
-  const auto awaits_hello = [](const SessionThread& entry) { return !entry.session->handshake_done() && !entry.disconnected; };
+  const auto awaits_hello = [](const SessionThread& entry) {
+    return !entry.session->handshake_done() && !entry.disconnected;
+  };
   if (static_cast<std::size_t>(std::ranges::count_if(entries_, awaits_hello)) >= max_pending_connections) {
     if (const auto oldest = std::ranges::find_if(entries_, awaits_hello); oldest != entries_.end()) {
       oldest->session->disconnect("no hello has come, and others are waiting");
       oldest->disconnected = true;
     }
   }
-  std::list<SessionThread> added(1);  // it joins the others only if its thread starts
+  std::list<SessionThread> added(1);  // spliced into `entries_` only if its thread starts
   added.front().session = std::move(session);
   added.front().thread = std::thread(&SessionManager::run_session, this, added.begin());
   entries_.splice(entries_.end(), added);
@@ -58,13 +60,14 @@ void SessionManager::run_session(std::list<SessionThread>::iterator entry) {
   const bool was_last = entries_.empty();
   session_ended_.notify_all();
   guard.unlock();
-  if (was_last) malloc_trim(0);  // an idle server need not keep the heap of its busiest moment
+  if (was_last) malloc_trim(0);  // an idle server returns its free heap to the OS
   if (predecessor.joinable()) predecessor.join();
 }
 
 bool SessionManager::wait_until_empty(detail::Clock::time_point deadline) {
   std::unique_lock guard(mutex_);
-  // Built for an old C library, as conda's programs are, the wait moves to the system's clock, where `max` overflows.
+  // When built for an old C library, as on conda, the wait converts the deadline to the system clock, and `max` would
+  // overflow.
   deadline = std::min(deadline, detail::Clock::now() + std::chrono::years(100));
   return session_ended_.wait_until(guard, deadline, [this] { return entries_.empty(); });
 }
@@ -74,7 +77,8 @@ const SessionManager::ExportedDevice& SessionManager::device_for_new_client(unsi
     throw IoError(fmt::format("the server has no device #{}; its last is #{}", device, devices_.size() - 1));
   }
   const std::scoped_lock guard(mutex_);
-  const auto clients = std::ranges::count_if(entries_, [](const SessionThread& entry) { return entry.session->handshake_done(); });
+  const auto clients =
+      std::ranges::count_if(entries_, [](const SessionThread& entry) { return entry.session->handshake_done(); });
   if (static_cast<std::size_t>(clients) >= max_clients)
     throw IoError(fmt::format("the server has {} clients, and takes no more", clients));
   return devices_[device];

@@ -17,35 +17,39 @@ namespace yoke::remote {
 
 class Session;
 
-/// The exported devices and their clients, however those have come. Each session has a thread, so that a slow plan or
-/// a large upload delays nobody else.
+/// Owns a server's exported devices and its clients' sessions, on any transport. Each session runs on its own thread,
+/// so that a slow plan or a large upload delays no other client.
 class SessionManager {
  public:
   static constexpr std::size_t max_clients = 1024;
-  /// Connections that have not said hello. Beyond this the oldest goes, so they cannot lock a client out.
+  /// The limit on connections that have not sent `Hello`. Beyond it the oldest is closed, so that silent connections
+  /// cannot lock clients out.
   static constexpr std::size_t max_pending_connections = 256;
 
+  /// A device, and the quota that each of its clients gets.
   struct ExportedDevice {
     std::shared_ptr<detail::Backend> device;
     DeviceInfo info;
     detail::Quota quota;
   };
 
-  /// Throws `InvalidArgument` for a device that is remote itself.
+  /// Throws `InvalidArgument` if one of the devices is itself remote.
   SessionManager(std::span<const Device> devices, const ServerOptions& options);
   SessionManager(const SessionManager&) = delete;
   SessionManager& operator=(const SessionManager&) = delete;
-  /// Dismisses everyone, and waits for their running tasks.
+  /// Disconnects all clients, and waits for their running tasks.
   ~SessionManager();
 
+  /// Starts a session on `link`. The other arguments are those of `Session`'s constructor.
   void accept(std::unique_ptr<wire::Link> link, std::string origin, bool has_hello_timeout);
-  /// From now on, a client that falls idle is dismissed.
+  /// From this call on, each client is disconnected once it is idle.
   void drain() { draining_ = true; }
+  /// Returns false if sessions are still open at the deadline.
   bool wait_until_empty(detail::Clock::time_point deadline);
 
-  // For sessions.
+  // The functions below are called by sessions.
 
-  /// Throws `IoError` if there is no such device, or no room for another client.
+  /// Throws `IoError` if there is no such device, or if the server already has `max_clients`.
   const ExportedDevice& device_for_new_client(unsigned device);
   unsigned device_count() const { return static_cast<unsigned>(devices_.size()); }
   bool draining() const { return draining_; }
@@ -67,7 +71,7 @@ class SessionManager {
   std::mutex mutex_;
   std::condition_variable session_ended_;
   std::list<SessionThread> entries_;
-  /// No thread can join itself, so each joins the one that ended before it.
+  /// The thread of the session that ended last. A thread cannot join itself, so each joins its predecessor.
   std::thread last_ended_;
 };
 
