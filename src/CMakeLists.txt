@@ -67,8 +67,9 @@ yoke_add_room(pool
   SOURCES balancer.cpp cluster.cpp open.cpp pool.cpp rank_devices.cpp replication.cpp router.cpp
   USES yoke_cpu yoke_cuda yoke_remote)
 yoke_add_room(grid
-  SOURCES check.cpp collapse.cpp copy_kernels.cpp host_access.cpp line_work.cpp lines.cpp lookahead.cpp loop.cpp machine.cpp moves.cpp part_task.cpp pipeline.cpp
-          row_tallies.cpp site.cpp split.cpp storage.cpp team_device.cpp team_loop.cpp transfer.cpp validation.cpp
+  SOURCES batch_accumulation.cpp collapse_tuner.cpp context.cpp copy_kernels.cpp host_access.cpp line_work.cpp lines.cpp
+          loop.cpp machine.cpp moves.cpp part_task.cpp pipeline.cpp row_prefetcher.cpp serial_check.cpp split.cpp storage.cpp
+          team_device.cpp team_loop.cpp transfer.cpp validation.cpp
   USES yoke_pool yoke_loop_options)
 if(NOT YOKE_HAS_CUDA)
   target_sources(yoke_grid PRIVATE grid/without_toolkit.cpp)

@@ -42,19 +42,19 @@ void race_plain_loop(const char* precision) {
     now.wait();
   };
 
-  OpenMpHeat<Real> peer;
+  OpenMpHeat<Real> openmp;
   const std::array rivals{Rival{"OpenMP",
                                 [&] {
-                                  return Outcome{seconds_of([&] { peer.advance(steps, 0); }), {1}};
+                                  return Outcome{seconds_of([&] { openmp.advance(steps, 0); }), {1}};
                                 }},
                           Rival{"yoke::grid", [&] {
-                                  const double right = peer.mean();
+                                  const double expected_mean = openmp.mean();
                                   rest_openmp();
                                   const double seconds = seconds_of(advance);
                                   double total = 0;
                                   interior.run([](auto z, auto y, auto x, auto u, auto sum) { sum.take(u(z, y, x)); },
                                                read(now), grid::sum(total));
-                                  const double error = std::abs(total / heat_cells / right - 1);
+                                  const double error = std::abs(total / heat_cells / expected_mean - 1);
                                   return Outcome{seconds, {error < (sizeof(Real) == 4 ? 1e-5 : 1e-10)}};
                                 }}};
   const std::vector<Standing> standings = race(rivals, {1}, 21);

@@ -29,11 +29,11 @@ void bench_npb_balance() {
   const std::string shared_core = fmt::format("cpu:{}", cores.back());
   const grid::Machine equal({.devices = {fmt::format("cpu:{}", cores.front()), shared_core}});
 
-  const Device intruder = open(shared_core);
-  const Event intrusion = intruder.submit(closure([](Team& team) {
+  const Device background_device = open(shared_core);
+  const Event background_load = background_device.submit(closure([](Team& team) {
     while (true) team.throw_if_cancelled();
   }));
-  const std::shared_ptr<void> stop_on_return(nullptr, [&](void*) { intrusion.cancel(); });
+  const std::shared_ptr<void> stop_on_return(nullptr, [&](void*) { background_load.cancel(); });
 
   const npb::Class standard = npb::Class::of(npb::Benchmark::ep, 'A');
   const auto on = [&](const std::string& name, const std::function<grid::Machine()>& machine) {
@@ -49,12 +49,12 @@ void bench_npb_balance() {
     }));
   }
   const std::vector<Standing> standings = race(rivals, {1}, 7);
-  double behind = 0;
+  double slowdown = 0;
   for (const Standing& standing : standings) {
     print_figure(standing.name, Figure::of(standing.seconds), "s");
-    behind = std::max(behind, ratio(standings[0].seconds, standing.seconds));
+    slowdown = std::max(slowdown, ratio(standings[0].seconds, standing.seconds));
   }
-  print_verdict("measured against the best", behind, "x", Bound::at_most, 1.1);
+  print_verdict("measured against the best", slowdown, "x", Bound::at_most, 1.1);
 }
 
 }  // namespace yoke::bench

@@ -11,33 +11,33 @@ namespace yoke::bench {
 
 Rival YOKE_RESIDUAL(std::int64_t n) {
   using grid::Index;
-  const npb::Straight at(n);
-  const grid::Layout<3> layout(grid::Machine({.devices = {"cpu"}, .device = {.threads = 1}}), {n, n, 5 * at.pitch});
+  const npb::NaturalOrdering ordering(n);
+  const grid::Layout<3> layout(grid::Machine({.devices = {"cpu"}, .device = {.threads = 1}}), {n, n, 5 * ordering.pitch});
   const grid::Array<double, 3> u(layout);
   const grid::Array<double, 3> r(layout);
   const grid::Array<double, 3> forcing(layout);
-  const auto fill = [at](Index k, Index j, Index i, auto state, auto force) {
-    const double h = 1 / static_cast<double>(at.n - 1);
-    at.store(state, {k, j, i},
+  const auto fill = [ordering](Index k, Index j, Index i, auto state, auto force) {
+    const double h = 1 / static_cast<double>(ordering.n - 1);
+    ordering.store(state, {k, j, i},
              npb::exact_solution({h * static_cast<double>(i), h * static_cast<double>(j), h * static_cast<double>(k)}));
-    at.store(force, {k, j, i}, {});
+    ordering.store(force, {k, j, i}, {});
   };
   grid::Loop(layout, {{}, {n, n, n}}).run(fill, write(u), write(forcing));
-  const auto body = [at, by = npb::Differences(n, 1)](Index k, Index j, Index i, auto residual, auto state,
+  const auto body = [ordering, differences = npb::Differences(n, 1)](Index k, Index j, Index i, auto residual, auto state,
                                                       auto force) {
-    at.store(residual, {k, j, i}, npb::residual_at(at, by, state, force, {k, j, i}));
+    ordering.store(residual, {k, j, i}, npb::residual_at(ordering, differences, state, force, {k, j, i}));
   };
   return {__func__, [=] {
             const int repeats = static_cast<int>(2'000'000 / (n * n * n)) + 1;
             const double seconds = seconds_of([&] {
               for (int repeat = 0; repeat < repeats; ++repeat) {
-                grid::Loop(layout, at.interior())
+                grid::Loop(layout, ordering.interior())
                     .run(body, write(r).prefetched(), read(u).prefetched({.planes_ahead = 2}),
                          read(forcing).prefetched());
               }
               r.wait();
             });
-            const double value = r.read({{2, 3, 4 + npb::Rows::margin}, {3, 4, 5 + npb::Rows::margin}})[0];
+            const double value = r.read({{2, 3, 4 + npb::RowStorage::margin}, {3, 4, 5 + npb::RowStorage::margin}})[0];
             return Outcome{seconds / repeats, {static_cast<std::int32_t>(std::lround(1e5 * value))}};
           }};
 }

@@ -36,24 +36,24 @@ void bench_npb() {
   if (!folder) return print_heading("SKIPPED: for NASA's OpenMP programs, such as bt.A.x, give their folder as NPB=");
   print_heading("NAS benchmarks, class A, all cores");
   double product = 1;
-  double least = INFINITY;
-  double most_memory = 0;
+  double min_speedup = INFINITY;
+  double max_memory_ratio = 0;
   for (const char* name : npb_names) {
     const std::array rivals{
         npb_program(fmt::format("{}, NASA's", name), {std::filesystem::absolute(folder) / fmt::format("{}.A.x", name)}),
         npb_program(fmt::format("{}, yoke", name), {"yoke", "npb", name, "--class", "A", "--device", "cpu"})};
     const std::vector<Standing> standings = race(rivals, {1}, rounds_for(name));
     for (const Standing& standing : standings) print_npb_standing(standing);
-    const double lead = ratio(standings[0].seconds, standings[1].seconds);
-    print_figure(fmt::format("{}, their ratio", name), {lead}, "x");
-    product *= lead;
-    least = std::min(least, lead);
+    const double speedup = ratio(standings[0].seconds, standings[1].seconds);
+    print_figure(fmt::format("{}, their ratio", name), {speedup}, "x");
+    product *= speedup;
+    min_speedup = std::min(min_speedup, speedup);
     if (name != npb_names[0])
-      most_memory = std::max(most_memory, standings[1].peak_megabytes / standings[0].peak_megabytes);
+      max_memory_ratio = std::max(max_memory_ratio, standings[1].peak_megabytes / standings[0].peak_megabytes);
   }
   print_verdict("geometric mean", std::pow(product, 1.0 / npb_names.size()), "x", Bound::at_least, 2);
-  print_verdict("the least", least, "x", Bound::at_least, 1.1);
-  print_verdict("the most memory against NASA's, but for EP, which has no data", most_memory, "x", Bound::at_most, 1.3);
+  print_verdict("the least", min_speedup, "x", Bound::at_least, 1.1);
+  print_verdict("the most memory against NASA's, but for EP, which has no data", max_memory_ratio, "x", Bound::at_most, 1.3);
 }
 
 void bench_npb_ranks() {

@@ -13,7 +13,7 @@ namespace yoke::grid::detail {
 
 /// Rows of bytes, in up to three nested series. It travels to servers, so its layout is fixed.
 struct BoxCopy {
-  struct End {
+  struct Endpoint {
     constexpr std::uint64_t offset_of(const std::array<std::uint64_t, 3>& row) const {
       return offset + row[0] * strides[0] + row[1] * strides[1] + row[2] * strides[2];
     }
@@ -29,8 +29,8 @@ struct BoxCopy {
 
   std::array<std::uint64_t, 3> counts;
   std::uint64_t row_bytes;
-  End from;
-  End to;
+  Endpoint from;
+  Endpoint to;
 };
 
 /// Needs scratch memory for `boxes`. Null in a build without CUDA.

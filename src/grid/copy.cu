@@ -25,18 +25,18 @@ __global__ void copy_words(const BoxCopy* boxes, std::size_t count, const std::b
 void launch_copies(cuda::Context& context, std::span<const BoxCopy> boxes, const std::byte* source,
                    std::byte* destination) {
   std::uint64_t offsets = reinterpret_cast<std::uintptr_t>(source) | reinterpret_cast<std::uintptr_t>(destination);
-  std::uint64_t most_bytes = 0;
+  std::uint64_t max_bytes = 0;
   for (const BoxCopy& box : boxes) {
     offsets |= box.row_bytes | box.from.offset | box.to.offset;
-    for (std::size_t series = 0; series < 3; ++series) offsets |= box.from.strides[series] | box.to.strides[series];
-    most_bytes = std::max(most_bytes, box.rows() * box.row_bytes);
+    for (std::size_t level = 0; level < 3; ++level) offsets |= box.from.strides[level] | box.to.strides[level];
+    max_bytes = std::max(max_bytes, box.rows() * box.row_bytes);
   }
   const std::size_t word_bytes = offsets % 8 == 0 ? 8 : offsets % 4 == 0 ? 4 : 1;
   const auto kernel = word_bytes == 8   ? copy_words<std::uint64_t>
                       : word_bytes == 4 ? copy_words<unsigned>
                                         : copy_words<char>;
   const auto blocks =
-      std::min<std::size_t>(most_bytes / word_bytes / copy_threads + 1, std::size_t{8} * context.multiprocessors());
+      std::min<std::size_t>(max_bytes / word_bytes / copy_threads + 1, std::size_t{8} * context.multiprocessors());
 
   auto* table = reinterpret_cast<BoxCopy*>(context.scratch().data());
   context.write(boxes, table);

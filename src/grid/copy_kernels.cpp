@@ -18,15 +18,15 @@ using yoke::detail::Call;
 using yoke::detail::DeviceBytes;
 using yoke::detail::saturating_add;
 using yoke::detail::saturating_multiply;
-using Side = BoxCopy::End BoxCopy::*;
+using Side = BoxCopy::Endpoint BoxCopy::*;
 
 /// The bytes that the boxes span on one side.
 IndexRange span_of(std::span<const BoxCopy> boxes, Side side) {
   IndexRange range{std::numeric_limits<std::size_t>::max(), 0};
   for (const BoxCopy& box : boxes) {
     std::size_t end = saturating_add((box.*side).offset, box.row_bytes);
-    for (std::size_t series = 0; series < box.counts.size(); ++series) {
-      end = saturating_add(end, saturating_multiply(box.counts[series] - 1, (box.*side).strides[series]));
+    for (std::size_t level = 0; level < box.counts.size(); ++level) {
+      end = saturating_add(end, saturating_multiply(box.counts[level] - 1, (box.*side).strides[level]));
     }
     range = {std::min(range.begin, (box.*side).offset), std::max(range.end, end)};
   }
@@ -58,7 +58,7 @@ Plan plan_pack(std::span<const BoxCopy> boxes, Extent source) {
   return plan;
 }
 
-Plan with_room_for(std::span<const BoxCopy> boxes, Plan plan) {
+Plan with_scratch_for(std::span<const BoxCopy> boxes, Plan plan) {
   plan.scratch_bytes = boxes.size_bytes();
   return plan;
 }
@@ -109,19 +109,19 @@ void copy_on_team(Team& team, std::span<const BoxCopy> boxes, const std::byte* s
   });
 }
 
-template <class Runner>
-using CopyBoxes = void (*)(Runner&, std::span<const BoxCopy>, const std::byte*, std::byte*);
+template <class Executor>
+using CopyBoxes = void (*)(Executor&, std::span<const BoxCopy>, const std::byte*, std::byte*);
 
-template <class Runner>
-auto copying(CopyBoxes<Runner> copy) {
-  return [copy](Runner& runner, std::span<const BoxCopy> boxes, std::span<const std::byte> source,
-                std::span<std::byte> destination) { copy(runner, boxes, source.data(), destination.data()); };
+template <class Executor>
+auto copying(CopyBoxes<Executor> copy) {
+  return [copy](Executor& executor, std::span<const BoxCopy> boxes, std::span<const std::byte> source,
+                std::span<std::byte> destination) { copy(executor, boxes, source.data(), destination.data()); };
 }
 
-template <class Runner>
-auto packing(CopyBoxes<Runner> copy) {
-  return [copy](Runner& runner, std::span<const BoxCopy> boxes, std::span<const std::byte> source,
-                Result<std::byte> parcel) { copy(runner, boxes, source.data(), parcel.elements().data()); };
+template <class Executor>
+auto packing(CopyBoxes<Executor> copy) {
+  return [copy](Executor& executor, std::span<const BoxCopy> boxes, std::span<const std::byte> source,
+                Result<std::byte> host_buffer) { copy(executor, boxes, source.data(), host_buffer.elements().data()); };
 }
 
 /// Cuts the buffer down to what the boxes span, and counts their offsets from there.
@@ -133,20 +133,20 @@ Buffer<std::byte> narrowed(const DeviceBytes& buffer, std::span<BoxCopy> boxes, 
 
 /// A neighbour is waiting for it, while this device has the rest of its own work to do.
 template <class R>
-Call urgent(Task<R> task) {
+Call with_high_priority(Task<R> task) {
   return std::move(task).priority(1).erased();
 }
 
 }  // namespace
 
-BoxCopy copy_between(const Window& from, const Window& to, std::size_t element_bytes) {
-  const Frame source = dense_frame(from.held);
-  const Frame destination = dense_frame(to.held);
+BoxCopy copy_between(const Subarray& from, const Subarray& to, std::size_t element_bytes) {
+  const ArrayDescriptor source = dense_descriptor(from.held);
+  const ArrayDescriptor destination = dense_descriptor(to.held);
   BoxCopy copy{.counts = {1, 1, 1},
                .row_bytes = from.box.extent(fastest_axis) * element_bytes,
-               .from = {from.offset_bytes + place_in(source, from.box.begin) * element_bytes},
-               .to = {to.offset_bytes + place_in(destination, to.box.begin) * element_bytes}};
-  std::size_t series = copy.counts.size();
+               .from = {from.offset_bytes + offset_in(source, from.box.begin) * element_bytes},
+               .to = {to.offset_bytes + offset_in(destination, to.box.begin) * element_bytes}};
+  std::size_t level = copy.counts.size();
   for (std::size_t axis = fastest_axis; axis-- > 0;) {
     const std::size_t count = from.box.extent(axis);
     const std::size_t from_stride = source.strides[axis] * element_bytes;
@@ -154,9 +154,9 @@ BoxCopy copy_between(const Window& from, const Window& to, std::size_t element_b
     if (copy.rows() == 1 && from_stride == copy.row_bytes && to_stride == copy.row_bytes) {
       copy.row_bytes *= count;
     } else if (count > 1) {
-      copy.counts[--series] = count;
-      copy.from.strides[series] = from_stride;
-      copy.to.strides[series] = to_stride;
+      copy.counts[--level] = count;
+      copy.from.strides[level] = from_stride;
+      copy.to.strides[level] = to_stride;
     }
   }
   return copy;
@@ -172,19 +172,19 @@ Call copy_call(std::vector<BoxCopy> boxes, const DeviceBytes& source, const Devi
   return copy_kernel(std::move(boxes), from, to).erased();
 }
 
-Call pack_call(std::vector<BoxCopy> boxes, const DeviceBytes& source, const std::shared_ptr<Parcel>& parcel) {
+Call pack_call(std::vector<BoxCopy> boxes, const DeviceBytes& source, const std::shared_ptr<HostBuffer>& host_buffer) {
   const Buffer<std::byte> from = narrowed(source, boxes, &BoxCopy::from);
-  Call call = urgent(is_one_run(boxes) ? yoke::detail::download_kernel(from) : pack_kernel(std::move(boxes), from));
-  call.result = parcel;
+  Call call = with_high_priority(is_contiguous(boxes) ? yoke::detail::download_kernel(from) : pack_kernel(std::move(boxes), from));
+  call.result = host_buffer;
   return call;
 }
 
-Call unpack_call(std::vector<BoxCopy> boxes, const std::shared_ptr<Parcel>& parcel, const DeviceBytes& destination) {
+Call unpack_call(std::vector<BoxCopy> boxes, const std::shared_ptr<HostBuffer>& host_buffer, const DeviceBytes& destination) {
   const Buffer<std::byte> to = narrowed(destination, boxes, &BoxCopy::to);
   const Buffer<std::byte> placeholder;
-  Call call = urgent(is_one_run(boxes) ? yoke::detail::copy_kernel(placeholder, to)
+  Call call = with_high_priority(is_contiguous(boxes) ? yoke::detail::copy_kernel(placeholder, to)
                                        : copy_kernel(std::move(boxes), placeholder, to));
-  call.arguments[call.arguments.size() - 2] = yoke::detail::HostBytes{parcel, parcel->bytes()};
+  call.arguments[call.arguments.size() - 2] = yoke::detail::HostBytes{host_buffer, host_buffer->bytes()};
   return call;
 }
 
@@ -199,10 +199,10 @@ void register_kernels(Registry& registry) {
   if (copy_boxes_on_gpu) {
     copy.cuda = copying(copy_boxes_on_gpu);
     copy.cuda_plan = [](Boxes boxes, Extent from, Extent to) {
-      return with_room_for(boxes, plan_copies(boxes, from, to));
+      return with_scratch_for(boxes, plan_copies(boxes, from, to));
     };
     pack.cuda = packing(copy_boxes_on_gpu);
-    pack.cuda_plan = [](Boxes boxes, Extent from) { return with_room_for(boxes, plan_pack(boxes, from)); };
+    pack.cuda_plan = [](Boxes boxes, Extent from) { return with_scratch_for(boxes, plan_pack(boxes, from)); };
   }
   registry.add(copy_kernel, copy);
   registry.add(pack_kernel, pack);

@@ -17,25 +17,25 @@ inline constexpr Kernel<Table<BoxCopy>, In<std::byte>, InOut<std::byte>> copy_ke
 inline constexpr Kernel<Table<BoxCopy>, In<std::byte>, Result<std::byte>> pack_kernel{"grid.pack"};
 
 /// Some of the elements that fill `held` in C's order.
-struct Window {
+struct Subarray {
   Box4 held;
   Box4 box;
   std::size_t offset_bytes = 0;  ///< Of `held`.
 };
 
 /// Between windows of the same extents.
-BoxCopy copy_between(const Window& from, const Window& to, std::size_t element_bytes);
+BoxCopy copy_between(const Subarray& from, const Subarray& to, std::size_t element_bytes);
 void copy_on_host(const BoxCopy& box, const std::byte* source, std::byte* destination);
 
 /// Then a plain transfer will do, which needs no room on the device.
-inline bool is_one_run(std::span<const BoxCopy> boxes) { return boxes.size() == 1 && boxes[0].rows() == 1; }
+inline bool is_contiguous(std::span<const BoxCopy> boxes) { return boxes.size() == 1 && boxes[0].rows() == 1; }
 
 /// Host memory that a task fills with its result, and that another then takes along.
-class Parcel final : public yoke::detail::ResultStorage {
+class HostBuffer final : public yoke::detail::ResultStorage {
  public:
-  explicit Parcel(std::size_t bytes) : block_(bytes, yoke::detail::Block::Contents::any), bytes_(block_.bytes()) {}
+  explicit HostBuffer(std::size_t bytes) : block_(bytes, yoke::detail::Block::Contents::any), bytes_(block_.bytes()) {}
   /// Memory that someone else keeps.
-  explicit Parcel(std::span<std::byte> bytes) : block_(0, yoke::detail::Block::Contents::any), bytes_(bytes) {}
+  explicit HostBuffer(std::span<std::byte> bytes) : block_(0, yoke::detail::Block::Contents::any), bytes_(bytes) {}
 
   std::span<std::byte> bytes() const { return bytes_; }
   std::span<std::byte> resize(std::size_t size) override { return bytes().first(std::min(size, bytes().size())); }
@@ -51,8 +51,8 @@ yoke::detail::Call copy_call(std::vector<BoxCopy> boxes, const yoke::detail::Dev
                              const yoke::detail::DeviceBytes& destination);
 /// The boxes must fill the parcel.
 yoke::detail::Call pack_call(std::vector<BoxCopy> boxes, const yoke::detail::DeviceBytes& source,
-                             const std::shared_ptr<Parcel>& parcel);
-yoke::detail::Call unpack_call(std::vector<BoxCopy> boxes, const std::shared_ptr<Parcel>& parcel,
+                             const std::shared_ptr<HostBuffer>& host_buffer);
+yoke::detail::Call unpack_call(std::vector<BoxCopy> boxes, const std::shared_ptr<HostBuffer>& host_buffer,
                                const yoke::detail::DeviceBytes& destination);
 
 }  // namespace yoke::grid::detail

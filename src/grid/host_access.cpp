@@ -13,41 +13,41 @@ namespace {
 constexpr std::size_t piece_bytes = std::size_t{4} << 20;
 constexpr std::size_t pieces_in_flight = 4;
 
-template <class Take>
-void for_each_piece(const Box4& box, std::size_t element_bytes, const Take& take) {
+template <class Visit>
+void for_each_piece(const Box4& box, std::size_t element_bytes, const Visit& visit) {
   if (box.empty()) return;
-  if (box.size() == 1 || box.size() * element_bytes <= piece_bytes) return take(box);
+  if (box.size() == 1 || box.size() * element_bytes <= piece_bytes) return visit(box);
   std::size_t axis = 0;
   while (box.extent(axis) == 1) ++axis;
   const Index middle = box.begin[axis] + box.extent(axis) / 2;
-  for_each_piece(box.with(axis, box.begin[axis], middle), element_bytes, take);
-  for_each_piece(box.with(axis, middle, box.end[axis]), element_bytes, take);
+  for_each_piece(box.with(axis, box.begin[axis], middle), element_bytes, visit);
+  for_each_piece(box.with(axis, middle, box.end[axis]), element_bytes, visit);
 }
 
 /// Every rank goes through the pieces of all parts in one order, so none waits for a rank that waits for it.
-class Reading {
+class ArrayReader {
  public:
-  Reading(const Storage& array, const Box4& box, std::optional<unsigned> rank, std::span<std::byte> values)
-      : array_(array), site_(array.site()), box_(box), rank_(rank), values_(values) {}
+  ArrayReader(const ArrayStorage& array, const Box4& box, std::optional<unsigned> rank, std::span<std::byte> values)
+      : array_(array), context_(array.context()), box_(box), rank_(rank), values_(values) {}
 
   void fetch(std::size_t part, const Box4& piece) {
-    if (!site_.is_local(part) && !wants(site_.rank)) return;
+    if (!context_.is_local(part) && !wants(context_.rank)) return;
     const std::size_t element_bytes = array_.element.element_bytes;
-    Fetch& fetch = pending_.emplace_back(Fetch{part, piece, std::make_shared<Parcel>(piece.size() * element_bytes)});
-    if (site_.is_local(part)) {
+    Fetch& fetch = pending_.emplace_back(Fetch{part, piece, std::make_shared<HostBuffer>(piece.size() * element_bytes)});
+    if (context_.is_local(part)) {
       const BoxCopy packing = copy_between({array_.held[part], piece}, {piece, piece}, element_bytes);
-      fetch.packed = site_.submit(site_.device_of(part), pack_call({packing}, array_.bytes_of(part), fetch.parcel));
+      fetch.packed = context_.submit(context_.device_of(part), pack_call({packing}, array_.bytes_of(part), fetch.host_buffer));
     }
     finish(pieces_in_flight);
   }
 
-  void finish(std::size_t leaving = 0) {
-    for (; pending_.size() > leaving; pending_.pop_front()) {
+  void finish(std::size_t max_pending = 0) {
+    for (; pending_.size() > max_pending; pending_.pop_front()) {
       const Fetch& fetch = pending_.front();
-      fetch.packed ? share(fetch) : receive(fetch);
-      if (!wants(site_.rank)) continue;
+      fetch.packed ? send_to_readers(fetch) : receive(fetch);
+      if (!wants(context_.rank)) continue;
       copy_on_host(copy_between({fetch.piece, fetch.piece}, {box_, fetch.piece}, array_.element.element_bytes),
-                   fetch.parcel->bytes().data(), values_.data());
+                   fetch.host_buffer->bytes().data(), values_.data());
     }
   }
 
@@ -55,28 +55,28 @@ class Reading {
   struct Fetch {
     std::size_t part;
     Box4 piece;
-    std::shared_ptr<Parcel> parcel;
+    std::shared_ptr<HostBuffer> host_buffer;
     std::optional<Event> packed;
   };
 
   bool wants(unsigned rank) const { return !rank_ || *rank_ == rank; }
 
-  void share(const Fetch& fetch) const {
+  void send_to_readers(const Fetch& fetch) const {
     fetch.packed->wait();
     std::vector<std::unique_ptr<wire::MpiMessage>> messages;
-    for (unsigned rank = 0; rank < site_.ranks(); ++rank) {
-      if (rank == site_.rank || !wants(rank)) continue;
-      messages.push_back(site_.world->send(rank, 0, fetch.parcel->bytes(), fetch.parcel));
+    for (unsigned rank = 0; rank < context_.ranks(); ++rank) {
+      if (rank == context_.rank || !wants(rank)) continue;
+      messages.push_back(context_.world->send(rank, 0, fetch.host_buffer->bytes(), fetch.host_buffer));
     }
     for (const auto& message : messages) message->wait();
   }
 
   void receive(const Fetch& fetch) const {
-    site_.world->receive(site_.rank_of[fetch.part], 0, fetch.parcel->bytes(), fetch.parcel)->wait();
+    context_.world->receive(context_.rank_of[fetch.part], 0, fetch.host_buffer->bytes(), fetch.host_buffer)->wait();
   }
 
-  const Storage& array_;
-  const Site& site_;
+  const ArrayStorage& array_;
+  const GridContext& context_;
   Box4 box_;
   std::optional<unsigned> rank_;
   std::span<std::byte> values_;
@@ -85,7 +85,7 @@ class Reading {
 
 }  // namespace
 
-void write(const Storage& array, const Box4& box, std::span<const std::byte> values) {
+void write(const ArrayStorage& array, const Box4& box, std::span<const std::byte> values) {
   array.split->check_within(box, "the box to write");
   const std::size_t element_bytes = array.element.element_bytes;
   if (values.size() / element_bytes != static_cast<std::size_t>(box.size())) {
@@ -94,29 +94,29 @@ void write(const Storage& array, const Box4& box, std::span<const std::byte> val
   }
   for (const ErasedPart& part : parts_of(array)) {
     for_each_piece(part.owned & box, element_bytes, [&](const Box4& piece) {
-      const auto parcel = std::make_shared<Parcel>(piece.size() * element_bytes);
-      copy_on_host(copy_between({box, piece}, {piece, piece}, element_bytes), values.data(), parcel->bytes().data());
+      const auto host_buffer = std::make_shared<HostBuffer>(piece.size() * element_bytes);
+      copy_on_host(copy_between({box, piece}, {piece, piece}, element_bytes), values.data(), host_buffer->bytes().data());
       const BoxCopy unpacking = copy_between({piece, piece}, {part.held, piece}, element_bytes);
-      array.site().submit(part.device, unpack_call({unpacking}, parcel, part.bytes));
+      array.context().submit(part.device, unpack_call({unpacking}, host_buffer, part.bytes));
     });
   }
 }
 
-void read(const Storage& array, const Box4& box, std::optional<unsigned> rank, yoke::detail::ResultStorage& values) {
+void read(const ArrayStorage& array, const Box4& box, std::optional<unsigned> rank, yoke::detail::ResultStorage& values) {
   const Split& split = *array.split;
   split.check_within(box, "the box to read");
-  if (rank >= split.site().ranks()) {
-    throw InvalidArgument(fmt::format("a machine of {} ranks has no rank {}", split.site().ranks(), *rank));
+  if (rank >= split.context().ranks()) {
+    throw InvalidArgument(fmt::format("a machine of {} ranks has no rank {}", split.context().ranks(), *rank));
   }
   const std::size_t element_bytes = array.element.element_bytes;
-  const bool gets_them = !rank || *rank == split.site().rank;
-  Reading reading(array, box, rank, values.resize(gets_them ? box.size() * element_bytes : 0));
-  for (std::size_t part = 0; part < split.portions.size(); ++part) {
-    if (!split.portions[part].primary) continue;
-    for_each_piece(split.portions[part].owned & box, element_bytes,
-                   [&](const Box4& piece) { reading.fetch(part, piece); });
+  const bool is_reader = !rank || *rank == split.context().rank;
+  ArrayReader reader(array, box, rank, values.resize(is_reader ? box.size() * element_bytes : 0));
+  for (std::size_t part = 0; part < split.subdomains.size(); ++part) {
+    if (!split.subdomains[part].primary) continue;
+    for_each_piece(split.subdomains[part].owned & box, element_bytes,
+                   [&](const Box4& piece) { reader.fetch(part, piece); });
   }
-  reading.finish();
+  reader.finish();
 }
 
 }  // namespace yoke::grid::detail

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "grid/check.hpp"
+#include "grid/serial_check.hpp"
 #include "grid/part_task.hpp"
 #include "grid/storage.hpp"
 #include "grid/validation.hpp"
@@ -14,62 +14,62 @@ namespace yoke::grid::detail {
 namespace {
 
 /// The arrays whose shadows carry dependences from part to part.
-std::vector<Storage*> carriers_of(const LoopOptions& loop, const Program& program) {
-  std::vector<Storage*> arrays;
-  for (const Use& use : program.uses) {
+std::vector<ArrayStorage*> dependence_arrays_of(const LoopOptions& loop, const LoopProgram& program) {
+  std::vector<ArrayStorage*> arrays;
+  for (const ArgumentUse& use : program.uses) {
     if (loop.orders == Orders{} || !use.writes || use.array->shadows.width == Point4{}) continue;
     if (std::ranges::count(arrays, use.array.get()) == 0) arrays.push_back(use.array.get());
   }
   return arrays;
 }
 
-Rehearsal::Run point_by_point(const LoopOptions& loop, const Program& program) {
-  return [&](std::span<Frame> frames, const Rehearsal::MoveTo& move_to) {
+SerialCheck::Run point_by_point(const LoopOptions& loop, const LoopProgram& program) {
+  return [&](std::span<ArrayDescriptor> descriptors, const SerialCheck::MoveTo& move_to) {
     // Where any order will do, the serial run takes the one that devices don't, so that a hidden dependence shows.
-    Piece whole{loop.box, loop.orders, loop.box, loop.band};
+    LoopChunk whole{loop.box, loop.orders, loop.box, loop.band};
     std::ranges::replace_if(whole.orders, std::not_fn(is_directed), Order::down);
     std::vector<std::byte> record(program.handlers.record_bytes);
-    for (Index place = 0; place < loop.box.size(); ++place) {
-      Piece one = whole;
-      const Point4 steps = point_at(loop.box, place);
+    for (Index flat_index = 0; flat_index < loop.box.size(); ++flat_index) {
+      LoopChunk one = whole;
+      const Point4 steps = point_at(loop.box, flat_index);
       for (std::size_t axis = 0; axis < max_axes; ++axis) {
         const Index index = whole.index(axis, steps[axis] - loop.box.begin[axis]);
         one.box = one.box.with(axis, index, index + 1);
       }
       move_to(one.box.begin);
-      program.handlers.point_by_point(program.body.get(), one, frames.data(), record.data());
+      program.handlers.point_by_point(program.body.get(), one, descriptors.data(), record.data());
     }
   };
 }
 
-void merge_all(const Handlers& handlers, std::span<const std::byte> records, std::byte* into) {
+void merge_all(const LoopHandlers& handlers, std::span<const std::byte> records, std::byte* into) {
   for (std::size_t at = 0; at < records.size(); at += handlers.record_bytes) handlers.merge(into, &records[at]);
 }
 
 }  // namespace
 
-void run(const LoopOptions& loop, const Program& program, std::byte* record) {
+void run(const LoopOptions& loop, const LoopProgram& program, std::byte* record) {
   validate(loop, program);
   if (loop.box.empty()) return;
   const Split& split = *loop.split;
-  const Site& site = split.site();
-  const std::vector<Storage*> carriers = carriers_of(loop, program);
-  for (Storage* array : carriers) begin_renewal(*array);
-  for (Storage* array : carriers) end_renewal(*array);
-  std::optional<Rehearsal> rehearsal;
-  if (loop.checked || site.checks_every_loop) rehearsal.emplace(loop, program.uses, point_by_point(loop, program));
+  const GridContext& context = split.context();
+  const std::vector<ArrayStorage*> dependence_arrays = dependence_arrays_of(loop, program);
+  for (ArrayStorage* array : dependence_arrays) begin_renewal(*array);
+  for (ArrayStorage* array : dependence_arrays) end_renewal(*array);
+  std::optional<SerialCheck> serial_check;
+  if (loop.checked || context.checks_every_loop) serial_check.emplace(loop, program.uses, point_by_point(loop, program));
 
   std::vector<Records> counted;
   const auto start = [&](std::size_t part, const Box4& stage) {
-    const Box4 box = split.portions[part].owned & stage;
+    const Box4 box = split.subdomains[part].owned & stage;
     if (box.empty()) return;
     Records records = start_part(loop, program, part, box);
-    if (program.handlers.record_bytes > 0 && split.portions[part].primary) counted.push_back(std::move(records));
+    if (program.handlers.record_bytes > 0 && split.subdomains[part].primary) counted.push_back(std::move(records));
   };
-  if (carriers.empty()) {
-    for (std::size_t device = 0; device < site.devices.size(); ++device) start(site.first_part() + device, loop.box);
+  if (dependence_arrays.empty()) {
+    for (std::size_t device = 0; device < context.devices.size(); ++device) start(context.first_part() + device, loop.box);
   } else {
-    run_pipelined(loop, carriers, start);
+    run_pipelined(loop, dependence_arrays, start);
   }
 
   if (program.handlers.record_bytes > 0) {
@@ -79,7 +79,7 @@ void run(const LoopOptions& loop, const Program& program, std::byte* record) {
     });
     merge_all(program.handlers, split.machine.gather(own), record);
   }
-  if (rehearsal) rehearsal->compare();
+  if (serial_check) serial_check->compare();
 }
 
 VectorUnit vector_unit() {

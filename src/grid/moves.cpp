@@ -13,82 +13,82 @@ Box4 shifted(Box4 box, const Point4& by) {
 }
 
 /// Appends the moves that bring the points `wanted` of `source` to the part `to`, where they lie off by `shift`.
-void fetch(const Split& source, std::size_t to, const Box4& wanted, const Point4& shift, std::vector<Move>& moves) {
-  const Site& site = source.site();
+void append_moves(const Split& source, std::size_t to, const Box4& wanted, const Point4& shift, std::vector<Move>& moves) {
+  const GridContext& context = source.context();
   if (wanted.empty()) return;
-  if (source.portions[to].owned.contains(wanted)) {
-    if (site.is_local(to)) moves.push_back({to, to, wanted, shifted(wanted, shift)});
+  if (source.subdomains[to].owned.contains(wanted)) {
+    if (context.is_local(to)) moves.push_back({to, to, wanted, shifted(wanted, shift)});
     return;
   }
-  const std::size_t first = site.is_local(to) ? 0 : site.first_part();
-  const std::size_t end = site.is_local(to) ? source.portions.size() : first + site.devices.size();
+  const std::size_t first = context.is_local(to) ? 0 : context.first_part();
+  const std::size_t end = context.is_local(to) ? source.subdomains.size() : first + context.devices.size();
   for (std::size_t from = first; from < end; ++from) {
-    const Box4 common = source.portions[from].owned & wanted;
-    if (source.portions[from].primary && !common.empty()) moves.push_back({from, to, common, shifted(common, shift)});
+    const Box4 common = source.subdomains[from].owned & wanted;
+    if (source.subdomains[from].primary && !common.empty()) moves.push_back({from, to, common, shifted(common, shift)});
   }
 }
 
 /// As `fetch`, for points that may lie any number of periods off the box.
-void fetch_around(const Split& source, std::size_t to, const Box4& region, std::vector<Move>& moves) {
+void append_periodic_moves(const Split& source, std::size_t to, const Box4& region, std::vector<Move>& moves) {
   Box4 periods;
   for (std::size_t axis = 0; axis < max_axes; ++axis) {
     const Index extent = source.box.end[axis];
     periods = periods.with(axis, floor_quotient(region.begin[axis], extent),
                            floor_quotient(region.end[axis] - 1, extent) + 1);
   }
-  for (Index place = 0; place < periods.size(); ++place) {
-    Point4 shift = point_at(periods, place);
+  for (Index flat_index = 0; flat_index < periods.size(); ++flat_index) {
+    Point4 shift = point_at(periods, flat_index);
     Point4 back{};
     for (std::size_t axis = 0; axis < max_axes; ++axis) back[axis] = -(shift[axis] *= source.box.end[axis]);
-    fetch(source, to, shifted(region, back) & source.box, shift, moves);
+    append_moves(source, to, shifted(region, back) & source.box, shift, moves);
   }
 }
 
 /// Calls `take(part, region)` for each face, edge and corner of each part's shadows. `sides` has the directions to look
 /// in, from -1 to 1 on each axis.
-template <class Take>
-void for_each_shadow(const Storage& array, const Box4& sides, const Take& take) {
+template <class Visit>
+void for_each_shadow(const ArrayStorage& array, const Box4& sides, const Visit& visit) {
   for (std::size_t part = 0; part < array.held.size(); ++part) {
     const Box4& held = array.held[part];
-    const Box4& owned = array.split->portions[part].owned;
-    for (Index place = 0; place < sides.size() && !held.empty(); ++place) {
-      const Point4 side = point_at(sides, place);
+    const Box4& owned = array.split->subdomains[part].owned;
+    for (Index flat_index = 0; flat_index < sides.size() && !held.empty(); ++flat_index) {
+      const Point4 side = point_at(sides, flat_index);
       const auto axes_off = max_axes - static_cast<std::size_t>(std::ranges::count(side, 0));
       Box4 region = owned;
       for (std::size_t axis = 0; axis < max_axes; ++axis) {
         if (side[axis] < 0) region = region.with(axis, held.begin[axis], owned.begin[axis]);
         if (side[axis] > 0) region = region.with(axis, owned.end[axis], held.end[axis]);
       }
-      if (!region.empty() && (axes_off == 1 || (axes_off > 1 && array.shadows.corners))) take(part, region);
+      if (!region.empty() && (axes_off == 1 || (axes_off > 1 && array.shadows.corners))) visit(part, region);
     }
   }
 }
 
 }  // namespace
 
-std::vector<Move> shadow_moves(const Storage& array) {
+std::vector<Move> shadow_moves(const ArrayStorage& array) {
   std::vector<Move> moves;
   for_each_shadow(array, {{-1, -1, -1, -1}, {2, 2, 2, 2}},
-                  [&](std::size_t part, const Box4& region) { fetch_around(*array.split, part, region, moves); });
+                  [&](std::size_t part, const Box4& region) { append_periodic_moves(*array.split, part, region, moves); });
   return moves;
 }
 
-std::vector<Move> moves_from_behind(const Storage& array, const Orders& orders) {
+std::vector<Move> moves_from_behind(const ArrayStorage& array, const Orders& orders) {
   Box4 sides;
   for (std::size_t axis = 0; axis < max_axes; ++axis) {
     sides = sides.with(axis, orders[axis] == Order::up ? -1 : 0, orders[axis] == Order::down ? 2 : 1);
   }
   std::vector<Move> moves;
   for_each_shadow(array, sides, [&](std::size_t part, const Box4& region) {
-    fetch(*array.split, part, region & array.split->box, {}, moves);
+    append_moves(*array.split, part, region & array.split->box, {}, moves);
   });
   return moves;
 }
 
 std::vector<Move> assignment_moves(const Split& source, const Split& destination) {
   std::vector<Move> moves;
-  for (std::size_t part = 0; part < destination.portions.size(); ++part) {
-    fetch(source, part, destination.portions[part].owned, {}, moves);
+  for (std::size_t part = 0; part < destination.subdomains.size(); ++part) {
+    append_moves(source, part, destination.subdomains[part].owned, {}, moves);
   }
   return moves;
 }

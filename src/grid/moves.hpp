@@ -18,9 +18,9 @@ struct Move {
 
 // These list the moves that begin or end on this rank. Two ranks list their common ones in the same order.
 
-std::vector<Move> shadow_moves(const Storage& array);
+std::vector<Move> shadow_moves(const ArrayStorage& array);
 /// Only those into the shadows that lie behind a part, and none across a periodic end.
-std::vector<Move> moves_from_behind(const Storage& array, const Orders& orders);
+std::vector<Move> moves_from_behind(const ArrayStorage& array, const Orders& orders);
 std::vector<Move> assignment_moves(const Split& source, const Split& destination);
 
 }  // namespace yoke::grid::detail

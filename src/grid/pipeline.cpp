@@ -8,75 +8,75 @@
 namespace yoke::grid::detail {
 namespace {
 
-constexpr std::size_t pipelines_kept = 16;
+constexpr std::size_t max_cached_pipelines = 16;
 
-struct Staging {
+struct StagePlan {
   std::size_t axis = 0;
   std::size_t stages = 1;
 };
 
 /// Stages run along the axis that the parts have most of, and are several times as many as the parts in a chain.
-Staging staging_for(const LoopOptions& loop) {
-  Point4 least = loop.box.end;
-  double chain = 1;
+StagePlan plan_stages(const LoopOptions& loop) {
+  Point4 min_extent = loop.box.end;
+  double chain_length = 1;
   for (std::size_t axis = 0; axis < max_axes; ++axis) {
-    least[axis] = loop.box.extent(axis);
-    for (const Portion& portion : loop.split->portions) {
-      const Box4 own = portion.owned & loop.box;
-      if (!own.empty()) least[axis] = std::min(least[axis], own.extent(axis));
+    min_extent[axis] = loop.box.extent(axis);
+    for (const Subdomain& subdomain : loop.split->subdomains) {
+      const Box4 own = subdomain.owned & loop.box;
+      if (!own.empty()) min_extent[axis] = std::min(min_extent[axis], own.extent(axis));
     }
     if (is_directed(loop.orders[axis]))
-      chain += static_cast<double>(loop.box.extent(axis)) / static_cast<double>(least[axis]) - 1;
+      chain_length += static_cast<double>(loop.box.extent(axis)) / static_cast<double>(min_extent[axis]) - 1;
   }
-  if (chain == 1) return {};
-  constexpr Index shortest_row = 32;
-  const auto cuts = [&](std::size_t axis) {
+  if (chain_length == 1) return {};
+  constexpr Index min_row_points = 32;
+  const auto max_stages = [&](std::size_t axis) {
     const Index extent =
-        least[axis] == loop.box.extent(axis) || loop.orders[axis] == Order::any ? loop.box.extent(axis) : least[axis];
-    return loop.orders[axis] == Order::uncut ? 0 : axis == fastest_axis ? extent / shortest_row : extent;
+        min_extent[axis] == loop.box.extent(axis) || loop.orders[axis] == Order::any ? loop.box.extent(axis) : min_extent[axis];
+    return loop.orders[axis] == Order::uncut ? 0 : axis == fastest_axis ? extent / min_row_points : extent;
   };
-  const auto merit = [&](std::size_t axis) {
-    return std::pair(least[axis] == loop.box.extent(axis) && cuts(axis) > 1, cuts(axis));
+  const auto score = [&](std::size_t axis) {
+    return std::pair(min_extent[axis] == loop.box.extent(axis) && max_stages(axis) > 1, max_stages(axis));
   };
-  const std::size_t axis = std::ranges::max(std::array<std::size_t, max_axes>{0, 1, 2, 3}, {}, merit);
-  constexpr Index least_points = 4096;  // of a stage, which has a message's latency to hide
+  const std::size_t axis = std::ranges::max(std::array<std::size_t, max_axes>{0, 1, 2, 3}, {}, score);
+  constexpr Index min_stage_points = 4096;  // of a stage, which has a message's latency to hide
   const Index wanted =
-      std::min({cuts(axis), static_cast<Index>(std::min(16 * chain, 256.0)), loop.box.size() / least_points});
+      std::min({max_stages(axis), static_cast<Index>(std::min(16 * chain_length, 256.0)), loop.box.size() / min_stage_points});
   return {axis, static_cast<std::size_t>(std::max<Index>(wanted, 1))};
 }
 
 /// All ranks follow one order of all parts, in which each comes after those that lie behind it. Cuts that go right
 /// through, as a layout's do, always leave such an order.
 std::vector<std::size_t> local_parts_in_order(const LoopOptions& loop) {
-  const std::vector<Portion>& portions = loop.split->portions;
-  std::vector<bool> placed(portions.size());
+  const std::vector<Subdomain>& subdomains = loop.split->subdomains;
+  std::vector<bool> visited(subdomains.size());
   std::vector<std::size_t> order;
-  const std::function<void(std::size_t)> place = [&](std::size_t part) {
-    placed[part] = true;
-    Box4 reach = portions[part].owned;
+  const std::function<void(std::size_t)> visit = [&](std::size_t part) {
+    visited[part] = true;
+    Box4 upstream = subdomains[part].owned;
     for (std::size_t axis = 0; axis < max_axes; ++axis) {
-      if (loop.orders[axis] == Order::up) reach.begin[axis] = 0;
-      if (loop.orders[axis] == Order::down) reach.end[axis] = loop.split->box.end[axis];
+      if (loop.orders[axis] == Order::up) upstream.begin[axis] = 0;
+      if (loop.orders[axis] == Order::down) upstream.end[axis] = loop.split->box.end[axis];
     }
-    for (std::size_t other = 0; other < portions.size(); ++other) {
-      if (!placed[other] && portions[other].primary && !(portions[other].owned & reach).empty()) place(other);
+    for (std::size_t other = 0; other < subdomains.size(); ++other) {
+      if (!visited[other] && subdomains[other].primary && !(subdomains[other].owned & upstream).empty()) visit(other);
     }
-    if (loop.split->site().is_local(part)) order.push_back(part);
+    if (loop.split->context().is_local(part)) order.push_back(part);
   };
-  for (std::size_t part = 0; part < portions.size(); ++part) {
-    if (!placed[part]) place(part);
+  for (std::size_t part = 0; part < subdomains.size(); ++part) {
+    if (!visited[part]) visit(part);
   }
   return order;
 }
 
-Pipeline& pipeline_for(Storage& array, const LoopOptions& loop, const Staging& staging) {
+Pipeline& pipeline_for(ArrayStorage& array, const LoopOptions& loop, const StagePlan& stage_plan) {
   for (Pipeline& known : array.pipelines) {
     if (known.split == loop.split && known.box == loop.box && known.orders == loop.orders) return known;
   }
   Pipeline pipeline{loop.split, loop.box, loop.orders, local_parts_in_order(loop)};
   const std::vector<Move> moves = moves_from_behind(array, loop.orders);
-  for (std::size_t stage = 0; stage < staging.stages; ++stage) {
-    Box4 box = block_in_order({loop.box, loop.orders}, staging.axis, stage, staging.stages).box;
+  for (std::size_t stage = 0; stage < stage_plan.stages; ++stage) {
+    Box4 box = block_in_order({loop.box, loop.orders}, stage_plan.axis, stage, stage_plan.stages).box;
     for (std::size_t axis = 0; axis < max_axes; ++axis) {
       if (loop.orders[axis] == Order::uncut) box = box.with(axis, 0, loop.split->box.end[axis]);
     }
@@ -87,29 +87,29 @@ Pipeline& pipeline_for(Storage& array, const LoopOptions& loop, const Staging& s
     }
     pipeline.stages.emplace_back(array, array, in_stage);
   }
-  if (array.pipelines.size() == pipelines_kept) array.pipelines.erase(array.pipelines.begin());
+  if (array.pipelines.size() == max_cached_pipelines) array.pipelines.erase(array.pipelines.begin());
   return array.pipelines.emplace_back(std::move(pipeline));
 }
 
 }  // namespace
 
-Piece block_in_order(Piece piece, std::size_t axis, std::size_t block, std::size_t blocks) {
-  if (piece.orders[axis] == Order::down) block = blocks - 1 - block;
-  const auto cut = [&](std::size_t at) { return piece.box.begin[axis] + even_cut(piece.box.extent(axis), at, blocks); };
-  piece.box = piece.box.with(axis, cut(block), cut(block + 1));
-  return piece;
+LoopChunk block_in_order(LoopChunk chunk, std::size_t axis, std::size_t block, std::size_t blocks) {
+  if (chunk.orders[axis] == Order::down) block = blocks - 1 - block;
+  const auto cut = [&](std::size_t at) { return chunk.box.begin[axis] + even_cut(chunk.box.extent(axis), at, blocks); };
+  chunk.box = chunk.box.with(axis, cut(block), cut(block + 1));
+  return chunk;
 }
 
-void run_pipelined(const LoopOptions& loop, std::span<Storage* const> written,
+void run_pipelined(const LoopOptions& loop, std::span<ArrayStorage* const> written,
                    const std::function<void(std::size_t, const Box4&)>& start) {
-  const Staging staging = staging_for(loop);
+  const StagePlan stage_plan = plan_stages(loop);
   std::vector<Pipeline*> pipelines;
-  for (Storage* array : written) pipelines.push_back(&pipeline_for(*array, loop, staging));
-  for (std::size_t stage = 0; stage < staging.stages; ++stage) {
-    for (Pipeline* pipeline : pipelines) pipeline->stages[stage].expect();
+  for (ArrayStorage* array : written) pipelines.push_back(&pipeline_for(*array, loop, stage_plan));
+  for (std::size_t stage = 0; stage < stage_plan.stages; ++stage) {
+    for (Pipeline* pipeline : pipelines) pipeline->stages[stage].post_receives();
   }
-  for (std::size_t stage = 0; stage < staging.stages; ++stage) {
-    const Box4 box = block_in_order({loop.box, loop.orders}, staging.axis, stage, staging.stages).box;
+  for (std::size_t stage = 0; stage < stage_plan.stages; ++stage) {
+    const Box4 box = block_in_order({loop.box, loop.orders}, stage_plan.axis, stage, stage_plan.stages).box;
     for (const std::size_t part : pipelines[0]->parts) {
       for (Pipeline* pipeline : pipelines) pipeline->stages[stage].deliver_to(part);
       start(part, box);

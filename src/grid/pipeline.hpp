@@ -17,7 +17,7 @@ inline Index even_cut(Index count, std::size_t piece, std::size_t pieces) {
 }
 
 /// One of `blocks` even blocks along an axis, counted in the piece's order.
-Piece block_in_order(Piece piece, std::size_t axis, std::size_t block, std::size_t blocks);
+LoopChunk block_in_order(LoopChunk chunk, std::size_t axis, std::size_t block, std::size_t blocks);
 
 /// What one array needs for one loop, kept for the loop's next run.
 struct Pipeline {
@@ -29,7 +29,7 @@ struct Pipeline {
 };
 
 /// Calls `start(part, box)` for this rank's parts of each stage, with their shadows in the `written` arrays up to date.
-void run_pipelined(const LoopOptions& loop, std::span<Storage* const> written,
+void run_pipelined(const LoopOptions& loop, std::span<ArrayStorage* const> written,
                    const std::function<void(std::size_t part, const Box4& box)>& start);
 
 }  // namespace yoke::grid::detail

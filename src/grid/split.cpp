@@ -52,18 +52,18 @@ void bisect(const Box4& box, std::span<const double> weights, const Axes& axes, 
 }
 
 std::vector<Box4> cut_by_weight(const Machine& machine, const Box4& box, const Axes& axes) {
-  const Site& site = *machine.erased();
+  const GridContext& context = *machine.erased();
   const auto shares_of = [&](unsigned rank) {
-    return machine.shares().subspan(site.first_parts[rank], site.first_parts[rank + 1] - site.first_parts[rank]);
+    return machine.shares().subspan(context.first_parts[rank], context.first_parts[rank + 1] - context.first_parts[rank]);
   };
   std::vector<double> rank_shares;
-  for (unsigned rank = 0; rank < site.ranks(); ++rank) {
+  for (unsigned rank = 0; rank < context.ranks(); ++rank) {
     rank_shares.push_back(std::accumulate(shares_of(rank).begin(), shares_of(rank).end(), 0.0));
   }
   std::vector<Box4> of_ranks;
   bisect(box, rank_shares, axes, of_ranks);
   std::vector<Box4> of_parts;
-  for (unsigned rank = 0; rank < site.ranks(); ++rank) bisect(of_ranks[rank], shares_of(rank), axes, of_parts);
+  for (unsigned rank = 0; rank < context.ranks(); ++rank) bisect(of_ranks[rank], shares_of(rank), axes, of_parts);
   return of_parts;
 }
 
@@ -76,7 +76,7 @@ Index cut_following(const Follow& follow, Index cut, Index base_extent, Index ex
 }  // namespace
 
 SplitPtr split(const Machine& machine, std::span<const Index> extents, const Axes& axes) {
-  Split made{machine, extents.size(), box_of(extents), {}, std::make_shared<Family>(Family{axes.empty()})};
+  Split made{machine, extents.size(), box_of(extents), {}, std::make_shared<AlignmentGroup>(AlignmentGroup{axes.empty()})};
   Axes padded_axes;
   for (const std::size_t axis : axes) {
     check_axis(axis, made.axes);
@@ -84,18 +84,18 @@ SplitPtr split(const Machine& machine, std::span<const Index> extents, const Axe
     made.split_axes[padded_axes.back()] = true;
   }
   if (axes.empty()) {
-    made.portions.assign(machine.shares().size(), {.owned = made.box, .primary = false});
-    made.portions[0].primary = true;
+    made.subdomains.assign(machine.shares().size(), {.owned = made.box, .primary = false});
+    made.subdomains[0].primary = true;
   } else {
     for (const Box4& box : cut_by_weight(machine, made.box, padded_axes)) {
-      made.portions.push_back({.owned = box, .idle = box.empty()});
+      made.subdomains.push_back({.owned = box, .idle = box.empty()});
     }
   }
   return std::make_shared<const Split>(std::move(made));
 }
 
 SplitPtr align(const Split& base, std::span<const Index> extents, std::span<const Follow> axes) {
-  Split made{base.machine, extents.size(), box_of(extents), base.portions, base.family};
+  Split made{base.machine, extents.size(), box_of(extents), base.subdomains, base.alignment_group};
   if (base.box.empty()) throw InvalidArgument("nothing can be aligned with a layout that has no points");
   std::array<bool, max_axes> followed{};
   for (const Follow& follow : axes) {
@@ -111,10 +111,10 @@ SplitPtr align(const Split& base, std::span<const Index> extents, std::span<cons
                       follow.stride, follow.offset));
     }
   }
-  for (Portion& portion : made.portions) {
-    const Box4 there = std::exchange(portion.owned, made.box);
+  for (Subdomain& subdomain : made.subdomains) {
+    const Box4 base_box = std::exchange(subdomain.owned, made.box);
     for (std::size_t axis = 0; axis < max_axes; ++axis) {
-      if (!followed[axis] && (there.begin[axis] > 0 || there.extent(axis) == 0)) portion.primary = false;
+      if (!followed[axis] && (base_box.begin[axis] > 0 || base_box.extent(axis) == 0)) subdomain.primary = false;
     }
     for (std::size_t axis = made.first_axis(); axis < max_axes; ++axis) {
       const Follow& follow = axes[axis - made.first_axis()];
@@ -122,9 +122,9 @@ SplitPtr align(const Split& base, std::span<const Index> extents, std::span<cons
       const std::size_t base_axis = base.first_axis() + *follow.axis;
       made.split_axes[axis] = base.split_axes[base_axis];
       const auto cut = [&](Index at) { return cut_following(follow, at, base.box.end[base_axis], made.box.end[axis]); };
-      portion.owned = portion.owned.with(axis, cut(there.begin[base_axis]), cut(there.end[base_axis]));
+      subdomain.owned = subdomain.owned.with(axis, cut(base_box.begin[base_axis]), cut(base_box.end[base_axis]));
     }
-    if (portion.idle) portion.owned = {};
+    if (subdomain.idle) subdomain.owned = {};
   }
   return std::make_shared<const Split>(std::move(made));
 }
@@ -133,7 +133,7 @@ const Machine& machine_of(const Split& split) { return split.machine; }
 
 std::vector<Box4> boxes_of(const Split& split) {
   std::vector<Box4> boxes;
-  for (const Portion& portion : split.portions) boxes.push_back(portion.owned);
+  for (const Subdomain& subdomain : split.subdomains) boxes.push_back(subdomain.owned);
   return boxes;
 }
 

@@ -4,12 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "grid/site.hpp"
+#include "grid/context.hpp"
 #include "yoke/grid/layout.hpp"
 
 namespace yoke::grid::detail {
 
-struct Portion {
+struct Subdomain {
   /// On a coarse level it can be empty and still have a place, around which shadows lie.
   Box4 owned;
   /// It has no place, and holds nothing.
@@ -18,13 +18,13 @@ struct Portion {
   bool primary = true;
 };
 
-struct Family {
+struct AlignmentGroup {
   bool is_replicated;
 };
 
 /// The untyped form of a layout.
 struct Split {
-  Site& site() const { return *machine.erased(); }
+  GridContext& context() const { return *machine.erased(); }
   std::size_t first_axis() const { return max_axes - axes; }
 
   /// As the user writes them: "(3, 4)" and "[0, 5) x [2, 7)".
@@ -36,9 +36,9 @@ struct Split {
   Machine machine;
   std::size_t axes;
   Box4 box;
-  std::vector<Portion> portions;  ///< By part.
+  std::vector<Subdomain> subdomains;  ///< By part.
   /// The same for layouts that are aligned with each other.
-  std::shared_ptr<const Family> family;
+  std::shared_ptr<const AlignmentGroup> alignment_group;
   /// Those along which some machine could cut it.
   std::array<bool, max_axes> split_axes{};
 };

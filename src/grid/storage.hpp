@@ -12,9 +12,9 @@
 
 namespace yoke::grid::detail {
 
-struct Storage {
-  Site& site() const { return split->site(); }
-  const yoke::detail::DeviceBytes& bytes_of(std::size_t part) const { return buffers[part - site().first_part()]; }
+struct ArrayStorage {
+  GridContext& context() const { return split->context(); }
+  const yoke::detail::DeviceBytes& bytes_of(std::size_t part) const { return buffers[part - context().first_part()]; }
 
   SplitPtr split;
   Element element;
@@ -28,16 +28,16 @@ struct Storage {
 };
 
 /// `held` is by part.
-std::shared_ptr<Storage> allocate_boxes(const SplitPtr& split, const Element& element, const Shadows4& shadows,
+std::shared_ptr<ArrayStorage> allocate_boxes(const SplitPtr& split, const Element& element, const Shadows4& shadows,
                                         std::vector<Box4> held);
 
 /// For elements that fill `box` in C's order.
-Frame dense_frame(const Box4& box, std::byte* data = nullptr);
+ArrayDescriptor dense_descriptor(const Box4& box, std::byte* data = nullptr);
 
-inline Index place_in(const Frame& frame, const Point4& point) {
-  Index place = frame.offset;
-  for (std::size_t axis = 0; axis < max_axes; ++axis) place += point[axis] * frame.strides[axis];
-  return place;
+inline Index offset_in(const ArrayDescriptor& descriptor, const Point4& point) {
+  Index flat_index = descriptor.offset;
+  for (std::size_t axis = 0; axis < max_axes; ++axis) flat_index += point[axis] * descriptor.strides[axis];
+  return flat_index;
 }
 
 }  // namespace yoke::grid::detail

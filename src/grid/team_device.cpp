@@ -65,7 +65,7 @@ class TeamDevice final : public core::Backend, public std::enable_shared_from_th
   }
 
   std::shared_ptr<core::BufferHandle> allocate(std::size_t bytes, std::span<const std::byte> contents) override {
-    const auto buffer = std::make_shared<Room>(shared_from_this(), take(bytes));
+    const auto buffer = std::make_shared<ScratchBuffer>(shared_from_this(), allocate_scratch(bytes));
     const std::span<std::byte> memory = buffer->host_memory();
     std::fill(std::ranges::copy(contents, memory.begin()).out, memory.end(), std::byte{});
     return buffer;
@@ -79,9 +79,9 @@ class TeamDevice final : public core::Backend, public std::enable_shared_from_th
     for (const std::shared_ptr<core::EventState>& earlier : call.after) Event(earlier).wait();
     const core::ErasedKernel& kernel = call.closure ? *call.closure : kernel_named(call.signature.name);
     if (kernel.cpu) run(kernel, call);
-    auto ended = std::make_shared<core::EventState>();
-    ended->end(nullptr);
-    return ended;
+    auto completed = std::make_shared<core::EventState>();
+    completed->end(nullptr);
+    return completed;
   }
 
   bool publish(std::string_view /*name*/, const core::DeviceBytes& /*bytes*/,
@@ -93,12 +93,12 @@ class TeamDevice final : public core::Backend, public std::enable_shared_from_th
   }
 
  private:
-  class Room final : public core::BufferHandle {
+  class ScratchBuffer final : public core::BufferHandle {
    public:
-    Room(const std::shared_ptr<TeamDevice>& device, std::span<std::byte> memory)
+    ScratchBuffer(const std::shared_ptr<TeamDevice>& device, std::span<std::byte> memory)
         : BufferHandle(device), device_(*device), memory_(memory) {}
-    ~Room() override {
-      if (!memory_.empty()) device_.taken_.erase(memory_.data() - device_.team_.scratch().data());
+    ~ScratchBuffer() override {
+      if (!memory_.empty()) device_.allocations_.erase(memory_.data() - device_.team_.scratch().data());
     }
     std::span<std::byte> host_memory() const override { return memory_; }
 
@@ -113,11 +113,11 @@ class TeamDevice final : public core::Backend, public std::enable_shared_from_th
   }
 
   /// The first gap that is large enough.
-  std::span<std::byte> take(std::size_t bytes) {
+  std::span<std::byte> allocate_scratch(std::size_t bytes) {
     if (bytes == 0) return {};
     const std::span<std::byte> all = team_.scratch();
     std::size_t begin = 0;
-    for (const auto& [first, end] : taken_) {
+    for (const auto& [first, end] : allocations_) {
       if (first - begin >= bytes) break;
       begin =
           std::min((end + core::cache_line_bytes - 1) / core::cache_line_bytes * core::cache_line_bytes, all.size());
@@ -126,7 +126,7 @@ class TeamDevice final : public core::Backend, public std::enable_shared_from_th
       throw OutOfMemory(fmt::format("the plan's scratch_bytes is {}, and must be at least {}", all.size(),
                                     core::saturating_add(begin, bytes)));
     }
-    taken_[begin] = begin + bytes;
+    allocations_[begin] = begin + bytes;
     return all.subspan(begin, bytes);
   }
 
@@ -148,7 +148,7 @@ class TeamDevice final : public core::Backend, public std::enable_shared_from_th
           fmt::format("a loop needs {} bytes for each thread, and the plan's scratch_bytes_per_thread is {}",
                       plan.scratch_bytes_per_thread, team_.scratch(0).size()));
     }
-    const Room scratch(shared_from_this(), take(plan.scratch_bytes));
+    const ScratchBuffer scratch(shared_from_this(), allocate_scratch(plan.scratch_bytes));
     InnerTeam team(team_, plan, scratch.host_memory());
     if (call.result) {
       const std::span<std::byte> space = call.result->resize(plan.result_size * kernel.parameters.back().element_bytes);
@@ -160,7 +160,7 @@ class TeamDevice final : public core::Backend, public std::enable_shared_from_th
 
   Team& team_;
   Registry kernels_;
-  std::map<std::size_t, std::size_t> taken_;  // from where each buffer begins in the scratch to where it ends
+  std::map<std::size_t, std::size_t> allocations_;  // from where each buffer begins in the scratch to where it ends
 };
 
 }  // namespace

@@ -4,16 +4,16 @@
 
 #include <algorithm>
 
-#include "grid/lookahead.hpp"
+#include "grid/row_prefetcher.hpp"
 #include "grid/pipeline.hpp"
 
 namespace yoke::grid::detail {
 namespace {
 
 /// Into how many pieces an axis is worth cutting.
-std::size_t useful_cuts(const Box4& box, std::size_t axis) {
-  constexpr Index shortest_row = 32;
-  return std::max<Index>(axis == fastest_axis ? box.extent(axis) / shortest_row : box.extent(axis), 1);
+std::size_t max_useful_blocks(const Box4& box, std::size_t axis) {
+  constexpr Index min_row_points = 32;
+  return std::max<Index>(axis == fastest_axis ? box.extent(axis) / min_row_points : box.extent(axis), 1);
 }
 
 }  // namespace
@@ -21,8 +21,8 @@ std::size_t useful_cuts(const Box4& box, std::size_t axis) {
 void TeamLoop::run(Team& team, std::size_t collapse_end, std::byte* record) const {
   for (unsigned member = 0; member < team.size(); ++member) std::ranges::fill(team.scratch(member), std::byte{});
   if (team.size() == 1) {
-    run_box(piece.box, team.scratch(0).data());
-  } else if (piece.orders == Orders{}) {
+    run_box(chunk.box, team.scratch(0).data());
+  } else if (chunk.orders == Orders{}) {
     run_collapsed(team, collapse_end);
   } else {
     run_ordered(team);
@@ -37,71 +37,71 @@ void TeamLoop::run_box(const Box4& box, std::byte* record) const {
   // cache.
   static const Index strip_bytes = std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), 512L << 10) / 4;
   Index row_bytes = 1;
-  for (const Frame& frame : frames)
-    row_bytes += frame.strides[2] * frame.element_bytes * std::max<Index>(frame.prefetch.rows, 1);
+  for (const ArrayDescriptor& descriptor : descriptors)
+    row_bytes += descriptor.strides[2] * descriptor.element_bytes * std::max<Index>(descriptor.prefetch.rows, 1);
   const Index rows = std::max<Index>(strip_bytes / row_bytes, 16);
-  const bool has_strips = piece.orders == Orders{} && box.extent(1) > 1;
+  const bool has_strips = chunk.orders == Orders{} && box.extent(1) > 1;
   const auto strips = static_cast<std::size_t>(has_strips ? (box.extent(2) + rows - 1) / rows : 1);
-  for (std::size_t strip = 0; strip < strips; ++strip) run_sheets(block_in_order({box}, 2, strip, strips).box, record);
+  for (std::size_t strip = 0; strip < strips; ++strip) run_planes(block_in_order({box}, 2, strip, strips).box, record);
 }
 
-void TeamLoop::run_sheets(const Box4& box, std::byte* record) const {
-  const Handlers& handlers = program.handlers;
-  const auto handler = is_directed(piece.orders[fastest_axis]) ? handlers.point_by_point : handlers.vectorised;
-  const Piece all{box, piece.orders, piece.whole, piece.band};
-  Piece sheet = all;
-  RowFetcher rows(frames, 1);
+void TeamLoop::run_planes(const Box4& box, std::byte* record) const {
+  const LoopHandlers& handlers = program.handlers;
+  const auto handler = is_directed(chunk.orders[fastest_axis]) ? handlers.point_by_point : handlers.vectorised;
+  const LoopChunk all{box, chunk.orders, chunk.loop_box, chunk.band};
+  LoopChunk plane = all;
+  RowPrefetcher rows(descriptors, 1);
   for (Index first = 0; first < box.extent(0); ++first) {
     for (Index second = 0; second < box.extent(1); ++second) {
       const Index a = all.index(0, first);
       const Index b = all.index(1, second);
-      sheet.box = box.with(0, a, a + 1).with(1, b, b + 1);
+      plane.box = box.with(0, a, a + 1).with(1, b, b + 1);
       constexpr Index distance = 2;  // a stencil reads the next row already
-      rows.aim({a, b, all.index(2, distance)}, 2, all.index(2, 1) - all.index(2, 0), box.extent(2) - distance,
+      rows.set_rows({a, b, all.index(2, distance)}, 2, all.index(2, 1) - all.index(2, 0), box.extent(2) - distance,
                {a, all.index(1, second + 1), all.index(2, 0)});
-      sheet.lookahead = rows.if_any();
-      handler(program.body.get(), sheet, frames.data(), record);
+      plane.prefetcher = rows.if_active();
+      handler(program.body.get(), plane, descriptors.data(), record);
     }
   }
 }
 
 void TeamLoop::run_collapsed(Team& team, std::size_t collapse_end) const {
-  Box4 collapsed = piece.box;
+  Box4 collapsed = chunk.box;
   for (std::size_t axis = collapse_end; axis < max_axes; ++axis) collapsed = collapsed.with(axis, 0, 1);
   const std::size_t last = collapse_end - 1;
   team.run([&](unsigned member) {
     const Index end = even_cut(collapsed.size(), member + 1, team.size());
-    for (Index place = even_cut(collapsed.size(), member, team.size()); place < end;) {
-      const Point4 first = point_at(collapsed, place);
-      const Index length = std::min(end - place, collapsed.end[last] - first[last]);
-      Box4 box = piece.box.with(last, first[last], first[last] + length);
+    for (Index flat_index = even_cut(collapsed.size(), member, team.size()); flat_index < end;) {
+      const Point4 first = point_at(collapsed, flat_index);
+      const Index length = std::min(end - flat_index, collapsed.end[last] - first[last]);
+      Box4 box = chunk.box.with(last, first[last], first[last] + length);
       for (std::size_t axis = 0; axis < last; ++axis) box = box.with(axis, first[axis], first[axis] + 1);
       run_box(box, team.scratch(member).data());
-      place += length;
+      flat_index += length;
     }
   });
 }
 
 void TeamLoop::run_ordered(Team& team) const {
-  const auto cuts = [&](std::size_t axis) {
-    return piece.orders[axis] == Order::uncut ? 1 : useful_cuts(piece.box, axis);
+  const auto max_blocks = [&](std::size_t axis) {
+    return chunk.orders[axis] == Order::uncut ? 1 : max_useful_blocks(chunk.box, axis);
   };
   std::vector<std::size_t> axes;
   for (std::size_t axis = 0; axis < max_axes; ++axis) {
-    if (piece.orders[axis] == Order::any && cuts(axis) >= team.size()) {
+    if (chunk.orders[axis] == Order::any && max_blocks(axis) >= team.size()) {
       return team.run([&](unsigned member) {
-        run_box(block_in_order(piece, axis, member, team.size()).box, team.scratch(member).data());
+        run_box(block_in_order(chunk, axis, member, team.size()).box, team.scratch(member).data());
       });
     }
-    if (cuts(axis) > 1) axes.push_back(axis);
+    if (max_blocks(axis) > 1) axes.push_back(axis);
   }
-  if (axes.size() < 2) return run_box(piece.box, team.scratch(0).data());
+  if (axes.size() < 2) return run_box(chunk.box, team.scratch(0).data());
 
   // Enough tiles that filling and draining the pipeline is a small part of the time.
-  const std::size_t rows = std::min<std::size_t>(cuts(axes[0]), std::size_t{4} * team.size());
-  const std::size_t columns = std::min<std::size_t>(cuts(axes[1]), std::size_t{4} * team.size());
+  const std::size_t rows = std::min<std::size_t>(max_blocks(axes[0]), std::size_t{4} * team.size());
+  const std::size_t columns = std::min<std::size_t>(max_blocks(axes[1]), std::size_t{4} * team.size());
   team.wavefront(rows, columns, [&](std::size_t row, std::size_t column, unsigned member) {
-    const Piece tile = block_in_order(block_in_order(piece, axes[0], row, rows), axes[1], column, columns);
+    const LoopChunk tile = block_in_order(block_in_order(chunk, axes[0], row, rows), axes[1], column, columns);
     run_box(tile.box, team.scratch(member).data());
   });
 }

@@ -11,13 +11,13 @@ struct TeamLoop {
   /// scratch memory for a record, and theirs are merged into `record`.
   void run(Team& team, std::size_t collapse_end, std::byte* record) const;
 
-  const Program& program;
-  Piece piece;
-  const PartWork::Frames& frames;
+  const LoopProgram& program;
+  LoopChunk chunk;
+  const PartWork::Descriptors& descriptors;
 
  private:
   void run_box(const Box4& box, std::byte* record) const;
-  void run_sheets(const Box4& box, std::byte* record) const;
+  void run_planes(const Box4& box, std::byte* record) const;
   void run_collapsed(Team& team, std::size_t collapse_end) const;
   void run_ordered(Team& team) const;
 };

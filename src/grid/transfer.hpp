@@ -17,14 +17,14 @@ namespace yoke::grid::detail {
 /// whole planes for a CPU device go straight to their place.
 class Transfer {
  public:
-  Transfer(const Storage& source, const Storage& destination, std::span<const Move> moves);
+  Transfer(const ArrayStorage& source, const ArrayStorage& destination, std::span<const Move> moves);
 
   void begin();
   void end();
 
   // The same in steps, for parts that depend on each other.
 
-  void expect();
+  void post_receives();
   void send_from(std::size_t part);
   void deliver_to(std::size_t part);
   void wait_until_sent();
@@ -33,7 +33,7 @@ class Transfer {
   struct Route {
     std::size_t from;
     std::size_t to;
-    std::shared_ptr<Parcel> parcel;  ///< Null within one device, where `outgoing` does all.
+    std::shared_ptr<HostBuffer> host_buffer;  ///< Null within one device, where `outgoing` does all.
     yoke::detail::Call outgoing;
     yoke::detail::Call incoming;
     bool is_direct = false;         ///< The parcel is the destination itself, and `incoming` only counts as writing it.
@@ -41,13 +41,13 @@ class Transfer {
     std::unique_ptr<wire::MpiMessage> message;
   };
 
-  Route plan(const Storage& source, const Storage& destination, std::span<const Move> moves) const;
+  Route plan_route(const ArrayStorage& source, const ArrayStorage& destination, std::span<const Move> moves) const;
   void submit(Route& route, std::size_t part, yoke::detail::Call call) const;
-  void send(Route& route) const;
-  void post(Route& route) const;
+  void submit_outgoing(Route& route) const;
+  void post_send(Route& route) const;
   void deliver(Route& route) const;
 
-  std::shared_ptr<Site> site_;
+  std::shared_ptr<GridContext> context_;
   std::vector<Route> routes_;
 };
 

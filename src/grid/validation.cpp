@@ -10,21 +10,21 @@ namespace yoke::grid::detail {
 namespace {
 
 /// Whether an array of another family has, on each device, the elements that the loop's points there stand for.
-bool lies_with(const LoopOptions& loop, const Use& use) {
+bool is_colocated(const LoopOptions& loop, const ArgumentUse& use) {
   const Split& split = *use.array->split;
-  for (std::size_t part = 0; part < split.portions.size(); ++part) {
-    const Box4 points = loop.split->portions[part].owned & loop.box;
-    const Box4& within_reach = use.writes ? split.portions[part].owned : use.array->held[part];
-    if (points.empty() || (split.family->is_replicated && (!use.writes || loop.split->family->is_replicated))) continue;
+  for (std::size_t part = 0; part < split.subdomains.size(); ++part) {
+    const Box4 points = loop.split->subdomains[part].owned & loop.box;
+    const Box4& within_reach = use.writes ? split.subdomains[part].owned : use.array->held[part];
+    if (points.empty() || (split.alignment_group->is_replicated && (!use.writes || loop.split->alignment_group->is_replicated))) continue;
     if (split.axes != loop.split->axes || !within_reach.contains(points)) return false;
   }
   return true;
 }
 
 bool copies_would_differ(const LoopOptions& loop, const Split& written) {
-  for (std::size_t part = 0; part < written.portions.size(); ++part) {
-    const Portion& portion = written.portions[part];
-    if (!portion.primary && !portion.owned.empty() && loop.split->portions[part].primary) return true;
+  for (std::size_t part = 0; part < written.subdomains.size(); ++part) {
+    const Subdomain& subdomain = written.subdomains[part];
+    if (!subdomain.primary && !subdomain.owned.empty() && loop.split->subdomains[part].primary) return true;
   }
   return false;
 }
@@ -32,20 +32,20 @@ bool copies_would_differ(const LoopOptions& loop, const Split& written) {
 /// Shadows are passed on by the loop's own indices.
 bool has_the_same_points(const Split& loop, const Split& array) {
   return loop.axes == array.axes &&
-         std::ranges::equal(loop.portions, array.portions, {}, &Portion::owned, &Portion::owned);
+         std::ranges::equal(loop.subdomains, array.subdomains, {}, &Subdomain::owned, &Subdomain::owned);
 }
 
 /// Null if there is none.
-const char* flaw_of(const LoopOptions& loop, const Use& use, bool is_carrier) {
+const char* problem_with(const LoopOptions& loop, const ArgumentUse& use, bool carries_dependences) {
   const Split& split = *use.array->split;
   for (std::size_t axis = 0; axis < max_axes && use.writes; ++axis) {
     const bool lacks_shadows = is_directed(loop.orders[axis]) && use.array->shadows.width[axis] == 0;
-    if (lacks_shadows && is_carrier && cuts(*loop.split, loop.box, axis))
+    if (lacks_shadows && carries_dependences && cuts(*loop.split, loop.box, axis))
       return "needs shadows along each split axis that has an order";
   }
   if (&split == loop.split.get()) return nullptr;
-  if (&split.site() != &loop.split->site()) return "lies on the devices of another machine";
-  if (split.family != loop.split->family && !lies_with(loop, use)) {
+  if (&split.context() != &loop.split->context()) return "lies on the devices of another machine";
+  if (split.alignment_group != loop.split->alignment_group && !is_colocated(loop, use)) {
     return "is split otherwise than the loop; align it with the loop's layout, or redistribute it";
   }
   if (!use.writes) return nullptr;
@@ -59,13 +59,13 @@ const char* flaw_of(const LoopOptions& loop, const Use& use, bool is_carrier) {
 }  // namespace
 
 bool cuts(const Split& split, const Box4& box, std::size_t axis) {
-  return std::ranges::any_of(split.portions, [&](const Portion& portion) {
-    const Box4 own = portion.owned & box;
+  return std::ranges::any_of(split.subdomains, [&](const Subdomain& subdomain) {
+    const Box4 own = subdomain.owned & box;
     return !own.empty() && own.extent(axis) < box.extent(axis);
   });
 }
 
-void validate(const LoopOptions& loop, const Program& program) {
+void validate(const LoopOptions& loop, const LoopProgram& program) {
   loop.split->check_within(loop.box, "the loop's box");
   if (loop.collapse > loop.split->axes) {
     throw InvalidArgument(fmt::format("a loop of {} axes cannot collapse {}", loop.split->axes, *loop.collapse));
@@ -77,13 +77,13 @@ void validate(const LoopOptions& loop, const Program& program) {
     }
   }
   // Dependences pass through the written arrays that have shadows, so one at least must have them.
-  const bool has_carrier = std::ranges::any_of(
-      program.uses, [](const Use& use) { return use.writes && use.array->shadows.width != Point4{}; });
+  const bool has_dependence_array = std::ranges::any_of(
+      program.uses, [](const ArgumentUse& use) { return use.writes && use.array->shadows.width != Point4{}; });
   for (std::size_t argument = 0; argument < program.uses.size(); ++argument) {
-    const Use& use = program.uses[argument];
-    if (const char* flaw =
-            use.array ? flaw_of(loop, use, !has_carrier || use.array->shadows.width != Point4{}) : nullptr) {
-      throw InvalidArgument(fmt::format("the loop's argument {} {}", argument + 1, flaw));
+    const ArgumentUse& use = program.uses[argument];
+    if (const char* problem =
+            use.array ? problem_with(loop, use, !has_dependence_array || use.array->shadows.width != Point4{}) : nullptr) {
+      throw InvalidArgument(fmt::format("the loop's argument {} {}", argument + 1, problem));
     }
   }
 }

@@ -8,6 +8,6 @@ namespace yoke::grid::detail {
 bool cuts(const Split& split, const Box4& box, std::size_t axis);
 
 /// Throws `InvalidArgument`, on all ranks alike, unless the loop's arrays lie with its points.
-void validate(const LoopOptions& loop, const Program& program);
+void validate(const LoopOptions& loop, const LoopProgram& program);
 
 }  // namespace yoke::grid::detail

@@ -8,7 +8,7 @@ using grid::Layout;
 
 /// The held elements that are not what `whole` has, leaving out corners unless asked.
 template <class T>
-int wrong_shadows(const Array<T, 3>& array, std::vector<T> whole, bool corners) {
+int count_wrong_elements(const Array<T, 3>& array, std::vector<T> whole, bool corners) {
   int wrong = 0;
   for (const grid::Part<T, 3>& part : array.parts()) {
     const std::vector<T> held = part.device.download(part.buffer).get();
@@ -19,7 +19,7 @@ int wrong_shadows(const Array<T, 3>& array, std::vector<T> whole, bool corners) 
       };
       const T found = *element++;
       if (corners || off(i, 0) + off(j, 1) + off(k, 2) < 2)
-        wrong += found == Torus<T>{&whole, array.box().end}(i, j, k) ? 0 : 1;
+        wrong += found == PeriodicView<T>{&whole, array.box().end}(i, j, k) ? 0 : 1;
     });
   }
   return wrong;
@@ -28,19 +28,19 @@ int wrong_shadows(const Array<T, 3>& array, std::vector<T> whole, bool corners) 
 TEST_P(EveryMachine, ShadowsOfAnyWidthGetTheirOwnersValues) {
   for (int round = 0; round < 25; ++round) {
     SCOPED_TRACE(round);
-    const grid::Shadows<3> shadows{{between(0, 4), between(0, 2), between(0, 3)},
-                                   between(0, 1) == 1,
-                                   {between(0, 1) == 1, between(0, 1) == 1, between(0, 1) == 1}};
-    const Array<std::int16_t, 3> array(any_layout<3>({between(1, 7), between(1, 6), between(1, 9)}), shadows);
+    const grid::Shadows<3> shadows{{random_between(0, 4), random_between(0, 2), random_between(0, 3)},
+                                   random_between(0, 1) == 1,
+                                   {random_between(0, 1) == 1, random_between(0, 1) == 1, random_between(0, 1) == 1}};
+    const Array<std::int16_t, 3> array(random_layout<3>({random_between(1, 7), random_between(1, 6), random_between(1, 9)}), shadows);
     for (int renewal = 0; renewal < 2; ++renewal) {
       const std::vector<std::int16_t> values = fill_at_random(array);
       array.renew_shadows();
-      EXPECT_EQ(wrong_shadows(array, values, shadows.corners), 0);
+      EXPECT_EQ(count_wrong_elements(array, values, shadows.corners), 0);
     }
   }
 }
 
-TEST_P(EveryMachine, RenewalsOverlapAndKeepTheValuesOfTheirBeginning) {
+TEST_P(EveryMachine, RenewalsOverlapAndUseTheValuesAtTheirStart) {
   const Layout<3> layout(machine(), {9, 8, 7}, {0, 2});
   const Array<float, 3> first(layout, {{1, 1, 1}, true, {true, false, true}});
   const Array<Word, 3> second(layout, {{2, 0, 2}});
@@ -54,19 +54,19 @@ TEST_P(EveryMachine, RenewalsOverlapAndKeepTheValuesOfTheirBeginning) {
   second.end_renewal();
   first.end_renewal();
   first.write(first.box(), first_values);
-  EXPECT_EQ(wrong_shadows(first, first_values, true), 0);
-  EXPECT_EQ(wrong_shadows(second, second_values, false), 0);
+  EXPECT_EQ(count_wrong_elements(first, first_values, true), 0);
+  EXPECT_EQ(count_wrong_elements(second, second_values, false), 0);
   EXPECT_THAT([&] { first.end_renewal(); }, throws<InvalidOperation>("needs a begin_renewal"));
 }
 
 TEST_P(EveryMachine, RedistributionKeepsEveryElement) {
   const grid::Point<3> extents{7, 5, 6};
-  Array<double, 3> array(any_layout(extents), {{1, 1, 1}, true, {true}});
+  Array<double, 3> array(random_layout(extents), {{1, 1, 1}, true, {true}});
   const std::vector<double> values = fill_at_random(array);
   for (int round = 0; round < 12; ++round) {
-    array = array.redistributed(any_layout(extents));
+    array = array.redistributed(random_layout(extents));
     EXPECT_EQ(array.read(), values);
-    EXPECT_EQ(wrong_shadows(array, values, true), 0);
+    EXPECT_EQ(count_wrong_elements(array, values, true), 0);
   }
 }
 
@@ -85,7 +85,7 @@ TEST_P(EveryMachine, HostWritesAndReadsAnyBox) {
   EXPECT_THAT([&] { array.write(array.box(), std::vector{1}); }, throws<InvalidArgument>("20 elements, but 1"));
 }
 
-TEST_P(EveryMachine, LargeArrayTravelsInPieces) {
+TEST_P(EveryMachine, LargeArrayIsTransferredInPieces) {
   if (is_emulated(machine().devices().back())) GTEST_SKIP() << "too large for the emulation";
   const Array<Word, 2> array(Layout<2>(machine(), {3, 700'001}, {1}), {{0, 1}});
   const std::vector<Word> values = fill_at_random(array);
@@ -95,12 +95,12 @@ TEST_P(EveryMachine, LargeArrayTravelsInPieces) {
 TEST_P(EveryMachine, ArrayWithoutPointsIsHarmless) {
   const Array<Word, 3> array(Layout<3>(machine(), {4, 0, 4}), {{1, 1, 1}, true, {true, true, true}});
   array.renew_shadows();
-  mix_surroundings(grid::Loop(array.layout()), array, array);
+  hash_neighbourhoods(grid::Loop(array.layout()), array, array);
   EXPECT_THAT(array.read(), IsEmpty());
   EXPECT_THAT(array.parts(), IsEmpty());
 }
 
-TEST_P(EveryMachine, OneDeviceWithoutRoomFailsEveryRank) {
+TEST_P(EveryMachine, OneDeviceOutOfMemoryFailsEveryRank) {
   std::vector<double> weights(machine().shares().size());
   weights.back() = 1;
   const Layout<2> layout(machine().weighted(weights), {Index{1} << 33, Index{1} << 12});

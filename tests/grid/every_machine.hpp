@@ -29,24 +29,24 @@ class EveryMachine : public ::testing::TestWithParam<MachineKind> {
 
   const grid::Machine& machine() const { return *machine_; }
 
-  Index between(Index least, Index greatest) { return std::uniform_int_distribution(least, greatest)(random); }
+  Index random_between(Index min, Index max) { return std::uniform_int_distribution(min, max)(random); }
 
   /// Uneven, and now and then 0.
-  grid::Machine reweighted() {
+  grid::Machine randomly_weighted() {
     std::vector<double> weights(machine().shares().size());
-    for (double& weight : weights) weight = static_cast<double>(between(0, 5));
-    weights[between(0, std::ssize(weights) - 1)] += 1;
+    for (double& weight : weights) weight = static_cast<double>(random_between(0, 5));
+    weights[random_between(0, std::ssize(weights) - 1)] += 1;
     return machine().weighted(weights);
   }
 
   /// On some of the axes, or on none.
   template <std::size_t N>
-  grid::Layout<N> any_layout(const grid::Point<N>& extents) {
+  grid::Layout<N> random_layout(const grid::Point<N>& extents) {
     grid::Axes axes;
     for (std::size_t axis = 0; axis < N; ++axis) {
-      if (between(0, 2) > 0) axes.push_back(axis);
+      if (random_between(0, 2) > 0) axes.push_back(axis);
     }
-    return {reweighted(), extents, axes};
+    return {randomly_weighted(), extents, axes};
   }
 
   template <class T, std::size_t N>
@@ -66,7 +66,7 @@ class EveryMachine : public ::testing::TestWithParam<MachineKind> {
 
 /// A whole array on the host, whose indices wrap around.
 template <class T>
-struct Torus {
+struct PeriodicView {
   T& operator()(Index i, Index j, Index k) const {
     const auto wrap = [&](Index index, int axis) { return (index % extents[axis] + extents[axis]) % extents[axis]; };
     return (*values)[(wrap(i, 0) * extents[1] + wrap(j, 1)) * extents[2] + wrap(k, 2)];

@@ -9,7 +9,7 @@ using grid::Loop;
 using grid::Order;
 
 TEST_P(EveryMachine, LoopVisitsEachPointOnceHoweverItIsCollapsed) {
-  const Array<std::int32_t, 4> array(any_layout<4>({3, 4, 5, 37}));
+  const Array<std::int32_t, 4> array(random_layout<4>({3, 4, 5, 37}));
   const grid::Box<4> box{{0, 1, 1, 2}, {3, 4, 4, 37}};
   const Loop loop(array.layout(), box);
   constexpr int timed_runs = 16;
@@ -29,15 +29,15 @@ TEST_P(EveryMachine, LoopVisitsEachPointOnceHoweverItIsCollapsed) {
 
 TEST_P(EveryMachine, PeriodicStencilMatchesTheSerialLoop) {
   for (int round = 0; round < 8; ++round) {
-    const Layout<3> layout = any_layout<3>({between(1, 6), between(1, 6), between(1, 40)});
+    const Layout<3> layout = random_layout<3>({random_between(1, 6), random_between(1, 6), random_between(1, 40)});
     const Array<Word, 3> from(layout, {{1, 1, 1}, true, {true, true, true}});
     const Array<Word, 3> to(layout);
     std::vector<Word> values = fill_at_random(from);
     from.renew_shadows();
-    mix_surroundings(round % 2 == 0 ? Loop(layout) : Loop(layout).checked(), from, to);
+    hash_neighbourhoods(round % 2 == 0 ? Loop(layout) : Loop(layout).checked(), from, to);
     std::vector<Word> expected;
     for_each_point(layout.box(), [&](Index i, Index j, Index k) {
-      expected.push_back(surroundings(Torus<Word>{&values, layout.box().end}, i, j, k));
+      expected.push_back(hash_neighbourhood(PeriodicView<Word>{&values, layout.box().end}, i, j, k));
     });
     EXPECT_EQ(to.read(), expected) << round;
   }
@@ -50,14 +50,14 @@ TEST_P(EveryMachine, DependencesGiveTheSerialResultInEveryDirection) {
     const std::array orders{Order(directions % 3), Order(directions / 3 % 3), Order(directions / 9)};
     // The larger has enough points for a pipeline of several stages.
     const bool is_staged = is_small ? directions == 1 : directions % 2 == 0;
-    const Layout<3> layout = any_layout<3>(is_staged ? grid::Point<3>{20, 15, 72} : grid::Point<3>{8, 9, 7});
+    const Layout<3> layout = random_layout<3>(is_staged ? grid::Point<3>{20, 15, 72} : grid::Point<3>{8, 9, 7});
     const Array<Word, 3> array(layout, {{2, 2, 2}, true});
     std::vector<Word> values = fill_at_random(array);
-    const Torus<Word> u{&values, layout.box().end};
+    const PeriodicView<Word> u{&values, layout.box().end};
     const Loop loop(layout, layout.box().inner(2));
     for (const Loop<3>& variant : {loop, is_staged ? loop : loop.checked()}) {
       Word total = 0;
-      const auto visit = [&](Index i, Index j, Index k) { total += u(i, j, k) = along_orders(u, orders, i, j, k); };
+      const auto visit = [&](Index i, Index j, Index k) { total += u(i, j, k) = hash_along_orders(u, orders, i, j, k); };
       for_each_point(layout.box().inner(2), visit, orders);
       EXPECT_EQ(sweep(variant, orders, array), total);
     }
@@ -65,15 +65,15 @@ TEST_P(EveryMachine, DependencesGiveTheSerialResultInEveryDirection) {
   }
 }
 
-TEST_P(EveryMachine, RowsOfABandAreFronts) {
-  const Layout<3> layout(reweighted(), {9, 40, 100}, {0});
+TEST_P(EveryMachine, BandWithUncutRowsMatchesTheSerialLoop) {
+  const Layout<3> layout(randomly_weighted(), {9, 40, 100}, {0});
   const Array<Word, 3> array(layout, {{1, 0, 0}});
   std::vector<Word> values = fill_at_random(array);
-  const Torus<Word> u{&values, layout.box().end};
+  const PeriodicView<Word> u{&values, layout.box().end};
   for (const Loop<3>& loop : {Loop(layout, layout.box().inner()), Loop(layout, layout.box().inner()).checked()}) {
     sweep_fronts(loop.band(-3, 70), array);
     for_each_point(layout.box().inner(), [&](Index i, Index j, Index k) {
-      if (k - j >= -3 && k - j < 70) u(i, j, k) = from_the_front(u, i, j, k);
+      if (k - j >= -3 && k - j < 70) u(i, j, k) = hash_previous_front(u, i, j, k);
     });
   }
   EXPECT_TRUE(array.read() == values);
@@ -81,17 +81,17 @@ TEST_P(EveryMachine, RowsOfABandAreFronts) {
 
 void sweep_serially(std::span<Word*> line) {
   std::array<Word, 2> last{};
-  for (Word* element : line) last = {* element = mixed(mixed(*element, last[0]), last[1]), last[0]};
+  for (Word* element : line) last = {* element = hash_combine(hash_combine(*element, last[0]), last[1]), last[0]};
 }
 
-TEST_P(EveryMachine, LinesGoThereAndBackAlongAnyAxis) {
+TEST_P(EveryMachine, LinesSweepForwardAndBackAlongAnyAxis) {
   for (std::size_t round = 0; round < 18; ++round) {
     const std::size_t axis = round % 3;
     // The larger has enough points for more stages than the pipeline has slots.
     const grid::Point<3> extents =
-        round < 9 ? grid::Point<3>{between(3, 8), between(3, 20), between(3, 36)} : grid::Point<3>{62, 60, 64};
+        round < 9 ? grid::Point<3>{random_between(3, 8), random_between(3, 20), random_between(3, 36)} : grid::Point<3>{62, 60, 64};
     if (round >= 9 && (round % 4 != 0 || is_emulated(machine().devices().back()))) continue;
-    const Layout<3> layout(reweighted(), extents, {round < 9 ? round / 3 : axis});
+    const Layout<3> layout(randomly_weighted(), extents, {round < 9 ? round / 3 : axis});
     const Array<Word, 3> array(layout);
     std::vector<Word> values = fill_at_random(array);
     const grid::Box<3> box = layout.box().inner();
@@ -99,7 +99,7 @@ TEST_P(EveryMachine, LinesGoThereAndBackAlongAnyAxis) {
     for_each_point(box.with(axis, 0, 1), [&](Index i, Index j, Index k) {
       std::vector<Word*> line;
       for (grid::Point<3> p{i, j, k}; ++p[axis] < box.end[axis];)
-        line.push_back(&Torus<Word>{&values, extents}(p[0], p[1], p[2]));
+        line.push_back(&PeriodicView<Word>{&values, extents}(p[0], p[1], p[2]));
       for (int sweep = 0; sweep < 4; ++sweep, std::ranges::reverse(line)) sweep_serially(line);
     });
     EXPECT_TRUE(array.read() == values) << round;
@@ -108,7 +108,7 @@ TEST_P(EveryMachine, LinesGoThereAndBackAlongAnyAxis) {
 
 TEST_P(EveryMachine, StridedAlignmentServesMultigridDownToTwoPoints) {
   const grid::Shadows<1> shadows{.width = {1}, .periodic = {true}};
-  Layout<1> fine_layout(reweighted(), {64});
+  Layout<1> fine_layout(randomly_weighted(), {64});
   for (Index size = 64; size > 2; size /= 2) {
     const Layout<1> coarse_layout = fine_layout.aligned({size / 2}, {{{.axis = 0, .stride = 2, .offset = 1}}});
     const Array<double, 1> fine(fine_layout, shadows);
@@ -126,7 +126,7 @@ TEST_P(EveryMachine, StridedAlignmentServesMultigridDownToTwoPoints) {
   }
 }
 
-TEST_P(EveryMachine, LoopRunsWhereItIsRestrictedTo) {
+TEST_P(EveryMachine, OnlyOnSelectsTheKindOfDevice) {
   const Layout<1> layout(machine(), {50});
   const Array<Index, 1> array(layout);
   const auto square = [](Index i, auto before, auto after) { after(i) = before(i) + i * i; };
@@ -145,9 +145,9 @@ TEST_P(EveryMachine, LoopRunsWhereItIsRestrictedTo) {
               throws<InvalidArgument>("no code for a GPU", "YOKE_BODY"));
 }
 
-class Reducing {
+class ReductionRun {
  public:
-  Reducing(const Layout<2>& layout, const std::vector<double>& values, Reductions initial = {}) : result(initial) {
+  ReductionRun(const Layout<2>& layout, const std::vector<double>& values, Reductions initial = {}) : result(initial) {
     const Array<double, 2> array(layout);
     array.write(array.box(), values);
     reduce(Loop(layout), array, result);
@@ -159,13 +159,13 @@ class Reducing {
 TEST_P(EveryMachine, SumIsExactWhereAPlainOneCancels) {
   std::vector<double> values;
   for (int pair = 0; pair < 450; ++pair) {
-    const double large = std::ldexp(static_cast<double>(between(1, Index{1} << 53)), static_cast<int>(between(-30, 5)));
+    const double large = std::ldexp(static_cast<double>(random_between(1, Index{1} << 53)), static_cast<int>(random_between(-30, 5)));
     values.insert(values.end(), {large, -large, 0x1p-20});
   }
   std::shuffle(values.begin(), values.end(), random);
-  EXPECT_EQ(Reducing(any_layout<2>({3, 450}), values, {.sum = 2}).result.sum, 2 + 450 * 0x1p-20);
-  EXPECT_EQ(Reducing(any_layout<2>({1, 3}), {1e308, 1e308, -1e308}).result.sum, 1e308);
-  EXPECT_EQ(Reducing(any_layout<2>({1, 3}), {5e-324, 5e-324, 5e-324}).result.sum, 1.5e-323);
+  EXPECT_EQ(ReductionRun(random_layout<2>({3, 450}), values, {.sum = 2}).result.sum, 2 + 450 * 0x1p-20);
+  EXPECT_EQ(ReductionRun(random_layout<2>({1, 3}), {1e308, 1e308, -1e308}).result.sum, 1e308);
+  EXPECT_EQ(ReductionRun(random_layout<2>({1, 3}), {5e-324, 5e-324, 5e-324}).result.sum, 1.5e-323);
 }
 
 TEST_P(EveryMachine, ReductionsHaveTheSameBitsForAnySplit) {
@@ -179,23 +179,23 @@ TEST_P(EveryMachine, ReductionsHaveTheSameBitsForAnySplit) {
     product *= static_cast<long double>(value) * values.back();
   }
   std::ranges::sort(values);  // a plain product would overflow
-  const Reductions first = Reducing(Layout<2>(machine(), {7, 300}, grid::replicated), values).result;
+  const Reductions first = ReductionRun(Layout<2>(machine(), {7, 300}, grid::replicated), values).result;
   EXPECT_NEAR(first.sum, static_cast<double>(sum), 1e-15 * values.back());
   EXPECT_DOUBLE_EQ(first.product, static_cast<double>(product));
   for (int round = 0; round < 4; ++round) {
     std::shuffle(values.begin(), values.end(), random);
-    const Reductions again = Reducing(any_layout<2>({7, 300}), values).result;
+    const Reductions again = ReductionRun(random_layout<2>({7, 300}), values).result;
     EXPECT_EQ(again.sum, first.sum);
     EXPECT_EQ(again.product, first.product);
   }
 }
 
-TEST_P(EveryMachine, ExtremesTakeTheFirstPlaceAndRespectTheVariable) {
+TEST_P(EveryMachine, MinAndMaxFindTheFirstLocationAndIncludeTheVariable) {
   std::vector<double> values(std::size_t{5} * 300, 1);
   values[299] = values[300] = values[1400] = 7;
   values[777] = values[901] = -2;
   for (int round = 0; round < 4; ++round) {
-    const Reductions found = Reducing(any_layout<2>({5, 300}), values, {.signs = {10, 0}}).result;
+    const Reductions found = ReductionRun(random_layout<2>({5, 300}), values, {.signs = {10, 0}}).result;
     EXPECT_EQ(found.greatest, 7);
     EXPECT_THAT(found.greatest_at, ElementsAre(0, 299));
     EXPECT_EQ(found.least, -2);
@@ -203,22 +203,22 @@ TEST_P(EveryMachine, ExtremesTakeTheFirstPlaceAndRespectTheVariable) {
     EXPECT_EQ(found.product, 7 * 7 * 7 * 4);
     EXPECT_THAT(found.signs, ElementsAre(12, 1498));
   }
-  const Reductions unbeaten = Reducing(any_layout<2>({5, 300}), values, {.greatest = 7}).result;
+  const Reductions unbeaten = ReductionRun(random_layout<2>({5, 300}), values, {.greatest = 7}).result;
   EXPECT_THAT(unbeaten.greatest_at, ElementsAre(-1, -1));
 }
 
-TEST_P(EveryMachine, NoReductionHidesWhatIsNotANumber) {
+TEST_P(EveryMachine, EveryReductionPropagatesNan) {
   std::vector<double> values(600, 1);
   values[10] = INFINITY;
-  EXPECT_EQ(Reducing(any_layout<2>({2, 300}), values).result.sum, INFINITY);
+  EXPECT_EQ(ReductionRun(random_layout<2>({2, 300}), values).result.sum, INFINITY);
   values[400] = values[599] = NAN;
-  const Reductions found = Reducing(any_layout<2>({2, 300}), values).result;
+  const Reductions found = ReductionRun(random_layout<2>({2, 300}), values).result;
   EXPECT_THAT((std::array<double, 4>{found.sum, found.product, found.greatest, found.least}), Each(::testing::IsNan()));
   EXPECT_THAT(found.greatest_at, ElementsAre(1, 100));
 }
 
 TEST_P(EveryMachine, VectorFollowsOneAxisOfAMatrix) {
-  const Layout<2> matrix(reweighted(), {6, 9}, {0, 1});
+  const Layout<2> matrix(randomly_weighted(), {6, 9}, {0, 1});
   const Array<double, 1> columns(matrix.aligned<1>({9}, {{{.axis = 1}}}));
   const auto on_cpu = [](const auto& layout) { return Loop(layout).only_on(DeviceKind::cpu); };
   double once = 0;

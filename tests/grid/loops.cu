@@ -5,15 +5,15 @@ namespace yoke::testing {
 using grid::Array;
 using grid::Loop;
 
-void mix_surroundings(const Loop<3>& loop, const Array<Word, 3>& from, const Array<Word, 3>& to) {
-  loop.run(YOKE_BODY((auto i, auto j, auto k, auto u, auto v) { v(i, j, k) = surroundings(u, i, j, k); }), read(from),
+void hash_neighbourhoods(const Loop<3>& loop, const Array<Word, 3>& from, const Array<Word, 3>& to) {
+  loop.run(YOKE_BODY((auto i, auto j, auto k, auto u, auto v) { v(i, j, k) = hash_neighbourhood(u, i, j, k); }), read(from),
            write(to));
 }
 
 Word sweep(const Loop<3>& loop, const std::array<grid::Order, 3>& orders, const Array<Word, 3>& array) {
   Word total = 0;
   const auto body = YOKE_BODY((auto i, auto j, auto k, auto u, auto sum) {
-    u(i, j, k) = along_orders(u, orders, i, j, k);
+    u(i, j, k) = hash_along_orders(u, orders, i, j, k);
     sum.take(u(i, j, k));
   });
   loop.across(orders).run(body, write(array), grid::sum(total));
@@ -21,15 +21,15 @@ Word sweep(const Loop<3>& loop, const std::array<grid::Order, 3>& orders, const 
 }
 
 void sweep_fronts(const Loop<3>& loop, const Array<Word, 3>& array) {
-  const auto body = YOKE_BODY((auto i, auto j, auto k, auto u) { u(i, j, k) = from_the_front(u, i, j, k); });
+  const auto body = YOKE_BODY((auto i, auto j, auto k, auto u) { u(i, j, k) = hash_previous_front(u, i, j, k); });
   loop.across({grid::Order::up, grid::Order::up, grid::Order::uncut}).run(body, write(array));
 }
 
 void sweep_lines(std::size_t axis, const grid::Box<3>& box, const Array<Word, 3>& array) {
   const auto forward = YOKE_BODY(
-      (auto i, auto j, auto k, auto kept, auto u) { kept(0, 1) = mixed(mixed(u(i, j, k), kept(-1, 1)), kept(-2, 1)); });
+      (auto i, auto j, auto k, auto kept, auto u) { kept(0, 1) = hash_combine(hash_combine(u(i, j, k), kept(-1, 1)), kept(-2, 1)); });
   const auto backward = YOKE_BODY((auto i, auto j, auto k, auto kept, auto u) {
-    u(i, j, k) = kept(0, 0) = mixed(mixed(kept(0, 1), kept(1, 0)), kept(2, 0));
+    u(i, j, k) = kept(0, 0) = hash_combine(hash_combine(kept(0, 1), kept(1, 0)), kept(2, 0));
   });
   const auto twice = [&](const auto& lines) {
     lines.run(forward, backward, write(array));

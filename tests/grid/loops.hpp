@@ -12,29 +12,29 @@ using grid::Index;
 using Word = std::uint64_t;
 
 /// Wraps around, and tells its arguments apart.
-constexpr Word mixed(Word a, Word b) { return (a ^ (a >> 29)) * 0x9E3779B97F4A7C15 + b; }
+constexpr Word hash_combine(Word a, Word b) { return (a ^ (a >> 29)) * 0x9E3779B97F4A7C15 + b; }
 
 /// Of the 27 elements around a point.
 template <class Array>
-constexpr Word surroundings(const Array& u, Index i, Index j, Index k) {
+constexpr Word hash_neighbourhood(const Array& u, Index i, Index j, Index k) {
   Word all = 0;
-  for (int near = 0; near < 27; ++near) all = mixed(all, u(i + near / 9 - 1, j + near / 3 % 3 - 1, k + near % 3 - 1));
+  for (int near = 0; near < 27; ++near) all = hash_combine(all, u(i + near / 9 - 1, j + near / 3 % 3 - 1, k + near % 3 - 1));
   return all;
 }
-void mix_surroundings(const grid::Loop<3>& loop, const grid::Array<Word, 3>& from, const grid::Array<Word, 3>& to);
+void hash_neighbourhoods(const grid::Loop<3>& loop, const grid::Array<Word, 3>& from, const grid::Array<Word, 3>& to);
 
 /// Of the elements up to two off along each axis that has an order, and of two that are off along all of those.
 template <class Array>
-constexpr Word along_orders(const Array& u, const std::array<grid::Order, 3>& orders, Index i, Index j, Index k) {
+constexpr Word hash_along_orders(const Array& u, const std::array<grid::Order, 3>& orders, Index i, Index j, Index k) {
   const auto step = [&](int axis) {
     return orders[axis] == grid::Order::any ? 0 : orders[axis] == grid::Order::up ? 1 : -1;
   };
   const Index a = step(0);
   const Index b = step(1);
   const Index c = step(2);
-  Word all = mixed(u(i - a, j - b, k - c), u(i + a, j + b, k + c));
+  Word all = hash_combine(u(i - a, j - b, k - c), u(i + a, j + b, k + c));
   for (Index by = -2; by <= 2; ++by)
-    all = mixed(mixed(mixed(all, u(i + by * a, j, k)), u(i, j + by * b, k)), u(i, j, k + by * c));
+    all = hash_combine(hash_combine(hash_combine(all, u(i + by * a, j, k)), u(i, j + by * b, k)), u(i, j, k + by * c));
   return all;
 }
 /// Also adds up the new values.
@@ -42,8 +42,8 @@ Word sweep(const grid::Loop<3>& loop, const std::array<grid::Order, 3>& orders, 
 
 /// Of three elements in the row before, for a loop whose rows are fronts.
 template <class Array>
-constexpr Word from_the_front(const Array& u, Index i, Index j, Index k) {
-  return mixed(mixed(mixed(u(i, j, k), u(i - 1, j, k)), u(i, j - 1, k - 1)), u(i, j - 1, k + 1));
+constexpr Word hash_previous_front(const Array& u, Index i, Index j, Index k) {
+  return hash_combine(hash_combine(hash_combine(u(i, j, k), u(i - 1, j, k)), u(i, j - 1, k - 1)), u(i, j - 1, k + 1));
 }
 void sweep_fronts(const grid::Loop<3>& loop, const grid::Array<Word, 3>& array);
 

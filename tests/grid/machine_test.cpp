@@ -2,7 +2,7 @@
 
 #include "grid/copy_kernels.hpp"
 #include "grid/every_machine.hpp"
-#include "grid/site.hpp"
+#include "grid/context.hpp"
 #include "support/private_server.hpp"
 
 namespace yoke::testing {
@@ -33,7 +33,7 @@ TEST(GridLayout, CutsByWeightAlongTheLongestAxis) {
       ElementsAre(Box<2>{{0, 0}, {4, 4}}, Box<2>{{4, 0}, {8, 4}}, Box<2>{{0, 4}, {2, 12}}, Box<2>{{2, 4}, {8, 12}}));
 }
 
-TEST(GridLayout, RefusesWhatCannotBe) {
+TEST(GridLayout, RefusesInvalidArguments) {
   const Machine machine = cpus({"cpu"});
   const Layout<2> layout(machine, {4, 4});
   EXPECT_THAT([&] { Layout<2>(machine, {4, -1}); }, throws<InvalidArgument>("4 x -1"));
@@ -46,7 +46,7 @@ TEST(GridLayout, RefusesWhatCannotBe) {
   EXPECT_THAT([&] { Machine({.rank_weights = {1, 2}}); }, throws<InvalidArgument>("2 rank weights for 1 rank"));
 }
 
-TEST(GridInAKernel, TakesArraysFromItsScratchAndGivesThemBack) {
+TEST(GridInAKernel, AllocatesArraysInScratchAndFreesThem) {
   const auto sum_twice = [](Team& team) {
     const Layout<1> layout(Machine(team), {1000});
     for (int round = 0; round < 2; ++round) {
@@ -57,12 +57,12 @@ TEST(GridInAKernel, TakesArraysFromItsScratchAndGivesThemBack) {
     }
   };
   const Device device = open("cpu", {.threads = 2});
-  const auto with_room = [&](std::size_t bytes, std::size_t bytes_per_thread) {
+  const auto with_scratch = [&](std::size_t bytes, std::size_t bytes_per_thread) {
     return device.submit(closure(sum_twice, {1, 2, bytes, bytes_per_thread}).threads(2));
   };
-  EXPECT_NO_THROW(with_room(8000, 64).wait());
-  EXPECT_THAT(waiting_for(with_room(7999, 64)), throws<OutOfMemory>("is 7999, and must be at least 8000"));
-  EXPECT_THAT(waiting_for(with_room(8000, 0)), throws<OutOfMemory>("scratch_bytes_per_thread is 0"));
+  EXPECT_NO_THROW(with_scratch(8000, 64).wait());
+  EXPECT_THAT(waiting_for(with_scratch(7999, 64)), throws<OutOfMemory>("is 7999, and must be at least 8000"));
+  EXPECT_THAT(waiting_for(with_scratch(8000, 0)), throws<OutOfMemory>("scratch_bytes_per_thread is 0"));
 }
 
 TEST(GridInAKernel, TwoMachinesShareTheScratch) {
@@ -79,7 +79,7 @@ TEST(GridInAKernel, TwoMachinesShareTheScratch) {
   open().submit(closure(fill_two, {.scratch_bytes = 1024})).wait();
 }
 
-TEST(GridLoop, RefusesArraysThatLieElsewhere) {
+TEST(GridLoop, RefusesArraysThatAreNotAligned) {
   const Machine machine = cpus({"cpu", "cpu"});
   const Layout<2> rows(machine, {4, 4});
   const auto run_on = [&](const auto& argument) {
@@ -95,7 +95,7 @@ TEST(GridLoop, RefusesArraysThatLieElsewhere) {
   EXPECT_THAT([&] { Loop(rows, rows.box().inner(-1)).run([](auto...) {}); }, throws<InvalidArgument>("reaches beyond"));
 }
 
-TEST(GridLoop, RefusesCutsThatItCannotCross) {
+TEST(GridLoop, RefusesSplitsThatBreakItsDependences) {
   const Array<Word, 3> array(Layout<3>(cpus({"cpu", "cpu", "cpu", "cpu"}), {4, 4, 4}, {0, 2}));
   EXPECT_THAT([&] { sweep_fronts(Loop(array.layout()), array); }, throws<InvalidArgument>("axis 2 must stay uncut"));
   EXPECT_THAT([&] { sweep_lines(0, array.box(), array); }, throws<InvalidArgument>("must cut no other axis"));
@@ -131,13 +131,13 @@ TEST(GridLines, CheckingFindsADependenceBetweenThem) {
       throws<TaskFailed>("element (2, 1, 1)"));
 }
 
-TEST(GridLoop, IndicesPassTwoToTheThirtySecond) {
+TEST(GridLoop, IndicesExceed32Bits) {
   const Layout<1> layout(cpus({"cpu", "cpu"}), {Index{1} << 40});
   Index greatest = 0;
   grid::Point<1> where{};
   const Index middle = Index{1} << 39;
   Loop(layout, {{middle - 500}, {middle + 500}})
-      .run([](Index i, auto most) { most.take(i); }, grid::max(greatest, where));
+      .run([](Index i, auto maximum) { maximum.take(i); }, grid::max(greatest, where));
   EXPECT_EQ(greatest, middle + 499);
   EXPECT_EQ(where[0], middle + 499);
 }
@@ -211,9 +211,9 @@ TEST(GridOnServer, HoldsPartsAndExchangesShadows) {
   std::iota(values.begin(), values.end(), 1);
   from.write(from.box(), values);
   from.renew_shadows();
-  EXPECT_THAT([&] { mix_surroundings(Loop(layout), from, to); }, throws<InvalidArgument>("cannot be sent to unix:"));
-  mix_surroundings(Loop(layout).only_on(DeviceKind::cpu).checked(), from, to);
-  EXPECT_EQ(to.read().back(), surroundings(Torus<Word>{&values, layout.box().end}, 4, 5, 6));
+  EXPECT_THAT([&] { hash_neighbourhoods(Loop(layout), from, to); }, throws<InvalidArgument>("cannot be sent to unix:"));
+  hash_neighbourhoods(Loop(layout).only_on(DeviceKind::cpu).checked(), from, to);
+  EXPECT_EQ(to.read().back(), hash_neighbourhood(PeriodicView<Word>{&values, layout.box().end}, 4, 5, 6));
 }
 
 TEST(GridOnServer, RefusesBoxesBeyondTheBuffers) {

@@ -1,4 +1,4 @@
-add_library(yoke_npb_host OBJECT classes.cpp npb.cpp served.cpp)
+add_library(yoke_npb_host OBJECT classes.cpp npb.cpp server_kernel.cpp)
 target_include_directories(yoke_npb_host PUBLIC include .)
 target_link_libraries(yoke_npb_host PUBLIC yoke_api fmt::fmt PRIVATE yoke_loop_options)
 

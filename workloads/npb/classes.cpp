@@ -93,8 +93,8 @@ Class Class::of(Benchmark benchmark, char letter) {
 }
 
 bool Class::verifies(const Outcome& outcome) const {
-  const auto is_near = [](const Value& found, double right) {
-    return std::abs(found.value - right) <= tolerance * std::abs(right);
+  const auto is_near = [](const Value& found, double expected) {
+    return std::abs(found.value - expected) <= tolerance * std::abs(expected);
   };
   return std::ranges::equal(outcome.values, values, is_near) && outcome.counts == counts;
 }

@@ -7,17 +7,17 @@
 #include <cmath>
 
 #include "kernels/benchmarks.hpp"
-#include "served.hpp"
+#include "server_kernel.hpp"
 
 namespace yoke::npb {
 namespace {
 
-void check_range(std::string_view what, std::int64_t value, std::int64_t least, std::int64_t most) {
-  if (value < least || value > most)
-    throw InvalidArgument(fmt::format("{} is {}; it must be from {} to {}", what, value, least, most));
+void check_range(std::string_view what, std::int64_t value, std::int64_t min, std::int64_t max) {
+  if (value < min || value > max)
+    throw InvalidArgument(fmt::format("{} is {}; it must be from {} to {}", what, value, min, max));
 }
 
-bool is_servers(const Device& device) {
+bool is_remote(const Device& device) {
   const std::string name = device.info().name;
   return !name.starts_with("cpu") && !name.starts_with("cuda");
 }
@@ -39,16 +39,16 @@ void check(const Problem& problem) {
 }
 
 Outcome run(const grid::Machine& machine, const Problem& problem) {
-  const auto served = std::ranges::find_if(machine.devices(), is_servers);
+  const auto remote = std::ranges::find_if(machine.devices(), is_remote);
   machine.together([&] {
     check(problem);
-    if (served == machine.devices().end() || (machine.shares().size() == 1 && machine.ranks() == 1)) return;
+    if (remote == machine.devices().end() || (machine.shares().size() == 1 && machine.ranks() == 1)) return;
     throw InvalidArgument(
         fmt::format("{} is a server's device, which takes a benchmark only as a whole; name it alone, or use mpirun to "
                     "join machines",
-                    served->info().name));
+                    remote->info().name));
   });
-  if (served != machine.devices().end()) return run_as_one_task(*served, problem);
+  if (remote != machine.devices().end()) return run_as_one_task(*remote, problem);
   constexpr std::array runs{run_ep, run_mg, run_bt, run_sp, run_lu};
   return runs.at(static_cast<std::size_t>(problem.benchmark))(machine, problem);
 }
@@ -69,11 +69,11 @@ double operations(const Problem& problem) {
 
 grid::Machine balanced(const grid::Machine& machine, const Problem& problem) {
   // At most some tens of milliseconds on a core, which is long enough to notice one that is shared.
-  const std::int64_t most_size = problem.benchmark == Benchmark::ep   ? 26
+  const std::int64_t max_size = problem.benchmark == Benchmark::ep   ? 26
                                  : problem.benchmark == Benchmark::mg ? 128
                                                                       : 64;
   Problem trial = problem;
-  trial.size = std::min(problem.size, most_size);
+  trial.size = std::min(problem.size, max_size);
   trial.iterations = 4;
   return machine.measured([&](const grid::Machine& alone) { return 1 / run(alone, trial).seconds; });
 }

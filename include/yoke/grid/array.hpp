@@ -94,12 +94,12 @@ class Array {
   /// Waits until this rank's devices have written what they were told to, and throws if one failed. Local.
   void wait() const { detail::wait(*storage_); }
 
-  const std::shared_ptr<detail::Storage>& erased() const { return storage_; }
+  const std::shared_ptr<detail::ArrayStorage>& erased() const { return storage_; }
 
  private:
   Layout<N> layout_;
   Shadows<N> shadows_;
-  std::shared_ptr<detail::Storage> storage_;
+  std::shared_ptr<detail::ArrayStorage> storage_;
 };
 
 }  // namespace yoke::grid

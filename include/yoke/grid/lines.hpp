@@ -27,15 +27,15 @@ struct KeptUse {};
 template <class T, std::size_t Values>
 struct Binding<KeptUse<T, Values>> {
   static constexpr std::size_t count = 0;
-  using Tally = Whole<false>;  // there are none of them
+  using Accumulator = IntegerAccumulator<false>;  // there are none of them
   using Local = Kept<T, Values>;
 
-  static Use use(const KeptUse<T, Values>& /*argument*/) { return {}; }
-  YOKE_ANYWHERE static Local local(const Frame& frame, const Point4& at) {
-    const Index line = frame.offset + at[0] * frame.strides[0] + at[1] * frame.strides[1];
-    return Local(reinterpret_cast<T*>(frame.data) + (line + at[2] * Index{Values} * line_batch + at[3]));
+  static ArgumentUse use(const KeptUse<T, Values>& /*argument*/) { return {}; }
+  YOKE_ANYWHERE static Local local(const ArrayDescriptor& descriptor, const Point4& at) {
+    const Index line = descriptor.offset + at[0] * descriptor.strides[0] + at[1] * descriptor.strides[1];
+    return Local(reinterpret_cast<T*>(descriptor.data) + (line + at[2] * Index{Values} * line_batch + at[3]));
   }
-  YOKE_ANYWHERE static Local given(const Local& kept) { return kept; }
+  YOKE_ANYWHERE static Local body_argument(const Local& kept) { return kept; }
 };
 
 /// Lanes run along the last axis but `Along`.

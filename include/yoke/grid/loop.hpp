@@ -14,7 +14,7 @@
 /// host and device reaches the host through a pointer, and so would not be vectorised.
 #if defined(__CUDACC__) || defined(YOKE_EMULATED_CUDA)
 #include "yoke/grid/detail/gpu_handler.hpp"
-#define YOKE_BODY(...) ::yoke::grid::detail::both([=] __VA_ARGS__, [=] __device__ __VA_ARGS__)
+#define YOKE_BODY(...) ::yoke::grid::detail::make_bodies([=] __VA_ARGS__, [=] __device__ __VA_ARGS__)
 
 namespace yoke::grid::detail {
 
@@ -25,7 +25,7 @@ struct Bodies {
     on_cpu(arguments...);
   }
   template <class Indexing, class... Slots>
-  static Handlers::OnGpu gpu_handler() {
+  static LoopHandlers::OnGpu gpu_handler() {
     return detail::on_gpu<Indexing, Bodies, Slots...>;
   }
 
@@ -34,7 +34,7 @@ struct Bodies {
 };
 
 template <class OnCpu, class OnGpu>
-Bodies<OnCpu, OnGpu> both(OnCpu on_cpu, OnGpu on_gpu) {
+Bodies<OnCpu, OnGpu> make_bodies(OnCpu on_cpu, OnGpu on_gpu) {
   return {on_cpu, on_gpu};
 }
 
@@ -47,12 +47,12 @@ namespace yoke::grid {
 namespace detail {
 
 template <class Indexing, class... Slots, class Body, class... Arguments>
-Program program_of(const Body& body, const Arguments&... arguments) {
+LoopProgram program_of(const Body& body, const Arguments&... arguments) {
   static_assert(sizeof...(Arguments) < yoke::detail::max_parameters, "a loop takes up to 15 arguments");
   using Cpu = CpuHandlers<Indexing, Body, Slots...>;
-  using Tallies = Record<Slots...>;
-  Handlers handlers{Cpu::vectorised(), Cpu::point_by_point, nullptr, Tallies::has_tallies ? sizeof(Tallies) : 0,
-                    Tallies::merge};
+  using Accumulators = ReductionRecord<Slots...>;
+  LoopHandlers handlers{Cpu::vectorised(), Cpu::point_by_point, nullptr, Accumulators::has_accumulators ? sizeof(Accumulators) : 0,
+                    Accumulators::merge};
   if constexpr (requires { body.on_gpu; }) handlers.gpu = Body::template gpu_handler<Indexing, Slots...>();
   return {handlers, std::make_shared<const Body>(body), {Slots::use(arguments)...}};
 }
@@ -91,8 +91,8 @@ class Loop {
   /// band.
   [[nodiscard]] Loop band(Index begin, Index end) const {
     static_assert(N > 1);
-    constexpr Index most = detail::Band::unbounded;
-    return with(&detail::LoopOptions::band, detail::Band{std::clamp(begin, -most, most), std::clamp(end, -most, most)});
+    constexpr Index limit = detail::Band::unbounded;
+    return with(&detail::LoopOptions::band, detail::Band{std::clamp(begin, -limit, limit), std::clamp(end, -limit, limit)});
   }
 
   /// A team divides the first `axes` axes as one; 0 leaves the loop to one thread. By default, a loop tries each number
@@ -113,13 +113,13 @@ class Loop {
   /// vectorised loop, it ends the process if the body throws.
   template <class Body, class... Arguments>
   void run(const Body& body, const Arguments&... arguments) const {
-    static_assert((locates_here<Arguments>() && ...), "a location needs as many indices as the loop has axes");
+    static_assert((location_fits<Arguments>() && ...), "a location needs as many indices as the loop has axes");
     run_with(std::index_sequence_for<Arguments...>(), body, arguments...);
   }
 
  private:
   template <class Argument>
-  static constexpr bool locates_here() {
+  static constexpr bool location_fits() {
     if constexpr (requires { Argument::located_axes; })
       return Argument::located_axes == 0 || Argument::located_axes == N;
     return true;
@@ -139,7 +139,7 @@ class Loop {
 
   template <class Body, class... Slots, class... Arguments>
   void run_slots(const Body& body, const Arguments&... arguments) const {
-    detail::Record<Slots...> record{};
+    detail::ReductionRecord<Slots...> record{};
     detail::run(options_, detail::program_of<detail::LastAxes<N>, Slots...>(body, arguments...),
                 reinterpret_cast<std::byte*>(&record));
     (Slots::finish(arguments, options_.box, record.template of<Slots>().data()), ...);

@@ -33,7 +33,7 @@ struct SharedError {
 void register_kernels(Registry& registry);
 
 namespace detail {
-struct Site;
+struct GridContext;
 Machine adopt_communicator(int fortran_handle, const MachineOptions& options);
 }  // namespace detail
 
@@ -78,15 +78,15 @@ class Machine {
   /// one's error, and none is left waiting. `step` may make arrays, but must not otherwise wait for other ranks.
   void together(const std::function<void()>& step) const;
 
-  const std::shared_ptr<detail::Site>& erased() const { return site_; }
+  const std::shared_ptr<detail::GridContext>& erased() const { return context_; }
 
  private:
   friend Machine detail::adopt_communicator(int fortran_handle, const MachineOptions& options);
 
-  Machine(std::shared_ptr<detail::Site> site, const MachineOptions& options);
+  Machine(std::shared_ptr<detail::GridContext> context, const MachineOptions& options);
   std::vector<std::byte> gather_bytes(std::span<const std::byte> bytes) const;
 
-  std::shared_ptr<detail::Site> site_;
+  std::shared_ptr<detail::GridContext> context_;
   std::vector<double> shares_;
 };
 

@@ -19,20 +19,20 @@ struct Prefetch {
 namespace detail {
 
 /// Sees each access of a loop that is being checked.
-class Guard {
+class AccessChecker {
  public:
   virtual void check(const Point4& point) const = 0;
 
  protected:
-  ~Guard() = default;
+  ~AccessChecker() = default;
 };
 
 /// Where a part's elements lie: a point's is `data[offset + point * strides]`.
-struct Frame {
+struct ArrayDescriptor {
   std::byte* data = nullptr;
   Index offset = 0;
   Point4 strides{};
-  const Guard* guard = nullptr;
+  const AccessChecker* checker = nullptr;
   // Only the library reads these.
   Index element_bytes = 0;
   Index first_column = 0;
@@ -46,11 +46,11 @@ struct Frame {
 template <class T, std::size_t N>
 class View {
  public:
-  YOKE_ANYWHERE explicit View(const detail::Frame& frame)
-      : data_(reinterpret_cast<T*>(frame.data)),
-        offset_(frame.offset),
-        strides_(detail::unpadded<N>(frame.strides)),
-        guard_(frame.guard) {}
+  YOKE_ANYWHERE explicit View(const detail::ArrayDescriptor& descriptor)
+      : data_(reinterpret_cast<T*>(descriptor.data)),
+        offset_(descriptor.offset),
+        strides_(detail::unpadded<N>(descriptor.strides)),
+        checker_(descriptor.checker) {}
 
   template <std::integral... Indices>
   YOKE_ANYWHERE T& operator()(Indices... indices) const {
@@ -60,20 +60,20 @@ class View {
 
   YOKE_ANYWHERE T& operator[](const Point<N>& point) const {
 #ifndef __CUDA_ARCH__
-    if (guard_) guard_->check(detail::padded(point));  // vectorised loops know that there is none
+    if (checker_) checker_->check(detail::padded(point));  // vectorised loops know that there is none
 #endif
-    Index place = offset_ + point[N - 1];
-    if constexpr (N > 1) place += point[N - 2] * strides_[N - 2];
-    if constexpr (N > 2) place += point[N - 3] * strides_[N - 3];
-    if constexpr (N > 3) place += point[N - 4] * strides_[N - 4];
-    return data_[place];
+    Index element = offset_ + point[N - 1];
+    if constexpr (N > 1) element += point[N - 2] * strides_[N - 2];
+    if constexpr (N > 2) element += point[N - 3] * strides_[N - 3];
+    if constexpr (N > 3) element += point[N - 4] * strides_[N - 4];
+    return data_[element];
   }
 
  private:
   T* data_;
   Index offset_;
   Point<N> strides_;
-  const detail::Guard* guard_;
+  const detail::AccessChecker* checker_;
 };
 
 }  // namespace yoke::grid

@@ -54,7 +54,7 @@ constexpr Block identity() {
 
 /// c - a b, where `b` and `c` are both five-vectors or both blocks.
 template <FiveOf T>
-constexpr T less_product(T c, const Block& a, const T& b) {
+constexpr T minus_product(T c, const Block& a, const T& b) {
   for (int row = 0; row < 5; ++row) {
     for (int column = 0; column < 5; ++column) c[row] = c[row] - a[row][column] * b[column];
   }
@@ -73,9 +73,9 @@ constexpr void for_five(const Step& step) {
 }
 
 /// A block's triangular factors. These need no pivoting.
-class Factors {
+class LuFactors {
  public:
-  constexpr explicit Factors(const Block& block) : lu_(block) {
+  constexpr explicit LuFactors(const Block& block) : lu_(block) {
     for_five([this](auto pivot) {
       lu_[pivot][pivot] = 1 / lu_[pivot][pivot];
       for (int row = pivot + 1; row < 5; ++row) {

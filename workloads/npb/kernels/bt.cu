@@ -18,25 +18,25 @@ constexpr Block kept_coupling(const Kept& kept, Index offset) {
 }
 
 template <int D>
-void solve_blocks(const Flow<Straight>& flow, const BlockLines<D>& lines, double time_step) {
-  const Straight at = flow.at;
-  const Differences by(at.n, time_step);
+void solve_blocks(const Flow<NaturalOrdering>& flow, const BlockLines<D>& lines, double time_step) {
+  const NaturalOrdering ordering = flow.ordering;
+  const Differences differences(ordering.n, time_step);
   const auto eliminate = YOKE_BODY((Index k, Index j, Index i, auto kept, auto u, auto r) {
-    const Place p{k, j, i};
-    const auto block = [&](int side) { return by.block(Gas(at.load(u, at.moved(p, D, side))), D, side); };
+    const StorageIndex p{k, j, i};
+    const auto block = [&](int side) { return differences.block(Gas(ordering.load(u, ordering.moved(p, D, side))), D, side); };
     const Block lower = block(-1);
-    const Factors pivot(less_product(identity() + block(0), lower, kept_coupling(kept, -1)));
-    const State y = D == 0 ? time_step * at.load(r, p) : at.load(r, p);
-    const State eliminated = pivot.solve(less_product(y, lower, kept_state(kept, -1)));
+    const LuFactors pivot(minus_product(identity() + block(0), lower, kept_coupling(kept, -1)));
+    const State y = D == 0 ? time_step * ordering.load(r, p) : ordering.load(r, p);
+    const State eliminated = pivot.solve(minus_product(y, lower, kept_state(kept, -1)));
     const Block coupling = pivot.solve(block(1));
     keep_state(kept, eliminated);
     for (int row = 0; row < 5; ++row) keep_state(kept, coupling[row], 5 + 5 * row);
   });
   const auto substitute = YOKE_BODY((Index k, Index j, Index i, auto kept, auto u, auto r) {
-    const Place p{k, j, i};
-    const State z = less_product(kept_state(kept, 0), kept_coupling(kept, 0), kept_state(kept, 1));
+    const StorageIndex p{k, j, i};
+    const State z = minus_product(kept_state(kept, 0), kept_coupling(kept, 0), kept_state(kept, 1));
     keep_state(kept, z);
-    D < 2 ? at.store(r, p, z) : at.store(u, p, at.load(u, p) + z);
+    D < 2 ? ordering.store(r, p, z) : ordering.store(u, p, ordering.load(u, p) + z);
   });
   lines.run(eliminate, substitute, write(flow.u).prefetched(), write(flow.r).prefetched());
 }
@@ -44,10 +44,10 @@ void solve_blocks(const Flow<Straight>& flow, const BlockLines<D>& lines, double
 }  // namespace
 
 Outcome run_bt(const grid::Machine& machine, const Problem& problem) {
-  const Flow<Straight> flow(machine, problem.size);
-  const BlockLines<0> along_x(flow.layout, flow.at.interior(), 1, 5);
-  const BlockLines<1> along_y(flow.layout, flow.at.interior(), 1, 5);
-  const BlockLines<2> along_z(flow.layout, flow.at.interior(), 1, 5);
+  const Flow<NaturalOrdering> flow(machine, problem.size);
+  const BlockLines<0> along_x(flow.layout, flow.ordering.interior(), 1, 5);
+  const BlockLines<1> along_y(flow.layout, flow.ordering.interior(), 1, 5);
+  const BlockLines<2> along_z(flow.layout, flow.ordering.interior(), 1, 5);
   return run_factored(flow, problem.iterations, [&] {
     solve_blocks<0>(flow, along_x, problem.time_step);
     solve_blocks<1>(flow, along_y, problem.time_step);

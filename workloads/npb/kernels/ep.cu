@@ -12,7 +12,7 @@ namespace {
 
 using grid::Index;
 
-constexpr Draw ep_seed = 271828183;
+constexpr RandomState ep_seed = 271828183;
 /// A point of the loop takes so many pairs. Their ten counts then fit two words.
 constexpr Index block_pairs = 2048;
 constexpr int count_bits = 12;
@@ -30,20 +30,20 @@ constexpr double logarithm(double t) {
   return exponent * std::numbers::ln2 + s * series;
 }
 
-struct Tally {
+struct BlockSums {
   std::array<double, 4> sums;
   std::array<std::uint64_t, 2> counts;
 };
 
 /// `first` is the draw of the block's first number.
-YOKE_ANYWHERE inline Tally tally_block(Draw first, grid::View<const Draw, 1> jumps) {
+YOKE_ANYWHERE inline BlockSums sum_block(RandomState first, grid::View<const RandomState, 1> jumps) {
   double sum_x = 0;
   double sum_y = 0;
   double sum_abs_x = 0;
   double sum_abs_y = 0;
-  std::uint64_t near = 0;
-  std::uint64_t far = 0;
-#pragma omp simd reduction(+ : sum_x, sum_y, sum_abs_x, sum_abs_y, near, far)
+  std::uint64_t low_bins = 0;
+  std::uint64_t high_bins = 0;
+#pragma omp simd reduction(+ : sum_x, sum_y, sum_abs_x, sum_abs_y, low_bins, high_bins)
   for (Index pair = 0; pair < block_pairs; ++pair) {
     const double xi = 2 * fraction_of(first * jumps(pair)) - 1;
     const double eta = 2 * fraction_of(first * multiplier * jumps(pair)) - 1;
@@ -56,25 +56,25 @@ YOKE_ANYWHERE inline Tally tally_block(Draw first, grid::View<const Draw, 1> jum
     sum_y += eta * factor;
     sum_abs_x += abs_x;
     sum_abs_y += abs_y;
-    const std::uint64_t ring = std::bit_cast<std::uint64_t>(std::floor(abs_x > abs_y ? abs_x : abs_y) + 0x1p52) % 16;
+    const std::uint64_t bin = std::bit_cast<std::uint64_t>(std::floor(abs_x > abs_y ? abs_x : abs_y) + 0x1p52) % 16;
     const std::uint64_t accepted = t <= 1 ? 1 : 0;
-    const std::uint64_t count = accepted << count_bits * (ring < 5 ? ring : ring - 5) % 64;
-    near += ring < 5 ? count : 0;
-    far += ring < 5 ? 0 : count;
+    const std::uint64_t count = accepted << count_bits * (bin < 5 ? bin : bin - 5) % 64;
+    low_bins += bin < 5 ? count : 0;
+    high_bins += bin < 5 ? 0 : count;
   }
-  return {{sum_x, sum_y, sum_abs_x, sum_abs_y}, {near, far}};
+  return {{sum_x, sum_y, sum_abs_x, sum_abs_y}, {low_bins, high_bins}};
 }
 
 }  // namespace
 
 Outcome run_ep(const grid::Machine& machine, const Problem& problem) {
   const Stopwatch stopwatch(machine);
-  const grid::Array<Draw, 1> jumps = powers_of(machine, multiplier * multiplier, block_pairs);
+  const grid::Array<RandomState, 1> jumps = powers_of(machine, multiplier * multiplier, block_pairs);
   const auto body = YOKE_BODY((Index block, auto jump, auto sums, auto counts) {
-    const Tally tally = tally_block(ep_seed * power_of(multiplier, 2 * block_pairs * block + 1), jump);
-    for (int sum = 0; sum < 4; ++sum) sums.take(sum, tally.sums[sum]);
-    for (int ring = 0; ring < 10; ++ring)
-      counts.take(ring, static_cast<Index>(tally.counts[ring / 5] >> count_bits * (ring % 5)) % (1 << count_bits));
+    const BlockSums block_sums = sum_block(ep_seed * power_of(multiplier, 2 * block_pairs * block + 1), jump);
+    for (int sum = 0; sum < 4; ++sum) sums.take(sum, block_sums.sums[sum]);
+    for (int bin = 0; bin < 10; ++bin)
+      counts.take(bin, static_cast<Index>(block_sums.counts[bin / 5] >> count_bits * (bin % 5)) % (1 << count_bits));
   });
   std::array<double, 4> sums{};
   std::array<Index, 10> counts{};

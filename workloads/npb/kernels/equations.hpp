@@ -34,7 +34,7 @@ struct Gas {
   /// The viscous potential over the viscosity.
   constexpr State potential(int d) const {
     State viscous{{0, 0, 0, 0, (1 - conduction) * kinetic + v[d] * v[d] * (1.0 / 6) + conduction * u[4] * volume}};
-    for (int e = 0; e < 3; ++e) viscous[1 + e] = stretch(d, e) * v[e];
+    for (int e = 0; e < 3; ++e) viscous[1 + e] = stress_factor(d, e) * v[e];
     return viscous;
   }
 
@@ -61,15 +61,15 @@ struct Gas {
     n[4][0] = -factor * conduction * u[4] * volume;
     n[4][4] += factor * conduction;
     for (int e = 0; e < 3; ++e) {
-      n[1 + e][0] = -factor * stretch(d, e) * v[e];
-      n[1 + e][1 + e] += factor * stretch(d, e);
-      n[4][1 + e] = factor * (stretch(d, e) - conduction) * v[e];
+      n[1 + e][0] = -factor * stress_factor(d, e) * v[e];
+      n[1 + e][1 + e] += factor * stress_factor(d, e);
+      n[4][1 + e] = factor * (stress_factor(d, e) - conduction) * v[e];
       n[4][0] -= n[4][1 + e] * v[e];
     }
     return n;
   }
 
-  static constexpr double stretch(int d, int e) { return 1 + delta(d, e) / 3; }
+  static constexpr double stress_factor(int d, int e) { return 1 + delta(d, e) / 3; }
 
   State u;
   double volume;

@@ -2,18 +2,18 @@
 
 #include <functional>
 
-#include "kernels/arrangement.hpp"
+#include "kernels/ordering.hpp"
 #include "kernels/benchmarks.hpp"
 
 namespace yoke::npb {
 
 /// The problem of BT, SP and LU, in slabs along z.
-template <class Arrangement>
+template <class Ordering>
 struct Flow {
   /// `residual_depth` is that of the residual's shadows.
   Flow(const grid::Machine& machine, Index n, Index residual_depth = 0)
-      : at(n),
-        layout(machine, {n, n, 5 * at.pitch}),
+      : ordering(n),
+        layout(machine, {n, n, 5 * ordering.pitch}),
         u(layout, {.width = {2}}),
         r(layout, {.width = {residual_depth}}),
         forcing(layout) {
@@ -23,7 +23,7 @@ struct Flow {
     set_state(true);
   }
 
-  grid::Loop<3> interior() const { return {layout, at.interior()}; }
+  grid::Loop<3> interior() const { return {layout, ordering.interior()}; }
 
   /// The initial state, or else the exact solution.
   void set_state(bool initial) const;
@@ -34,7 +34,7 @@ struct Flow {
   State norms(bool of_error) const;
   std::vector<Value> checked_values() const;
 
-  Arrangement at;
+  Ordering ordering;
   grid::Layout<3> layout;
   grid::Array<double, 3> u;
   /// The residual, and then the correction that it turns into.
@@ -42,8 +42,8 @@ struct Flow {
   grid::Array<double, 3> forcing;
 };
 
-extern template struct Flow<Straight>;
-extern template struct Flow<Diagonal>;
+extern template struct Flow<NaturalOrdering>;
+extern template struct Flow<DiagonalOrdering>;
 
 /// Five of the values that a line keeps.
 template <class Kept>
@@ -59,6 +59,6 @@ constexpr void keep_state(const Kept& kept, const State& state, int first = 0) {
 
 /// For BT and SP, whose `correct` turns the residual into a correction, direction by direction, and adds it to the
 /// state.
-Outcome run_factored(const Flow<Straight>& flow, int iterations, const std::function<void()>& correct);
+Outcome run_factored(const Flow<NaturalOrdering>& flow, int iterations, const std::function<void()>& correct);
 
 }  // namespace yoke::npb

@@ -14,14 +14,14 @@ using Cube = grid::Array<double, 3>;
 /// They are -1, 0 or 1, which a float holds exactly in half the traffic.
 using Charges = grid::Array<float, 3>;
 
-constexpr Draw mg_seed = 314159265;
+constexpr RandomState mg_seed = 314159265;
 constexpr grid::Prefetch in_pairs{.rows = 2};
 constexpr grid::Prefetch stencil_in_pairs{.planes_ahead = 1, .rows = 2};
 
 /// The sums of the 27 points around one, by their number of offsets that are not 0.
-struct Shells {
+struct StencilSums {
   template <class View>
-  constexpr Shells(const View& g, Index k, Index j, Index i) : centre(g(k, j, i)) {
+  constexpr StencilSums(const View& g, Index k, Index j, Index i) : centre(g(k, j, i)) {
     const auto along_z = [&](Index dj, Index di) { return g(k - 1, j + dj, i + di) + g(k + 1, j + dj, i + di); };
     const auto beside = [&](Index di) { return along_z(0, di) + (g(k, j - 1, i + di) + g(k, j + 1, i + di)); };
     const auto diagonal = [&](Index di) { return along_z(-1, di) + along_z(1, di); };
@@ -56,8 +56,8 @@ grid::Loop<3> pairs_of_rows(const Cube& cube) {
 template <class Source>
 void set_residual(const Cube& r, const Source& f, const Cube& u) {
   const auto body = YOKE_BODY((Index k, Index pair, Index i, auto out, auto source, auto in) {
-    const double even = source(k, 2 * pair, i) - Shells(in, k, 2 * pair, i).laplacian();
-    const double odd = source(k, 2 * pair + 1, i) - Shells(in, k, 2 * pair + 1, i).laplacian();
+    const double even = source(k, 2 * pair, i) - StencilSums(in, k, 2 * pair, i).laplacian();
+    const double odd = source(k, 2 * pair + 1, i) - StencilSums(in, k, 2 * pair + 1, i).laplacian();
     out(k, 2 * pair, i) = even;
     out(k, 2 * pair + 1, i) = odd;
   });
@@ -67,10 +67,10 @@ void set_residual(const Cube& r, const Source& f, const Cube& u) {
 }
 
 /// u = kept u + S r
-void smooth(const Cube& u, double kept, const std::array<double, 3>& weights, const Cube& r) {
+void smooth(const Cube& u, double old_weight, const std::array<double, 3>& weights, const Cube& r) {
   const auto body = YOKE_BODY((Index k, Index pair, Index i, auto out, auto in) {
-    const double even = kept * out(k, 2 * pair, i) + Shells(in, k, 2 * pair, i).smoothed(weights);
-    const double odd = kept * out(k, 2 * pair + 1, i) + Shells(in, k, 2 * pair + 1, i).smoothed(weights);
+    const double even = old_weight * out(k, 2 * pair, i) + StencilSums(in, k, 2 * pair, i).smoothed(weights);
+    const double odd = old_weight * out(k, 2 * pair + 1, i) + StencilSums(in, k, 2 * pair + 1, i).smoothed(weights);
     out(k, 2 * pair, i) = even;
     out(k, 2 * pair + 1, i) = odd;
   });
@@ -81,7 +81,7 @@ void smooth(const Cube& u, double kept, const std::array<double, 3>& weights, co
 /// coarse = P fine
 void restrict_to(const Cube& coarse, const Cube& fine) {
   const auto body = YOKE_BODY((Index k, Index j, Index i, auto out, auto in) {
-    out(k, j, i) = Shells(in, 2 * k + 1, 2 * j + 1, 2 * i + 1).restricted();
+    out(k, j, i) = StencilSums(in, 2 * k + 1, 2 * j + 1, 2 * i + 1).restricted();
   });
   grid::Loop(coarse.layout())
       .run(body, write(coarse), read(fine).prefetched({.planes_ahead = 1, .rows = 2, .planes = 2}));
@@ -89,7 +89,7 @@ void restrict_to(const Cube& coarse, const Cube& fine) {
 }
 
 /// fine = kept fine + Q coarse. A point takes a fine plane's four points at one coarse row and column.
-void prolong_to(const Cube& fine, double kept, const Cube& coarse) {
+void prolong_to(const Cube& fine, double old_weight, const Cube& coarse) {
   const auto body = YOKE_BODY((Index k, Index j, Index i, auto out, auto in) {
     const auto in_plane = [&](Index dj, Index di) {
       return (in((k + 1) / 2 - 1, j + dj, i + di) + in(k / 2, j + dj, i + di)) / 2;
@@ -98,8 +98,8 @@ void prolong_to(const Cube& fine, double kept, const Cube& coarse) {
     const std::array even_row{(in_plane(-1, -1) + odd_row[0]) / 2, (in_plane(-1, 0) + odd_row[1]) / 2};
     for (Index odd = 0; odd < 2; ++odd) {
       const auto [left, own] = odd == 1 ? odd_row : even_row;
-      out(k, 2 * j + odd, 2 * i) = kept * out(k, 2 * j + odd, 2 * i) + (left + own) / 2;
-      out(k, 2 * j + odd, 2 * i + 1) = kept * out(k, 2 * j + odd, 2 * i + 1) + own;
+      out(k, 2 * j + odd, 2 * i) = old_weight * out(k, 2 * j + odd, 2 * i) + (left + own) / 2;
+      out(k, 2 * j + odd, 2 * i + 1) = old_weight * out(k, 2 * j + odd, 2 * i + 1) + own;
     }
   });
   grid::Loop(fine.layout(), coarse.box().with(0, 0, fine.box().end[0]))
@@ -128,24 +128,24 @@ void place_charges(const Charges& f) {
   const Index n = f.box().extent(0);
   const std::array jumps{powers_of(machine, power_of(multiplier, n * n), n),
                          powers_of(machine, power_of(multiplier, n), n), powers_of(machine, multiplier, n)};
-  constexpr Draw greatest = ~Draw{0};
-  Draw below = greatest;
-  Draw above = 0;
+  constexpr RandomState greatest = ~RandomState{0};
+  RandomState below = greatest;
+  RandomState above = 0;
   for (int charge = 0; charge < 10; ++charge) {
     const auto body =
         YOKE_BODY((Index k, Index j, Index i, auto by_plane, auto by_row, auto by_point, auto largest, auto smallest) {
-          const Draw draw = mg_seed * multiplier * by_plane(k) * by_row(j) * by_point(i) << 18;
-          largest.take(draw < below ? draw : 0);
-          smallest.take(draw > above ? draw : greatest);
+          const RandomState random_state = mg_seed * multiplier * by_plane(k) * by_row(j) * by_point(i) << 18;
+          largest.take(random_state < below ? random_state : 0);
+          smallest.take(random_state > above ? random_state : greatest);
         });
-    std::array<grid::Point<3>, 2> places{};
+    std::array<grid::Point<3>, 2> locations{};
     below = 0;  // the body has its own copies
     above = greatest;
     grid::Loop(f.layout())
-        .run(body, read(jumps[0]), read(jumps[1]), read(jumps[2]), grid::max(below, places[0]),
-             grid::min(above, places[1]));
+        .run(body, read(jumps[0]), read(jumps[1]), read(jumps[2]), grid::max(below, locations[0]),
+             grid::min(above, locations[1]));
     for (int sign = 0; sign < 2; ++sign) {
-      const auto [k, j, i] = places[sign];
+      const auto [k, j, i] = locations[sign];
       f.write({{k, j, i}, {k + 1, j + 1, i + 1}}, std::array{sign == 0 ? 1.0F : -1.0F});
     }
   }

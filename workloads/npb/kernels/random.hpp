@@ -11,26 +11,26 @@
 namespace yoke::npb {
 
 /// Only its low 46 bits count, so products may wrap around.
-using Draw = std::uint64_t;
+using RandomState = std::uint64_t;
 
-inline constexpr Draw multiplier = 1220703125;
+inline constexpr RandomState multiplier = 1220703125;
 
-constexpr Draw power_of(Draw base, std::uint64_t exponent) {
-  Draw product = 1;
+constexpr RandomState power_of(RandomState base, std::uint64_t exponent) {
+  RandomState product = 1;
   for (; exponent > 0; exponent /= 2, base *= base) product *= exponent % 2 == 1 ? base : 1;
   return product;
 }
 
 /// From 0 to 1, exactly.
-constexpr double fraction_of(Draw draw) {
-  return std::bit_cast<double>(draw << 18 >> 12 | std::bit_cast<Draw>(1.0)) - 1;
+constexpr double fraction_of(RandomState state) {
+  return std::bit_cast<double>(state << 18 >> 12 | std::bit_cast<RandomState>(1.0)) - 1;
 }
 
 /// base^0, base^1 and so on, on every device.
-inline grid::Array<Draw, 1> powers_of(const grid::Machine& machine, Draw base, grid::Index count) {
-  std::vector<Draw> powers{1};
+inline grid::Array<RandomState, 1> powers_of(const grid::Machine& machine, RandomState base, grid::Index count) {
+  std::vector<RandomState> powers{1};
   while (std::ssize(powers) < count) powers.push_back(powers.back() * base);
-  grid::Array<Draw, 1> array(grid::Layout<1>(machine, {count}, grid::replicated));
+  grid::Array<RandomState, 1> array(grid::Layout<1>(machine, {count}, grid::replicated));
   array.write(array.box(), powers);
   return array;
 }

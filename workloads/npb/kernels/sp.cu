@@ -53,23 +53,23 @@ constexpr int wave_of(int s, int d) { return s == 4 ? 1 : s == 1 + d ? -1 : 0; }
 constexpr int kept_for(int wave) { return 7 + 2 * wave; }
 
 template <class Kept>
-YOKE_ANYWHERE void eliminate(int d, const Differences& by, const std::array<double, 5>& w, const Gas& low,
+YOKE_ANYWHERE void eliminate(int d, const Differences& differences, const std::array<double, 5>& w, const Gas& low,
                              const Gas& own, const Gas& high, const State& y, const Kept& kept) {
   const auto diffusion = [&](const Gas& gas) {
-    return by.second * (dissipation(d) + conduction * viscosity * gas.volume);
+    return differences.second * (dissipation(d) + conduction * viscosity * gas.volume);
   };
   const double low_sound = sound_speed(low);
   const double high_sound = sound_speed(high);
-  const double far_low = by.fourth * w[0];
-  const double middle = 1 + 2 * diffusion(own) + by.fourth * w[2];
+  const double far_low = differences.fourth * w[0];
+  const double middle = 1 + 2 * diffusion(own) + differences.fourth * w[2];
   for (int wave = -1; wave <= 1; ++wave) {
     const int a = kept_for(wave);
     const double near_low =
-        by.fourth * w[1] - diffusion(low) - by.first * (low.v[d] + wave * low_sound) - far_low * kept(-2, a);
-    const double near_high = by.fourth * w[3] - diffusion(high) + by.first * (high.v[d] + wave * high_sound);
+        differences.fourth * w[1] - diffusion(low) - differences.first * (low.v[d] + wave * low_sound) - far_low * kept(-2, a);
+    const double near_high = differences.fourth * w[3] - diffusion(high) + differences.first * (high.v[d] + wave * high_sound);
     const double inverse = 1 / (middle - far_low * kept(-2, a + 1) - near_low * kept(-1, a));
     kept(0, a) = (near_high - near_low * kept(-1, a + 1)) * inverse;
-    kept(0, a + 1) = by.fourth * w[4] * inverse;
+    kept(0, a + 1) = differences.fourth * w[4] * inverse;
     for (int s = 0; s < 5; ++s) {
       if (wave_of(s, d) == wave) kept(0, s) = (y[s] - far_low * kept(-2, s) - near_low * kept(-1, s)) * inverse;
     }
@@ -77,17 +77,17 @@ YOKE_ANYWHERE void eliminate(int d, const Differences& by, const std::array<doub
 }
 
 template <int D>
-void solve_waves(const Flow<Straight>& flow, const ScalarLines<D>& lines, double time_step) {
-  const Straight at = flow.at;
-  const Differences by(at.n, time_step);
+void solve_waves(const Flow<NaturalOrdering>& flow, const ScalarLines<D>& lines, double time_step) {
+  const NaturalOrdering ordering = flow.ordering;
+  const Differences differences(ordering.n, time_step);
   const auto forward = YOKE_BODY((Index k, Index j, Index i, auto kept, auto u, auto r) {
-    const Place p{k, j, i};
-    const auto gas = [&](int side) { return Gas(at.load(u, at.moved(p, D, side))); };
-    const State y = D == 0 ? to_primitive(time_step * at.load(r, p), gas(0)) : at.load(r, p);
-    eliminate(D, by, fourth_difference(Straight::index(p, D), at.n), gas(-1), gas(0), gas(1), to_waves(y, D), kept);
+    const StorageIndex p{k, j, i};
+    const auto gas = [&](int side) { return Gas(ordering.load(u, ordering.moved(p, D, side))); };
+    const State y = D == 0 ? to_primitive(time_step * ordering.load(r, p), gas(0)) : ordering.load(r, p);
+    eliminate(D, differences, fourth_difference(NaturalOrdering::index(p, D), ordering.n), gas(-1), gas(0), gas(1), to_waves(y, D), kept);
   });
   const auto backward = YOKE_BODY((Index k, Index j, Index i, auto kept, auto u, auto r) {
-    const Place p{k, j, i};
+    const StorageIndex p{k, j, i};
     State waves = kept_state(kept, 0);
     for (int s = 0; s < 5; ++s) {
       const int a = kept_for(wave_of(s, D));
@@ -95,7 +95,7 @@ void solve_waves(const Flow<Straight>& flow, const ScalarLines<D>& lines, double
     }
     keep_state(kept, waves);
     const State z = from_waves(waves, D);
-    D < 2 ? at.store(r, p, z) : at.store(u, p, at.load(u, p) + from_primitive(z, Gas(at.load(u, p))));
+    D < 2 ? ordering.store(r, p, z) : ordering.store(u, p, ordering.load(u, p) + from_primitive(z, Gas(ordering.load(u, p))));
   });
   lines.run(forward, backward, write(flow.u).prefetched(), write(flow.r).prefetched());
 }
@@ -103,10 +103,10 @@ void solve_waves(const Flow<Straight>& flow, const ScalarLines<D>& lines, double
 }  // namespace
 
 Outcome run_sp(const grid::Machine& machine, const Problem& problem) {
-  const Flow<Straight> flow(machine, problem.size);
-  const ScalarLines<0> along_x(flow.layout, flow.at.interior(), 2, 5);
-  const ScalarLines<1> along_y(flow.layout, flow.at.interior(), 2, 5);
-  const ScalarLines<2> along_z(flow.layout, flow.at.interior(), 2, 5);
+  const Flow<NaturalOrdering> flow(machine, problem.size);
+  const ScalarLines<0> along_x(flow.layout, flow.ordering.interior(), 2, 5);
+  const ScalarLines<1> along_y(flow.layout, flow.ordering.interior(), 2, 5);
+  const ScalarLines<2> along_z(flow.layout, flow.ordering.interior(), 2, 5);
   return run_factored(flow, problem.iterations, [&] {
     solve_waves<0>(flow, along_x, problem.time_step);
     solve_waves<1>(flow, along_y, problem.time_step);

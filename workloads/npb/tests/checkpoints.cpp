@@ -56,7 +56,7 @@ Class published_class(Benchmark benchmark, char letter) {
   return class_from(benchmark, published(benchmark)["classes"][std::string{letter}]);
 }
 
-void expect_checkpoints_right(const grid::Machine& machine, Benchmark benchmark) {
+void expect_checkpoints_match(const grid::Machine& machine, Benchmark benchmark) {
   std::vector<Class> checkpoints;
   if (benchmark == Benchmark::ep) checkpoints.push_back(ep_by_definition(14));
   for (const nlohmann::json& entry : published(benchmark).value("checkpoints", nlohmann::json()))

@@ -18,6 +18,6 @@ class EveryBenchmark : public ::testing::TestWithParam<Benchmark> {
 Class published_class(Benchmark benchmark, char letter);
 
 /// Against runs of NASA's programs that were stopped early; for EP, against the definition on 2^14 pairs.
-void expect_checkpoints_right(const grid::Machine& machine, Benchmark benchmark);
+void expect_checkpoints_match(const grid::Machine& machine, Benchmark benchmark);
 
 }  // namespace yoke::npb::testing

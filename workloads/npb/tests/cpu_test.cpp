@@ -19,7 +19,7 @@ TEST_P(EveryBenchmark, ClassSVerifiesOnAnyThreadsAndWeights) {
 }
 
 TEST_P(EveryBenchmark, CheckpointsHoldOnSlabsOfOnePlaneOrNone) {
-  expect_checkpoints_right(cores({13, "cpu"}, 1), GetParam());
+  expect_checkpoints_match(cores({13, "cpu"}, 1), GetParam());
 }
 
 TEST_P(EveryBenchmark, ClassesAreThePublishedOnes) {
@@ -54,7 +54,7 @@ TEST(Npb, OperationsFollowNasasConvention) {
   EXPECT_NEAR(operations(Class::of(Benchmark::lu, 'A').problem), 119.3e9, 0.1e9);
 }
 
-TEST(Npb, RefusesProblemsThatCannotBe) {
+TEST(Npb, RefusesInvalidProblems) {
   using yoke::testing::throws;
   const auto running = [](const Problem& problem) { return [problem] { run(cores({"cpu"}, 1), problem); }; };
   EXPECT_THAT(running({Benchmark::mg, 48, 1}), throws<InvalidArgument>("power of two"));

@@ -13,7 +13,7 @@ class GpuBenchmark : public EveryBenchmark {
 };
 
 TEST_P(GpuBenchmark, CheckpointsHoldBesideTheCpu) {
-  expect_checkpoints_right(grid::Machine({.devices = {"cuda:0@2", "cpu", "cuda:0"}, .device = {.threads = 2}}),
+  expect_checkpoints_match(grid::Machine({.devices = {"cuda:0@2", "cpu", "cuda:0"}, .device = {.threads = 2}}),
                            GetParam());
 }
 

@@ -17,7 +17,7 @@ struct ArrayUse {
   /// streams.
   [[nodiscard]] ArrayUse prefetched(const Prefetch& what = {}) const { return {array, what}; }
 
-  std::shared_ptr<Storage> array;
+  std::shared_ptr<ArrayStorage> array;
   Prefetch prefetch{.rows = 0};
 };
 
@@ -27,42 +27,42 @@ struct Binding;
 template <class T, std::size_t N>
 struct Binding<ArrayUse<T, N>> {
   static constexpr std::size_t count = 0;
-  using Tally = Whole<false>;  // there are none of them
+  using Accumulator = IntegerAccumulator<false>;  // there are none of them
   using Local = View<T, N>;
 
-  static Use use(const ArrayUse<T, N>& argument) { return {argument.array, !std::is_const_v<T>, argument.prefetch}; }
-  YOKE_ANYWHERE static Local local(const Frame& frame, const Point4& /*at*/) { return Local(frame); }
-  YOKE_ANYWHERE static Local given(const Local& view) { return view; }
-  static void finish(const ArrayUse<T, N>& /*argument*/, const Box4& /*whole*/, Tally* /*tallies*/) {}
+  static ArgumentUse use(const ArrayUse<T, N>& argument) { return {argument.array, !std::is_const_v<T>, argument.prefetch}; }
+  YOKE_ANYWHERE static Local local(const ArrayDescriptor& descriptor, const Point4& /*at*/) { return Local(descriptor); }
+  YOKE_ANYWHERE static Local body_argument(const Local& view) { return view; }
+  static void finish(const ArrayUse<T, N>& /*argument*/, const Box4& /*loop_box*/, Accumulator* /*accumulators*/) {}
 };
 
-template <class TallyType, class Variable, std::size_t Axes>
-struct Binding<Reduction<TallyType, Variable, Axes>> {
-  using Argument = Reduction<TallyType, Variable, Axes>;
+template <class AccumulatorType, class Variable, std::size_t Axes>
+struct Binding<Reduction<AccumulatorType, Variable, Axes>> {
+  using Argument = Reduction<AccumulatorType, Variable, Axes>;
   using T = typename Argument::T;
   static constexpr std::size_t count = Argument::count;
-  using Tally = TallyType;
+  using Accumulator = AccumulatorType;
   /// What one point contributes.
   using Local = std::array<T, count>;
 
-  static Use use(const Argument& /*argument*/) { return {}; }
+  static ArgumentUse use(const Argument& /*argument*/) { return {}; }
 
-  YOKE_ANYWHERE static Local local(const Frame& /*frame*/, const Point4& /*at*/) {
-    return units(std::make_index_sequence<count>());
+  YOKE_ANYWHERE static Local local(const ArrayDescriptor& /*descriptor*/, const Point4& /*at*/) {
+    return identities(std::make_index_sequence<count>());
   }
   template <std::size_t... Element>
-  YOKE_ANYWHERE static Local units(std::index_sequence<Element...> /*elements*/) {
-    constexpr T unit = Tally::template unit<T>;
-    return {(static_cast<void>(Element), unit)...};
+  YOKE_ANYWHERE static Local identities(std::index_sequence<Element...> /*elements*/) {
+    constexpr T identity = Accumulator::template identity<T>;
+    return {(static_cast<void>(Element), identity)...};
   }
-  YOKE_ANYWHERE static auto given(Local& so_far) { return Contribution<Tally, T, count>(so_far); }
+  YOKE_ANYWHERE static auto body_argument(Local& partial) { return Contribution<Accumulator, T, count>(partial); }
 
-  static void finish(const Argument& argument, const Box4& whole, Tally* tallies) {
-    T* numbers = Numbers<Variable>::first(*argument.variable);
+  static void finish(const Argument& argument, const Box4& loop_box, Accumulator* accumulators) {
+    T* numbers = VariableTraits<Variable>::first(*argument.variable);
     if constexpr (Axes > 0) {
-      if (tallies->apply_to(*numbers)) *argument.where = unpadded<Axes>(point_at(whole, tallies->place));
+      if (accumulators->apply_to(*numbers)) *argument.where = unpadded<Axes>(point_at(loop_box, accumulators->flat_index));
     } else {
-      for (std::size_t element = 0; element < count; ++element) tallies[element].apply_to(numbers[element]);
+      for (std::size_t element = 0; element < count; ++element) accumulators[element].apply_to(numbers[element]);
     }
   }
 };
@@ -84,31 +84,31 @@ struct Slot : Binding<Argument> {
 };
 
 template <class Bound>
-struct SlotTallies {
-  std::array<typename Bound::Tally, Bound::count> tallies;
+struct SlotAccumulators {
+  std::array<typename Bound::Accumulator, Bound::count> accumulators;
 };
 
 template <class... Slots>
-struct Record : SlotTallies<Slots>... {
-  static constexpr bool has_tallies = (Slots::count + ... + 0) > 0;
+struct ReductionRecord : SlotAccumulators<Slots>... {
+  static constexpr bool has_accumulators = (Slots::count + ... + 0) > 0;
 
   template <class Bound>
   constexpr auto& of() {
-    return static_cast<SlotTallies<Bound>&>(*this).tallies;
+    return static_cast<SlotAccumulators<Bound>&>(*this).accumulators;
   }
 
   /// Records travel as bytes, which need not be aligned.
   static void merge(std::byte* into, const std::byte* from) {
-    Record total;
-    Record other;
-    std::memcpy(&total, into, sizeof(Record));
-    std::memcpy(&other, from, sizeof(Record));
+    ReductionRecord total;
+    ReductionRecord other;
+    std::memcpy(&total, into, sizeof(ReductionRecord));
+    std::memcpy(&other, from, sizeof(ReductionRecord));
     (merge_each(total.template of<Slots>(), other.template of<Slots>()), ...);
-    std::memcpy(into, &total, sizeof(Record));
+    std::memcpy(into, &total, sizeof(ReductionRecord));
   }
 
-  template <class Tallies>
-  static void merge_each(Tallies& into, const Tallies& from) {
+  template <class Accumulators>
+  static void merge_each(Accumulators& into, const Accumulators& from) {
     for (std::size_t element = 0; element != into.size(); ++element) into[element].merge(from[element]);
   }
 };

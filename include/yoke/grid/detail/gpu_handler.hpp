@@ -10,11 +10,11 @@ namespace yoke::grid::detail {
 inline constexpr unsigned block_threads = 128;
 
 /// A front is the points whose steps along the ordered axes have one sum. They depend only on earlier fronts.
-struct Fronts {
-  explicit Fronts(const Piece& points) : piece(points) {
+struct Wavefronts {
+  explicit Wavefronts(const LoopChunk& points) : chunk(points) {
     for (std::size_t axis = max_axes; axis-- > 0;) {
-      lines[axis] = piece.box.extent(axis);
-      if (!is_directed(piece.orders[axis])) continue;
+      lines[axis] = chunk.box.extent(axis);
+      if (!is_directed(chunk.orders[axis])) continue;
       line_axis = axis;
       end += lines[axis] - 1;
       ++ordered_axes;
@@ -23,17 +23,17 @@ struct Fronts {
   }
 
   /// Where a line meets a front, if it does.
-  constexpr bool meets(Point4& point, Index front) const {
-    for (std::size_t axis = 0; axis < max_axes; ++axis) front -= is_directed(piece.orders[axis]) ? point[axis] : 0;
+  constexpr bool intersects(Point4& point, Index front) const {
+    for (std::size_t axis = 0; axis < max_axes; ++axis) front -= is_directed(chunk.orders[axis]) ? point[axis] : 0;
     bool inside = true;
     for (std::size_t axis = 0; axis < max_axes; ++axis) {
-      if (axis == line_axis) inside = front >= 0 && front < piece.box.extent(axis);
-      point[axis] = piece.index(axis, axis == line_axis ? front : point[axis]);
+      if (axis == line_axis) inside = front >= 0 && front < chunk.box.extent(axis);
+      point[axis] = chunk.index(axis, axis == line_axis ? front : point[axis]);
     }
-    return inside && piece.band.has(point);
+    return inside && chunk.band.has(point);
   }
 
-  Piece piece;
+  LoopChunk chunk;
   Point4 lines{};
   std::size_t line_axis = max_axes;
   unsigned ordered_axes = 0;
@@ -41,18 +41,18 @@ struct Fronts {
   Index end = 1;
 };
 
-template <class Tallies, class Local>
-__device__ void add_point(Tallies& tallies, const Local& local, Index place) {
-  if constexpr (std::tuple_size_v<Tallies> != 0) {
+template <class Accumulators, class Local>
+__device__ void add_point(Accumulators& accumulators, const Local& local, Index flat_index) {
+  if constexpr (std::tuple_size_v<Accumulators> != 0) {
 #pragma unroll
-    for (std::size_t element = 0; element < tallies.size(); ++element) tallies[element].add(local[element], place);
+    for (std::size_t element = 0; element < accumulators.size(); ++element) accumulators[element].add(local[element], flat_index);
   }
 }
 
-template <class Tallies>
-__device__ void merge_block(const Tallies& own, Tallies& total) {
-  if constexpr (std::tuple_size_v<Tallies> != 0) {
-    auto& shared = cuda::shared_memory<std::array<typename Tallies::value_type, block_threads>>();
+template <class Accumulators>
+__device__ void merge_block(const Accumulators& own, Accumulators& total) {
+  if constexpr (std::tuple_size_v<Accumulators> != 0) {
+    auto& shared = cuda::shared_memory<std::array<typename Accumulators::value_type, block_threads>>();
     const unsigned thread = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
 #pragma unroll
     for (std::size_t element = 0; element < own.size(); ++element) {
@@ -69,68 +69,68 @@ __device__ void merge_block(const Tallies& own, Tallies& total) {
 
 template <class Indexing, class Body, std::size_t... Axis, class... Slots>
 __device__ void visit_on_gpu(const Body& body, const Point4& at, std::index_sequence<Axis...> /*axes*/,
-                             [[maybe_unused]] Index place, [[maybe_unused]] Record<Slots...>& record,
+                             [[maybe_unused]] Index flat_index, [[maybe_unused]] ReductionRecord<Slots...>& record,
                              typename Slots::Local... locals) {
-  body(Indexing::template index<Axis>(at)..., Slots::given(locals)...);
-  (add_point(record.template of<Slots>(), locals, place), ...);
+  body(Indexing::template index<Axis>(at)..., Slots::body_argument(locals)...);
+  (add_point(record.template of<Slots>(), locals, flat_index), ...);
 }
 
 template <class Indexing, class Body, class... Slots>
 __global__ void __launch_bounds__(block_threads, 1)
-    loop_kernel(Body body, Fronts fronts, [[maybe_unused]] std::array<Frame, sizeof...(Slots)> frames,
-                [[maybe_unused]] Record<Slots...>* records) {
-  Record<Slots...> record{};
+    loop_kernel(Body body, Wavefronts fronts, [[maybe_unused]] std::array<ArrayDescriptor, sizeof...(Slots)> descriptors,
+                [[maybe_unused]] ReductionRecord<Slots...>* records) {
+  ReductionRecord<Slots...> record{};
   const Point4 lines = fronts.lines;
-  for (Index sheet = blockIdx.z * blockDim.z + threadIdx.z; sheet < lines[0] * lines[1];
-       sheet += Index{gridDim.z} * blockDim.z) {
-    const Index slab = lines[0] > 1 ? sheet / lines[1] : 0;
+  for (Index plane = blockIdx.z * blockDim.z + threadIdx.z; plane < lines[0] * lines[1];
+       plane += Index{gridDim.z} * blockDim.z) {
+    const Index outer = lines[0] > 1 ? plane / lines[1] : 0;
     for (Index c = Index{blockIdx.y} * blockDim.y + threadIdx.y; c < lines[2]; c += Index{gridDim.y} * blockDim.y) {
       for (Index d = Index{blockIdx.x} * blockDim.x + threadIdx.x; d < lines[3]; d += Index{gridDim.x} * blockDim.x) {
         for (Index front = fronts.begin; front < fronts.end; ++front) {
-          Point4 at{slab, sheet - slab * lines[1], c, d};
-          if (!fronts.meets(at, front)) continue;
-          visit_on_gpu<Indexing>(body, at, std::make_index_sequence<Indexing::axes>(), fronts.piece.place_of(at),
-                                 record, Slots::local(frames[Slots::position], at)...);
+          Point4 at{outer, plane - outer * lines[1], c, d};
+          if (!fronts.intersects(at, front)) continue;
+          visit_on_gpu<Indexing>(body, at, std::make_index_sequence<Indexing::axes>(), fronts.chunk.flat_index_of(at),
+                                 record, Slots::local(descriptors[Slots::position], at)...);
         }
       }
     }
   }
-  if constexpr (Record<Slots...>::has_tallies) {
-    Record<Slots...>& total = records[(blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x];
+  if constexpr (ReductionRecord<Slots...>::has_accumulators) {
+    ReductionRecord<Slots...>& total = records[(blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x];
     (merge_block(record.template of<Slots>(), total.template of<Slots>()), ...);
   }
 }
 
 inline cuda::Shape shape_for(const Point4& lines, bool reduces) {
-  const auto across = static_cast<unsigned>(std::bit_ceil(std::min<std::size_t>(lines[3], block_threads)));
-  constexpr unsigned most_deep = 64;
-  const auto down = static_cast<unsigned>(std::clamp<std::size_t>(
-      std::bit_ceil<std::size_t>(lines[2]), across == 1 ? block_threads / most_deep : 1, block_threads / across));
-  const unsigned deep = block_threads / across / down;
-  Index room = reduces ? max_reducing_blocks : Index{1} << 30;
+  const auto threads_x = static_cast<unsigned>(std::bit_ceil(std::min<std::size_t>(lines[3], block_threads)));
+  constexpr unsigned max_threads_z = 64;
+  const auto threads_y = static_cast<unsigned>(std::clamp<std::size_t>(
+      std::bit_ceil<std::size_t>(lines[2]), threads_x == 1 ? block_threads / max_threads_z : 1, block_threads / threads_x));
+  const unsigned threads_z = block_threads / threads_x / threads_y;
+  Index blocks_left = reduces ? max_reducing_blocks : Index{1} << 30;
   const auto blocks_for = [&](Index count, Index each) {
-    const Index blocks = std::min({(count + each - 1) / each, room, Index{65535}});
-    room /= blocks;
+    const Index blocks = std::min({(count + each - 1) / each, blocks_left, Index{65535}});
+    blocks_left /= blocks;
     return static_cast<unsigned>(blocks);
   };
-  return {.blocks = {blocks_for(lines[3], across), blocks_for(lines[2], down), blocks_for(lines[0] * lines[1], deep)},
-          .threads = {across, down, deep},
+  return {.blocks = {blocks_for(lines[3], threads_x), blocks_for(lines[2], threads_y), blocks_for(lines[0] * lines[1], threads_z)},
+          .threads = {threads_x, threads_y, threads_z},
           .shared_bytes = reduces ? block_threads * sizeof(RealSum) : 0};
 }
 
 template <class Indexing, class Bodies, class... Slots>
-std::size_t on_gpu(cuda::Context& context, const void* bodies, const Piece& piece, [[maybe_unused]] const Frame* frames,
+std::size_t on_gpu(cuda::Context& context, const void* bodies, const LoopChunk& chunk, [[maybe_unused]] const ArrayDescriptor* descriptors,
                    std::byte* records) {
   using Body = decltype(Bodies::on_gpu);
-  Fronts fronts(piece);
-  const cuda::Shape shape = shape_for(fronts.lines, Record<Slots...>::has_tallies);
-  const Index all = fronts.end;
+  Wavefronts fronts(chunk);
+  const cuda::Shape shape = shape_for(fronts.lines, ReductionRecord<Slots...>::has_accumulators);
+  const Index front_count = fronts.end;
   // Lines along the only ordered axis don't wait for each other.
-  const Index each = fronts.ordered_axes > 1 || std::ranges::count(piece.orders, Order::uncut) > 0 ? 1 : all;
-  for (; fronts.begin < all; fronts.begin += each) {
-    fronts.end = fronts.begin + each;
+  const Index fronts_per_launch = fronts.ordered_axes > 1 || std::ranges::count(chunk.orders, Order::uncut) > 0 ? 1 : front_count;
+  for (; fronts.begin < front_count; fronts.begin += fronts_per_launch) {
+    fronts.end = fronts.begin + fronts_per_launch;
     cuda::launch(context, shape, loop_kernel<Indexing, Body, Slots...>, static_cast<const Bodies*>(bodies)->on_gpu,
-                 fronts, {frames[Slots::position]...}, reinterpret_cast<Record<Slots...>*>(records));
+                 fronts, {descriptors[Slots::position]...}, reinterpret_cast<ReductionRecord<Slots...>*>(records));
   }
   return std::size_t{shape.blocks.x} * shape.blocks.y * shape.blocks.z;
 }

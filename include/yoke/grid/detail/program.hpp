@@ -38,47 +38,47 @@ struct Band {
 };
 
 /// Is told of each few points before they are computed.
-class Lookahead {
+class Prefetcher {
  public:
-  static constexpr Index most_points = 32;
+  static constexpr Index max_points = 32;
   virtual void fetch(Index points, Index row_points) = 0;
 
  protected:
-  ~Lookahead() = default;
+  ~Prefetcher() = default;
 };
 
 /// Some of a loop's points.
-struct Piece {
+struct LoopChunk {
   constexpr Index index(std::size_t axis, Index step) const {
     return orders[axis] == Order::down ? box.end[axis] - 1 - step : box.begin[axis] + step;
   }
 
-  constexpr Index place_of(const Point4& point) const {
-    Index place = 0;
+  constexpr Index flat_index_of(const Point4& point) const {
+    Index flat_index = 0;
     for (std::size_t axis = 0; axis < max_axes; ++axis) {
-      place = place * whole.extent(axis) + (point[axis] - whole.begin[axis]);
+      flat_index = flat_index * loop_box.extent(axis) + (point[axis] - loop_box.begin[axis]);
     }
-    return place;
+    return flat_index;
   }
 
   Box4 box;
   Orders orders{};
-  Box4 whole;
+  Box4 loop_box;
   Band band{};
-  Lookahead* lookahead = nullptr;
+  Prefetcher* prefetcher = nullptr;
 };
 
-constexpr Point4 point_at(const Box4& box, Index place) {
+constexpr Point4 point_at(const Box4& box, Index flat_index) {
   Point4 point{};
-  for (std::size_t axis = max_axes; axis-- > 0; place /= box.extent(axis)) {
-    point[axis] = box.begin[axis] + place % box.extent(axis);
+  for (std::size_t axis = max_axes; axis-- > 0; flat_index /= box.extent(axis)) {
+    point[axis] = box.begin[axis] + flat_index % box.extent(axis);
   }
   return point;
 }
 
 /// One of a loop's arguments. Only an array has storage.
-struct Use {
-  std::shared_ptr<Storage> array;
+struct ArgumentUse {
+  std::shared_ptr<ArrayStorage> array;
   bool writes = false;
   Prefetch prefetch{.rows = 0};
 };
@@ -87,11 +87,11 @@ struct Use {
 inline constexpr std::size_t max_reducing_blocks = 1024;
 
 /// `frames` has an entry for each argument. A record holds the tallies of all reductions.
-struct Handlers {
+struct LoopHandlers {
   /// Takes a piece with one index on each of its first two axes.
-  using OnCpu = void (*)(const void* body, const Piece& piece, const Frame* frames, std::byte* record);
+  using OnCpu = void (*)(const void* body, const LoopChunk& chunk, const ArrayDescriptor* descriptors, std::byte* record);
   /// Returns how many of the `records` it uses.
-  using OnGpu = std::size_t (*)(cuda::Context& context, const void* body, const Piece& piece, const Frame* frames,
+  using OnGpu = std::size_t (*)(cuda::Context& context, const void* body, const LoopChunk& chunk, const ArrayDescriptor* descriptors,
                                 std::byte* records);
 
   OnCpu vectorised;
@@ -111,14 +111,14 @@ struct LoopOptions {
   bool checked = false;
 };
 
-struct Program {
-  Handlers handlers;
+struct LoopProgram {
+  LoopHandlers handlers;
   std::shared_ptr<const void> body;
-  std::vector<Use> uses;
+  std::vector<ArgumentUse> uses;
 };
 
 /// With reductions it waits, and merges the records of all ranks into `record`.
-void run(const LoopOptions& loop, const Program& program, std::byte* record);
+void run(const LoopOptions& loop, const LoopProgram& program, std::byte* record);
 
 /// So many lines are done side by side. Their programs see a point as its sheet, its batch, its place on the line, and
 /// its lane counted as in the first batch. Their first argument is what the lines keep.
@@ -136,7 +136,7 @@ struct LinesOptions {
 
 struct LineSet;
 std::shared_ptr<LineSet> prepare_lines(const LinesOptions& options);
-void run(LineSet& lines, const Program& forward, const Program& backward);
+void run(LineSet& lines, const LoopProgram& forward, const LoopProgram& backward);
 
 enum class VectorUnit : std::uint8_t { baseline, avx2, avx512 };
 /// The machine's widest, or a narrower one that `YOKE_GRID_VECTORS` names.

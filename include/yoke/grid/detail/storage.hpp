@@ -11,7 +11,7 @@
 
 namespace yoke::grid::detail {
 
-struct Storage;
+struct ArrayStorage;
 
 using Element = yoke::detail::Parameter;
 template <class T>
@@ -30,15 +30,15 @@ struct ErasedPart {
   Box4 held;
 };
 
-std::shared_ptr<Storage> allocate(const SplitPtr& split, const Element& element, const Shadows4& shadows);
-std::vector<ErasedPart> parts_of(const Storage& array);
+std::shared_ptr<ArrayStorage> allocate(const SplitPtr& split, const Element& element, const Shadows4& shadows);
+std::vector<ErasedPart> parts_of(const ArrayStorage& array);
 
-void begin_renewal(Storage& array);
-void end_renewal(Storage& array);
-void assign(Storage& destination, const Storage& source);
+void begin_renewal(ArrayStorage& array);
+void end_renewal(ArrayStorage& array);
+void assign(ArrayStorage& destination, const ArrayStorage& source);
 
-void write(const Storage& array, const Box4& box, std::span<const std::byte> values);
-void read(const Storage& array, const Box4& box, std::optional<unsigned> rank, yoke::detail::ResultStorage& values);
-void wait(const Storage& array);
+void write(const ArrayStorage& array, const Box4& box, std::span<const std::byte> values);
+void read(const ArrayStorage& array, const Box4& box, std::optional<unsigned> rank, yoke::detail::ResultStorage& values);
+void wait(const ArrayStorage& array);
 
 }  // namespace yoke::grid::detail

@@ -8,20 +8,20 @@
 namespace yoke::grid::detail {
 
 /// Fetches a series of whole rows of the arrays that ask for it, a little with each piece of a row that is computed.
-class RowFetcher final : public Lookahead {
+class RowPrefetcher final : public Prefetcher {
  public:
   /// Computing a row fetches `rows_per_row`.
-  RowFetcher(const PartWork::Frames& frames, double rows_per_row) : frames_(frames), rows_per_row_(rows_per_row) {}
+  RowPrefetcher(const PartWork::Descriptors& descriptors, double rows_per_row) : descriptors_(descriptors), rows_per_row_(rows_per_row) {}
 
   /// Begins with the row of `first`, and goes on by `step` along `axis`. After `count` rows comes that of `then`.
-  void aim(const Point4& first, std::size_t axis, Index step, Index count, const Point4& then);
+  void set_rows(const Point4& first, std::size_t axis, Index step, Index count, const Point4& then);
 
   /// Null if there is nothing to fetch.
-  Lookahead* if_any() { return count_ > 0 ? this : nullptr; }
+  Prefetcher* if_active() { return count_ > 0 ? this : nullptr; }
   void fetch(Index points, Index row_points) override;
 
  private:
-  struct Stream {
+  struct RowStream {
     /// They may leave the array, where a prefetch does nothing.
     std::uintptr_t next;
     std::uintptr_t then;
@@ -32,8 +32,8 @@ class RowFetcher final : public Lookahead {
     double credit_lines;
   };
 
-  const PartWork::Frames& frames_;
-  std::array<Stream, yoke::detail::max_parameters> streams_;
+  const PartWork::Descriptors& descriptors_;
+  std::array<RowStream, yoke::detail::max_parameters> streams_;
   std::size_t count_ = 0;
   double rows_per_row_;
 };

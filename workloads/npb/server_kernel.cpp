@@ -1,4 +1,4 @@
-#include "served.hpp"
+#include "server_kernel.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 #include <array>
 #include <cmath>
 
-#include "kernels/arrangement.hpp"
+#include "kernels/ordering.hpp"
 
 namespace yoke::npb {
 namespace {
@@ -22,15 +22,15 @@ struct Request {
 };
 
 /// The first is the seconds, and those without a name are counts.
-struct Reading {
+struct ResultEntry {
   std::array<char, 24> name;
   double value;
 };
 
-constexpr Kernel<Request, Result<Reading>> whole_benchmark{"npb.run"};
-constexpr std::size_t most_readings = 16;
+constexpr Kernel<Request, Result<ResultEntry>> whole_benchmark{"npb.run"};
+constexpr std::size_t max_result_entries = 16;
 /// Class C. EP is one loop, which cannot be cancelled.
-constexpr std::int64_t most_served_ep_size = 32;
+constexpr std::int64_t max_server_ep_size = 32;
 
 Problem problem_of(const Request& request) {
   return {request.benchmark, request.size, request.iterations, request.time_step, request.large_smoother != 0};
@@ -39,7 +39,7 @@ Problem problem_of(const Request& request) {
 std::size_t array_bytes(const Problem& problem) {
   const std::int64_t n = problem.size;
   if (problem.benchmark == Benchmark::ep) return 0;
-  if (problem.benchmark != Benchmark::mg) return 3 * sizeof(double) * n * n * 5 * Rows(n).pitch;
+  if (problem.benchmark != Benchmark::mg) return 3 * sizeof(double) * n * n * 5 * RowStorage(n).pitch;
   std::size_t bytes = sizeof(float) * n * n * n;
   for (std::int64_t side = n; side > 1; side /= 2) bytes += 2 * sizeof(double) * (side + 2) * (side + 2) * (side + 16);
   return bytes;
@@ -48,28 +48,28 @@ std::size_t array_bytes(const Problem& problem) {
 Plan plan_benchmark(Request request) {
   const Problem problem = problem_of(request);
   check(problem);
-  if (problem.benchmark == Benchmark::ep && problem.size > most_served_ep_size) {
-    throw InvalidArgument(fmt::format("EP's size is {}; a server takes up to {}", problem.size, most_served_ep_size));
+  if (problem.benchmark == Benchmark::ep && problem.size > max_server_ep_size) {
+    throw InvalidArgument(fmt::format("EP's size is {}; a server takes up to {}", problem.size, max_server_ep_size));
   }
-  constexpr std::size_t small_things_bytes = 1 << 19;
+  constexpr std::size_t overhead_bytes = 1 << 19;
   constexpr std::size_t line_point_bytes = 4096;  // BT keeps 30 numbers for each of 16 lines
   return {.work = std::max(operations(problem), 0.0),
           .max_threads = any_threads,
-          .scratch_bytes = array_bytes(problem) + small_things_bytes,
+          .scratch_bytes = array_bytes(problem) + overhead_bytes,
           .scratch_bytes_per_thread = line_point_bytes * (problem.size + 4),
-          .result_size = most_readings};
+          .result_size = max_result_entries};
 }
 
-void run_benchmark(Team& team, Request request, Result<Reading> result) {
+void run_benchmark(Team& team, Request request, Result<ResultEntry> result) {
   const Outcome outcome = run(grid::Machine(team), problem_of(request));
-  auto reading = result.elements().begin();
-  (reading++)->value = outcome.seconds;
+  auto entry = result.elements().begin();
+  (entry++)->value = outcome.seconds;
   for (const auto& [name, value] : outcome.values) {
-    name.copy(reading->name.data(), reading->name.size());
-    (reading++)->value = value;
+    name.copy(entry->name.data(), entry->name.size());
+    (entry++)->value = value;
   }
-  for (const std::int64_t count : outcome.counts) (reading++)->value = static_cast<double>(count);
-  result.shrink(reading - result.elements().begin());
+  for (const std::int64_t count : outcome.counts) (entry++)->value = static_cast<double>(count);
+  result.shrink(entry - result.elements().begin());
 }
 
 }  // namespace
@@ -81,9 +81,9 @@ void register_kernels(Registry& registry) {
 Outcome run_as_one_task(const Device& device, const Problem& problem) {
   const Request request{problem.size, problem.time_step, problem.iterations, problem.benchmark,
                         static_cast<std::uint8_t>(problem.large_smoother)};
-  const std::vector<Reading> readings = device.submit(whole_benchmark, request).get();
-  Outcome outcome{readings.at(0).value};
-  for (const auto& [name, value] : std::span(readings).subspan(1)) {
+  const std::vector<ResultEntry> entries = device.submit(whole_benchmark, request).get();
+  Outcome outcome{entries.at(0).value};
+  for (const auto& [name, value] : std::span(entries).subspan(1)) {
     if (name[0] == 0) {
       outcome.counts.push_back(std::llround(value));
     } else {

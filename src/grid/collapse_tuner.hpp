@@ -11,10 +11,10 @@
 namespace yoke::grid::detail {
 
 /// Finds the fastest number of axes to collapse, for one loop on one device. The loop's own runs are the trials.
-class CollapseTrials {
+class CollapseTuner {
  public:
   /// Candidates are from 1 up. One thread alone, which is 0, joins them if the loop proves short.
-  explicit CollapseTrials(const std::vector<unsigned>& candidates);
+  explicit CollapseTuner(const std::vector<unsigned>& candidates);
 
   unsigned choose();
   /// Any thread may call it.
@@ -32,13 +32,13 @@ class CollapseTrials {
 };
 
 /// The trials of all loops. Boxes of about the same extents share theirs, so there is a bound on their number.
-class Collapses {
+class CollapseTuners {
  public:
-  std::shared_ptr<CollapseTrials> of(const Handlers& handlers, const Piece& piece, std::size_t axes,
+  std::shared_ptr<CollapseTuner> of(const LoopHandlers& handlers, const LoopChunk& chunk, std::size_t axes,
                                      const Device& device);
 
  private:
-  std::map<std::tuple<std::uintptr_t, const void*, Orders, Point4>, std::shared_ptr<CollapseTrials>> trials_;
+  std::map<std::tuple<std::uintptr_t, const void*, Orders, Point4>, std::shared_ptr<CollapseTuner>> tuners_;
 };
 
 }  // namespace yoke::grid::detail

@@ -1,4 +1,4 @@
-#include "grid/collapse.hpp"
+#include "grid/collapse_tuner.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -13,11 +13,11 @@ constexpr double short_seconds = 100e-6;
 
 }  // namespace
 
-CollapseTrials::CollapseTrials(const std::vector<unsigned>& candidates) {
+CollapseTuner::CollapseTuner(const std::vector<unsigned>& candidates) {
   for (const unsigned axes : candidates) candidates_.push_back({axes});
 }
 
-unsigned CollapseTrials::choose() {
+unsigned CollapseTuner::choose() {
   const std::scoped_lock guard(mutex_);
   Candidate& least_tried = *std::ranges::min_element(candidates_, {}, &Candidate::runs);
   if (least_tried.runs == runs_per_candidate) {
@@ -27,31 +27,31 @@ unsigned CollapseTrials::choose() {
   return least_tried.axes;
 }
 
-void CollapseTrials::report(unsigned choice, double seconds, Index points) {
+void CollapseTuner::report(unsigned choice, double seconds, Index points) {
   const std::scoped_lock guard(mutex_);
-  double& least = std::ranges::find(candidates_, choice, &Candidate::axes)->seconds_per_point;
-  least = std::min(least, seconds / static_cast<double>(points));
+  double& best_time = std::ranges::find(candidates_, choice, &Candidate::axes)->seconds_per_point;
+  best_time = std::min(best_time, seconds / static_cast<double>(points));
   if (seconds < short_seconds && candidates_.back().axes != 0) candidates_.push_back({0});
 }
 
-std::shared_ptr<CollapseTrials> Collapses::of(const Handlers& handlers, const Piece& piece, std::size_t axes,
+std::shared_ptr<CollapseTuner> CollapseTuners::of(const LoopHandlers& handlers, const LoopChunk& chunk, std::size_t axes,
                                               const Device& device) {
   Point4 magnitudes{};
   for (std::size_t axis = 0; axis < max_axes; ++axis) {
-    magnitudes[axis] = static_cast<Index>(std::bit_width(static_cast<std::uint64_t>(piece.box.extent(axis))));
+    magnitudes[axis] = static_cast<Index>(std::bit_width(static_cast<std::uint64_t>(chunk.box.extent(axis))));
   }
-  std::shared_ptr<CollapseTrials>& trials =
-      trials_[{reinterpret_cast<std::uintptr_t>(handlers.vectorised), device.erased().get(), piece.orders, magnitudes}];
-  if (trials) return trials;
+  std::shared_ptr<CollapseTuner>& tuner =
+      tuners_[{reinterpret_cast<std::uintptr_t>(handlers.vectorised), device.erased().get(), chunk.orders, magnitudes}];
+  if (tuner) return tuner;
 
   std::vector<unsigned> candidates;
   const unsigned threads = device.info().threads;
-  Index pieces = 1;
+  Index iterations = 1;
   for (unsigned count = 1; count <= axes; ++count) {
-    pieces *= piece.box.extent(max_axes - axes + count - 1);
-    if (count == axes || (pieces >= threads && piece.orders == Orders{})) candidates.push_back(count);
+    iterations *= chunk.box.extent(max_axes - axes + count - 1);
+    if (count == axes || (iterations >= threads && chunk.orders == Orders{})) candidates.push_back(count);
   }
-  return trials = std::make_shared<CollapseTrials>(threads == 1 ? std::vector{0U} : candidates);
+  return tuner = std::make_shared<CollapseTuner>(threads == 1 ? std::vector{0U} : candidates);
 }
 
 }  // namespace yoke::grid::detail

@@ -5,14 +5,14 @@
 #include <span>
 #include <vector>
 
-#include "grid/collapse.hpp"
+#include "grid/collapse_tuner.hpp"
 #include "wire/mpi.hpp"
 #include "yoke/grid/machine.hpp"
 
 namespace yoke::grid::detail {
 
 /// What the machines over one set of devices share. A *part* numbers the devices of all ranks, rank by rank.
-struct Site {
+struct GridContext {
   /// So that a message's tag can name both its devices.
   static constexpr std::size_t max_devices = 128;
 
@@ -29,15 +29,15 @@ struct Site {
   Event submit(const Device& device, yoke::detail::Call call) const;
 
   /// A device of this process and this kind, for loops that run only there.
-  const Device& stand_in(DeviceKind kind);
+  const Device& device_of_kind(DeviceKind kind);
 
   std::unique_ptr<wire::MpiWorld> world;  ///< Null for a process on its own.
   unsigned rank = 0;
   std::vector<Device> devices;
   std::vector<unsigned> rank_of;         ///< By part.
   std::vector<std::size_t> first_parts;  ///< By rank, and then the end.
-  std::optional<Device> spare_host;
-  Collapses collapses;
+  std::optional<Device> fallback_cpu;
+  CollapseTuners collapse_tuners;
   bool checks_every_loop = false;
 };
 

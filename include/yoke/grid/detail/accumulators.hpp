@@ -27,29 +27,29 @@ struct RealSum {
   static constexpr int lowest_exponent = -1000;
 
   template <class T>
-  static constexpr T unit = 0;
+  static constexpr T identity = 0;
   template <class T>
   static constexpr T combine(T a, T b) {
     return a + b;
   }
 
   /// Makes room for finite terms of up to this magnitude, and returns what scales them to their first digit.
-  YOKE_ANYWHERE double reach(double magnitude) {
+  YOKE_ANYWHERE double scale_for(double magnitude) {
     const int biased_exponent = static_cast<int>(std::bit_cast<std::uint64_t>(magnitude) >> 52);
-    rise_to((biased_exponent - 1023 - lowest_exponent) / digit_bits);
+    raise_level((biased_exponent - 1023 - lowest_exponent) / digit_bits);
     return std::bit_cast<double>(static_cast<std::uint64_t>(1023 - lowest_exponent - digit_bits * level) << 52);
   }
 
-  YOKE_ANYWHERE void rise_to(int wanted) {
+  YOKE_ANYWHERE void raise_level(int wanted) {
     for (; level < wanted; ++level) digits = {0, digits[0], digits[1]};
   }
 
-  YOKE_ANYWHERE void add(double term, Index /*place*/) {
+  YOKE_ANYWHERE void add(double term, Index /*flat_index*/) {
     if (!(std::fabs(term) <= std::numeric_limits<double>::max())) {
       non_finite += term;
       return;
     }
-    double rest = term * reach(std::fabs(term));
+    double rest = term * scale_for(std::fabs(term));
     for (Digits& sum : digits) {
       const double digit = std::trunc(rest);
       sum += static_cast<std::int64_t>(digit);
@@ -58,8 +58,8 @@ struct RealSum {
   }
 
   YOKE_ANYWHERE void merge(RealSum other) {
-    rise_to(other.level);
-    other.rise_to(level);
+    raise_level(other.level);
+    other.raise_level(level);
     digits = {digits[0] + other.digits[0], digits[1] + other.digits[1], digits[2] + other.digits[2]};
     non_finite += other.non_finite;
   }
@@ -83,21 +83,21 @@ struct RealProduct {
   using Value = double;
 
   template <class T>
-  static constexpr T unit = 1;
+  static constexpr T identity = 1;
   template <class T>
   static constexpr T combine(T a, T b) {
     return a * b;
   }
 
-  YOKE_ANYWHERE void add(double factor, Index /*place*/) {
+  YOKE_ANYWHERE void add(double factor, Index /*flat_index*/) {
     int power = 0;
     const double fraction = std::frexp(factor, &power);
     merge({fraction, 0, power, true});
   }
 
   YOKE_ANYWHERE void merge(const RealProduct& other) {
-    if (!other.begun) return;
-    if (!begun) *this = {1, 0, 0, true};
+    if (!other.has_factors) return;
+    if (!has_factors) *this = {1, 0, 0, true};
     const double leading = high * other.high;
     const double trailing = std::fma(high, other.high, -leading) + (high * other.low + low * other.high);
     if (leading == 0 || !(std::fabs(leading) <= 1)) {
@@ -120,41 +120,41 @@ struct RealProduct {
   double high;
   double low;
   std::int64_t exponent;
-  bool begun;
+  bool has_factors;
 };
 
 /// The sum or product of integers, which wraps around.
 template <bool Multiplies>
-struct Whole {
+struct IntegerAccumulator {
   using Value = std::uint64_t;
 
   template <class T>
-  static constexpr T unit = Multiplies ? 1 : 0;
+  static constexpr T identity = Multiplies ? 1 : 0;
   template <class T>
   static constexpr T combine(T a, T b) {
     const auto wide = [](T number) { return static_cast<Value>(number); };
     return static_cast<T>(Multiplies ? wide(a) * wide(b) : wide(a) + wide(b));
   }
 
-  constexpr Value total() const { return above_unit + unit<Value>; }
-  constexpr void add(Value value, Index /*place*/) { above_unit = combine(total(), value) - unit<Value>; }
-  constexpr void merge(const Whole& other) { add(other.total(), 0); }
+  constexpr Value total() const { return minus_identity + identity<Value>; }
+  constexpr void add(Value value, Index /*flat_index*/) { minus_identity = combine(total(), value) - identity<Value>; }
+  constexpr void merge(const IntegerAccumulator& other) { add(other.total(), 0); }
 
   template <class T>
   void apply_to(T& variable) const {
     variable = combine(variable, static_cast<T>(total()));
   }
 
-  Value above_unit;
+  Value minus_identity;
 };
 
 /// The greatest or least value, and its first place. A NaN beats all numbers, so that it cannot go unseen.
 template <class Wide, bool Greatest>
-struct Extreme {
+struct Extremum {
   using Value = Wide;
 
   template <class T>
-  static constexpr T unit = [] {
+  static constexpr T identity = [] {
     using Limits = std::numeric_limits<T>;
     if constexpr (Limits::has_infinity) return Greatest ? -Limits::infinity() : Limits::infinity();
     return Greatest ? Limits::lowest() : Limits::max();
@@ -170,11 +170,11 @@ struct Extreme {
     return beats(b, a) ? b : a;
   }
 
-  constexpr void add(Value value, Index at) {
-    if (!found || beats(value, best) || (!beats(best, value) && at < place)) *this = {value, at, true};
+  constexpr void add(Value value, Index value_index) {
+    if (!found || beats(value, best) || (!beats(best, value) && value_index < flat_index)) *this = {value, value_index, true};
   }
-  constexpr void merge(const Extreme& other) {
-    if (other.found) add(other.best, other.place);
+  constexpr void merge(const Extremum& other) {
+    if (other.found) add(other.best, other.flat_index);
   }
 
   /// Returns whether it beat the variable.
@@ -186,7 +186,7 @@ struct Extreme {
   }
 
   Value best;
-  Index place;
+  Index flat_index;
   bool found;
 };
 
@@ -194,21 +194,21 @@ struct Extreme {
 inline constexpr Index batch_points = 256;
 
 /// Adds the values of consecutive places.
-template <class Tally>
-void add_all(Tally& tally, std::span<const typename Tally::Value> values, Index place) {
-  if constexpr (requires { tally.best; }) {
+template <class Accumulator>
+void add_all(Accumulator& accumulator, std::span<const typename Accumulator::Value> values, Index flat_index) {
+  if constexpr (requires { accumulator.best; }) {
     // Few batches hold a new record, and this vectorises.
     Index beaten = 0;
-    for (const auto value : values) beaten += Tally::beats(value, tally.best) ? 1 : 0;
-    if (tally.found && place > tally.place && beaten == 0) return;
+    for (const auto value : values) beaten += Accumulator::beats(value, accumulator.best) ? 1 : 0;
+    if (accumulator.found && flat_index > accumulator.flat_index && beaten == 0) return;
   }
-  Tally local = tally;
-  for (const auto value : values) local.add(value, place++);
-  tally = local;
+  Accumulator local = accumulator;
+  for (const auto value : values) local.add(value, flat_index++);
+  accumulator = local;
 }
 // The same, vectorised.
-void add_all(RealSum& tally, std::span<const double> values, Index place);
-void add_all(Extreme<double, true>& tally, std::span<const double> values, Index place);
-void add_all(Extreme<double, false>& tally, std::span<const double> values, Index place);
+void add_all(RealSum& accumulator, std::span<const double> values, Index flat_index);
+void add_all(Extremum<double, true>& accumulator, std::span<const double> values, Index flat_index);
+void add_all(Extremum<double, false>& accumulator, std::span<const double> values, Index flat_index);
 
 }  // namespace yoke::grid::detail

@@ -1,4 +1,4 @@
-#include "grid/check.hpp"
+#include "grid/serial_check.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -22,27 +22,27 @@ bool holds(const Box4& box, const Point4& point) {
   return true;
 }
 
-Bytes read_whole(const Storage& array) {
+Bytes read_whole(const ArrayStorage& array) {
   yoke::detail::VectorStorage<Bytes> values;
   read(array, array.split->box, {}, values);
   return std::move(values.elements);
 }
 
-std::span<const std::byte> element_at(const Storage& array, const Bytes& bytes, const Box4& box, const Point4& point) {
-  return std::span(bytes).subspan(place_in(dense_frame(box), point) * array.element.element_bytes,
+std::span<const std::byte> element_at(const ArrayStorage& array, const Bytes& bytes, const Box4& box, const Point4& point) {
+  return std::span(bytes).subspan(offset_in(dense_descriptor(box), point) * array.element.element_bytes,
                                   array.element.element_bytes);
 }
 
-Rehearsal::Copy copy_of(const Storage& array) {
+SerialCheck::HostCopy copy_of(const ArrayStorage& array) {
   const Box4& whole = array.split->box;
   const Bytes values = read_whole(array);
-  Rehearsal::Copy copy{whole};
+  SerialCheck::HostCopy copy{whole};
   for (std::size_t axis = 0; axis < max_axes && !whole.empty(); ++axis) {
     const Index width = array.shadows.periodic[axis] ? array.shadows.width[axis] : 0;
     copy.box = copy.box.with(axis, -width, whole.end[axis] + width);
   }
-  for (Index place = 0; place < copy.box.size(); ++place) {
-    Point4 point = point_at(copy.box, place);
+  for (Index flat_index = 0; flat_index < copy.box.size(); ++flat_index) {
+    Point4 point = point_at(copy.box, flat_index);
     for (std::size_t axis = 0; axis < max_axes; ++axis) {
       point[axis] -= floor_quotient(point[axis], whole.end[axis]) * whole.end[axis];
     }
@@ -80,7 +80,7 @@ std::string text_of(const Element& type, std::span<const std::byte> element) {
 
 /// Devices fuse multiplications and additions that the serial run does not. A difference of large numbers keeps their
 /// rounding, so this is measured by the array's largest element, and allows a third of the digits.
-double tolerance_of(const Storage& array, const Bytes& values) {
+double tolerance_of(const ArrayStorage& array, const Bytes& values) {
   if (!is_real(array.element)) return 0;
   const std::size_t bytes = array.element.element_bytes;
   double largest = 0;
@@ -92,26 +92,26 @@ double tolerance_of(const Storage& array, const Bytes& values) {
 }
 
 /// Where the serial run is.
-struct Cursor {
+struct SerialCursor {
   const Split& split;
   Orders orders;
   Point4 point{};
   std::size_t part = 0;
 };
 
-class ArgumentGuard final : public Guard {
+class ArgumentChecker final : public AccessChecker {
  public:
-  ArgumentGuard(const Cursor& cursor, std::size_t argument, const Use& use, const Rehearsal::Copy& copy)
+  ArgumentChecker(const SerialCursor& cursor, std::size_t argument, const ArgumentUse& use, const SerialCheck::HostCopy& copy)
       : cursor_(cursor), argument_(argument), array_(*use.array), is_written_(use.writes), copy_(copy) {
-    const Storage& array = array_;
+    const ArrayStorage& array = array_;
     for (std::size_t device = 0; device < array.buffers.size(); ++device) {
       const Buffer<std::byte> buffer(array.buffers[device]);
-      on_devices_.push_back(buffer.size() > 0 ? array.site().devices[device].download(buffer).get() : Bytes());
+      on_devices_.push_back(buffer.size() > 0 ? array.context().devices[device].download(buffer).get() : Bytes());
     }
   }
 
   void check(const Point4& point) const override {
-    const Box4& owned = array_.split->portions[cursor_.part].owned;
+    const Box4& owned = array_.split->subdomains[cursor_.part].owned;
     const Box4& held = array_.held[cursor_.part];
     if (holds(owned, point)) return check_as_if_cut(point);
     if (!holds(copy_.box, point)) refuse(point, "which is beyond the array and its periodic shadows");
@@ -123,8 +123,8 @@ class ArgumentGuard final : public Guard {
       axes_off += point[axis] < owned.begin[axis] || point[axis] >= owned.end[axis] ? 1 : 0;
     }
     if (axes_off > 1 && !array_.shadows.corners) refuse(point, "which is in a corner; give the shadows corners");
-    if (!array_.site().is_local(cursor_.part)) return;
-    const auto shadow = element_at(array_, on_devices_[cursor_.part - array_.site().first_part()], held, point);
+    if (!array_.context().is_local(cursor_.part)) return;
+    const auto shadow = element_at(array_, on_devices_[cursor_.part - array_.context().first_part()], held, point);
     const auto original = element_at(array_, copy_.before, copy_.box, point);
     if (std::ranges::equal(shadow, original)) return;
     refuse(point, fmt::format("which is {} but {} in the shadow; renew the shadows first",
@@ -155,54 +155,54 @@ class ArgumentGuard final : public Guard {
                                  problem));
   }
 
-  const Cursor& cursor_;
+  const SerialCursor& cursor_;
   std::size_t argument_;
-  const Storage& array_;
+  const ArrayStorage& array_;
   bool is_written_;
-  const Rehearsal::Copy& copy_;
+  const SerialCheck::HostCopy& copy_;
   std::vector<Bytes> on_devices_;
 };
 
 }  // namespace
 
-Rehearsal::Rehearsal(const LoopOptions& loop, std::span<const Use> uses, const Run& run) : loop_(loop), uses_(uses) {
-  for (const Use& use : uses) {
+SerialCheck::SerialCheck(const LoopOptions& loop, std::span<const ArgumentUse> uses, const Run& run) : loop_(loop), uses_(uses) {
+  for (const ArgumentUse& use : uses) {
     if (use.array && !copies_.contains(use.array.get())) copies_[use.array.get()] = copy_of(*use.array);
   }
-  loop.split->machine.together([&] { rehearse(run); });
+  loop.split->machine.together([&] { run_serially(run); });
 }
 
-void Rehearsal::rehearse(const Run& run) {
-  Cursor cursor{*loop_.split, loop_.orders};
-  std::deque<ArgumentGuard> guards;
-  std::vector<Frame> frames(uses_.size());
-  for (std::size_t argument = 0; argument < frames.size(); ++argument) {
-    const Storage* array = uses_[argument].array.get();
+void SerialCheck::run_serially(const Run& run) {
+  SerialCursor cursor{*loop_.split, loop_.orders};
+  std::deque<ArgumentChecker> checkers;
+  std::vector<ArrayDescriptor> descriptors(uses_.size());
+  for (std::size_t argument = 0; argument < descriptors.size(); ++argument) {
+    const ArrayStorage* array = uses_[argument].array.get();
     if (!array) continue;
-    Copy& copy = copies_.at(array);
-    frames[argument] = dense_frame(copy.box, copy.after.data());
-    frames[argument].guard = &guards.emplace_back(cursor, argument, uses_[argument], copy);
+    HostCopy& copy = copies_.at(array);
+    descriptors[argument] = dense_descriptor(copy.box, copy.after.data());
+    descriptors[argument].checker = &checkers.emplace_back(cursor, argument, uses_[argument], copy);
   }
 
-  const std::vector<Portion>& portions = loop_.split->portions;
-  run(frames, [&](const Point4& point) {
+  const std::vector<Subdomain>& subdomains = loop_.split->subdomains;
+  run(descriptors, [&](const Point4& point) {
     cursor.point = point;
-    while (!portions[cursor.part].primary || !holds(portions[cursor.part].owned, point))
-      cursor.part = (cursor.part + 1) % portions.size();
+    while (!subdomains[cursor.part].primary || !holds(subdomains[cursor.part].owned, point))
+      cursor.part = (cursor.part + 1) % subdomains.size();
   });
 }
 
-void Rehearsal::compare() const {
+void SerialCheck::compare() const {
   for (std::size_t argument = 0; argument < uses_.size(); ++argument) {
     if (!uses_[argument].writes) continue;
-    const Storage& array = *uses_[argument].array;
+    const ArrayStorage& array = *uses_[argument].array;
     const Box4& box = array.split->box;
-    const Copy& copy = copies_.at(&array);
+    const HostCopy& copy = copies_.at(&array);
     const Bytes values = read_whole(array);
     const double tolerance = tolerance_of(array, copy.after);
     loop_.split->machine.together([&] {
-      for (Index place = 0; place < box.size(); ++place) {
-        const Point4 point = point_at(box, place);
+      for (Index flat_index = 0; flat_index < box.size(); ++flat_index) {
+        const Point4 point = point_at(box, flat_index);
         const auto parallel = element_at(array, values, box, point);
         const auto serial = element_at(array, copy.after, copy.box, point);
         if (std::ranges::equal(parallel, serial)) continue;

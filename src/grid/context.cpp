@@ -1,4 +1,4 @@
-#include "grid/site.hpp"
+#include "grid/context.hpp"
 
 #include <fmt/format.h>
 
@@ -10,12 +10,12 @@ namespace yoke::grid::detail {
 bool is_in_process(const Device& device) { return device.erased()->exportable(); }
 DeviceKind kind_of(const Device& device) { return device.erased()->kind(); }
 
-unsigned Site::tag(std::size_t from, std::size_t to) const {
+unsigned GridContext::tag(std::size_t from, std::size_t to) const {
   const auto within_rank = [this](std::size_t part) { return part - first_parts[rank_of[part]]; };
   return static_cast<unsigned>(within_rank(from) * max_devices + within_rank(to));
 }
 
-void Site::number_parts(std::span<const std::size_t> counts) {
+void GridContext::number_parts(std::span<const std::size_t> counts) {
   first_parts = {0};
   for (unsigned each = 0; each < counts.size(); ++each) {
     if (counts[each] > max_devices) {
@@ -26,19 +26,19 @@ void Site::number_parts(std::span<const std::size_t> counts) {
   }
 }
 
-Event Site::submit(const Device& device, yoke::detail::Call call) const {
+Event GridContext::submit(const Device& device, yoke::detail::Call call) const {
   using yoke::detail::Submission;
   const Submission how = devices.size() == 1 ? Submission::run_here_if_idle : Submission::wait_for_room;
   return Event(device.erased()->submit(std::move(call), nullptr, how));
 }
 
-const Device& Site::stand_in(DeviceKind kind) {
+const Device& GridContext::device_of_kind(DeviceKind kind) {
   for (const Device& device : devices) {
     if (is_in_process(device) && kind_of(device) == kind) return device;
   }
   if (kind != DeviceKind::cpu) throw InvalidArgument("a loop runs only on a GPU, but this rank's devices include none");
-  if (!spare_host) spare_host = open("cpu");
-  return *spare_host;
+  if (!fallback_cpu) fallback_cpu = open("cpu");
+  return *fallback_cpu;
 }
 
 }  // namespace yoke::grid::detail
