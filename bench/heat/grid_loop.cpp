@@ -1,4 +1,4 @@
-// The same loop, once under OpenMP and once on the grid.
+// Times the same stencil loop under OpenMP and as a `grid::Loop`, to measure the grid's overhead.
 
 #include <fmt/format.h>
 

@@ -1,4 +1,5 @@
-// Two experiments of Aleksahin et al. (2015).
+// Repeats two experiments of Aleksahin et al. (2015): the gain from SIMD on SP's right-hand side, and the balancing of
+// EP between two devices of unequal speed.
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-// Compiled twice, as each of the two functions.
+// This file is compiled twice, with and without vectorisation. `YOKE_RESIDUAL` names the function that it defines.
 
 #include "npb/residual.hpp"
 
@@ -12,19 +12,21 @@ namespace yoke::bench {
 Rival YOKE_RESIDUAL(std::int64_t n) {
   using grid::Index;
   const npb::NaturalOrdering ordering(n);
-  const grid::Layout<3> layout(grid::Machine({.devices = {"cpu"}, .device = {.threads = 1}}), {n, n, 5 * ordering.pitch});
+  const grid::Layout<3> layout(grid::Machine({.devices = {"cpu"}, .device = {.threads = 1}}),
+                               {n, n, 5 * ordering.pitch});
   const grid::Array<double, 3> u(layout);
   const grid::Array<double, 3> r(layout);
   const grid::Array<double, 3> forcing(layout);
   const auto fill = [ordering](Index k, Index j, Index i, auto state, auto force) {
     const double h = 1 / static_cast<double>(ordering.n - 1);
-    ordering.store(state, {k, j, i},
-             npb::exact_solution({h * static_cast<double>(i), h * static_cast<double>(j), h * static_cast<double>(k)}));
+    ordering.store(
+        state, {k, j, i},
+        npb::exact_solution({h * static_cast<double>(i), h * static_cast<double>(j), h * static_cast<double>(k)}));
     ordering.store(force, {k, j, i}, {});
   };
   grid::Loop(layout, {{}, {n, n, n}}).run(fill, write(u), write(forcing));
-  const auto body = [ordering, differences = npb::Differences(n, 1)](Index k, Index j, Index i, auto residual, auto state,
-                                                      auto force) {
+  const auto body = [ordering, differences = npb::Differences(n, 1)](Index k, Index j, Index i, auto residual,
+                                                                     auto state, auto force) {
     ordering.store(residual, {k, j, i}, npb::residual_at(ordering, differences, state, force, {k, j, i}));
   };
   return {__func__, [=] {

@@ -6,7 +6,8 @@
 
 namespace yoke::bench {
 
-// SP's right-hand side on one core, for `n` points a side. The answer is the leading digits of one of its values.
+// These time SP's right-hand side on one core, with and without SIMD, for `n` points a side. Their answer, by which
+// they are checked against each other, is the leading digits of one computed value.
 Rival vector_residual(std::int64_t n);
 Rival scalar_residual(std::int64_t n);
 

@@ -1,3 +1,5 @@
+// Times `yoke npb` as a whole process: against NASA's OpenMP programs, and with MPI ranks against threads.
+
 #include <fmt/format.h>
 
 #include <cmath>
@@ -12,7 +14,8 @@ namespace {
 
 constexpr std::array npb_names{"ep", "mg", "bt", "sp", "lu"};
 
-/// Both programs print their timed section and their verdict in these words.
+/// Runs a benchmark program and parses its report. NASA's programs and `yoke npb` use the same words for the time and
+/// the verification.
 Rival npb_program(const std::string& name, const std::vector<std::string>& command) {
   return {name, [command] {
             const ProcessRun run = run_program(command, Cores::all);
@@ -22,7 +25,7 @@ Rival npb_program(const std::string& name, const std::vector<std::string>& comma
           }};
 }
 
-/// The short ones get more.
+/// Returns how often to repeat a benchmark. The short ones are repeated more often.
 int rounds_for(std::string_view name) { return name == "mg" ? 9 : name == "ep" ? 5 : 3; }
 
 void print_npb_standing(const Standing& standing) {
@@ -53,7 +56,8 @@ void bench_npb() {
   }
   print_verdict("geometric mean", std::pow(product, 1.0 / npb_names.size()), "x", Bound::at_least, 2);
   print_verdict("the least", min_speedup, "x", Bound::at_least, 1.1);
-  print_verdict("the most memory against NASA's, but for EP, which has no data", max_memory_ratio, "x", Bound::at_most, 1.3);
+  print_verdict("the most memory against NASA's, but for EP, which has no data", max_memory_ratio, "x", Bound::at_most,
+                1.3);
 }
 
 void bench_npb_ranks() {

@@ -1,7 +1,8 @@
-// Reductions of a batch of real numbers, vectorised. They give the same tallies as adding one by one.
+// Vectorised versions of `add_all`, which add a batch of doubles to an accumulator. They give exactly the same result
+// as adding the values one by one.
 
-#include "yoke/grid/detail/program.hpp"
 #include "yoke/grid/detail/accumulators.hpp"
+#include "yoke/grid/detail/program.hpp"
 
 namespace yoke::grid::detail {
 namespace {
@@ -15,14 +16,15 @@ void add_each(Accumulator& accumulator, Values values, Index flat_index) {
   for (const double value : values) accumulator.add(value, flat_index++);
 }
 
+/// Adds a batch to a sum. All terms are scaled by one factor, so their digits can be added in vector lanes.
 struct AddToSum {
   static void add(RealSum& accumulator, Values values, Index flat_index) {
-    std::int64_t greatest = 0;  // magnitudes have the order of their bits
+    std::int64_t greatest = 0;  // magnitudes compare in the same order as their bit patterns
     for (const double value : values)
       greatest = std::max(greatest, std::bit_cast<std::int64_t>(value) & magnitude_bits);
     if (greatest >= infinity_bits) return add_each(accumulator, values, flat_index);
 
-    // So few digits add exactly as doubles.
+    // A batch is small enough that the sums of its digits are exact in a double.
     static_assert(batch_points <= 1 << (53 - RealSum::digit_bits));
     const double scale = accumulator.scale_for(std::bit_cast<double>(greatest));
     double high = 0;
@@ -42,8 +44,8 @@ struct AddToSum {
   }
 };
 
+/// Adds a batch to a maximum or minimum. Few batches hold a new extremum, so a quick count comes before the search.
 struct AddToExtremum {
-  /// Few batches hold a new record.
   template <bool Greatest>
   static void add(Extremum<double, Greatest>& accumulator, Values values, Index flat_index) {
     if (!accumulator.found || flat_index < accumulator.flat_index) return add_each(accumulator, values, flat_index);
@@ -89,7 +91,9 @@ void add_in_vectors(Accumulator& accumulator, Values values, Index flat_index) {
 
 }  // namespace
 
-void add_all(RealSum& accumulator, Values values, Index flat_index) { add_in_vectors<AddToSum>(accumulator, values, flat_index); }
+void add_all(RealSum& accumulator, Values values, Index flat_index) {
+  add_in_vectors<AddToSum>(accumulator, values, flat_index);
+}
 void add_all(Extremum<double, true>& accumulator, Values values, Index flat_index) {
   add_in_vectors<AddToExtremum>(accumulator, values, flat_index);
 }

@@ -6,9 +6,9 @@
 namespace yoke::grid::detail {
 namespace {
 
-/// The first run also pays for page faults and cold caches.
+/// Each candidate is timed several times, because the first run also pays for page faults and cold caches.
 constexpr unsigned runs_per_candidate = 3;
-/// A team takes some tens of microseconds to wake.
+/// A loop shorter than this is also tried on one thread, since a team takes some tens of microseconds to wake.
 constexpr double short_seconds = 100e-6;
 
 }  // namespace
@@ -34,8 +34,8 @@ void CollapseTuner::report(unsigned choice, double seconds, Index points) {
   if (seconds < short_seconds && candidates_.back().axes != 0) candidates_.push_back({0});
 }
 
-std::shared_ptr<CollapseTuner> CollapseTuners::of(const LoopHandlers& handlers, const LoopChunk& chunk, std::size_t axes,
-                                              const Device& device) {
+std::shared_ptr<CollapseTuner> CollapseTuners::of(const LoopHandlers& handlers, const LoopChunk& chunk,
+                                                  std::size_t axes, const Device& device) {
   Point4 magnitudes{};
   for (std::size_t axis = 0; axis < max_axes; ++axis) {
     magnitudes[axis] = static_cast<Index>(std::bit_width(static_cast<std::uint64_t>(chunk.box.extent(axis))));

@@ -10,14 +10,15 @@
 
 namespace yoke::grid::detail {
 
-/// Finds the fastest number of axes to collapse, for one loop on one device. The loop's own runs are the trials.
+/// Finds the fastest number of axes to collapse for one loop on one device, by timing the loop's first runs.
 class CollapseTuner {
  public:
-  /// Candidates are from 1 up. One thread alone, which is 0, joins them if the loop proves short.
+  /// Each candidate is a number of axes. If the loop proves to be short, 0 is added, which means a single thread.
   explicit CollapseTuner(const std::vector<unsigned>& candidates);
 
+  /// Returns the next candidate to time or, once all have been timed, the fastest.
   unsigned choose();
-  /// Any thread may call it.
+  /// Records the time of a run. Any thread may call it.
   void report(unsigned choice, double seconds, Index points);
 
  private:
@@ -31,13 +32,16 @@ class CollapseTuner {
   std::vector<Candidate> candidates_;
 };
 
-/// The trials of all loops. Boxes of about the same extents share theirs, so there is a bound on their number.
+/// The tuners of all loops on a machine. Runs of a loop share a tuner if their extents lie between the same powers of
+/// two, which bounds the number of tuners.
 class CollapseTuners {
  public:
+  /// Returns the tuner for a chunk of a loop with `axes` axes, and creates it on first use.
   std::shared_ptr<CollapseTuner> of(const LoopHandlers& handlers, const LoopChunk& chunk, std::size_t axes,
-                                     const Device& device);
+                                    const Device& device);
 
  private:
+  /// The key is the body's handler, the device, the orders, and the bit widths of the extents.
   std::map<std::tuple<std::uintptr_t, const void*, Orders, Point4>, std::shared_ptr<CollapseTuner>> tuners_;
 };
 

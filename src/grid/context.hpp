@@ -11,9 +11,12 @@
 
 namespace yoke::grid::detail {
 
-/// What the machines over one set of devices share. A *part* numbers the devices of all ranks, rank by rank.
+/// The state behind a `Machine`: this rank's devices and its connection to the other ranks. Machines that differ only
+/// in their weights share one context.
+///
+/// The devices of all ranks are numbered consecutively, rank by rank. Throughout the grid, such a number is a *part*.
 struct GridContext {
-  /// So that a message's tag can name both its devices.
+  /// The limit for one rank. It lets an MPI tag encode both the sending and the receiving device.
   static constexpr std::size_t max_devices = 128;
 
   bool is_local(std::size_t part) const { return rank_of[part] == rank; }
@@ -21,21 +24,24 @@ struct GridContext {
   const Device& device_of(std::size_t part) const { return devices[part - first_part()]; }
   unsigned ranks() const { return static_cast<unsigned>(first_parts.size() - 1); }
 
+  /// Returns the MPI tag of messages between two parts.
   unsigned tag(std::size_t from, std::size_t to) const;
-  /// Numbers the parts, given each rank's count of devices.
+  /// Numbers the parts, given the number of devices on each rank.
   void number_parts(std::span<const std::size_t> counts);
 
-  /// With no other device to keep busy, the calling thread works in place of a worker if it can.
+  /// Submits a task. If this rank has no other device to keep busy and this one is idle, the calling thread runs the
+  /// task itself, which saves waking a worker.
   Event submit(const Device& device, yoke::detail::Call call) const;
 
-  /// A device of this process and this kind, for loops that run only there.
+  /// Returns a device of this kind in this process, for `Loop::only_on`. It opens a CPU device if the machine has none,
+  /// and throws `InvalidArgument` if a GPU is needed and missing.
   const Device& device_of_kind(DeviceKind kind);
 
-  std::unique_ptr<wire::MpiWorld> world;  ///< Null for a process on its own.
+  std::unique_ptr<wire::MpiWorld> world;  ///< Null if the machine does not use MPI.
   unsigned rank = 0;
   std::vector<Device> devices;
-  std::vector<unsigned> rank_of;         ///< By part.
-  std::vector<std::size_t> first_parts;  ///< By rank, and then the end.
+  std::vector<unsigned> rank_of;         ///< The rank of each part.
+  std::vector<std::size_t> first_parts;  ///< The first part of each rank, followed by the total number of parts.
   std::optional<Device> fallback_cpu;
   CollapseTuners collapse_tuners;
   bool checks_every_loop = false;

@@ -1,3 +1,5 @@
+// Runs strided box copies on a GPU, in the widest words that their alignment allows.
+
 #include <algorithm>
 
 #include "box_copy.hpp"

@@ -20,7 +20,7 @@ using yoke::detail::saturating_add;
 using yoke::detail::saturating_multiply;
 using Side = BoxCopy::Endpoint BoxCopy::*;
 
-/// The bytes that the boxes span on one side.
+/// Returns the range of bytes that the boxes span in the source or in the destination.
 IndexRange span_of(std::span<const BoxCopy> boxes, Side side) {
   IndexRange range{std::numeric_limits<std::size_t>::max(), 0};
   for (const BoxCopy& box : boxes) {
@@ -33,6 +33,7 @@ IndexRange span_of(std::span<const BoxCopy> boxes, Side side) {
   return range;
 }
 
+/// Plans the copy kernel. The boxes may come from a remote client, so this checks that they fit the buffers.
 Plan plan_copies(std::span<const BoxCopy> boxes, Extent source, Extent destination) {
   std::size_t rows = 0;
   std::size_t bytes = 0;
@@ -63,7 +64,8 @@ Plan with_scratch_for(std::span<const BoxCopy> boxes, Plan plan) {
   return plan;
 }
 
-/// `Bytes` is the length of a row, or 0 for any. A face across the fastest axis has an element or a vector in each.
+/// Copies a range of a box's rows. `Bytes` is the length of a row, or 0 if that is known only at run time. The fixed
+/// lengths serve the shadows of the fastest axis, whose rows are a single element or vector.
 template <std::size_t Bytes>
 void copy_rows(const BoxCopy& box, IndexRange rows, const std::byte* source, std::byte* destination) {
   constexpr std::size_t rows_ahead = 16;
@@ -85,6 +87,7 @@ void copy_rows(const BoxCopy& box, IndexRange rows, const std::byte* source, std
   }
 }
 
+/// Copies one team member's share of a box.
 void copy_share(const BoxCopy& box, unsigned member, unsigned members, const std::byte* source,
                 std::byte* destination) {
   const auto share_of = [&](std::size_t count) {
@@ -124,14 +127,14 @@ auto packing(CopyBoxes<Executor> copy) {
                 Result<std::byte> host_buffer) { copy(executor, boxes, source.data(), host_buffer.elements().data()); };
 }
 
-/// Cuts the buffer down to what the boxes span, and counts their offsets from there.
+/// Returns the slice of `buffer` that the boxes span, and makes their offsets relative to that slice.
 Buffer<std::byte> narrowed(const DeviceBytes& buffer, std::span<BoxCopy> boxes, Side side) {
   const auto [begin, end] = span_of(boxes, side);
   for (BoxCopy& box : boxes) (box.*side).offset -= begin;
   return Buffer<std::byte>(buffer).slice(begin, end - begin);
 }
 
-/// A neighbour is waiting for it, while this device has the rest of its own work to do.
+/// Lets a transfer overtake the device's other work, because a neighbour is waiting for it.
 template <class R>
 Call with_high_priority(Task<R> task) {
   return std::move(task).priority(1).erased();
@@ -174,16 +177,18 @@ Call copy_call(std::vector<BoxCopy> boxes, const DeviceBytes& source, const Devi
 
 Call pack_call(std::vector<BoxCopy> boxes, const DeviceBytes& source, const std::shared_ptr<HostBuffer>& host_buffer) {
   const Buffer<std::byte> from = narrowed(source, boxes, &BoxCopy::from);
-  Call call = with_high_priority(is_contiguous(boxes) ? yoke::detail::download_kernel(from) : pack_kernel(std::move(boxes), from));
+  Call call = with_high_priority(is_contiguous(boxes) ? yoke::detail::download_kernel(from)
+                                                      : pack_kernel(std::move(boxes), from));
   call.result = host_buffer;
   return call;
 }
 
-Call unpack_call(std::vector<BoxCopy> boxes, const std::shared_ptr<HostBuffer>& host_buffer, const DeviceBytes& destination) {
+Call unpack_call(std::vector<BoxCopy> boxes, const std::shared_ptr<HostBuffer>& host_buffer,
+                 const DeviceBytes& destination) {
   const Buffer<std::byte> to = narrowed(destination, boxes, &BoxCopy::to);
   const Buffer<std::byte> placeholder;
   Call call = with_high_priority(is_contiguous(boxes) ? yoke::detail::copy_kernel(placeholder, to)
-                                       : copy_kernel(std::move(boxes), placeholder, to));
+                                                      : copy_kernel(std::move(boxes), placeholder, to));
   call.arguments[call.arguments.size() - 2] = yoke::detail::HostBytes{host_buffer, host_buffer->bytes()};
   return call;
 }

@@ -1,4 +1,4 @@
-// Elements between the host and an array.
+// Implements `Array::read` and `Array::write`, which move elements between the host and the devices in bounded pieces.
 
 #include <fmt/format.h>
 
@@ -9,10 +9,11 @@
 namespace yoke::grid::detail {
 namespace {
 
-/// Bounds what a device, or the host, needs beside the array and the caller's values.
+/// These limit the temporary memory that a device or the host needs, beyond the array and the caller's values.
 constexpr std::size_t piece_bytes = std::size_t{4} << 20;
 constexpr std::size_t pieces_in_flight = 4;
 
+/// Halves `box` until its pieces are at most `piece_bytes` or one element, and calls `visit` for each.
 template <class Visit>
 void for_each_piece(const Box4& box, std::size_t element_bytes, const Visit& visit) {
   if (box.empty()) return;
@@ -24,7 +25,8 @@ void for_each_piece(const Box4& box, std::size_t element_bytes, const Visit& vis
   for_each_piece(box.with(axis, middle, box.end[axis]), element_bytes, visit);
 }
 
-/// Every rank goes through the pieces of all parts in one order, so none waits for a rank that waits for it.
+/// Downloads the pieces of one `read`, and sends them to the ranks that want them. All ranks go through the pieces of
+/// all parts in the same order, so they cannot deadlock.
 class ArrayReader {
  public:
   ArrayReader(const ArrayStorage& array, const Box4& box, std::optional<unsigned> rank, std::span<std::byte> values)
@@ -33,14 +35,17 @@ class ArrayReader {
   void fetch(std::size_t part, const Box4& piece) {
     if (!context_.is_local(part) && !wants(context_.rank)) return;
     const std::size_t element_bytes = array_.element.element_bytes;
-    Fetch& fetch = pending_.emplace_back(Fetch{part, piece, std::make_shared<HostBuffer>(piece.size() * element_bytes)});
+    Fetch& fetch =
+        pending_.emplace_back(Fetch{part, piece, std::make_shared<HostBuffer>(piece.size() * element_bytes)});
     if (context_.is_local(part)) {
       const BoxCopy packing = copy_between({array_.held[part], piece}, {piece, piece}, element_bytes);
-      fetch.packed = context_.submit(context_.device_of(part), pack_call({packing}, array_.bytes_of(part), fetch.host_buffer));
+      fetch.packed =
+          context_.submit(context_.device_of(part), pack_call({packing}, array_.bytes_of(part), fetch.host_buffer));
     }
     finish(pieces_in_flight);
   }
 
+  /// Completes the oldest fetches until only `max_pending` remain.
   void finish(std::size_t max_pending = 0) {
     for (; pending_.size() > max_pending; pending_.pop_front()) {
       const Fetch& fetch = pending_.front();
@@ -56,7 +61,7 @@ class ArrayReader {
     std::size_t part;
     Box4 piece;
     std::shared_ptr<HostBuffer> host_buffer;
-    std::optional<Event> packed;
+    std::optional<Event> packed;  ///< Empty if the piece comes from another rank.
   };
 
   bool wants(unsigned rank) const { return !rank_ || *rank_ == rank; }
@@ -95,14 +100,16 @@ void write(const ArrayStorage& array, const Box4& box, std::span<const std::byte
   for (const ErasedPart& part : parts_of(array)) {
     for_each_piece(part.owned & box, element_bytes, [&](const Box4& piece) {
       const auto host_buffer = std::make_shared<HostBuffer>(piece.size() * element_bytes);
-      copy_on_host(copy_between({box, piece}, {piece, piece}, element_bytes), values.data(), host_buffer->bytes().data());
+      copy_on_host(copy_between({box, piece}, {piece, piece}, element_bytes), values.data(),
+                   host_buffer->bytes().data());
       const BoxCopy unpacking = copy_between({piece, piece}, {part.held, piece}, element_bytes);
       array.context().submit(part.device, unpack_call({unpacking}, host_buffer, part.bytes));
     });
   }
 }
 
-void read(const ArrayStorage& array, const Box4& box, std::optional<unsigned> rank, yoke::detail::ResultStorage& values) {
+void read(const ArrayStorage& array, const Box4& box, std::optional<unsigned> rank,
+          yoke::detail::ResultStorage& values) {
   const Split& split = *array.split;
   split.check_within(box, "the box to read");
   if (rank >= split.context().ranks()) {

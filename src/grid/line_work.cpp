@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
-#include "grid/row_prefetcher.hpp"
 #include "grid/pipeline.hpp"
+#include "grid/row_prefetcher.hpp"
 #include "yoke/team.hpp"
 
 namespace yoke::grid::detail {
 
 LineBundle::LineBundle(const LinesOptions& lines, const Box4& box)
     : line_axis(lines.axis), lane_axis(line_axis == fastest_axis ? fastest_axis - 1 : fastest_axis) {
-  plane_axis = 1 + 2 + 3 - line_axis - lane_axis;
+  plane_axis = 1 + 2 + 3 - line_axis - lane_axis;  // the remaining one of the padded axes 1, 2 and 3
   const auto range = [&](std::size_t axis) { return Box<1>{{box.begin[axis]}, {box.end[axis]}}; };
   planes = range(plane_axis);
   points = range(line_axis);
@@ -32,8 +32,8 @@ Point4 LineBundle::point_of(const Point4& at) const {
   return point;
 }
 
-LineWork::LineWork(const LinesOptions& lines, const LineBundle& bundle, const LoopProgram* forward, const LoopProgram* backward,
-                   bool has_buffer)
+LineWork::LineWork(const LinesOptions& lines, const LineBundle& bundle, const LoopProgram* forward,
+                   const LoopProgram* backward, bool has_buffer)
     : bundle_(bundle),
       row_bytes_(lines.values * line_batch * lines.value_bytes),
       row_values_(lines.values * line_batch),
@@ -67,7 +67,8 @@ Plan LineWork::plan(DeviceKind /*kind*/) const {
 }
 
 void LineWork::run(Team& team, const Descriptors& descriptors, yoke::detail::Operand& /*records*/) const {
-  // The next sheet's rows run along the lines, or where those are the fastest axis, are one for each lane.
+  // While one plane is computed, the rows of the next are prefetched. A plane has a row for each point of a line or,
+  // if the lines follow the fastest axis, a row for each line.
   const bool is_across = bundle_.line_axis == fastest_axis;
   const Index batches = bundle_.batches();
   const Index rows = (is_across ? bundle_.lanes : bundle_.points).size();

@@ -4,12 +4,16 @@
 
 namespace yoke::grid::detail {
 
-/// Some lines, or a piece of each, in the coordinates that their programs see.
+/// A box of lines, or of segments of lines, in the coordinates that the handlers of `Lines` use; see `line_batch`.
+///
+/// The lines follow `line_axis`. Neighbours along `lane_axis` share a batch, and `plane_axis` is the remaining axis.
 struct LineBundle {
   LineBundle(const LinesOptions& lines, const Box4& box);
 
   Index batches() const { return (lanes.extent(0) + line_batch - 1) / line_batch; }
+  /// Returns the chunk for some planes and batches. A partly filled last batch must be asked for by itself.
   LoopChunk chunk(const Box<1>& some_planes, const Box<1>& some_batches, Order order) const;
+  /// Converts the handlers' coordinates to a point of the layout.
   Point4 point_of(const Point4& at) const;
 
   std::size_t plane_axis;
@@ -20,11 +24,11 @@ struct LineBundle {
   Box<1> lanes;
 };
 
-/// Sweeps a bundle one way or both. What it keeps is in its first argument, if that has memory; or else, on cores, in
-/// each member's scratch.
+/// The task that sweeps a bundle of lines forward, backward or both. With `has_buffer`, the kept values are in the
+/// task's first argument. Otherwise, which is possible only on a CPU, they are in each thread's scratch memory.
 class LineWork final : public PartWork {
  public:
-  /// Either program may be null.
+  /// Pass null for a program to leave out its sweep.
   LineWork(const LinesOptions& lines, const LineBundle& bundle, const LoopProgram* forward, const LoopProgram* backward,
            bool has_buffer);
 
@@ -32,12 +36,13 @@ class LineWork final : public PartWork {
   void run(Team& team, const Descriptors& descriptors, yoke::detail::Operand& records) const override;
   void run(cuda::Context& context, const Descriptors& descriptors, yoke::detail::Operand& records) const override;
 
-  /// One batch's.
+  /// Returns the size of the kept values of one batch.
   std::size_t scratch_bytes() const;
-  /// Zeroes what lies beyond the ends.
+  /// Describes kept values that lie in `scratch`, and zeroes those beyond the ends of the lines.
   ArrayDescriptor descriptor_in_scratch(std::span<std::byte> scratch) const;
 
  private:
+  /// Shifts the descriptor of the kept values so that their buffer starts at the bundle's first plane and lane.
   Descriptors with_first_lane(Descriptors descriptors) const;
 
   LineBundle bundle_;

@@ -1,19 +1,22 @@
-// Lines that lie within a part go both ways in one task. Those that are cut go in stages of a few sheets: a stage moves
-// forward through the parts and then back, while the stages after it follow.
+// Implements `Lines`. Lines that lie within one part do both sweeps in one task. Lines that the layout cuts are
+// pipelined in stages of a few planes: each stage moves forward through the parts and then back, and the next stages
+// follow it.
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "grid/serial_check.hpp"
 #include "grid/line_work.hpp"
+#include "grid/serial_check.hpp"
 #include "grid/storage.hpp"
 #include "grid/validation.hpp"
 
 namespace yoke::grid::detail {
 
+/// The state of a `Lines` object: its pipeline, and the memory for its kept values.
 struct LineSet {
-  /// What one stage keeps, by sheet, batch, point and value.
+  /// The kept values of one stage in progress, and the transfers that pass them between parts in each sweep. They are
+  /// indexed by plane, batch, point and value.
   struct StageBuffer {
     std::shared_ptr<ArrayStorage> kept;
     Transfer forward;
@@ -21,11 +24,11 @@ struct LineSet {
   };
 
   LinesOptions options;
-  /// The parts that cut lines pass through, in their order. Empty if none is cut.
+  /// The parts that the lines pass through, in order. It is empty if the layout does not cut the lines.
   std::vector<std::size_t> chain;
   Index stage_planes = 0;
   std::vector<StageBuffer> buffers;
-  /// For whole lines on GPUs, which do all of them at once.
+  /// The kept values of uncut lines on GPUs. A GPU sweeps all its lines at once, so it needs those of every point.
   std::shared_ptr<ArrayStorage> kept_on_gpus;
 };
 
@@ -33,13 +36,13 @@ namespace {
 
 Box4 lines_of(const LinesOptions& lines, std::size_t part) { return lines.split->subdomains[part].owned & lines.box; }
 
-/// Of so many sheets, and with the rows of zeros beyond the ends.
+/// Returns the box that stores the kept values of `planes` planes, including the zeros beyond the ends of the lines.
 Box4 kept_box(const LinesOptions& lines, const LineBundle& bundle, Index planes) {
   return {{0, 0, bundle.points.begin[0] - lines.depth, 0},
           {planes, bundle.batches(), bundle.points.end[0] + lines.depth, lines.values * line_batch}};
 }
 
-/// Its layout says nothing but the machine, since its moves are listed here.
+/// Allocates kept values. Their `Split` only names the machine, because `kept_moves` lists their transfers explicitly.
 std::shared_ptr<ArrayStorage> allocate_kept(const LinesOptions& lines, std::vector<Box4> held) {
   return allocate_boxes(std::make_shared<const Split>(Split{lines.split->machine, max_axes}),
                         {.element_bytes = static_cast<std::uint32_t>(lines.value_bytes)}, {}, std::move(held));
@@ -57,7 +60,7 @@ void prepare_whole_lines(LineSet& set) {
   set.kept_on_gpus = allocate_kept(lines, std::move(held));
 }
 
-/// The kept rows of each part that later ones, or earlier ones, read.
+/// Lists the moves that bring each part's kept values to the parts that read them next in a sweep of this order.
 std::vector<Move> kept_moves(const LineSet& set, const ArrayStorage& kept, Order order) {
   const LinesOptions& lines = set.options;
   const GridContext& context = lines.split->context();
@@ -88,16 +91,16 @@ void prepare_cut_lines(LineSet& set) {
   for (std::size_t part = 0; part < lines.split->subdomains.size(); ++part) {
     if (!lines_of(lines, part).empty()) set.chain.push_back(part);
   }
-  // Filling the pipeline takes a stage for each part, but a stage should outlast a message. A GPU needs many lines at
-  // once.
+  // More stages make filling the pipeline cheaper, but each stage should take longer than a message. A GPU gets fewer
+  // and larger stages, because it needs many lines at once.
   const GridContext& context = lines.split->context();
   const auto is_gpu = [](const Device& device) { return kind_of(device) != DeviceKind::cpu; };
   const bool has_gpu =
       std::ranges::max(lines.split->machine.gather(std::vector{std::ranges::count_if(context.devices, is_gpu)})) > 0;
   constexpr Index min_stage_points = 2048;
   const auto parts = static_cast<Index>(set.chain.size());
-  const Index stages = std::clamp<Index>(std::min((has_gpu ? 2 : 16) * parts, lines.box.size() / parts / min_stage_points),
-                                         1, all.planes.size());
+  const Index stages = std::clamp<Index>(
+      std::min((has_gpu ? 2 : 16) * parts, lines.box.size() / parts / min_stage_points), 1, all.planes.size());
   set.stage_planes = (all.planes.size() + stages - 1) / stages;
 
   std::vector<Box4> held(lines.split->subdomains.size());
@@ -106,10 +109,11 @@ void prepare_cut_lines(LineSet& set) {
   for (Index buffer = 0; buffer < std::min(2 * parts - 1, stages); ++buffer) {
     const std::shared_ptr<ArrayStorage> kept = allocate_kept(lines, held);
     set.buffers.push_back({kept, Transfer(*kept, *kept, kept_moves(set, *kept, Order::up)),
-                         Transfer(*kept, *kept, kept_moves(set, *kept, Order::down))});
+                           Transfer(*kept, *kept, kept_moves(set, *kept, Order::down))});
   }
 }
 
+/// One call of `Lines::run`.
 class LineRun {
  public:
   LineRun(LineSet& set, const LoopProgram& forward, const LoopProgram& backward)
@@ -125,9 +129,10 @@ class LineRun {
     if (lines_.box.empty()) return;
     std::optional<SerialCheck> serial_check;
     if (context_.checks_every_loop) {
-      serial_check.emplace(loop_, forward_.uses, [this](std::span<ArrayDescriptor> descriptors, const SerialCheck::MoveTo& move_to) {
-        run_serially(descriptors, move_to);
-      });
+      serial_check.emplace(loop_, forward_.uses,
+                           [this](std::span<ArrayDescriptor> descriptors, const SerialCheck::MoveTo& move_to) {
+                             run_serially(descriptors, move_to);
+                           });
     }
     set_.chain.empty() ? run_whole() : run_in_stages();
     if (serial_check) serial_check->compare();
@@ -150,8 +155,8 @@ class LineRun {
     }
   }
 
-  /// At each beat, every stage under way moves on by one part. It needs only what earlier beats have sent, so no ranks
-  /// can wait for each other.
+  /// At each tick, every stage in progress advances by one part. A stage needs only what earlier ticks have sent, so
+  /// the ranks cannot deadlock.
   void run_in_stages() const {
     const LineBundle all(lines_, lines_.box);
     const Index stages = (all.planes.size() + set_.stage_planes - 1) / set_.stage_planes;
@@ -179,7 +184,8 @@ class LineRun {
 
   LineSet::StageBuffer& buffer_of(Index stage) const { return set_.buffers[stage % set_.buffers.size()]; }
 
-  void run_stage(LineSet::StageBuffer& buffer, std::size_t part, const Box4& box, bool goes_forward, bool goes_back) const {
+  void run_stage(LineSet::StageBuffer& buffer, std::size_t part, const Box4& box, bool goes_forward,
+                 bool goes_back) const {
     (goes_forward ? buffer.forward : buffer.backward).deliver_to(part);
     start(part, box, buffer.kept, goes_forward ? &forward_ : nullptr, goes_back ? &backward_ : nullptr);
     (goes_back ? buffer.backward : buffer.forward).send_from(part);
@@ -191,7 +197,7 @@ class LineRun {
     std::vector<std::byte> scratch(work.scratch_bytes());
     descriptors[0] = work.descriptor_in_scratch(scratch);
     const Index length = all.points.size();
-    // Backwards, so that a dependence between lines shows.
+    // The lines run in reverse order, so that a dependence between them changes the result.
     for (Index line = all.planes.size() * all.lanes.size(); line-- > 0;) {
       const Index lane = line % all.lanes.size();
       for (Index step = 0; step < 2 * length; ++step) {
@@ -228,6 +234,8 @@ std::shared_ptr<LineSet> prepare_lines(const LinesOptions& options) {
   return set;
 }
 
-void run(LineSet& lines, const LoopProgram& forward, const LoopProgram& backward) { LineRun(lines, forward, backward).run(); }
+void run(LineSet& lines, const LoopProgram& forward, const LoopProgram& backward) {
+  LineRun(lines, forward, backward).run();
+}
 
 }  // namespace yoke::grid::detail

@@ -1,19 +1,19 @@
-// Starts a loop on this rank's parts, and finishes its reductions.
+// Implements `Loop::run`: starts the loop on this rank's parts, and combines its reductions over all ranks.
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>
 
-#include "grid/serial_check.hpp"
 #include "grid/part_task.hpp"
+#include "grid/serial_check.hpp"
 #include "grid/storage.hpp"
 #include "grid/validation.hpp"
 
 namespace yoke::grid::detail {
 namespace {
 
-/// The arrays whose shadows carry dependences from part to part.
+/// Returns the arrays whose shadows carry dependences between parts: those with shadows that an ordered loop writes.
 std::vector<ArrayStorage*> dependence_arrays_of(const LoopOptions& loop, const LoopProgram& program) {
   std::vector<ArrayStorage*> arrays;
   for (const ArgumentUse& use : program.uses) {
@@ -23,9 +23,11 @@ std::vector<ArrayStorage*> dependence_arrays_of(const LoopOptions& loop, const L
   return arrays;
 }
 
+/// Returns the function with which `SerialCheck` runs this loop.
 SerialCheck::Run point_by_point(const LoopOptions& loop, const LoopProgram& program) {
   return [&](std::span<ArrayDescriptor> descriptors, const SerialCheck::MoveTo& move_to) {
-    // Where any order will do, the serial run takes the one that devices don't, so that a hidden dependence shows.
+    // Along axes without an order, the serial run goes down while the devices go up. An undeclared dependence then
+    // changes the result.
     LoopChunk whole{loop.box, loop.orders, loop.box, loop.band};
     std::ranges::replace_if(whole.orders, std::not_fn(is_directed), Order::down);
     std::vector<std::byte> record(program.handlers.record_bytes);
@@ -57,7 +59,8 @@ void run(const LoopOptions& loop, const LoopProgram& program, std::byte* record)
   for (ArrayStorage* array : dependence_arrays) begin_renewal(*array);
   for (ArrayStorage* array : dependence_arrays) end_renewal(*array);
   std::optional<SerialCheck> serial_check;
-  if (loop.checked || context.checks_every_loop) serial_check.emplace(loop, program.uses, point_by_point(loop, program));
+  if (loop.checked || context.checks_every_loop)
+    serial_check.emplace(loop, program.uses, point_by_point(loop, program));
 
   std::vector<Records> counted;
   const auto start = [&](std::size_t part, const Box4& stage) {
@@ -67,7 +70,8 @@ void run(const LoopOptions& loop, const LoopProgram& program, std::byte* record)
     if (program.handlers.record_bytes > 0 && split.subdomains[part].primary) counted.push_back(std::move(records));
   };
   if (dependence_arrays.empty()) {
-    for (std::size_t device = 0; device < context.devices.size(); ++device) start(context.first_part() + device, loop.box);
+    for (std::size_t device = 0; device < context.devices.size(); ++device)
+      start(context.first_part() + device, loop.box);
   } else {
     run_pipelined(loop, dependence_arrays, start);
   }

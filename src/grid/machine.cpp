@@ -50,6 +50,7 @@ bool environment_asks_to_measure() {
   throw InvalidArgument(fmt::format("YOKE_WEIGHTS is '{}'; it must be given or measured", choice));
 }
 
+/// Validates weights, and scales them so that they add up to 1.
 std::vector<double> as_shares(std::span<const double> weights) {
   for (const double weight : weights) {
     if (std::isfinite(weight) && weight >= 0) continue;
@@ -58,13 +59,13 @@ std::vector<double> as_shares(std::span<const double> weights) {
   const double greatest = weights.empty() ? 0 : std::ranges::max(weights);
   if (greatest == 0) throw InvalidArgument("no device has a weight above 0");
   std::vector<double> shares(weights.begin(), weights.end());
-  for (double& share : shares) share /= greatest;  // so that their sum is finite
+  for (double& share : shares) share /= greatest;  // so that their sum cannot overflow
   const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
   for (double& share : shares) share /= total;
   return shares;
 }
 
-/// Scales each rank's devices so that they add up to its weight.
+/// Scales the weights of each rank's devices so that they add up to the rank's share.
 void apply_rank_weights(const GridContext& context, std::span<const double> rank_weights, std::span<double> weights) {
   if (rank_weights.empty()) return;
   if (rank_weights.size() != context.ranks()) {
@@ -73,7 +74,8 @@ void apply_rank_weights(const GridContext& context, std::span<const double> rank
   }
   const std::vector<double> rank_shares = as_shares(rank_weights);
   for (unsigned rank = 0; rank < context.ranks(); ++rank) {
-    const auto own = weights.subspan(context.first_parts[rank], context.first_parts[rank + 1] - context.first_parts[rank]);
+    const auto own =
+        weights.subspan(context.first_parts[rank], context.first_parts[rank + 1] - context.first_parts[rank]);
     const double total = std::accumulate(own.begin(), own.end(), 0.0);
     for (double& weight : own) weight = weight / total * rank_shares[rank];
   }
@@ -87,7 +89,8 @@ std::vector<Pool::Member> members_of(const Pool& pool) {
   return members;
 }
 
-std::vector<Pool::Member> open_devices(const GridContext& context, const MachineOptions& options, const pool::CoreMasks& masks) {
+std::vector<Pool::Member> open_devices(const GridContext& context, const MachineOptions& options,
+                                       const pool::CoreMasks& masks) {
   std::vector<std::string> specs = options.devices.empty() ? words_of(environment("YOKE_DEVICES")) : options.devices;
   if (specs.empty()) specs = {"cpu"};
   DeviceOptions device = options.device;
@@ -95,9 +98,10 @@ std::vector<Pool::Member> open_devices(const GridContext& context, const Machine
   if (!context.world) return members_of(open_pool(specs, device));
   auto [members, servers] = pool::open_rank_devices(specs, device, {masks, context.rank == 0, pool::Pinning::none});
   members.insert(members.end(), servers.begin(), servers.end());
-  return members.empty() ? members : members_of(Pool(members));  // which checks the weights
+  return members.empty() ? members : members_of(Pool(members));  // `Pool` validates the weights
 }
 
+/// Adds the members' devices to the context and returns their weights. It also reads `YOKE_GRID_CHECK`.
 std::vector<double> add_devices(GridContext& context, const std::vector<Pool::Member>& members) {
   std::vector<double> weights;
   for (const Pool::Member& member : members) {
@@ -116,13 +120,13 @@ std::shared_ptr<GridContext> make_context(std::unique_ptr<wire::MpiWorld> world)
   return context;
 }
 
-/// Grid programs mostly wait for memory.
+/// Measures a device's speed at copying memory, in bytes a second. Most grid programs are limited by memory bandwidth.
 double copying_speed(const Machine& alone) {
   const std::size_t bytes = std::min(alone.devices()[0].info().memory_bytes / 4, std::size_t{64} << 20);
   const Layout<2> layout(alone, {64, static_cast<Index>(bytes / 64)});
   const Array<std::byte, 2> source(layout);
   const Array<std::byte, 2> destination(layout);
-  source.assign(destination);  // untouched memory would read as one page
+  source.assign(destination);  // the OS maps all unwritten memory to one page, which reads too fast
   std::chrono::duration<double> best_time = std::chrono::hours(1);
   for (int round = 0; round < 4; ++round) {
     const auto start = std::chrono::steady_clock::now();
@@ -133,11 +137,13 @@ double copying_speed(const Machine& alone) {
   return static_cast<double>(bytes) / best_time.count();
 }
 
+/// An error of type `Coded` that can also be caught as a `SharedError`.
 template <class Coded>
 struct SharedErrorOf : Coded, SharedError {
   SharedErrorOf(const std::string& message, unsigned own_rank) : Coded(message), SharedError{own_rank} {}
 };
 
+/// Throws the first of the `Coded` types that has this code, or else `TaskFailed`, as a `SharedError`.
 template <class... Coded>
 [[noreturn]] void raise_shared(ErrorCode code, const std::string& message, unsigned rank) {
   ((Coded("").code() == code ? throw SharedErrorOf<Coded>(message, rank) : void()), ...);
@@ -147,11 +153,11 @@ template <class... Coded>
 }  // namespace
 
 Machine::Machine(const MachineOptions& options)
-    : Machine(make_context(wire::launched_by_mpi() ? wire::join_mpi_world({wire::MpiJoining::ArgumentUse::messages}) : nullptr),
+    : Machine(make_context(wire::launched_by_mpi() ? wire::join_mpi_world({wire::MpiJoining::Use::messages}) : nullptr),
               options) {}
 
 Machine detail::adopt_communicator(int fortran_handle, const MachineOptions& options) {
-  return {make_context(wire::join_mpi_world({wire::MpiJoining::ArgumentUse::messages, fortran_handle})), options};
+  return {make_context(wire::join_mpi_world({wire::MpiJoining::Use::messages, fortran_handle})), options};
 }
 
 Machine::Machine(std::shared_ptr<GridContext> context, const MachineOptions& options) : context_(std::move(context)) {
@@ -165,7 +171,7 @@ Machine::Machine(std::shared_ptr<GridContext> context, const MachineOptions& opt
     rank_weights = options.rank_weights.empty() ? rank_weights_of_environment() : options.rank_weights;
     measures = environment_asks_to_measure();
   });
-  // A launcher need not pass the environment to every rank, so rank 0 decides.
+  // A launcher may not pass the environment to every rank, so all ranks use rank 0's settings.
   if (context_->world) rank_weights = context_->world->gather(Among::all, rank_weights).lists[0];
   const std::vector<int> choices = gather<int>({measures ? 1 : 0, context_->checks_every_loop ? 1 : 0});
   context_->checks_every_loop = choices[1] != 0;
@@ -219,7 +225,7 @@ std::vector<std::byte> Machine::gather_bytes(std::span<const std::byte> bytes) c
 
 void Machine::together(const std::function<void()>& step) const {
   if (!context_->world) return step();
-  std::vector<char> report;  // an error's code and then its text
+  std::vector<char> report;  // empty on success, or else the error's code followed by its text
   const auto fail = [&](ErrorCode code, std::string_view text) {
     report.assign(text.begin(), text.end());
     report.insert(report.begin(), static_cast<char>(code));

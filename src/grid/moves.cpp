@@ -12,8 +12,10 @@ Box4 shifted(Box4 box, const Point4& by) {
   return box;
 }
 
-/// Appends the moves that bring the points `wanted` of `source` to the part `to`, where they lie off by `shift`.
-void append_moves(const Split& source, std::size_t to, const Box4& wanted, const Point4& shift, std::vector<Move>& moves) {
+/// Appends the moves that bring the points `wanted` from their owners to the part `to`. Their indices there are offset
+/// by `shift`.
+void append_moves(const Split& source, std::size_t to, const Box4& wanted, const Point4& shift,
+                  std::vector<Move>& moves) {
   const GridContext& context = source.context();
   if (wanted.empty()) return;
   if (source.subdomains[to].owned.contains(wanted)) {
@@ -28,7 +30,7 @@ void append_moves(const Split& source, std::size_t to, const Box4& wanted, const
   }
 }
 
-/// As `fetch`, for points that may lie any number of periods off the box.
+/// Does the same for a region that may lie any number of periods outside the array.
 void append_periodic_moves(const Split& source, std::size_t to, const Box4& region, std::vector<Move>& moves) {
   Box4 periods;
   for (std::size_t axis = 0; axis < max_axes; ++axis) {
@@ -44,8 +46,8 @@ void append_periodic_moves(const Split& source, std::size_t to, const Box4& regi
   }
 }
 
-/// Calls `take(part, region)` for each face, edge and corner of each part's shadows. `sides` has the directions to look
-/// in, from -1 to 1 on each axis.
+/// Calls `visit(part, region)` for each face of each part's shadows, and for the edges and corners if the array has
+/// them. `sides` is the box of directions to include, where a direction is -1, 0 or 1 on each axis.
 template <class Visit>
 void for_each_shadow(const ArrayStorage& array, const Box4& sides, const Visit& visit) {
   for (std::size_t part = 0; part < array.held.size(); ++part) {
@@ -68,8 +70,9 @@ void for_each_shadow(const ArrayStorage& array, const Box4& sides, const Visit& 
 
 std::vector<Move> shadow_moves(const ArrayStorage& array) {
   std::vector<Move> moves;
-  for_each_shadow(array, {{-1, -1, -1, -1}, {2, 2, 2, 2}},
-                  [&](std::size_t part, const Box4& region) { append_periodic_moves(*array.split, part, region, moves); });
+  for_each_shadow(array, {{-1, -1, -1, -1}, {2, 2, 2, 2}}, [&](std::size_t part, const Box4& region) {
+    append_periodic_moves(*array.split, part, region, moves);
+  });
   return moves;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// Which boxes go from which part to which. Only geometry: no data is touched.
+// Works out which boxes must be copied between which parts. This is only geometry; `Transfer` copies the data.
 
 #include <vector>
 
@@ -9,18 +9,22 @@
 
 namespace yoke::grid::detail {
 
+/// One box to copy from the part `from` to the part `to`.
 struct Move {
-  std::size_t from;  ///< A part.
+  std::size_t from;
   std::size_t to;
   Box4 source;
-  Box4 destination;  ///< It differs across a periodic end.
+  Box4 destination;  ///< The same as `source`, unless the move crosses a periodic boundary.
 };
 
-// These list the moves that begin or end on this rank. Two ranks list their common ones in the same order.
+// These functions list only the moves that begin or end on this rank. Any two ranks list the moves between them in the
+// same order, so they agree without exchanging messages.
 
+/// Lists the moves that renew all shadows.
 std::vector<Move> shadow_moves(const ArrayStorage& array);
-/// Only those into the shadows that lie behind a part, and none across a periodic end.
+/// Lists the moves into the shadows that precede each part in a loop's order, except across periodic boundaries.
 std::vector<Move> moves_from_behind(const ArrayStorage& array, const Orders& orders);
+/// Lists the moves that copy a whole array from one layout to another.
 std::vector<Move> assignment_moves(const Split& source, const Split& destination);
 
 }  // namespace yoke::grid::detail

@@ -1,3 +1,5 @@
+// Turns one part's share of a loop into a task of the runtime, and submits it to a device.
+
 #include "grid/part_task.hpp"
 
 #include <fmt/format.h>
@@ -13,6 +15,7 @@ namespace {
 using yoke::detail::Operand;
 using yoke::detail::Role;
 
+/// The task that runs one chunk of a `Loop`.
 class LoopWork final : public PartWork {
  public:
   LoopWork(const LoopOptions& loop, const LoopProgram& program, const Box4& box, const Device& device)
@@ -20,7 +23,8 @@ class LoopWork final : public PartWork {
         chunk_{box, loop.orders, loop.box, loop.band},
         first_axis_(loop.split->first_axis()) {
     if (kind_of(device) != DeviceKind::cpu) return;
-    if (!loop.collapse) tuner_ = loop.split->context().collapse_tuners.of(program.handlers, chunk_, loop.split->axes, device);
+    if (!loop.collapse)
+      tuner_ = loop.split->context().collapse_tuners.of(program.handlers, chunk_, loop.split->axes, device);
     collapse_ = loop.collapse ? *loop.collapse : tuner_->choose();
   }
 
@@ -36,7 +40,8 @@ class LoopWork final : public PartWork {
 
   void run(Team& team, const Descriptors& descriptors, Operand& records) const override {
     const auto start = std::chrono::steady_clock::now();
-    TeamLoop{program_, chunk_, descriptors}.run(team, first_axis_ + collapse_, records.size > 0 ? records.data : nullptr);
+    TeamLoop{program_, chunk_, descriptors}.run(team, first_axis_ + collapse_,
+                                                records.size > 0 ? records.data : nullptr);
     const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
     if (tuner_) tuner_->report(collapse_, time.count(), chunk_.box.size());
   }
@@ -55,7 +60,8 @@ class LoopWork final : public PartWork {
   std::shared_ptr<CollapseTuner> tuner_;
 };
 
-/// A task has an operand for each argument that its part holds, and then one for the records.
+/// Connects a `PartWork` to the operands of its task. The task has an operand for each array of which its part holds
+/// elements, and a last one for the reduction records.
 struct BoundWork {
   template <class Executor>
   void run(Executor& executor, std::span<Operand> operands) const {
@@ -66,10 +72,11 @@ struct BoundWork {
 
   std::shared_ptr<const PartWork> work;
   PartWork::Descriptors descriptors{};
-  std::vector<std::size_t> arguments;  ///< By operand.
+  std::vector<std::size_t> arguments;  ///< For each array operand, its position among the loop's arguments.
 };
 
-/// The parts' buffers on the device that runs a loop: their own, or copies.
+/// Provides a part's buffers on the device that runs the loop. If that is not the device that owns the part, it makes
+/// temporary copies there, and `copy_back` returns those that the loop writes.
 class StagedCopies {
  public:
   StagedCopies(const Device& owner, const Device& executor) : owner_(owner), executor_(executor) {}
@@ -109,8 +116,8 @@ class StagedCopies {
 
 const Device& device_to_run(const LoopOptions& loop, const LoopHandlers& handlers, std::size_t part) {
   const Device& owner = loop.split->context().device_of(part);
-  const bool is_local = is_in_process(owner);
-  if (!is_local && !loop.target) {
+  const bool in_process = is_in_process(owner);
+  if (!in_process && !loop.target) {
     throw InvalidArgument(fmt::format(
         "a loop's body cannot be sent to {}; use a registered kernel on the array's parts, or only_on(DeviceKind::cpu)",
         owner.info().name));
@@ -121,7 +128,7 @@ const Device& device_to_run(const LoopOptions& loop, const LoopHandlers& handler
         "a loop's body has no code for a GPU; write it with YOKE_BODY in a file that nvcc compiles, or use "
         "only_on(DeviceKind::cpu)");
   }
-  return is_local && kind_of(owner) == kind ? owner : loop.split->context().device_of_kind(kind);
+  return in_process && kind_of(owner) == kind ? owner : loop.split->context().device_of_kind(kind);
 }
 
 Records start_on(const Device& device, GridContext& context, std::size_t part, std::span<const ArgumentUse> uses,

@@ -1,3 +1,5 @@
+// Divides a loop with dependences into stages, and runs them through the parts in dependence order.
+
 #include "grid/pipeline.hpp"
 
 #include <algorithm>
@@ -10,12 +12,14 @@ namespace {
 
 constexpr std::size_t max_cached_pipelines = 16;
 
+/// The axis along which a loop is cut into stages, and their number.
 struct StagePlan {
   std::size_t axis = 0;
   std::size_t stages = 1;
 };
 
-/// Stages run along the axis that the parts have most of, and are several times as many as the parts in a chain.
+/// Chooses the stages. It prefers an axis that the layout does not cut, and then the one that allows the most stages.
+/// It aims at many times as many stages as there are parts in a chain of dependences, to keep the pipeline full.
 StagePlan plan_stages(const LoopOptions& loop) {
   Point4 min_extent = loop.box.end;
   double chain_length = 1;
@@ -31,22 +35,23 @@ StagePlan plan_stages(const LoopOptions& loop) {
   if (chain_length == 1) return {};
   constexpr Index min_row_points = 32;
   const auto max_stages = [&](std::size_t axis) {
-    const Index extent =
-        min_extent[axis] == loop.box.extent(axis) || loop.orders[axis] == Order::any ? loop.box.extent(axis) : min_extent[axis];
+    const Index extent = min_extent[axis] == loop.box.extent(axis) || loop.orders[axis] == Order::any
+                             ? loop.box.extent(axis)
+                             : min_extent[axis];
     return loop.orders[axis] == Order::uncut ? 0 : axis == fastest_axis ? extent / min_row_points : extent;
   };
   const auto score = [&](std::size_t axis) {
     return std::pair(min_extent[axis] == loop.box.extent(axis) && max_stages(axis) > 1, max_stages(axis));
   };
   const std::size_t axis = std::ranges::max(std::array<std::size_t, max_axes>{0, 1, 2, 3}, {}, score);
-  constexpr Index min_stage_points = 4096;  // of a stage, which has a message's latency to hide
-  const Index wanted =
-      std::min({max_stages(axis), static_cast<Index>(std::min(16 * chain_length, 256.0)), loop.box.size() / min_stage_points});
+  constexpr Index min_stage_points = 4096;  // a stage must be long enough to hide the latency of a message
+  const Index wanted = std::min(
+      {max_stages(axis), static_cast<Index>(std::min(16 * chain_length, 256.0)), loop.box.size() / min_stage_points});
   return {axis, static_cast<std::size_t>(std::max<Index>(wanted, 1))};
 }
 
-/// All ranks follow one order of all parts, in which each comes after those that lie behind it. Cuts that go right
-/// through, as a layout's do, always leave such an order.
+/// Returns this rank's parts in a topological order of their dependences. All ranks derive it from the same order of
+/// all parts. Such an order always exists, because each cut of a layout goes right through the box that it divides.
 std::vector<std::size_t> local_parts_in_order(const LoopOptions& loop) {
   const std::vector<Subdomain>& subdomains = loop.split->subdomains;
   std::vector<bool> visited(subdomains.size());
@@ -69,6 +74,7 @@ std::vector<std::size_t> local_parts_in_order(const LoopOptions& loop) {
   return order;
 }
 
+/// Returns the array's cached pipeline for this loop, or builds one.
 Pipeline& pipeline_for(ArrayStorage& array, const LoopOptions& loop, const StagePlan& stage_plan) {
   for (Pipeline& known : array.pipelines) {
     if (known.split == loop.split && known.box == loop.box && known.orders == loop.orders) return known;

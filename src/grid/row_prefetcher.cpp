@@ -13,12 +13,14 @@ void RowPrefetcher::set_rows(const Point4& first, std::size_t axis, Index step, 
   for (const ArrayDescriptor& descriptor : descriptors_) {
     const Prefetch& what = descriptor.prefetch;
     const Index lines = (what.rows * descriptor.strides[2] * descriptor.element_bytes + line_bytes - 1) / line_bytes;
-    const Index step_bytes = step * descriptor.strides[axis] * (axis == 2 ? what.rows : what.planes) * descriptor.element_bytes;
+    const Index step_bytes =
+        step * descriptor.strides[axis] * (axis == 2 ? what.rows : what.planes) * descriptor.element_bytes;
     for (Index plane = 0; plane < what.planes && lines > 0 && count_ < streams_.size(); ++plane) {
       const auto address = [&](const Point4& row) {
         const Point4 point{row[0], row[1] * what.planes + what.planes_ahead + plane, row[2] * what.rows,
                            descriptor.first_column};
-        return reinterpret_cast<std::uintptr_t>(descriptor.data) + offset_in(descriptor, point) * descriptor.element_bytes;
+        return reinterpret_cast<std::uintptr_t>(descriptor.data) +
+               offset_in(descriptor, point) * descriptor.element_bytes;
       };
       streams_[count_++] = {
           address(count > 0 ? first : then), address(then), lines, step_bytes - lines * line_bytes, lines, count, 0};

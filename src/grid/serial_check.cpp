@@ -1,3 +1,5 @@
+// Checks a loop against a serial run on the host, and checks each array access that the serial run makes.
+
 #include "grid/serial_check.hpp"
 
 #include <fmt/format.h>
@@ -28,11 +30,13 @@ Bytes read_whole(const ArrayStorage& array) {
   return std::move(values.elements);
 }
 
-std::span<const std::byte> element_at(const ArrayStorage& array, const Bytes& bytes, const Box4& box, const Point4& point) {
+std::span<const std::byte> element_at(const ArrayStorage& array, const Bytes& bytes, const Box4& box,
+                                      const Point4& point) {
   return std::span(bytes).subspan(offset_in(dense_descriptor(box), point) * array.element.element_bytes,
                                   array.element.element_bytes);
 }
 
+/// Reads a whole array to the host, and fills the copy's periodic shadows.
 SerialCheck::HostCopy copy_of(const ArrayStorage& array) {
   const Box4& whole = array.split->box;
   const Bytes values = read_whole(array);
@@ -78,8 +82,9 @@ std::string text_of(const Element& type, std::span<const std::byte> element) {
   return fmt::to_string(static_cast<std::int64_t>(value_as<std::uint64_t>(element) << spare_bits) >> spare_bits);
 }
 
-/// Devices fuse multiplications and additions that the serial run does not. A difference of large numbers keeps their
-/// rounding, so this is measured by the array's largest element, and allows a third of the digits.
+/// Returns how far the parallel and the serial results may differ. Devices use fused multiply-adds, and the serial run
+/// does not. Cancellation can leave the rounding error of large values in a small result, so the tolerance is relative
+/// to the array's largest element. It allows about the last third of the digits to differ.
 double tolerance_of(const ArrayStorage& array, const Bytes& values) {
   if (!is_real(array.element)) return 0;
   const std::size_t bytes = array.element.element_bytes;
@@ -91,7 +96,7 @@ double tolerance_of(const ArrayStorage& array, const Bytes& values) {
   return largest * (bytes == sizeof(float) ? 2e-5 : 4e-11);
 }
 
-/// Where the serial run is.
+/// The point that the serial run is computing, and the part that owns it.
 struct SerialCursor {
   const Split& split;
   Orders orders;
@@ -99,9 +104,12 @@ struct SerialCursor {
   std::size_t part = 0;
 };
 
+/// Checks the accesses to one array argument. It throws `TaskFailed` if the point's device would not hold the element,
+/// or would read a stale shadow.
 class ArgumentChecker final : public AccessChecker {
  public:
-  ArgumentChecker(const SerialCursor& cursor, std::size_t argument, const ArgumentUse& use, const SerialCheck::HostCopy& copy)
+  ArgumentChecker(const SerialCursor& cursor, std::size_t argument, const ArgumentUse& use,
+                  const SerialCheck::HostCopy& copy)
       : cursor_(cursor), argument_(argument), array_(*use.array), is_written_(use.writes), copy_(copy) {
     const ArrayStorage& array = array_;
     for (std::size_t device = 0; device < array.buffers.size(); ++device) {
@@ -132,7 +140,7 @@ class ArgumentChecker final : public AccessChecker {
   }
 
  private:
-  /// What happens to work with this split, but would not if a cut lay between the point and the element.
+  /// Refuses an access that works with this split, but would fail if a cut lay between the point and the element.
   void check_as_if_cut(const Point4& point) const {
     if (array_.split.get() != &cursor_.split) return;
     const Orders& orders = cursor_.orders;
@@ -160,12 +168,13 @@ class ArgumentChecker final : public AccessChecker {
   const ArrayStorage& array_;
   bool is_written_;
   const SerialCheck::HostCopy& copy_;
-  std::vector<Bytes> on_devices_;
+  std::vector<Bytes> on_devices_;  ///< The contents of this rank's parts, including their shadows.
 };
 
 }  // namespace
 
-SerialCheck::SerialCheck(const LoopOptions& loop, std::span<const ArgumentUse> uses, const Run& run) : loop_(loop), uses_(uses) {
+SerialCheck::SerialCheck(const LoopOptions& loop, std::span<const ArgumentUse> uses, const Run& run)
+    : loop_(loop), uses_(uses) {
   for (const ArgumentUse& use : uses) {
     if (use.array && !copies_.contains(use.array.get())) copies_[use.array.get()] = copy_of(*use.array);
   }

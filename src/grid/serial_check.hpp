@@ -8,21 +8,22 @@
 
 namespace yoke::grid::detail {
 
-/// A loop run serially on copies of its whole arrays, which every rank gets. Both steps throw `TaskFailed` on all
-/// ranks.
+/// Implements `Loop::checked`. Every rank runs the loop serially on host copies of the whole arrays, and later compares
+/// the results with those of the devices. The constructor and `compare` throw `TaskFailed` on all ranks together.
 class SerialCheck {
  public:
   using MoveTo = std::function<void(const Point4& point)>;
-  /// Runs all points on the copies, saying before each which one it is.
+  /// Runs all points on the copies. It must call `move_to` before each point.
   using Run = std::function<void(std::span<ArrayDescriptor> descriptors, const MoveTo& move_to)>;
 
-  /// Before the loop itself. Refuses the first access that its device could not serve, or would serve with a stale
-  /// value.
+  /// Does the serial run, which must come before the real loop. Throws at the first access to an element that the
+  /// point's device does not hold, or holds with a stale value.
   SerialCheck(const LoopOptions& loop, std::span<const ArgumentUse> uses, const Run& run);
-  /// After it. Refuses the first element that differs by more than rounding.
+  /// Call this after the real loop. Throws at the first element that differs by more than rounding errors.
   void compare() const;
 
-  /// With the periodic shadows that the array would have on one device.
+  /// A whole array on the host, before and after the serial run. `box` includes the periodic shadows that the array
+  /// would have on a single device.
   struct HostCopy {
     Box4 box;
     std::vector<std::byte> before;

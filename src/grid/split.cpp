@@ -11,7 +11,7 @@
 namespace yoke::grid::detail {
 namespace {
 
-/// Leaves room to add shadows and to count bytes.
+/// This limit leaves enough bits to add shadows and to count bytes without overflow.
 constexpr Index max_points = Index{1} << 56;
 
 Box4 box_of(std::span<const Index> extents) {
@@ -33,7 +33,7 @@ void check_axis(std::size_t axis, std::size_t axes) {
   if (axis >= axes) throw InvalidArgument(fmt::format("a layout of {} axes has no axis {}", axes, axis));
 }
 
-/// Appends a box for each weight.
+/// Divides `box` by recursive bisection, and appends one box for each weight.
 void bisect(const Box4& box, std::span<const double> weights, const Axes& axes, std::vector<Box4>& boxes) {
   if (weights.size() <= 1) {
     boxes.insert(boxes.end(), weights.size(), box);
@@ -44,7 +44,7 @@ void bisect(const Box4& box, std::span<const double> weights, const Axes& axes, 
   const long double below = std::accumulate(lower.begin(), lower.end(), 0.0L);
   const long double above = std::accumulate(upper.begin(), upper.end(), 0.0L);
   const std::size_t axis = std::ranges::max(axes, {}, [&](std::size_t each) { return box.extent(each); });
-  // Rounds down, but not for the weights' own rounding.
+  // The cut is rounded down. The small addend keeps rounding errors in the weights from moving it by a whole index.
   const long double length = below == 0 ? 0 : box.extent(axis) * (below / (below + above)) + 1e-6L;
   const Index cut = box.begin[axis] + std::min(static_cast<Index>(length), box.extent(axis));
   bisect(box.with(axis, box.begin[axis], cut), lower, axes, boxes);
@@ -54,7 +54,8 @@ void bisect(const Box4& box, std::span<const double> weights, const Axes& axes, 
 std::vector<Box4> cut_by_weight(const Machine& machine, const Box4& box, const Axes& axes) {
   const GridContext& context = *machine.erased();
   const auto shares_of = [&](unsigned rank) {
-    return machine.shares().subspan(context.first_parts[rank], context.first_parts[rank + 1] - context.first_parts[rank]);
+    return machine.shares().subspan(context.first_parts[rank],
+                                    context.first_parts[rank + 1] - context.first_parts[rank]);
   };
   std::vector<double> rank_shares;
   for (unsigned rank = 0; rank < context.ranks(); ++rank) {
@@ -67,7 +68,7 @@ std::vector<Box4> cut_by_weight(const Machine& machine, const Box4& box, const A
   return of_parts;
 }
 
-/// The first index that lies at or after `cut` of the base.
+/// Maps a cut of the base layout to an aligned axis: returns the first index that lies at or after `cut`.
 Index cut_following(const Follow& follow, Index cut, Index base_extent, Index extent) {
   if (cut == 0 || cut == base_extent) return cut == 0 ? 0 : extent;
   return std::clamp<Index>(-floor_quotient(follow.offset - cut, follow.stride), 0, extent);
@@ -76,7 +77,8 @@ Index cut_following(const Follow& follow, Index cut, Index base_extent, Index ex
 }  // namespace
 
 SplitPtr split(const Machine& machine, std::span<const Index> extents, const Axes& axes) {
-  Split made{machine, extents.size(), box_of(extents), {}, std::make_shared<AlignmentGroup>(AlignmentGroup{axes.empty()})};
+  Split made{
+      machine, extents.size(), box_of(extents), {}, std::make_shared<AlignmentGroup>(AlignmentGroup{axes.empty()})};
   Axes padded_axes;
   for (const std::size_t axis : axes) {
     check_axis(axis, made.axes);

@@ -9,25 +9,28 @@
 
 namespace yoke::grid::detail {
 
+/// The points that a layout assigns to one part.
 struct Subdomain {
-  /// On a coarse level it can be empty and still have a place, around which shadows lie.
+  /// In a coarse aligned layout this box can be empty and still have a position, around which the part holds shadows.
   Box4 owned;
-  /// It has no place, and holds nothing.
+  /// An idle part got no points when the original layout was split, and holds nothing, not even shadows.
   bool idle = false;
-  /// The primary portions tile the box. The others replicate points, and count in no reduction.
+  /// The primary subdomains cover the layout's box exactly once. The others are replicas, which reductions ignore.
   bool primary = true;
 };
 
+/// Identifies, by its address, a layout together with all that were derived from it by `Layout::aligned`.
 struct AlignmentGroup {
   bool is_replicated;
 };
 
-/// The untyped form of a layout.
+/// The untyped form of a `Layout`: how a box is split between the parts.
 struct Split {
   GridContext& context() const { return *machine.erased(); }
+  /// Returns the padded axis that corresponds to the user's axis 0.
   std::size_t first_axis() const { return max_axes - axes; }
 
-  /// As the user writes them: "(3, 4)" and "[0, 5) x [2, 7)".
+  /// These format a point or a box without its padding, as in "(3, 4)" and "[0, 5) x [2, 7)".
   std::string text_of(const Point4& point) const;
   std::string text_of(const Box4& part) const;
   /// Throws `InvalidArgument` unless `part` lies within the box.
@@ -36,14 +39,13 @@ struct Split {
   Machine machine;
   std::size_t axes;
   Box4 box;
-  std::vector<Subdomain> subdomains;  ///< By part.
-  /// The same for layouts that are aligned with each other.
+  std::vector<Subdomain> subdomains;  ///< One for each part.
   std::shared_ptr<const AlignmentGroup> alignment_group;
-  /// Those along which some machine could cut it.
+  /// The axes along which the layout may be cut, whether or not it is cut there on this machine.
   std::array<bool, max_axes> split_axes{};
 };
 
-/// Rounds down, also below zero.
+/// Divides and rounds towards minus infinity. The divisor must be positive.
 inline Index floor_quotient(Index dividend, Index divisor) {
   return dividend / divisor - (dividend % divisor < 0 ? 1 : 0);
 }

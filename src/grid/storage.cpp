@@ -11,6 +11,7 @@ namespace {
 
 constexpr Index max_shadow_width = Index{1} << 30;
 
+/// Returns the box that a part holds: its subdomain and the shadows around it.
 Box4 with_shadows(const Split& split, const Subdomain& subdomain, const Shadows4& shadows) {
   if (subdomain.idle || split.box.empty()) return {};
   Box4 held = subdomain.owned;
@@ -57,12 +58,13 @@ std::shared_ptr<ArrayStorage> allocate(const SplitPtr& split, const Element& ele
 }
 
 std::shared_ptr<ArrayStorage> allocate_boxes(const SplitPtr& split, const Element& element, const Shadows4& shadows,
-                                        std::vector<Box4> held) {
+                                             std::vector<Box4> held) {
   auto array = std::make_shared<ArrayStorage>(ArrayStorage{split, element, shadows, std::move(held)});
   const GridContext& context = split->context();
   split->machine.together([&] {
     for (const Device& device : context.devices) {
-      array->buffers.push_back(allocate_part(device, array->held[context.first_part() + array->buffers.size()], *array));
+      array->buffers.push_back(
+          allocate_part(device, array->held[context.first_part() + array->buffers.size()], *array));
     }
   });
   return array;
@@ -73,8 +75,8 @@ std::vector<ErasedPart> parts_of(const ArrayStorage& array) {
   for (std::size_t device = 0; device < array.buffers.size(); ++device) {
     const std::size_t part = array.context().first_part() + device;
     if (array.held[part].empty()) continue;
-    parts.push_back(
-        {array.context().devices[device], array.buffers[device], array.split->subdomains[part].owned, array.held[part]});
+    parts.push_back({array.context().devices[device], array.buffers[device], array.split->subdomains[part].owned,
+                     array.held[part]});
   }
   return parts;
 }
@@ -94,7 +96,8 @@ void end_renewal(ArrayStorage& array) {
 void assign(ArrayStorage& destination, const ArrayStorage& source) {
   const Split& to = *destination.split;
   const Split& from = *source.split;
-  if (&to.context() != &from.context()) throw InvalidArgument("an array can be assigned only from one on the same devices");
+  if (&to.context() != &from.context())
+    throw InvalidArgument("an array can be assigned only from one on the same devices");
   if (to.box != from.box) {
     throw InvalidArgument(
         fmt::format("an array of {} cannot be assigned from one of {}", to.text_of(to.box), from.text_of(from.box)));

@@ -1,3 +1,5 @@
+// A device that runs inside a task, on that task's threads and scratch memory. `Machine(Team&)` is built on it.
+
 #include "grid/team_device.hpp"
 
 #include <fmt/format.h>
@@ -16,7 +18,8 @@ namespace {
 
 namespace core = yoke::detail;
 
-/// The task's team, or only its leader, as one of the tasks within sees it.
+/// The team of a nested task. It forwards to the outer task's team, or uses only that team's leader if the nested
+/// task's plan asks for one thread.
 class InnerTeam final : public Team {
  public:
   InnerTeam(Team& outer, const Plan& plan, std::span<std::byte> scratch)
@@ -49,6 +52,7 @@ class InnerTeam final : public Team {
   std::span<std::byte> scratch_;
 };
 
+/// A synchronous back end that runs each task on the outer task's team, and allocates buffers in its scratch memory.
 class TeamDevice final : public core::Backend, public std::enable_shared_from_this<TeamDevice> {
  public:
   explicit TeamDevice(Team& team) : team_(team) { register_kernels(kernels_); }
@@ -93,6 +97,7 @@ class TeamDevice final : public core::Backend, public std::enable_shared_from_th
   }
 
  private:
+  /// A buffer in the scratch memory. Destroying it frees its range.
   class ScratchBuffer final : public core::BufferHandle {
    public:
     ScratchBuffer(const std::shared_ptr<TeamDevice>& device, std::span<std::byte> memory)
@@ -112,7 +117,7 @@ class TeamDevice final : public core::Backend, public std::enable_shared_from_th
     return builtin ? *builtin : kernels_.named(name);
   }
 
-  /// The first gap that is large enough.
+  /// Allocates a range of the scratch memory by first fit. Ranges start at multiples of the cache line size.
   std::span<std::byte> allocate_scratch(std::size_t bytes) {
     if (bytes == 0) return {};
     const std::span<std::byte> all = team_.scratch();
@@ -160,13 +165,14 @@ class TeamDevice final : public core::Backend, public std::enable_shared_from_th
 
   Team& team_;
   Registry kernels_;
-  std::map<std::size_t, std::size_t> allocations_;  // from where each buffer begins in the scratch to where it ends
+  std::map<std::size_t, std::size_t> allocations_;  // maps the start of each buffer in the scratch memory to its end
 };
 
 }  // namespace
 
 Device device_within(Team& team) {
-  // All machines of one task must share its scratch, and a kernel stays on its thread.
+  // All machines of one task must share one allocator for its scratch memory. A kernel stays on one thread, so a
+  // thread-local pointer finds the task's device.
   thread_local std::weak_ptr<TeamDevice> latest;
   std::shared_ptr<TeamDevice> device = latest.lock();
   if (!device || !device->belongs_to(team)) latest = device = std::make_shared<TeamDevice>(team);

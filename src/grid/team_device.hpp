@@ -4,8 +4,9 @@
 
 namespace yoke::grid::detail {
 
-/// A device inside a running task. Its buffers lie in the team's scratch memory, and `submit` runs a task there and
-/// then, on one member or on all, and throws its errors. So nothing ever waits.
+/// Returns a device that runs inside the task of `team`. Its buffers lie in the team's scratch memory.
+///
+/// The device is synchronous: `submit` runs a task at once, on one thread or on the whole team, and throws its errors.
 Device device_within(Team& team);
 
 }  // namespace yoke::grid::detail

@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
-#include "grid/row_prefetcher.hpp"
 #include "grid/pipeline.hpp"
+#include "grid/row_prefetcher.hpp"
 
 namespace yoke::grid::detail {
 namespace {
 
-/// Into how many pieces an axis is worth cutting.
+/// Returns the largest number of blocks that an axis is worth cutting into. Rows must stay long enough to vectorise.
 std::size_t max_useful_blocks(const Box4& box, std::size_t axis) {
   constexpr Index min_row_points = 32;
   return std::max<Index>(axis == fastest_axis ? box.extent(axis) / min_row_points : box.extent(axis), 1);
@@ -33,8 +33,8 @@ void TeamLoop::run(Team& team, std::size_t collapse_end, std::byte* record) cons
 }
 
 void TeamLoop::run_box(const Box4& box, std::byte* record) const {
-  // A stencil comes back to a row in the next planes, so a strip of rows goes through all of them while it is in the
-  // cache.
+  // This is cache blocking. A stencil reads each row again for the next planes, so a strip of rows that fits in L2 goes
+  // through all planes before the next strip starts.
   static const Index strip_bytes = std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), 512L << 10) / 4;
   Index row_bytes = 1;
   for (const ArrayDescriptor& descriptor : descriptors)
@@ -56,9 +56,9 @@ void TeamLoop::run_planes(const Box4& box, std::byte* record) const {
       const Index a = all.index(0, first);
       const Index b = all.index(1, second);
       plane.box = box.with(0, a, a + 1).with(1, b, b + 1);
-      constexpr Index distance = 2;  // a stencil reads the next row already
+      constexpr Index distance = 2;  // in rows; a stencil already reads the row at distance 1
       rows.set_rows({a, b, all.index(2, distance)}, 2, all.index(2, 1) - all.index(2, 0), box.extent(2) - distance,
-               {a, all.index(1, second + 1), all.index(2, 0)});
+                    {a, all.index(1, second + 1), all.index(2, 0)});
       plane.prefetcher = rows.if_active();
       handler(program.body.get(), plane, descriptors.data(), record);
     }
@@ -97,7 +97,7 @@ void TeamLoop::run_ordered(Team& team) const {
   }
   if (axes.size() < 2) return run_box(chunk.box, team.scratch(0).data());
 
-  // Enough tiles that filling and draining the pipeline is a small part of the time.
+  // There are enough tiles that filling and draining the wavefront takes a small part of the time.
   const std::size_t rows = std::min<std::size_t>(max_blocks(axes[0]), std::size_t{4} * team.size());
   const std::size_t columns = std::min<std::size_t>(max_blocks(axes[1]), std::size_t{4} * team.size());
   team.wavefront(rows, columns, [&](std::size_t row, std::size_t column, unsigned member) {

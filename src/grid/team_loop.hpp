@@ -5,10 +5,11 @@
 
 namespace yoke::grid::detail {
 
-/// One device's piece of a loop, on cores.
+/// Runs one chunk of a loop on a team of CPU threads.
 struct TeamLoop {
-  /// The team divides the axes before `collapse_end` as one; with dependences it pipelines instead. Each member needs
-  /// scratch memory for a record, and theirs are merged into `record`.
+  /// Runs the chunk. The threads divide the axes before `collapse_end` as one range, unless the loop has dependences.
+  ///
+  /// Each thread needs scratch memory for one reduction record. Their records are merged into `record`.
   void run(Team& team, std::size_t collapse_end, std::byte* record) const;
 
   const LoopProgram& program;
@@ -16,9 +17,13 @@ struct TeamLoop {
   const PartWork::Descriptors& descriptors;
 
  private:
+  /// Runs a box on the calling thread, in strips that fit the cache.
   void run_box(const Box4& box, std::byte* record) const;
+  /// Calls the handler for each plane of a box.
   void run_planes(const Box4& box, std::byte* record) const;
   void run_collapsed(Team& team, std::size_t collapse_end) const;
+  /// Runs a loop with dependences. The threads divide an independent axis if one is long enough, and otherwise take
+  /// tiles along a wavefront.
   void run_ordered(Team& team) const;
 };
 

@@ -13,11 +13,12 @@ Transfer::Transfer(const ArrayStorage& source, const ArrayStorage& destination, 
   std::map<std::pair<std::size_t, std::size_t>, std::vector<Move>> by_parts;
   for (const Move& move : moves) by_parts[{move.from, move.to}].push_back(move);
   for (const auto& [parts, between] : by_parts) routes_.push_back(plan_route(source, destination, between));
-  // Neighbours get their parcels before a device turns to its own shadows.
+  // Routes to other parts come first, so that neighbours need not wait for a device's copies within itself.
   std::ranges::stable_sort(routes_, {}, [](const Route& route) { return route.host_buffer == nullptr; });
 }
 
-Transfer::Route Transfer::plan_route(const ArrayStorage& source, const ArrayStorage& destination, std::span<const Move> moves) const {
+Transfer::Route Transfer::plan_route(const ArrayStorage& source, const ArrayStorage& destination,
+                                     std::span<const Move> moves) const {
   Route route{moves[0].from, moves[0].to};
   const std::size_t element_bytes = source.element.element_bytes;
   std::vector<BoxCopy> out;
@@ -35,12 +36,13 @@ Transfer::Route Transfer::plan_route(const ArrayStorage& source, const ArrayStor
     route.outgoing = copy_call(std::move(out), source.bytes_of(route.from), destination.bytes_of(route.to));
     return route;
   }
-  route.is_direct = is_contiguous(out) && is_contiguous(in) && context_->is_local(route.from) && context_->is_local(route.to) &&
-                    is_in_process(context_->device_of(route.from)) &&
+  route.is_direct = is_contiguous(out) && is_contiguous(in) && context_->is_local(route.from) &&
+                    context_->is_local(route.to) && is_in_process(context_->device_of(route.from)) &&
                     !destination.bytes_of(route.to).handle->host_memory().empty();
   if (route.is_direct) {
     const Buffer<std::byte> target = Buffer<std::byte>(destination.bytes_of(route.to)).slice(in[0].to.offset, bytes);
-    route.host_buffer = std::make_shared<HostBuffer>(target.erased().handle->host_memory().subspan(target.erased().offset, bytes));
+    route.host_buffer =
+        std::make_shared<HostBuffer>(target.erased().handle->host_memory().subspan(target.erased().offset, bytes));
     route.outgoing = pack_call(std::move(out), source.bytes_of(route.from), route.host_buffer);
     route.incoming = yoke::detail::clear_failure_kernel(target).priority(1).erased();
     return route;
@@ -60,7 +62,8 @@ void Transfer::submit(Route& route, std::size_t part, yoke::detail::Call call) c
 }
 
 void Transfer::submit_outgoing(Route& route) const {
-  // The first mark waits for those who use the destination, and the second keeps later ones waiting.
+  // A direct route writes the destination without its device knowing, so two empty tasks there stand for the write.
+  // The first waits for earlier users of the destination, and the second makes later users wait.
   if (route.is_direct) submit(route, route.to, route.incoming);
   submit(route, route.from, route.outgoing);
   if (route.is_direct) submit(route, route.to, route.incoming);
@@ -69,8 +72,8 @@ void Transfer::submit_outgoing(Route& route) const {
 void Transfer::post_send(Route& route) const {
   if (context_->is_local(route.to)) return;
   route.last_use->wait();
-  route.message = context_->world->submit_outgoing(context_->rank_of[route.to], context_->tag(route.from, route.to), route.host_buffer->bytes(),
-                                     route.host_buffer);
+  route.message = context_->world->send(context_->rank_of[route.to], context_->tag(route.from, route.to),
+                                        route.host_buffer->bytes(), route.host_buffer);
 }
 
 void Transfer::deliver(Route& route) const {
@@ -84,7 +87,7 @@ void Transfer::post_receives() {
     if (context_->is_local(route.from)) continue;
     if (route.last_use) route.last_use->wait();
     route.message = context_->world->receive(context_->rank_of[route.from], context_->tag(route.from, route.to),
-                                          route.host_buffer->bytes(), route.host_buffer);
+                                             route.host_buffer->bytes(), route.host_buffer);
   }
 }
 

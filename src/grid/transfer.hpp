@@ -10,19 +10,21 @@
 
 namespace yoke::grid::detail {
 
-/// Carries out a list of moves, as often as wanted. Shadows, assignments and pipelines all use it.
+/// Copies the boxes of a list of moves, and can be run repeatedly. Shadow renewals, assignments and pipelines use it.
 ///
-/// The moves between two parts share one parcel on the host. The source's device packs it, MPI carries it if the ranks
-/// differ, and the destination's device unpacks it. The host waits only where MPI needs it to. Within a process,
-/// whole planes for a CPU device go straight to their place.
+/// All moves between two parts share one buffer on the host. The source's device packs that buffer, MPI sends it if the
+/// ranks differ, and the destination's device unpacks it. The calling thread waits only where MPI requires it. Within a
+/// process, contiguous data for a CPU device is written directly to its destination.
 class Transfer {
  public:
   Transfer(const ArrayStorage& source, const ArrayStorage& destination, std::span<const Move> moves);
 
+  /// Starts all moves.
   void begin();
+  /// Waits for the messages, and submits the tasks that unpack them.
   void end();
 
-  // The same in steps, for parts that depend on each other.
+  // A pipeline calls the same steps separately, part by part, starting with `post_receives`.
 
   void post_receives();
   void send_from(std::size_t part);
@@ -30,14 +32,16 @@ class Transfer {
   void wait_until_sent();
 
  private:
+  /// All moves from one part to another, with the tasks that pack (`outgoing`) and unpack (`incoming`) them.
   struct Route {
     std::size_t from;
     std::size_t to;
-    std::shared_ptr<HostBuffer> host_buffer;  ///< Null within one device, where `outgoing` does all.
+    std::shared_ptr<HostBuffer> host_buffer;  ///< Null within one device, where `outgoing` does the whole copy.
     yoke::detail::Call outgoing;
     yoke::detail::Call incoming;
-    bool is_direct = false;         ///< The parcel is the destination itself, and `incoming` only counts as writing it.
-    std::optional<Event> last_use;  ///< Of the parcel.
+    /// If set, `host_buffer` is the destination's own memory, and `incoming` only marks that memory as written.
+    bool is_direct = false;
+    std::optional<Event> last_use;  ///< The latest task that uses `host_buffer`.
     std::unique_ptr<wire::MpiMessage> message;
   };
 

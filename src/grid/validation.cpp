@@ -9,18 +9,22 @@
 namespace yoke::grid::detail {
 namespace {
 
-/// Whether an array of another family has, on each device, the elements that the loop's points there stand for.
+/// Returns whether each device has the array's elements for the loop's points there. This test is for an array whose
+/// layout was not aligned with the loop's.
 bool is_colocated(const LoopOptions& loop, const ArgumentUse& use) {
   const Split& split = *use.array->split;
   for (std::size_t part = 0; part < split.subdomains.size(); ++part) {
     const Box4 points = loop.split->subdomains[part].owned & loop.box;
     const Box4& within_reach = use.writes ? split.subdomains[part].owned : use.array->held[part];
-    if (points.empty() || (split.alignment_group->is_replicated && (!use.writes || loop.split->alignment_group->is_replicated))) continue;
+    if (points.empty() ||
+        (split.alignment_group->is_replicated && (!use.writes || loop.split->alignment_group->is_replicated)))
+      continue;
     if (split.axes != loop.split->axes || !within_reach.contains(points)) return false;
   }
   return true;
 }
 
+/// Returns whether the loop would write different values to the replicas of an array.
 bool copies_would_differ(const LoopOptions& loop, const Split& written) {
   for (std::size_t part = 0; part < written.subdomains.size(); ++part) {
     const Subdomain& subdomain = written.subdomains[part];
@@ -29,13 +33,14 @@ bool copies_would_differ(const LoopOptions& loop, const Split& written) {
   return false;
 }
 
-/// Shadows are passed on by the loop's own indices.
+/// Returns whether two layouts give each part the same points. A pipeline needs this, because it selects the shadows to
+/// send by the loop's own indices.
 bool has_the_same_points(const Split& loop, const Split& array) {
   return loop.axes == array.axes &&
          std::ranges::equal(loop.subdomains, array.subdomains, {}, &Subdomain::owned, &Subdomain::owned);
 }
 
-/// Null if there is none.
+/// Returns why the loop cannot use this array, or null if it can.
 const char* problem_with(const LoopOptions& loop, const ArgumentUse& use, bool carries_dependences) {
   const Split& split = *use.array->split;
   for (std::size_t axis = 0; axis < max_axes && use.writes; ++axis) {
@@ -76,13 +81,14 @@ void validate(const LoopOptions& loop, const LoopProgram& program) {
           fmt::format("the loop's axis {} must stay uncut, but its layout splits it", axis - loop.split->first_axis()));
     }
   }
-  // Dependences pass through the written arrays that have shadows, so one at least must have them.
+  // Dependences pass between parts through the shadows of written arrays, so at least one of those must have shadows.
   const bool has_dependence_array = std::ranges::any_of(
       program.uses, [](const ArgumentUse& use) { return use.writes && use.array->shadows.width != Point4{}; });
   for (std::size_t argument = 0; argument < program.uses.size(); ++argument) {
     const ArgumentUse& use = program.uses[argument];
     if (const char* problem =
-            use.array ? problem_with(loop, use, !has_dependence_array || use.array->shadows.width != Point4{}) : nullptr) {
+            use.array ? problem_with(loop, use, !has_dependence_array || use.array->shadows.width != Point4{})
+                      : nullptr) {
       throw InvalidArgument(fmt::format("the loop's argument {} {}", argument + 1, problem));
     }
   }

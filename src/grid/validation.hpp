@@ -4,10 +4,11 @@
 
 namespace yoke::grid::detail {
 
-/// Whether some part has only a piece of `box` along the axis.
+/// Returns whether the layout cuts `box` along this axis, so that some part owns only a piece of its extent.
 bool cuts(const Split& split, const Box4& box, std::size_t axis);
 
-/// Throws `InvalidArgument`, on all ranks alike, unless the loop's arrays lie with its points.
+/// Checks a loop's box and options, and that its arrays are aligned with its points. It throws the same
+/// `InvalidArgument` on every rank, without communication.
 void validate(const LoopOptions& loop, const LoopProgram& program);
 
 }  // namespace yoke::grid::detail

@@ -1,4 +1,5 @@
-// A program with MPI of its own, whose even and odd ranks each make a machine. Run it on three ranks.
+// Tests `grid::adopt` in a program that initialises MPI itself. The even and the odd ranks each make their own machine.
+// Run it on three ranks.
 
 #include <iostream>
 
@@ -7,7 +8,7 @@
 
 namespace {
 
-/// Whether rank weights cut as they should, and a loop sees all ranks of the group and no others.
+/// Returns whether the rank weights split a layout as expected, and a reduction covers exactly the group's ranks.
 bool works_on(MPI_Comm group, unsigned ranks) {
   using namespace yoke::grid;
   const Machine machine = adopt(

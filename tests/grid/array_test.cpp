@@ -1,3 +1,5 @@
+// Tests of shadows, redistribution and host access. They run on each kind of machine.
+
 #include "grid/every_machine.hpp"
 
 namespace yoke::testing {
@@ -6,7 +8,8 @@ namespace {
 using grid::Array;
 using grid::Layout;
 
-/// The held elements that are not what `whole` has, leaving out corners unless asked.
+/// Counts the elements of this rank's parts, including shadows, that differ from the values in `whole`. It skips edges
+/// and corners unless `corners` is set.
 template <class T>
 int count_wrong_elements(const Array<T, 3>& array, std::vector<T> whole, bool corners) {
   int wrong = 0;
@@ -31,7 +34,8 @@ TEST_P(EveryMachine, ShadowsOfAnyWidthGetTheirOwnersValues) {
     const grid::Shadows<3> shadows{{random_between(0, 4), random_between(0, 2), random_between(0, 3)},
                                    random_between(0, 1) == 1,
                                    {random_between(0, 1) == 1, random_between(0, 1) == 1, random_between(0, 1) == 1}};
-    const Array<std::int16_t, 3> array(random_layout<3>({random_between(1, 7), random_between(1, 6), random_between(1, 9)}), shadows);
+    const Array<std::int16_t, 3> array(
+        random_layout<3>({random_between(1, 7), random_between(1, 6), random_between(1, 9)}), shadows);
     for (int renewal = 0; renewal < 2; ++renewal) {
       const std::vector<std::int16_t> values = fill_at_random(array);
       array.renew_shadows();

@@ -10,13 +10,14 @@
 
 namespace yoke::testing {
 
+/// A named set of devices on which the `EveryMachine` tests run.
 struct MachineKind {
   std::string name;
   std::vector<std::string> devices;
   unsigned threads = 1;
 };
 
-/// Under `mpirun`, each rank has these devices.
+/// The fixture of tests that must pass on every kind of machine. Under `mpirun`, each rank opens the listed devices.
 class EveryMachine : public ::testing::TestWithParam<MachineKind> {
  public:
   static std::string name_of(const ::testing::TestParamInfo<MachineKind>& kind) { return kind.param.name; }
@@ -31,7 +32,7 @@ class EveryMachine : public ::testing::TestWithParam<MachineKind> {
 
   Index random_between(Index min, Index max) { return std::uniform_int_distribution(min, max)(random); }
 
-  /// Uneven, and now and then 0.
+  /// Returns the machine with random weights, of which some may be 0.
   grid::Machine randomly_weighted() {
     std::vector<double> weights(machine().shares().size());
     for (double& weight : weights) weight = static_cast<double>(random_between(0, 5));
@@ -39,7 +40,7 @@ class EveryMachine : public ::testing::TestWithParam<MachineKind> {
     return machine().weighted(weights);
   }
 
-  /// On some of the axes, or on none.
+  /// Returns a layout with random weights, split along a random subset of the axes. If that is empty, it is replicated.
   template <std::size_t N>
   grid::Layout<N> random_layout(const grid::Point<N>& extents) {
     grid::Axes axes;
@@ -57,14 +58,14 @@ class EveryMachine : public ::testing::TestWithParam<MachineKind> {
     return values;
   }
 
-  /// All ranks draw the same numbers.
+  /// Every rank uses the same seed, so all make the same calls.
   std::mt19937_64 random{static_cast<std::uint64_t>(GTEST_FLAG_GET(random_seed))};
 
  private:
   std::optional<grid::Machine> machine_;
 };
 
-/// A whole array on the host, whose indices wrap around.
+/// A view of a whole array on the host, whose indices wrap around on every axis.
 template <class T>
 struct PeriodicView {
   T& operator()(Index i, Index j, Index k) const {
@@ -76,7 +77,7 @@ struct PeriodicView {
   grid::Point<3> extents;
 };
 
-/// In C's order, or backwards on the axes that go down.
+/// Visits the points of a box in row-major order, but backwards along the axes with `Order::down`.
 template <class Visit>
 void for_each_point(const grid::Box<3>& box, const Visit& visit, const std::array<grid::Order, 3>& orders = {}) {
   const auto index = [&](int axis, Index step) {

@@ -1,3 +1,5 @@
+// Runs the `EveryMachine` tests on a GPU alone, and on GPUs mixed with a CPU.
+
 #include "grid/every_machine.hpp"
 
 namespace yoke::testing {

@@ -1,3 +1,5 @@
+// Tests of loops, dependences, lines and reductions. They run on each kind of machine.
+
 #include "grid/every_machine.hpp"
 
 namespace yoke::testing {
@@ -48,7 +50,7 @@ TEST_P(EveryMachine, DependencesGiveTheSerialResultInEveryDirection) {
   for (int directions = 1; directions < 27; directions += is_small ? 3 : 1) {
     SCOPED_TRACE(directions);
     const std::array orders{Order(directions % 3), Order(directions / 3 % 3), Order(directions / 9)};
-    // The larger has enough points for a pipeline of several stages.
+    // The larger box has enough points for a pipeline of several stages.
     const bool is_staged = is_small ? directions == 1 : directions % 2 == 0;
     const Layout<3> layout = random_layout<3>(is_staged ? grid::Point<3>{20, 15, 72} : grid::Point<3>{8, 9, 7});
     const Array<Word, 3> array(layout, {{2, 2, 2}, true});
@@ -57,7 +59,9 @@ TEST_P(EveryMachine, DependencesGiveTheSerialResultInEveryDirection) {
     const Loop loop(layout, layout.box().inner(2));
     for (const Loop<3>& variant : {loop, is_staged ? loop : loop.checked()}) {
       Word total = 0;
-      const auto visit = [&](Index i, Index j, Index k) { total += u(i, j, k) = hash_along_orders(u, orders, i, j, k); };
+      const auto visit = [&](Index i, Index j, Index k) {
+        total += u(i, j, k) = hash_along_orders(u, orders, i, j, k);
+      };
       for_each_point(layout.box().inner(2), visit, orders);
       EXPECT_EQ(sweep(variant, orders, array), total);
     }
@@ -79,6 +83,7 @@ TEST_P(EveryMachine, BandWithUncutRowsMatchesTheSerialLoop) {
   EXPECT_TRUE(array.read() == values);
 }
 
+/// Applies one sweep of the recurrence of `sweep_lines` to the elements of a line.
 void sweep_serially(std::span<Word*> line) {
   std::array<Word, 2> last{};
   for (Word* element : line) last = {* element = hash_combine(hash_combine(*element, last[0]), last[1]), last[0]};
@@ -87,9 +92,10 @@ void sweep_serially(std::span<Word*> line) {
 TEST_P(EveryMachine, LinesSweepForwardAndBackAlongAnyAxis) {
   for (std::size_t round = 0; round < 18; ++round) {
     const std::size_t axis = round % 3;
-    // The larger has enough points for more stages than the pipeline has slots.
+    // The larger box has more stages than the pipeline has buffers, so the buffers are reused.
     const grid::Point<3> extents =
-        round < 9 ? grid::Point<3>{random_between(3, 8), random_between(3, 20), random_between(3, 36)} : grid::Point<3>{62, 60, 64};
+        round < 9 ? grid::Point<3>{random_between(3, 8), random_between(3, 20), random_between(3, 36)}
+                  : grid::Point<3>{62, 60, 64};
     if (round >= 9 && (round % 4 != 0 || is_emulated(machine().devices().back()))) continue;
     const Layout<3> layout(randomly_weighted(), extents, {round < 9 ? round / 3 : axis});
     const Array<Word, 3> array(layout);
@@ -145,6 +151,7 @@ TEST_P(EveryMachine, OnlyOnSelectsTheKindOfDevice) {
               throws<InvalidArgument>("no code for a GPU", "YOKE_BODY"));
 }
 
+/// Writes `values` to a new array and runs `reduce` on it.
 class ReductionRun {
  public:
   ReductionRun(const Layout<2>& layout, const std::vector<double>& values, Reductions initial = {}) : result(initial) {
@@ -159,7 +166,8 @@ class ReductionRun {
 TEST_P(EveryMachine, SumIsExactWhereAPlainOneCancels) {
   std::vector<double> values;
   for (int pair = 0; pair < 450; ++pair) {
-    const double large = std::ldexp(static_cast<double>(random_between(1, Index{1} << 53)), static_cast<int>(random_between(-30, 5)));
+    const double large =
+        std::ldexp(static_cast<double>(random_between(1, Index{1} << 53)), static_cast<int>(random_between(-30, 5)));
     values.insert(values.end(), {large, -large, 0x1p-20});
   }
   std::shuffle(values.begin(), values.end(), random);
@@ -197,14 +205,14 @@ TEST_P(EveryMachine, MinAndMaxFindTheFirstLocationAndIncludeTheVariable) {
   for (int round = 0; round < 4; ++round) {
     const Reductions found = ReductionRun(random_layout<2>({5, 300}), values, {.signs = {10, 0}}).result;
     EXPECT_EQ(found.greatest, 7);
-    EXPECT_THAT(found.greatest_at, ElementsAre(0, 299));
+    EXPECT_THAT(found.max_location, ElementsAre(0, 299));
     EXPECT_EQ(found.least, -2);
-    EXPECT_THAT(found.least_at, ElementsAre(2, 177));
+    EXPECT_THAT(found.min_location, ElementsAre(2, 177));
     EXPECT_EQ(found.product, 7 * 7 * 7 * 4);
     EXPECT_THAT(found.signs, ElementsAre(12, 1498));
   }
   const Reductions unbeaten = ReductionRun(random_layout<2>({5, 300}), values, {.greatest = 7}).result;
-  EXPECT_THAT(unbeaten.greatest_at, ElementsAre(-1, -1));
+  EXPECT_THAT(unbeaten.max_location, ElementsAre(-1, -1));
 }
 
 TEST_P(EveryMachine, EveryReductionPropagatesNan) {
@@ -214,7 +222,7 @@ TEST_P(EveryMachine, EveryReductionPropagatesNan) {
   values[400] = values[599] = NAN;
   const Reductions found = ReductionRun(random_layout<2>({2, 300}), values).result;
   EXPECT_THAT((std::array<double, 4>{found.sum, found.product, found.greatest, found.least}), Each(::testing::IsNan()));
-  EXPECT_THAT(found.greatest_at, ElementsAre(1, 100));
+  EXPECT_THAT(found.max_location, ElementsAre(1, 100));
 }
 
 TEST_P(EveryMachine, VectorFollowsOneAxisOfAMatrix) {

@@ -6,8 +6,8 @@ using grid::Array;
 using grid::Loop;
 
 void hash_neighbourhoods(const Loop<3>& loop, const Array<Word, 3>& from, const Array<Word, 3>& to) {
-  loop.run(YOKE_BODY((auto i, auto j, auto k, auto u, auto v) { v(i, j, k) = hash_neighbourhood(u, i, j, k); }), read(from),
-           write(to));
+  loop.run(YOKE_BODY((auto i, auto j, auto k, auto u, auto v) { v(i, j, k) = hash_neighbourhood(u, i, j, k); }),
+           read(from), write(to));
 }
 
 Word sweep(const Loop<3>& loop, const std::array<grid::Order, 3>& orders, const Array<Word, 3>& array) {
@@ -26,8 +26,9 @@ void sweep_fronts(const Loop<3>& loop, const Array<Word, 3>& array) {
 }
 
 void sweep_lines(std::size_t axis, const grid::Box<3>& box, const Array<Word, 3>& array) {
-  const auto forward = YOKE_BODY(
-      (auto i, auto j, auto k, auto kept, auto u) { kept(0, 1) = hash_combine(hash_combine(u(i, j, k), kept(-1, 1)), kept(-2, 1)); });
+  const auto forward = YOKE_BODY((auto i, auto j, auto k, auto kept, auto u) {
+    kept(0, 1) = hash_combine(hash_combine(u(i, j, k), kept(-1, 1)), kept(-2, 1));
+  });
   const auto backward = YOKE_BODY((auto i, auto j, auto k, auto kept, auto u) {
     u(i, j, k) = kept(0, 0) = hash_combine(hash_combine(kept(0, 1), kept(1, 0)), kept(2, 0));
   });
@@ -66,7 +67,8 @@ void reduce(const Loop<2>& loop, const Array<double, 2>& array, Reductions& into
     signs.take(1, u(i, j) < 0 ? 0 : 1);
   });
   loop.run(body, read(array), grid::sum(into.sum), grid::product(into.product),
-           grid::max(into.greatest, into.greatest_at), grid::min(into.least, into.least_at), grid::sum(into.signs));
+           grid::max(into.greatest, into.max_location), grid::min(into.least, into.min_location),
+           grid::sum(into.signs));
 }
 
 }  // namespace yoke::testing

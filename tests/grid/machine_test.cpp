@@ -1,8 +1,11 @@
+// Runs the `EveryMachine` tests on CPU devices, and holds the tests that need one particular machine: layouts, errors,
+// checked loops, and the grid inside a kernel or on a server.
+
 #include <numeric>
 
+#include "grid/context.hpp"
 #include "grid/copy_kernels.hpp"
 #include "grid/every_machine.hpp"
-#include "grid/context.hpp"
 #include "support/private_server.hpp"
 
 namespace yoke::testing {
@@ -142,6 +145,7 @@ TEST(GridLoop, IndicesExceed32Bits) {
   EXPECT_EQ(where[0], middle + 499);
 }
 
+/// Runs checked loops on an 8 x 8 array that is split between four devices.
 class GridCheck : public ::testing::Test {
  protected:
   template <class Body>

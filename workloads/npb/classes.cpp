@@ -1,5 +1,5 @@
-// The published problems and answers. They are NASA's, of release 3.4; EP's absolute sums and counts are of 3.4.2
-// and 3.4.1.
+// The problem classes and their reference values, as NASA publishes them in release 3.4. EP's absolute sums are from
+// release 3.4.2, and its counts from 3.4.1.
 
 #include <fmt/format.h>
 

@@ -68,10 +68,9 @@ double operations(const Problem& problem) {
 }
 
 grid::Machine balanced(const grid::Machine& machine, const Problem& problem) {
-  // At most some tens of milliseconds on a core, which is long enough to notice one that is shared.
-  const std::int64_t max_size = problem.benchmark == Benchmark::ep   ? 26
-                                 : problem.benchmark == Benchmark::mg ? 128
-                                                                      : 64;
+  // The trial takes at most some tens of milliseconds on one core. That is long enough to show whether a core is shared
+  // with other work.
+  const std::int64_t max_size = problem.benchmark == Benchmark::ep ? 26 : problem.benchmark == Benchmark::mg ? 128 : 64;
   Problem trial = problem;
   trial.size = std::min(problem.size, max_size);
   trial.iterations = 4;

@@ -1,3 +1,5 @@
+// The kernel "npb.run", which runs a whole benchmark on a server, and the encoding of its argument and result.
+
 #include "server_kernel.hpp"
 
 #include <fmt/format.h>
@@ -11,7 +13,7 @@
 namespace yoke::npb {
 namespace {
 
-/// Any bits make one.
+/// The wire format of a `Problem`. Every bit pattern is a valid object, so the server can read it before checking it.
 struct Request {
   std::int64_t size;
   double time_step;
@@ -21,7 +23,8 @@ struct Request {
   std::uint16_t unused;
 };
 
-/// The first is the seconds, and those without a name are counts.
+/// One number of an `Outcome` in the kernel's result. The first entry is the time in seconds. After it, entries with a
+/// name are values, and those without one are counts.
 struct ResultEntry {
   std::array<char, 24> name;
   double value;
@@ -29,13 +32,14 @@ struct ResultEntry {
 
 constexpr Kernel<Request, Result<ResultEntry>> whole_benchmark{"npb.run"};
 constexpr std::size_t max_result_entries = 16;
-/// Class C. EP is one loop, which cannot be cancelled.
+/// A server runs EP only up to class C, because EP is a single loop and cannot be cancelled midway.
 constexpr std::int64_t max_server_ep_size = 32;
 
 Problem problem_of(const Request& request) {
   return {request.benchmark, request.size, request.iterations, request.time_step, request.large_smoother != 0};
 }
 
+/// Returns how much scratch memory the benchmark's large arrays need.
 std::size_t array_bytes(const Problem& problem) {
   const std::int64_t n = problem.size;
   if (problem.benchmark == Benchmark::ep) return 0;

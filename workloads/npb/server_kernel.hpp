@@ -1,14 +1,15 @@
 #pragma once
 
-// No code is sent to a server, so there a whole benchmark is one task of a registered kernel.
+// Runs a benchmark on a server. A loop's body cannot be sent there, so the whole benchmark is one registered kernel.
 
 #include "yoke/npb/npb.hpp"
 
 namespace yoke::npb {
 
-/// Throws `InvalidArgument` for a problem that cannot be.
+/// Throws `InvalidArgument` if any field of the problem is out of range.
 void check(const Problem& problem);
 
+/// Submits the benchmark to a server's device, and waits for its outcome.
 Outcome run_as_one_task(const Device& device, const Problem& problem);
 
 }  // namespace yoke::npb

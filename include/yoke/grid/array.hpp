@@ -10,33 +10,39 @@
 
 namespace yoke::grid {
 
-/// Copies of the neighbours' elements, which each device keeps around its own.
+/// Describes an array's shadows, also called halos or ghost cells: copies of its neighbours' elements that each device
+/// keeps around its own.
 template <std::size_t N>
 struct Shadows {
+  /// How many elements deep the shadows are on each axis, on both sides.
   Point<N> width{};
-  /// Also the elements that lie off a part along several axes at once.
+  /// Whether the shadows include edges and corners, which lie outside a part along several axes at once.
   bool corners = false;
-  /// On these axes, indices beyond one end stand for those at the other. On the rest, there are no such indices.
+  /// On a periodic axis, indices beyond one end refer to the elements at the other end. On any other axis, such indices
+  /// are invalid.
   std::array<bool, N> periodic{};
 };
 
-/// One device's part of an array, for registered kernels.
+/// One device's part of an array. Use it to pass the array's memory to a registered kernel.
 template <Plain T, std::size_t N>
 struct Part {
   Device device;
-  Buffer<T> buffer;  ///< The elements of `held`, in C's order.
-  Box<N> owned;
-  Box<N> held;  ///< `owned` and its shadows.
+  Buffer<T> buffer;  ///< The elements of `held`, in row-major order.
+  Box<N> owned;      ///< The points that the layout assigns to this device.
+  Box<N> held;       ///< `owned` together with its shadows.
 };
 
-/// Elements that stay on the devices of a layout until the host asks. Copies refer to the same elements.
+/// An N-dimensional array whose elements are distributed over devices by a `Layout`.
 ///
-/// Calls take effect in their order, and most return before the devices are done. So a failure of a device may show
-/// only at a later `read`, `wait` or reduction.
+/// An `Array` is a handle: its copies refer to the same elements, and `const` does not protect them. The elements stay
+/// on the devices until the host reads them. All ranks must make each call, unless it is marked as local.
+///
+/// Calls take effect in the order in which they are made, and most return before the devices have finished. A device's
+/// failure may therefore be reported only by a later `read`, `wait` or reduction.
 template <Plain T, std::size_t N>
 class Array {
  public:
-  /// All zero bits. Throws `OutOfMemory`, on every rank, if any device has no room.
+  /// Allocates an array filled with zeros. Throws `OutOfMemory` on every rank if any device cannot hold its part.
   explicit Array(const Layout<N>& layout, const Shadows<N>& shadows = {})
       : layout_(layout),
         shadows_(shadows),
@@ -47,7 +53,7 @@ class Array {
   const Layout<N>& layout() const { return layout_; }
   Box<N> box() const { return layout_.box(); }
 
-  /// This rank's parts that hold anything. Local.
+  /// Returns the parts on this rank's devices, leaving out those that hold no element. This call is local.
   std::vector<Part<T, N>> parts() const {
     std::vector<Part<T, N>> typed;
     for (const detail::ErasedPart& part : detail::parts_of(*storage_)) {
@@ -57,33 +63,43 @@ class Array {
     return typed;
   }
 
-  /// Gives the shadows their owners' values.
+  /// Updates every shadow element from the device that owns it (a halo exchange).
   void renew_shadows() const {
     begin_renewal();
     end_renewal();
   }
-  /// The two halves of that. The shadows get the values of the first call, and must not be read before the second.
+  /// These two split `renew_shadows` in halves, so that loops can run during the exchange. The shadows receive the
+  /// values that the elements had at `begin_renewal`, and must not be read before `end_renewal`. Both throw
+  /// `InvalidOperation` unless the calls alternate.
   void begin_renewal() const { detail::begin_renewal(*storage_); }
   void end_renewal() const { detail::end_renewal(*storage_); }
 
-  /// Sets those elements of `box` that this rank owns, but no shadows. `values` has all of the box, in C's order.
-  /// Local.
+  /// Copies `values` into those elements of `box` that this rank owns, and leaves the shadows unchanged. This call is
+  /// local.
+  ///
+  /// `values` covers the whole box in row-major order, and may be freed as soon as the call returns. Throws
+  /// `InvalidArgument` if its size is wrong, or if the box extends beyond the array.
   void write(const Box<N>& box, std::span<const T> values) const {
     detail::write(*storage_, detail::padded(box), std::as_bytes(values));
   }
 
-  /// The elements of `box`, in C's order. Given a rank, only that one gets them, and the others an empty vector.
+  /// Returns the elements of `box` in row-major order, once earlier writes to them have completed.
+  ///
+  /// Every rank receives them, unless `rank` is given; the other ranks then get an empty vector. Throws
+  /// `InvalidArgument` if the box extends beyond the array.
   std::vector<T> read(const Box<N>& box, std::optional<unsigned> rank = {}) const {
     yoke::detail::VectorStorage<std::vector<T>> values;
     detail::read(*storage_, detail::padded(box), rank, values);
     return std::move(values.elements);
   }
+  /// Returns all elements, on every rank.
   std::vector<T> read() const { return read(box()); }
 
-  /// Takes the elements of an array of the same extents, on any layout over the same devices. Shadows are left alone.
+  /// Copies the elements of `source` into this array, and leaves the shadows unchanged. The layouts may differ, but
+  /// this throws `InvalidArgument` unless both have the same extents and devices.
   void assign(const Array& source) const { detail::assign(*storage_, *source.storage_); }
 
-  /// The same elements on another layout, with renewed shadows of the same kind.
+  /// Returns a copy of this array on another layout. The copy has the same kind of shadows, and they are up to date.
   [[nodiscard]] Array redistributed(const Layout<N>& layout) const {
     Array moved(layout, shadows_);
     moved.assign(*this);
@@ -91,9 +107,11 @@ class Array {
     return moved;
   }
 
-  /// Waits until this rank's devices have written what they were told to, and throws if one failed. Local.
+  /// Waits until this rank's devices have completed all earlier writes to the array, and throws the error of any that
+  /// failed. This call is local.
   void wait() const { detail::wait(*storage_); }
 
+  /// Returns the untyped form, for the library's own use.
   const std::shared_ptr<detail::ArrayStorage>& erased() const { return storage_; }
 
  private:

@@ -1,5 +1,7 @@
 #pragma once
 
+// Points and boxes of an N-dimensional index space.
+
 #include <algorithm>
 #include <array>
 #include <cstddef>
@@ -11,11 +13,11 @@ using Index = std::int64_t;
 
 inline constexpr std::size_t max_axes = 4;
 
-/// As in C, the last axis runs fastest in memory.
+/// One index for each axis. Arrays are stored in row-major order, as in C: the last axis is contiguous in memory.
 template <std::size_t N>
 using Point = std::array<Index, N>;
 
-/// The points from `begin` up to, but without, `end` on every axis.
+/// A rectangular set of points. On each axis it includes `begin` and excludes `end`.
 template <std::size_t N>
 struct Box {
   static_assert(N >= 1 && N <= max_axes);
@@ -23,8 +25,10 @@ struct Box {
   Point<N> begin{};
   Point<N> end{};
 
+  /// Returns the number of indices along an axis, which is 0 if `end` is below `begin`.
   constexpr Index extent(std::size_t axis) const { return std::max<Index>(end[axis] - begin[axis], 0); }
 
+  /// Returns the number of points.
   constexpr Index size() const {
     Index points = 1;
     for (std::size_t axis = 0; axis < N; ++axis) points *= extent(axis);
@@ -33,16 +37,17 @@ struct Box {
 
   constexpr bool empty() const { return size() == 0; }
 
+  /// Returns whether every point of `other` is in this box, which is true for any empty `other`.
   constexpr bool contains(const Box& other) const { return (*this & other).size() == other.size(); }
 
-  /// Without the `width` outermost points on every side.
+  /// Returns the box without its `width` outermost layers of points on every side.
   constexpr Box inner(Index width = 1) const {
     Box box = *this;
     for (std::size_t axis = 0; axis < N; ++axis) box = box.with(axis, begin[axis] + width, end[axis] - width);
     return box;
   }
 
-  /// With another range on one axis.
+  /// Returns a copy whose range on `axis` is [from, to).
   constexpr Box with(std::size_t axis, Index from, Index to) const {
     Box box = *this;
     box.begin[axis] = from;
@@ -50,7 +55,7 @@ struct Box {
     return box;
   }
 
-  /// The points that lie in both.
+  /// Returns the intersection.
   constexpr Box operator&(const Box& other) const {
     Box box;
     for (std::size_t axis = 0; axis < N; ++axis) {
@@ -64,7 +69,8 @@ struct Box {
 
 namespace detail {
 
-// Below the typed surface everything has four axes. Those that an array lacks come first, and hold only the index 0.
+// Inside the library, every point and box has four axes. One with fewer is padded with leading axes that hold only the
+// index 0.
 
 using Point4 = Point<max_axes>;
 using Box4 = Box<max_axes>;

@@ -5,18 +5,21 @@
 #include <span>
 #include <vector>
 
+#include "yoke/export.h"
 #include "yoke/grid/box.hpp"
 #include "yoke/grid/machine.hpp"
 
 namespace yoke::grid {
 
-/// The axes to split along.
+/// The axes along which a layout may be split between devices.
 using Axes = std::vector<std::size_t>;
-/// Along none: every device has all points.
+/// Splits along no axis, so that every device has all points.
 inline const Axes replicated{};
 
-/// How one axis of a layout lies to another layout: index i goes where `stride * i + offset` of that one's `axis` is,
-/// or where its nearest end is. Without an `axis`, it is not split.
+/// Says how one axis of an aligned layout maps to the base layout; see `Layout::aligned`.
+///
+/// Index i goes to the device that owns index `stride * i + offset` on the base's `axis`, or the nearest end of that
+/// axis if the index lies beyond it. If `axis` is empty, this axis is not split.
 struct Follow {
   std::optional<std::size_t> axis;
   Index stride = 1;
@@ -28,24 +31,31 @@ namespace detail {
 struct Split;
 using SplitPtr = std::shared_ptr<const Split>;
 
-SplitPtr split(const Machine& machine, std::span<const Index> extents, const Axes& axes);
-SplitPtr align(const Split& base, std::span<const Index> extents, std::span<const Follow> axes);
-const Machine& machine_of(const Split& split);
-std::vector<Box4> boxes_of(const Split& split);
+// These are the untyped forms of `Layout`'s constructor, `aligned`, `machine` and `boxes`.
+YOKE_API SplitPtr split(const Machine& machine, std::span<const Index> extents, const Axes& axes);
+YOKE_API SplitPtr align(const Split& base, std::span<const Index> extents, std::span<const Follow> axes);
+YOKE_API const Machine& machine_of(const Split& split);
+YOKE_API std::vector<Box4> boxes_of(const Split& split);
 
 }  // namespace detail
 
-/// Which device owns which points of a box that starts at 0. It holds no data. All its functions are local.
+/// Assigns the points of a box to the devices of a machine. The box starts at index 0 on every axis.
+///
+/// A layout holds no data and is cheap to copy. All its functions are local: they involve no other rank.
 template <std::size_t N>
 class Layout {
  public:
-  /// Cuts the box in two by weight, along the longest of `axes`, and so on: first between ranks, and then between each
-  /// rank's devices. A device may be left with no point.
+  /// Splits the box by recursive bisection, first between the ranks and then between each rank's devices.
+  ///
+  /// Each cut divides the longest of `axes` in proportion to the weights, so a device may be left with no point. Throws
+  /// `InvalidArgument` for a negative extent, more than 2^56 points, or an axis that does not exist.
   Layout(const Machine& machine, const Point<N>& extents, const Axes& axes = {0})
       : Layout(detail::split(machine, extents, axes), extents) {}
 
-  /// A layout whose points lie with those of this one. It is replicated over the split axes that none of its own
-  /// follows.
+  /// Returns a layout whose points are on the same devices as the corresponding points of this one.
+  ///
+  /// `axes` maps each axis of the new layout to one of this layout. The result is replicated along any split axis that
+  /// none of them follows. Throws `InvalidArgument` if two follow the same axis, or if a stride is not positive.
   template <std::size_t M = N>
   Layout<M> aligned(const std::type_identity_t<Point<M>>& extents,
                     const std::type_identity_t<std::array<Follow, M>>& axes) const {
@@ -55,13 +65,14 @@ class Layout {
   const Machine& machine() const { return detail::machine_of(*split_); }
   Box<N> box() const { return {{}, extents_}; }
 
-  /// The points of each device, in the order of `Machine::shares`.
+  /// Returns the box that each device of each rank owns, in the order of `Machine::shares`.
   std::vector<Box<N>> boxes() const {
     std::vector<Box<N>> all;
     for (const detail::Box4& box : detail::boxes_of(*split_)) all.push_back(detail::unpadded<N>(box));
     return all;
   }
 
+  /// Returns the untyped form, for the library's own use.
   const detail::SplitPtr& erased() const { return split_; }
 
  private:

@@ -4,13 +4,16 @@
 
 namespace yoke::grid {
 
-/// What a line keeps at its points: `Values` numbers at each.
+/// Gives a body of `Lines` access to its line's temporary storage, which has `Values` numbers at each point.
+///
+/// The forward sweep leaves values here for the backward sweep, such as the coefficients of an elimination.
 template <class T, std::size_t Values>
 class Kept {
  public:
   YOKE_ANYWHERE explicit Kept(T* own) : own_(own) {}
 
-  /// Of the point `offset` further along the line. Beyond its ends, all are 0 and must stay so.
+  /// Returns number `value` of the point that is `offset` further along the line. Beyond the ends of the line all
+  /// values are 0, and must not be changed.
   YOKE_ANYWHERE T& operator()(Index offset, Index value) const {
     return own_[(offset * Index{Values} + value) * detail::line_batch];
   }
@@ -21,13 +24,14 @@ class Kept {
 
 namespace detail {
 
+/// The implicit first argument of `Lines::run`, for which the body receives a `Kept`.
 template <class T, std::size_t Values>
 struct KeptUse {};
 
 template <class T, std::size_t Values>
 struct Binding<KeptUse<T, Values>> {
   static constexpr std::size_t count = 0;
-  using Accumulator = IntegerAccumulator<false>;  // there are none of them
+  using Accumulator = IntegerAccumulator<false>;  // a placeholder, since `count` is 0
   using Local = Kept<T, Values>;
 
   static ArgumentUse use(const KeptUse<T, Values>& /*argument*/) { return {}; }
@@ -38,7 +42,8 @@ struct Binding<KeptUse<T, Values>> {
   YOKE_ANYWHERE static Local body_argument(const Local& kept) { return kept; }
 };
 
-/// Lanes run along the last axis but `Along`.
+/// Converts the internal coordinates of lines (see `line_batch`) to the indices that the body receives. The lines run
+/// along axis `Along`, and the vector lanes along the last of the other axes.
 template <std::size_t N, std::size_t Along>
 struct AlongAxis {
   static constexpr std::size_t axes = N;
@@ -51,26 +56,31 @@ struct AlongAxis {
 
 }  // namespace detail
 
-/// Independent lines along one axis, each of which is swept forward and then back, as in solving banded systems.
+/// Sweeps independent lines along one axis of a box, first forward and then backward, as a banded solver does.
 ///
-/// On cores a few lines at a time go both ways, so what the first sweep leaves for the second stays in the cache.
-/// Vectors run across the lines, whatever the axis. Where the layout cuts the lines, it must cut no other axis, and the
-/// devices form a pipeline. This object holds the kept values of the stages under way, and on a GPU those of all
-/// points.
+/// Each point has `Values` temporary numbers of type `T`, called its kept values. On a CPU, a few lines at a time do
+/// both sweeps, so those values stay in the cache. The code is vectorised across the lines, whichever axis they follow.
+///
+/// If the layout cuts the lines, it must cut no other axis, and the devices form a pipeline. This object owns the
+/// memory for the kept values of the pipeline's stages in progress, and on a GPU for those of all points.
 template <std::size_t N, std::size_t Axis, class T, std::size_t Values>
 class Lines {
  public:
   static_assert((N == 2 || N == 3) && Axis < N && Values > 0);
 
-  /// A point reads what is kept up to `depth` points away. On the way back, it reads only the first `returned` of its
-  /// neighbours' values.
+  /// Prepares the lines of `box`, and allocates the memory for their kept values.
+  ///
+  /// A point may read the kept values of points up to `depth` away. In the backward sweep it may read only the first
+  /// `returned` values of those neighbours, since only these are sent back between devices.
   Lines(const Layout<N>& layout, const Box<N>& box, Index depth = 1, Index returned = Values)
       : lines_(detail::prepare_lines(
             {layout.erased(), detail::padded(box), max_axes - N + Axis, sizeof(T), Values, returned, depth})) {}
 
-  /// Both bodies take the indices, a `Kept<T, Values>`, and then a view for each `read` or `write`. `forward` sets its
-  /// point's kept values from those behind. `backward` may change them, and sees those ahead as it has left them.
-  /// Neither may read an element after another point has written it.
+  /// Runs both sweeps. It may return before they have completed.
+  ///
+  /// Both bodies take the point's indices, a `Kept<T, Values>`, and then a view for each `read` or `write` in `arrays`.
+  /// `forward` sets its point's kept values from those of earlier points. `backward` may change them, and sees the
+  /// values of later points as it has left them. Neither may read an array element after another point has written it.
   template <class Forward, class Backward, class... Arrays>
   void run(const Forward& forward, const Backward& backward, const Arrays&... arrays) const {
     static_assert(((detail::Binding<Arrays>::count == 0) && ...), "lines take no reductions");

@@ -6,18 +6,19 @@
 #include "yoke/grid/array.hpp"
 #include "yoke/grid/detail/cpu_handlers.hpp"
 
-/// A loop's body for every kind of device, written as a lambda without its brackets. It captures by value:
+/// Defines a loop body for both CPUs and GPUs. Write it as a lambda without the capture list; it captures by value:
 ///
 ///     YOKE_BODY((auto i, auto x, auto y) { y(i) += scale * x(i); })
 ///
-/// It has GPU code if nvcc compiles the file. The text is used twice there, because a lambda that is marked for both
-/// host and device reaches the host through a pointer, and so would not be vectorised.
+/// The body has GPU code if nvcc compiles the file. The macro then makes two lambdas from the same text, because the
+/// host calls a `__host__ __device__` lambda through a pointer, which would prevent vectorisation.
 #if defined(__CUDACC__) || defined(YOKE_EMULATED_CUDA)
 #include "yoke/grid/detail/gpu_handler.hpp"
 #define YOKE_BODY(...) ::yoke::grid::detail::make_bodies([=] __VA_ARGS__, [=] __device__ __VA_ARGS__)
 
 namespace yoke::grid::detail {
 
+/// The host and the device lambda of one `YOKE_BODY`. Calling it calls the host's.
 template <class OnCpu, class OnGpu>
 struct Bodies {
   template <class... Arguments>
@@ -46,71 +47,84 @@ Bodies<OnCpu, OnGpu> make_bodies(OnCpu on_cpu, OnGpu on_gpu) {
 namespace yoke::grid {
 namespace detail {
 
+/// Instantiates the handlers of a body, and packs them with its arguments into the untyped form that the library runs.
 template <class Indexing, class... Slots, class Body, class... Arguments>
 LoopProgram program_of(const Body& body, const Arguments&... arguments) {
   static_assert(sizeof...(Arguments) < yoke::detail::max_parameters, "a loop takes up to 15 arguments");
   using Cpu = CpuHandlers<Indexing, Body, Slots...>;
-  using Accumulators = ReductionRecord<Slots...>;
-  LoopHandlers handlers{Cpu::vectorised(), Cpu::point_by_point, nullptr, Accumulators::has_accumulators ? sizeof(Accumulators) : 0,
-                    Accumulators::merge};
+  using Record = ReductionRecord<Slots...>;
+  LoopHandlers handlers{Cpu::vectorised(), Cpu::point_by_point, nullptr, Record::has_accumulators ? sizeof(Record) : 0,
+                        Record::merge};
   if constexpr (requires { body.on_gpu; }) handlers.gpu = Body::template gpu_handler<Indexing, Slots...>();
   return {handlers, std::make_shared<const Body>(body), {Slots::use(arguments)...}};
 }
 
 }  // namespace detail
 
-/// Makes an array an argument of a loop, whose body gets a `View<const T, N>`.
+/// Passes an array to a loop for reading. The body receives a `View<const T, N>`.
 template <class T, std::size_t N>
 auto read(const Array<T, N>& array) {
   return detail::ArrayUse<const T, N>{array.erased()};
 }
 
-/// The body gets a `View<T, N>`. It may read too, but must write only elements that lie with its point.
+/// Passes an array to a loop for writing. The body receives a `View<T, N>`. It may also read through that view, but
+/// must write only elements that are aligned with its own point, and so owned by the same device.
 template <class T, std::size_t N>
 auto write(const Array<T, N>& array) {
   return detail::ArrayUse<T, N>{array.erased()};
 }
 
 /// A parallel loop over a box. Each point runs on the device that owns it in the layout.
+///
+/// The functions that set an option return a changed copy, so calls can be chained. A loop may be run many times.
 template <std::size_t N>
 class Loop {
  public:
-  /// Throws `InvalidArgument`, when it runs, if the box reaches beyond the layout's.
+  /// Makes a loop over `box`. If that extends beyond the layout, `run` throws `InvalidArgument`.
   Loop(const Layout<N>& layout, const Box<N>& box) : options_{layout.erased(), detail::padded(box)} {}
+  /// Makes a loop over all points of the layout.
   explicit Loop(const Layout<N>& layout) : Loop(layout, layout.box()) {}
 
-  /// Lets points depend on each other along the axes that get an order. In the arrays that it writes, a point then sees
-  /// the new values behind it and the old ones ahead, as far as their shadows are wide. It must not read an element
-  /// that is behind on one axis and ahead on another, or off on an axis without order. The loop renews those shadows
-  /// itself. Beyond a periodic end, values are always old.
+  /// Declares dependences between points along the axes that are given an order, as in a Gauss-Seidel sweep.
+  ///
+  /// In the arrays that the loop writes, a point then sees the new values behind it and the old values ahead of it, up
+  /// to the width of their shadows. The loop renews those shadows itself. Values beyond a periodic end are always old.
+  ///
+  /// A point must not read an element that is behind it on one axis and ahead of it on another, or one that is offset
+  /// along an axis with `Order::any`.
   [[nodiscard]] Loop across(const std::array<Order, N>& orders) const {
     return with(&detail::LoopOptions::orders, detail::padded(orders));
   }
 
-  /// Only the points whose last index, less the one before it, is at least `begin` and below `end`: a triangle or a
-  /// band.
+  /// Restricts the loop to a triangle or a diagonal band: the points with `begin <= j - i < end`, where `i` and `j` are
+  /// the last two indices.
   [[nodiscard]] Loop band(Index begin, Index end) const {
     static_assert(N > 1);
     constexpr Index limit = detail::Band::unbounded;
-    return with(&detail::LoopOptions::band, detail::Band{std::clamp(begin, -limit, limit), std::clamp(end, -limit, limit)});
+    return with(&detail::LoopOptions::band,
+                detail::Band{std::clamp(begin, -limit, limit), std::clamp(end, -limit, limit)});
   }
 
-  /// A team divides the first `axes` axes as one; 0 leaves the loop to one thread. By default, a loop tries each number
-  /// in its first runs, and keeps the fastest.
+  /// Has a CPU's threads divide the first `axes` axes as one range, like OpenMP's `collapse`; 0 means a single thread.
+  /// By default, a loop times its first runs with each number and keeps the fastest.
   [[nodiscard]] Loop collapse(unsigned axes) const { return with(&detail::LoopOptions::collapse, axes); }
 
-  /// Runs only on this kind of device. The parts of other devices, remote ones too, are copied to one and back.
+  /// Runs the whole loop on this kind of device. The array parts of any other device, including a remote one, are
+  /// copied to a device of this kind, and copied back if the loop writes them.
   [[nodiscard]] Loop only_on(DeviceKind kind) const { return with(&detail::LoopOptions::target, kind); }
 
-  /// Also runs the loop serially on the host, as `YOKE_GRID_CHECK=1` does for all loops. Throws `TaskFailed` with the
-  /// first element that differs, or that the body's device does not hold.
+  /// Checks the loop against a serial run on the host, as `YOKE_GRID_CHECK=1` does for all loops. `run` then throws
+  /// `TaskFailed` for the first element that differs, or that the body accesses although its device does not hold it.
   [[nodiscard]] Loop checked() const { return with(&detail::LoopOptions::checked, true); }
 
-  /// Calls `body(indices..., given...)` for each point, where each of `arguments` is a `read`, a `write` or a
-  /// reduction. A plain lambda runs only on this process's cores; see `YOKE_BODY`.
+  /// Calls `body` for each point, with the point's indices and then one parameter for each of `arguments`.
   ///
-  /// Without reductions it may return before the loop has run, so the body must not capture by reference. Like any
-  /// vectorised loop, it ends the process if the body throws.
+  /// Each argument is a `read`, a `write` or a reduction. A plain lambda runs only on this process's CPU devices; use
+  /// `YOKE_BODY` for GPUs. Throws `InvalidArgument` if an array is not aligned with the loop, or if the body cannot run
+  /// on one of the devices.
+  ///
+  /// A loop without reductions may return before it has run, so the body must not capture by reference. The body must
+  /// not throw either: as in any vectorised loop, that terminates the process.
   template <class Body, class... Arguments>
   void run(const Body& body, const Arguments&... arguments) const {
     static_assert((location_fits<Arguments>() && ...), "a location needs as many indices as the loop has axes");

@@ -1,10 +1,11 @@
 #pragma once
 
-// Arguments that make a loop reduce. The loop combines what its points contribute with the value that the variable has,
-// and every rank gets the result. It has the same bits for any split, any number of threads and any order of the
-// points.
+// Reductions: the loop arguments `sum`, `product`, `max` and `min`.
 //
-// A variable is a number, or a `std::array` of up to 64 numbers that are reduced each by itself.
+// The loop combines the contributions of its points with the variable's current value, and every rank receives the
+// result. The result is reproducible: it has the same bits for any split, number of threads and order of the points.
+//
+// A variable is a number, or a `std::array` of up to 64 numbers that are reduced separately.
 
 #include <array>
 #include <type_traits>
@@ -13,17 +14,19 @@
 
 namespace yoke::grid {
 
-/// What a loop's body gets for a reduction of `Count` numbers.
+/// The parameter that a loop's body receives for a reduction of `Count` numbers. It is valid only during that call.
 template <class Accumulator, class T, std::size_t Count>
 class Contribution {
  public:
   YOKE_ANYWHERE explicit Contribution(std::array<T, Count>& partial) : partial_(&partial) {}
 
+  /// Contributes `value` to a variable that is a single number. A point may call this any number of times.
   template <class Value>
   YOKE_ANYWHERE void take(Value value) const {
     static_assert(Count == 1, "say which element of the array takes the value");
     take(0, value);
   }
+  /// Contributes `value` to one element of a variable that is an array.
   template <class Value>
   YOKE_ANYWHERE void take(std::size_t element, Value value) const {
     static_assert(std::is_floating_point_v<T> || !std::is_floating_point_v<Value>,
@@ -37,6 +40,7 @@ class Contribution {
 
 namespace detail {
 
+/// Presents a reduction variable, which is a number or a `std::array`, as `count` numbers of one type.
 template <class Variable>
 struct VariableTraits {
   using Type = Variable;
@@ -53,11 +57,13 @@ struct VariableTraits<std::array<T, Count>> {
 template <class Variable>
 inline constexpr bool is_real = std::is_floating_point_v<typename VariableTraits<Variable>::Type>;
 
+/// The 64-bit type in which the variable's numbers are compared.
 template <class Variable>
 using Wide = std::conditional_t<
     is_real<Variable>, double,
     std::conditional_t<std::is_signed_v<typename VariableTraits<Variable>::Type>, std::int64_t, std::uint64_t>>;
 
+/// A reduction as a loop's argument. If `Axes` is not 0, the loop also reports the location of the extremum.
 template <class AccumulatorType, class Variable, std::size_t Axes = 0>
 struct Reduction {
   using Accumulator = AccumulatorType;
@@ -74,36 +80,45 @@ struct Reduction {
 
 }  // namespace detail
 
-/// Of real numbers, the error is below 2^-80 of the largest term for each term, and one rounding. Integers wrap around.
+/// Adds the points' contributions to `variable`.
+///
+/// For floating-point numbers, the error is one final rounding, plus less than 2^-80 of the largest term for each term.
+/// Integers wrap around.
 template <class Variable>
 auto sum(Variable& variable) {
   using Accumulator = std::conditional_t<detail::is_real<Variable>, detail::RealSum, detail::IntegerAccumulator<false>>;
   return detail::Reduction<Accumulator, Variable>{&variable};
 }
 
+/// Multiplies `variable` by the points' contributions. A floating-point product cannot overflow before its final
+/// rounding. Integers wrap around.
 template <class Variable>
 auto product(Variable& variable) {
-  using Accumulator = std::conditional_t<detail::is_real<Variable>, detail::RealProduct, detail::IntegerAccumulator<true>>;
+  using Accumulator =
+      std::conditional_t<detail::is_real<Variable>, detail::RealProduct, detail::IntegerAccumulator<true>>;
   return detail::Reduction<Accumulator, Variable>{&variable};
 }
 
-/// A NaN is both the greatest and the least.
+/// Sets `variable` to the maximum of itself and the points' contributions. If any of them is NaN, so is the result.
 template <class Variable>
 auto max(Variable& variable) {
   return detail::Reduction<detail::Extremum<detail::Wide<Variable>, true>, Variable>{&variable};
 }
 
+/// Sets `variable` to the minimum of itself and the points' contributions. If any of them is NaN, so is the result.
 template <class Variable>
 auto min(Variable& variable) {
   return detail::Reduction<detail::Extremum<detail::Wide<Variable>, false>, Variable>{&variable};
 }
 
-/// If a point beats the variable, `where` becomes the first such point of the best value, in C's order.
+/// Finds the maximum and its location. If a contribution exceeds `variable`, `where` becomes the first point, in
+/// row-major order, that contributed the maximum. Otherwise `where` is unchanged.
 template <class Variable, std::size_t N>
 auto max(Variable& variable, Point<N>& where) {
   return detail::Reduction<detail::Extremum<detail::Wide<Variable>, true>, Variable, N>{&variable, &where};
 }
 
+/// Finds the minimum and its location, in the same way.
 template <class Variable, std::size_t N>
 auto min(Variable& variable, Point<N>& where) {
   return detail::Reduction<detail::Extremum<detail::Wide<Variable>, false>, Variable, N>{&variable, &where};

@@ -8,17 +8,20 @@
 
 namespace yoke::grid {
 
-/// Which of an array's elements a loop is about to be the first to touch.
+/// Says which rows of an array to prefetch, relative to the loop's position; see `read(array).prefetched()`.
+///
+/// A row runs along the last axis, and a plane spans the last two.
 struct Prefetch {
-  Index planes_ahead = 0;  ///< Of a stencil, its reach along the axis before the rows.
-  // How many of the array's rows and planes each of the loop's stands for.
+  /// How many planes ahead of the loop to fetch. For a stencil, give its radius across the planes.
+  Index planes_ahead = 0;
+  /// When the array is finer than the loop, as in multigrid, set `rows` and `planes` to the ratio.
   Index rows = 1;
   Index planes = 1;
 };
 
 namespace detail {
 
-/// Sees each access of a loop that is being checked.
+/// The interface through which a `View` reports each access while a loop is being checked.
 class AccessChecker {
  public:
   virtual void check(const Point4& point) const = 0;
@@ -27,13 +30,14 @@ class AccessChecker {
   ~AccessChecker() = default;
 };
 
-/// Where a part's elements lie: a point's is `data[offset + point * strides]`.
+/// Describes where one part of an array is in memory. The element of a point is at `data`, plus `offset` and the dot
+/// product of the point with `strides`, all counted in elements.
 struct ArrayDescriptor {
   std::byte* data = nullptr;
   Index offset = 0;
   Point4 strides{};
   const AccessChecker* checker = nullptr;
-  // Only the library reads these.
+  // The library uses the rest for prefetching and cache blocking; a `View` does not. Zero rows means no prefetching.
   Index element_bytes = 0;
   Index first_column = 0;
   Prefetch prefetch{.rows = 0};
@@ -41,8 +45,10 @@ struct ArrayDescriptor {
 
 }  // namespace detail
 
-/// What a loop's body gets for an array. It takes the indices of the whole array, and reaches the elements that the
-/// device owns and their shadows.
+/// The parameter that a loop's body receives for an array. It does not own the elements.
+///
+/// It takes the global indices of the whole array, but can reach only the elements that the device owns and their
+/// shadows. Indices are not checked unless the loop is; see `Loop::checked`.
 template <class T, std::size_t N>
 class View {
  public:
@@ -60,7 +66,7 @@ class View {
 
   YOKE_ANYWHERE T& operator[](const Point<N>& point) const {
 #ifndef __CUDA_ARCH__
-    if (checker_) checker_->check(detail::padded(point));  // vectorised loops know that there is none
+    if (checker_) checker_->check(detail::padded(point));  // vectorised loops compile this out
 #endif
     Index element = offset_ + point[N - 1];
     if constexpr (N > 1) element += point[N - 2] * strides_[N - 2];

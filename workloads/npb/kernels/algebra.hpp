@@ -1,6 +1,7 @@
 #pragma once
 
-// Five-vectors and 5 x 5 blocks. Their loops unroll, and the entries that are known to be 0 then drop out.
+// Linear algebra on five-vectors and 5 x 5 blocks. The compiler unrolls these loops, and then removes the operations on
+// entries that it knows to be 0.
 
 #include <array>
 #include <bit>
@@ -11,9 +12,9 @@ namespace yoke::npb {
 
 using Vector = std::array<double, 3>;
 
-/// Density, three components of momentum, and energy.
+/// The five conserved variables at a point: density, three components of momentum, and energy.
 struct State : std::array<double, 5> {};
-/// By rows.
+/// A 5 x 5 matrix, stored by rows.
 struct Block : std::array<State, 5> {};
 
 template <class T>
@@ -35,10 +36,10 @@ constexpr T operator-(const T& a, const T& b) {
 constexpr double dot(const Vector& a, const Vector& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
 constexpr double delta(int a, int b) { return a == b ? 1 : 0; }
 
-// Choices by an index are arithmetic here, since GCC does not vectorise a loop that mixes those that it can hoist with
-// those that it cannot.
+// Conditions on an index are written as arithmetic, because GCC does not vectorise a loop that mixes conditions that it
+// can hoist out of the loop with conditions that it cannot.
 
-/// `value` if a < b, and else 0.
+/// Returns `value` if a < b, and otherwise 0.
 constexpr std::int64_t if_below(std::int64_t a, std::int64_t b, std::int64_t value = 1) {
   return value & -static_cast<std::int64_t>(static_cast<std::uint64_t>(a - b) >> 63);
 }
@@ -52,7 +53,7 @@ constexpr Block identity() {
   return unit;
 }
 
-/// c - a b, where `b` and `c` are both five-vectors or both blocks.
+/// Returns c - a b, where `b` and `c` are both five-vectors or both blocks.
 template <FiveOf T>
 constexpr T minus_product(T c, const Block& a, const T& b) {
   for (int row = 0; row < 5; ++row) {
@@ -61,8 +62,8 @@ constexpr T minus_product(T c, const Block& a, const T& b) {
   return c;
 }
 
-/// For loops that GCC would not unroll in time. The index is a constant, which gives those within a triangle known
-/// bounds.
+/// Calls `step` for the indices 0 to 4. It replaces loops that GCC would not unroll before it vectorises. The index is
+/// a compile-time constant, so an inner loop over a triangle has known bounds too.
 template <class Step>
 constexpr void for_five(const Step& step) {
   step(std::integral_constant<int, 0>());
@@ -72,7 +73,7 @@ constexpr void for_five(const Step& step) {
   step(std::integral_constant<int, 4>());
 }
 
-/// A block's triangular factors. These need no pivoting.
+/// The LU factorisation of a block. The benchmarks' blocks need no pivoting.
 class LuFactors {
  public:
   constexpr explicit LuFactors(const Block& block) : lu_(block) {
@@ -85,7 +86,7 @@ class LuFactors {
     });
   }
 
-  /// The block's inverse times `b`.
+  /// Returns the block's inverse times `b`.
   template <FiveOf T>
   constexpr T solve(T b) const {
     for_five([&](auto row) {
@@ -100,7 +101,7 @@ class LuFactors {
   }
 
  private:
-  Block lu_;
+  Block lu_;  // L below the diagonal, U above it, and the reciprocals of the pivots on it
 };
 
 }  // namespace yoke::npb

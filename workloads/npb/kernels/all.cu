@@ -1,4 +1,4 @@
-// One unit for all, since each would take a compiler longer in the headers than in its own code.
+// Compiles all benchmarks as one unit, because each would spend more compile time in the headers than in its own code.
 
 #include "kernels/bt.cu"
 #include "kernels/ep.cu"

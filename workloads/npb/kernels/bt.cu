@@ -1,4 +1,4 @@
-// BT: a block-tridiagonal system on every line, in each direction in turn.
+// The BT benchmark. Each time step solves a block-tridiagonal system on every line, along x, y and z in turn.
 
 #include "kernels/equations.hpp"
 #include "kernels/flow.hpp"
@@ -6,8 +6,8 @@
 namespace yoke::npb {
 namespace {
 
-// Elimination leaves z(p) + coupling z(p + 1) = y at each point. A line keeps y, or later z, and then the coupling's
-// rows.
+// Forward elimination leaves the equation z(p) + coupling z(p + 1) = y at each point. Of a point's 30 kept values, the
+// first five are y, which back substitution replaces by z. The other 25 are the rows of the coupling block.
 template <int D>
 using BlockLines = grid::Lines<3, 2 - D, double, 30>;
 
@@ -17,13 +17,17 @@ constexpr Block kept_coupling(const Kept& kept, Index offset) {
            kept_state(kept, offset, 20), kept_state(kept, offset, 25)}};
 }
 
+/// Solves the systems along direction D by the block Thomas algorithm. The solution replaces the residual, except in
+/// the last direction, where it is added to the state.
 template <int D>
 void solve_blocks(const Flow<NaturalOrdering>& flow, const BlockLines<D>& lines, double time_step) {
   const NaturalOrdering ordering = flow.ordering;
   const Differences differences(ordering.n, time_step);
   const auto eliminate = YOKE_BODY((Index k, Index j, Index i, auto kept, auto u, auto r) {
     const StorageIndex p{k, j, i};
-    const auto block = [&](int side) { return differences.block(Gas(ordering.load(u, ordering.moved(p, D, side))), D, side); };
+    const auto block = [&](int side) {
+      return differences.block(Gas(ordering.load(u, ordering.moved(p, D, side))), D, side);
+    };
     const Block lower = block(-1);
     const LuFactors pivot(minus_product(identity() + block(0), lower, kept_coupling(kept, -1)));
     const State y = D == 0 ? time_step * ordering.load(r, p) : ordering.load(r, p);

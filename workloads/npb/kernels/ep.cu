@@ -1,4 +1,5 @@
-// EP: pairs of Gaussian deviates by the polar method, summed and counted.
+// The EP benchmark. It generates pairs of Gaussian deviates by the polar method, sums them, and counts them in ten bins
+// by their magnitude.
 
 #include <cmath>
 #include <numbers>
@@ -13,11 +14,13 @@ namespace {
 using grid::Index;
 
 constexpr RandomState ep_seed = 271828183;
-/// A point of the loop takes so many pairs. Their ten counts then fit two words.
+/// Each point of the loop handles a block of this many pairs. A block's count then fits in `count_bits`, so its ten
+/// counts fit in two words.
 constexpr Index block_pairs = 2048;
 constexpr int count_bits = 12;
 
-/// The library's does not vectorise. For a normal t = 2^e m with m near 1, it is e ln 2 + 2 artanh((m - 1) / (m + 1)).
+/// Returns the natural logarithm of a normal number. Unlike `std::log`, it can be vectorised. With t = 2^e m and m near
+/// 1, the result is e ln 2 + 2 artanh((m - 1) / (m + 1)).
 constexpr double logarithm(double t) {
   constexpr auto root_half = std::bit_cast<std::uint64_t>(std::numbers::sqrt2 / 2);
   constexpr auto one = std::bit_cast<std::uint64_t>(1.0);
@@ -30,12 +33,13 @@ constexpr double logarithm(double t) {
   return exponent * std::numbers::ln2 + s * series;
 }
 
+/// The results of one block of pairs.
 struct BlockSums {
-  std::array<double, 4> sums;
-  std::array<std::uint64_t, 2> counts;
+  std::array<double, 4> sums;           ///< The sums of x, y, |x| and |y|.
+  std::array<std::uint64_t, 2> counts;  ///< The counts of bins 0 to 4 and of bins 5 to 9, packed in bit fields.
 };
 
-/// `first` is the draw of the block's first number.
+/// Processes one block. `first` is the generator's state for its first number, and `jumps(i)` advances that by i pairs.
 YOKE_ANYWHERE inline BlockSums sum_block(RandomState first, grid::View<const RandomState, 1> jumps) {
   double sum_x = 0;
   double sum_y = 0;
@@ -48,7 +52,7 @@ YOKE_ANYWHERE inline BlockSums sum_block(RandomState first, grid::View<const Ran
     const double xi = 2 * fraction_of(first * jumps(pair)) - 1;
     const double eta = 2 * fraction_of(first * multiplier * jumps(pair)) - 1;
     const double t = xi * xi + eta * eta;
-    const double bounded = t <= 1 ? t : 1;  // whose deviates are 0
+    const double bounded = t <= 1 ? t : 1;  // a rejected pair then has deviates of 0
     const double factor = std::sqrt(-2 * logarithm(bounded) / bounded);
     const double abs_x = std::fabs(xi * factor);
     const double abs_y = std::fabs(eta * factor);

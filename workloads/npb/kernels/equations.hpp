@@ -1,6 +1,7 @@
 #pragma once
 
-// The fluxes and Jacobians that BT, SP and LU share. A direction d is 0, 1 or 2, for x, y or z.
+// The fluxes and Jacobians of the compressible Navier-Stokes equations, which BT, SP and LU share. A direction d is 0,
+// 1 or 2, for x, y or z.
 
 #include <cstdint>
 
@@ -11,12 +12,12 @@ namespace yoke::npb {
 inline constexpr double heat_ratio = 1.4;
 inline constexpr double viscosity = 0.1;
 inline constexpr double conduction = 1.96;
-/// Of the fourth difference.
+/// The coefficient of the fourth-order artificial dissipation.
 inline constexpr double damping = 0.25;
-/// Of the second.
+/// Returns the coefficient of the second-order artificial dissipation along d.
 constexpr double dissipation(int d) { return d == 2 ? 1 : 0.75; }
 
-/// A point's state, and what follows from it.
+/// The gas at one point: its conserved variables, and the quantities, fluxes and Jacobians that follow from them.
 struct Gas {
   constexpr explicit Gas(const State& state)
       : u(state),
@@ -31,13 +32,14 @@ struct Gas {
     return flux;
   }
 
-  /// The viscous potential over the viscosity.
+  /// Returns the viscous potential divided by the viscosity. The viscous terms are its second difference along d.
   constexpr State potential(int d) const {
     State viscous{{0, 0, 0, 0, (1 - conduction) * kinetic + v[d] * v[d] * (1.0 / 6) + conduction * u[4] * volume}};
     for (int e = 0; e < 3; ++e) viscous[1 + e] = stress_factor(d, e) * v[e];
     return viscous;
   }
 
+  /// Returns the Jacobian of the convective flux along d.
   constexpr Block flux_jacobian(int d) const {
     constexpr double g = heat_ratio - 1;
     const double enthalpy = (u[4] + pressure) * volume;
@@ -54,7 +56,7 @@ struct Gas {
     return a;
   }
 
-  /// `scale` times that of the viscous potential and the dissipation.
+  /// Returns `scale` times the Jacobian of the viscous potential plus the second-order dissipation.
   constexpr Block potential_jacobian(int d, double scale) const {
     const double factor = scale * viscosity * volume;
     Block n = scale * dissipation(d) * identity();
@@ -69,24 +71,26 @@ struct Gas {
     return n;
   }
 
+  /// Returns 4/3 for the normal stress, where d = e, and 1 for the shear stresses.
   static constexpr double stress_factor(int d, int e) { return 1 + delta(d, e) / 3; }
 
   State u;
-  double volume;
-  Vector v;
-  double kinetic;
+  double volume;   ///< The specific volume, 1 / density.
+  Vector v;        ///< The velocity.
+  double kinetic;  ///< The kinetic energy per unit mass.
   double pressure;
 };
 
-/// What multiplies a first and a second difference.
+/// The coefficients of the first, second and fourth central differences.
 struct Differences {
-  /// For `n` points a side, and all of it times `scale`.
+  /// Computes them for a unit cube with `n` points a side, and multiplies them by `scale`.
   constexpr Differences(std::int64_t n, double scale)
       : first(scale * static_cast<double>(n - 1) / 2),
         second(scale * static_cast<double>((n - 1) * (n - 1))),
         fourth(scale * damping) {}
 
-  /// The implicit operator's block for the point that is `side` (-1, 0 or 1) further along d, whose gas this is.
+  /// Returns the block of the implicit operator that couples a point to the one `side` (-1, 0 or 1) further along d.
+  /// `gas` is the gas at that other point.
   constexpr Block block(const Gas& gas, int d, int side) const {
     if (side == 0) return gas.potential_jacobian(d, 2 * second);
     return side * first * gas.flux_jacobian(d) - gas.potential_jacobian(d, second);
@@ -97,7 +101,8 @@ struct Differences {
   double fourth;
 };
 
-/// The fourth difference's weights at the offsets from -2 to 2. It reads no point of the boundary.
+/// Returns the weights of the fourth difference at the offsets from -2 to 2. Near the ends, the weights of points on or
+/// beyond the boundary are 0.
 constexpr std::array<double, 5> fourth_difference(std::int64_t index, std::int64_t n) {
   const double beside_low = one_if_below(index, 2);
   const double beside_high = one_if_below(n - 3, index);

@@ -1,12 +1,13 @@
 #pragma once
 
-// The flow's steady state, and where it starts from.
+// The exact steady state of the flow that BT, SP and LU solve, and their initial state.
 
 #include "kernels/equations.hpp"
 
 namespace yoke::npb {
 
-/// For each component a constant, and then the coefficients of x, y and z to the first power, to the second, and so on.
+/// Returns the steady state at a position. Each component is a polynomial, whose row of coefficients has the constant,
+/// then those of x, y and z, then those of their squares, and so on.
 constexpr State exact_solution(const Vector& x) {
   constexpr std::array<std::array<double, 13>, 5> coefficients{{
       {2.0, 0.0, 0.0, 4.0, 5.0, 3.0, 0.5, 0.02, 0.01, 0.03, 0.5, 0.4, 0.3},
@@ -24,7 +25,8 @@ constexpr State exact_solution(const Vector& x) {
   return u;
 }
 
-/// Of an interior point. These are plain products, so it is far from the steady state on purpose.
+/// Returns the initial state of an interior point, interpolated from the faces. The benchmarks define it with plain
+/// products of the three interpolants, so it is far from the steady state on purpose.
 constexpr State initial_state(const Vector& x) {
   Block between{};
   for (int d = 0; d < 3; ++d) {

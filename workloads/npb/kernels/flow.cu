@@ -10,7 +10,9 @@ namespace {
 
 template <class Ordering>
 constexpr Vector position_of(const Ordering& ordering, const StorageIndex& p) {
-  const auto along = [&](int d) { return static_cast<double>(ordering.index(p, d)) / static_cast<double>(ordering.n - 1); };
+  const auto along = [&](int d) {
+    return static_cast<double>(ordering.index(p, d)) / static_cast<double>(ordering.n - 1);
+  };
   return {along(0), along(1), along(2)};
 }
 
@@ -49,7 +51,8 @@ State Flow<Ordering>::norms(bool of_error) const {
   std::array<double, 5> sums{};
   interior().run(body, read(of_error ? u : r), grid::sum(sums));
   State roots{};
-  std::ranges::transform(sums, roots.begin(), [this](double sum) { return std::sqrt(sum / std::pow(ordering.n - 2, 3)); });
+  std::ranges::transform(sums, roots.begin(),
+                         [this](double sum) { return std::sqrt(sum / std::pow(ordering.n - 2, 3)); });
   return roots;
 }
 

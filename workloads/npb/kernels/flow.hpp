@@ -2,15 +2,16 @@
 
 #include <functional>
 
-#include "kernels/ordering.hpp"
 #include "kernels/benchmarks.hpp"
+#include "kernels/ordering.hpp"
 
 namespace yoke::npb {
 
-/// The problem of BT, SP and LU, in slabs along z.
+/// The arrays and the common steps of the flow problem that BT, SP and LU solve. The cube is split in slabs along z.
 template <class Ordering>
 struct Flow {
-  /// `residual_depth` is that of the residual's shadows.
+  /// Computes the forcing term that makes the exact solution steady, and sets the initial state. `residual_depth` is
+  /// the width of the residual's shadows.
   Flow(const grid::Machine& machine, Index n, Index residual_depth = 0)
       : ordering(n),
         layout(machine, {n, n, 5 * ordering.pitch}),
@@ -25,19 +26,21 @@ struct Flow {
 
   grid::Loop<3> interior() const { return {layout, ordering.interior()}; }
 
-  /// The initial state, or else the exact solution.
+  /// Sets `u` to the initial state or, if `initial` is false, to the exact solution.
   void set_state(bool initial) const;
-  /// It also renews the state's shadows.
+  /// Renews the shadows of `u`, and sets `r` to its residual.
   void set_residual() const;
 
-  /// The root mean square of each component, over the interior: of the residual, or of the state's error.
+  /// Returns each component's root mean square over the interior, of the state's error or else of the residual.
   State norms(bool of_error) const;
+  /// Returns the ten norms that are compared with NASA's: five of the residual and five of the error.
   std::vector<Value> checked_values() const;
 
   Ordering ordering;
   grid::Layout<3> layout;
+  /// The state.
   grid::Array<double, 3> u;
-  /// The residual, and then the correction that it turns into.
+  /// The residual, which each time step turns into the correction in place.
   grid::Array<double, 3> r;
   grid::Array<double, 3> forcing;
 };
@@ -45,20 +48,21 @@ struct Flow {
 extern template struct Flow<NaturalOrdering>;
 extern template struct Flow<DiagonalOrdering>;
 
-/// Five of the values that a line keeps.
+/// Loads a five-vector from the kept values of the point `offset` further along a line, starting at value `first`.
 template <class Kept>
 constexpr State kept_state(const Kept& kept, Index offset, int first = 0) {
   return {{kept(offset, first), kept(offset, first + 1), kept(offset, first + 2), kept(offset, first + 3),
            kept(offset, first + 4)}};
 }
 
+/// Stores a five-vector in the current point's kept values, starting at value `first`.
 template <class Kept>
 constexpr void keep_state(const Kept& kept, const State& state, int first = 0) {
   for (int s = 0; s < 5; ++s) kept(0, first + s) = state[s];
 }
 
-/// For BT and SP, whose `correct` turns the residual into a correction, direction by direction, and adds it to the
-/// state.
+/// Runs the time steps of BT or SP, after one untimed step to warm up. `correct` must turn the residual into a
+/// correction, one direction after another, and add it to the state.
 Outcome run_factored(const Flow<NaturalOrdering>& flow, int iterations, const std::function<void()>& correct);
 
 }  // namespace yoke::npb

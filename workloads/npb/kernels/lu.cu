@@ -1,4 +1,5 @@
-// LU: symmetric successive over-relaxation, in wavefronts over the diagonal arrangement.
+// The LU benchmark. Each time step is one symmetric successive over-relaxation (SSOR): a forward and a backward sweep,
+// which run as wavefronts over the diagonal ordering.
 
 #include "kernels/equations.hpp"
 #include "kernels/flow.hpp"
@@ -8,7 +9,8 @@ namespace {
 
 constexpr double relaxation = 1.2;
 
-/// `Side` is -1 for the forward sweep, which takes the points before each, and 1 for the backward one.
+/// Runs one sweep. `Side` is -1 for the forward sweep, in which a point uses its preceding neighbours, and 1 for the
+/// backward sweep.
 template <int Side>
 void sweep(const Flow<DiagonalOrdering>& flow, double time_step) {
   const DiagonalOrdering ordering = flow.ordering;
@@ -29,7 +31,7 @@ void sweep(const Flow<DiagonalOrdering>& flow, double time_step) {
   });
   constexpr grid::Order order = Side < 0 ? grid::Order::up : grid::Order::down;
   const grid::Loop<3> fronts = flow.interior().across({order, order, grid::Order::uncut});
-  // The interior points with x + y below n, and then the rest.
+  // The first triangle holds the interior points with x + y < n, and the second holds the rest.
   const std::array triangles{fronts.band(-ordering.n, 0), fronts.band(2, ordering.n)};
   for (const int triangle : {0, 1})
     triangles[Side < 0 ? triangle : 1 - triangle].run(body, read(flow.u).prefetched(), write(flow.r).prefetched());
@@ -44,7 +46,7 @@ void add_correction(const Flow<DiagonalOrdering>& flow) {
   flow.interior().run(body, write(flow.u).prefetched(), read(flow.r).prefetched());
 }
 
-/// Of the pressure over the faces of a box, by the trapezoidal rule.
+/// Integrates the pressure over the faces of an inner box, by the trapezoidal rule.
 double surface_integral(const Flow<DiagonalOrdering>& flow) {
   const DiagonalOrdering ordering = flow.ordering;
   const grid::Point<3> first{1, 1, 2};
@@ -56,7 +58,7 @@ double surface_integral(const Flow<DiagonalOrdering>& flow) {
       if (index < first[d] || index > last[d]) return;
       faces += index == first[d] || index == last[d] ? 1 : 0;
     }
-    // On each of its faces, a point loses half its weight for every other one that it lies on.
+    // A point counts once for each face that it lies on, and its weight there is halved for each of its other faces.
     integral.take(Gas(ordering.load(u, {k, j, i})).pressure * 2 * faces / (1 << faces));
   });
   double sum = 0;
@@ -69,7 +71,7 @@ void take_steps(const Flow<DiagonalOrdering>& flow, int steps, double time_step)
     sweep<-1>(flow, time_step);
     sweep<1>(flow, time_step);
     add_correction(flow);
-    if (step == steps) flow.norms(false);  // of the correction, which NASA's timing includes
+    if (step == steps) flow.norms(false);  // NASA's timed section includes this norm of the correction
     flow.set_residual();
   }
 }

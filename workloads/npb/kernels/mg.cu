@@ -1,5 +1,5 @@
-// MG: V-cycles for Poisson's equation on a periodic cube. Its stencils take two rows at a point, which share most
-// loads.
+// The MG benchmark: multigrid V-cycles for Poisson's equation on a periodic cube. In the residual and the smoother,
+// each point of a loop computes two neighbouring rows, because their stencils share most of their loads.
 
 #include <cmath>
 
@@ -11,14 +11,14 @@ namespace {
 
 using grid::Index;
 using Cube = grid::Array<double, 3>;
-/// They are -1, 0 or 1, which a float holds exactly in half the traffic.
+/// The right-hand side. Its values are -1, 0 or 1, which floats hold exactly with half the memory traffic of doubles.
 using Charges = grid::Array<float, 3>;
 
 constexpr RandomState mg_seed = 314159265;
 constexpr grid::Prefetch in_pairs{.rows = 2};
 constexpr grid::Prefetch stencil_in_pairs{.planes_ahead = 1, .rows = 2};
 
-/// The sums of the 27 points around one, by their number of offsets that are not 0.
+/// The 27 values of a 3 x 3 x 3 stencil, summed in four groups: the centre, and its face, edge and corner neighbours.
 struct StencilSums {
   template <class View>
   constexpr StencilSums(const View& g, Index k, Index j, Index i) : centre(g(k, j, i)) {
@@ -52,7 +52,7 @@ grid::Loop<3> pairs_of_rows(const Cube& cube) {
   return {cube.layout(), cube.box().with(1, 0, cube.box().extent(1) / 2)};
 }
 
-/// r = f - A u
+/// Sets r = f - A u, where A is the discrete Laplacian.
 template <class Source>
 void set_residual(const Cube& r, const Source& f, const Cube& u) {
   const auto body = YOKE_BODY((Index k, Index pair, Index i, auto out, auto source, auto in) {
@@ -66,7 +66,7 @@ void set_residual(const Cube& r, const Source& f, const Cube& u) {
   r.renew_shadows();
 }
 
-/// u = kept u + S r
+/// Sets u = old_weight u + S r, where S is the smoother.
 void smooth(const Cube& u, double old_weight, const std::array<double, 3>& weights, const Cube& r) {
   const auto body = YOKE_BODY((Index k, Index pair, Index i, auto out, auto in) {
     const double even = old_weight * out(k, 2 * pair, i) + StencilSums(in, k, 2 * pair, i).smoothed(weights);
@@ -78,7 +78,7 @@ void smooth(const Cube& u, double old_weight, const std::array<double, 3>& weigh
   u.renew_shadows();
 }
 
-/// coarse = P fine
+/// Sets coarse = P fine, where P is the restriction.
 void restrict_to(const Cube& coarse, const Cube& fine) {
   const auto body = YOKE_BODY((Index k, Index j, Index i, auto out, auto in) {
     out(k, j, i) = StencilSums(in, 2 * k + 1, 2 * j + 1, 2 * i + 1).restricted();
@@ -88,7 +88,8 @@ void restrict_to(const Cube& coarse, const Cube& fine) {
   coarse.renew_shadows();
 }
 
-/// fine = kept fine + Q coarse. A point takes a fine plane's four points at one coarse row and column.
+/// Sets fine = old_weight fine + Q coarse, where Q is trilinear interpolation. Each point of the loop computes the
+/// 2 x 2 points of one fine plane that belong to one coarse row and column.
 void prolong_to(const Cube& fine, double old_weight, const Cube& coarse) {
   const auto body = YOKE_BODY((Index k, Index j, Index i, auto out, auto in) {
     const auto in_plane = [&](Index dj, Index di) {
@@ -122,7 +123,7 @@ double norm_of(const Cube& r) {
   return std::sqrt(squares / static_cast<double>(r.box().size()));
 }
 
-/// +1 at the ten points with the largest draws, and -1 at the ten with the smallest.
+/// Draws a random number for each point. Sets `f` to +1 at the ten largest and to -1 at the ten smallest.
 void place_charges(const Charges& f) {
   const grid::Machine& machine = f.layout().machine();
   const Index n = f.box().extent(0);
@@ -139,7 +140,7 @@ void place_charges(const Charges& f) {
           smallest.take(random_state > above ? random_state : greatest);
         });
     std::array<grid::Point<3>, 2> locations{};
-    below = 0;  // the body has its own copies
+    below = 0;  // the body has captured the previous bounds by value
     above = greatest;
     grid::Loop(f.layout())
         .run(body, read(jumps[0]), read(jumps[1]), read(jumps[2]), grid::max(below, locations[0]),
@@ -151,12 +152,13 @@ void place_charges(const Charges& f) {
   }
 }
 
+/// The solution or correction, and the residual, on one level of the hierarchy.
 struct Level {
   Cube u;
   Cube r;
 };
 
-/// From the finest to the one of two points a side.
+/// Allocates all levels, from the finest down to the one with two points a side.
 std::vector<Level> levels_below(grid::Layout<3> layout) {
   std::vector<Level> levels{{cube_on(layout), cube_on(layout)}};
   for (Index n = layout.box().extent(0) / 2; n > 1; n /= 2) {
@@ -187,7 +189,7 @@ Outcome run_mg(const grid::Machine& machine, const Problem& problem) {
   const std::vector<Level> levels = levels_below(layout);
   const auto& [u, r] = levels[0];
   const Charges f(layout);
-  clear(f);  // untouched memory would all read as one page, which is no fair test
+  clear(f);  // the OS maps all unwritten memory to one page, which would make reading it unfairly fast
   place_charges(f);
   set_residual(r, f, u);
   v_cycle(levels, f, smoother);

@@ -1,6 +1,7 @@
 #pragma once
 
-// x(k + 1) = a x(k) mod 2^46. Since x(k + l) = a^l x(k), any worker can jump to its place.
+// The benchmarks' linear congruential generator, x(k + 1) = a x(k) mod 2^46. Since x(k + l) = a^l x(k), any thread can
+// jump directly to its position in the sequence.
 
 #include <bit>
 #include <cstdint>
@@ -10,7 +11,7 @@
 
 namespace yoke::npb {
 
-/// Only its low 46 bits count, so products may wrap around.
+/// A state of the generator, or a power of its multiplier. Only the low 46 bits matter, so products may wrap around.
 using RandomState = std::uint64_t;
 
 inline constexpr RandomState multiplier = 1220703125;
@@ -21,12 +22,12 @@ constexpr RandomState power_of(RandomState base, std::uint64_t exponent) {
   return product;
 }
 
-/// From 0 to 1, exactly.
+/// Returns the state divided by 2^46, which is exact and lies in [0, 1).
 constexpr double fraction_of(RandomState state) {
   return std::bit_cast<double>(state << 18 >> 12 | std::bit_cast<RandomState>(1.0)) - 1;
 }
 
-/// base^0, base^1 and so on, on every device.
+/// Returns a table of base^0 to base^(count - 1), replicated on every device.
 inline grid::Array<RandomState, 1> powers_of(const grid::Machine& machine, RandomState base, grid::Index count) {
   std::vector<RandomState> powers{1};
   while (std::ssize(powers) < count) powers.push_back(powers.back() * base);

@@ -1,4 +1,4 @@
-// SP: five scalar pentadiagonal systems on every line, in each direction in turn.
+// The SP benchmark. Each time step solves five scalar pentadiagonal systems on every line, along x, y and z in turn.
 
 #include <cmath>
 
@@ -8,14 +8,15 @@
 namespace yoke::npb {
 namespace {
 
-// Elimination leaves z(p) + a z(p + 1) + b z(p + 2) = y at each point. A line keeps the five y, or later z, and then a
-// and b for each of the three wave speeds.
+// Forward elimination leaves the equation z(p) + a z(p + 1) + b z(p + 2) = y at each point. Of a point's 11 kept
+// values, the first five are y, which back substitution replaces by z. The rest are a and b for each of the three wave
+// speeds.
 template <int D>
 using ScalarLines = grid::Lines<3, 2 - D, double, 11>;
 
 YOKE_ANYWHERE inline double sound_speed(const Gas& gas) { return std::sqrt(heat_ratio * gas.pressure * gas.volume); }
 
-/// To entropy, three components of velocity, and pressure.
+/// Converts a change of the conserved variables to changes of entropy, the three velocity components, and pressure.
 YOKE_ANYWHERE inline State to_primitive(const State& y, const Gas& gas) {
   const double slowness = 1 / sound_speed(gas);
   const double pressure = (heat_ratio - 1) * (gas.kinetic * y[0] - dot(gas.v, {y[1], y[2], y[3]}) + y[4]);
@@ -33,7 +34,8 @@ YOKE_ANYWHERE inline State from_primitive(const State& z, const Gas& gas) {
   return y;
 }
 
-/// The sound wave that runs along d takes the pressure's place, and the one against it that of the velocity along d.
+/// Converts to the characteristic variables along d. The sound wave that moves in direction d replaces the pressure,
+/// and the opposite wave replaces the velocity along d.
 constexpr State to_waves(State primitive, int d) {
   const double along = primitive[4] + primitive[1 + d];
   primitive[1 + d] = primitive[4] - primitive[1 + d];
@@ -47,11 +49,13 @@ constexpr State from_waves(State waves, int d) {
   return waves;
 }
 
-/// How many sound speeds a component moves faster than the gas.
+/// Returns the speed of characteristic variable s relative to the gas, in units of the speed of sound: -1, 0 or 1.
 constexpr int wave_of(int s, int d) { return s == 4 ? 1 : s == 1 + d ? -1 : 0; }
-/// Where a line keeps that wave's a. Its b follows.
+/// Returns the index of a wave's coefficient a among the kept values. Its b is the next value.
 constexpr int kept_for(int wave) { return 7 + 2 * wave; }
 
+/// Does one point's forward elimination for all five systems. `low` and `high` are its neighbours along d, and `w` has
+/// the weights of the fourth difference.
 template <class Kept>
 YOKE_ANYWHERE void eliminate(int d, const Differences& differences, const std::array<double, 5>& w, const Gas& low,
                              const Gas& own, const Gas& high, const State& y, const Kept& kept) {
@@ -64,9 +68,10 @@ YOKE_ANYWHERE void eliminate(int d, const Differences& differences, const std::a
   const double middle = 1 + 2 * diffusion(own) + differences.fourth * w[2];
   for (int wave = -1; wave <= 1; ++wave) {
     const int a = kept_for(wave);
-    const double near_low =
-        differences.fourth * w[1] - diffusion(low) - differences.first * (low.v[d] + wave * low_sound) - far_low * kept(-2, a);
-    const double near_high = differences.fourth * w[3] - diffusion(high) + differences.first * (high.v[d] + wave * high_sound);
+    const double near_low = differences.fourth * w[1] - diffusion(low) -
+                            differences.first * (low.v[d] + wave * low_sound) - far_low * kept(-2, a);
+    const double near_high =
+        differences.fourth * w[3] - diffusion(high) + differences.first * (high.v[d] + wave * high_sound);
     const double inverse = 1 / (middle - far_low * kept(-2, a + 1) - near_low * kept(-1, a));
     kept(0, a) = (near_high - near_low * kept(-1, a + 1)) * inverse;
     kept(0, a + 1) = differences.fourth * w[4] * inverse;
@@ -76,6 +81,8 @@ YOKE_ANYWHERE void eliminate(int d, const Differences& differences, const std::a
   }
 }
 
+/// Solves the systems along direction D. The solution replaces the residual, except in the last direction, where it is
+/// converted back to conserved variables and added to the state.
 template <int D>
 void solve_waves(const Flow<NaturalOrdering>& flow, const ScalarLines<D>& lines, double time_step) {
   const NaturalOrdering ordering = flow.ordering;
@@ -84,7 +91,8 @@ void solve_waves(const Flow<NaturalOrdering>& flow, const ScalarLines<D>& lines,
     const StorageIndex p{k, j, i};
     const auto gas = [&](int side) { return Gas(ordering.load(u, ordering.moved(p, D, side))); };
     const State y = D == 0 ? to_primitive(time_step * ordering.load(r, p), gas(0)) : ordering.load(r, p);
-    eliminate(D, differences, fourth_difference(NaturalOrdering::index(p, D), ordering.n), gas(-1), gas(0), gas(1), to_waves(y, D), kept);
+    eliminate(D, differences, fourth_difference(NaturalOrdering::index(p, D), ordering.n), gas(-1), gas(0), gas(1),
+              to_waves(y, D), kept);
   });
   const auto backward = YOKE_BODY((Index k, Index j, Index i, auto kept, auto u, auto r) {
     const StorageIndex p{k, j, i};
@@ -95,7 +103,8 @@ void solve_waves(const Flow<NaturalOrdering>& flow, const ScalarLines<D>& lines,
     }
     keep_state(kept, waves);
     const State z = from_waves(waves, D);
-    D < 2 ? ordering.store(r, p, z) : ordering.store(u, p, ordering.load(u, p) + from_primitive(z, Gas(ordering.load(u, p))));
+    D < 2 ? ordering.store(r, p, z)
+          : ordering.store(u, p, ordering.load(u, p) + from_primitive(z, Gas(ordering.load(u, p))));
   });
   lines.run(forward, backward, write(flow.u).prefetched(), write(flow.r).prefetched());
 }

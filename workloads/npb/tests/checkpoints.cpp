@@ -19,13 +19,14 @@ Class class_from(Benchmark benchmark, const nlohmann::json& entry) {
               entry.value("time_step", 0.0), entry.value("smoother", "a") == "b"}};
   for (const char* key : {"sum_x", "sum_y", "sum_abs_x", "sum_abs_y", "accepted_pairs", "norm", "residual", "error",
                           "surface_integral"}) {
-    // A number counts as a list of one.
+    // The JSON library iterates over a single number as over a list of one.
     for (const double value : entry.value(key, nlohmann::json())) made.values.push_back(value);
   }
   made.counts = entry.value("counts", made.counts);
   return made;
 }
 
+/// Computes EP's results for 2^size pairs serially, straight from the benchmark's definition.
 Class ep_by_definition(int size) {
   Class made{{Benchmark::ep, size}, std::vector<double>(5), std::vector<std::int64_t>(10)};
   std::uint64_t state = 271828183;

@@ -1,11 +1,15 @@
 #pragma once
 
+// Reference values for the tests, from npb.json. A checkpoint is the result of one of NASA's programs that was stopped
+// after a few iterations.
+
 #include <gtest/gtest.h>
 
 #include "yoke/npb/npb.hpp"
 
 namespace yoke::npb::testing {
 
+/// The fixture of tests that run once for each of the five benchmarks.
 class EveryBenchmark : public ::testing::TestWithParam<Benchmark> {
  public:
   static auto all() {
@@ -14,10 +18,11 @@ class EveryBenchmark : public ::testing::TestWithParam<Benchmark> {
   static std::string name_of(const ::testing::TestParamInfo<Benchmark>& each);
 };
 
-/// As NASA publishes it, from npb.json.
+/// Returns a class as NASA publishes it.
 Class published_class(Benchmark benchmark, char letter);
 
-/// Against runs of NASA's programs that were stopped early; for EP, against the definition on 2^14 pairs.
+/// Runs the problem of each checkpoint and compares the results. EP has none, so it is compared with a serial
+/// computation of 2^14 pairs.
 void expect_checkpoints_match(const grid::Machine& machine, Benchmark benchmark);
 
 }  // namespace yoke::npb::testing

@@ -1,10 +1,15 @@
 #pragma once
 
-// What a reduction has seen so far. Zero bytes are a tally of nothing, and tallies merge in any order to the same bits:
-// that is why a result depends on no split, team or device.
+// Accumulators, which hold the partial results of reductions. They can be merged in any order and give the same bits,
+// so a result does not depend on the split, the number of threads or the device. An accumulator whose bytes are all
+// zero is empty.
 //
-// Each has `unit` and `combine` for what one point contributes, and `add`, `merge` and `apply_to`. A `place` numbers
-// the loop's points in C's order.
+// Each accumulator has these members:
+//
+// - `identity` and `combine` form the contribution of one point, in the variable's own type.
+// - `add` accumulates one contribution. Its `flat_index` is the point's row-major position in the loop.
+// - `merge` adds another accumulator.
+// - `apply_to` combines the result with the caller's variable.
 
 #include <bit>
 #include <cmath>
@@ -13,12 +18,15 @@
 #include <span>
 #include <type_traits>
 
+#include "yoke/export.h"
 #include "yoke/grid/view.hpp"
 
 namespace yoke::grid::detail {
 
-/// Cuts each term into digits at fixed binary places, and adds those as integers (after Demmel and Nguyen 2013). It
-/// keeps the three highest places that any term reaches, so a term loses less than 2^-80 of the largest.
+/// A reproducible floating-point sum, after Demmel and Nguyen (2013).
+///
+/// Each term is cut into 40-bit digits at fixed binary positions, and the digits are added exactly, as integers. Only
+/// the three highest positions that any term reaches are kept, so each term loses less than 2^-80 of the largest.
 struct RealSum {
   using Value = double;
   __extension__ using Digits = __int128;
@@ -33,7 +41,8 @@ struct RealSum {
     return a + b;
   }
 
-  /// Makes room for finite terms of up to this magnitude, and returns what scales them to their first digit.
+  /// Raises the level to fit a finite term of this magnitude. Returns the factor that scales a term so that its integer
+  /// part is its first digit.
   YOKE_ANYWHERE double scale_for(double magnitude) {
     const int biased_exponent = static_cast<int>(std::bit_cast<std::uint64_t>(magnitude) >> 52);
     raise_level((biased_exponent - 1023 - lowest_exponent) / digit_bits);
@@ -72,13 +81,15 @@ struct RealSum {
     variable = static_cast<T>(std::ldexp(total, lowest_exponent + digit_bits * (level - 2)) + non_finite);
   }
 
-  std::array<Digits, 3> digits;
-  double non_finite;
-  int level;
+  std::array<Digits, 3> digits;  ///< The sum at each position, the most significant first.
+  double non_finite;             ///< The sum of the infinite and NaN terms.
+  int level;                     ///< The position of `digits[0]`, in digits above 2^lowest_exponent.
 };
 
-/// Has twice a double's digits and an exponent of its own. So it cannot overflow on the way, and another order could
-/// change a result only where that lies within 2^-50 ulp a factor of a tie.
+/// A floating-point product in double-double precision, with a separate exponent so that it cannot overflow midway.
+///
+/// The order of the factors can change the rounded result only if the exact one is very near a rounding tie: within
+/// 2^-50 ulp times the number of factors.
 struct RealProduct {
   using Value = double;
 
@@ -145,10 +156,10 @@ struct IntegerAccumulator {
     variable = combine(variable, static_cast<T>(total()));
   }
 
-  Value minus_identity;
+  Value minus_identity;  ///< The total minus the identity, so that zero bytes are an empty product too.
 };
 
-/// The greatest or least value, and its first place. A NaN beats all numbers, so that it cannot go unseen.
+/// The maximum or minimum, and the first position at which it occurs. A NaN beats all numbers, so it is never hidden.
 template <class Wide, bool Greatest>
 struct Extremum {
   using Value = Wide;
@@ -162,7 +173,7 @@ struct Extremum {
 
   template <class T>
   static constexpr bool beats(T a, T b) {
-    // Without a branch, so that it vectorises.
+    // This has no branch, so that it can be vectorised.
     return (Greatest ? !(a <= b) : !(a >= b)) & (b == b);  // NOLINT(misc-redundant-expression,readability-implicit-*)
   }
   template <class T>
@@ -171,13 +182,14 @@ struct Extremum {
   }
 
   constexpr void add(Value value, Index value_index) {
-    if (!found || beats(value, best) || (!beats(best, value) && value_index < flat_index)) *this = {value, value_index, true};
+    if (!found || beats(value, best) || (!beats(best, value) && value_index < flat_index))
+      *this = {value, value_index, true};
   }
   constexpr void merge(const Extremum& other) {
     if (other.found) add(other.best, other.flat_index);
   }
 
-  /// Returns whether it beat the variable.
+  /// Stores the extremum in `variable` if it beats the value there, and returns whether it did.
   template <class T>
   bool apply_to(T& variable) const {
     const bool wins = found && beats(static_cast<T>(best), variable);
@@ -190,14 +202,14 @@ struct Extremum {
   bool found;
 };
 
-/// The most values that `add_all` takes.
+/// The maximum number of values that `add_all` takes.
 inline constexpr Index batch_points = 256;
 
-/// Adds the values of consecutive places.
+/// Accumulates the contributions of consecutive points, of which the first is at `flat_index`.
 template <class Accumulator>
 void add_all(Accumulator& accumulator, std::span<const typename Accumulator::Value> values, Index flat_index) {
   if constexpr (requires { accumulator.best; }) {
-    // Few batches hold a new record, and this vectorises.
+    // Few batches hold a new extremum, so a vectorised test skips most of them.
     Index beaten = 0;
     for (const auto value : values) beaten += Accumulator::beats(value, accumulator.best) ? 1 : 0;
     if (accumulator.found && flat_index > accumulator.flat_index && beaten == 0) return;
@@ -206,9 +218,9 @@ void add_all(Accumulator& accumulator, std::span<const typename Accumulator::Val
   for (const auto value : values) local.add(value, flat_index++);
   accumulator = local;
 }
-// The same, vectorised.
-void add_all(RealSum& accumulator, std::span<const double> values, Index flat_index);
-void add_all(Extremum<double, true>& accumulator, std::span<const double> values, Index flat_index);
-void add_all(Extremum<double, false>& accumulator, std::span<const double> values, Index flat_index);
+// These overloads are vectorised explicitly, in src/grid/batch_accumulation.cpp.
+YOKE_API void add_all(RealSum& accumulator, std::span<const double> values, Index flat_index);
+YOKE_API void add_all(Extremum<double, true>& accumulator, std::span<const double> values, Index flat_index);
+YOKE_API void add_all(Extremum<double, false>& accumulator, std::span<const double> values, Index flat_index);
 
 }  // namespace yoke::grid::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-// How each kind of argument reaches a loop's body, and what becomes of a reduction's contributions.
+// Passes each kind of loop argument to the body, and collects the results of reductions.
 
 #include <cstring>
 #include <utility>
@@ -10,28 +10,38 @@
 
 namespace yoke::grid::detail {
 
-/// `T` is const unless the loop writes the array.
+/// An array as a loop's argument, as `read` and `write` return it. `T` is const unless the loop writes the array.
 template <class T, std::size_t N>
 struct ArrayUse {
-  /// Has cores fetch each whole row shortly before the loop reaches it. That pays where a body follows many short
-  /// streams.
+  /// Has a CPU prefetch each whole row shortly before the loop reaches it. That helps when a body reads many short
+  /// streams of memory.
   [[nodiscard]] ArrayUse prefetched(const Prefetch& what = {}) const { return {array, what}; }
 
   std::shared_ptr<ArrayStorage> array;
   Prefetch prefetch{.rows = 0};
 };
 
+/// Says how a loop handles one type of argument. A specialisation has these members:
+///
+/// - `count` is how many numbers the argument reduces, each in an `Accumulator`.
+/// - `use` returns the untyped form of the argument.
+/// - `local` makes the argument's state for one point, and `body_argument` makes the body's parameter from that.
+/// - `finish` stores a reduction's result in the caller's variable.
 template <class Argument>
 struct Binding;
 
 template <class T, std::size_t N>
 struct Binding<ArrayUse<T, N>> {
   static constexpr std::size_t count = 0;
-  using Accumulator = IntegerAccumulator<false>;  // there are none of them
+  using Accumulator = IntegerAccumulator<false>;  // a placeholder, since `count` is 0
   using Local = View<T, N>;
 
-  static ArgumentUse use(const ArrayUse<T, N>& argument) { return {argument.array, !std::is_const_v<T>, argument.prefetch}; }
-  YOKE_ANYWHERE static Local local(const ArrayDescriptor& descriptor, const Point4& /*at*/) { return Local(descriptor); }
+  static ArgumentUse use(const ArrayUse<T, N>& argument) {
+    return {argument.array, !std::is_const_v<T>, argument.prefetch};
+  }
+  YOKE_ANYWHERE static Local local(const ArrayDescriptor& descriptor, const Point4& /*at*/) {
+    return Local(descriptor);
+  }
   YOKE_ANYWHERE static Local body_argument(const Local& view) { return view; }
   static void finish(const ArrayUse<T, N>& /*argument*/, const Box4& /*loop_box*/, Accumulator* /*accumulators*/) {}
 };
@@ -42,7 +52,7 @@ struct Binding<Reduction<AccumulatorType, Variable, Axes>> {
   using T = typename Argument::T;
   static constexpr std::size_t count = Argument::count;
   using Accumulator = AccumulatorType;
-  /// What one point contributes.
+  /// The contribution of one point, which starts as the reduction's identity.
   using Local = std::array<T, count>;
 
   static ArgumentUse use(const Argument& /*argument*/) { return {}; }
@@ -60,14 +70,15 @@ struct Binding<Reduction<AccumulatorType, Variable, Axes>> {
   static void finish(const Argument& argument, const Box4& loop_box, Accumulator* accumulators) {
     T* numbers = VariableTraits<Variable>::first(*argument.variable);
     if constexpr (Axes > 0) {
-      if (accumulators->apply_to(*numbers)) *argument.where = unpadded<Axes>(point_at(loop_box, accumulators->flat_index));
+      if (accumulators->apply_to(*numbers))
+        *argument.where = unpadded<Axes>(point_at(loop_box, accumulators->flat_index));
     } else {
       for (std::size_t element = 0; element < count; ++element) accumulators[element].apply_to(numbers[element]);
     }
   }
 };
 
-/// How the body of a plain loop sees a point.
+/// Converts a padded point to the indices that the body of a `Loop` receives: the last `N` of its four.
 template <std::size_t N>
 struct LastAxes {
   static constexpr std::size_t axes = N;
@@ -77,7 +88,7 @@ struct LastAxes {
   }
 };
 
-/// The argument at one position of a loop's list.
+/// The binding of the argument at one position. The position makes arguments of the same type distinct.
 template <std::size_t Position, class Argument>
 struct Slot : Binding<Argument> {
   static constexpr std::size_t position = Position;
@@ -88,6 +99,8 @@ struct SlotAccumulators {
   std::array<typename Bound::Accumulator, Bound::count> accumulators;
 };
 
+/// The accumulators of all of a loop's reductions, called a record for short. Each CPU thread or GPU block fills its
+/// own record, and the records are merged at the end.
 template <class... Slots>
 struct ReductionRecord : SlotAccumulators<Slots>... {
   static constexpr bool has_accumulators = (Slots::count + ... + 0) > 0;
@@ -97,7 +110,7 @@ struct ReductionRecord : SlotAccumulators<Slots>... {
     return static_cast<SlotAccumulators<Bound>&>(*this).accumulators;
   }
 
-  /// Records travel as bytes, which need not be aligned.
+  /// Merges the record at `from` into the one at `into`. Neither needs to be aligned, since records are sent as bytes.
   static void merge(std::byte* into, const std::byte* from) {
     ReductionRecord total;
     ReductionRecord other;

@@ -1,6 +1,7 @@
 #pragma once
 
-// A loop on a GPU. Each thread takes points; with dependences, it takes a line along one of the ordered axes.
+// The kernel that runs a loop's body on a GPU, and its launcher. Without dependences, threads take single points. With
+// dependences, each thread takes a line along the first ordered axis.
 
 #include "yoke/cuda_launch.hpp"
 #include "yoke/grid/detail/arguments.hpp"
@@ -9,7 +10,8 @@ namespace yoke::grid::detail {
 
 inline constexpr unsigned block_threads = 128;
 
-/// A front is the points whose steps along the ordered axes have one sum. They depend only on earlier fronts.
+/// Divides a chunk of a loop into wavefronts. Front f holds the points whose step numbers along the ordered axes add up
+/// to f, so they depend only on earlier fronts. A loop without dependences has a single front.
 struct Wavefronts {
   explicit Wavefronts(const LoopChunk& points) : chunk(points) {
     for (std::size_t axis = max_axes; axis-- > 0;) {
@@ -22,7 +24,8 @@ struct Wavefronts {
     if (ordered_axes > 0) lines[line_axis] = 1;
   }
 
-  /// Where a line meets a front, if it does.
+  /// Finds the point at which a line crosses a front. On entry `point` holds the line's step numbers, and on return the
+  /// indices of the crossing. Returns false if that lies outside the chunk.
   constexpr bool intersects(Point4& point, Index front) const {
     for (std::size_t axis = 0; axis < max_axes; ++axis) front -= is_directed(chunk.orders[axis]) ? point[axis] : 0;
     bool inside = true;
@@ -34,9 +37,10 @@ struct Wavefronts {
   }
 
   LoopChunk chunk;
-  Point4 lines{};
-  std::size_t line_axis = max_axes;
+  Point4 lines{};                    ///< The number of lines along each axis.
+  std::size_t line_axis = max_axes;  ///< The axis that the lines follow, or `max_axes` if no axis is ordered.
   unsigned ordered_axes = 0;
+  // One launch runs the fronts in [begin, end).
   Index begin = 0;
   Index end = 1;
 };
@@ -45,10 +49,12 @@ template <class Accumulators, class Local>
 __device__ void add_point(Accumulators& accumulators, const Local& local, Index flat_index) {
   if constexpr (std::tuple_size_v<Accumulators> != 0) {
 #pragma unroll
-    for (std::size_t element = 0; element < accumulators.size(); ++element) accumulators[element].add(local[element], flat_index);
+    for (std::size_t element = 0; element < accumulators.size(); ++element)
+      accumulators[element].add(local[element], flat_index);
   }
 }
 
+/// Merges the accumulators of a block's threads into `total`, by a tree reduction in shared memory.
 template <class Accumulators>
 __device__ void merge_block(const Accumulators& own, Accumulators& total) {
   if constexpr (std::tuple_size_v<Accumulators> != 0) {
@@ -77,7 +83,8 @@ __device__ void visit_on_gpu(const Body& body, const Point4& at, std::index_sequ
 
 template <class Indexing, class Body, class... Slots>
 __global__ void __launch_bounds__(block_threads, 1)
-    loop_kernel(Body body, Wavefronts fronts, [[maybe_unused]] std::array<ArrayDescriptor, sizeof...(Slots)> descriptors,
+    loop_kernel(Body body, Wavefronts fronts,
+                [[maybe_unused]] std::array<ArrayDescriptor, sizeof...(Slots)> descriptors,
                 [[maybe_unused]] ReductionRecord<Slots...>* records) {
   ReductionRecord<Slots...> record{};
   const Point4 lines = fronts.lines;
@@ -101,11 +108,13 @@ __global__ void __launch_bounds__(block_threads, 1)
   }
 }
 
+/// Chooses the sizes of the blocks and of the launch grid. Consecutive threads take consecutive points of a row.
 inline cuda::Shape shape_for(const Point4& lines, bool reduces) {
   const auto threads_x = static_cast<unsigned>(std::bit_ceil(std::min<std::size_t>(lines[3], block_threads)));
   constexpr unsigned max_threads_z = 64;
-  const auto threads_y = static_cast<unsigned>(std::clamp<std::size_t>(
-      std::bit_ceil<std::size_t>(lines[2]), threads_x == 1 ? block_threads / max_threads_z : 1, block_threads / threads_x));
+  const auto threads_y = static_cast<unsigned>(
+      std::clamp<std::size_t>(std::bit_ceil<std::size_t>(lines[2]), threads_x == 1 ? block_threads / max_threads_z : 1,
+                              block_threads / threads_x));
   const unsigned threads_z = block_threads / threads_x / threads_y;
   Index blocks_left = reduces ? max_reducing_blocks : Index{1} << 30;
   const auto blocks_for = [&](Index count, Index each) {
@@ -113,20 +122,24 @@ inline cuda::Shape shape_for(const Point4& lines, bool reduces) {
     blocks_left /= blocks;
     return static_cast<unsigned>(blocks);
   };
-  return {.blocks = {blocks_for(lines[3], threads_x), blocks_for(lines[2], threads_y), blocks_for(lines[0] * lines[1], threads_z)},
+  return {.blocks = {blocks_for(lines[3], threads_x), blocks_for(lines[2], threads_y),
+                     blocks_for(lines[0] * lines[1], threads_z)},
           .threads = {threads_x, threads_y, threads_z},
           .shared_bytes = reduces ? block_threads * sizeof(RealSum) : 0};
 }
 
+/// The GPU handler of one body; see `LoopHandlers::OnGpu`.
 template <class Indexing, class Bodies, class... Slots>
-std::size_t on_gpu(cuda::Context& context, const void* bodies, const LoopChunk& chunk, [[maybe_unused]] const ArrayDescriptor* descriptors,
-                   std::byte* records) {
+std::size_t on_gpu(cuda::Context& context, const void* bodies, const LoopChunk& chunk,
+                   [[maybe_unused]] const ArrayDescriptor* descriptors, std::byte* records) {
   using Body = decltype(Bodies::on_gpu);
   Wavefronts fronts(chunk);
   const cuda::Shape shape = shape_for(fronts.lines, ReductionRecord<Slots...>::has_accumulators);
   const Index front_count = fronts.end;
-  // Lines along the only ordered axis don't wait for each other.
-  const Index fronts_per_launch = fronts.ordered_axes > 1 || std::ranges::count(chunk.orders, Order::uncut) > 0 ? 1 : front_count;
+  // With one ordered axis and no uncut one, the lines are independent, so one launch runs all fronts. Otherwise each
+  // front needs its own launch.
+  const Index fronts_per_launch =
+      fronts.ordered_axes > 1 || std::ranges::count(chunk.orders, Order::uncut) > 0 ? 1 : front_count;
   for (; fronts.begin < front_count; fronts.begin += fronts_per_launch) {
     fronts.end = fronts.begin + fronts_per_launch;
     cuda::launch(context, shape, loop_kernel<Indexing, Body, Slots...>, static_cast<const Bodies*>(bodies)->on_gpu,

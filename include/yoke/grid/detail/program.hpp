@@ -1,24 +1,26 @@
 #pragma once
 
-// The untyped form of a loop. The caller's compiler generates its handlers, and the library decides where they run.
+// The untyped form of a loop. The caller's compiler instantiates the handlers, which are the functions that run a body
+// over a set of points. The library receives pointers to them and decides where they run.
 
 #include <memory>
 #include <optional>
 #include <span>
 #include <vector>
 
+#include "yoke/export.h"
 #include "yoke/grid/detail/storage.hpp"
 #include "yoke/grid/view.hpp"
 
 namespace yoke::grid {
 
-/// In which order a loop must visit the points along an axis.
+/// The order in which a loop must visit the points along one axis; see `Loop::across`.
 enum class Order : std::uint8_t {
-  any,
-  up,
-  down,
-  /// In any order too, but a point may reach anywhere along this axis, in the rows that it may reach. So it is never
-  /// cut.
+  any,   ///< The points are independent along this axis.
+  up,    ///< By increasing index.
+  down,  ///< By decreasing index.
+  /// In any order, but the axis is never split between devices or CPU threads. A point may therefore read anywhere
+  /// along this axis, within the rows that the other axes allow it to read.
   uncut,
 };
 
@@ -28,7 +30,7 @@ using Orders = std::array<Order, max_axes>;
 
 constexpr bool is_directed(Order order) { return order == Order::up || order == Order::down; }
 
-/// The points whose last index, less the one before it, lies in a range.
+/// A diagonal band: the points whose last index minus their second-to-last index is in [begin, end).
 struct Band {
   static constexpr Index unbounded = Index{1} << 60;
   constexpr bool has(const Point4& point) const { return point[3] - point[2] >= begin && point[3] - point[2] < end; }
@@ -37,22 +39,25 @@ struct Band {
   Index end = unbounded;
 };
 
-/// Is told of each few points before they are computed.
+/// The interface through which a vectorised handler lets the library prefetch while it computes.
 class Prefetcher {
  public:
   static constexpr Index max_points = 32;
+  /// The handler calls this before it computes the next `points` (at most `max_points`) of a row of `row_points`.
   virtual void fetch(Index points, Index row_points) = 0;
 
  protected:
   ~Prefetcher() = default;
 };
 
-/// Some of a loop's points.
+/// The points of a loop that one task, thread or call of a handler runs: those in both `box` and `band`.
 struct LoopChunk {
+  /// Returns the index that the chunk visits at its `step`th step along an axis.
   constexpr Index index(std::size_t axis, Index step) const {
     return orders[axis] == Order::down ? box.end[axis] - 1 - step : box.begin[axis] + step;
   }
 
+  /// Returns the row-major position of a point in the whole loop.
   constexpr Index flat_index_of(const Point4& point) const {
     Index flat_index = 0;
     for (std::size_t axis = 0; axis < max_axes; ++axis) {
@@ -68,6 +73,7 @@ struct LoopChunk {
   Prefetcher* prefetcher = nullptr;
 };
 
+/// Returns the point at a row-major position in a box.
 constexpr Point4 point_at(const Box4& box, Index flat_index) {
   Point4 point{};
   for (std::size_t axis = max_axes; axis-- > 0; flat_index /= box.extent(axis)) {
@@ -76,31 +82,34 @@ constexpr Point4 point_at(const Box4& box, Index flat_index) {
   return point;
 }
 
-/// One of a loop's arguments. Only an array has storage.
+/// The untyped form of a loop's argument. `array` is null unless the argument is an array.
 struct ArgumentUse {
   std::shared_ptr<ArrayStorage> array;
   bool writes = false;
   Prefetch prefetch{.rows = 0};
 };
 
-/// The most blocks that a loop with reductions launches on a GPU.
+/// The maximum number of GPU blocks that a loop with reductions launches. Each block has its own record.
 inline constexpr std::size_t max_reducing_blocks = 1024;
 
-/// `frames` has an entry for each argument. A record holds the tallies of all reductions.
+/// Pointers to the functions that were instantiated for one body. They take a descriptor for each argument, and add to
+/// a record, which is the bytes of a `ReductionRecord`.
 struct LoopHandlers {
-  /// Takes a piece with one index on each of its first two axes.
-  using OnCpu = void (*)(const void* body, const LoopChunk& chunk, const ArrayDescriptor* descriptors, std::byte* record);
-  /// Returns how many of the `records` it uses.
-  using OnGpu = std::size_t (*)(cuda::Context& context, const void* body, const LoopChunk& chunk, const ArrayDescriptor* descriptors,
-                                std::byte* records);
+  /// Runs a chunk, which must have a single index on each of its first two axes.
+  using OnCpu = void (*)(const void* body, const LoopChunk& chunk, const ArrayDescriptor* descriptors,
+                         std::byte* record);
+  /// Launches a chunk, and returns how many of the `records` it uses.
+  using OnGpu = std::size_t (*)(cuda::Context& context, const void* body, const LoopChunk& chunk,
+                                const ArrayDescriptor* descriptors, std::byte* records);
 
   OnCpu vectorised;
   OnCpu point_by_point;
-  OnGpu gpu;  ///< Null if the body was not compiled for one.
-  std::size_t record_bytes;
+  OnGpu gpu;                 ///< Null if the body was not compiled for a GPU.
+  std::size_t record_bytes;  ///< 0 if the loop has no reductions.
   void (*merge)(std::byte* record, const std::byte* other);
 };
 
+/// The settings of a `Loop`.
 struct LoopOptions {
   SplitPtr split;
   Box4 box;
@@ -111,19 +120,23 @@ struct LoopOptions {
   bool checked = false;
 };
 
+/// A loop's body, with its handlers and arguments.
 struct LoopProgram {
   LoopHandlers handlers;
   std::shared_ptr<const void> body;
   std::vector<ArgumentUse> uses;
 };
 
-/// With reductions it waits, and merges the records of all ranks into `record`.
-void run(const LoopOptions& loop, const LoopProgram& program, std::byte* record);
+/// Starts a loop on this rank's devices. If it has reductions, this waits and merges all ranks' results into `record`.
+YOKE_API void run(const LoopOptions& loop, const LoopProgram& program, std::byte* record);
 
-/// So many lines are done side by side. Their programs see a point as its sheet, its batch, its place on the line, and
-/// its lane counted as in the first batch. Their first argument is what the lines keep.
+/// The number of lines that `Lines` sweeps side by side, one in each vector lane.
+///
+/// The handlers of `Lines` see a point as (plane, batch, index along the line, lane). The lane is the index that the
+/// line would have if it were in the first batch. Their first argument is the storage of the kept values.
 inline constexpr Index line_batch = 16;
 
+/// The settings of a `Lines`, whose constructor explains them.
 struct LinesOptions {
   SplitPtr split;
   Box4 box;
@@ -135,12 +148,12 @@ struct LinesOptions {
 };
 
 struct LineSet;
-std::shared_ptr<LineSet> prepare_lines(const LinesOptions& options);
-void run(LineSet& lines, const LoopProgram& forward, const LoopProgram& backward);
+YOKE_API std::shared_ptr<LineSet> prepare_lines(const LinesOptions& options);
+YOKE_API void run(LineSet& lines, const LoopProgram& forward, const LoopProgram& backward);
 
 enum class VectorUnit : std::uint8_t { baseline, avx2, avx512 };
-/// The machine's widest, or a narrower one that `YOKE_GRID_VECTORS` names.
-VectorUnit vector_unit();
+/// Returns the CPU's widest instruction set, or a narrower one if `YOKE_GRID_VECTORS` names it.
+YOKE_API VectorUnit vector_unit();
 
 }  // namespace detail
 }  // namespace yoke::grid
