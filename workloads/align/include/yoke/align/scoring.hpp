@@ -1,5 +1,7 @@
 #pragma once
 
+// Substitution scores, gap costs, and the statistics of alignment scores.
+
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -10,6 +12,7 @@
 #include <vector>
 
 #include "yoke/align/sequence.hpp"
+#include "yoke/export.h"
 
 namespace yoke::align {
 
@@ -19,35 +22,39 @@ constexpr std::string_view name_of(Alphabet alphabet) {
   return alphabet == Alphabet::protein ? "protein" : "nucleotide";
 }
 
-/// Nucleotide if every letter is an IUPAC nucleotide code or X, and at least half are A, C, G, T, U or N.
-Alphabet detect_alphabet(std::span<const Sequence> sample);
+/// Guesses the alphabet of `sample`. It is nucleotide if every letter is an IUPAC nucleotide code or X, and at least
+/// half of them are A, C, G, T, U or N. Otherwise it is protein.
+YOKE_API Alphabet detect_alphabet(std::span<const Sequence> sample);
 
 /// The largest magnitude of a substitution score or gap cost.
 inline constexpr int max_scoring_value = 1'000'000;
 
-/// What aligning one letter with another scores. Letter case never matters.
+/// A substitution matrix: the score of aligning one letter with another.
 ///
-/// Among nucleotides U is T. Every factory throws `InvalidArgument` or `BadInput` on values past `max_scoring_value`.
-class Substitution {
+/// Letter case never matters, and the nucleotide U is read as T. If the magnitude of a score exceeds
+/// `max_scoring_value`, `match_mismatch` throws `InvalidArgument` and `from_file` throws `BadInput`.
+class YOKE_API Substitution {
  public:
-  /// Equal letters score `match`, all others `mismatch`. The nucleotides N and X are unknown, so they match nothing.
+  /// Scores identical letters with `match`, and all other pairs with `mismatch`. The nucleotides N and X stand for
+  /// unknown bases, so they match nothing, not even themselves.
   static Substitution match_mismatch(int match, int mismatch, Alphabet alphabet);
-  /// One of `matrix_names()`, in any letter case. Empty for any other name.
+  /// Returns the built-in matrix of this name, in any letter case, or nothing if it is not one of `matrix_names()`.
   static std::optional<Substitution> named(std::string_view name);
   static std::vector<std::string> matrix_names();
-  /// Reads a matrix in NCBI's layout; rows are the query's letters. Its letters decide the alphabet.
+  /// Reads a matrix in NCBI's format, whose rows are for the query's letters. The letters in the file determine the
+  /// alphabet. Throws `BadInput` if the file is malformed.
   static Substitution from_file(const std::string& path);
 
-  /// Such as "BLOSUM62", "+2/-3" or a file's path.
+  /// Returns a name for messages, such as "BLOSUM62", "+2/-3" or a file's path.
   const std::string& name() const { return name_; }
   Alphabet alphabet() const { return alphabet_; }
 
-  /// Whether `letter` can be scored. A letter that a protein matrix lacks scores as its X, and a nucleotide code that
-  /// a nucleotide matrix lacks as its N, if it has one.
+  /// Whether `letter` can be scored. A letter that a protein matrix lacks is scored as X, and a nucleotide code that a
+  /// nucleotide matrix lacks is scored as N, provided that the matrix has that letter.
   bool accepts(char letter) const;
-  /// Both letters must be accepted.
+  /// Returns the score of aligning two letters. `accepts` must be true for both.
   int score(char query, char target) const;
-  /// Whether a CIGAR calls the two letters `=`: they are the same, and not the nucleotide N or X.
+  /// Whether a CIGAR shows the two letters as `=`. They must be the same letter, and not the nucleotide N or X.
   bool identical(char query, char target) const;
 
  private:
@@ -62,48 +69,55 @@ class Substitution {
   std::array<std::array<int, letter_count>, letter_count> scores_{};
 };
 
-/// A gap of k residues costs `gap_open + (k - 1) * gap_extend`; BLAST's 11/1 is 12/1 here.
+/// A substitution matrix with affine gap costs.
+///
+/// A gap of k residues costs `gap_open + (k - 1) * gap_extend`. BLAST also charges an extension for the first residue,
+/// so its costs 11/1 are 12/1 here.
 struct Scoring {
   Substitution substitution;
   int gap_open = 0;
   int gap_extend = 0;
 };
 
-/// `substitution` with the gap costs usual for it: BLAST's, where BLAST has the matrix or the scores.
-Scoring with_default_gaps(Substitution substitution);
-/// blastn's +2/-3 for nucleotides, blastp's BLOSUM62 for proteins, with their gap costs.
-Scoring default_scoring(Alphabet alphabet);
+/// Combines `substitution` with its usual gap costs. Those are BLAST's, if BLAST supports the matrix or the scores.
+YOKE_API Scoring with_default_gaps(Substitution substitution);
+/// Returns blastn's +2/-3 for nucleotides and blastp's BLOSUM62 for proteins, each with BLAST's gap costs.
+YOKE_API Scoring default_scoring(Alphabet alphabet);
 
-/// As much of a scoring as a user has named.
+/// The parts of a scoring that a user has specified. `choose_scoring` supplies the others.
 struct ScoringChoice {
   std::optional<Alphabet> alphabet;
   std::optional<int> match;
   std::optional<int> mismatch;
-  /// A built-in one's name, or a file. It takes the place of `match` and `mismatch`.
+  /// The name of a built-in matrix, or the path of a file. It overrides `match` and `mismatch`.
   std::optional<std::string> matrix;
   std::optional<int> gap_open;
   std::optional<int> gap_extend;
 };
 
-/// Fills in the rest with the defaults for what the sequences look like.
+/// Completes `choice` with defaults. Unless it gives an alphabet or a matrix, the alphabet is detected from samples.
 ///
-/// Throws `BadInput` if they look unlike or there is no such matrix, and `InvalidArgument` if it has another alphabet.
-Scoring choose_scoring(const ScoringChoice& choice, const SampledSource& queries, const SampledSource& targets);
+/// Throws `BadInput` if one input looks like nucleotides and the other like proteins, or if the matrix does not exist.
+/// Throws `InvalidArgument` if the matrix is not for the chosen alphabet.
+YOKE_API Scoring choose_scoring(const ScoringChoice& choice, const SampledSource& queries,
+                                const SampledSource& targets);
 
 /// Throws `InvalidArgument` unless `0 <= gap_extend <= gap_open <= max_scoring_value`.
-void check_scoring(const Scoring& scoring);
+YOKE_API void check_scoring(const Scoring& scoring);
 
-/// The statistics of gapped local scores (Karlin and Altschul 1990).
-struct KarlinAltschul {
+/// The parameters that convert gapped local scores to bit scores and E-values (Karlin and Altschul 1990).
+struct YOKE_API KarlinAltschul {
   double lambda = 0;
   double k = 0;
 
   double bit_score(std::int64_t score) const;
-  /// The number of chance alignments expected to reach `score`, without a correction for edges.
+  /// Returns the expected number of chance alignments that reach `score`, without a correction for edge effects.
   double e_value(std::int64_t score, std::uint64_t query_length, std::uint64_t database_residues) const;
 };
 
-/// NCBI BLAST's parameters, if it has them for these gap costs and these scores of the 20 amino acids or of ACGT.
-std::optional<KarlinAltschul> published_statistics(const Scoring& scoring);
+/// Returns NCBI BLAST's parameters for `scoring`, or nothing if BLAST has none.
+///
+/// A scoring is recognised by its gap costs and by its scores for the 20 amino acids or for ACGT, not by its name.
+YOKE_API std::optional<KarlinAltschul> published_statistics(const Scoring& scoring);
 
 }  // namespace yoke::align

@@ -1,5 +1,7 @@
 #pragma once
 
+// Sequences, and the sources that read them from files or from memory.
+
 #include <cstddef>
 #include <memory>
 #include <optional>
@@ -8,45 +10,50 @@
 #include <string_view>
 #include <vector>
 
+#include "yoke/export.h"
+
 namespace yoke::align {
 
 /// The longest sequence that yoke reads or aligns.
 inline constexpr std::size_t max_sequence_length = 1'000'000'000;
 
+/// One FASTA or FASTQ record.
 struct Sequence {
-  std::string name;     ///< A header's first word.
+  std::string name;     ///< The first word of the header line.
   std::string letters;  ///< A to Z in either case, and `*`.
-  std::string quality;  ///< From FASTQ: as long as `letters`. Otherwise empty.
+  std::string quality;  ///< One FASTQ quality character for each letter. It is empty for FASTA.
 };
 
-/// Sequences, read once and in order.
-class SequenceSource {
+/// A stream of sequences, which is read once and in order.
+class YOKE_API SequenceSource {
  public:
   virtual ~SequenceSource() = default;
 
-  /// Empty at the end, and ever after.
+  /// Returns the next sequence. At the end of the input, this and all later calls return nothing.
   virtual std::optional<Sequence> next() = 0;
-  /// What messages call this source, such as a file's path.
+  /// Returns the name of this source for error messages, such as a file's path.
   virtual std::string origin() const = 0;
-  /// The part read so far, from 0 to 1. Empty where the size is unknown, as on a pipe.
+  /// Returns the fraction of the input read so far, from 0 to 1, or nothing if its size is unknown, as for a pipe.
   virtual std::optional<double> fraction_read() const { return std::nullopt; }
 };
 
-/// Streams FASTA or FASTQ, plain or gzip; `-` is standard input.
+/// Opens a FASTA or FASTQ file, plain or gzip-compressed, for streaming. The path `-` means standard input.
 ///
-/// Throws `IoError` if the file can't be opened. `next` throws `BadInput`, naming the file and the line, at malformed
-/// or truncated input.
-std::unique_ptr<SequenceSource> read_sequences(const std::string& path);
+/// Throws `IoError` if the file cannot be opened. If the input is malformed or truncated, the source's `next` throws
+/// `BadInput` with the file's name and the line number.
+YOKE_API std::unique_ptr<SequenceSource> read_sequences(const std::string& path);
 
-/// Offers sequences that are already in memory.
-std::unique_ptr<SequenceSource> list_sequences(std::vector<Sequence> sequences, std::string origin = "sequences");
+/// Returns a source of sequences that are already in memory. Error messages call it `origin`.
+YOKE_API std::unique_ptr<SequenceSource> list_sequences(std::vector<Sequence> sequences,
+                                                        std::string origin = "sequences");
 
-/// A source whose first records can be looked at before they are read.
-class SampledSource final : public SequenceSource {
+/// Wraps a source and reads its first records ahead, so that the caller can inspect them, for example to detect the
+/// alphabet. `next` still returns every record.
+class YOKE_API SampledSource final : public SequenceSource {
  public:
   explicit SampledSource(std::unique_ptr<SequenceSource> source);
 
-  /// Valid until the first `next`. It holds a second record if there is one.
+  /// Returns the records read ahead: at least two, if the source has two. They are valid until `next` is first called.
   std::span<const Sequence> sample() const { return sample_; }
 
   std::optional<Sequence> next() override;
@@ -59,7 +66,7 @@ class SampledSource final : public SequenceSource {
   std::size_t taken_ = 0;
 };
 
-/// The other strand, with IUPAC codes complemented and letter case kept. U is read as T.
-std::string reverse_complement(std::string_view letters);
+/// Returns the opposite strand. IUPAC codes are complemented, letter case is kept, and U is read as T.
+YOKE_API std::string reverse_complement(std::string_view letters);
 
 }  // namespace yoke::align
