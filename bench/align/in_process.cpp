@@ -1,4 +1,4 @@
-// Alignment of sequences that are already in memory.
+// Benchmarks the alignment of sequences that are already in memory: against parasail, and on one thread against two.
 
 #include "align/inputs.hpp"
 #include "align/parasail.hpp"
@@ -9,6 +9,7 @@
 namespace yoke::bench {
 namespace {
 
+/// A benchmark input in which query i is aligned with target i.
 struct Pairs {
   explicit Pairs(const std::string& input) : queries(load_input(input + "_a")), targets(load_input(input + "_b")) {}
 
@@ -53,13 +54,13 @@ Rival parasail_rival(const ParasailMethod& method, const Pairs& pairs, DnaScorin
           }};
 }
 
-/// One task on resident codes, from its submission to its result.
+/// Times one `score_pairs` task on resident codes, from its submission to its result.
 Rival kernel_rival(const Pairs& pairs, DnaScoring scoring) {
   const auto setup = std::make_shared<align::Setup>(open_for_alignment(1), scoring.options(true));
   std::vector<align::kernels::Code> query_codes;
   std::vector<align::kernels::Code> target_codes;
-  std::vector<align::kernels::Stretch> queries;
-  std::vector<align::kernels::Stretch> targets;
+  std::vector<align::kernels::SequenceRange> queries;
+  std::vector<align::kernels::SequenceRange> targets;
   for (std::size_t i = 0; i < pairs.queries.size(); ++i) {
     queries.push_back(setup->encoding.append_query(pairs.queries[i].letters, align::Strand::forward, query_codes));
     targets.push_back(setup->encoding.append_target(pairs.targets[i].letters, target_codes));
@@ -76,6 +77,7 @@ Rival kernel_rival(const Pairs& pairs, DnaScoring scoring) {
       }};
 }
 
+/// Times `Aligner::align_pairs`, which includes the encoding and batching on the host.
 Rival library_rival(std::string name, const Pairs& pairs, const align::Options& options, unsigned threads) {
   return {std::move(name), [&pairs, aligner = align::Aligner(open_for_alignment(threads), options)] {
             const auto queries = align::list_sequences(pairs.queries);
@@ -89,6 +91,7 @@ Rival library_rival(std::string name, const Pairs& pairs, const align::Options& 
           }};
 }
 
+/// Compares two threads with one, with and without traceback. `target` is the speed-up to reach.
 void race_threads(std::string_view title, const Pairs& pairs, double target) {
   constexpr DnaScoring thesis_scoring{2, -1, 1, 1};
   print_heading(title);

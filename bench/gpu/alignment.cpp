@@ -1,3 +1,5 @@
+// Benchmarks alignment on a GPU against the CPU, on simulated sequences.
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -12,6 +14,7 @@ namespace {
 
 using Sequences = std::vector<align::Sequence>;
 
+/// The sizes of the benchmark's inputs, and the number of timed rounds.
 struct Sizes {
   std::vector<std::size_t> query_lengths;
   std::size_t proteins;
@@ -40,6 +43,7 @@ double residues_in(const Sequences& sequences) {
   return static_cast<double>(residues);
 }
 
+/// Generates the input of each case, times it on the GPU, and checks the results against the CPU's.
 class GpuBench {
  public:
   explicit GpuBench(Sizes sizes) : sizes_(std::move(sizes)) {
@@ -130,7 +134,7 @@ class GpuBench {
              .score_only = score_only}};
   }
 
-  /// The answer is each hit's target, score, and number of runs.
+  /// Times `job(sink)`. The answer to compare lists each hit's target, score and number of CIGAR runs.
   template <class Job>
   static Outcome timed(const Job& job) {
     Outcome outcome;
@@ -143,7 +147,7 @@ class GpuBench {
     return outcome;
   }
 
-  /// The CPU runs once, and gives the right answer.
+  /// Runs the CPU once to get the expected answer. Then times the GPU's variants, and prints all results.
   std::vector<Standing> race_against_cpu(const Rival& cpu, const std::vector<Rival>& rivals, double cells) const {
     const Outcome right = cpu.run();
     print_standing({cpu.name + ", one run", {right.seconds}}, cells);
@@ -158,16 +162,16 @@ class GpuBench {
     return {"simulated", std::move(text)};
   }
 
-  /// One base in 20 is drawn anew, and one in 200 lost.
+  /// Returns pairs whose target is a copy of the query, with one base in 20 drawn anew and one in 200 deleted.
   Pairs related_pairs(std::size_t count, std::size_t length) {
     Pairs pairs;
     while (pairs.queries.size() < count) {
       align::Sequence target = random_sequence(length, "ACGT");
-      std::size_t place = 0;
+      std::size_t position = 0;
       for (const char letter : pairs.queries.emplace_back(random_sequence(length, "ACGT")).letters) {
         const std::size_t event = random_() % 200;
-        if (event > 10) target.letters[place] = letter;
-        if (event > 0) ++place;
+        if (event > 10) target.letters[position] = letter;
+        if (event > 0) ++position;
       }
       pairs.targets.push_back(std::move(target));
     }

@@ -12,20 +12,24 @@ block()
 endblock()
 
 # Only checks call it, and under sanitizers it would take more of their time than the kernels do.
-set_source_files_properties(kernels/reference.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -fno-sanitize=all)
+set_source_files_properties(kernels/reference/reference.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -fno-sanitize=all)
 
 yoke_add_workload(align LIBRARIES yoke_common SOURCES
   io/cigar.cpp io/pretty_format.cpp io/bam_file.cpp io/sam_file.cpp io/sam_header.cpp io/sam_writer.cpp
   io/sampled_source.cpp io/sequence.cpp io/sequence_reader.cpp io/table_formats.cpp io/writer.cpp
   jobs/aligner.cpp jobs/encoding.cpp jobs/pair_stream.cpp jobs/scan.cpp jobs/setup.cpp jobs/spool.cpp jobs/targets.cpp
   jobs/task_window.cpp
-  kernels/batch.cpp kernels/lane_filler.cpp kernels/packing.cpp kernels/reference.cpp kernels/registration.cpp kernels/rules.cpp
-  kernels/score_matrix.cpp kernels/sweep.cpp kernels/traceback.cpp kernels/wavefront.cpp kernels/lanes_simd.cpp kernels/strip_simd.cpp
+  kernels/batch.cpp kernels/packed_alignment.cpp kernels/registration.cpp kernels/rules.cpp
+  kernels/lanes/lane_batcher.cpp kernels/lanes/lanes_simd.cpp
+  kernels/reference/reference.cpp kernels/score_matrix/score_matrix.cpp
+  kernels/wavefront/strip_simd.cpp kernels/wavefront/sweep.cpp kernels/wavefront/traceback.cpp
+  kernels/wavefront/wavefront.cpp
   scoring/choice.cpp scoring/matrix_text.cpp scoring/scoring.cpp scoring/statistics.cpp scoring/substitution.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/built_in_matrices.cpp)
 if(YOKE_HAS_CUDA)
-  target_sources(yoke_align_host PRIVATE kernels/cuda/implementations.cpp kernels/cuda/packed_rounds.cpp
-    kernels/cuda/regions.cpp kernels/cuda/scores.cpp kernels/cuda/traces.cpp kernels/cuda/workbench.cpp)
+  target_sources(yoke_align_host PRIVATE kernels/cuda/implementations.cpp kernels/cuda/packed_host.cpp
+    kernels/cuda/scores.cpp kernels/cuda/task_context.cpp kernels/cuda/traceback_host.cpp
+    kernels/cuda/wavefront_host.cpp)
   target_link_libraries(yoke_align_host PRIVATE yoke_cuda_headers)
 endif()
 yoke_publish_workload(align ARCHIVES yoke_align

@@ -1,4 +1,4 @@
-// Section 4 of the SAM specification, version 1.6.
+// Writes BAM files, following section 4 of the SAM specification, version 1.6.
 
 #include <fmt/format.h>
 #include <zlib.h>
@@ -15,7 +15,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
-/// Even if they do not compress, so many fit a block of 64 KiB.
+/// The most input bytes in a BGZF block. They fit the block's 64 KiB even if they do not compress.
 constexpr std::size_t bgzf_content_bytes = 0xFF00;
 constexpr std::size_t max_inline_runs = 65'535;
 
@@ -26,13 +26,13 @@ void append_numbers(std::string& bytes, Numbers... numbers) {
 
 std::uint32_t size_of(const auto& elements) { return static_cast<std::uint32_t>(elements.size()); }
 
-/// A gzip member that states its own size. An empty one marks the end of the file.
+/// Compresses `content` as a BGZF block, a gzip member that states its own size. An empty block marks the file's end.
 std::string bgzf_block(std::string_view content) {
   const auto* first = reinterpret_cast<const Bytef*>(content.data());
   uLongf size = compressBound(content.size());
   std::string wrapped(size, '\0');
   if (compress(reinterpret_cast<Bytef*>(wrapped.data()), &size, first, content.size()) != Z_OK) throw std::bad_alloc();
-  const std::string_view deflated = std::string_view(wrapped).substr(2, size - 6);  // without zlib's own frame
+  const std::string_view deflated = std::string_view(wrapped).substr(2, size - 6);  // drops zlib's header and trailer
   std::string block("\x1F\x8B\x08\x04\0\0\0\0\0\xFF\x06\0BC\x02\0"sv);
   append_numbers(block, static_cast<std::uint16_t>(deflated.size() + 25));
   append_numbers(block.append(deflated), static_cast<std::uint32_t>(crc32_z(0, first, content.size())),
@@ -40,7 +40,7 @@ std::string bgzf_block(std::string_view content) {
   return block;
 }
 
-/// The smallest of an index's nested intervals that holds the record.
+/// Returns the smallest bin of the BAM index that contains the record.
 std::uint16_t bin_of(const SamRecord& record) {
   for (int shift = 14, first_bin = 4681; first_bin > 0; shift += 3, first_bin /= 8) {
     if (record.begin >> shift == (record.end - 1) >> shift) return first_bin + (record.begin >> shift);
@@ -64,8 +64,9 @@ void append_read(std::string& bytes, const SamRecord& record) {
   if (record.quality.empty()) bytes.append(bases.size(), '\xFF');
 }
 
-/// A long CIGAR moves to a tag, and leaves two runs in its place: one for each sequence.
-std::vector<SamRun> stand_in_for_runs(const SamRecord& record) {
+/// Returns the two runs that replace a CIGAR too long for its field: one for the length of each sequence. The real
+/// CIGAR goes in the CG tag.
+std::vector<SamRun> placeholder_runs(const SamRecord& record) {
   const auto span = static_cast<std::uint32_t>(record.end - record.begin);
   if (const std::uint32_t longer = std::max(size_of(record.bases), span); longer > SamRun::max_length) {
     throw BadInput(fmt::format("BAM cannot hold the alignment of {}, with {} CIGAR runs and {} letters; write SAM",
@@ -74,6 +75,7 @@ std::vector<SamRun> stand_in_for_runs(const SamRecord& record) {
   return {{size_of(record.bases), 'S'}, {span, 'N'}};
 }
 
+/// Encodes records as BAM, and passes them to the sink in BGZF blocks.
 class BamFile final : public SamFile {
  public:
   BamFile(Sink sink, const SamHeader& header) : sink_(std::move(sink)), bytes_("BAM\1") {
@@ -88,7 +90,7 @@ class BamFile final : public SamFile {
 
   void write(const SamRecord& record) override {
     const bool is_long = record.runs.size() > max_inline_runs;
-    const std::vector<SamRun> runs = is_long ? stand_in_for_runs(record) : record.runs;
+    const std::vector<SamRun> runs = is_long ? placeholder_runs(record) : record.runs;
     const std::size_t start = bytes_.size();
     constexpr std::int32_t no_mate = -1;
     append_numbers(bytes_, std::uint32_t{0}, record.reference, record.begin,
@@ -117,9 +119,10 @@ class BamFile final : public SamFile {
   }
 
  private:
-  void write_blocks(std::size_t least_bytes) {
+  /// Compresses and writes blocks for as long as at least `min_bytes` are buffered.
+  void write_blocks(std::size_t min_bytes) {
     std::size_t written = 0;
-    while (bytes_.size() - written >= least_bytes) {
+    while (bytes_.size() - written >= min_bytes) {
       const std::string_view content = std::string_view(bytes_).substr(written, bgzf_content_bytes);
       sink_(bgzf_block(content));
       written += content.size();

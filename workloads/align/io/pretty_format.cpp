@@ -1,3 +1,5 @@
+// The `pretty` format, which shows an alignment to a reader in blocks of three lines: query, match marks and target.
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -12,19 +14,19 @@ namespace {
 
 constexpr std::size_t block_columns = 60;
 
-/// An alignment spelled out, one character a column.
-struct SpelledAlignment {
+/// The three lines of an alignment, with one character for each column.
+struct AlignmentLines {
   std::string query;
   std::string middle;
   std::string target;
 };
 
-SpelledAlignment spell_out(const Hit& hit, const Substitution& substitution) {
+AlignmentLines lines_of(const Hit& hit, const Substitution& substitution) {
   const Alignment& alignment = hit.alignment;
   std::string query = hit.query->letters.substr(alignment.query_begin, alignment.query_end - alignment.query_begin);
   if (alignment.strand == Strand::reverse) query = reverse_complement(query);
 
-  SpelledAlignment rows;
+  AlignmentLines rows;
   std::size_t in_query = 0;
   std::size_t in_target = alignment.target_begin;
   for (const CigarRun& run : alignment.cigar) {
@@ -41,13 +43,13 @@ SpelledAlignment spell_out(const Hit& hit, const Substitution& substitution) {
   return rows;
 }
 
-/// Numbers one sequence's lines, from block to block.
-struct RowRuler {
+/// Prints one sequence's lines with their first and last positions, and keeps count from block to block.
+struct NumberedRow {
   std::string_view label;
   std::int64_t next_position = 1;
   std::int64_t step = 1;
 
-  /// A line of gaps alone shows the position before it at both ends, as in EMBOSS.
+  /// Appends one line. If it has only gaps, it shows the preceding position at both ends, as EMBOSS does.
   void append_line(std::string& text, std::string_view columns, std::size_t number_width) {
     const std::int64_t letters = std::ssize(columns) - std::ranges::count(columns, '-');
     const std::int64_t last = next_position + (letters - 1) * step;
@@ -65,12 +67,12 @@ void append_pretty_heading(std::string& text, const Hit& hit) {
     return;
   }
   const ColumnCounts counts = count_columns(hit.alignment.cigar);
-  const auto share = [&](std::uint64_t part) {
+  const auto ratio_text = [&](std::uint64_t part) {
     return fmt::format("{}/{} ({:.1f}%)", part, counts.columns(),
                        100.0 * static_cast<double>(part) / static_cast<double>(counts.columns()));
   };
   text += fmt::format(", strand {}, identities {}, gaps {}\n\n", static_cast<char>(hit.alignment.strand),
-                      share(counts.matches), share(counts.gap_columns));
+                      ratio_text(counts.matches), ratio_text(counts.gap_columns));
 }
 
 }  // namespace
@@ -80,14 +82,14 @@ void append_pretty(std::string& text, const Hit& hit, const WriterOptions& optio
 
   const Alignment& alignment = hit.alignment;
   const bool reverse = alignment.strand == Strand::reverse;
-  RowRuler query{.label = "Query ",
-                 .next_position = reverse ? alignment.query_end : alignment.query_begin + 1,
-                 .step = reverse ? -1 : 1};
-  RowRuler target{.label = "Target", .next_position = alignment.target_begin + 1};
+  NumberedRow query{.label = "Query ",
+                    .next_position = reverse ? alignment.query_end : alignment.query_begin + 1,
+                    .step = reverse ? -1 : 1};
+  NumberedRow target{.label = "Target", .next_position = alignment.target_begin + 1};
   const std::size_t number_width = std::to_string(std::max(alignment.query_end, alignment.target_end)).size();
   const std::string indent(target.label.size() + number_width + 2, ' ');
 
-  const SpelledAlignment rows = spell_out(hit, options.scoring.substitution);
+  const AlignmentLines rows = lines_of(hit, options.scoring.substitution);
   for (std::size_t column = 0; column < rows.middle.size(); column += block_columns) {
     query.append_line(text, rows.query.substr(column, block_columns), number_width);
     text += indent + rows.middle.substr(column, block_columns) + '\n';

@@ -8,6 +8,7 @@
 namespace yoke::align {
 namespace {
 
+/// Formats records as SAM text, and passes them to the sink in large pieces.
 class SamText final : public SamFile {
  public:
   SamText(Sink sink, const SamHeader& header)

@@ -10,9 +10,10 @@
 
 namespace yoke::align {
 
-/// By BAM's code.
+/// The letter for each of BAM's 4-bit base codes.
 inline constexpr std::string_view base_letters = "=ACMGRSVTWYHKDBN";
 
+/// Returns BAM's code for a letter in either case. U gets the code of T, and any letter that BAM lacks that of N.
 inline std::uint8_t base_code(char letter) {
   static constexpr std::array codes = [] {
     std::array<std::uint8_t, 32> by_letter{};
@@ -24,19 +25,21 @@ inline std::uint8_t base_code(char letter) {
   return codes[static_cast<unsigned char>(letter) % 32];
 }
 
+/// One run of a SAM CIGAR, which may also be a clip.
 struct SamRun {
-  /// BAM's limit, to which readers of SAM keep too.
+  /// BAM's limit on the length of a run. Readers of SAM apply it too.
   static constexpr std::uint32_t max_length = (1U << 28U) - 1;
 
   std::uint32_t length;
   char operation;
 };
 
+/// The fields of one SAM or BAM record. The defaults describe an unmapped read.
 struct SamRecord {
   enum Flag : std::uint16_t { unmapped = 4, reverse = 16, secondary = 256 };
 
   bool is_mapped() const { return (flags & unmapped) == 0; }
-  /// 255 is unknown.
+  /// Returns MAPQ. The value 255 means that the quality is unknown.
   std::uint8_t mapping_quality() const { return is_mapped() ? 255 : 0; }
 
   std::string_view name;
@@ -51,7 +54,8 @@ struct SamRecord {
   std::uint32_t edit_distance = 0;
 };
 
-/// Without `finish`, buffered records are dropped and a BAM gets no end-of-file block, so readers see it as truncated.
+/// The output of records as SAM or BAM. If `finish` is not called, buffered records are dropped. A BAM file then also
+/// lacks its end-of-file block, so readers see that it is truncated.
 class SamFile {
  public:
   virtual ~SamFile() = default;
@@ -61,7 +65,7 @@ class SamFile {
 };
 
 std::unique_ptr<SamFile> open_sam(Sink sink, const SamHeader& header);
-/// Its `write` throws `BadInput` at a record that BAM cannot hold.
+/// The returned file's `write` throws `BadInput` for a record that BAM cannot represent.
 std::unique_ptr<SamFile> open_bam(Sink sink, const SamHeader& header);
 
 }  // namespace yoke::align

@@ -31,24 +31,24 @@ void check_sam_target_name(const std::string& name, std::size_t index) {
 SamHeader make_sam_header(const WriterOptions& options) {
   SamHeader header{.text = "@HD\tVN:1.6\tSO:unsorted\n",
                    .reference_ids = std::vector<std::int32_t>(options.target_count, -1)};
-  std::unordered_map<std::string, std::size_t> first_bearer;
+  std::unordered_map<std::string, std::size_t> first_with_name;
   for (std::size_t index = 0; index < options.target_count; ++index) {
     const std::shared_ptr<const Sequence> target = options.target(index);
     if (target->letters.empty()) continue;
 
-    const auto [bearer, is_new] = first_bearer.try_emplace(target->name, index);
+    const auto [first, is_new] = first_with_name.try_emplace(target->name, index);
     if (is_new) {
       check_sam_target_name(target->name, index);
-      header.reference_ids[index] = static_cast<std::int32_t>(first_bearer.size() - 1);
+      header.reference_ids[index] = static_cast<std::int32_t>(first_with_name.size() - 1);
       header.references.push_back({target->name, static_cast<std::uint32_t>(target->letters.size())});
       header.text += fmt::format("@SQ\tSN:{}\tLN:{}\n", target->name, target->letters.size());
-    } else if (options.target(bearer->second)->letters == target->letters) {
-      header.reference_ids[index] = header.reference_ids[bearer->second];
+    } else if (options.target(first->second)->letters == target->letters) {
+      header.reference_ids[index] = header.reference_ids[first->second];
     } else {
       throw BadInput(fmt::format(
           "targets {} and {} are both named {} but differ, and SAM needs a name for each; rename one or choose "
           "another format",
-          bearer->second + 1, index + 1, files::excerpt(target->name)));
+          first->second + 1, index + 1, files::excerpt(target->name)));
     }
   }
   header.text += "@PG\tID:yoke\tPN:yoke\n";

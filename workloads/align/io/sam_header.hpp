@@ -9,6 +9,7 @@
 
 namespace yoke::align {
 
+/// The header of a SAM or BAM file, and its list of reference sequences.
 struct SamHeader {
   struct Reference {
     std::string name;
@@ -17,11 +18,11 @@ struct SamHeader {
 
   std::string text;
   std::vector<Reference> references;
-  /// By target index: the number of its `@SQ` line, or -1 for an empty target, which SAM cannot list.
+  /// For each target, the number of its `@SQ` line. An empty target has -1, because SAM cannot list it.
   std::vector<std::int32_t> reference_ids;
 };
 
-/// Throws `BadInput` at a target name that SAM forbids, or that two different sequences bear.
+/// Throws `BadInput` if SAM forbids a target's name, or if two different sequences have the same name.
 SamHeader make_sam_header(const WriterOptions& options);
 
 /// Throws `BadInput` if SAM forbids the name of the query at `index`.

@@ -12,7 +12,7 @@
 namespace yoke::align {
 namespace {
 
-/// In capitals, with T for U and N for any other letter that BAM lacks.
+/// Returns the SEQ field: upper case, with T for U, and N for any other letter that BAM lacks.
 std::string sam_bases(const Sequence& query, Strand strand) {
   std::string bases = strand == Strand::reverse ? reverse_complement(query.letters) : query.letters;
   for (char& base : bases) base = base_letters[base_code(base)];
@@ -39,7 +39,8 @@ std::vector<SamRun> sam_runs(const Alignment& alignment, std::size_t query_lengt
   return runs;
 }
 
-/// Holds back one query's hits, because only the last of them settles which is primary.
+/// Converts hits to SAM records. It buffers the hits of one query, because the primary alignment is the best of them
+/// and is known only after the last.
 class SamWriter final : public HitWriter {
  public:
   SamWriter(Sink sink, const WriterOptions& options, SamHeader header)
@@ -100,7 +101,7 @@ class SamWriter final : public HitWriter {
 
   std::unique_ptr<SamFile> file_;
   std::vector<std::int32_t> reference_ids_;
-  bool has_bases_;  // SEQ cannot spell amino acids.
+  bool has_bases_;  // False for proteins, because SEQ cannot hold amino acids.
   std::shared_ptr<const Sequence> query_;
   std::size_t query_index_ = 0;
   std::vector<Placement> held_;

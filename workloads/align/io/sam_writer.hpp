@@ -7,7 +7,7 @@
 
 namespace yoke::align {
 
-/// `make_writer` for `Format::sam` and `Format::bam`.
+/// Implements `make_writer` for `Format::sam` and `Format::bam`.
 std::unique_ptr<HitWriter> make_sam_writer(Sink sink, const WriterOptions& options);
 
 }  // namespace yoke::align

@@ -1,3 +1,5 @@
+// Implements `SampledSource`, which reads enough records ahead to detect their alphabet.
+
 #include "yoke/align/sequence.hpp"
 
 namespace yoke::align {

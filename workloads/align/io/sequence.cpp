@@ -7,6 +7,7 @@
 namespace yoke::align {
 namespace {
 
+/// A source of sequences that are already in memory.
 class SequenceList final : public SequenceSource {
  public:
   SequenceList(std::vector<Sequence> sequences, std::string origin)

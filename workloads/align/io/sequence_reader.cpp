@@ -20,7 +20,7 @@ bool is_sequence_letter(char character) {
 bool is_quality_code(char character) { return static_cast<unsigned char>(character - '!') <= '~' - '!'; }
 bool is_control_code(char character) { return static_cast<unsigned char>(character) < ' ' || character == '\x7F'; }
 
-/// Unlike `std::all_of` this has no early exit, so the compiler vectorises it.
+/// Whether every character of `text` is allowed. Unlike `std::all_of` it has no early exit, so it is vectorised.
 template <bool (*Allowed)(char)>
 bool holds_only(std::string_view text) {
   std::uint8_t refused = 0;
@@ -72,7 +72,7 @@ std::string SequenceReader::read_name() {
     name.append(begin, end);
     complete = end != piece.end() || name.size() > max_name_bytes;
   });
-  // Text pasted from a web page has these in place of spaces.
+  // Text pasted from a web page may have no-break spaces in place of spaces.
   while (name.starts_with(no_break_space)) name.erase(0, no_break_space.size());
   name.resize(std::min(name.size(), name.find(no_break_space)));
 

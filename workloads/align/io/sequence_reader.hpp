@@ -12,7 +12,7 @@ namespace yoke::align {
 
 inline constexpr std::size_t max_name_bytes = 4096;
 
-/// Parses FASTA or FASTQ. The first header decides which, since a quality line may begin with either mark.
+/// Parses FASTA or FASTQ. The first header fixes the format, because a quality line may also begin with `>` or `@`.
 class SequenceReader final : public SequenceSource {
  public:
   SequenceReader(const std::string& path, std::size_t max_length) : input_(path), max_length_(max_length) {}

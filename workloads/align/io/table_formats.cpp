@@ -1,3 +1,5 @@
+// The output formats with one tab-separated line for each hit: TSV, BLAST's format 6, and PAF.
+
 #include <fmt/format.h>
 
 #include <concepts>

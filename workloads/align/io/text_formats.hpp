@@ -14,7 +14,7 @@ void append_blast6(std::string& text, const Hit& hit, const WriterOptions& optio
 void append_paf(std::string& text, const Hit& hit, const WriterOptions& options);
 void append_pretty(std::string& text, const Hit& hit, const WriterOptions& options);
 
-/// Rounded as every format shows them; "nan" for a hit without significance.
+/// These round the statistics as every format shows them. They return "nan" for a hit without a significance.
 std::string bit_score_text(const Hit& hit);
 std::string e_value_text(const Hit& hit);
 

@@ -10,7 +10,7 @@
 namespace yoke::align {
 namespace {
 
-/// Buffers the formats that need nothing but the hit at hand.
+/// A buffered writer for the formats in which each hit's text depends on no other hit.
 class TextWriter final : public HitWriter {
  public:
   using AppendHit = void (*)(std::string&, const Hit&, const WriterOptions&);

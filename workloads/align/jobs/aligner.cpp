@@ -1,3 +1,5 @@
+// Implements the public classes `Aligner` and `Database`. Each job runs as a `PairStream` or as a `scan`.
+
 #include <fmt/format.h>
 
 #include "jobs/pair_stream.hpp"
@@ -7,7 +9,7 @@
 namespace yoke::align {
 namespace {
 
-/// Null at the source's end.
+/// Reads the next sequence and checks its letters. Returns null at the end of the source.
 std::shared_ptr<const Sequence> next_checked(SequenceSource& source, const std::string& origin, const Setup& setup) {
   std::optional<Sequence> sequence = source.next();
   if (!sequence) return nullptr;
@@ -31,8 +33,8 @@ Alignment Aligner::align(std::string_view query, std::string_view target) const 
 void Aligner::align_pairs(SequenceSource& queries, SequenceSource& targets, const HitSink& sink) const {
   const std::string query_origin = queries.origin();
   const std::string target_origin = targets.origin();
-  Meter meter(setup_->options, &queries);
-  PairStream pairs(*setup_, nullptr, meter, sink);
+  ProgressTracker progress(setup_->options, &queries);
+  PairStream pairs(*setup_, nullptr, progress, sink);
   for (std::size_t index = 0;; ++index) {
     Hit hit{next_checked(queries, query_origin, *setup_), next_checked(targets, target_origin, *setup_), index, index};
     if (!hit.query && !hit.target) break;
@@ -56,8 +58,8 @@ ScoreMatrix Aligner::score_matrix(std::string_view query, std::string_view targe
   TargetArguments target_arguments(encoding, nullptr);
   target_arguments.add(0, &target_record);
 
-  Meter meter(setup_->options, nullptr);
-  TaskWindow window(*setup_, meter);
+  ProgressTracker progress(setup_->options, nullptr);
+  TaskWindow window(*setup_, progress);
   std::vector<std::int32_t> cells;
   window.submit(
       kernels::score_matrix, {std::move(query_codes), std::move(queries), std::move(target_arguments)}, {},
@@ -82,8 +84,8 @@ void Database::align_all(SequenceSource& queries, const HitSink& sink) const {
   if (setup_->options.score_only) return scan(*setup_, *targets_, queries, std::nullopt, sink);
 
   const std::string origin = queries.origin();
-  Meter meter(setup_->options, &queries);
-  PairStream pairs(*setup_, targets_.get(), meter, sink);
+  ProgressTracker progress(setup_->options, &queries);
+  PairStream pairs(*setup_, targets_.get(), progress, sink);
   for (std::size_t index = 0; const auto query = next_checked(queries, origin, *setup_); ++index) {
     for (std::size_t target = 0; target < size(); ++target) {
       pairs.add({query, targets_->at(target), index, target}, setup_->strands());

@@ -9,19 +9,20 @@
 
 namespace yoke::align {
 
-/// Turns letters into the kernels' codes, such that two codes are equal exactly if a CIGAR calls their letters `=`.
+/// Converts letters to the kernels' residue codes. Two codes are equal exactly if a CIGAR shows their letters as `=`.
 class Encoding {
  public:
   explicit Encoding(const Scoring& scoring);
 
-  /// Throws `BadInput`, naming `origin`, the record and the place, if the scoring doesn't know a letter of `sequence`.
+  /// Throws `BadInput` if `sequence` is too long or has a letter that the scoring does not accept. The message names
+  /// `origin`, the record, and the position of the letter.
   void check(const Sequence& sequence, std::string_view origin) const;
 
-  // The letters must have passed `check`. Both return where the new codes lie.
-  kernels::Stretch append_query(std::string_view letters, Strand strand, std::vector<kernels::Code>& codes) const;
-  kernels::Stretch append_target(std::string_view letters, std::vector<kernels::Code>& codes) const;
+  // These append encoded letters to `codes`, and return their range there. The letters must have passed `check`.
+  kernels::SequenceRange append_query(std::string_view letters, Strand strand, std::vector<kernels::Code>& codes) const;
+  kernels::SequenceRange append_target(std::string_view letters, std::vector<kernels::Code>& codes) const;
 
-  /// Has the scores and gap costs filled in.
+  /// Returns a model with the scores and gap costs. The caller must still set its mode and its scratch memory goal.
   const kernels::Model& model() const { return model_; }
 
  private:

@@ -2,24 +2,24 @@
 
 #include <utility>
 
-#include "kernels/lanes.hpp"
+#include "kernels/lanes/lanes.hpp"
 
 namespace yoke::align {
 namespace {
 
-// All of these are at a grain of 1.
+// The cell counts below are for a CPU core. They are multiplied by `Setup::task_scale`.
 
-/// About a millisecond. A pair of this size goes alone, and may get a team.
-constexpr double lone_pair_cells = 1 << 25;
+/// About a millisecond of work. A pair of this size gets its own task, which may use several threads.
+constexpr double large_pair_cells = 1 << 25;
 constexpr double small_pair_cells = 1 << 20;
-/// Some seconds: enough for a vector of reads against a bacterial genome.
-constexpr double most_batch_cells = 4096 * lone_pair_cells;
+/// A few seconds of work, which is enough to fill a vector with reads against a bacterial genome.
+constexpr double max_batch_cells = 4096 * large_pair_cells;
 
-/// When a batch that ends in such a pair is full. Many small pairs sort better into lanes; a few large ones in a batch
-/// would only unbalance the cores.
+/// Returns the number of cells at which a batch is full, given the pair just added. Small pairs get larger batches,
+/// because many of them sort better into lanes. Batching large pairs would only unbalance the cores.
 double batch_cells(std::size_t query_length, double pair_cells, bool fills_lanes) {
-  if (query_length < kernels::short_query_length && !fills_lanes) return most_batch_cells;
-  return pair_cells < small_pair_cells ? 4 * lone_pair_cells : lone_pair_cells;
+  if (query_length < kernels::short_query_length && !fills_lanes) return max_batch_cells;
+  return pair_cells < small_pair_cells ? 4 * large_pair_cells : large_pair_cells;
 }
 
 double cells_of(const Hit& hit) {
@@ -28,26 +28,26 @@ double cells_of(const Hit& hit) {
 
 }  // namespace
 
-PairStream::PairStream(const Setup& setup, const Targets* database, Meter& meter, const HitSink& sink)
+PairStream::PairStream(const Setup& setup, const Targets* database, ProgressTracker& progress, const HitSink& sink)
     : setup_(setup),
       database_(database),
-      meter_(meter),
+      progress_(progress),
       sink_(sink),
       batch_{.targets = {setup.encoding, database}},
-      window_(setup, meter) {}
+      window_(setup, progress) {}
 
 void PairStream::add(Hit hit, std::span<const Strand> strands) {
   const std::size_t query_length = hit.query->letters.size();
   const double cells = cells_of(hit);
-  meter_.plan(cells * static_cast<double>(strands.size()));
-  const auto grain = static_cast<double>(setup_.grain);
-  if (cells >= grain * lone_pair_cells && query_length >= kernels::short_query_length) close_batch();
+  progress_.plan(cells * static_cast<double>(strands.size()));
+  const auto task_scale = static_cast<double>(setup_.task_scale);
+  if (cells >= task_scale * large_pair_cells && query_length >= kernels::short_query_length) close_batch();
   append(std::move(hit), strands);
 
-  constexpr std::size_t most_host_bytes = 64 << 20;
+  constexpr std::size_t max_host_bytes = 64 << 20;
   const bool fills_lanes = batch_.queries.size() % setup_.lanes == 0;
-  if (batch_.size.cells >= grain * batch_cells(query_length, cells, fills_lanes) ||
-      batch_.size.host_bytes >= most_host_bytes ||
+  if (batch_.size.cells >= task_scale * batch_cells(query_length, cells, fills_lanes) ||
+      batch_.size.host_bytes >= max_host_bytes ||
       batch_.task_bytes + batch_.query_codes.size() + batch_.targets.bytes() >= setup_.batch_bytes()) {
     close_batch();
   }
@@ -56,7 +56,7 @@ void PairStream::add(Hit hit, std::span<const Strand> strands) {
 void PairStream::append(Hit hit, std::span<const Strand> strands) {
   const std::string& query = hit.query->letters;
   const std::string& target = hit.target->letters;
-  // All against all, a sequence comes many times in a row, and need not travel again.
+  // In an all-against-all job, the same sequence comes many times in a row. The task needs only one copy of it.
   const bool same_query = !batch_.hits.empty() && batch_.hits.back().query == hit.query &&
                           std::ranges::equal(batch_.strands.back(), strands);
   const bool same_target = !batch_.hits.empty() && batch_.hits.back().target == hit.target;
@@ -80,10 +80,10 @@ void PairStream::append(Hit hit, std::span<const Strand> strands) {
 }
 
 void PairStream::close_batch() {
-  if (batch_.hits.size() == 1 || batch_.queries.size() >= kernels::least_worthwhile_lanes ||
-      batch_.size.cells < static_cast<double>(8 * setup_.grain) * lone_pair_cells)
+  if (batch_.hits.size() == 1 || batch_.queries.size() >= kernels::min_worthwhile_lanes ||
+      batch_.size.cells < static_cast<double>(8 * setup_.task_scale) * large_pair_cells)
     return submit_batch();
-  // It waited in vain for enough pairs to fill the lanes. One by one, they can at least use all cores.
+  // The batch is large but has too few pairs to fill the lanes. As separate tasks, they can at least use all cores.
   Batch sparse = take_batch();
   for (std::size_t index = 0; index < sparse.hits.size(); ++index) {
     append(std::move(sparse.hits[index]), sparse.strands[index]);
@@ -103,18 +103,18 @@ void PairStream::submit_batch() {
   const auto batch = std::make_shared<Batch>(take_batch());
   const std::size_t count = batch->queries.size();
   TaskWindow::Sequences sequences{std::move(batch->query_codes), std::move(batch->queries), std::move(batch->targets)};
-  const auto subject = [batch] {
+  const auto describe = [batch] {
     const Hit& largest = *std::ranges::max_element(batch->hits, {}, cells_of);
     return describe_pair(*largest.query, *largest.target);
   };
   if (setup_.options.score_only) {
-    window_.submit(kernels::score_pairs, std::move(sequences), batch->size, subject,
+    window_.submit(kernels::score_pairs, std::move(sequences), batch->size, describe,
                    [this, batch](const std::vector<std::int32_t>& scores) {
                      deliver(*batch,
                              [&, next = std::size_t{0}]() mutable { return Alignment{.score = scores.at(next++)}; });
                    });
   } else {
-    window_.submit(kernels::trace_pairs, std::move(sequences), batch->size, subject,
+    window_.submit(kernels::trace_pairs, std::move(sequences), batch->size, describe,
                    [this, batch, count](std::span<const std::uint32_t> words) {
                      std::vector<Alignment> alignments = kernels::unpack(words, count);
                      deliver(*batch, [next = alignments.begin()]() mutable { return std::move(*next++); });

@@ -8,23 +8,24 @@
 
 namespace yoke::align {
 
-/// Takes pairs one by one, batches the small ones into tasks, and delivers their hits in the same order.
+/// Aligns a stream of pairs. It batches small pairs into tasks, and delivers the hits in the order of the pairs.
 class PairStream {
  public:
-  /// `database` holds the targets, unless it is null.
-  PairStream(const Setup& setup, const Targets* database, Meter& meter, const HitSink& sink);
+  /// `database` is the database that the targets belong to, or null if they belong to none.
+  PairStream(const Setup& setup, const Targets* database, ProgressTracker& progress, const HitSink& sink);
 
-  /// Fills in the hit's alignment and significance, from the best of `strands`.
+  /// Queues a pair. The sink later gets `hit` with the alignment and significance of the best of `strands`.
   void add(Hit hit, std::span<const Strand> strands);
+  /// Submits the last batch, and waits until all hits are delivered.
   void finish();
 
  private:
-  /// A task in the making. Each hit has one pair of stretches for each strand that it tries.
+  /// The pairs collected for the next task. A hit has one query range and one target range for each strand to try.
   struct Batch {
     std::vector<Hit> hits;
     std::vector<std::span<const Strand>> strands;
     std::vector<kernels::Code> query_codes;
-    std::vector<kernels::Stretch> queries;
+    std::vector<kernels::SequenceRange> queries;
     TargetArguments targets;
     TaskWindow::Size size;
     std::size_t task_bytes = 0;
@@ -34,13 +35,13 @@ class PairStream {
   void close_batch();
   Batch take_batch();
   void submit_batch();
-  /// `next()` yields the batch's alignments in turn.
+  /// Completes the batch's hits and passes them to the sink. Each call of `next()` must return the next alignment.
   template <class Next>
   void deliver(Batch& batch, Next next) const;
 
   const Setup& setup_;
   const Targets* database_;
-  Meter& meter_;
+  ProgressTracker& progress_;
   const HitSink& sink_;
   Batch batch_;
   TaskWindow window_;

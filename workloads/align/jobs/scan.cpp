@@ -5,50 +5,54 @@
 
 #include "jobs/pair_stream.hpp"
 #include "jobs/task_window.hpp"
-#include "kernels/lanes.hpp"
+#include "kernels/lanes/lanes.hpp"
 #include "yoke/team.hpp"
 
 namespace yoke::align {
 namespace {
 
-/// A few milliseconds.
+/// The size of a task for one CPU core, which is a few milliseconds of work.
 constexpr double core_task_cells = 1 << 27;
-/// Targets of this size stay in a core's cache while the queries pass over them.
+/// The size of a piece of the database for a CPU. It stays in a core's cache while the queries pass over it.
 constexpr double cached_piece_bytes = 64 << 10;
-/// And so many give each multiprocessor of a large GPU some blocks.
+/// The size of a piece for a GPU. It gives each multiprocessor of a large GPU several blocks.
 constexpr double gpu_piece_bytes = 8 << 20;
-/// From this length on, a wavefront on nucleotides is as fast as full lanes.
+/// From this length on, the wavefront kernel aligns nucleotides as fast as the lanes kernel with all lanes full.
 constexpr std::size_t long_nucleotide_length = 2048;
 
+/// The score of one target against a query, on the better strand.
 struct Candidate {
   std::size_t target = 0;
   std::int32_t score = 0;
   Strand strand = Strand::forward;
 
-  /// Better first.
+  /// Orders higher scores first, and equal scores by the index of the target.
   bool operator<(const Candidate& other) const { return std::tie(other.score, target) < std::tie(score, other.target); }
 };
 
-/// Queries that pass over the database together, and what each has found.
+/// Queries that share one pass over the database, and the candidates found for each.
 struct QueryBlock {
   const Sequence& longest_query(IndexRange range) const {
     return **std::ranges::max_element(std::span(queries).subspan(range.begin, range.end - range.begin), {},
                                       [](const auto& query) { return query->letters.size(); });
   }
   bool full(std::size_t kept_per_query) const {
-    constexpr std::size_t most_residues = 1 << 20;
-    constexpr std::size_t most_queries = 1 << 13;
-    constexpr std::size_t most_candidates = 1 << 21;
-    return residues >= most_residues || queries.size() >= most_queries ||
-           queries.size() * kept_per_query >= most_candidates;
+    constexpr std::size_t max_residues = 1 << 20;
+    constexpr std::size_t max_queries = 1 << 13;
+    constexpr std::size_t max_candidates = 1 << 21;
+    return residues >= max_residues || queries.size() >= max_queries ||
+           queries.size() * kept_per_query >= max_candidates;
   }
 
   std::size_t first_index = 0;
   std::vector<std::shared_ptr<const Sequence>> queries;
-  std::vector<std::vector<Candidate>> found;  // a heap with the worst on top, or else one for each target
+  /// For each query: in a search, a heap of the best candidates with the worst on top. Otherwise, one for each target.
+  std::vector<std::vector<Candidate>> found;
   std::size_t residues = 0;
 };
 
+/// One run of `scan`. It reads the queries in blocks and cuts the database into pieces. Each task scores some queries
+/// of a block against one piece.
 class Scan {
  public:
   Scan(const Setup& setup, const Targets& targets, SequenceSource& queries, std::optional<std::size_t> top,
@@ -58,11 +62,11 @@ class Scan {
         source_(queries),
         top_(top),
         kept_(std::min(top.value_or(targets.size()), targets.size())),
-        task_cells_(core_task_cells * static_cast<double>(setup.grain)),
+        task_cells_(core_task_cells * static_cast<double>(setup.task_scale)),
         sink_(sink),
-        meter_(setup.options, &queries),
-        traces_(setup, &targets, meter_, sink),
-        window_(setup, meter_) {}
+        progress_(setup.options, &queries),
+        traces_(setup, &targets, progress_, sink),
+        window_(setup, progress_) {}
 
   void run() {
     while (const std::shared_ptr<QueryBlock> block = read_block()) {
@@ -83,17 +87,18 @@ class Scan {
     return static_cast<double>(query_residues * setup_.strands().size()) * static_cast<double>(target_residues);
   }
 
-  /// Whether such pairs go so much faster side by side in lanes that a task should wait for enough of them.
-  bool lanes_pay(std::size_t query_length, std::size_t target_length) const {
+  /// Whether such pairs are so much faster in the lanes kernel that a task should collect enough to fill the lanes.
+  bool lanes_are_faster(std::size_t query_length, std::size_t target_length) const {
     const auto [shorter, longer] = std::minmax(query_length, target_length);
     const bool protein = setup_.options.scoring.substitution.alphabet() == Alphabet::protein;
     return shorter < kernels::short_query_length ||
            (longer <= kernels::max_lane_query_length && (protein || shorter < long_nucleotide_length));
   }
 
-  /// Small blocks let output overlap computing; but each pass over a database that isn't resident sends it again.
+  /// Reads the next block of queries, or returns null at the end. Small blocks let output overlap with computing.
+  /// Blocks are larger if the database is not resident, because each block then sends all of it again.
   std::shared_ptr<QueryBlock> read_block() {
-    const std::size_t least_residues = setup_.grain * (targets_.resident() ? 1 << 10 : 1 << 14);
+    const std::size_t min_residues = setup_.task_scale * (targets_.resident() ? 1 << 10 : 1 << 14);
     const bool has_long_targets =
         targets_.size() > 0 && targets_.length(targets_.longest_first()[0]) > kernels::max_lane_query_length;
     const std::string origin = source_.origin();
@@ -105,23 +110,23 @@ class Scan {
       block->found.emplace_back(top_ ? 0 : kept_);
       const bool fills_lanes = block->queries.size() % setup_.lanes == 0 || !has_long_targets ||
                                block->queries.back()->letters.size() >= kernels::short_query_length;
-      const bool enough = fills_lanes && block->residues >= least_residues &&
+      const bool enough = fills_lanes && block->residues >= min_residues &&
                           cells(block->residues, targets_.residues()) >= 16 * task_cells_;
       if (enough || block->full(kept_)) break;
     }
     queries_read_ += block->queries.size();
-    meter_.plan(cells(block->residues, targets_.residues()));
+    progress_.plan(cells(block->residues, targets_.residues()));
     return block->queries.empty() ? nullptr : block;
   }
 
-  /// The first targets of `rest` that make one task's share.
+  /// Returns the prefix of `rest` that makes the next piece. `rest` lists the remaining targets, longest first.
   std::span<const std::size_t> next_piece(std::span<const std::size_t> rest, std::size_t query_length) const {
     const auto belongs_in_lane = [&](std::size_t length) {
-      return length <= kernels::max_lane_query_length && lanes_pay(query_length, length);
+      return length <= kernels::max_lane_query_length && lanes_are_faster(query_length, length);
     };
-    const double piece_bytes = setup_.grain > 1 ? gpu_piece_bytes : cached_piece_bytes;
+    const double piece_bytes = setup_.task_scale > 1 ? gpu_piece_bytes : cached_piece_bytes;
     auto enough_bytes = static_cast<std::size_t>(std::min(piece_bytes, 4 * task_cells_ / cells(query_length + 1, 1)));
-    // Lanes that are done take on further targets, and so none idles if all have as much to do as the longest.
+    // A lane that finishes starts on another target. So no lane idles if each has as much work as the longest target.
     const std::size_t longest = targets_.length(rest[0]);
     if (belongs_in_lane(longest)) enough_bytes = std::max(enough_bytes, longest * setup_.lanes * 9 / 10);
 
@@ -129,7 +134,7 @@ class Scan {
     std::size_t count = 0;
     while (count < rest.size()) {
       const std::size_t length = targets_.length(rest[count++]);
-      bytes += length + 4 * sizeof(kernels::Stretch);
+      bytes += length + 4 * sizeof(kernels::SequenceRange);
       const bool fills_lanes = count % setup_.lanes == 0 || !belongs_in_lane(length);
       if ((bytes >= enough_bytes && fills_lanes) || bytes >= 4 * setup_.batch_bytes()) break;
     }
@@ -143,13 +148,13 @@ class Scan {
       targets.add(target);
       target_residues += targets_.length(target);
     }
-    // Against a few targets, the lanes run across the queries.
-    const bool queries_fill_lanes = piece.size() < setup_.lanes &&
-                                    block->queries.size() * setup_.strands().size() >= kernels::least_worthwhile_lanes;
+    // With only a few targets, the kernel spreads the queries across the lanes instead.
+    const bool queries_fill_lanes =
+        piece.size() < setup_.lanes && block->queries.size() * setup_.strands().size() >= kernels::min_worthwhile_lanes;
 
     for (IndexRange range; range.end < block->queries.size(); range.begin = range.end) {
       std::vector<kernels::Code> codes;
-      std::vector<kernels::Stretch> queries;
+      std::vector<kernels::SequenceRange> queries;
       std::size_t residues = 0;
       std::size_t bytes = 0;
       while (range.end < block->queries.size()) {
@@ -158,9 +163,10 @@ class Scan {
           queries.push_back(setup_.encoding.append_query(letters, strand, codes));
         }
         residues += letters.size();
-        bytes = codes.size() + queries.size() * (5 * sizeof(kernels::Stretch) + piece.size() * sizeof(std::int32_t));
+        bytes =
+            codes.size() + queries.size() * (5 * sizeof(kernels::SequenceRange) + piece.size() * sizeof(std::int32_t));
         const bool may_stop = !queries_fill_lanes || queries.size() % setup_.lanes == 0 ||
-                              !lanes_pay(letters.size(), targets_.length(piece[0]));
+                              !lanes_are_faster(letters.size(), targets_.length(piece[0]));
         if ((may_stop && cells(residues, target_residues) >= task_cells_) || bytes >= setup_.batch_bytes()) break;
       }
       window_.submit(
@@ -225,7 +231,7 @@ class Scan {
   double task_cells_;
   const HitSink& sink_;
   std::size_t queries_read_ = 0;
-  Meter meter_;
+  ProgressTracker progress_;
   PairStream traces_;
   TaskWindow window_;
 };

@@ -5,17 +5,18 @@
 #include <algorithm>
 #include <array>
 
-#include "kernels/lanes.hpp"
+#include "kernels/lanes/lanes.hpp"
 
 namespace yoke::align {
 namespace {
 
-constexpr std::size_t gpu_grain = 32;
+constexpr std::size_t gpu_task_scale = 32;
 constexpr std::size_t gpu_lanes = 1024;
 
 kernels::Model model_for(const DeviceInfo& device, kernels::Model model, Mode mode) {
   model.mode = static_cast<std::int32_t>(mode);
-  // Many of a GPU's tasks run at once, and each has thousands of pairs under way.
+  // A GPU gets a higher cap, because each of its tasks has thousands of pairs in progress. It gets a smaller fraction
+  // of the memory, because many of its tasks run at once.
   const std::size_t goal_bytes = device.kind == DeviceKind::cuda
                                      ? std::min<std::size_t>(device.memory_bytes / 16, 1 << 30)
                                      : std::min<std::size_t>(device.memory_bytes / 4, 128 << 20);
@@ -35,7 +36,7 @@ Setup::Setup(Pool chosen_devices, Options chosen_options)
     const DeviceInfo info = device.info();
     threads += info.threads;
     memory_bytes = std::min(memory_bytes, info.memory_bytes);
-    if (info.kind == DeviceKind::cuda) grain = gpu_grain;
+    if (info.kind == DeviceKind::cuda) task_scale = gpu_task_scale;
     if (info.kind == DeviceKind::cpu) lanes = kernels::max_lanes;
     each_model.emplace_back(std::vector{model_for(info, encoding.model(), options.mode)});
   }
@@ -60,7 +61,7 @@ std::optional<Significance> Setup::significance(std::int32_t score, std::size_t 
 }
 
 std::size_t Setup::batch_bytes() const {
-  return std::min<std::size_t>(memory_bytes / 32, grain > 1 ? 8 << 20 : 1 << 20);
+  return std::min<std::size_t>(memory_bytes / 32, task_scale > 1 ? 8 << 20 : 1 << 20);
 }
 
 }  // namespace yoke::align

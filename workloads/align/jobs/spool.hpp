@@ -8,10 +8,11 @@
 
 namespace yoke::align {
 
-/// A nameless temporary file, written once from start to end and then read anywhere. All calls throw `IoError`.
+/// An unlinked temporary file, which is written once from start to end and then read at any offset. All calls throw
+/// `IoError` on failure.
 class Spool {
  public:
-  /// In the folder that `TMPDIR` names.
+  /// Creates the file in the folder that `TMPDIR` names, or else in /tmp.
   Spool();
 
   void append(std::string_view bytes);

@@ -9,7 +9,8 @@
 namespace yoke::align {
 namespace {
 
-/// A name that other codes get only by a chance of 1 in 2^64, or by design.
+/// Returns a name for a shared buffer, from a hash of the codes. Different codes get the same name with a chance of 1
+/// in 2^64, unless they were crafted to collide.
 template <class NextPiece>
 std::string fingerprint(const NextPiece& next_piece) {
   std::string name = "align.targets";
@@ -20,8 +21,9 @@ std::string fingerprint(const NextPiece& next_piece) {
   return name;
 }
 
-/// Whether a server's other clients leave less than `bytes`. If all kept their targets there, no task would fit.
-bool is_crowded(const Pool& pool, std::size_t bytes) {
+/// Whether a server in the pool has other clients and less than `bytes` free. If all of its clients kept their targets
+/// resident, no task would fit.
+bool lacks_free_memory(const Pool& pool, std::size_t bytes) {
   return std::ranges::any_of(pool.devices(), [bytes](const Device& device) {
     try {
       const DeviceStatus status = device.status();
@@ -57,14 +59,15 @@ Targets::Targets(const Setup& setup, SequenceSource& source) {
   std::iota(longest_first_.begin(), longest_first_.end(), 0);
   std::ranges::stable_sort(longest_first_, std::greater(), [this](std::size_t index) { return length(index); });
   constexpr std::size_t scratch_bytes_per_letter = 8;
-  const std::size_t room_for_a_task =
+  const std::size_t largest_task_bytes =
       size() == 0 ? 0 : length(longest_first_[0]) * scratch_bytes_per_letter + (256 << 10);
   const std::size_t budget = setup.memory_bytes;
-  const std::size_t room_to_work = std::max(budget / 2, room_for_a_task);
-  if (residues() + room_to_work > budget) return;
-  if (!setup.options.share_targets && is_crowded(setup.devices, residues() + room_to_work)) return;
+  const std::size_t working_bytes = std::max(budget / 2, largest_task_bytes);
+  if (residues() + working_bytes > budget) return;
+  if (!setup.options.share_targets && lacks_free_memory(setup.devices, residues() + working_bytes)) return;
   make_resident(setup);
-  if (is_crowded(setup.devices, room_to_work)) resident_.reset();  // others have come at the same moment
+  // Check again, because other clients may have uploaded their targets at the same time.
+  if (lacks_free_memory(setup.devices, working_bytes)) resident_.reset();
 }
 
 void Targets::make_resident(const Setup& setup) {
@@ -80,7 +83,7 @@ void Targets::make_resident(const Setup& setup) {
   try {
     resident_ = setup.devices.replicate<kernels::Code>(residues(), next_piece, name);
   } catch (const OutOfMemory&) {
-    resident_.reset();  // other buffers have the room, so the targets will travel
+    resident_.reset();  // other buffers hold the memory, so each task will carry its targets
   }
 }
 
@@ -95,9 +98,9 @@ std::shared_ptr<const Sequence> Targets::at(std::size_t index) const {
 
 void TargetArguments::add(std::size_t index, const Sequence* target) {
   if (database_ && database_->resident()) {
-    stretches_.push_back(database_->resident_stretch(index));
+    ranges_.push_back(database_->resident_range(index));
   } else {
-    stretches_.push_back(encoding_->append_target(target ? target->letters : database_->at(index)->letters, codes_));
+    ranges_.push_back(encoding_->append_target(target ? target->letters : database_->at(index)->letters, codes_));
   }
 }
 

@@ -11,7 +11,8 @@
 
 namespace yoke::align {
 
-/// A database's sequences: on the host, in memory or spooled, and on the devices too if they fit.
+/// The sequences of a `Database`. The host keeps them in memory or in a temporary file. If they fit, each device also
+/// keeps a resident copy of their codes.
 class Targets {
  public:
   Targets(const Setup& setup, SequenceSource& source);
@@ -23,10 +24,10 @@ class Targets {
   std::span<const std::size_t> longest_first() const { return longest_first_; }
 
   const std::optional<Replicated<kernels::Code>>& resident() const { return resident_; }
-  kernels::Stretch resident_stretch(std::size_t index) const { return {starts_[index].letters, length(index)}; }
+  kernels::SequenceRange resident_range(std::size_t index) const { return {starts_[index].letters, length(index)}; }
 
  private:
-  /// How much all earlier records come to.
+  /// The total length of the names and of the letters of all earlier records.
   struct Start {
     std::uint64_t names = 0;
     std::uint64_t letters = 0;
@@ -36,36 +37,36 @@ class Targets {
 
   std::vector<Start> starts_{Start{}};
   std::vector<std::shared_ptr<const Sequence>> held_;
-  std::optional<Spool> spool_;  // in place of `held_`
+  std::optional<Spool> spool_;  // replaces `held_` for a large database
   std::vector<std::size_t> longest_first_;
   std::optional<Replicated<kernels::Code>> resident_;
 };
 
-/// One task's target arguments. Resident targets are pointed at; others travel with the task.
+/// Builds the target arguments of one task. They refer to resident targets, and carry the codes of any others.
 class TargetArguments {
  public:
-  /// For the device of this index in the pool.
+  /// Returns the argument with the targets' codes for the device that has this index in the pool.
   using CodesOn = std::function<In<kernels::Code>(std::size_t member)>;
 
   /// `database` is null if the targets belong to none.
   TargetArguments(const Encoding& encoding, const Targets* database) : encoding_(&encoding), database_(database) {}
 
   void add(std::size_t index) { add(index, nullptr); }
-  /// `target` saves fetching it.
+  /// Adds a target. If the caller passes it as `target`, it need not be fetched from the database.
   void add(std::size_t index, const Sequence* target);
-  void repeat_last() { stretches_.push_back(stretches_.back()); }
+  void repeat_last() { ranges_.push_back(ranges_.back()); }
 
-  std::size_t bytes() const { return codes_.size() + stretches_.size() * sizeof(kernels::Stretch); }
+  std::size_t bytes() const { return codes_.size() + ranges_.size() * sizeof(kernels::SequenceRange); }
 
-  // Each of these can be taken once.
+  // Each of these moves its data out, so it may be called only once.
   CodesOn take_codes();
-  std::vector<kernels::Stretch> take_stretches() { return std::move(stretches_); }
+  std::vector<kernels::SequenceRange> take_ranges() { return std::move(ranges_); }
 
  private:
   const Encoding* encoding_;
   const Targets* database_;
   std::vector<kernels::Code> codes_;
-  std::vector<kernels::Stretch> stretches_;
+  std::vector<kernels::SequenceRange> ranges_;
 };
 
 }  // namespace yoke::align

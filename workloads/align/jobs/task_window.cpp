@@ -6,7 +6,7 @@
 
 namespace yoke::align {
 
-void Meter::wait(const Event& task, double cells) {
+void ProgressTracker::wait(const Event& task, double cells) {
   for (bool ended = false; !ended; report()) {
     if (options_.stop.stop_requested()) throw Cancelled("the alignment was stopped on request");
     ended = task.wait_for(std::chrono::milliseconds(50));
@@ -14,7 +14,7 @@ void Meter::wait(const Event& task, double cells) {
   }
 }
 
-void Meter::report() const {
+void ProgressTracker::report() const {
   if (!options_.on_progress) return;
   std::optional<double> fraction = queries_ ? queries_->fraction_read() : 1.0;
   if (fraction) *fraction *= planned_ > 0 ? std::min(done_ / planned_, 1.0) : 0;
@@ -50,16 +50,16 @@ void TaskWindow::drain() {
 }
 
 void TaskWindow::finish_oldest() {
-  if (entries_.front().task) meter_.wait(*entries_.front().task, entries_.front().size.cells);
+  if (entries_.front().task) progress_.wait(*entries_.front().task, entries_.front().size.cells);
   const Entry entry = std::move(entries_.front());
   entries_.pop_front();
   host_bytes_ -= entry.size.host_bytes;
   try {
     if (entry.task) entry.task->wait();
   } catch (const OutOfMemory& error) {
-    throw OutOfMemory(fmt::format("{}: {}", entry.subject(), error.what()));
+    throw OutOfMemory(fmt::format("{}: {}", entry.describe(), error.what()));
   } catch (const InvalidArgument& error) {
-    throw InvalidArgument(fmt::format("{}: {}", entry.subject(), error.what()));
+    throw InvalidArgument(fmt::format("{}: {}", entry.describe(), error.what()));
   }
   entry.finish();
 }

@@ -8,13 +8,14 @@
 
 namespace yoke::align {
 
-/// Counts a job's cells, and is where the job's thread waits.
-class Meter {
+/// Counts a job's planned and finished cells. While the job's thread waits for a task, this reports progress and checks
+/// for a stop request.
+class ProgressTracker {
  public:
-  Meter(const Options& options, const SequenceSource* queries) : options_(options), queries_(queries) {}
+  ProgressTracker(const Options& options, const SequenceSource* queries) : options_(options), queries_(queries) {}
 
   void plan(double cells) { planned_ += cells; }
-  /// Reports progress while `task` runs, and counts its cells when it has ended. Throws `Cancelled` on request.
+  /// Waits for `task`, and then counts its `cells` as finished. Throws `Cancelled` if a stop is requested.
   void wait(const Event& task, double cells);
 
  private:
@@ -26,46 +27,52 @@ class Meter {
   double done_ = 0;
 };
 
-/// Names a task by its largest pair, which is the one that a device would refuse.
+/// Describes a pair for an error message. A task is described by its largest pair, which is the one a device refuses.
 std::string describe_pair(const Sequence& query, const Sequence& target);
 
-/// A job's tasks in flight. Devices run them in any order; their results are taken in the order of submission. The
-/// window is wide enough to give the scheduler a choice, and bounded so that a stream of input takes constant memory.
+/// A sliding window of a job's tasks in flight. Devices run them in any order, but their results are consumed in the
+/// order of submission. The window is wide enough to give the scheduler a choice. It is bounded, so that streaming an
+/// input takes constant memory.
 class TaskWindow {
  public:
-  using Subject = std::function<std::string()>;
+  using Describe = std::function<std::string()>;
+  /// The sequence arguments of one task.
   struct Sequences {
     std::vector<kernels::Code> query_codes;
-    std::vector<kernels::Stretch> queries;
+    std::vector<kernels::SequenceRange> queries;
     TargetArguments targets;
   };
+  /// The work of an entry, and the host memory that it holds until its result is consumed.
   struct Size {
     double cells = 0;
     std::size_t host_bytes = 0;
   };
 
-  TaskWindow(const Setup& setup, Meter& meter) : setup_(setup), meter_(meter) {}
+  TaskWindow(const Setup& setup, ProgressTracker& progress) : setup_(setup), progress_(progress) {}
   TaskWindow(const TaskWindow&) = delete;
   TaskWindow& operator=(const TaskWindow&) = delete;
-  /// Cancels what is left, which happens only when the job fails.
+  /// Cancels the remaining tasks. There are none unless the job has failed.
   ~TaskWindow();
 
-  /// May first hand earlier results to their `take`. If the device refuses the task, the error begins with `subject()`.
+  /// Submits a task, whose result is later passed to `take`. This call may consume earlier results, and waits for them
+  /// if the window is full. If the device refuses the task, the error message begins with `describe()`.
   template <class Element, class Take>
-  void submit(const kernels::AlignKernel<Element>& kernel, Sequences sequences, Size size, Subject subject, Take take) {
+  void submit(const kernels::AlignKernel<Element>& kernel, Sequences sequences, Size size, Describe describe,
+              Take take) {
     auto make = [kernel, models = setup_.models, query_codes = In(std::move(sequences.query_codes)),
                  queries = HostData(std::move(sequences.queries)), target_codes = sequences.targets.take_codes(),
-                 targets = HostData(sequences.targets.take_stretches())](std::size_t member) {
+                 targets = HostData(sequences.targets.take_ranges())](std::size_t member) {
       return kernel((*models)[member], query_codes, queries, target_codes(member), targets);
     };
     auto result = std::make_shared<Future<std::vector<Element>>>(setup_.devices.submit(size.cells, std::move(make)));
     push({Event(*result), size, [result, take = std::move(take)]() mutable { take(result->get()); },
-          std::move(subject)});
+          std::move(describe)});
   }
 
-  /// Calls `step` once all results so far have been taken.
+  /// Queues `step`, to be called once the results of all tasks submitted so far have been consumed.
   void then(Size size, std::function<void()> step) { push({std::nullopt, size, std::move(step)}); }
 
+  /// Waits for all tasks, and consumes their results.
   void drain();
 
  private:
@@ -73,14 +80,14 @@ class TaskWindow {
     std::optional<Event> task;
     Size size;
     std::function<void()> finish;
-    Subject subject;
+    Describe describe;
   };
 
   void push(Entry entry);
   void finish_oldest();
 
   const Setup& setup_;
-  Meter& meter_;
+  ProgressTracker& progress_;
   std::deque<Entry> entries_;
   std::size_t host_bytes_ = 0;
 };

@@ -6,12 +6,13 @@
 
 namespace yoke::align::kernels {
 
-/// Hands out a task's scratch memory in whole cache lines. Pass it by value: what a callee takes is free on return.
+/// A bump allocator for a task's scratch memory, which allocates whole cache lines. Pass it by value, and whatever the
+/// callee allocates is free again when it returns.
 class Arena {
  public:
   explicit Arena(std::span<std::byte> memory) : rest_(memory) {}
 
-  /// What taking `bytes` uses up.
+  /// Returns how much of the arena an allocation of `bytes` uses.
   static constexpr std::size_t footprint(std::size_t bytes) { return (bytes + 63) / 64 * 64; }
 
   std::size_t bytes_left() const { return rest_.size(); }

@@ -3,17 +3,19 @@
 #include <algorithm>
 
 #include "kernels/cancellable.hpp"
-#include "kernels/lane_filler.hpp"
+#include "kernels/lanes/lane_batcher.hpp"
 
 namespace yoke::align::kernels {
 namespace {
 
-/// Enough for pairs of 500 x 500. Beyond that a wavefront traces as fast.
+/// The most memory for recording the cells of pairs in lanes. It is enough for pairs of 500 x 500, and the wavefront
+/// kernel traces larger ones as fast.
 constexpr std::size_t max_record_bytes = std::size_t{16} << 20;
-/// In a target this many times as long as its query, the alignment is located before it is traced.
+/// If a target is more than this many times as long as its query, the alignment is located before it is traced.
 constexpr std::size_t long_target_factor = 4;
 
-/// Lanes do with what they get, but a wavefront must have room for each pair.
+/// Returns the scratch memory for a batch. The wavefront kernel must have enough for any of the pairs. The lanes kernel
+/// adapts to the memory that it gets, so its share is capped.
 std::size_t scratch_bytes(const Rules& rules, const BatchShape& shape, bool tracing) {
   const Wavefront wavefront(rules);
   std::size_t rows = 0;
@@ -30,13 +32,13 @@ std::size_t scratch_bytes(const Rules& rules, const BatchShape& shape, bool trac
       needed, std::min({lane_scratch_bytes(rows, tracing ? columns : 0), max_record_bytes, rules.scratch_goal_bytes}));
 }
 
-/// Given its score, where an alignment ends. `cell(rows, columns)` reads the matrix.
+/// Finds the cell where the alignment of a scored pair ends. `cell(row, column)` returns H.
 template <class Cell>
-End find_end(const Rules& rules, const LanePair& pair, const Cell& cell) {
+EndCell find_end(const Rules& rules, const LanePair& pair, const Cell& cell) {
   const std::size_t rows = pair.query.size();
   const std::size_t columns = pair.target.size();
   if (rules.mode == Mode::global) return {pair.score, rows, columns};
-  if (const End rim = best_on_rim(rules, rows, columns); rim.score == pair.score) return rim;
+  if (const EndCell boundary = best_boundary_end(rules, rows, columns); boundary.score == pair.score) return boundary;
 
   const bool located = rules.mode != Mode::semiglobal && pair.end_limit > max_pass_columns;
   for (std::size_t column = located ? pair.end_limit - max_pass_columns + 1 : 1; column <= columns; ++column) {
@@ -48,6 +50,7 @@ End find_end(const Rules& rules, const LanePair& pair, const Cell& cell) {
   throw std::logic_error("a lane's score is in none of its recorded cells");
 }
 
+/// Traces back the pair in `lane` through the H values that the lanes kernel has recorded.
 template <class T>
 void trace_lane(const Rules& rules, const LanePair& pair, const LaneRecord& record, std::size_t lane,
                 Alignment& alignment) {
@@ -56,20 +59,21 @@ void trace_lane(const Rules& rules, const LanePair& pair, const LaneRecord& reco
     if (row == 0 || column == 0) return rules.left(row) + rules.top(column);
     return std::int64_t{cells[((column - 1) * record.column_stride + row - 1) * record.lanes]} - record.zero;
   };
-  Path path(rules, pair.query, pair.target, find_end(rules, pair, cell), alignment);
+  TracebackPath path(rules, pair.query, pair.target, find_end(rules, pair, cell), alignment);
   path.follow(cell);
   path.finish();
 }
 
-/// The part of a scored pair's target that holds every best alignment with that end, and so gives the same traceback.
+/// Returns the part of a scored pair's target that contains every optimal alignment with the end that was found. A
+/// traceback in that window gives the same result as in the whole target.
 Codes target_window(const Rules& rules, const LanePair& pair) {
   const std::size_t rows = pair.query.size();
-  const std::size_t most_deleted = (static_cast<std::int64_t>(rows) * rules.highest - pair.score) / rules.extend;
-  const std::size_t length = std::min<std::size_t>(rows + most_deleted + max_pass_columns + 1, pair.end_limit);
+  const std::size_t max_deleted = (static_cast<std::int64_t>(rows) * rules.highest - pair.score) / rules.extend;
+  const std::size_t length = std::min<std::size_t>(rows + max_deleted + max_pass_columns + 1, pair.end_limit);
   return pair.target.first(pair.end_limit).last(length);
 }
 
-/// Finds where in long targets their queries lie, and cuts the targets down to that.
+/// Scores the pairs that have long targets, and cuts each such target down to the window that holds its alignment.
 void narrow_targets(const Rules& rules, std::span<LanePair> pairs, const Team& team, Arena arena) {
   if (rules.mode == Mode::global || rules.mode == Mode::semiglobal || rules.extend == 0) return;
   const auto has_long_target = [&team](const LanePair& pair) {
@@ -78,7 +82,7 @@ void narrow_targets(const Rules& rules, std::span<LanePair> pairs, const Team& t
   };
   const std::span<LanePair> longer(pairs.begin(), std::partition(pairs.begin(), pairs.end(), has_long_target));
   sort_for_lanes(rules, longer, team);
-  const std::span<LanePair> scored = longer.subspan(LaneFiller(rules, team, arena).run(longer).size());
+  const std::span<LanePair> scored = longer.subspan(LaneBatcher(rules, team, arena).run(longer).size());
   cancellable_for(team, scored.size(), [&](std::size_t i) {
     scored[i] = {scored[i].query, target_window(rules, scored[i]), scored[i].index};
   });
@@ -88,7 +92,7 @@ void narrow_targets(const Rules& rules, std::span<LanePair> pairs, const Team& t
 
 void score_batch(const Rules& rules, std::span<LanePair> pairs, Team& team, Arena arena) {
   const Wavefront wavefront(rules);
-  for (LanePair& pair : LaneFiller(rules, team, arena).run(pairs)) {
+  for (LanePair& pair : LaneBatcher(rules, team, arena).run(pairs)) {
     team.throw_if_cancelled();
     pair.score = wavefront.score(pair.query, pair.target, team, arena);
   }
@@ -108,10 +112,12 @@ void trace_batch(const Rules& rules, std::span<LanePair> pairs, Team& team, Aren
     alignment.target_end += skipped;
     take(pair.index, alignment);
   };
-  const LaneFiller recording(rules, team, arena, [&](const LanePair& pair, const LaneRecord& record, std::size_t lane) {
-    (record.lane_bytes == 1 ? trace_lane<std::int8_t> : trace_lane<std::int16_t>)(rules, pair, record, lane, alignment);
-    deliver(pair);
-  });
+  const LaneBatcher recording(
+      rules, team, arena, [&](const LanePair& pair, const LaneRecord& record, std::size_t lane) {
+        (record.lane_bytes == 1 ? trace_lane<std::int8_t> : trace_lane<std::int16_t>)(rules, pair, record, lane,
+                                                                                      alignment);
+        deliver(pair);
+      });
   const Wavefront wavefront(rules);
   for (const LanePair& pair : recording.run(pairs)) {
     wavefront.trace(pair.query, pair.target, team, arena, alignment);

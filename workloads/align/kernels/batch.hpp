@@ -1,24 +1,25 @@
 #pragma once
 
-// Aligns many pairs, each by whichever kernel is cheapest for it. Both jobs reorder the pairs.
+// Aligns a batch of pairs on the CPU. Each pair goes to the lanes kernel or the wavefront kernel, whichever is faster
+// for it. Both `score_batch` and `trace_batch` reorder the pairs.
 
 #include <functional>
 #include <span>
 #include <vector>
 
-#include "kernels/lanes.hpp"
+#include "kernels/lanes/lanes.hpp"
 
 namespace yoke::align::kernels {
 
-/// The pairs should be in the order of `sort_for_lanes`.
+/// Sets the score of each pair. For speed, the pairs should be sorted by `sort_for_lanes`.
 void score_batch(const Rules& rules, std::span<LanePair> pairs, Team& team, Arena arena);
 
 using TakeAlignment = std::function<void(std::size_t index, const Alignment& alignment)>;
-/// The pairs must be numbered from 0. Their alignments come in any order.
+/// Passes the alignment of each pair to `take`, in any order. The pairs' indices must count from 0.
 
 void trace_batch(const Rules& rules, std::span<LanePair> pairs, Team& team, Arena arena, const TakeAlignment& take);
 
-/// What a batch's need for memory depends on.
+/// The sizes that determine how much scratch memory a batch needs.
 struct BatchShape {
   struct Pair {
     std::size_t query_length;
@@ -28,7 +29,7 @@ struct BatchShape {
   void add(Pair pair);
 
   std::size_t pairs = 0;
-  /// Every pair fits within one of these.
+  /// Every pair of the batch is at most as long as one of these, in both its query and its target.
   std::vector<Pair> largest;
 };
 

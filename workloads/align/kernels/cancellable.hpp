@@ -7,11 +7,11 @@
 
 namespace yoke::align::kernels {
 
-/// So many steps of some nanoseconds may pass between two looks at a task's cancellation.
+/// The number of loop steps, of a few nanoseconds each, between two checks for the task's cancellation.
 inline constexpr std::size_t steps_per_check = 1 << 16;
 
-/// Calls `step(i)` for each i below `count`. For any loop whose length a client chooses: over a billion residues, even
-/// a copy takes seconds.
+/// Calls `step(i)` for each i below `count`, and throws if the task is cancelled meanwhile. Use it for any loop whose
+/// length a client chooses, because even a copy of a billion residues takes seconds.
 template <class Step>
 [[gnu::always_inline]] inline void cancellable_for(const Team& team, std::size_t count, Step step) {
   for (std::size_t i = 0; i < count;) {

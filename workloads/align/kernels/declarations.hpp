@@ -1,6 +1,6 @@
 #pragma once
 
-// The alignment kernels as hosts and devices know them.
+// The names and signatures of the alignment kernels, which hosts and devices share.
 
 #include <cstdint>
 #include <span>
@@ -11,30 +11,33 @@
 
 namespace yoke::align::kernels {
 
-/// Where a sequence lies in an array of codes.
-struct Stretch {
+/// The position of one sequence in an array of residue codes.
+struct SequenceRange {
   std::uint64_t offset = 0;
   std::uint64_t length = 0;
 };
 
-/// Each takes one model, the queries' codes and stretches, and the targets' codes and stretches.
+/// The signature of every alignment kernel. The arguments are one `Model`, the codes and ranges of the queries, and the
+/// codes and ranges of the targets.
 template <class Element>
-using AlignKernel = Kernel<Table<Model>, In<Code>, Table<Stretch>, In<Code>, Table<Stretch>, Result<Element>>;
+using AlignKernel =
+    Kernel<Table<Model>, In<Code>, Table<SequenceRange>, In<Code>, Table<SequenceRange>, Result<Element>>;
 
-/// The score of each query against each target, by query.
+/// Scores each query against each target. The result has one row for each query.
 inline constexpr AlignKernel<std::int32_t> score_all{"align.score_all"};
-/// The score of query i against target i.
+/// Scores query i against target i.
 inline constexpr AlignKernel<std::int32_t> score_pairs{"align.score_pairs"};
-/// The alignment of query i with target i, packed and in any order.
+/// Aligns query i with target i, with traceback. The result holds packed alignments in any order; see `unpack`.
 inline constexpr AlignKernel<std::uint32_t> trace_pairs{"align.trace_pairs"};
-/// The score matrix of one query against one target, by row.
+/// Computes the whole matrix H of one query against one target, in row-major order.
 inline constexpr AlignKernel<std::int32_t> score_matrix{"align.score_matrix"};
 
+/// Returns an upper bound on the number of CIGAR runs in an alignment of such a pair.
 std::size_t max_runs(std::size_t query_length, std::size_t target_length);
 std::size_t max_packed_words(std::size_t query_length, std::size_t target_length);
-/// Moves `words` past the alignment.
+/// Writes the alignment of pair `index` to the start of `words`, and advances `words` past it.
 void pack(std::size_t index, const Alignment& alignment, std::span<std::uint32_t>& words);
-/// Puts `count` alignments in the order of their pairs.
+/// Decodes the `count` alignments in a result of `trace_pairs`, and returns them in the order of their pairs.
 std::vector<Alignment> unpack(std::span<const std::uint32_t> words, std::size_t count);
 
 }  // namespace yoke::align::kernels

@@ -7,8 +7,9 @@ namespace yoke::align::kernels {
 
 template <class Element>
 using AlignImplementation =
-    Implementation<Table<Model>, In<Code>, Table<Stretch>, In<Code>, Table<Stretch>, Result<Element>>;
+    Implementation<Table<Model>, In<Code>, Table<SequenceRange>, In<Code>, Table<SequenceRange>, Result<Element>>;
 
+/// The plans and entry points of the four alignment kernels, before they are added to a registry.
 struct Implementations {
   AlignImplementation<std::int32_t> score_all;
   AlignImplementation<std::int32_t> score_pairs;
@@ -16,7 +17,7 @@ struct Implementations {
   AlignImplementation<std::int32_t> score_matrix;
 };
 
-/// Adds to what they have for the CPU.
+/// Adds the CUDA plans and entry points to `kernels`, which must already have those for the CPU.
 void extend_to_gpus(Implementations& kernels);
 
 }  // namespace yoke::align::kernels

@@ -1,6 +1,6 @@
 #pragma once
 
-// An alignment as `trace_pairs` returns it: a header, and then a word for each run.
+// The format of an alignment in the result of `trace_pairs`: a header, and then one 32-bit word for each CIGAR run.
 
 #include <cstddef>
 #include <cstdint>
@@ -10,7 +10,7 @@
 namespace yoke::align::kernels {
 
 struct PackedHeader {
-  std::uint32_t index;  ///< Of its pair.
+  std::uint32_t index;  ///< The index of the pair.
   std::int32_t score;
   std::uint32_t query_begin;
   std::uint32_t query_end;

@@ -1,4 +1,5 @@
-// Each kernel's plan, which trusts nothing, and its entry point on the CPU.
+// The plan and the CPU entry point of each alignment kernel. Arguments may come from any client, so the plans validate
+// all sizes and ranges, and the entry points validate the residue codes.
 
 #include <fmt/format.h>
 
@@ -7,16 +8,16 @@
 #include "kernels/batch.hpp"
 #include "kernels/cancellable.hpp"
 #include "kernels/implementations.hpp"
-#include "kernels/lane_filler.hpp"
-#include "kernels/score_matrix.hpp"
-#include "kernels/sweep.hpp"
+#include "kernels/lanes/lane_batcher.hpp"
+#include "kernels/score_matrix/score_matrix.hpp"
+#include "kernels/wavefront/sweep.hpp"
 #include "yoke/align/align.hpp"
 
 namespace yoke::align::kernels {
 namespace {
 
 using Models = std::span<const Model>;
-using Stretches = std::span<const Stretch>;
+using SequenceRanges = std::span<const SequenceRange>;
 
 Rules rules_of(Models models) {
   if (models.size() != 1) throw InvalidArgument(fmt::format("takes one model, not {}", models.size()));
@@ -28,9 +29,9 @@ struct Lengths {
   double total = 0;
 };
 
-Lengths check_stretches(Extent codes, Stretches stretches) {
+Lengths check_ranges(Extent codes, SequenceRanges ranges) {
   Lengths lengths;
-  for (const auto [offset, length] : stretches) {
+  for (const auto [offset, length] : ranges) {
     if (length > max_sequence_length || length > codes.size || offset > codes.size - length) {
       throw InvalidArgument(fmt::format("{} residues from {} do not lie within the {} given, or pass the limit of {}",
                                         length, offset, codes.size, max_sequence_length));
@@ -41,27 +42,28 @@ Lengths check_stretches(Extent codes, Stretches stretches) {
   return lengths;
 }
 
-void check_range(const Rules& rules, std::size_t query_length, std::size_t target_length) {
+void check_score_range(const Rules& rules, std::size_t query_length, std::size_t target_length) {
   if (rules.cell_bound(query_length, target_length) <= max_cell_magnitude) return;
   throw InvalidArgument(
       fmt::format("{} against {} residues could score {}, and the limit is {}; scale the scores and gap costs down",
                   query_length, target_length, rules.cell_bound(query_length, target_length), max_cell_magnitude));
 }
 
-/// Checks query i with target i, and adds up their cells.
-double check_pairs(const Rules& rules, Stretches queries, Stretches targets) {
+/// Checks that query i can be aligned with target i for every i, and returns the total number of cells.
+double check_pairs(const Rules& rules, SequenceRanges queries, SequenceRanges targets) {
   if (queries.size() != targets.size()) {
     throw InvalidArgument(fmt::format("{} queries cannot be paired with {} targets", queries.size(), targets.size()));
   }
   double cells = 0;
   for (std::size_t i = 0; i < queries.size(); ++i) {
-    check_range(rules, queries[i].length, targets[i].length);
+    check_score_range(rules, queries[i].length, targets[i].length);
     cells += static_cast<double>(queries[i].length) * static_cast<double>(targets[i].length);
   }
   return cells;
 }
 
-/// A batch runs on one thread, since the host sends many. Only a pair that comes alone gets a team.
+/// Returns the part of a plan that the kernels share. A batch runs on one thread, because the host submits many
+/// batches. Only a task with a single pair may get more threads.
 Plan plan_for(const Rules& rules, double cells, std::size_t pairs, Lengths queries, Lengths targets) {
   constexpr double operations_per_cell = 10;
   return {.work = operations_per_cell * cells,
@@ -70,60 +72,63 @@ Plan plan_for(const Rules& rules, double cells, std::size_t pairs, Lengths queri
           .result_size = pairs};
 }
 
-Codes codes_at(Codes codes, Stretch stretch) { return codes.subspan(stretch.offset, stretch.length); }
+Codes codes_at(Codes codes, SequenceRange range) { return codes.subspan(range.offset, range.length); }
 
-/// Codes index tables, so they are checked before use: all of them at once, unless the task uses only some.
-void check_codes(const Team& team, Codes codes, Stretches stretches) {
-  const Stretch whole{0, codes.size()};
-  const bool uses_all = check_stretches({codes.size()}, stretches).total >= static_cast<double>(codes.size());
+/// Checks the residue codes, because they index tables. It checks the whole array in one pass, unless the task uses
+/// only a part of it.
+void check_codes(const Team& team, Codes codes, SequenceRanges ranges) {
+  const SequenceRange whole{0, codes.size()};
+  const bool uses_all = check_ranges({codes.size()}, ranges).total >= static_cast<double>(codes.size());
   Code highest = 0;
-  for (const Stretch stretch : uses_all ? Stretches(&whole, 1) : stretches) {
-    const Codes used = codes_at(codes, stretch);
+  for (const SequenceRange range : uses_all ? SequenceRanges(&whole, 1) : ranges) {
+    const Codes used = codes_at(codes, range);
     cancellable_for(team, used.size(), [&](std::size_t i) { highest = std::max(highest, used[i]); });
   }
   check_code(highest);
 }
 
 template <auto Run, class Element>
-void with_checked_codes(Team& team, Models models, Codes query_codes, Stretches queries, Codes target_codes,
-                        Stretches targets, Result<Element> result) {
+void with_checked_codes(Team& team, Models models, Codes query_codes, SequenceRanges queries, Codes target_codes,
+                        SequenceRanges targets, Result<Element> result) {
   check_codes(team, query_codes, queries);
   check_codes(team, target_codes, targets);
   Run(team, models, query_codes, queries, target_codes, targets, result);
 }
 
-/// How all queries meet all targets: each sequence of the smaller side in turn, with the other side across the lanes.
-struct Arrangement {
-  Arrangement(const Rules& rules, Stretches queries, Stretches targets) {
-    const auto longest = [](Stretches stretches) {
-      return stretches.empty() ? 0 : std::ranges::max(stretches, {}, &Stretch::length).length;
+/// How `score_all` maps its pairs to SIMD lanes. The side with more sequences, queries or targets, is spread across the
+/// lanes where possible. Each sequence of the other side is then aligned with all of those in turn.
+struct LaneArrangement {
+  LaneArrangement(const Rules& rules, SequenceRanges queries, SequenceRanges targets) {
+    const auto longest = [](SequenceRanges ranges) {
+      return ranges.empty() ? 0 : std::ranges::max(ranges, {}, &SequenceRange::length).length;
     };
-    // Only where scores are compared can each lane have rows of its own.
-    const bool queries_are_rows = rules.mode == Mode::infix;  // it has no mirror image
-    queries_across = queries.size() > targets.size() && (rules.by_comparison || !queries_are_rows);
+    // Lanes can have different row sequences only with match/mismatch scoring.
+    const bool queries_are_rows = rules.mode == Mode::infix;  // infix mode cannot be transposed
+    queries_across = queries.size() > targets.size() && (rules.is_match_mismatch || !queries_are_rows);
     if (queries_are_rows) {
       rows_across = queries_across;
-    } else if (rules.by_comparison) {
-      // That is slower than one sequence as the rows of all lanes, but a column must fit the cache.
+    } else if (rules.is_match_mismatch) {
+      // One row sequence for all lanes is faster, unless it is so long that a column does not fit in the cache.
       const std::size_t single = longest(queries_across ? targets : queries);
       rows_across = single > max_lane_query_length && single > longest(queries_across ? queries : targets);
     }
   }
 
-  /// Whether the targets are the matrices' rows.
-  bool mirrored() const { return queries_across != rows_across; }
+  /// Whether the targets, and not the queries, are the rows of the matrices.
+  bool transposed() const { return queries_across != rows_across; }
 
-  bool queries_across = false;
-  bool rows_across = false;
+  bool queries_across = false;  ///< The queries are spread across the lanes, and not the targets.
+  bool rows_across = false;     ///< The sequences spread across the lanes are the rows, and not the columns.
 };
 
-Plan plan_score_all(Models models, Extent query_codes, Stretches queries, Extent target_codes, Stretches targets) {
+Plan plan_score_all(Models models, Extent query_codes, SequenceRanges queries, Extent target_codes,
+                    SequenceRanges targets) {
   const Rules rules = rules_of(models);
-  Lengths rows = check_stretches(query_codes, queries);
-  Lengths columns = check_stretches(target_codes, targets);
-  check_range(rules, rows.longest, columns.longest);
-  const Arrangement arrangement(rules, queries, targets);
-  if (arrangement.mirrored()) std::swap(rows, columns);
+  Lengths rows = check_ranges(query_codes, queries);
+  Lengths columns = check_ranges(target_codes, targets);
+  check_score_range(rules, rows.longest, columns.longest);
+  const LaneArrangement arrangement(rules, queries, targets);
+  if (arrangement.transposed()) std::swap(rows, columns);
   Plan plan = plan_for(rules, rows.total * columns.total, queries.size() * targets.size(), rows, columns);
   const std::size_t across = (arrangement.queries_across ? queries : targets).size();
   plan.scratch_bytes = 2 * Arena::footprint(across * sizeof(LanePair)) +
@@ -131,16 +136,16 @@ Plan plan_score_all(Models models, Extent query_codes, Stretches queries, Extent
   return plan;
 }
 
-void score_all_on_cpu(Team& team, Models models, Codes query_codes, Stretches queries, Codes target_codes,
-                      Stretches targets, Result<std::int32_t> result) {
+void score_all_on_cpu(Team& team, Models models, Codes query_codes, SequenceRanges queries, Codes target_codes,
+                      SequenceRanges targets, Result<std::int32_t> result) {
   struct Side {
     Codes codes;
-    Stretches stretches;
-    std::size_t stride;  // in the result
+    SequenceRanges ranges;
+    std::size_t stride;  // the distance in the result between two sequences of this side
   };
   Rules rules = rules_of(models);
-  const Arrangement arrangement(rules, queries, targets);
-  if (arrangement.mirrored()) rules = rules.mirrored();
+  const LaneArrangement arrangement(rules, queries, targets);
+  if (arrangement.transposed()) rules = rules.transposed();
   Side single{query_codes, queries, targets.size()};
   Side across{target_codes, targets, 1};
   if (arrangement.queries_across) std::swap(single, across);
@@ -149,18 +154,18 @@ void score_all_on_cpu(Team& team, Models models, Codes query_codes, Stretches qu
   if (arrangement.rows_across) std::swap(single_role, across_role);
 
   Arena arena(team.scratch());
-  const std::size_t count = across.stretches.size();
+  const std::size_t count = across.ranges.size();
   const std::span<LanePair> sorted(arena.take<LanePair>(count), count);
   const std::span<LanePair> pairs(arena.take<LanePair>(count), count);
   cancellable_for(team, count, [&](std::size_t i) {
     sorted[i] = {.index = i};
-    sorted[i].*across_role = codes_at(across.codes, across.stretches[i]);
+    sorted[i].*across_role = codes_at(across.codes, across.ranges[i]);
   });
   sort_for_lanes(rules, sorted, team);
 
   const std::span<std::int32_t> scores = result.elements();
-  cancellable_for(team, single.stretches.size(), [&](std::size_t turn) {
-    const Codes sequence = codes_at(single.codes, single.stretches[turn]);
+  cancellable_for(team, single.ranges.size(), [&](std::size_t turn) {
+    const Codes sequence = codes_at(single.codes, single.ranges[turn]);
     cancellable_for(team, count, [&](std::size_t i) {
       pairs[i] = sorted[i];
       pairs[i].*single_role = sequence;
@@ -173,10 +178,11 @@ void score_all_on_cpu(Team& team, Models models, Codes query_codes, Stretches qu
 }
 
 template <auto ScratchBytes>
-Plan plan_pairs(Models models, Extent query_codes, Stretches queries, Extent target_codes, Stretches targets) {
+Plan plan_pairs(Models models, Extent query_codes, SequenceRanges queries, Extent target_codes,
+                SequenceRanges targets) {
   const Rules rules = rules_of(models);
-  const Lengths rows = check_stretches(query_codes, queries);
-  const Lengths columns = check_stretches(target_codes, targets);
+  const Lengths rows = check_ranges(query_codes, queries);
+  const Lengths columns = check_ranges(target_codes, targets);
   Plan plan = plan_for(rules, check_pairs(rules, queries, targets), queries.size(), rows, columns);
   BatchShape shape;
   for (std::size_t i = 0; i < queries.size(); ++i) shape.add({queries[i].length, targets[i].length});
@@ -184,8 +190,8 @@ Plan plan_pairs(Models models, Extent query_codes, Stretches queries, Extent tar
   return plan;
 }
 
-std::span<LanePair> pairs_of(const Team& team, Codes query_codes, Stretches queries, Codes target_codes,
-                             Stretches targets, Arena& arena) {
+std::span<LanePair> pairs_of(const Team& team, Codes query_codes, SequenceRanges queries, Codes target_codes,
+                             SequenceRanges targets, Arena& arena) {
   const std::span<LanePair> pairs(arena.take<LanePair>(queries.size()), queries.size());
   cancellable_for(team, pairs.size(), [&](std::size_t i) {
     pairs[i] = {codes_at(query_codes, queries[i]), codes_at(target_codes, targets[i]), i};
@@ -193,8 +199,8 @@ std::span<LanePair> pairs_of(const Team& team, Codes query_codes, Stretches quer
   return pairs;
 }
 
-void score_pairs_on_cpu(Team& team, Models models, Codes query_codes, Stretches queries, Codes target_codes,
-                        Stretches targets, Result<std::int32_t> result) {
+void score_pairs_on_cpu(Team& team, Models models, Codes query_codes, SequenceRanges queries, Codes target_codes,
+                        SequenceRanges targets, Result<std::int32_t> result) {
   const Rules rules = rules_of(models);
   Arena arena(team.scratch());
   const std::span<LanePair> pairs = pairs_of(team, query_codes, queries, target_codes, targets, arena);
@@ -203,7 +209,8 @@ void score_pairs_on_cpu(Team& team, Models models, Codes query_codes, Stretches 
   cancellable_for(team, pairs.size(), [&](std::size_t i) { result.elements()[pairs[i].index] = pairs[i].score; });
 }
 
-Plan plan_trace_pairs(Models models, Extent query_codes, Stretches queries, Extent target_codes, Stretches targets) {
+Plan plan_trace_pairs(Models models, Extent query_codes, SequenceRanges queries, Extent target_codes,
+                      SequenceRanges targets) {
   Plan plan = plan_pairs<trace_batch_scratch_bytes>(models, query_codes, queries, target_codes, targets);
   plan.result_size = 0;
   for (std::size_t i = 0; i < queries.size(); ++i) {
@@ -212,8 +219,8 @@ Plan plan_trace_pairs(Models models, Extent query_codes, Stretches queries, Exte
   return plan;
 }
 
-void trace_pairs_on_cpu(Team& team, Models models, Codes query_codes, Stretches queries, Codes target_codes,
-                        Stretches targets, Result<std::uint32_t> result) {
+void trace_pairs_on_cpu(Team& team, Models models, Codes query_codes, SequenceRanges queries, Codes target_codes,
+                        SequenceRanges targets, Result<std::uint32_t> result) {
   Arena arena(team.scratch());
   const std::span<LanePair> pairs = pairs_of(team, query_codes, queries, target_codes, targets, arena);
   std::span<std::uint32_t> unused = result.elements();
@@ -222,19 +229,20 @@ void trace_pairs_on_cpu(Team& team, Models models, Codes query_codes, Stretches 
   result.shrink(result.elements().size() - unused.size());
 }
 
-Plan plan_score_matrix(Models models, Extent query_codes, Stretches queries, Extent target_codes, Stretches targets) {
+Plan plan_score_matrix(Models models, Extent query_codes, SequenceRanges queries, Extent target_codes,
+                       SequenceRanges targets) {
   if (queries.size() != 1) throw InvalidArgument(fmt::format("takes one pair, not {}", queries.size()));
-  const std::size_t rows = check_stretches(query_codes, queries).longest;
-  const std::size_t columns = check_stretches(target_codes, targets).longest;
-  constexpr double operations_per_cell = 300;  // as against the vector kernels
+  const std::size_t rows = check_ranges(query_codes, queries).longest;
+  const std::size_t columns = check_ranges(target_codes, targets).longest;
+  constexpr double operations_per_cell = 300;  // on the scale of the SIMD kernels, which count 10
   return {.work = operations_per_cell * check_pairs(rules_of(models), queries, targets),
           .max_threads = static_cast<unsigned>(std::min(rows, columns) / 1024),
           .scratch_bytes = score_matrix_scratch_bytes(rows, columns),
           .result_size = (rows + 1) * (columns + 1)};
 }
 
-void score_matrix_on_cpu(Team& team, Models models, Codes query_codes, Stretches queries, Codes target_codes,
-                         Stretches targets, Result<std::int32_t> result) {
+void score_matrix_on_cpu(Team& team, Models models, Codes query_codes, SequenceRanges queries, Codes target_codes,
+                         SequenceRanges targets, Result<std::int32_t> result) {
   fill_score_matrix(rules_of(models), codes_at(query_codes, queries[0]), codes_at(target_codes, targets[0]), team,
                     Arena(team.scratch()), result.elements());
 }

@@ -28,30 +28,30 @@ Rules::Rules(const Model& model)
       byte_scores[query][target] = static_cast<std::int8_t>(score);
       lowest = std::min(lowest, score);
       highest = std::max(highest, score);
-      by_comparison = by_comparison && score == model.scores[0][query == target ? 0 : 1];
+      is_match_mismatch = is_match_mismatch && score == model.scores[0][query == target ? 0 : 1];
     }
   }
-  by_comparison = by_comparison && mismatch() <= 0;
+  is_match_mismatch = is_match_mismatch && mismatch() <= 0;
   if (extend < 0 || extend > open || std::max(open, highest) > max_scoring_value || lowest < -max_scoring_value) {
     throw InvalidArgument(
         fmt::format("scores from {} to {} with gap costs {}/{} are out of range", lowest, highest, open, extend));
   }
 }
 
-Rules Rules::mirrored() const {
-  Rules mirror = *this;
+Rules Rules::transposed() const {
+  Rules result = *this;
   for (std::size_t query = 0; query < code_count; ++query) {
     for (std::size_t target = 0; target < code_count; ++target) {
-      mirror.scores[query][target] = scores[target][query];
-      mirror.byte_scores[query][target] = byte_scores[target][query];
+      result.scores[query][target] = scores[target][query];
+      result.byte_scores[query][target] = byte_scores[target][query];
     }
   }
-  return mirror;
+  return result;
 }
 
 std::int64_t Rules::cell_bound(std::size_t query_length, std::size_t target_length) const {
   const std::int64_t best = highest * static_cast<std::int64_t>(std::min(query_length, target_length));
-  std::int64_t worst = 0;  // the cost of reaching a cell by gaps alone
+  std::int64_t worst = 0;  // the highest cost of reaching a cell by gaps alone
   if (mode == Mode::global) worst = gap_cost(query_length) + gap_cost(target_length);
   if (mode == Mode::infix) worst = gap_cost(query_length);
   if (mode == Mode::semiglobal) worst = gap_cost(std::min(query_length, target_length));

@@ -1,6 +1,13 @@
 #pragma once
 
-// What the kernels know of an alignment problem. They see codes, not letters, and no alphabet.
+// The alignment problem as the kernels see it. They work on residue codes, and know nothing of letters or alphabets.
+//
+// All kernels compute Gotoh's recurrence for affine gaps, with the query down the rows and the target along the
+// columns. The optimised kernels call H `cell`, E `deletion` and F `insertion`:
+//
+//     E[i][j] = max(H[i][j-1] - open, E[i][j-1] - extend)
+//     F[i][j] = max(H[i-1][j] - open, F[i-1][j] - extend)
+//     H[i][j] = max(H[i-1][j-1] + score(i, j), E[i][j], F[i][j]), and at least 0 in local mode
 
 #include <algorithm>
 #include <array>
@@ -12,23 +19,24 @@
 
 namespace yoke::align::kernels {
 
-/// A residue. A CIGAR calls two residues `=` exactly if their codes are equal.
+/// An encoded residue. A CIGAR shows two residues as `=` exactly if their codes are equal.
 using Code = std::uint8_t;
 using Codes = std::span<const Code>;
 
 inline constexpr std::size_t code_count = 27;
-/// Throws `InvalidArgument` unless it is below that.
+/// Throws `InvalidArgument` unless `code` is below `code_count`.
 void check_code(unsigned code);
-/// Fills vectors beyond a sequence's end. It never scores above zero.
+/// The code that pads vectors beyond the end of a sequence. It never scores above zero.
 inline constexpr Code pad_code = 31;
+/// The side of the score tables in `Rules`, which cover `pad_code` too.
 inline constexpr std::size_t table_codes = 32;
 
-/// No cell of a score matrix may pass this magnitude; that leaves the kernels room within 32 bits.
+/// The largest allowed magnitude of a cell. It leaves the kernels headroom within 32 bits.
 inline constexpr std::int64_t max_cell_magnitude = std::int64_t{1} << 30;
 
-/// The problem's settings as they travel to a device.
+/// The mode, scores and gap costs, in the plain form in which they are sent to a device.
 struct Model {
-  /// Kernels give up some speed to keep their scratch memory within this, as far as they can.
+  /// A soft limit on a task's scratch memory. Kernels give up some speed to stay within it, as far as they can.
   std::uint32_t scratch_goal_bytes = UINT32_MAX;
   std::int32_t mode = 0;
   std::int32_t gap_open = 0;
@@ -36,29 +44,29 @@ struct Model {
   std::array<std::array<std::int32_t, code_count>, code_count> scores{};  ///< By query code, then target code.
 };
 
-/// A checked `Model`, with what the kernels ask about it.
+/// A validated `Model`, with the quantities that the kernels derive from it.
 struct Rules {
   /// Throws `InvalidArgument` if the model is out of range.
   explicit Rules(const Model& model);
 
-  /// The same problem with query and target exchanged. Not for infix mode, which has no mirror image.
-  Rules mirrored() const;
+  /// Returns the same problem with query and target exchanged. Infix mode is asymmetric, so this does not apply to it.
+  Rules transposed() const;
 
   std::int64_t gap_cost(std::size_t length) const {
     return length == 0 ? 0 : open + static_cast<std::int64_t>(length - 1) * extend;
   }
-  /// The matrix's first row, after `columns` target residues.
+  /// Returns H in the matrix's first row, after `columns` target residues.
   std::int64_t top(std::size_t columns) const { return mode == Mode::global ? -gap_cost(columns) : 0; }
-  /// Its first column, after `rows` query residues.
+  /// Returns H in the matrix's first column, after `rows` query residues.
   std::int64_t left(std::size_t rows) const {
     return mode == Mode::global || mode == Mode::infix ? -gap_cost(rows) : 0;
   }
 
-  /// A bound on the magnitude of every cell, gap states included.
+  /// Returns a bound on the magnitude of H, E and F in every cell of such a pair.
   std::int64_t cell_bound(std::size_t query_length, std::size_t target_length) const;
 
-  /// How far below the cells that it comes from a sum in the recurrence can lie. Kernels leave that much room in
-  /// their lanes and so need no saturating arithmetic, which Intel's cores run on fewer ports.
+  /// Returns how far an intermediate sum of the recurrence can lie below the cells that it is computed from. Kernels
+  /// leave this margin in their lanes, and so need no saturating arithmetic, which Intel's cores run on fewer ports.
   std::int32_t undershoot() const { return std::max(open + extend, -lowest); }
 
   bool scores_fit_bytes() const { return lowest >= INT8_MIN && highest <= INT8_MAX; }
@@ -67,14 +75,15 @@ struct Rules {
   Mode mode;
   std::int32_t open;
   std::int32_t extend;
-  /// Zero beyond `code_count`.
+  /// The substitution scores, by query code and then target code. Entries from `code_count` on are zero.
   std::array<std::array<std::int32_t, table_codes>, table_codes> scores{};
-  /// The same, if `scores_fit_bytes()`.
+  /// The same scores as bytes. They are valid only if `scores_fit_bytes()`.
   std::array<std::array<std::int8_t, table_codes>, table_codes> byte_scores{};
-  std::int32_t lowest = 0;   ///< At most 0.
-  std::int32_t highest = 0;  ///< At least 0.
-  /// Equal codes score `match()` and all others `mismatch()`, which is not positive: comparing replaces looking up.
-  bool by_comparison = true;
+  std::int32_t lowest = 0;   ///< The lowest substitution score, or 0 if that is lower.
+  std::int32_t highest = 0;  ///< The highest substitution score, or 0 if that is higher.
+  /// Whether equal codes score `match()` and all others `mismatch()`, which is not positive. Kernels can then compare
+  /// codes instead of looking scores up.
+  bool is_match_mismatch = true;
 
   std::int32_t match() const { return scores[0][0]; }
   std::int32_t mismatch() const { return scores[0][1]; }

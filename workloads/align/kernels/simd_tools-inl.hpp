@@ -1,4 +1,4 @@
-// Vector operations that both SIMD kernels need and Highway lacks. Included once for each instruction set.
+// Vector operations that the SIMD kernels need and Highway lacks. This file is included once for each instruction set.
 
 #if defined(YOKE_ALIGN_SIMD_TOOLS_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef YOKE_ALIGN_SIMD_TOOLS_INL
@@ -26,7 +26,7 @@ using Vector = hn::Vec<Tag<T>>;
 template <class T>
 inline constexpr std::size_t lanes_of = hn::MaxLanes(Tag<T>());
 
-/// The side of the squares that `transpose` turns: the bytes in one 128-bit block.
+/// The bytes in one 128-bit block of a vector. `transpose` works on squares of this side.
 inline constexpr std::size_t block_bytes = 16;
 
 template <class T>
@@ -49,7 +49,7 @@ HWY_INLINE Vector<T> shift_down(Vector<T> vector, Vector<T> next) {
   return hn::CombineShiftRightBytes<sizeof(T)>(Tag<T>(), successors, vector);
 }
 
-/// Loads one byte for each lane, with its sign.
+/// Loads one byte for each lane, and sign-extends it to `T`.
 template <class T>
 HWY_INLINE Vector<T> load_widened(const std::int8_t* bytes) {
   if constexpr (sizeof(T) == 1) {
@@ -67,7 +67,7 @@ HWY_INLINE Vector<std::int8_t> look_up(const std::array<std::int8_t, table_codes
                         hn::TableLookupBytes(hn::LoadDup128(tag, &row[block_bytes]), within_half));
 }
 
-/// Block b of the result is 16 bytes from `rows[16 * b] + offset`.
+/// Returns a vector whose 128-bit block b holds the 16 bytes at `rows[16 * b] + offset`.
 template <class D>
 HWY_INLINE hn::Vec<D> load_blocks(D tag, const std::int8_t* const* rows, std::size_t offset) {
   if constexpr (hn::MaxLanes(D()) == block_bytes) {
@@ -83,8 +83,8 @@ HWY_INLINE void transpose(const std::int8_t* const* rows, std::size_t offset, st
                           std::size_t stride) {
   const Tag<std::int8_t> tag;
   constexpr std::size_t half = block_bytes / 2;
-  // Four perfect shuffles turn a 16 x 16 square. After the first, the two halves no longer meet, so each is finished
-  // alone and fits the registers.
+  // Four perfect shuffles transpose a 16 x 16 square. After the first, the two halves are independent, so each is
+  // finished separately and fits in the registers.
   for (std::size_t side = 0; side < 2; ++side) {
     std::array<Vector<std::int8_t>, half> vectors;
     for (std::size_t i = 0; i < half; ++i) {

@@ -5,8 +5,8 @@
 
 #include "yoke/align/scoring.hpp"
 
-// Lambda and K as NCBI BLAST+ 2.12.0 prints them (-outfmt 5). Gap costs are BLAST's too, so that a row can be checked
-// against the program: a gap of k costs `existence + k * extension`.
+// Tables of lambda and K, as NCBI BLAST+ 2.12.0 prints them with -outfmt 5. Gap costs follow BLAST's convention, so
+// that a row can be checked against the program: a gap of k residues costs `existence + k * extension`.
 
 namespace yoke::align {
 
@@ -27,7 +27,7 @@ struct BlastnRow {
 
 // clang-format off
 
-/// A matrix's first row has blastp's default gap costs. IDENTITY is +9/-5.
+/// The first row of each matrix has blastp's default gap costs. IDENTITY scores +9 for a match and -5 for a mismatch.
 inline constexpr std::array<BlastpRow, 89> blastp_rows = {{
     {"BLOSUM45", 14, 2, {0.195, 0.032}}, {"BLOSUM45", 13, 3, {0.207, 0.049}}, {"BLOSUM45", 12, 3, {0.199, 0.039}},
     {"BLOSUM45", 11, 3, {0.19, 0.031}}, {"BLOSUM45", 10, 3, {0.179, 0.023}}, {"BLOSUM45", 16, 2, {0.21, 0.051}},
@@ -66,8 +66,8 @@ inline constexpr std::array<BlastpRow, 89> blastp_rows = {{
     {"IDENTITY", 15, 2, {0.2835, 0.255}},
 }};
 
-/// A row holds for every multiple of its scores and costs. Megablast's linear gaps cost `reward / 2 - penalty` a base,
-/// so their rows are doubled, and lambda halved, where the reward is odd.
+/// Each row also applies to every multiple of its scores and costs. Megablast's linear gaps cost `reward / 2 - penalty`
+/// for each base. Where the reward is odd, those rows are doubled to keep the cost an integer, and lambda is halved.
 inline constexpr std::array<BlastnRow, 59> blastn_rows = {{
     {1, -1, 3, 2, {1.09, 0.31}}, {1, -1, 2, 2, {1.07, 0.27}}, {1, -1, 1, 2, {1.02, 0.21}}, {1, -1, 0, 2, {0.8, 0.064}},
     {1, -1, 4, 1, {1.08, 0.28}}, {1, -1, 3, 1, {1.06, 0.25}}, {1, -1, 2, 1, {0.99, 0.17}},
@@ -93,7 +93,7 @@ inline constexpr std::array<BlastnRow, 59> blastn_rows = {{
     {5, -4, 10, 6, {0.163, 0.068}}, {5, -4, 8, 6, {0.146, 0.039}},
 }};
 
-/// From these gap costs upward, blastn takes the parameters of alignments without gaps.
+/// For gap costs at least as high as these, blastn uses the parameters of ungapped alignments.
 inline constexpr std::array<BlastnRow, 12> blastn_ungapped_rows = {{
     {1, -1, 4, 2, {1.09861, 0.333333}}, {1, -2, 2, 2, {1.33271, 0.620991}}, {1, -3, 2, 2, {1.37406, 0.710603}},
     {1, -4, 2, 2, {1.38333, 0.73815}}, {1, -5, 3, 3, {1.38556, 0.746509}}, {2, -3, 6, 4, {0.633731, 0.408146}},

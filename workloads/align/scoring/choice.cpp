@@ -1,3 +1,5 @@
+// Implements `choose_scoring`, which completes a user's scoring options with defaults for the detected alphabet.
+
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -10,6 +12,8 @@
 namespace yoke::align {
 namespace {
 
+/// Detects the alphabet of both inputs. A short peptide can look like nucleotides, so proteins in the other input
+/// overrule it.
 Alphabet detect_common_alphabet(const SampledSource& queries, const SampledSource& targets) {
   const Alphabet of_queries = detect_alphabet(queries.sample());
   if (of_queries == detect_alphabet(targets.sample())) return of_queries;

@@ -14,7 +14,7 @@ constexpr char upper_case(char letter) {
   return letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter;
 }
 
-/// The place in `all_letters`, whatever the case; `all_letters.size()` for any other character.
+/// Returns the index of a letter in `all_letters`, ignoring case. Any other character gives `all_letters.size()`.
 constexpr std::size_t letter_index(char character) {
   const char letter = upper_case(character);
   if (letter >= 'A' && letter <= 'Z') return static_cast<std::size_t>(letter - 'A');

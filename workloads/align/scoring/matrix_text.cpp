@@ -3,11 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "common/text_input.hpp"
+#include "text/numbers.hpp"
 #include "yoke/align/scoring.hpp"
 #include "yoke/error.hpp"
 
@@ -28,6 +29,7 @@ std::vector<std::string_view> words_before_comment(std::string_view line) {
   return words;
 }
 
+/// Parses a substitution matrix line by line, and reports errors with their line numbers.
 class MatrixParser {
  public:
   explicit MatrixParser(std::string_view origin) : origin_(origin) {}
@@ -75,33 +77,32 @@ class MatrixParser {
     }
   }
 
-  char letter_of(std::string_view word, std::string_view place) const {
+  char letter_of(std::string_view word, std::string_view role) const {
     if (word.size() != 1 || letter_index(word.front()) == all_letters.size()) {
       reject(fmt::format(
           "expected one letter or '*' as {}, found {}; a matrix is UTF-8 text with blanks between its fields and '#' "
           "before its comments",
-          place, files::excerpt(word)));
+          role, files::excerpt(word)));
     }
     return upper_case(word.front());
   }
 
   int score_of(std::string_view word) const {
-    std::string_view digits = word;
-    if (digits.starts_with('+') && !digits.starts_with("+-")) digits.remove_prefix(1);
+    std::string_view digits = without_plus_sign(word);
     // Biopython prints whole numbers as "4.0".
     const std::size_t last_nonzero = digits.find_last_not_of('0');
     if (last_nonzero != std::string_view::npos && digits[last_nonzero] == '.') digits = digits.substr(0, last_nonzero);
 
-    int score = 0;
-    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), score);
-    if (error == std::errc::invalid_argument || end != digits.data() + digits.size()) {
+    const std::string_view magnitude = digits.substr(digits.starts_with('-') ? 1 : 0);
+    if (magnitude.empty() || magnitude.find_first_not_of("0123456789") != std::string_view::npos) {
       reject(fmt::format("the score {} is not an integer; scale and round the matrix", files::excerpt(word)));
     }
-    if (error != std::errc{} || score < -max_scoring_value || score > max_scoring_value) {
+    const std::optional<int> score = parse_number<int>(digits);
+    if (!score || *score < -max_scoring_value || *score > max_scoring_value) {
       reject(fmt::format("the score {0} is outside -{1} to {1}; scale the matrix down", files::excerpt(word),
                          max_scoring_value));
     }
-    return score;
+    return *score;
   }
 
   [[noreturn]] void reject(std::string_view problem) const { files::reject_line(origin_, line_, problem); }

@@ -8,7 +8,7 @@
 
 namespace yoke::align {
 
-/// A matrix as its text gives it.
+/// A substitution matrix as written in its file, with scores only for the letters that the file lists.
 struct MatrixTable {
   std::string letters;  ///< Upper case, in the order of the columns.
   std::array<std::array<int, all_letters.size()>, all_letters.size()> scores{};  ///< By `letter_index`.
@@ -16,13 +16,14 @@ struct MatrixTable {
   int score(char row, char column) const { return scores.at(letter_index(row)).at(letter_index(column)); }
 };
 
-/// Parses NCBI's layout: a line of letters, then a row for each. Throws `BadInput`, naming `origin` and the line.
+/// Parses NCBI's matrix format: a line of letters, and then a row of scores for each letter. Throws `BadInput` with
+/// `origin` and the line number if the text is malformed.
 MatrixTable parse_matrix(std::string_view origin, std::string_view text);
 
-/// The text of a plain or gzip file. Throws `BadInput` if it is too large to be a matrix.
+/// Returns the text of a plain or gzip file. Throws `BadInput` if it is too large to be a matrix.
 std::string read_matrix_text(const std::string& path);
 
-/// Every file of `matrices/`, embedded by the build. A line `>NAME` precedes each matrix.
+/// Returns the text of all files in `matrices/`, which the build embeds. A line `>NAME` precedes each matrix.
 std::string_view built_in_matrix_text();
 
 }  // namespace yoke::align

@@ -1,3 +1,5 @@
+// Finds a scoring in BLAST's tables, to get its Karlin-Altschul parameters and its default gap costs.
+
 #include <algorithm>
 #include <cmath>
 #include <functional>
@@ -21,7 +23,7 @@ bool score_alike(const Substitution& first, const Substitution& second, std::str
   return true;
 }
 
-/// The rows of the matrix that scores the 20 amino acids as `substitution` does.
+/// Returns the rows for the matrix that scores the 20 amino acids as `substitution` does, if BLAST has one.
 std::span<const BlastpRow> blastp_rows_for(const Substitution& substitution) {
   for (std::span<const BlastpRow> rest = blastp_rows; !rest.empty();) {
     const std::string_view name = rest.front().matrix;
@@ -34,7 +36,7 @@ std::span<const BlastpRow> blastp_rows_for(const Substitution& substitution) {
   return {};
 }
 
-/// Whether `substitution` scores A, C, G and T as a positive multiple of `row` does.
+/// Whether the scores of `substitution` for A, C, G and T are a positive multiple of those in `row`.
 bool is_multiple_of(const Substitution& substitution, const BlastnRow& row) {
   if (!substitution.accepts('A') || !substitution.accepts('C')) return false;
   const int match = substitution.score('A', 'A');
@@ -94,7 +96,7 @@ Scoring with_default_gaps(Substitution substitution) {
 
   Scoring scoring{std::move(substitution), 7, 2};
   if (published_statistics(scoring)) return scoring;
-  // blastn refuses its own default with these scores, so take the first costs that it offers.
+  // blastn refuses its default gap costs with these scores, so take the first costs that it supports for them.
   for (const BlastnRow& row : blastn_rows) {
     if (!is_multiple_of(scoring.substitution, row)) continue;
     const int multiple = scoring.substitution.score('A', 'A') / row.reward;

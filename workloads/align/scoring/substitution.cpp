@@ -1,3 +1,5 @@
+// Implements `Substitution`, from match and mismatch scores, a built-in matrix or a matrix file.
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -43,8 +45,8 @@ void check_u_scores_as_t(const MatrixTable& table, const std::string& name) {
   }
 }
 
-/// The letter of `table` whose scores `letter` takes.
-std::optional<char> stand_in(char letter, const MatrixTable& table, Alphabet alphabet) {
+/// Returns the letter of `table` whose scores apply to `letter`, or nothing if `letter` cannot be scored.
+std::optional<char> scored_as(char letter, const MatrixTable& table, Alphabet alphabet) {
   if (is_one_of(letter, table.letters)) return letter;
   std::string_view candidates = "X";
   if (alphabet == Alphabet::nucleotide) {
@@ -98,15 +100,15 @@ Substitution Substitution::parse(std::string name, std::string_view text) {
   result.alphabet_ = alphabet_of(table);
   if (result.alphabet_ == Alphabet::nucleotide) check_u_scores_as_t(table, result.name_);
 
-  std::array<std::optional<char>, letter_count> stand_ins;
+  std::array<std::optional<char>, letter_count> table_letters;
   for (std::size_t i = 0; i < letter_count; ++i) {
-    stand_ins[i] = stand_in(all_letters[i], table, result.alphabet_);
-    result.accepted_[i] = stand_ins[i].has_value();
+    table_letters[i] = scored_as(all_letters[i], table, result.alphabet_);
+    result.accepted_[i] = table_letters[i].has_value();
   }
   for (std::size_t row = 0; row < letter_count; ++row) {
     for (std::size_t column = 0; column < letter_count; ++column) {
-      if (stand_ins[row] && stand_ins[column]) {
-        result.scores_[row][column] = table.score(*stand_ins[row], *stand_ins[column]);
+      if (table_letters[row] && table_letters[column]) {
+        result.scores_[row][column] = table.score(*table_letters[row], *table_letters[column]);
       }
     }
   }

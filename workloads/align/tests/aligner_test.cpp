@@ -1,4 +1,4 @@
-// The rules of docs/align.md, on cases small enough to work out on paper; and jobs of pairs.
+// Tests the rules of docs/align.md on cases small enough to work out on paper, and then the jobs of an `Aligner`.
 
 #include <gmock/gmock.h>
 
@@ -12,7 +12,7 @@ namespace {
 using test_support::alignment_device;
 using test_support::dna_family;
 using test_support::dna_scoring;
-using test_support::Row;
+using test_support::HitRow;
 using test_support::rows_of;
 using ::testing::AllOf;
 using ::testing::ElementsAre;
@@ -20,7 +20,7 @@ using ::testing::HasSubstr;
 using ::testing::PrintToString;
 using ::testing::ThrowsMessage;
 
-/// With +2/-3 and gaps 5/2.
+/// Returns the alignment of one pair as text, scored with +2/-3 and gap costs 5/2.
 std::string aligned(std::string_view query, std::string_view target, Mode mode = Mode::local,
                     bool both_strands = false) {
   return PrintToString(
@@ -73,8 +73,8 @@ TEST(Aligner, EachCellOfALargeScoreMatrixIsTheScoreOfItsPrefixes) {
   const Aligner global(alignment_device(), {dna_scoring(2, -3, 5, 2), Mode::global});
   test_support::RandomResidues random(3, 4);
   const test_support::Residues ancestor = random.unrelated(2100);
-  const std::string query = test_support::spelled(ancestor);
-  const std::string target = test_support::spelled(random.relative(ancestor, 2200));
+  const std::string query = test_support::to_letters(ancestor);
+  const std::string target = test_support::to_letters(random.relative(ancestor, 2200));
   const std::vector<std::int32_t> cells = global.score_matrix(query, target).scores;
   for (int sample = 0; sample < 20; ++sample) {
     const std::size_t row = random.below(query.size() + 1);
@@ -104,12 +104,13 @@ TEST(Aligner, PairsComeInOrderAndAsTheyWouldAlone) {
   const std::vector<Sequence> queries = dna_family(1, 700, 200);
   const std::vector<Sequence> targets = dna_family(2, 700, 900);
   const Options options{dna_scoring(2, -3, 5, 2), Mode::local, true};
-  const Aligner roomy(alignment_device(), options);
-  std::vector<Row> expected;
+  const Aligner unlimited(alignment_device(), options);
+  std::vector<HitRow> expected;
   for (std::size_t i = 0; i < queries.size(); ++i) {
-    expected.push_back({queries[i].name, targets[i].name, roomy.align(queries[i].letters, targets[i].letters)});
+    expected.push_back({queries[i].name, targets[i].name, unlimited.align(queries[i].letters, targets[i].letters)});
   }
-  for (const Aligner& aligner : {roomy, Aligner(alignment_device({.threads = 3, .memory_bytes = 1 << 20}), options)}) {
+  for (const Aligner& aligner :
+       {unlimited, Aligner(alignment_device({.threads = 3, .memory_bytes = 1 << 20}), options)}) {
     EXPECT_EQ(rows_of([&](const HitSink& sink) {
                 aligner.align_pairs(*list_sequences(queries), *list_sequences(targets), sink);
               }),
@@ -117,7 +118,7 @@ TEST(Aligner, PairsComeInOrderAndAsTheyWouldAlone) {
   }
 }
 
-TEST(Aligner, AFewShortQueriesAgainstALongTargetGoOneByOne) {
+TEST(Aligner, AFewShortQueriesAgainstALongTargetGetSeparateTasks) {
   std::string genome(1'000'000, 'C');
   genome.replace(700'000, 100, std::string(100, 'A'));
   std::vector<Sequence> reads{
@@ -165,14 +166,15 @@ TEST(Aligner, ManyThreadsShareOne) {
   EXPECT_THAT(scores, ElementsAre(0, 2000, 4000, 6000, 8000, 10'000, 12'000, 14'000));
 }
 
-TEST(Aligner, AStopRequestEndsTheJobAndItsTasks) {
+TEST(Aligner, AStopRequestCancelsTheJobAndItsTasks) {
   std::stop_source stop;
   const Device device = alignment_device();
   const Aligner aligner(device, {.scoring = dna_scoring(2, -3, 5, 2),
                                  .score_only = true,
                                  .on_progress = [&](const Progress& /*progress*/) { stop.request_stop(); },
                                  .stop = stop.get_token()});
-  const std::string endless(8'000'000, 'A');  // many minutes, so a task that went on would hold up the device's end
+  // This pair takes many minutes, so a task that kept running would block the device's destructor.
+  const std::string endless(8'000'000, 'A');
   EXPECT_THROW(aligner.align(endless, endless), Cancelled);
 }
 

@@ -1,3 +1,5 @@
+// Tests the reading of gzip and BGZF input, from files and pipes, and the detection of truncated or corrupt input.
+
 #include <algorithm>
 #include <array>
 #include <random>
@@ -55,7 +57,7 @@ TEST(CompressedInput, MembersJoinEvenInsideARecord) {
   EXPECT_THAT(records_in(bgzipped("")), ElementsAre());
 }
 
-TEST(CompressedInput, EveryCutIsNoticed) {
+TEST(CompressedInput, EveryTruncationIsNoticed) {
   YOKE_NEED_PROGRAM("bgzip");
   const std::string text = ">a\nACGTTGCA\n>b\nGGGATTACA\n";
   for (const std::string& whole : {gzipped(text), bgzipped(text)}) {
@@ -69,7 +71,7 @@ TEST(CompressedInput, EveryCutIsNoticed) {
   }
 }
 
-TEST(CompressedInput, EveryCutInALaterMemberIsNoticed) {
+TEST(CompressedInput, EveryTruncationOfALaterMemberIsNoticed) {
   YOKE_NEED_PROGRAM("bgzip");
   for (const std::string& member : {gzipped(">a\nACGT\n"), bgzipped(">a\nACGT\n")}) {
     for (std::size_t size = 1; size < member.size(); ++size) {

@@ -1,3 +1,5 @@
+// Tests `Database`: its results, its statistics, and when its targets stay resident.
+
 #include <gmock/gmock.h>
 
 #include <algorithm>
@@ -12,7 +14,7 @@ namespace {
 using test_support::alignment_device;
 using test_support::dna_family;
 using test_support::dna_scoring;
-using test_support::Row;
+using test_support::HitRow;
 using test_support::rows_of;
 
 struct DatabaseCase {
@@ -26,13 +28,13 @@ struct DatabaseCase {
 
 class EveryDatabase : public ::testing::TestWithParam<DatabaseCase> {
  protected:
-  /// Each query's rows, from aligning pairs.
-  std::vector<std::vector<Row>> rows_by_query() const {
-    const Aligner roomy(alignment_device(), options_);
-    std::vector<std::vector<Row>> rows;
+  /// Returns the expected hits of each query, computed with `Aligner::align_pairs`.
+  std::vector<std::vector<HitRow>> rows_by_query() const {
+    const Aligner unlimited(alignment_device(), options_);
+    std::vector<std::vector<HitRow>> rows;
     for (const Sequence& query : queries_) {
       rows.push_back(rows_of([&](const HitSink& sink) {
-        roomy.align_pairs(*list_sequences(std::vector(targets_.size(), query)), *list_sequences(targets_), sink);
+        unlimited.align_pairs(*list_sequences(std::vector(targets_.size(), query)), *list_sequences(targets_), sink);
       }));
     }
     return rows;
@@ -52,11 +54,11 @@ class EveryDatabase : public ::testing::TestWithParam<DatabaseCase> {
 
 TEST_P(EveryDatabase, AllAgainstAllAndSearchAgreeWithPairs) {
   constexpr std::size_t top = 7;
-  std::vector<Row> all;
-  std::vector<Row> best;
-  for (std::vector<Row>& rows : rows_by_query()) {
+  std::vector<HitRow> all;
+  std::vector<HitRow> best;
+  for (std::vector<HitRow>& rows : rows_by_query()) {
     all.insert(all.end(), rows.begin(), rows.end());
-    std::ranges::stable_sort(rows, std::greater(), [](const Row& row) { return row.alignment.score; });
+    std::ranges::stable_sort(rows, std::greater(), [](const HitRow& row) { return row.alignment.score; });
     rows.resize(std::min(rows.size(), top));
     best.insert(best.end(), rows.begin(), rows.end());
   }
@@ -100,17 +102,17 @@ TEST(Database, AnEmptyQueryIsNotSignificant) {
   EXPECT_NEAR(e_value, 0.41 * 100, 1e-9);
 }
 
-TEST(Database, TargetsThatWouldCrowdOutTheirOwnTasksDoNotStayResident) {
+TEST(Database, TargetsThatLeaveNoMemoryForTasksDoNotStayResident) {
   const Aligner aligner(alignment_device({.threads = 1, .memory_bytes = 800 << 10}), {dna_scoring(2, -3, 5, 2)});
   const Database database(aligner, *list_sequences(std::vector<Sequence>(4, {"t", std::string(100'000, 'A')})));
   EXPECT_FALSE(database.resident());
   EXPECT_THAT(rows_of([&](const HitSink& sink) {
                 database.search(*list_sequences({{"q", "AAAA"}}), 1, sink);
               }),
-              ::testing::ElementsAre(Row{"q", "t", {8, Strand::forward, 0, 4, 0, 4, {{Edit::match, 4}}}}));
+              ::testing::ElementsAre(HitRow{"q", "t", {8, Strand::forward, 0, 4, 0, 4, {{Edit::match, 4}}}}));
 }
 
-TEST(Database, AServersClientsLeaveEachOtherRoomToWork) {
+TEST(Database, AServersClientsLeaveEachOtherMemoryForTasks) {
   const testing::PrivateServer server("unix", alignment_device({.threads = 1, .memory_bytes = 4 << 20}));
   const auto load = [&] {
     return Database(Aligner(server.connect(), {dna_scoring(2, -3, 5, 2)}),

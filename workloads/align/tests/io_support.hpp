@@ -1,5 +1,7 @@
 #pragma once
 
+// Helpers for the tests of readers, writers and scorings.
+
 #include <gmock/gmock.h>
 #include <unistd.h>
 
@@ -15,7 +17,7 @@
 
 namespace yoke::align::io_support {
 
-/// What a shell command prints, on stdout and stderr together. The command must succeed.
+/// Runs a shell command, which must succeed, and returns its stdout and stderr together.
 inline std::string output_of(const std::string& command) {
   FILE* pipe = popen(("(" + command + ") 2>&1").c_str(), "r");
   std::string output;
@@ -28,7 +30,7 @@ inline std::string gzipped(std::string_view text) {
   return output_of("gzip -n < " + yoke::testing::ScratchFolder().write("plain", text));
 }
 
-/// Each record as "name letters" or "name letters quality".
+/// Reads all of `source`, and returns each record as "name letters" or "name letters quality".
 inline std::vector<std::string> drain(SequenceSource& source) {
   std::vector<std::string> records;
   while (const std::optional<Sequence> record = source.next()) {
@@ -67,7 +69,7 @@ inline std::string text_of(const WriterOptions& options, const std::vector<Hit>&
   return text;
 }
 
-/// What `blastn -task blastn` 2.12.0 finds for these two sequences.
+/// Returns the hit that `blastn -task blastn` 2.12.0 finds for these two sequences.
 inline Hit blastn_reverse_hit() {
   return {.query = shared_sequence("q", "CCCGTTTTCTGCCATTTAACTGATCTTTCCGTCGCTCGACAACACTAGTTCGAAAAACTCTGTTAGGGAAACCCCC"),
           .target = shared_sequence(

@@ -1,9 +1,9 @@
-// The SIMD kernels against the reference, on each instruction set that this machine has.
+// Tests the SIMD kernels against the reference, on each instruction set that this machine has.
 
 #include <hwy/targets.h>
 
-#include "kernels/lanes.hpp"
-#include "kernels/strip.hpp"
+#include "kernels/lanes/lanes.hpp"
+#include "kernels/wavefront/strip.hpp"
 #include "support/process.hpp"
 #include "tests/kernel_checks.hpp"
 
@@ -22,16 +22,16 @@ class EveryInstructionSet : public KernelChecks, public ::testing::WithParamInte
 };
 
 TEST_P(EveryInstructionSet, TheScoringsReachEveryStripKernel) {
-  for (const Variety& variety : varieties()) {
-    EXPECT_EQ(strip_kernel(Rules(variety.model)).layout.lane_bytes, variety.strip_lane_bytes) << variety.name;
+  for (const ScoringCase& scoring : scoring_cases()) {
+    EXPECT_EQ(strip_kernel(Rules(scoring.model)).layout.lane_bytes, scoring.strip_lane_bytes) << scoring.name;
   }
 }
 
 TEST_P(EveryInstructionSet, PairsAroundTheEdgesOfLanesAndStrips) {
   for_each_model([&](const Model& model, RandomResidues& random) {
     const std::size_t strip = strip_kernel(Rules(model)).layout.rows();
-    Packed queries;
-    Packed targets;
+    EncodedSequences queries;
+    EncodedSequences targets;
     for (const std::size_t rows : {std::size_t{0}, std::size_t{1}, std::size_t{4}, std::size_t{5}, std::size_t{9},
                                    strip - 1, strip, strip + 1, 2 * strip + 3}) {
       for (const std::size_t columns : {0, 1, 2, 16, 33, 170}) {
@@ -47,8 +47,8 @@ TEST_P(EveryInstructionSet, PairsAroundTheEdgesOfLanesAndStrips) {
 TEST_P(EveryInstructionSet, TracebackThroughNestedCheckpoints) {
   for_each_model([&](Model model, RandomResidues& random) {
     model.scratch_goal_bytes = 0;  // the fewest cuts, and so the deepest nesting
-    Packed queries;
-    Packed targets;
+    EncodedSequences queries;
+    EncodedSequences targets;
     const Residues query = random.unrelated(500 + random.below(200));
     queries.add(query);
     targets.add(random.relative(query, 600 + random.below(200)));
@@ -66,8 +66,8 @@ TEST_P(EveryInstructionSet, ScoresRiseAndFallAsFastAsTheyCan) {
   for_each_model([&](const Model& model, RandomResidues& /*random*/) {
     Residues blocks(600, 0);
     std::fill(blocks.begin() + 230, blocks.begin() + 330, 1);
-    Packed queries;
-    Packed targets;
+    EncodedSequences queries;
+    EncodedSequences targets;
     queries.add(Residues(300, 0));
     targets.add(blocks);
     queries.add(blocks);
@@ -79,11 +79,11 @@ TEST_P(EveryInstructionSet, ScoresRiseAndFallAsFastAsTheyCan) {
 TEST_P(EveryInstructionSet, ATeamGivesTheResultOfOneThread) {
   RandomResidues random(7, 4);
   const Residues query = random.unrelated(4200);
-  Packed queries;
-  Packed targets;
+  EncodedSequences queries;
+  EncodedSequences targets;
   queries.add(query);
   targets.add(random.relative(query, 4500));
-  for (Model model : {compared_model(2, -1, 1, 1), matrix_model(11, 12, 1)}) {
+  for (Model model : {match_mismatch_model(2, -1, 1, 1), matrix_model(11, 12, 1)}) {
     for (const Mode mode : every_mode) {
       model.mode = static_cast<std::int32_t>(mode);
       const std::vector<std::uint32_t> alone = run(trace_pairs, model, queries, targets);
@@ -96,8 +96,8 @@ TEST_P(EveryInstructionSet, ATeamGivesTheResultOfOneThread) {
 
 TEST_P(EveryInstructionSet, ShortPairsInLanes) {
   for_each_model([&](const Model& model, RandomResidues& random) {
-    Packed queries;
-    Packed targets;
+    EncodedSequences queries;
+    EncodedSequences targets;
     for (std::size_t i = 0; i < 150; ++i) {
       const Residues query = random.unrelated(i < 100 ? 35 : random.below(40));
       queries.add(query);
@@ -109,13 +109,13 @@ TEST_P(EveryInstructionSet, ShortPairsInLanes) {
 
 TEST_P(EveryInstructionSet, ShortQueriesAreTracedInWindowsOfLongTargets) {
   for_each_model([&](const Model& model, RandomResidues& random) {
-    Packed queries;
-    Packed targets;
+    EncodedSequences queries;
+    EncodedSequences targets;
     const Residues query = random.unrelated(24);
     queries.add(query);
-    queries.stretches.resize(70, queries.stretches[0]);  // the very same query, as lanes under a matrix need
+    queries.ranges.resize(70, queries.ranges[0]);  // under a matrix, lanes must share one query
     for (std::size_t i = 0; i < queries.size(); ++i) {
-      // The query's two halves, with ever more between them.
+      // Plant the two halves of the query in the target, with a growing gap between them.
       Residues target = i % 7 == 0 ? random.repeat(200) : random.unrelated(200);
       const auto start = target.begin() + static_cast<std::ptrdiff_t>(random.below(130));
       std::copy(query.begin(), query.begin() + 12, start);
@@ -128,8 +128,8 @@ TEST_P(EveryInstructionSet, ShortQueriesAreTracedInWindowsOfLongTargets) {
 
 TEST_P(EveryInstructionSet, SearchInLanesEitherWayRound) {
   for_each_model([&](const Model& model, RandomResidues& random) {
-    Packed few;
-    Packed many;
+    EncodedSequences few;
+    EncodedSequences many;
     const Residues ancestor = random.unrelated(70);
     for (const std::ptrdiff_t length : {0, 1, 70}) few.add(Residues(ancestor.begin(), ancestor.begin() + length));
     for (std::size_t i = 0; i < 70; ++i) many.add(i % 2 == 0 ? random.unrelated(i) : random.relative(ancestor, i));
@@ -139,13 +139,13 @@ TEST_P(EveryInstructionSet, SearchInLanesEitherWayRound) {
   });
 }
 
-TEST_P(EveryInstructionSet, ASequenceTooLongForALaneMeetsManyShortOnes) {
+TEST_P(EveryInstructionSet, ASequenceTooLongForALaneAgainstManyShortOnes) {
   RandomResidues random(5, 4);
-  Packed one;
-  Packed many;
+  EncodedSequences one;
+  EncodedSequences many;
   one.add(random.unrelated(max_lane_query_length + 1));
   for (std::size_t i = 0; i < 20; ++i) many.add(random.unrelated(i < 15 ? 6 : i % 15));
-  for (Model model : {compared_model(2, -3, 5, 1), matrix_model(4, 6, 1)}) {
+  for (Model model : {match_mismatch_model(2, -3, 5, 1), matrix_model(4, 6, 1)}) {
     for (const Mode mode : every_mode) {
       model.mode = static_cast<std::int32_t>(mode);
       expect_all_as_reference(model, one, many);
@@ -156,30 +156,30 @@ TEST_P(EveryInstructionSet, ASequenceTooLongForALaneMeetsManyShortOnes) {
 
 TEST_P(EveryInstructionSet, LanesThatEndOrOverflowTakeOnFurtherTargets) {
   RandomResidues random(11, 4);
-  Packed query;
-  Packed targets;
+  EncodedSequences query;
+  EncodedSequences targets;
   const Residues ancestor = random.unrelated(90);
   query.add(ancestor);
   for (std::size_t i = 0; i < 600; ++i) {
     const std::size_t length = 1 + random.below(i % 40 == 0 ? 400 : 100);
     targets.add(i % 5 == 0 ? random.relative(ancestor, length) : random.unrelated(length));
   }
-  expect_all_as_reference(compared_model(5, -4, 9, 2), query, targets);
+  expect_all_as_reference(match_mismatch_model(5, -4, 9, 2), query, targets);
 }
 
 TEST_P(EveryInstructionSet, OverflowingLanesAreRedoneWider) {
-  // Identical sequences score `match` times their length: here across the limits of both 8 and 16 bits.
+  // Identical sequences score `match` times their length. These lengths cross the limits of both 8 and 16 bits.
   for (const int match : {1, 127}) {
     const std::size_t first_length = match == 1 ? 200 : 460;
-    Packed query;
-    Packed targets;
+    EncodedSequences query;
+    EncodedSequences targets;
     query.add(Residues(600, 0));
     std::vector<std::int32_t> expected;
     for (std::size_t length = first_length; length < first_length + 140; ++length) {
       targets.add(Residues(length, 0));
       expected.push_back(match * static_cast<int>(length));
     }
-    const Model model = compared_model(match, -1, 1, 1);
+    const Model model = match_mismatch_model(match, -1, 1, 1);
     EXPECT_EQ(run(score_all, model, query, targets), expected);
     EXPECT_EQ(run(score_pairs, model, targets, targets), expected);
   }
@@ -191,7 +191,7 @@ constexpr std::array<std::int64_t, 3> instruction_sets{HWY_AVX3, HWY_AVX2, HWY_S
 constexpr std::array<std::int64_t, 1> instruction_sets{HWY_NEON};
 #endif
 
-/// Under AddressSanitizer, that is only the machine's widest.
+/// Returns the instruction sets that the kernels are built for. Under AddressSanitizer that is only the widest here.
 std::vector<std::int64_t> built_sets() {
   for (const std::int64_t set : instruction_sets) {
     if (testing::address_sanitizer && (hwy::SupportedTargets() & set) != 0) return {set};

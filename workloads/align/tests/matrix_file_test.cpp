@@ -1,3 +1,5 @@
+// Tests the parsing of substitution matrix files.
+
 #include "io_support.hpp"
 #include "yoke/align/scoring.hpp"
 

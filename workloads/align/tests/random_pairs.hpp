@@ -9,7 +9,7 @@ namespace yoke::align::test_support {
 
 using Residues = std::vector<kernels::Code>;
 
-/// Seeded sequences of codes.
+/// Generates reproducible random sequences of residue codes.
 class RandomResidues {
  public:
   RandomResidues(std::uint32_t seed, unsigned letters) : engine_(seed), letters_(letters) {}
@@ -22,7 +22,7 @@ class RandomResidues {
     return residues;
   }
 
-  /// A copy with substitutions and with gaps both short and long, cut or padded to `length`.
+  /// Returns a copy of `original` with substitutions and with short and long gaps, cut or padded to `length`.
   Residues relative(const Residues& original, std::size_t length) {
     Residues residues = unrelated(below(length / 4 + 1));
     for (std::size_t at = below(original.size() / 4 + 1); at < original.size(); ++at) {
@@ -37,7 +37,7 @@ class RandomResidues {
     return residues;
   }
 
-  /// A short motif over and over, which makes for many ties.
+  /// Returns a tandem repeat of a short motif, which causes many ties.
   Residues repeat(std::size_t length) {
     Residues residues(length);
     const std::size_t period = 1 + below(3);
@@ -54,7 +54,7 @@ class RandomResidues {
   unsigned letters_;
 };
 
-inline kernels::Model compared_model(int match, int mismatch, int open, int extend) {
+inline kernels::Model match_mismatch_model(int match, int mismatch, int open, int extend) {
   kernels::Model model{.gap_open = open, .gap_extend = extend};
   for (std::size_t row = 0; row < kernels::code_count; ++row) {
     model.scores[row].fill(mismatch);
@@ -63,7 +63,7 @@ inline kernels::Model compared_model(int match, int mismatch, int open, int exte
   return model;
 }
 
-/// An asymmetric matrix with scores in [-spread, spread], and its best on the diagonal.
+/// Returns a model with a random asymmetric matrix. Its scores lie in [-spread, spread], with the best on the diagonal.
 inline kernels::Model matrix_model(int spread, int open, int extend) {
   RandomResidues random(spread, 1);
   kernels::Model model{.gap_open = open, .gap_extend = extend};

@@ -1,3 +1,5 @@
+// Tests the FASTA and FASTQ reader on untidy and malformed input, and the other functions of sequence.hpp.
+
 #include "io/sequence_reader.hpp"
 #include "io_support.hpp"
 

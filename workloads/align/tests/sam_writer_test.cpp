@@ -1,3 +1,5 @@
+// Tests the SAM and BAM writers by reading their output back with samtools.
+
 #include <fmt/format.h>
 
 #include "io_support.hpp"
@@ -17,7 +19,7 @@ class SamAndBam : public ::testing::TestWithParam<Format> {
     std::ofstream(path) << text_of(options_for(GetParam(), targets), hits);
   }
 
-  /// `{0}` stands for the written file.
+  /// Runs samtools and returns its output. In `arguments`, `{0}` stands for the written file.
   std::string samtools(const std::string& arguments) const {
     return output_of("samtools " + fmt::format(fmt::runtime(arguments), path));
   }
@@ -56,12 +58,12 @@ TEST_P(SamAndBam, RecordsFollowTheSpecification) {
             "r3\t4\t*\t0\t0\t*\t*\t0\t0\t*\t*\n");
 }
 
-TEST_P(SamAndBam, SamtoolsAcceptsItWithoutAWord) {
+TEST_P(SamAndBam, SamtoolsAcceptsItWithoutWarnings) {
   write({hit(0, 0, forward), hit(0, 2, reverse), hit(1, 0, {})});
   const std::string reference = folder.write("targets.fa", ">one\nCACTNAAA\n>two\nTAGGTC\n");
   EXPECT_EQ(samtools("quickcheck {0}"), "");
   EXPECT_EQ(samtools("sort -o {0}.sorted.bam {0}"), "");
-  EXPECT_EQ(samtools("calmd {0} " + reference + " > {0}.md"), "");  // It warns of an NM that it would count otherwise.
+  EXPECT_EQ(samtools("calmd {0} " + reference + " > {0}.md"), "");  // It warns if it computes a different NM.
   EXPECT_THAT(samtools("flagstat {0}"),
               ::testing::StartsWith("3 + 0 in total (QC-passed reads + QC-failed reads)\n2 + 0 primary\n"));
   EXPECT_THAT(samtools("fastq {0} 2> {0}.log"), ::testing::StartsWith("@r1\nGGACTN\n+\nABCDEF\n@r2\nTTT\n"));

@@ -1,3 +1,5 @@
+// Tests alphabet detection, the built-in substitution matrices and the default gap costs.
+
 #include "yoke/align/scoring.hpp"
 
 #include <limits>
@@ -13,13 +15,13 @@ Alphabet alphabet_of_letters(const std::string& letters) {
   return detect_alphabet(std::vector{Sequence{"s", letters}});
 }
 
-/// The sum of each score times its place in NCBI's layout, from 1.
+/// Returns the sum of each score times its position in NCBI's layout, counted from 1.
 std::int64_t matrix_checksum(const std::string& name) {
   const Substitution matrix = Substitution::named(name).value();
   std::int64_t sum = 0;
-  std::int64_t place = 0;
+  std::int64_t position = 0;
   for (const char row : ncbi_protein_letters) {
-    for (const char column : ncbi_protein_letters) sum += ++place * matrix.score(row, column);
+    for (const char column : ncbi_protein_letters) sum += ++position * matrix.score(row, column);
   }
   return sum;
 }

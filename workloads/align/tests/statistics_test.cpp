@@ -1,3 +1,5 @@
+// Tests bit scores and E-values against those that BLAST prints.
+
 #include <cmath>
 
 #include "io_support.hpp"
@@ -7,7 +9,7 @@
 namespace yoke::align::io_support {
 namespace {
 
-/// Takes gap costs as BLAST's options give them.
+/// Calls `published_statistics` with gap costs in BLAST's convention.
 std::optional<KarlinAltschul> statistics_of(const Substitution& substitution, int existence, int extension) {
   return published_statistics({substitution, existence + extension, extension});
 }
@@ -47,7 +49,7 @@ TEST(Statistics, BitScoresEqualThoseThatBlastPrints) {
            {reward_penalty(3, -2), 5, 5, 188, 61.474},
            {reward_penalty(3, -4), 5, 2, 190, 93.8992},
            {reward_penalty(4, -5), 5, 5, 251, 100.328},
-           {reward_penalty(1, -3), 5, 2, 55, 109.522},    // dearer gaps than any in its table
+           {reward_penalty(1, -3), 5, 2, 55, 109.522},    // higher gap costs than any in its table
            {reward_penalty(4, -6), 10, 4, 246, 112.193},  // a multiple of 2/-3
            {reward_penalty(2, -4), 0, 5, 180, 167.319},   // megablast's linear gaps
        }) {

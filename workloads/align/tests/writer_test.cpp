@@ -1,3 +1,5 @@
+// Tests the text output formats, and the buffering of all formats.
+
 #include "io_support.hpp"
 
 namespace yoke::align::io_support {
@@ -100,7 +102,7 @@ TEST(Pretty, ShowsAlignmentsWithoutPairs) {
               EndsWith("Query  0 --- 0\n            \nTarget 1 CCC 3\n\n"));
 }
 
-TEST(EveryFormat, HoldsBackLittleAndPassesOnTheSinksError) {
+TEST(EveryFormat, BuffersLittleAndPassesOnTheSinksError) {
   const Hit hit = blastn_reverse_hit();
   for (const Format format : {Format::tsv, Format::blast6, Format::sam, Format::bam, Format::paf, Format::pretty}) {
     const auto write_many = [&] {

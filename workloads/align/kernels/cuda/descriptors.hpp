@@ -1,6 +1,6 @@
 #pragma once
 
-// What the host tells the alignment kernels. Every pointer is to the GPU's memory.
+// The arguments that the host passes to all CUDA alignment kernels. Every pointer refers to the GPU's memory.
 
 #include <algorithm>
 #include <array>
@@ -14,23 +14,23 @@ namespace yoke::align::kernels::gpu {
 
 inline constexpr unsigned warp_lanes = 32;
 
-/// Stands in for the residues that a sequence lacks to fill its lanes.
-inline constexpr unsigned filler_code = code_count;
-inline constexpr unsigned codes_with_filler = code_count + 1;
-/// An odd stride spreads the few codes of nucleotides over the banks of shared memory.
+/// The code that pads a sequence to fill its lanes.
+inline constexpr unsigned gpu_pad_code = code_count;
+inline constexpr unsigned codes_with_padding = code_count + 1;
+/// The row length of `ScoreTable`. An odd stride spreads the few nucleotide codes over the banks of shared memory.
 inline constexpr unsigned table_stride = 37;
-using ScoreTable = std::array<std::int32_t, std::size_t{codes_with_filler} * table_stride>;
+using ScoreTable = std::array<std::int32_t, std::size_t{codes_with_padding} * table_stride>;
 
-/// What a task's kernels tell each other and the host.
-struct Status {
-  unsigned long long tickets = 0;  ///< How much of the running kernel's work has been taken.
-  unsigned long long packed_words = 0;
-  unsigned bad_code = 0;
-  unsigned halted = 0;
+/// The counters and flags through which a task's kernels communicate with each other and with the host.
+struct TaskStatus {
+  unsigned long long tickets = 0;       ///< How many work items of the running kernel have been taken.
+  unsigned long long packed_words = 0;  ///< How many words of packed alignments are in the result.
+  unsigned bad_code = 0;                ///< The highest invalid residue code seen, or 0.
+  unsigned halted = 0;                  ///< Set once a kernel has noticed that the task is cancelled.
 };
 
-/// What all kernels of a task share.
-struct Common {
+/// The parameters that every kernel of a task receives. `top` and `left` give the boundary values of H, as in `Rules`.
+struct KernelParams {
   constexpr std::int32_t gap_cost(unsigned length) const {
     return length == 0 ? 0 : open + static_cast<std::int32_t>(length - 1) * extend;
   }
@@ -43,11 +43,11 @@ struct Common {
   std::int32_t open;
   std::int32_t extend;
   const ScoreTable* table;
-  Status* status;
+  TaskStatus* status;
   cuda::StopFlag stop_flag;
 };
 
-/// A cell's score, and that of the best gap that leaves it downwards or to the right.
+/// What a cell passes to its neighbour: its H, and either F for the cell below or E for the cell to the right.
 template <class Value>
 struct alignas(8) EdgeOf {
   Value cell;
@@ -55,12 +55,13 @@ struct alignas(8) EdgeOf {
 };
 using Edge = EdgeOf<std::int32_t>;
 
+/// A query and a target. The query's residues are the rows of the matrix, and the target's are the columns.
 struct Pair {
   const Code* query = nullptr;
   const Code* target = nullptr;
   unsigned rows = 0;
   unsigned columns = 0;
-  std::size_t index = 0;  ///< In the result.
+  std::size_t index = 0;  ///< The pair's position in the result.
 };
 
 }  // namespace yoke::align::kernels::gpu

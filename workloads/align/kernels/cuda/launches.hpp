@@ -1,23 +1,27 @@
 #pragma once
 
-// Each enqueues one kernel. Those that hand out tickets need `Status::tickets` to be 0.
+// Each function enqueues one CUDA kernel. `launch_packed` and `launch_wavefront` need `TaskStatus::tickets` to be 0.
 
 #include "kernels/cuda/packed_work.hpp"
-#include "kernels/cuda/region.hpp"
+#include "kernels/cuda/wavefront_work.hpp"
 
 namespace yoke::align::kernels::gpu {
 
-/// `Work` is `PairList` or `Search`. A lane holds `quads` times four rows.
+/// Scores pairs in 16 bits. `Work` is `PairList` or `SearchWork`. Each lane holds `4 * quads` rows.
 template <class Work>
-void launch_packed(const cuda::Context& context, const Common& common, unsigned quads, const Work& work,
+void launch_packed(const cuda::Context& context, const KernelParams& params, unsigned quads, const Work& work,
                    const PassRows& pass_rows, std::int32_t* scores);
 
-void launch_wavefront(const cuda::Context& context, const Common& common, const Region* regions,
-                      std::span<const Strip> strips, std::size_t warps, const Outputs& outputs);
+/// Computes the listed strips of `regions`, with about `warps` warps.
+void launch_wavefront(const cuda::Context& context, const KernelParams& params, const SweepRegion* regions,
+                      std::span<const StripId> strips, std::size_t warps, const SweepOutputs& outputs);
 
-void launch_walks(const cuda::Context& context, const Common& common, const Region* regions, std::span<Walk> walks);
+/// Traces each path back through the region of the same index.
+void launch_traceback(const cuda::Context& context, const KernelParams& params, const SweepRegion* regions,
+                      std::span<PathState> paths);
 
-void launch_packing(const cuda::Context& context, const Common& common, std::span<const Walk> walks,
+/// Completes each path's alignment, and appends it to `words` in packed form.
+void launch_packing(const cuda::Context& context, const KernelParams& params, std::span<const PathState> paths,
                     std::uint32_t* words);
 
 }  // namespace yoke::align::kernels::gpu

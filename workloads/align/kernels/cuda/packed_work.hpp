@@ -1,47 +1,49 @@
 #pragma once
 
-// The work of the kernels that hold two pairs in the halves of each register.
+// The arguments of the packed kernel, which holds two pairs in the 16-bit halves of each register.
 
 #include "kernels/cuda/descriptors.hpp"
 
 namespace yoke::align::kernels::gpu {
 
-/// So many lanes share two pairs.
+/// The number of lanes in a group, which computes two pairs together.
 inline constexpr unsigned group_lanes = 16;
 inline constexpr unsigned block_groups = 8;
 inline constexpr unsigned block_pairs = 2 * block_groups;
 
-/// A kernel is built for each multiple of this many rows to a lane.
+/// The number of rows in a quad. The kernel is compiled for 1 to `max_quads` quads in each lane.
 inline constexpr unsigned quad_rows = 4;
-inline constexpr unsigned most_quads = 4;
-/// A longer query takes several passes over its target.
-inline constexpr unsigned most_pass_rows = group_lanes * quad_rows * most_quads;
+inline constexpr unsigned max_quads = 4;
+/// The most rows in one pass. A longer query takes several passes over its target.
+inline constexpr unsigned max_pass_rows = group_lanes * quad_rows * max_quads;
 
-/// Where each group keeps the last row of one pass for the next.
+/// The buffer in which each group keeps the last row of one pass for the next. It is sized for `blocks` blocks.
 struct PassRows {
   EdgeOf<unsigned>* edges;
   unsigned columns;
   unsigned blocks;
 };
 
+/// The work of scoring a list of unrelated pairs.
 struct PairList {
   const Pair* pairs;
   std::size_t count;
 };
 
-struct Listed {
+/// A query or a target of a search.
+struct SearchSequence {
   const Code* codes;
   unsigned length;
-  /// A query leaves out the targets before this one.
+  /// For a query: the first target to score. Earlier targets are too long for this kernel.
   unsigned first_target;
-  /// A pair's place in the result is the sum of these.
+  /// A pair's position in the result is the sum of its query's index and its target's.
   std::size_t index;
 };
 
-/// Each query against each target. The targets come longest first.
-struct Search {
-  const Listed* queries;
-  const Listed* targets;
+/// The work of scoring each query against each target. The targets are sorted longest first.
+struct SearchWork {
+  const SearchSequence* queries;
+  const SearchSequence* targets;
   std::size_t query_count;
   std::size_t target_count;
 };

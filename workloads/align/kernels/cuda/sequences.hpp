@@ -7,8 +7,8 @@
 
 namespace yoke::align::kernels::gpu {
 
-/// A task's checked sequences. The stretches lie on the host.
-struct Sequences {
+/// The validated sequences of one task. The ranges are in the host's memory.
+struct TaskSequences {
   unsigned rows(std::size_t query) const { return static_cast<unsigned>(queries[query].length); }
   unsigned columns(std::size_t target) const { return static_cast<unsigned>(targets[target].length); }
   const Code* query_at(std::size_t query) const { return query_codes + queries[query].offset; }
@@ -18,9 +18,9 @@ struct Sequences {
     return {query_at(query), target_at(target), rows(query), columns(target), index};
   }
 
-  std::span<const Stretch> queries;
-  std::span<const Stretch> targets;
-  /// On the GPU, and null while the task is being planned.
+  std::span<const SequenceRange> queries;
+  std::span<const SequenceRange> targets;
+  /// The codes are in the GPU's memory. These pointers are null while the task is being planned.
   const Code* query_codes = nullptr;
   const Code* target_codes = nullptr;
 };

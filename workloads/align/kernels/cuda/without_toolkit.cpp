@@ -1,4 +1,4 @@
-// The whole folder, in a build without CUDA.
+// Replaces this whole folder in a build without CUDA, where the kernels have no GPU entry points.
 
 #include "kernels/implementations.hpp"
 

@@ -1,4 +1,4 @@
-// Whole jobs give on a GPU what they give on the CPU. A real card gets enough to keep all of it busy.
+// Tests that whole jobs give the same hits on a GPU as on the CPU. On a real GPU the inputs are scaled up to fill it.
 
 #include <gmock/gmock.h>
 
@@ -23,13 +23,13 @@ class GpuJobs : public testing::WithTestData {
     return open("cuda:0", options);
   }
 
-  /// `job(aligner, sink)` must deliver something, and the same on `devices` as on the CPU.
+  /// Expects `job(aligner, sink)` to deliver at least one hit, and the same hits on `devices` as on the CPU.
   template <class Job>
   void expect_as_on_cpu(const Pool& devices, const Options& options, const Job& job) const {
     const auto rows_on = [&](const Pool& pool) {
       return rows_of([&](const HitSink& sink) { job(Aligner(pool, options), sink); });
     };
-    const std::vector<Row> expected = rows_on(cpu);
+    const std::vector<HitRow> expected = rows_on(cpu);
     ASSERT_FALSE(expected.empty());
     EXPECT_EQ(rows_on(devices), expected);
   }
@@ -72,7 +72,7 @@ TEST_F(GpuJobs, SearchUnderAMatrix) {
   expect_as_on_cpu(*gpu, options, searching(3 * scale, 40 * scale * scale, 100 * scale));
 }
 
-TEST_F(GpuJobs, ADatabaseLargerThanTheBudgetPassesThrough) {
+TEST_F(GpuJobs, ADatabaseLargerThanTheBudgetIsStreamed) {
   const Options options{.scoring = dna_scoring(2, -3, 5, 2), .score_only = true};
   const Device small = open_gpu({.memory_bytes = 256 << 10});
   ASSERT_FALSE(Database(Aligner(small, options), *list_sequences(dna_family(3, 600, 100), "targets")).resident());
@@ -80,14 +80,14 @@ TEST_F(GpuJobs, ADatabaseLargerThanTheBudgetPassesThrough) {
 }
 
 TEST_F(GpuJobs, APoolOfCpuAndGpuUsesBoth) {
-  const Device small = open_gpu({.memory_bytes = 1 << 20});  // for small tasks
+  const Device small = open_gpu({.memory_bytes = 1 << 20});  // little memory makes the tasks small
   expect_as_on_cpu(Pool({{alignment_device(), 1.0}, {small, 1.0}}), {.scoring = dna_scoring(2, -1, 1, 1)},
                    pairing(400, 60));
   EXPECT_GT(small.status().memory_peak_bytes, 0);
 }
 
 TEST_F(GpuJobs, AnEndlessPairStopsWhenCancelled) {
-  // Even a card would need minutes.
+  // Even a real GPU would need minutes for this pair.
   const std::string sequence(testing::is_emulated(*gpu) ? 100'000 : 20'000'000, 'A');
   for (const bool score_only : {false, true}) {
     const std::stop_source stop;
@@ -111,7 +111,7 @@ class GpuJobsOnRealData : public GpuJobs {
     if (!IsSkipped()) WithTestData::SetUp();  // NOLINT(bugprone-parent-virtual-call): only these need the data
   }
 
-  /// The emulation gets only the first few records.
+  /// Returns the records of a test file. On the emulated GPU it returns only the first `few`.
   std::unique_ptr<SequenceSource> records(std::string_view file, std::size_t few) const {
     auto all = read_sequences(testing::test_data() / "align" / file);
     if (!testing::is_emulated(*gpu)) return all;

@@ -1,8 +1,8 @@
-// The CUDA kernels against the reference.
+// Tests the CUDA alignment kernels against the reference and the CPU kernels.
 
 #include "kernels/cuda/launches.hpp"
-#include "kernels/cuda/packed_rounds.hpp"
-#include "kernels/cuda/regions.hpp"
+#include "kernels/cuda/packed_host.hpp"
+#include "kernels/cuda/wavefront_host.hpp"
 #include "support/gpu.hpp"
 #include "tests/job_support.hpp"
 #include "tests/kernel_checks.hpp"
@@ -17,22 +17,23 @@ class GpuKernels : public KernelChecks {
     open_device("cuda:0", {.threads = 2});
   }
 
-  /// As `for_each_model`, but the emulation gets each scoring in one mode, and each mode under several scorings.
+  /// Like `for_each_model`. To save time on the emulated GPU, it runs each scoring in only one mode, which varies.
   template <class Check>
   void for_models(const Check& check) const {
     const auto shift = std::hash<std::string_view>()(::testing::UnitTest::GetInstance()->current_test_info()->name());
     std::size_t number = 0;
     for_each_model([&](const Model& model, RandomResidues& random) {
       const std::size_t mode = number % every_mode.size();
-      const std::size_t variety = number++ / every_mode.size();
-      if (!testing::is_emulated(*device) || (variety + shift) % every_mode.size() == mode) check(model, random);
+      const std::size_t scoring = number++ / every_mode.size();
+      if (!testing::is_emulated(*device) || (scoring + shift) % every_mode.size() == mode) check(model, random);
     });
   }
 
-  /// Makes the task one of so many pairs that long ones share a warp too.
-  static void crowd(Packed& sequences) { sequences.stretches.resize(1024); }
+  /// Adds empty sequences until the task has so many pairs that long queries go to the packed kernel too.
+  static void pad_to_many_pairs(EncodedSequences& sequences) { sequences.ranges.resize(1024); }
 
-  void expect_scores_as_reference(const Model& model, const Packed& queries, const Packed& targets) {
+  void expect_scores_as_reference(const Model& model, const EncodedSequences& queries,
+                                  const EncodedSequences& targets) {
     const Rules rules(model);
     std::vector<std::int32_t> expected;
     for (std::size_t i = 0; i < queries.size(); ++i)
@@ -41,16 +42,17 @@ class GpuKernels : public KernelChecks {
   }
 
   template <class Element>
-  std::vector<Element> run_on_cpu(const AlignKernel<Element>& kernel, const Model& model, Packed queries,
-                                  Packed targets) const {
-    return cpu_.run(kernel(std::vector{model}, std::move(queries.codes), std::move(queries.stretches),
-                           std::move(targets.codes), std::move(targets.stretches)));
+  std::vector<Element> run_on_cpu(const AlignKernel<Element>& kernel, const Model& model, EncodedSequences queries,
+                                  EncodedSequences targets) const {
+    return cpu_.run(kernel(std::vector{model}, std::move(queries.codes), std::move(queries.ranges),
+                           std::move(targets.codes), std::move(targets.ranges)));
   }
 
   template <class Element>
-  std::string refusal(const AlignKernel<Element>& kernel, const Packed& queries, const Packed& targets) {
+  std::string refusal(const AlignKernel<Element>& kernel, const EncodedSequences& queries,
+                      const EncodedSequences& targets) {
     try {
-      run(kernel, compared_model(2, -1, 1, 1), queries, targets);
+      run(kernel, match_mismatch_model(2, -1, 1, 1), queries, targets);
       return "";
     } catch (const Error& error) {
       return error.what();
@@ -61,17 +63,17 @@ class GpuKernels : public KernelChecks {
   Device cpu_ = test_support::alignment_device();
 };
 
-Packed copies_of(const Residues& sequence, std::size_t count) {
-  Packed packed;
+EncodedSequences copies_of(const Residues& sequence, std::size_t count) {
+  EncodedSequences packed;
   packed.add(sequence);
-  packed.stretches.resize(count, packed.stretches[0]);
+  packed.ranges.resize(count, packed.ranges[0]);
   return packed;
 }
 
 TEST_F(GpuKernels, SmallPairsInEveryModeAndScoring) {
   for_each_model([&](const Model& model, RandomResidues& random) {
-    Packed queries;
-    Packed targets;
+    EncodedSequences queries;
+    EncodedSequences targets;
     for (const std::size_t rows : {0, 1, 9, 30}) {
       for (const std::size_t columns : {0, 1, 17, 35}) {
         const Residues query = random.below(4) == 0 ? random.repeat(rows) : random.unrelated(rows);
@@ -86,8 +88,8 @@ TEST_F(GpuKernels, SmallPairsInEveryModeAndScoring) {
 TEST_F(GpuKernels, PairsAroundTheEdgesOfLanesStripsAndTiles) {
   for_models([&](const Model& model, RandomResidues& random) {
     const std::array<std::size_t, 11> widths{0, 15, 16, 31, 32, 33, 127, 128, 129, 256, 300};
-    Packed queries;
-    Packed targets;
+    EncodedSequences queries;
+    EncodedSequences targets;
     for (const std::size_t rows : {7, 8, 64, 65, 128, 129, 192, 193, 255, 256, 257, 512, 513, 777}) {
       const Residues query = random.below(5) == 0 ? random.repeat(rows) : random.unrelated(rows);
       const std::size_t columns = widths.at(random.below(widths.size()));
@@ -98,26 +100,26 @@ TEST_F(GpuKernels, PairsAroundTheEdgesOfLanesStripsAndTiles) {
   });
 }
 
-TEST_F(GpuKernels, PairsOfSeveralPassesShareWarpsInACrowd) {
+TEST_F(GpuKernels, PairsOfSeveralPassesShareWarpsInALargeTask) {
   for_models([&](Model model, RandomResidues& random) {
     if (random.below(2) == 0) model.scratch_goal_bytes = 0;
-    Packed queries;
-    Packed targets;
+    EncodedSequences queries;
+    EncodedSequences targets;
     for (const std::size_t rows : {257, 300, 384, 385, 512, 513, 600, 256}) {
       const Residues query = random.unrelated(rows);
       queries.add(query);
       targets.add(random.relative(query, rows == 256 ? 400 : random.below(150)));
     }
-    crowd(queries);
-    crowd(targets);
+    pad_to_many_pairs(queries);
+    pad_to_many_pairs(targets);
     expect_scores_as_reference(model, queries, targets);
   });
 }
 
 TEST_F(GpuKernels, SearchEitherWayRound) {
   for_models([&](const Model& model, RandomResidues& random) {
-    Packed few;
-    Packed many;
+    EncodedSequences few;
+    EncodedSequences many;
     const Residues ancestor = random.unrelated(300);
     for (const std::ptrdiff_t length : {0, 70, 130, 200, 300})
       few.add(Residues(ancestor.begin(), ancestor.begin() + length));
@@ -130,20 +132,20 @@ TEST_F(GpuKernels, SearchEitherWayRound) {
 TEST_F(GpuKernels, SearchWithQueriesOfSeveralPasses) {
   for_models([&](Model model, RandomResidues& random) {
     if (random.below(2) == 0) model.scratch_goal_bytes = 0;
-    Packed queries;
-    Packed targets;
+    EncodedSequences queries;
+    EncodedSequences targets;
     const Residues ancestor = random.unrelated(520);
     queries.add(ancestor);
     queries.add(Residues(ancestor.begin() + 20, ancestor.end()));
     for (std::size_t i = 0; i < 40; ++i) targets.add(random.relative(ancestor, random.below(i < 3 ? 200 : 30)));
-    targets.stretches.resize(512);
+    targets.ranges.resize(512);
     expect_all_as_reference(model, queries, targets);
   });
 }
 
 TEST_F(GpuKernels, ScoresOnBothSidesOfSixteenBits) {
-  const Packed query = copies_of(Residues(200, 0), 1);
-  Packed targets;
+  const EncodedSequences query = copies_of(Residues(200, 0), 1);
+  EncodedSequences targets;
   for (std::size_t length = 137; length < 155; ++length) targets.add(Residues(length, length % 3 == 0 ? 1 : 0));
   const auto check = [&](Model model, Mode mode, unsigned longest_in_16_bits) {
     model.mode = static_cast<std::int32_t>(mode);
@@ -151,15 +153,15 @@ TEST_F(GpuKernels, ScoresOnBothSidesOfSixteenBits) {
     EXPECT_FALSE(gpu::suits_packed(Rules(model), 200, longest_in_16_bits + 1, 1));
     expect_all_as_reference(model, query, targets);
   };
-  for (const Mode mode : every_mode) check(compared_model(217, -217, 1, 1), mode, 151);  // 217 x 151 = 32,767
-  check(compared_model(1, -186, 93, 93), Mode::global, 150);                             // 93 x 352 = 32,736
+  for (const Mode mode : every_mode) check(match_mismatch_model(217, -217, 1, 1), mode, 151);  // 217 x 151 = 32,767
+  check(match_mismatch_model(1, -186, 93, 93), Mode::global, 150);                             // 93 x 352 = 32,736
 }
 
 TEST_F(GpuKernels, TracebackInPartsWhereMemoryIsShort) {
   for_models([&](Model model, RandomResidues& random) {
     model.scratch_goal_bytes = 0;
-    Packed queries;
-    Packed targets;
+    EncodedSequences queries;
+    EncodedSequences targets;
     const Residues query = random.unrelated(1050 + random.below(200));
     queries.add(query);
     targets.add(random.relative(query, 1050 + random.below(200)));
@@ -172,9 +174,9 @@ TEST_F(GpuKernels, TracebackInPartsWhereMemoryIsShort) {
 TEST_F(GpuKernels, TracebackThroughPartsOfPartsIsThatOfTheCpu) {
   RandomResidues random(3, 4);
   const Residues query = random.unrelated(testing::is_emulated(*device) ? 6000 : 60'000);
-  const Packed queries = copies_of(query, 1);
-  const Packed targets = copies_of(random.relative(query, query.size() + 500), 1);
-  Model model = compared_model(2, -3, 5, 2);
+  const EncodedSequences queries = copies_of(query, 1);
+  const EncodedSequences targets = copies_of(random.relative(query, query.size() + 500), 1);
+  Model model = match_mismatch_model(2, -3, 5, 2);
   model.scratch_goal_bytes = 0;
   EXPECT_EQ(run(trace_pairs, model, queries, targets), run_on_cpu(trace_pairs, model, queries, targets));
 }
@@ -182,9 +184,9 @@ TEST_F(GpuKernels, TracebackThroughPartsOfPartsIsThatOfTheCpu) {
 TEST_F(GpuKernels, ShortQueriesAreTracedInWindowsOfLongTargets) {
   for_models([&](const Model& model, RandomResidues& random) {
     const Residues query = random.unrelated(24);
-    Packed targets;
+    EncodedSequences targets;
     for (const std::ptrdiff_t gap : {0, 1, 7, 20}) {
-      // The query's two halves, with ever more between them.
+      // Plant the two halves of the query in the target, with a growing gap between them.
       Residues target = gap == 1 ? random.repeat(1300) : random.unrelated(1300);
       const auto start = target.begin() + static_cast<std::ptrdiff_t>(gap == 0 ? 1276 : random.below(1200));
       std::copy(query.begin(), query.begin() + 12, start);
@@ -199,8 +201,8 @@ TEST_F(GpuKernels, ShortQueriesAreTracedInWindowsOfLongTargets) {
 TEST_F(GpuKernels, TheMatrixIsThatOfTheCpu) {
   for_models([&](const Model& model, RandomResidues& random) {
     for (const auto& [rows, columns] : {std::pair(0, 0), {0, 40}, {300, 0}, {270, 70}}) {
-      const Packed query = copies_of(random.unrelated(rows), 1);
-      const Packed target = copies_of(random.relative(query.codes, columns), 1);
+      const EncodedSequences query = copies_of(random.unrelated(rows), 1);
+      const EncodedSequences target = copies_of(random.relative(query.codes, columns), 1);
       ASSERT_EQ(run(score_matrix, model, query, target), run_on_cpu(score_matrix, model, query, target));
     }
   });
@@ -210,22 +212,23 @@ TEST_F(GpuKernels, TasksOfAnyShapeFitTheScratchThatTheyPlan) {
   for (std::uint32_t seed = 0; seed < 16 && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     RandomResidues random(seed, 4);
-    Model model = varieties()[random.below(varieties().size() - 1)].model;  // the last allows only short sequences
+    Model model =
+        scoring_cases()[random.below(scoring_cases().size() - 1)].model;  // the last allows only short sequences
     model.mode = static_cast<std::int32_t>(random.below(every_mode.size()));
     model.scratch_goal_bytes = random.below(std::size_t{1} << random.below(20));
-    Packed queries;
-    Packed targets;
+    EncodedSequences queries;
+    EncodedSequences targets;
     for (std::size_t count = 1 + random.below(12); count > 0; --count) {
       const Residues query = random.unrelated(random.below(std::size_t{1} << random.below(11)));
       queries.add(query);
       targets.add(random.relative(query, random.below(std::size_t{1} << random.below(13))));
     }
-    const Packed few{queries.codes, {queries.stretches.front(), queries.stretches.back()}};
+    const EncodedSequences few{queries.codes, {queries.ranges.front(), queries.ranges.back()}};
     EXPECT_EQ(unpack(run(trace_pairs, model, queries, targets), queries.size()),
               unpack(run_on_cpu(trace_pairs, model, queries, targets), queries.size()));
     if (random.below(3) == 0) {
-      crowd(queries);
-      crowd(targets);
+      pad_to_many_pairs(queries);
+      pad_to_many_pairs(targets);
     }
     EXPECT_EQ(run(score_pairs, model, queries, targets), run_on_cpu(score_pairs, model, queries, targets));
     EXPECT_EQ(run(score_all, model, few, targets), run_on_cpu(score_all, model, few, targets));
@@ -235,76 +238,77 @@ TEST_F(GpuKernels, TasksOfAnyShapeFitTheScratchThatTheyPlan) {
 TEST_F(GpuKernels, AFewLongQueriesPlanNoRowsBetweenPasses) {
   open_device("cuda:0", {.threads = 1, .memory_bytes = 256 << 10});
   RandomResidues random(1, 4);
-  const Packed query = copies_of(random.unrelated(257), 1);
-  Packed targets = copies_of(random.unrelated(2100), 1);
+  const EncodedSequences query = copies_of(random.unrelated(257), 1);
+  EncodedSequences targets = copies_of(random.unrelated(2100), 1);
   for (const std::size_t count : {1, 8}) {  // as pairs, and as a search
-    targets.stretches.resize(count);
-    expect_all_as_reference(compared_model(2, -1, 1, 1), query, targets);
+    targets.ranges.resize(count);
+    expect_all_as_reference(match_mismatch_model(2, -1, 1, 1), query, targets);
   }
 }
 
 TEST_F(GpuKernels, NoPairsGiveNoResults) {
-  const Model model = compared_model(2, -1, 1, 1);
+  const Model model = match_mismatch_model(2, -1, 1, 1);
   EXPECT_THAT(run(score_pairs, model, {}, {}), ::testing::IsEmpty());
   EXPECT_THAT(run(trace_pairs, model, {}, {}), ::testing::IsEmpty());
   EXPECT_THAT(run(score_all, model, {}, copies_of({0}, 20)), ::testing::IsEmpty());
   EXPECT_THAT(run(score_all, model, copies_of({0}, 20), {}), ::testing::IsEmpty());
 }
 
-/// Sweeps the first code against all, and walks back with the stop flag at `stop`. Returns the column that it reached.
-void walk_with_flag(cuda::Context& context, unsigned stop, Codes codes, Result<unsigned> result) {
-  Model model = compared_model(2, -1, 1, 1);
+/// A test kernel that aligns the first code with all of `codes`, and traces back with the stop flag set to `stop`. Its
+/// result is the column that the traceback reached.
+void trace_with_flag(cuda::Context& context, unsigned stop, Codes codes, Result<unsigned> result) {
+  Model model = match_mismatch_model(2, -1, 1, 1);
   model.mode = static_cast<std::int32_t>(Mode::global);
   const Rules rules(model);
-  const gpu::Workbench bench(context, rules);
-  Arena arena = bench.arena();
-  gpu::Region region = gpu::region_of(rules, {codes.data(), codes.data(), 1, static_cast<unsigned>(codes.size())});
+  const gpu::TaskContext task(context, rules);
+  Arena arena = task.arena();
+  gpu::SweepRegion region = gpu::region_of(rules, {codes.data(), codes.data(), 1, static_cast<unsigned>(codes.size())});
   region.spacing = gpu::leaf_spacing;
   region.runs = arena.take<std::uint32_t>(max_runs(1, codes.size()));
-  auto* walk = arena.take<gpu::Walk>(1);
-  const gpu::Region* sent = gpu::sweep_regions(bench, {&region, 1}, {.walks = walk}, arena);
+  auto* path = arena.take<gpu::PathState>(1);
+  const gpu::SweepRegion* uploaded = gpu::sweep_regions(task, {&region, 1}, {.paths = path}, arena);
 
-  gpu::Common common = bench.common();
-  common.stop_flag = bench.send<unsigned>({&stop, 1}, arena).data();
-  gpu::launch_walks(context, common, sent, {walk, 1});
-  const unsigned column = context.read(walk).here.column;
+  gpu::KernelParams params = task.params();
+  params.stop_flag = task.upload<unsigned>({&stop, 1}, arena).data();
+  gpu::launch_traceback(context, params, uploaded, {path, 1});
+  const unsigned column = context.read(path).here.column;
   context.write<unsigned>({&column, 1}, result.elements().data());
 }
 
-TEST_F(GpuKernels, ALongWalkStopsWhenTold) {
-  constexpr Kernel<unsigned, In<Code>, Result<unsigned>> walk{"test.walk"};
+TEST_F(GpuKernels, ALongTracebackStopsWhenCancelled) {
+  constexpr Kernel<unsigned, In<Code>, Result<unsigned>> trace{"test.walk"};
   DeviceOptions options{.threads = 1};
-  options.kernels.add(walk, {.plan = [](unsigned /*stop*/,
-                                        Extent /*codes*/) { return Plan{.scratch_bytes = 1 << 16, .result_size = 1}; },
-                             .cuda = walk_with_flag});
+  options.kernels.add(trace, {.plan = [](unsigned /*stop*/,
+                                         Extent /*codes*/) { return Plan{.scratch_bytes = 1 << 16, .result_size = 1}; },
+                              .cuda = trace_with_flag});
   open_device("cuda:0", options);
   Residues codes(std::size_t{40} * gpu::leaf_columns, 1);
   codes[0] = 0;
-  EXPECT_EQ(device->run(walk(0U, Residues(codes))).at(0), 0);
-  EXPECT_GT(device->run(walk(1U, Residues(codes))).at(0), 0);
+  EXPECT_EQ(device->run(trace(0U, Residues(codes))).at(0), 0);
+  EXPECT_GT(device->run(trace(1U, Residues(codes))).at(0), 0);
 }
 
 TEST_F(GpuKernels, RefuseCodesOutsideTheTablesAndGoOn) {
   for (const std::size_t length : {20, 300}) {
-    const Packed sound = copies_of(Residues(length, 0), 1);
-    Packed bad = sound;
+    const EncodedSequences valid = copies_of(Residues(length, 0), 1);
+    EncodedSequences bad = valid;
     bad.codes[length - 2] = length == 20 ? code_count : 255;
     const auto names_it = ::testing::HasSubstr(fmt::format("{} is no residue's code", bad.codes[length - 2]));
-    for (const auto& [queries, targets] : {std::pair(sound, bad), {bad, sound}}) {
+    for (const auto& [queries, targets] : {std::pair(valid, bad), {bad, valid}}) {
       EXPECT_THAT(refusal(score_pairs, queries, targets), names_it);
       EXPECT_THAT(refusal(trace_pairs, queries, targets), names_it);
       EXPECT_THAT(refusal(score_matrix, queries, targets), names_it);
       EXPECT_THAT(refusal(score_all, queries, copies_of(targets.codes, 9)), names_it);
     }
-    EXPECT_EQ(refusal(trace_pairs, sound, sound), "");
+    EXPECT_EQ(refusal(trace_pairs, valid, valid), "");
   }
 }
 
-TEST_F(GpuKernels, RefuseStretchesOutsideTheirCodes) {
-  const Packed sound = copies_of({0, 1, 2}, 1);
-  const Packed bad{sound.codes, {{2, 2}}};
-  EXPECT_THAT(refusal(score_all, sound, bad), ::testing::HasSubstr("do not lie within the 3 given"));
-  EXPECT_THAT(refusal(trace_pairs, bad, sound), ::testing::HasSubstr("do not lie within the 3 given"));
+TEST_F(GpuKernels, RefuseRangesOutsideTheirCodes) {
+  const EncodedSequences valid = copies_of({0, 1, 2}, 1);
+  const EncodedSequences bad{valid.codes, {{2, 2}}};
+  EXPECT_THAT(refusal(score_all, valid, bad), ::testing::HasSubstr("do not lie within the 3 given"));
+  EXPECT_THAT(refusal(trace_pairs, bad, valid), ::testing::HasSubstr("do not lie within the 3 given"));
 }
 
 }  // namespace

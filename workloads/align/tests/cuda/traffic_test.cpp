@@ -1,4 +1,4 @@
-// What only the emulation can count.
+// Tests how many bytes an alignment copies from the GPU and allocates there. Only the emulated GPU can count them.
 
 #include <gmock/gmock.h>
 
@@ -23,20 +23,20 @@ class GpuTraffic : public ::testing::Test {
 };
 
 TEST_F(GpuTraffic, OnlyTheAlignmentComesBack) {
-  const Alignment alignment = aligner_with(0, false).align(spelled(query), spelled(target));
+  const Alignment alignment = aligner_with(0, false).align(to_letters(query), to_letters(target));
   ASSERT_GT(alignment.cigar.size(), 50);
   EXPECT_LT(emulation::census().bytes_to_host, 100 + 4 * alignment.cigar.size());
 }
 
 TEST_F(GpuTraffic, OnlyTheScoreComesBack) {
-  EXPECT_GT(aligner_with(0, true).align(spelled(query), spelled(target)).score, 0);
+  EXPECT_GT(aligner_with(0, true).align(to_letters(query), to_letters(target)).score, 0);
   EXPECT_LT(emulation::census().bytes_to_host, 100);
 }
 
 TEST_F(GpuTraffic, TracebackKeepsWithinASmallBudget) {
-  const Alignment roomy = aligner_with(0, false).align(spelled(query), spelled(target));
+  const Alignment unlimited = aligner_with(0, false).align(to_letters(query), to_letters(target));
   const std::size_t budget_bytes = emulation::census().peak_device_bytes * 3 / 4;
-  EXPECT_EQ(aligner_with(budget_bytes, false).align(spelled(query), spelled(target)), roomy);
+  EXPECT_EQ(aligner_with(budget_bytes, false).align(to_letters(query), to_letters(target)), unlimited);
   EXPECT_LE(emulation::census().peak_device_bytes, budget_bytes);
 }
 

@@ -1,0 +1,88 @@
+#pragma once
+
+// The interface of the lanes kernel, which uses inter-sequence parallelism (Rognes 2011): each SIMD lane computes the
+// matrix of a different pair, and no data passes between lanes.
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "kernels/arena.hpp"
+#include "kernels/rules.hpp"
+#include "kernels/traceback_path.hpp"
+#include "yoke/team.hpp"
+
+namespace yoke::align::kernels {
+
+/// The longest query that the kernel takes. It holds one column of H and E, which should stay in cache.
+inline constexpr std::size_t max_lane_query_length = 16'384;
+/// The most lanes in any variant of the kernel, and the size of the widest vector in bytes.
+inline constexpr std::size_t max_lanes = 64;
+/// A shorter query would leave most of a wavefront strip empty, so it belongs in a lane however long its target is.
+inline constexpr std::size_t short_query_length = 400;
+/// Fewer pairs than this gain nothing from lanes.
+inline constexpr std::size_t min_worthwhile_lanes = 16;
+/// The most columns that any variant of the kernel computes in one pass down the queries.
+inline constexpr std::size_t max_pass_columns = 8;
+
+/// One pair of a batch, and the result of scoring it.
+struct LanePair {
+  Codes query;
+  Codes target;
+  /// The caller's number for this pair, which identifies it after the pairs are reordered.
+  std::size_t index = 0;
+  /// It is `no_score` until the pair is scored, and stays so if the score overflows its lane.
+  std::int32_t score = no_score;
+  /// In local and infix mode, the alignment ends after this many target residues, or up to one pass of columns sooner.
+  std::uint32_t end_limit = 0;
+};
+
+/// The H values of every cell of a batch, kept for the traceback. They are indexed by column, then row, then lane.
+struct LaneRecord {
+  /// Returns the number of vectors from one column to the next. It is odd, so that neighbouring columns do not map to
+  /// the same cache set.
+  static std::size_t stride(std::size_t rows) { return rows | 1; }
+
+  const void* cells = nullptr;
+  std::size_t lane_bytes = 0;
+  std::size_t lanes = 0;
+  std::size_t column_stride = 0;
+  std::int32_t zero = 0;  ///< The stored value that represents a score of zero.
+};
+
+/// The lanes kernel for one lane width.
+struct LaneKernel {
+  /// Scores up to `lanes` pairs, which must have no empty sequence. The returned record points into `arena`.
+  ///
+  /// Outside local mode, the queries must be equally long. Also, their `Rules::cell_bound` must be at most
+  /// `highest_score` for a target that is one pass longer.
+  ///
+  /// In local mode, with one query and no recording, it takes any number of pairs, because a lane that finishes starts
+  /// on the next pair.
+  using Run = LaneRecord (*)(const Rules& rules, std::span<LanePair> pairs, bool recording, const Team& team,
+                             Arena arena);
+
+  std::size_t lanes = 0;
+  std::int32_t highest_score = 0;
+  // Each of these is null if that variant does not support the scoring.
+  Run with_one_query = nullptr;
+  Run with_many_queries = nullptr;
+};
+
+struct LaneKernels {
+  LaneKernel narrow;  ///< 8 bits, for local mode only.
+  LaneKernel wide;    ///< 16 bits.
+};
+
+/// Returns the kernels for `rules`, built for the best instruction set of this machine.
+LaneKernels lane_kernels(const Rules& rules);
+
+/// Returns the scratch memory for one run of the kernel. Pass 0 as `recorded_columns` if the run records nothing.
+inline std::size_t lane_scratch_bytes(std::size_t rows, std::size_t recorded_columns) {
+  // The terms count vectors: H, E and the query codes for each row, the profile, a block of target codes, and the
+  // record.
+  return max_lanes * (3 * round_up(rows, 16) + max_pass_columns * code_count + 16 +
+                      LaneRecord::stride(rows) * round_up(recorded_columns, max_pass_columns));
+}
+
+}  // namespace yoke::align::kernels
