@@ -1,3 +1,5 @@
+// Times the scoring of one tree on the CPU and on a GPU, in both precisions.
+
 #include <fmt/format.h>
 
 #include <cmath>
@@ -10,7 +12,7 @@
 namespace yoke::bench {
 namespace {
 
-/// Of unrelated sequences, so that every site is a pattern.
+/// Returns unrelated random sequences, so that every site is a distinct pattern.
 phylo::Alignment random_alignment(std::size_t taxa, std::size_t sites, std::string_view letters) {
   std::minstd_rand random;
   phylo::Alignment alignment;
@@ -21,28 +23,29 @@ phylo::Alignment random_alignment(std::size_t taxa, std::size_t sites, std::stri
   return alignment;
 }
 
+/// Returns a balanced subtree in Newick, whose `count` tips are numbered from `first`.
 std::string balanced_clade(std::size_t first, std::size_t count) {
   if (count == 1) return std::to_string(first);
   return fmt::format("({}:0.1,{}:0.1)", balanced_clade(first, count / 2),
                      balanced_clade(first + count / 2, count - count / 2));
 }
 
-void race_on_alignment(const phylo::Alignment& alignment, const std::string& model, int rounds) {
+void time_tree_scoring(const phylo::Alignment& alignment, const std::string& model, int rounds) {
   print_heading(
       fmt::format("One tree of {} taxa by {} sites under {}", alignment.rows.size(), alignment.rows[0].size(), model));
   const phylo::Tree tree = phylo::parse_newick(balanced_clade(0, alignment.rows.size()) + ';');
   DeviceOptions options;
   phylo::register_kernels(options.kernels);
-  std::optional<double> right;
+  std::optional<double> expected;
   std::vector<Rival> rivals;
   for (const Device& device : {open("cpu", options), open("cuda:0", options)}) {
     for (const Precision precision : {Precision::full, Precision::single}) {
       const phylo::Scorer scorer(device, alignment, {model, precision});
-      right = right.value_or(scorer.score(tree).log_likelihood);
+      expected = expected.value_or(scorer.score(tree).log_likelihood);
       rivals.push_back({device.info().name + (precision == Precision::full ? ", double" : ", single"), [&, scorer] {
                           double found = 0;
                           const double seconds = seconds_of([&] { found = scorer.score(tree).log_likelihood; });
-                          return Outcome{seconds, {std::abs(found / *right - 1) < 2e-6 ? 1 : 0}};
+                          return Outcome{seconds, {std::abs(found / *expected - 1) < 2e-6 ? 1 : 0}};
                         }});
     }
   }
@@ -58,9 +61,9 @@ void bench_gpu_likelihoods(bool toy) {
   const std::size_t taxa = toy ? 4 : 100;
   const int rounds = toy ? 1 : 9;
   for (const std::size_t sites : {5000, 50'000, 500'000}) {
-    race_on_alignment(random_alignment(taxa, toy ? 10 : sites, "ACGT"), "HKY{4}+G4{0.5}", rounds);
+    time_tree_scoring(random_alignment(taxa, toy ? 10 : sites, "ACGT"), "HKY{4}+G4{0.5}", rounds);
   }
-  race_on_alignment(random_alignment(taxa, toy ? 10 : 50'000, "ARNDCQEGHILKMFPSTWYV"), "LG+G4{0.5}", rounds);
+  time_tree_scoring(random_alignment(taxa, toy ? 10 : 50'000, "ARNDCQEGHILKMFPSTWYV"), "LG+G4{0.5}", rounds);
 }
 
 }  // namespace yoke::bench

@@ -1,4 +1,4 @@
-// MrBayes from its start to its exit, with its default settings, on BEAGLE and on the drop-in.
+// Times whole runs of MrBayes with its default settings, on BEAGLE and on yoke's drop-in replacement for it.
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -16,7 +16,8 @@
 namespace yoke::bench {
 namespace {
 
-struct Chain {
+/// One analysis to run. `target` is the speed-up over BEAGLE that it should reach.
+struct MrBayesCase {
   const char* alignment;
   const char* type;
   const char* model;
@@ -24,12 +25,14 @@ struct Chain {
   double target;
 };
 
-void race_on_chain(const Chain& chain, const std::filesystem::path& folder) {
-  print_heading(fmt::format("MrBayes on {}, {} generations, whole process", chain.alignment, chain.generations));
+void time_mrbayes(const MrBayesCase& analysis, const std::filesystem::path& folder) {
+  print_heading(fmt::format("MrBayes on {}, {} generations, whole process", analysis.alignment, analysis.generations));
   std::ofstream(folder / "run.nex") << beagle::mrbayes_input(
-      phylo::read_alignment(test_data() / "phylo" / chain.alignment), chain.type, "", chain.model, chain.generations);
+      phylo::read_alignment(test_data() / "phylo" / analysis.alignment), analysis.type, "", analysis.model,
+      analysis.generations);
   std::optional<double> first_start;
-  // Chains in single precision may part, so the answer is whether they start alike, and on the right library.
+  // Chains in single precision may diverge. So a run counts as correct if it starts at the same likelihood as the first
+  // run, and reports the intended library.
   const auto rival = [&](const char* name, const std::string& libraries, const char* implementation, Cores cores) {
     return Rival{
         name, [=, &first_start] {
@@ -52,8 +55,9 @@ void race_on_chain(const Chain& chain, const std::filesystem::path& folder) {
     print_figure(standing.name, Figure::of(standing.seconds), "s", fmt::format(" {:6.0f} MB", standing.peak_megabytes));
   }
   print_verdict("against BEAGLE", ratio(standings[0].seconds, standings[1].seconds), "x", Bound::at_least,
-                chain.target);
-  print_verdict("on one core", ratio(standings[0].seconds, standings[2].seconds), "x", Bound::at_least, chain.target);
+                analysis.target);
+  print_verdict("on one core", ratio(standings[0].seconds, standings[2].seconds), "x", Bound::at_least,
+                analysis.target);
 }
 
 }  // namespace
@@ -64,9 +68,9 @@ void bench_mrbayes() {
   const std::filesystem::path folder =
       std::filesystem::temp_directory_path() / fmt::format("yoke-mrbayes-{}", getpid());
   std::filesystem::create_directory(folder);
-  race_on_chain({"sim20.nex", "dna", "lset nst=6 rates=gamma", 5000, 2}, folder);
-  race_on_chain({"protein37.phy", "protein", "prset aamodelpr=fixed(wag); lset rates=gamma", 5000, 3}, folder);
-  race_on_chain({"primates.nex", "dna", "lset nst=6 rates=gamma", 5000, 1.5}, folder);
+  time_mrbayes({"sim20.nex", "dna", "lset nst=6 rates=gamma", 5000, 2}, folder);
+  time_mrbayes({"protein37.phy", "protein", "prset aamodelpr=fixed(wag); lset rates=gamma", 5000, 3}, folder);
+  time_mrbayes({"primates.nex", "dna", "lset nst=6 rates=gamma", 5000, 1.5}, folder);
   std::filesystem::remove_all(folder);
 }
 

@@ -1,4 +1,5 @@
-// The grid of Pratas et al. (2009), on one thread. yoke is called through the same interface as BEAGLE.
+// Times one traversal on one thread against BEAGLE and libpll, for the numbers of taxa and patterns that Pratas et al.
+// (2009) used. yoke is called through the same C interface as BEAGLE.
 
 #include <fmt/format.h>
 
@@ -14,7 +15,7 @@
 namespace yoke::bench {
 namespace {
 
-/// Adds a random clade of those tips, after its parts, and returns its node.
+/// Adds a random clade over `count` tips from `first_tip` on, with children before parents, and returns its root.
 int add_clade(TreeProblem& problem, std::mt19937& random, int first_tip, int count) {
   if (count == 1) return first_tip;
   const int left = std::uniform_int_distribution(1, count - 1)(random);
@@ -45,24 +46,24 @@ TreeProblem simulate_problem(int taxa, int patterns) {
   return problem;
 }
 
-/// Prints a row, and returns how many times as fast yoke is as BEAGLE's fastest kernel.
-double race_on_tree(int taxa, int patterns) {
+/// Prints the figures for one size, and returns yoke's speed-up over BEAGLE's fastest kernel.
+double time_traversal(int taxa, int patterns) {
   const TreeProblem problem = simulate_problem(taxa, patterns);
   const Evaluation libpll = with_libpll(problem);
-  const auto is_right = [right = libpll()](double value) { return std::abs(value / right - 1) < 2e-6; };
+  const auto is_correct = [expected = libpll()](double value) { return std::abs(value / expected - 1) < 2e-6; };
   const int repeats = 5'000'000 / (taxa * patterns) + 1;
   const auto rival = [&](const char* name, const Evaluation& evaluate) {
     return Rival{name, [=] {
-                   double value = evaluate();  // brings its partials into the cache, as in a chain
+                   double value = evaluate();  // warms the cache, as earlier steps of an MCMC chain would
                    const double seconds = seconds_of([&] {
                      for (int i = 0; i < repeats; ++i) value = evaluate();
                    });
-                   return Outcome{seconds / repeats, {is_right(value)}};
+                   return Outcome{seconds / repeats, {is_correct(value)}};
                  }};
   };
   const auto scaled_if_needed = [&](const char* name, const beagle::Library& library, long flags) {
     const Evaluation unscaled = with_beagle(library, problem, flags, false);
-    return rival(name, is_right(unscaled()) ? unscaled : with_beagle(library, problem, flags, true));
+    return rival(name, is_correct(unscaled()) ? unscaled : with_beagle(library, problem, flags, true));
   };
   const beagle::Library& original = beagle::Library::original();
   const std::array kernels{
@@ -77,10 +78,10 @@ double race_on_tree(int taxa, int patterns) {
     return fmt::format("{} taxa, {} patterns: {}", taxa, patterns, what);
   };
   for (const Standing& standing : standings) print_figure(label(standing.name), in_milliseconds(standing), "ms");
-  const double lead = ratio(standings[3].seconds, standings[0].seconds);
-  print_figure(label("lead over BEAGLE"), {lead}, "x");
+  const double speedup = ratio(standings[3].seconds, standings[0].seconds);
+  print_figure(label("lead over BEAGLE"), {speedup}, "x");
   print_figure(label("lead over libpll"), {ratio(standings[2].seconds, standings[1].seconds)}, "x");
-  return lead;
+  return speedup;
 }
 
 }  // namespace
@@ -90,9 +91,9 @@ void bench_traversals() {
       "One traversal of simulated DNA on one thread; the lead over BEAGLE is in single, over libpll in double");
   double largest = 0;
   for (const int taxa : {10, 20, 50, 100}) {
-    for (const int patterns : {1000, 5000, 20'000, 50'000}) largest = race_on_tree(taxa, patterns);
+    for (const int patterns : {1000, 5000, 20'000, 50'000}) largest = time_traversal(taxa, patterns);
   }
-  print_verdict("20 x 8,543 against BEAGLE", race_on_tree(20, 8543), "x", Bound::at_least, 4);
+  print_verdict("20 x 8,543 against BEAGLE", time_traversal(20, 8543), "x", Bound::at_least, 4);
   print_verdict("100 x 50,000 against BEAGLE", largest, "x", Bound::at_least, 2);
 }
 

@@ -1,3 +1,5 @@
+// Evaluates a `TreeProblem` through BEAGLE's C interface.
+
 #include <memory>
 #include <numeric>
 
@@ -7,6 +9,7 @@
 namespace yoke::bench {
 namespace {
 
+/// A BEAGLE instance that holds one problem, ready to be evaluated repeatedly.
 class BeagleRun {
  public:
   BeagleRun(const beagle::Library& library, const TreeProblem& problem, long required_flags, bool scales)

@@ -1,3 +1,5 @@
+// Evaluates a `TreeProblem` with libpll's AVX2 kernels.
+
 #include <immintrin.h>
 
 #include <memory>

@@ -1,6 +1,6 @@
 # The BEAGLE drop-in. It lies in a folder of its own, so that it takes BEAGLE's place only where a user names that folder.
 
-add_library(yoke_beagle SHARED functions.cpp instance.cpp resources.cpp table.cpp)
+add_library(yoke_beagle SHARED functions.cpp instance.cpp instance_table.cpp resources.cpp)
 target_compile_definitions(yoke_beagle PRIVATE YOKE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(yoke_beagle PRIVATE yoke_phylo_engine)
 target_link_options(yoke_beagle PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,defs)

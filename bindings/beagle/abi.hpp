@@ -1,6 +1,6 @@
 #pragma once
 
-// The numbers and records of BEAGLE 3.1's C interface.
+// The constants and structs of BEAGLE 3.1's C interface. Their values and layouts must match its header, beagle.h.
 
 #include <stdexcept>
 
@@ -40,6 +40,7 @@ inline constexpr long cpu_framework = 1L << 27;
 inline constexpr long threads = 1L << 30;
 }  // namespace flag
 
+/// `BeagleInstanceDetails`: the resource and flags that an instance was given.
 struct InstanceDetails {
   int resource;
   const char* resource_name;
@@ -48,6 +49,7 @@ struct InstanceDetails {
   long flags;
 };
 
+/// `BeagleResource`: hardware on which instances can run.
 struct Resource {
   const char* name;
   const char* description;
@@ -55,6 +57,7 @@ struct Resource {
   long required_flags;
 };
 
+/// `BeagleBenchmarkedResource`: a resource with its timing.
 struct TimedResource {
   int number;
   Resource resource;
@@ -65,12 +68,14 @@ struct TimedResource {
   double speed_ratio;
 };
 
+/// `BeagleResourceList` or `BeagleBenchmarkedResourceList`.
 template <class Entry>
 struct List {
   const Entry* entries;
   int size;
 };
 
+/// `BeagleOperation`: computes one node's partials from those of its two children.
 struct Operation {
   int destination;
   int scale_write;
@@ -81,6 +86,7 @@ struct Operation {
   int second_matrix;
 };
 
+/// Thrown when no resource meets a caller's requirements. It becomes `status::no_resource`.
 class NoResource : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

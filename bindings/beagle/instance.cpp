@@ -10,24 +10,26 @@ namespace {
 
 using phylo::Engine;
 
-std::size_t counted(int count) {
-  constexpr int most = 1 << 24;
-  if (count < 0 || count > most) throw InvalidArgument(fmt::format("a count of {} is not from 0 to {}", count, most));
+std::size_t checked_count(int count) {
+  constexpr int max_count = 1 << 24;
+  if (count < 0 || count > max_count)
+    throw InvalidArgument(fmt::format("a count of {} is not from 0 to {}", count, max_count));
   return count;
 }
 
 Engine::Sizes engine_sizes(const Instance::Sizes& sizes, long flags) {
-  return {.states = counted(sizes.states),
-          .categories = counted(sizes.categories),
-          .patterns = static_cast<std::size_t>(sizes.patterns),
-          .tips = counted(sizes.tips),
-          .partials = counted(sizes.partials) + counted(sizes.compact),  // any tip may be given partials
-          .matrices = counted(sizes.matrices),
-          .scales = counted(sizes.scales),
-          .precision = (flags & flag::single_precision) != 0 ? Precision::single : Precision::full};
+  return {
+      .states = checked_count(sizes.states),
+      .categories = checked_count(sizes.categories),
+      .patterns = static_cast<std::size_t>(sizes.patterns),
+      .tips = checked_count(sizes.tips),
+      .partials = checked_count(sizes.partials) + checked_count(sizes.compact),  // a compact tip may get partials too
+      .matrices = checked_count(sizes.matrices),
+      .scales = checked_count(sizes.scales),
+      .precision = (flags & flag::single_precision) != 0 ? Precision::single : Precision::full};
 }
 
-std::size_t within(std::string_view what, int index, std::size_t count) {
+std::size_t checked_index(std::string_view what, int index, std::size_t count) {
   if (index < 0 || static_cast<std::size_t>(index) >= count) {
     throw InvalidArgument(fmt::format("there is no {} {}; there are {}", what, index, count));
   }
@@ -36,12 +38,14 @@ std::size_t within(std::string_view what, int index, std::size_t count) {
 
 template <class T>
 T& entry(std::string_view what, std::vector<T>& entries, int index) {
-  return entries[within(what, index, entries.size())];
+  return entries[checked_index(what, index, entries.size())];
 }
 
-/// A negative one becomes too large, and the engine refuses it.
+/// Converts an index for the engine. A negative one wraps around to a huge value, which the engine refuses.
 Engine::Index as_index(int index) { return static_cast<Engine::Index>(index); }
-std::optional<Engine::Index> if_any(int index) { return index < 0 ? std::nullopt : std::optional(as_index(index)); }
+std::optional<Engine::Index> optional_index(int index) {
+  return index < 0 ? std::nullopt : std::optional(as_index(index));
+}
 
 }  // namespace
 
@@ -52,9 +56,9 @@ Instance::Instance(const Pool& devices, const Sizes& sizes, long flags)
       categories_(sizes.categories),
       flags_(flags),
       engine_(devices, engine_sizes(sizes, flags)),
-      places_(std::max(counted(sizes.partials) + counted(sizes.compact), tips_)),
-      holds_states_(places_.size()),
-      eigen_systems_(counted(sizes.eigen_systems)),
+      partials_nodes_(std::max(checked_count(sizes.partials) + checked_count(sizes.compact), tips_)),
+      holds_states_(partials_nodes_.size()),
+      eigen_systems_(checked_count(sizes.eigen_systems)),
       frequencies_(std::max<std::size_t>(eigen_systems_.size(), 1)),
       category_weights_(frequencies_.size()),
       category_rates_(frequencies_.size()) {
@@ -63,17 +67,17 @@ Instance::Instance(const Pool& devices, const Sizes& sizes, long flags)
 }
 
 Instance::Index Instance::node(int buffer) {
-  return holds_states_[within("buffer", buffer, places_.size())] ? buffer : node_with_partials(buffer);
+  return holds_states_[checked_index("buffer", buffer, partials_nodes_.size())] ? buffer : node_with_partials(buffer);
 }
 
 Instance::Index Instance::node_with_partials(int buffer) {
-  std::optional<Index>& place = entry("buffer", places_, buffer);
-  if (!place) place = tips_ + places_taken_++;
+  std::optional<Index>& assigned = entry("buffer", partials_nodes_, buffer);
+  if (!assigned) assigned = tips_ + partials_assigned_++;
   holds_states_[buffer] = false;
-  return *place;
+  return *assigned;
 }
 
-void Instance::set_thread_count(int count) { engine_.limit_threads(counted(count)); }
+void Instance::set_thread_count(int count) { engine_.limit_threads(checked_count(count)); }
 
 void Instance::set_tip_states(int tip, const int* states) {
   if (states_ <= Engine::max_tip_states) {
@@ -90,7 +94,7 @@ void Instance::set_tip_states(int tip, const int* states) {
 }
 
 void Instance::set_tip_partials(int tip, const double* partials) {
-  within("tip", tip, tips_);
+  checked_index("tip", tip, tips_);
   engine_.set_partials(node_with_partials(tip), {partials, patterns_ * states_});
 }
 
@@ -162,9 +166,9 @@ void Instance::update_partials(std::span<const Operation> operations, int cumula
     engine_.update_partials({.destination = node_with_partials(operation.destination),
                              .first = {node(operation.first_child), as_index(operation.first_matrix)},
                              .second = {node(operation.second_child), as_index(operation.second_matrix)},
-                             .scale_write = if_any(operation.scale_write),
-                             .scale_read = if_any(operation.scale_read),
-                             .cumulative = if_any(cumulative_scale)});
+                             .scale_write = optional_index(operation.scale_write),
+                             .scale_read = optional_index(operation.scale_read),
+                             .cumulative = optional_index(cumulative_scale)});
   }
 }
 
@@ -190,7 +194,7 @@ double Instance::log_likelihood(const Terms& terms) {
     if (terms.children) term.child = {node(terms.children[i]), as_index(terms.matrices[i])};
     term.category_weights = entry("set of weights", category_weights_, terms.category_weights[i]);
     term.frequencies = entry("set of frequencies", frequencies_, terms.frequencies[i]);
-    if (terms.cumulative_scales) term.cumulative = if_any(terms.cumulative_scales[i]);
+    if (terms.cumulative_scales) term.cumulative = optional_index(terms.cumulative_scales[i]);
   }
   return last_log_likelihood_ = engine_.log_likelihood(terms_);
 }

@@ -9,10 +9,11 @@
 
 namespace yoke::beagle {
 
-/// BEAGLE's numbered buffers, over an engine. Arrays have the sizes that the instance was made for. Any call can throw
-/// what the engine does.
+/// One BEAGLE instance, implemented on a `phylo::Engine`. The functions correspond to BEAGLE's, and their array
+/// arguments must have the sizes that the instance was created with. Any of them can throw the engine's errors.
 class Instance {
  public:
+  /// The counts that `beagleCreateInstance` takes. `compact` counts the tips that are given as states.
   struct Sizes {
     int tips;
     int partials;
@@ -25,7 +26,7 @@ class Instance {
     int scales;
   };
 
-  /// With no `children`, the nodes are roots.
+  /// The terms of a likelihood, as parallel arrays. If `children` is null, they are evaluated at roots, not at edges.
   struct Terms {
     std::span<const int> nodes;
     const int* children;
@@ -68,8 +69,9 @@ class Instance {
  private:
   using Index = phylo::Engine::Index;
 
-  /// The engine's node for a buffer. A tip is its states until it is given partials.
+  /// Returns the engine's node for one of BEAGLE's buffers. For a tip that holds states, that is the tip itself.
   Index node(int buffer);
+  /// Returns the engine's buffer of partials for one of BEAGLE's buffers, and assigns one on first use.
   Index node_with_partials(int buffer);
 
   std::size_t tips_;
@@ -78,10 +80,10 @@ class Instance {
   std::size_t categories_;
   long flags_;
   phylo::Engine engine_;
-  /// Callers ask for about twice the buffers that they use, so each gets its place when it is first needed, and the
-  /// rest of the memory is never touched.
-  std::vector<std::optional<Index>> places_;
-  std::size_t places_taken_ = 0;
+  /// The engine's buffer of partials for each of BEAGLE's buffers. Callers ask for about twice as many as they use, so
+  /// these are assigned on first use, and the rest of the memory is never touched.
+  std::vector<std::optional<Index>> partials_nodes_;
+  std::size_t partials_assigned_ = 0;
   std::vector<bool> holds_states_;
 
   std::vector<phylo::EigenSystem> eigen_systems_;

@@ -1,6 +1,7 @@
 #pragma once
 
-// Resource 0 is the devices of YOKE_DEVICES, or the CPU. This machine's GPUs follow it.
+// BEAGLE's resources, mapped to yoke's devices. Resource 0 stands for the devices in YOKE_DEVICES, or the CPU if that
+// is not set. The GPUs of this machine are resources 1 and up.
 
 #include <span>
 
@@ -9,13 +10,14 @@
 
 namespace yoke::beagle {
 
-/// All that these return lasts as long as the process.
+/// Returns all resources. The list, like every string that these functions return, lasts as long as the process.
 const List<Resource>& list_resources();
 
-/// What an instance would get, from the resources `allowed` or if that is empty from all. Throws `NoResource`.
-InstanceDetails choose(std::span<const int> allowed, long preferred, long required);
+/// Chooses the resource and flags for a new instance, among the resources `allowed`, or among all if that is empty.
+/// Throws `NoResource` if none has the `required` flags.
+InstanceDetails choose_details(std::span<const int> allowed, long preferred, long required);
 
-/// Opens them at the first call. All instances on a resource share its devices.
+/// Returns a resource's devices, which the first call opens. All instances on a resource share them.
 const Pool& devices_of(int resource);
 
 }  // namespace yoke::beagle

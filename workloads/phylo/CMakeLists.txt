@@ -3,14 +3,14 @@ set_source_files_properties(models/process.cpp PROPERTIES SKIP_UNITY_BUILD_INCLU
 
 # All that the BEAGLE drop-in needs.
 yoke_add_workload(phylo_engine SOURCES
-  engine/cherries.cpp engine/draft.cpp engine/engine.cpp engine/shards.cpp
+  engine/cherries.cpp engine/program_builder.cpp engine/engine.cpp engine/shards.cpp
   kernels/plan.cpp kernels/reference.cpp kernels/registration.cpp kernels/simd.cpp)
 
 add_library(yoke_phylo_host OBJECT
   io/alignment.cpp io/fasta.cpp io/newick.cpp io/nexus.cpp io/nexus_alignment.cpp io/nexus_format.cpp io/nexus_trees.cpp
   io/phylip.cpp io/scanner.cpp io/trees.cpp
-  jobs/climb.cpp jobs/evaluator.cpp jobs/fit.cpp jobs/patterns.cpp jobs/scorer.cpp jobs/taxa.cpp jobs/traversal.cpp
-  models/paml.cpp models/process.cpp models/spelling.cpp)
+  jobs/evaluator.cpp jobs/fit.cpp jobs/patterns.cpp jobs/scorer.cpp jobs/taxa.cpp jobs/traversal.cpp
+  models/paml.cpp models/process.cpp models/model_string.cpp)
 target_include_directories(yoke_phylo_host PUBLIC include .)
 target_link_libraries(yoke_phylo_host PUBLIC yoke_api yoke_common fmt::fmt PRIVATE Boost::headers Eigen3::Eigen)
 

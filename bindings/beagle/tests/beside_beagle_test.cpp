@@ -1,4 +1,4 @@
-// The same calls, through BEAGLE's own header, on the drop-in and on BEAGLE.
+// Makes the same calls, through BEAGLE's own header, on the drop-in and on BEAGLE, and compares the results.
 
 #include <gmock/gmock.h>
 
@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "library.hpp"
-#include "tests/circle.hpp"
+#include "tests/circular_model.hpp"
 
 namespace yoke::beagle {
 namespace {
@@ -23,10 +23,11 @@ constexpr int category_count = 3;
 #define CALL(name, ...) YOKE_BEAGLE(library_, name)(number_, __VA_ARGS__)
 #define MUST(name, ...) EXPECT_EQ(CALL(name, __VA_ARGS__), BEAGLE_SUCCESS)
 
-/// The tree (((0,1)4,2)5,3), with random data. Tip 2 has partials, though it is counted as compact.
-class Session {
+/// An instance of either library, holding the tree (((0,1)4,2)5,3) with random data. Tip 2 is given partials, although
+/// it was counted as compact when the instance was created.
+class FourTaxonInstance {
  public:
-  Session(const Library& library, int states, long required)
+  FourTaxonInstance(const Library& library, int states, long required)
       : library_(library),
         states_(states),
         required_(required),
@@ -43,38 +44,38 @@ class Session {
     MUST(SetCategoryRates, draw(category_count).data());
     for (const int index : {0, 1}) set_model(index);
     MUST(UpdateTransitionMatrices, 0, std::array{0, 1, 2}.data(), nullptr, nullptr, draw(3).data(), 3);
-    MUST(SetCategoryRates, draw(category_count).data());  // must not reach back to those
+    MUST(SetCategoryRates, draw(category_count).data());  // must not affect the matrices above
     MUST(UpdateTransitionMatrices, 1, std::array{3, 4}.data(), nullptr, nullptr, draw(2).data(), 2);
   }
-  Session(const Session&) = delete;
-  Session& operator=(const Session&) = delete;
-  ~Session() { EXPECT_EQ(YOKE_BEAGLE(library_, FinalizeInstance)(number_), BEAGLE_SUCCESS); }
+  FourTaxonInstance(const FourTaxonInstance&) = delete;
+  FourTaxonInstance& operator=(const FourTaxonInstance&) = delete;
+  ~FourTaxonInstance() { EXPECT_EQ(YOKE_BEAGLE(library_, FinalizeInstance)(number_), BEAGLE_SUCCESS); }
 
-  /// All that does not depend on which scale factors a library picks.
+  /// Makes a fixed series of calls, and returns all results that do not depend on which scale factors a library picks.
   Values observe() {
     update(none, none, none);
-    note_likelihoods(none);
-    note(pattern_count * category_count * states_, [&](double* out) { MUST(GetPartials, 5, none, out); });
+    record_likelihoods(none);
+    record(pattern_count * category_count * states_, [&](double* out) { MUST(GetPartials, 5, none, out); });
     for (const int scale : {2, 3}) MUST(ResetScaleFactors, scale);
     update(0, none, 2);
-    note_likelihoods(2);
+    record_likelihoods(2);
     if ((required_ & BEAGLE_FLAG_SCALERS_LOG) == 0) update(none, 0, none);  // BEAGLE would divide by the logarithms
     MUST(AccumulateScaleFactors, std::array{0, 1, 1}.data(), 3, 3);
     MUST(RemoveScaleFactors, std::array{1}.data(), 1, 3);
-    note_likelihoods(3);
+    record_likelihoods(3);
     MUST(CopyScaleFactors, 2, 3);
-    note_likelihoods(2);
-    if (states_ > UINT8_MAX) return seen_;  // such tips are partials, and have no factor for missing data
+    record_likelihoods(2);
+    if (states_ > UINT8_MAX) return results_;  // such tips are partials, with no factor for missing data
 
     const int matrix_size = category_count * states_ * states_;
     MUST(SetTransitionMatrix, 5, draw(matrix_size).data(), 1);
     MUST(SetTransitionMatrices, std::array{0, 6}.data(), draw(2 * matrix_size).data(), std::array{1.0, 1.0}.data(), 2);
     MUST(ConvolveTransitionMatrices, std::array{5, 3}.data(), std::array{6, 1}.data(), std::array{7, 4}.data(), 2);
-    note(matrix_size, [&](double* out) { MUST(GetTransitionMatrix, 7, out); });
+    record(matrix_size, [&](double* out) { MUST(GetTransitionMatrix, 7, out); });
     MUST(SetPartials, 2, draw(pattern_count * category_count * states_).data());
     update(none, none, none);
-    note_likelihoods(none);
-    return seen_;
+    record_likelihoods(none);
+    return results_;
   }
 
   void expect_scaling_undone() {
@@ -118,7 +119,8 @@ class Session {
     const double rate = states_ * states_ * (0.05 + 0.01 * index);
     const bool is_complex = (required_ & BEAGLE_FLAG_EIGEN_COMPLEX) != 0;
     phylo::EigenSystem system =
-        phylo::testing::Circle{static_cast<std::size_t>(states_), rate, is_complex ? rate / 2 : rate}.eigen_system();
+        phylo::testing::CircularModel{static_cast<std::size_t>(states_), rate, is_complex ? rate / 2 : rate}
+            .eigen_system();
     system.values.insert(system.values.end(), system.imaginary_values.begin(), system.imaginary_values.end());
     const bool is_transposed = (required_ & BEAGLE_FLAG_INVEVEC_TRANSPOSED) != 0;  // the vectors are orthonormal
     MUST(SetEigenDecomposition, index, system.vectors.data(), (is_transposed ? system.vectors : system.inverse).data(),
@@ -135,26 +137,27 @@ class Session {
     MUST(WaitForPartials, std::array{5}.data(), 1);
   }
 
+  /// Appends `count` values to the results, which `fill` writes.
   template <class Fill>
-  void note(int count, Fill fill) {
-    seen_.resize(seen_.size() + count);
-    fill(&seen_[seen_.size() - count]);
+  void record(int count, Fill fill) {
+    results_.resize(results_.size() + count);
+    fill(&results_[results_.size() - count]);
   }
 
-  void note_likelihoods(int scale) {
+  void record_likelihoods(int scale) {
     const std::array<int, 2> fives{5, 5};
     const std::array<int, 2> threes{3, 3};
     const std::array<int, 2> models{0, 1};
     const std::array<int, 2> scales{scale, scale};
     for (const int count : {1, 2}) {
-      note(1, [&](double* sum) {
+      record(1, [&](double* sum) {
         MUST(CalculateRootLogLikelihoods, fives.data(), models.data(), models.data(), scales.data(), count, sum);
       });
-      note(1, [&](double* sum) {
+      record(1, [&](double* sum) {
         MUST(CalculateEdgeLogLikelihoods, fives.data(), threes.data(), threes.data(), nullptr, nullptr, models.data(),
              models.data(), scales.data(), count, sum, nullptr, nullptr);
       });
-      note(pattern_count, [&](double* sites) { MUST(GetSiteLogLikelihoods, sites); });
+      record(pattern_count, [&](double* sites) { MUST(GetSiteLogLikelihoods, sites); });
     }
   }
 
@@ -164,7 +167,7 @@ class Session {
   int number_;
   std::mt19937 random_{1};
   std::array<int, pattern_count> zeros_{};
-  Values seen_;
+  Values results_;
 };
 
 #undef MUST
@@ -175,28 +178,30 @@ TEST(DropIn, AnswersAsBeagleDoes) {
     for (const long flags :
          {0L, 0L + BEAGLE_FLAG_SCALERS_LOG, 0L + BEAGLE_FLAG_EIGEN_COMPLEX, 0L + BEAGLE_FLAG_INVEVEC_TRANSPOSED}) {
       SCOPED_TRACE(::testing::Message() << states << " states, flags " << flags);
-      const Values right = Session(Library::original(), states, flags).observe();
-      EXPECT_THAT(Session(Library::drop_in(), states, flags).observe(), Pointwise(DoubleNear(1e-9), right));
-      EXPECT_THAT(Session(Library::drop_in(), states, flags | BEAGLE_FLAG_PRECISION_SINGLE).observe(),
-                  Pointwise(DoubleNear(5e-4), right));
+      const Values expected = FourTaxonInstance(Library::original(), states, flags).observe();
+      EXPECT_THAT(FourTaxonInstance(Library::drop_in(), states, flags).observe(),
+                  Pointwise(DoubleNear(1e-9), expected));
+      EXPECT_THAT(FourTaxonInstance(Library::drop_in(), states, flags | BEAGLE_FLAG_PRECISION_SINGLE).observe(),
+                  Pointwise(DoubleNear(5e-4), expected));
     }
   }
 }
 
 TEST(DropIn, TakesMoreStatesThanAByteHolds) {
-  EXPECT_THAT(Session(Library::drop_in(), 260, 0).observe(),
-              Pointwise(DoubleNear(1e-7), Session(Library::original(), 260, 0).observe()));
+  EXPECT_THAT(FourTaxonInstance(Library::drop_in(), 260, 0).observe(),
+              Pointwise(DoubleNear(1e-7), FourTaxonInstance(Library::original(), 260, 0).observe()));
 }
 
-TEST(DropIn, UnscalesEveryCategory) { Session(Library::drop_in(), 4, 0).expect_scaling_undone(); }
-TEST(DropIn, RefusesWithBeaglesCodes) { Session(Library::drop_in(), 4, 0).expect_refusals(); }
+TEST(DropIn, UnscalesEveryCategory) { FourTaxonInstance(Library::drop_in(), 4, 0).expect_scaling_undone(); }
+TEST(DropIn, RefusesWithBeaglesCodes) { FourTaxonInstance(Library::drop_in(), 4, 0).expect_refusals(); }
 
 TEST(DropIn, ThreadsMayEachHaveTheirInstances) {
-  const Values right = Session(Library::drop_in(), 4, 0).observe();
+  const Values expected = FourTaxonInstance(Library::drop_in(), 4, 0).observe();
   std::array<std::jthread, 4> threads;
   for (std::jthread& thread : threads) {
     thread = std::jthread([&] {
-      for (int round = 0; round < 10; ++round) EXPECT_EQ(Session(Library::drop_in(), 4, 0).observe(), right);
+      for (int round = 0; round < 10; ++round)
+        EXPECT_EQ(FourTaxonInstance(Library::drop_in(), 4, 0).observe(), expected);
     });
   }
 }
@@ -207,9 +212,9 @@ TEST(DropIn, DescribesItself) {
   const long asked = BEAGLE_FLAG_PRECISION_SINGLE | BEAGLE_FLAG_SCALERS_LOG | BEAGLE_FLAG_THREADING_NONE |
                      BEAGLE_FLAG_VECTOR_NONE | BEAGLE_FLAG_FRAMEWORK_CPU | BEAGLE_FLAG_PROCESSOR_CPU |
                      BEAGLE_FLAG_SCALING_MANUAL;
-  const Session session(library, 4, asked);
-  EXPECT_THAT(session.details.implName, HasSubstr("yoke"));
-  EXPECT_EQ(session.details.flags & (asked | BEAGLE_FLAG_PRECISION_DOUBLE), asked);
+  const FourTaxonInstance instance(library, 4, asked);
+  EXPECT_THAT(instance.details.implName, HasSubstr("yoke"));
+  EXPECT_EQ(instance.details.flags & (asked | BEAGLE_FLAG_PRECISION_DOUBLE), asked);
 
   const BeagleResourceList& resources = *YOKE_BEAGLE(library, GetResourceList)();
   EXPECT_THAT(resources.list[resources.length - 1].description, HasSubstr("yoke"));
@@ -217,11 +222,11 @@ TEST(DropIn, DescribesItself) {
   const BeagleBenchmarkedResourceList& timed =
       *YOKE_BEAGLE(library, GetBenchmarkedResourceList)(4, 4, 4, 10, 1, nullptr, 0, asked, 0, 1, 1, 0, 0);
   ASSERT_EQ(timed.length, 1);
-  EXPECT_STREQ(timed.list[0].implName, session.details.implName);
+  EXPECT_STREQ(timed.list[0].implName, instance.details.implName);
   EXPECT_EQ(timed.list[0].performanceRatio, 1);
 }
 
-TEST(DropIn, CreatesNothingThatItCannotBe) {
+TEST(DropIn, RefusesInstancesThatItCannotProvide) {
   const auto create = [](int states, std::vector<int> resources, long required) {
     BeagleInstanceDetails details;
     return YOKE_BEAGLE(Library::drop_in(), CreateInstance)(2, 1, 2, states, 10, 1, 2, 1, 0, resources.data(),

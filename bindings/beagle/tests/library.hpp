@@ -6,12 +6,12 @@
 #include <stdexcept>
 #include <string>
 
-/// A function of that library, with the type that BEAGLE's own header gives it.
+/// Looks up the function `beagle<name>` in a `Library`, with the type that BEAGLE's own header declares for it.
 #define YOKE_BEAGLE(library, name) reinterpret_cast<decltype(&beagle##name)>((library).find("beagle" #name))
 
 namespace yoke::beagle {
 
-/// BEAGLE or the drop-in, loaded so that one process can have both.
+/// BEAGLE or the drop-in, loaded with `dlopen` so that one process can use both.
 class Library {
  public:
   static const Library& original() {
@@ -19,7 +19,7 @@ class Library {
     return library;
   }
   static const Library& drop_in() {
-    original();  // first, so that its plugins find it by the name that both have
+    original();  // Both have the same soname. Loading BEAGLE first makes its plugins link to it, not to the drop-in.
     static const Library library(YOKE_DROP_IN);
     return library;
   }

@@ -10,8 +10,8 @@
 
 namespace yoke::beagle {
 
-/// A whole input for MrBayes, whose run writes its samples to `out.p`. Its settings come first, since after the data
-/// they would change the random start.
+/// Returns a complete input file for MrBayes, whose run writes its samples to `out.p`. The settings come before the
+/// data, because after it they would change the random starting state.
 inline std::string mrbayes_input(const phylo::Alignment& alignment, std::string_view type, std::string_view settings,
                                  std::string_view model, int generations) {
   std::string rows;
@@ -26,7 +26,7 @@ inline std::string mrbayes_input(const phylo::Alignment& alignment, std::string_
       settings, alignment.rows.size(), alignment.rows[0].size(), type, rows, model, generations, generations / 20);
 }
 
-/// From the text of a `.p` file.
+/// Returns the sampled log-likelihoods in the text of a `.p` file.
 inline std::vector<double> sampled_likelihoods(const std::string& samples) {
   std::vector<double> values;
   std::istringstream lines(samples);

@@ -1,3 +1,5 @@
+// The engine checks each call and appends it to a program, which goes to the devices when a call needs a result.
+
 #include "yoke/phylo/engine.hpp"
 
 #include <fmt/format.h>
@@ -17,19 +19,19 @@ using kernels::Action;
 using kernels::none;
 using kernels::tile_patterns;
 
-kernels::Shape shape_of(const Engine::Sizes& sizes) {
+kernels::ProgramShape shape_of(const Engine::Sizes& sizes) {
   const auto narrow = [](std::size_t size) {
     return static_cast<std::uint32_t>(std::min<std::size_t>(size, none - 1));
   };
-  const kernels::Shape shape{.real_bytes = bytes_of(sizes.precision),
-                             .states = narrow(sizes.states),
-                             .codes = narrow(sizes.states) + 1,
-                             .categories = narrow(sizes.categories),
-                             .tiles = narrow(tiles_for(narrow(sizes.patterns))),
-                             .tips = narrow(sizes.tips),
-                             .partials = narrow(sizes.partials),
-                             .matrices = narrow(sizes.matrices),
-                             .scales = narrow(sizes.scales)};
+  const kernels::ProgramShape shape{.real_bytes = bytes_of(sizes.precision),
+                                    .states = narrow(sizes.states),
+                                    .codes = narrow(sizes.states) + 1,
+                                    .categories = narrow(sizes.categories),
+                                    .tiles = narrow(tiles_for(narrow(sizes.patterns))),
+                                    .tips = narrow(sizes.tips),
+                                    .partials = narrow(sizes.partials),
+                                    .matrices = narrow(sizes.matrices),
+                                    .scales = narrow(sizes.scales)};
   kernels::check_shape(shape);
   return shape;
 }
@@ -40,13 +42,13 @@ void check_within(std::string_view what, std::size_t index, std::size_t first, s
   }
 }
 
-/// An array in the engine's precision.
-class Reals {
+/// The bytes of an array of floats or doubles, depending on the engine's precision.
+class RealArray {
  public:
-  Reals(const kernels::Shape& shape, std::vector<std::byte> given)
+  RealArray(const kernels::ProgramShape& shape, std::vector<std::byte> given)
       : bytes(std::move(given)), width_(shape.real_bytes) {}
-  Reals(const kernels::Shape& shape, std::size_t size)
-      : Reals(shape, std::vector<std::byte>(size * shape.real_bytes)) {}
+  RealArray(const kernels::ProgramShape& shape, std::size_t size)
+      : RealArray(shape, std::vector<std::byte>(size * shape.real_bytes)) {}
 
   void set(std::size_t index, double value) {
     const auto single = static_cast<float>(value);
@@ -54,6 +56,7 @@ class Reals {
                             : std::memcpy(&bytes[index * width_], &value, sizeof value);
   }
   double at(std::size_t index) const { return width_ == sizeof(float) ? as<float>(index) : as<double>(index); }
+  /// Reads an element of a scale buffer, which holds integers as wide as the reals.
   double exponent_at(std::size_t index) const {
     return width_ == sizeof(float) ? as<std::int32_t>(index) : as<std::int64_t>(index);
   }
@@ -73,6 +76,7 @@ class Reals {
 
 }  // namespace
 
+/// The engine's device memory, and the program of calls that have not been sent yet.
 class Engine::State {
  public:
   State(const Pool& devices, const Sizes& sizes)
@@ -80,9 +84,9 @@ class Engine::State {
         patterns(sizes.patterns),
         cherries(shape),
         shards_(devices, cherries.device_shape()),
-        drafted_matrices_(cherries.device_shape().matrices) {}
+        last_task_of_matrix_(cherries.device_shape().matrices) {}
 
-  // Each returns what it has checked, as a program names it.
+  // These four check an index from the caller, and return it in the form that a step uses.
 
   Index inner(Index node) const {
     check_within("buffer of partials", node, shape.tips, shape.partials);
@@ -101,54 +105,57 @@ class Engine::State {
     return {given.node, matrix(given.matrix)};
   }
 
-  /// Where a value of a buffer of partials lies among its tiles' pieces.
-  std::size_t place(std::size_t category, std::size_t pattern, std::size_t state) const {
+  /// Returns the index of a value in one buffer of partials, with the buffer's tiles laid end to end.
+  std::size_t index_of(std::size_t category, std::size_t pattern, std::size_t state) const {
     return pattern / tile_patterns * shape.partials_size() + (category * shape.states + state) * tile_patterns +
            pattern % tile_patterns;
   }
   std::size_t matrix_bytes() const { return shape.matrix_size() * shape.real_bytes; }
 
   void add(const kernels::Step& step) {
-    constexpr std::size_t most_steps = 1 << 18;
-    if (draft.steps.size() >= most_steps) flushed();
-    cherries.translate(step, draft.steps);
+    constexpr std::size_t max_steps = 1 << 18;
+    if (builder.steps.size() >= max_steps) flushed();
+    cherries.translate(step, builder.steps);
   }
 
-  /// A task computes its matrices first and side by side, so each must be new to it. Returns false if it is not.
-  bool can_draft(Index matrix) const { return draft.steps.empty() && drafted_matrices_[matrix] != task_number_; }
+  /// Returns whether the current program can also compute this matrix. A task computes all its matrices in parallel
+  /// before its first step, so the program must have no steps yet, and must not compute the same matrix already.
+  bool can_add_matrix(Index matrix) const {
+    return builder.steps.empty() && last_task_of_matrix_[matrix] != task_number_;
+  }
   void add(const kernels::MatrixStep& step) {
-    drafted_matrices_[step.destination] = task_number_;
-    draft.matrix_steps.push_back(step);
+    last_task_of_matrix_[step.destination] = task_number_;
+    builder.matrix_steps.push_back(step);
   }
 
-  /// For what must come after all calls so far.
+  /// Submits the queued calls and returns the shards, so that what the caller does with them is ordered after those.
   const Shards& flushed() {
-    if (!draft.steps.empty() || !draft.matrix_steps.empty()) shards_.start(take_draft(), max_threads);
+    if (!builder.steps.empty() || !builder.matrix_steps.empty()) shards_.start(take_program(), max_threads);
     return shards_;
   }
-  double run() { return shards_.run(take_draft(), max_threads); }
+  double run() { return shards_.run(take_program(), max_threads); }
 
-  const kernels::Shape shape;
+  const kernels::ProgramShape shape;
   const std::size_t patterns;
-  Cherries cherries;
+  LazyCherries cherries;
   unsigned max_threads = none;
-  Draft draft;
+  ProgramBuilder builder;
 
  private:
-  /// Copies it, so that the draft keeps its memory.
-  SentProgram take_draft() {
-    SentProgram program(draft);
-    draft.matrix_steps.clear();
-    draft.steps.clear();
-    draft.numbers.clear();
+  /// Returns the program so far and starts a new one. It copies, so that the builder's vectors keep their capacity.
+  SharedProgram take_program() {
+    SharedProgram program(builder);
+    builder.matrix_steps.clear();
+    builder.steps.clear();
+    builder.numbers.clear();
     ++task_number_;
     return program;
   }
 
   Shards shards_;
   std::uint64_t task_number_ = 1;
-  /// The last task that computed each.
-  std::vector<std::uint64_t> drafted_matrices_;
+  /// For each matrix slot, the number of the last task that computed it.
+  std::vector<std::uint64_t> last_task_of_matrix_;
 };
 
 Engine::Engine(const Pool& devices, const Sizes& sizes) : state_(std::make_unique<State>(devices, sizes)) {
@@ -168,27 +175,27 @@ void Engine::set_pattern_weights(std::span<const double> weights) {
 }
 
 void Engine::set_tip(Index tip, std::span<const int> states) {
-  const kernels::Shape& shape = state_->shape;
+  const kernels::ProgramShape& shape = state_->shape;
   check_within("tip", tip, 0, shape.states <= max_tip_states ? shape.tips : 0);
   check_size("states", states.size(), state_->patterns);
   std::vector<std::byte> codes(std::size_t{shape.tiles} * tile_patterns, static_cast<std::byte>(shape.states));
   std::ranges::transform(states, codes.begin(), [&](int state) {
     return static_cast<std::byte>(std::min(static_cast<unsigned>(state), shape.states));
   });
-  state_->cherries.store_all(state_->draft.steps);
-  state_->flushed().put(Shards::Area::data, kernels::Shape::tip_offset(tip), codes);
+  state_->cherries.store_all(state_->builder.steps);
+  state_->flushed().put(Shards::Area::data, kernels::ProgramShape::tip_offset(tip), codes);
 }
 
 void Engine::set_partials(Index node, std::span<const double> values) {
-  const kernels::Shape& shape = state_->shape;
+  const kernels::ProgramShape& shape = state_->shape;
   const std::size_t category_size = state_->patterns * shape.states;
   if (values.size() != category_size) check_size("partials", values.size(), shape.categories * category_size);
-  Reals pieces(shape, shape.tiles * shape.partials_size());
+  RealArray pieces(shape, shape.tiles * shape.partials_size());
   for (std::size_t category = 0; category < shape.categories; ++category) {
     const double* next = &values[category * category_size % values.size()];
     for (std::size_t pattern = 0; pattern < state_->patterns; ++pattern) {
       for (std::size_t state = 0; state < shape.states; ++state)
-        pieces.set(state_->place(category, pattern, state), *next++);
+        pieces.set(state_->index_of(category, pattern, state), *next++);
     }
   }
   state_->cherries.forget(state_->inner(node));
@@ -196,39 +203,39 @@ void Engine::set_partials(Index node, std::span<const double> values) {
 }
 
 std::vector<double> Engine::partials(Index node) {
-  const kernels::Shape& shape = state_->shape;
-  state_->cherries.store(state_->inner(node), state_->draft.steps);
-  const Reals pieces(
+  const kernels::ProgramShape& shape = state_->shape;
+  state_->cherries.store(state_->inner(node), state_->builder.steps);
+  const RealArray pieces(
       shape, state_->flushed().get(shape.partials_offset(node - shape.tips), shape.partials_size() * shape.real_bytes));
   std::vector<double> values;
   values.reserve(shape.categories * state_->patterns * shape.states);
   for (std::size_t category = 0; category < shape.categories; ++category) {
     for (std::size_t pattern = 0; pattern < state_->patterns; ++pattern) {
       for (std::size_t state = 0; state < shape.states; ++state)
-        values.push_back(pieces.at(state_->place(category, pattern, state)));
+        values.push_back(pieces.at(state_->index_of(category, pattern, state)));
     }
   }
   return values;
 }
 
 void Engine::set_matrix(Index matrix, std::span<const double> values, double missing) {
-  const kernels::Shape& shape = state_->shape;
+  const kernels::ProgramShape& shape = state_->shape;
   const std::size_t rows = std::size_t{shape.categories} * shape.states;
   check_size("entries", values.size(), rows * shape.states);
-  Reals entries(shape, shape.matrix_size());
+  RealArray entries(shape, shape.matrix_size());
   for (std::size_t row = 0; row < rows; ++row) {
     for (std::size_t code = 0; code < shape.codes; ++code) {
       entries.set(row * shape.matrix_width() + code, code < shape.states ? values[row * shape.states + code] : missing);
     }
   }
-  const Index place = state_->cherries.place_anew(state_->matrix(matrix));
-  state_->flushed().write_matrix(place * state_->matrix_bytes(), entries.bytes);
+  const Index slot = state_->cherries.assign_slot(state_->matrix(matrix));
+  state_->flushed().write_matrix(slot * state_->matrix_bytes(), entries.bytes);
 }
 
 std::vector<double> Engine::matrix(Index matrix) {
-  const kernels::Shape& shape = state_->shape;
-  const Index place = state_->cherries.place_of(state_->matrix(matrix));
-  const Reals entries(shape, state_->flushed().read_matrix(place * state_->matrix_bytes(), state_->matrix_bytes()));
+  const kernels::ProgramShape& shape = state_->shape;
+  const Index slot = state_->cherries.slot_of(state_->matrix(matrix));
+  const RealArray entries(shape, state_->flushed().read_matrix(slot * state_->matrix_bytes(), state_->matrix_bytes()));
   std::vector<double> values(std::size_t{shape.categories} * shape.states * shape.states);
   for (std::size_t i = 0; i < values.size(); ++i)
     values[i] = entries.at(i / shape.states * shape.matrix_width() + i % shape.states);
@@ -240,16 +247,16 @@ void Engine::update_matrices(const EigenSystem& system, std::span<const double> 
   check_size("rates", rates.size(), state_->shape.categories);
   check_size("lengths", lengths.size(), matrices.size());
   for (const Index matrix : matrices) state_->matrix(matrix);
-  constexpr std::size_t most_numbers = 1 << 22;
+  constexpr std::size_t max_numbers = 1 << 22;
   kernels::MatrixStep step;
   for (std::size_t i = 0; i < matrices.size(); ++i) {
-    step.destination = state_->cherries.place_anew(matrices[i]);
-    const bool starts_anew =
-        !state_->can_draft(step.destination) || (i == 0 && state_->draft.numbers.size() > most_numbers);
-    if (starts_anew) state_->flushed();
-    if (starts_anew || i == 0) {
-      step.eigen_system = state_->draft.add(system, state_->shape.states);
-      step.category_rates = state_->draft.add(rates);
+    step.destination = state_->cherries.assign_slot(matrices[i]);
+    const bool needs_new_task =
+        !state_->can_add_matrix(step.destination) || (i == 0 && state_->builder.numbers.size() > max_numbers);
+    if (needs_new_task) state_->flushed();
+    if (needs_new_task || i == 0) {
+      step.eigen_system = state_->builder.add(system, state_->shape.states);
+      step.category_rates = state_->builder.add(rates);
     }
     step.length = lengths[i];
     state_->add(step);
@@ -280,8 +287,8 @@ void Engine::remove_scale(Index scale, Index cumulative) {
 }
 
 std::vector<double> Engine::log_scale_factors(Index scale) {
-  const kernels::Shape& shape = state_->shape;
-  const Reals exponents(
+  const kernels::ProgramShape& shape = state_->shape;
+  const RealArray exponents(
       shape, state_->flushed().get(shape.scale_offset(state_->scale(scale)), shape.scale_size() * shape.real_bytes));
   std::vector<double> logarithms(state_->patterns);
   for (std::size_t i = 0; i < logarithms.size(); ++i) logarithms[i] = exponents.exponent_at(i) * std::numbers::ln2;
@@ -298,15 +305,15 @@ double Engine::log_likelihood(std::span<const Term> terms) {
             .scale_read = state_->scale(term.cumulative)};
   };
   if (terms.empty()) throw InvalidArgument("a likelihood needs a term");
-  for (const Term& term : terms) step_for(term);  // a refusal must leave none of them behind
-  Draft& draft = state_->draft;
+  for (const Term& term : terms) step_for(term);  // check all first, so that a bad term leaves none queued
+  ProgramBuilder& builder = state_->builder;
   for (const Term& term : terms) {
     kernels::Step step = step_for(term);
-    step.weights = draft.add(term.category_weights);
-    draft.add(term.frequencies);
-    state_->cherries.translate(step, draft.steps);
+    step.weights = builder.add(term.category_weights);
+    builder.add(term.frequencies);
+    state_->cherries.translate(step, builder.steps);
   }
-  draft.steps.push_back({.action = Action::conclude});
+  builder.steps.push_back({.action = Action::sum_logs});
   return state_->run();
 }
 

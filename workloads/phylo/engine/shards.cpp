@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <numeric>
 
-#include "kernels/job.hpp"
+#include "kernels/execution.hpp"
 
 namespace yoke::phylo {
 namespace {
 
-/// Where none are given, a core counts 1.
+/// Returns the pool's weights. If it has none, a CPU weighs as much as it has threads, and a GPU a fixed amount.
 std::vector<double> weights_of(const Pool& pool) {
   constexpr double gpu_weight = 64;
   std::vector<double> weights(pool.weights().begin(), pool.weights().end());
@@ -22,7 +22,7 @@ std::vector<double> weights_of(const Pool& pool) {
 
 }  // namespace
 
-Shards::Shards(const Pool& devices, const kernels::Shape& shape) : tiles_(shape.tiles) {
+Shards::Shards(const Pool& devices, const kernels::ProgramShape& shape) : tiles_(shape.tiles) {
   const std::vector<double> weights = weights_of(devices);
   const double total = std::reduce(weights.begin(), weights.end());
   double so_far = 0;
@@ -31,7 +31,7 @@ Shards::Shards(const Pool& devices, const kernels::Shape& shape) : tiles_(shape.
     const auto end_tile = std::min(static_cast<std::size_t>(std::llround(so_far / total * shape.tiles)), tiles_);
     if (end_tile == first_tile) continue;
     const Device& device = devices.devices()[member];
-    kernels::Shape own = shape;
+    kernels::ProgramShape own = shape;
     own.tiles = static_cast<std::uint32_t>(end_tile - first_tile);
     shards_.push_back({device, device.info().kind == DeviceKind::cuda, own, first_tile,
                        device.allocate<std::byte>(own.tiles * own.tile_data_bytes()),
@@ -40,16 +40,16 @@ Shards::Shards(const Pool& devices, const kernels::Shape& shape) : tiles_(shape.
   }
 }
 
-// Nobody waits for a task that only writes: if it fails, so does each later one on those buffers.
+// Nothing waits for a task that only writes. If it fails, every later task on the same buffers reports the error.
 
 void Shards::put(Area area, std::size_t offset, std::span<const std::byte> pieces) const {
   const std::size_t bytes = pieces.size() / tiles_;
   for (const Shard& shard : shards_) {
-    const kernels::Shape& shape = shard.shape;
+    const kernels::ProgramShape& shape = shard.shape;
     const std::span<const std::byte> own = pieces.subspan(shard.first_tile * bytes, shape.tiles * bytes);
     std::vector copy(own.begin(), own.end());
     if (area == Area::data) {
-      shard.device.submit(kernels::put, kernels::Stripe{offset, bytes, shape.tile_data_bytes(), shape.tiles},
+      shard.device.submit(kernels::put, kernels::StridedRange{offset, bytes, shape.tile_data_bytes(), shape.tiles},
                           std::move(copy), shard.data);
     } else {
       shard.device.write(std::move(copy), shard.store.slice(shape.stored_offset(offset), own.size()));
@@ -74,28 +74,28 @@ std::vector<std::byte> Shards::read_matrix(std::size_t offset, std::size_t bytes
   return shards_[0].read(offset, bytes);
 }
 
-/// Unlike a download, this wakes no worker of an idle device.
+/// This runs a kernel because, unlike a download, that does not have to wake a worker of an idle device.
 std::vector<std::byte> Shards::Shard::read(std::size_t offset, std::size_t bytes) const {
-  return device.run(kernels::get(kernels::Stripe{offset, bytes, bytes, 1}, store));
+  return device.run(kernels::get(kernels::StridedRange{offset, bytes, bytes, 1}, store));
 }
 
-Task<std::vector<double>> Shards::Shard::task(const SentProgram& program, unsigned max_threads, unsigned sums) const {
-  kernels::Shape own = shape;
+Task<std::vector<double>> Shards::Shard::task(const SharedProgram& program, unsigned max_threads, unsigned sums) const {
+  kernels::ProgramShape own = shape;
   own.sums = sums;
   if (!on_gpu) own.max_workers = max_threads;
   return kernels::update(own, program.matrix_steps, program.steps, program.numbers, data, store);
 }
 
-void Shards::start(const SentProgram& program, unsigned max_threads) const {
+void Shards::start(const SharedProgram& program, unsigned max_threads) const {
   for (const Shard& shard : shards_) shard.device.submit(shard.task(program, max_threads, 0));
 }
 
-double Shards::run(const SentProgram& program, unsigned max_threads) const {
+double Shards::run(const SharedProgram& program, unsigned max_threads) const {
   std::vector<Future<std::vector<double>>> others;
   for (const Shard& shard : std::span(shards_).subspan(1)) {
     others.push_back(shard.device.submit(shard.task(program, max_threads, 1)));
   }
-  kernels::Sum total;
+  kernels::ExactSum total;
   const auto add = [&](const std::vector<double>& result) { total += {result.at(0), result.at(1)}; };
   add(shards_[0].device.run(shards_[0].task(program, max_threads, 1)));
   for (Future<std::vector<double>>& other : others) add(other.get());

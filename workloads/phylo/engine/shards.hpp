@@ -2,38 +2,41 @@
 
 #include <vector>
 
-#include "engine/draft.hpp"
+#include "engine/program_builder.hpp"
 
 namespace yoke::phylo {
 
-/// An engine's memory: each device has all matrices, and its own run of tiles.
+/// An engine's memory, split over the devices of a pool. Each device holds one shard: a contiguous range of the tiles,
+/// and a copy of all matrices.
 class Shards {
  public:
+  /// A tile's input data or its state. `ProgramShape` describes both.
   enum class Area : std::uint8_t { data, state };
 
-  Shards(const Pool& devices, const kernels::Shape& shape);
+  Shards(const Pool& devices, const kernels::ProgramShape& shape);
 
-  /// Writes the same part of every tile, from `pieces` of equal size.
+  /// Writes at `offset` in the area of every tile. `pieces` holds one piece for each tile, all of the same size.
   void put(Area area, std::size_t offset, std::span<const std::byte> pieces) const;
-  /// Reads `bytes` of every tile's state.
+  /// Reads `bytes` bytes at `offset` in the state of every tile, and returns these pieces end to end.
   std::vector<std::byte> get(std::size_t offset, std::size_t bytes) const;
 
   void write_matrix(std::size_t offset, const std::vector<std::byte>& bytes) const;
   std::vector<std::byte> read_matrix(std::size_t offset, std::size_t bytes) const;
 
-  /// Returns at once.
-  void start(const SentProgram& program, unsigned max_threads) const;
-  /// For a program with one sum, which it returns.
-  double run(const SentProgram& program, unsigned max_threads) const;
+  /// Submits a program to all devices, and returns without waiting.
+  void start(const SharedProgram& program, unsigned max_threads) const;
+  /// Runs a program that computes one sum, and returns that sum over all devices.
+  double run(const SharedProgram& program, unsigned max_threads) const;
 
  private:
+  /// One device's range of tiles, and the buffers that hold them.
   struct Shard {
     std::vector<std::byte> read(std::size_t offset, std::size_t bytes) const;
-    Task<std::vector<double>> task(const SentProgram& program, unsigned max_threads, unsigned sums) const;
+    Task<std::vector<double>> task(const SharedProgram& program, unsigned max_threads, unsigned sums) const;
 
     Device device;
     bool on_gpu;
-    kernels::Shape shape;
+    kernels::ProgramShape shape;
     std::size_t first_tile;
     Buffer<std::byte> data;
     Buffer<std::byte> store;

@@ -1,3 +1,5 @@
+// Detects an alignment's format, calls the reader for it, and makes the checks that all formats share.
+
 #include "yoke/phylo/alignment.hpp"
 
 #include <fmt/format.h>
@@ -12,7 +14,7 @@ namespace yoke::phylo {
 namespace io {
 namespace {
 
-Records read_any_format(files::TextInput& input) {
+ParsedAlignment read_any_format(files::TextInput& input) {
   const std::optional<char> first = input.peek_past_blanks();
   if (!first) return {};
   if (*first == '>' || *first == ';') return read_fasta(input);
@@ -26,21 +28,21 @@ Records read_any_format(files::TextInput& input) {
                                  files::excerpt(input.line_ahead())));
 }
 
-void check_names_differ(const std::string& origin, const std::vector<Record>& sequences) {
+void check_names_differ(const std::string& origin, const std::vector<SequenceRecord>& sequences) {
   std::unordered_map<std::string_view, std::uint64_t> lines;
-  for (const Record& record : sequences) {
+  for (const SequenceRecord& record : sequences) {
     const auto entry = lines.emplace(record.name, record.line);
     if (!entry.second) reject_repeated_name(origin, record, entry.first->second);
   }
 }
 
-void check_row(const std::string& origin, const Record& record, const Record& first) {
+void check_row(const std::string& origin, const SequenceRecord& record, const SequenceRecord& first) {
   const auto reject = [&](const std::string& problem) {
     files::reject_line(origin, record.line, fmt::format("the sequence {} {}", files::excerpt(record.name), problem));
   };
-  if (const auto odd = std::ranges::find_if_not(record.row, is_graphic); odd != record.row.end()) {
-    reject(fmt::format("holds {} at site {}; it may hold only ASCII", files::excerpt({&*odd, 1}),
-                       odd - record.row.begin() + 1));
+  if (const auto bad = std::ranges::find_if_not(record.row, is_graphic); bad != record.row.end()) {
+    reject(fmt::format("holds {} at site {}; it may hold only ASCII", files::excerpt({&*bad, 1}),
+                       bad - record.row.begin() + 1));
   }
   if (record.row.empty()) reject("has no sites; remove it, or add them");
   if (record.row.size() != first.row.size()) {
@@ -49,21 +51,22 @@ void check_row(const std::string& origin, const Record& record, const Record& fi
   }
 }
 
-void resolve_matches(const std::string& origin, std::vector<Record>& sequences, char symbol) {
-  const Record& first = sequences.front();
+/// Replaces each match symbol by the first sequence's letter at that site.
+void resolve_matches(const std::string& origin, std::vector<SequenceRecord>& sequences, char symbol) {
+  const SequenceRecord& first = sequences.front();
   if (const std::size_t site = first.row.find(symbol); site != std::string::npos) {
     files::reject_line(origin, first.line,
                        fmt::format("the first sequence, {}, has the match symbol at site {}, which stands for its own "
                                    "letter; write '-' for a gap or '?' for what is missing",
                                    files::excerpt(first.name), site + 1));
   }
-  for (Record& record : sequences) {
+  for (SequenceRecord& record : sequences) {
     std::ranges::transform(record.row, first.row, record.row.begin(),
                            [symbol](char own, char above) { return own == symbol ? above : own; });
   }
 }
 
-/// Text that is pasted from a web page has them for blanks.
+/// Replaces UTF-8 no-break spaces, which are common in text pasted from a web page, by plain spaces.
 void replace_no_break_spaces(std::string& line) {
   constexpr std::string_view no_break_space = "\xC2\xA0";
   std::size_t kept = line.find(no_break_space);
@@ -78,7 +81,7 @@ void replace_no_break_spaces(std::string& line) {
 
 }  // namespace
 
-void reject_repeated_name(const std::string& origin, const Record& record, std::uint64_t earlier_line) {
+void reject_repeated_name(const std::string& origin, const SequenceRecord& record, std::uint64_t earlier_line) {
   files::reject_line(
       origin, record.line,
       fmt::format("the name {} is also on line {}; give each sequence its own, with underscores for blanks",
@@ -98,16 +101,16 @@ void read_text_line(files::TextInput& input, std::string& line) {
 
 Alignment read_alignment(const std::string& path) {
   files::TextInput input(path);
-  io::Records records = io::read_any_format(input);
-  std::vector<io::Record>& sequences = records.sequences;
+  io::ParsedAlignment records = io::read_any_format(input);
+  std::vector<io::SequenceRecord>& sequences = records.sequences;
   if (sequences.empty()) throw BadInput(fmt::format("{} holds no sequences", input.origin()));
 
   io::check_names_differ(input.origin(), sequences);
-  for (const io::Record& record : sequences) io::check_row(input.origin(), record, sequences.front());
+  for (const io::SequenceRecord& record : sequences) io::check_row(input.origin(), record, sequences.front());
   if (records.match_symbol) io::resolve_matches(input.origin(), sequences, *records.match_symbol);
 
   Alignment alignment{.origin = input.origin(), .declared_type = records.declared_type};
-  for (io::Record& record : sequences) {
+  for (io::SequenceRecord& record : sequences) {
     alignment.names.push_back(std::move(record.name));
     alignment.rows.push_back(io::in_upper_case(std::move(record.row)));
   }

@@ -1,24 +1,23 @@
 #pragma once
 
+// Character classes and small string functions for the readers. Unlike <cctype>, they ignore the locale.
+
 #include <algorithm>
-#include <charconv>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 
 #include "common/text_input.hpp"
 
-// Unlike <cctype>, these ignore the locale.
 namespace yoke::phylo::io {
 
 constexpr bool is_space(char character) { return character == ' ' || (character >= '\t' && character <= '\r'); }
 constexpr bool is_line_end(char character) { return character == '\n' || character == '\r'; }
 constexpr bool is_digit(char character) { return character >= '0' && character <= '9'; }
-/// Printable ASCII, other than a space.
+/// True for printable ASCII other than a space.
 constexpr bool is_graphic(char character) { return character > ' ' && character <= '~'; }
-/// The same, or part of a UTF-8 character.
+/// True for printable ASCII other than a space, and for any byte of a multi-byte UTF-8 character.
 constexpr bool is_visible(char character) { return is_graphic(character) || (character & 0x80) != 0; }
 constexpr bool is_binary(char character) { return !is_visible(character) && !is_space(character); }
 
@@ -37,7 +36,7 @@ inline std::string_view trimmed(std::string_view line) {
   return line;
 }
 
-/// Removes the first word from `line`, and returns it. Empty if there is none.
+/// Removes the first word from `line` and returns it. The result is empty if there is no word.
 inline std::string_view take_word(std::string_view& line) {
   const auto* begin = std::ranges::find_if_not(line, is_space);
   const auto* end = std::find_if(begin, line.end(), is_space);
@@ -45,20 +44,13 @@ inline std::string_view take_word(std::string_view& line) {
   return {begin, end};
 }
 
-inline std::optional<std::size_t> parse_count(std::string_view word) {
-  std::size_t count = 0;
-  const auto result = std::from_chars(word.data(), word.data() + word.size(), count);
-  if (result.ec != std::errc() || result.ptr != word.data() + word.size()) return std::nullopt;
-  return count;
-}
-
-/// Throws `BadInput` if `piece` of that line holds a byte that text does not.
+/// Throws `BadInput` if `piece` holds a control character other than white space. The message names the line.
 inline void check_is_text(std::string_view piece, std::string_view origin, std::uint64_t line) {
-  const auto* odd = std::ranges::find_if(piece, is_binary);
-  if (odd == piece.end()) return;
+  const auto* bad = std::ranges::find_if(piece, is_binary);
+  if (bad == piece.end()) return;
   files::reject_line(
       origin, line,
-      "the byte " + files::excerpt({odd, 1}) +
+      "the byte " + files::excerpt({bad, 1}) +
           " is not text; remove it, or convert a UTF-16, bzip2, xz or zip file to plain or gzip text in UTF-8");
 }
 

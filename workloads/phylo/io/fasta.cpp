@@ -1,10 +1,12 @@
+// Reads alignments in FASTA format. A sequence's name is the first word of its header.
+
 #include "io/alignment_formats.hpp"
 #include "io/characters.hpp"
 
 namespace yoke::phylo::io {
 
-Records read_fasta(files::TextInput& input) {
-  std::vector<Record> sequences;
+ParsedAlignment read_fasta(files::TextInput& input) {
+  std::vector<SequenceRecord> sequences;
   std::string line;
   while (!input.at_end()) {
     read_text_line(input, line);

@@ -4,14 +4,16 @@
 
 #include <cmath>
 #include <iterator>
+#include <optional>
 
+#include "text/numbers.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::phylo {
 namespace io {
 namespace {
 
-/// Enough for a binary tree of a million taxa. Each '(' costs a node, so this also bounds what junk can take.
+/// Enough for a binary tree of a million taxa. Each '(' adds a node, so this also bounds the memory used on bad input.
 constexpr std::size_t max_tree_nodes = 2'000'000;
 
 void add_child(std::vector<Tree::Node>& nodes, std::size_t parent, const Scanner& scanner) {
@@ -23,7 +25,8 @@ void add_child(std::vector<Tree::Node>& nodes, std::size_t parent, const Scanner
 
 std::string read_newick_word(Scanner& scanner) { return scanner.word<'(', ')', ',', ':', ';', ']'>(); }
 
-/// `digits` is the caller's, since most lengths are too long for a string to hold without allocating.
+/// Reads ":length" if that comes next. `digits` is a buffer that the caller reuses, which avoids an allocation for each
+/// length.
 std::optional<double> read_branch_length(Scanner& scanner, std::string& digits) {
   if (!scanner.accept(':')) return std::nullopt;
   scanner.accept('+');
@@ -31,9 +34,8 @@ std::optional<double> read_branch_length(Scanner& scanner, std::string& digits) 
   scanner.append_while(digits, [](char next) { return next > ',' ? next != ';' && next != '[' : next == '+'; });
   if (digits.empty()) scanner.reject_next("a branch length after ':'");
 
-  double length = 0;
-  const auto result = std::from_chars(digits.data(), digits.data() + digits.size(), length);
-  if (result.ec != std::errc() || result.ptr != digits.data() + digits.size() || !std::isfinite(length)) {
+  const std::optional<double> length = parse_number<double>(digits);
+  if (!length || !std::isfinite(*length)) {
     if (scanner.peek() == Scanner::end) scanner.reject_next("the rest of a branch length");
     scanner.reject(fmt::format(
         "the branch length {} is not a finite number in the range of a double; if the ':' is part of a name, put the "
@@ -57,7 +59,7 @@ void check_fits_newick(const Tree::Node& node) {
 
 void append_label_and_length(std::string& line, const Tree::Node& node, bool tip) {
   check_fits_newick(node);
-  // Readers that share a tokeniser with NEXUS also split at the last four.
+  // The last four characters are allowed in Newick, but programs that use a NEXUS tokeniser for it split at them.
   const bool bare = std::ranges::all_of(node.label, is_visible) && !(tip && node.label.empty()) &&
                     node.label.find_first_of("()[],:;'\"={}\\") == std::string::npos;
   if (!bare) line += '\'';
@@ -76,7 +78,7 @@ Tree read_newick(Scanner& scanner, std::size_t expected_nodes) {
   nodes.emplace_back();
   std::string digits;
 
-  // The links to parents are the stack.
+  // The parent links serve as the stack, so a deep tree needs no recursion.
   for (std::size_t node = 0;; node = nodes.size() - 1) {
     for (; scanner.accept('('); node = nodes.size() - 1) add_child(nodes, node, scanner);
 

@@ -7,7 +7,7 @@ namespace yoke::phylo::io {
 
 /// Reads one tree and its semicolon, which may be missing at the end of the input.
 ///
-/// The trees of a file tend to be equally large, so `expected_nodes` may be the size of the last.
+/// `expected_nodes` is how many nodes to reserve. A file's trees tend to be equally large, so pass the last one's size.
 Tree read_newick(Scanner& scanner, std::size_t expected_nodes = 0);
 
 inline bool is_tip(const Tree& tree, std::size_t node) {

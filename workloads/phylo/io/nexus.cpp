@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "text/numbers.hpp"
+
 namespace yoke::phylo::io {
 
-Nexus::Nexus(Scanner& scanner) : scanner_(scanner) {
+NexusReader::NexusReader(Scanner& scanner) : scanner_(scanner) {
   const std::string first = word();
   if (in_upper_case(first) != "#NEXUS") {
     scanner_.reject(fmt::format("expected #NEXUS, found {}; convert other formats, and remove any text before the data",
@@ -12,14 +14,14 @@ Nexus::Nexus(Scanner& scanner) : scanner_(scanner) {
   }
 }
 
-bool Nexus::next_command() {
+bool NexusReader::next_command() {
   while (scanner_.peek_token() != Scanner::end) {
     command_ = in_upper_case(word());
     if (command_ == "BEGIN") {
       block_ = in_upper_case(word());
-      // Skipping to the next semicolon would drop the block's first command, which may be a tree.
-      const bool ours = block_ == "TAXA" || block_ == "DATA" || block_ == "CHARACTERS" || block_ == "TREES";
-      if (ours && scanner_.peek_token() != ';') scanner_.reject_next("';' after BEGIN and the block's name");
+      // Without this check, a missing semicolon would make the caller skip the first command, which may be a tree.
+      const bool is_relevant = block_ == "TAXA" || block_ == "DATA" || block_ == "CHARACTERS" || block_ == "TREES";
+      if (is_relevant && scanner_.peek_token() != ';') scanner_.reject_next("';' after BEGIN and the block's name");
       if (block_ == "TAXA") taxon_count_.reset();
       return true;
     }
@@ -36,7 +38,7 @@ bool Nexus::next_command() {
   return false;
 }
 
-std::optional<NexusOption> Nexus::next_option() {
+std::optional<NexusOption> NexusReader::next_option() {
   while (scanner_.accept(',')) continue;
   if (scanner_.accept(';')) return std::nullopt;
   NexusOption option{.name = in_upper_case(word())};
@@ -47,17 +49,17 @@ std::optional<NexusOption> Nexus::next_option() {
   return option;
 }
 
-std::size_t Nexus::positive_count(const NexusOption& option) const {
-  const std::size_t count = parse_count(option.value).value_or(0);
+std::size_t NexusReader::positive_count(const NexusOption& option) const {
+  const std::size_t count = parse_number<std::size_t>(option.value).value_or(0);
   if (count == 0) {
     scanner_.reject(fmt::format("{} is {}; it must be a number above 0", option.name, files::excerpt(option.value)));
   }
   return count;
 }
 
-void Nexus::skip_command() {
+void NexusReader::skip_command() {
   while (scanner_.peek_token() != Scanner::end && !scanner_.accept(';')) {
-    // A quote opens only at the start of a word, since programs write names such as 5'UTR bare.
+    // A quote opens a string only at the start of a word, because programs write names such as 5'UTR without quoting.
     if (Scanner::is_quote(scanner_.peek())) {
       scanner_.quoted(/*one_line=*/false);
     } else if (scanner_.word<';', '=', ',', '('>().empty()) {
@@ -66,12 +68,12 @@ void Nexus::skip_command() {
   }
 }
 
-void Nexus::resolve_number(std::string& label) const {
-  const std::size_t number = parse_count(label).value_or(0);
+void NexusReader::resolve_number(std::string& label) const {
+  const std::size_t number = parse_number<std::size_t>(label).value_or(0);
   if (number >= 1 && number <= taxa_.size() && !taxon_set_.contains(label)) label = taxa_[number - 1];
 }
 
-void Nexus::read_taxa_command() {
+void NexusReader::read_taxa_command() {
   if (command_ == "DIMENSIONS") {
     while (const std::optional<NexusOption> option = next_option()) {
       if (option->name == "NTAX") taxon_count_ = positive_count(*option);
@@ -83,7 +85,7 @@ void Nexus::read_taxa_command() {
   }
 }
 
-void Nexus::read_taxon_labels() {
+void NexusReader::read_taxon_labels() {
   taxa_.clear();
   taxon_set_ = std::unordered_set<std::string>();
   while (!scanner_.accept(';')) {

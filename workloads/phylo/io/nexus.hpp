@@ -9,34 +9,34 @@
 
 namespace yoke::phylo::io {
 
-/// One `name` or `name=value` of a command.
+/// One option of a NEXUS command: `name` or `name=value`.
 struct NexusOption {
   std::string name;  ///< In upper case.
   std::string value;
 };
 
-/// Walks through the commands of a NEXUS file, and reads its TAXA blocks on the way.
-class Nexus {
+/// Iterates over the commands of a NEXUS file. It handles TAXA blocks itself, and leaves other commands to its caller.
+class NexusReader {
  public:
-  /// Takes "#NEXUS". `scanner` must outlive this.
-  explicit Nexus(Scanner& scanner);
+  /// Consumes the leading "#NEXUS". `scanner` must outlive this object.
+  explicit NexusReader(Scanner& scanner);
 
-  /// Moves to the next command of a block, past its name; the caller takes or skips the rest. False at the end of the
-  /// file, which may come inside a block.
+  /// Advances to the next command inside a block and consumes its name. The caller must read or skip the rest of it.
+  /// Returns false at the end of the file, even if a block is still open.
   bool next_command();
-  /// Both in upper case. The first command of each block is BEGIN.
+  /// The names of the current block and command, in upper case. The first command of each block is BEGIN.
   const std::string& block() const { return block_; }
   const std::string& command() const { return command_; }
 
   std::string word() { return scanner_.word<';', '=', ','>(); }
-  /// Empty once it has taken the command's semicolon.
+  /// Reads the command's next option. At the command's end, it consumes the semicolon and returns nothing.
   std::optional<NexusOption> next_option();
   std::size_t positive_count(const NexusOption& option) const;
   void skip_command();
 
-  /// Of the latest TAXA block.
+  /// Returns the taxon names of the latest TAXA block.
   const std::vector<std::string>& taxa() const { return taxa_; }
-  /// Replaces a taxon's number by its name, unless some taxon is called that.
+  /// If `label` is the number of a taxon, replaces it by that taxon's name, unless some taxon has `label` as its name.
   void resolve_number(std::string& label) const;
 
  private:

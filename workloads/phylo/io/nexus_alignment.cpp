@@ -1,3 +1,5 @@
+// Reads an alignment from the DATA or CHARACTERS block of a NEXUS file.
+
 #include <fmt/format.h>
 
 #include <unordered_map>
@@ -10,22 +12,23 @@
 namespace yoke::phylo::io {
 namespace {
 
+/// Reads a file's one MATRIX, sequential or interleaved, and checks it against the DIMENSIONS and FORMAT before it.
 class NexusMatrixReader {
  public:
   explicit NexusMatrixReader(files::TextInput& input) : scanner_(input), nexus_(scanner_) {}
 
-  Records read() && {
+  ParsedAlignment read() && {
     while (nexus_.next_command()) {
-      const bool ours = nexus_.block() == "DATA" || nexus_.block() == "CHARACTERS";
+      const bool is_relevant = nexus_.block() == "DATA" || nexus_.block() == "CHARACTERS";
       const std::string& command = nexus_.command();
-      if (ours && !sequences_.empty() && (command == "BEGIN" || command == "MATRIX")) {
+      if (is_relevant && !sequences_.empty() && (command == "BEGIN" || command == "MATRIX")) {
         scanner_.reject("a second matrix begins here; put each in a file of its own");
       }
-      if (ours && command == "DIMENSIONS") {
+      if (is_relevant && command == "DIMENSIONS") {
         read_dimensions();
-      } else if (ours && command == "FORMAT") {
+      } else if (is_relevant && command == "FORMAT") {
         format_.read(nexus_, scanner_);
-      } else if (ours && command == "MATRIX") {
+      } else if (is_relevant && command == "MATRIX") {
         read_matrix();
       } else {
         nexus_.skip_command();
@@ -52,7 +55,7 @@ class NexusMatrixReader {
     if (taxa_ == 0) scanner_.reject("MATRIX needs DIMENSIONS with NTAX, or a TAXA block, before it");
 
     while (!scanner_.accept(';')) {
-      Record record{.name = scanner_.word<';'>(), .line = scanner_.line()};
+      SequenceRecord record{.name = scanner_.word<';'>(), .line = scanner_.line()};
       if (record.name.empty()) scanner_.reject_next("a taxon's name, or the ';' that ends MATRIX");
       nexus_.resolve_number(record.name);
       if (format_.interleaved()) {
@@ -64,12 +67,12 @@ class NexusMatrixReader {
     if (sequences_.size() < taxa_) {
       scanner_.reject(fmt::format("MATRIX has {} sequences, but NTAX is {}; correct NTAX", sequences_.size(), taxa_));
     }
-    for (const Record& record : sequences_) {
+    for (const SequenceRecord& record : sequences_) {
       if (record.row.size() != sites_) reject_length(record, record.row.size());
     }
   }
 
-  Record& add(Record record) {
+  SequenceRecord& add(SequenceRecord record) {
     if (const auto entry = index_.emplace(record.name, sequences_.size()); !entry.second) {
       reject_repeated_name(scanner_.origin(), record, sequences_[entry.first->second].line);
     }
@@ -81,7 +84,7 @@ class NexusMatrixReader {
     return sequences_.emplace_back(std::move(record));
   }
 
-  void read_interleaved_line(Record record) {
+  void read_interleaved_line(SequenceRecord record) {
     const auto entry = index_.find(record.name);
     const bool known = entry != index_.end();
     if (known && sequences_.size() < taxa_) {
@@ -94,9 +97,9 @@ class NexusMatrixReader {
     while (append_word(row)) continue;
   }
 
-  void read_whole_row(Record& record) {
+  void read_whole_row(SequenceRecord& record) {
     std::string& row = record.row;
-    // After a row that is one word, the next may follow on the same line.
+    // If the whole row is one word, the next taxon may follow on the same line.
     if (append_word(row) && row.size() == sites_ && is_space(scanner_.peek())) return;
     while (append_word(row)) continue;
     while (row.size() < sites_) {
@@ -108,7 +111,7 @@ class NexusMatrixReader {
     if (row.size() != sites_) reject_length(record, row.size());
   }
 
-  /// Appends a run of letters or one set. False if the line or the matrix ends first.
+  /// Appends the next run of letters, or one set such as {AG}. Returns false if the line or the matrix ends first.
   bool append_word(std::string& row) {
     for (char next = scanner_.peek(); next != '\n' && next != ';' && next != Scanner::end; next = scanner_.peek()) {
       if (next == '[') {
@@ -130,7 +133,7 @@ class NexusMatrixReader {
     return false;
   }
 
-  [[noreturn]] void reject_length(const Record& record, std::size_t sites) const {
+  [[noreturn]] void reject_length(const SequenceRecord& record, std::size_t sites) const {
     files::reject_line(scanner_.origin(), record.line,
                        fmt::format("the sequence {} has {} sites, but NCHAR is {}; check NCHAR, that names with blanks "
                                    "are in quotes, and that FORMAT says INTERLEAVE if and only if the matrix is",
@@ -138,16 +141,16 @@ class NexusMatrixReader {
   }
 
   Scanner scanner_;
-  Nexus nexus_;
+  NexusReader nexus_;
   NexusFormat format_;
   std::size_t taxa_ = 0;
   std::size_t sites_ = 0;
-  std::vector<Record> sequences_;
+  std::vector<SequenceRecord> sequences_;
   std::unordered_map<std::string, std::size_t> index_;
 };
 
 }  // namespace
 
-Records read_nexus_alignment(files::TextInput& input) { return NexusMatrixReader(input).read(); }
+ParsedAlignment read_nexus_alignment(files::TextInput& input) { return NexusMatrixReader(input).read(); }
 
 }  // namespace yoke::phylo::io

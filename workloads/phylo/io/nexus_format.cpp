@@ -5,7 +5,7 @@
 namespace yoke::phylo::io {
 namespace {
 
-/// Empty if some member is not a nucleotide.
+/// Returns the IUPAC code for a set of nucleotides, or nothing if some member is not a nucleotide.
 std::optional<char> nucleotide_code(std::string_view members) {
   constexpr std::string_view codes = " ACMGRSVTWYHKDBN";  // Indexed by a bit each for A, C, G and T.
   std::size_t states = 0;
@@ -39,8 +39,8 @@ NexusFormat::NexusFormat() {
   for (std::size_t symbol = 0; symbol < sites_.size(); ++symbol) sites_[symbol] = to_upper(static_cast<char>(symbol));
 }
 
-void NexusFormat::read(Nexus& nexus, Scanner& scanner) {
-  // These depend on the data type, which may come later.
+void NexusFormat::read(NexusReader& nexus, Scanner& scanner) {
+  // EQUATE and SYMBOLS are applied last, because they depend on DATATYPE, which may come after them.
   std::string equations;
   bool has_digits = false;
   while (const std::optional<NexusOption> option = nexus.next_option()) {

@@ -9,23 +9,23 @@
 
 namespace yoke::phylo::io {
 
-/// What a FORMAT command says about a matrix and its symbols.
+/// The settings of a NEXUS FORMAT command: the matrix's data type and layout, and what each of its symbols means.
 class NexusFormat {
  public:
-  /// What `site` gives for MATCHCHAR. No other site is this, since it starts a comment.
+  /// What `site` returns for MATCHCHAR. It cannot be confused with a letter of the matrix, since '[' starts a comment.
   static constexpr char match = '[';
 
   NexusFormat();
 
-  /// Takes the rest of the command.
-  void read(Nexus& nexus, Scanner& scanner);
+  /// Reads the options of a FORMAT command, up to and including its semicolon.
+  void read(NexusReader& nexus, Scanner& scanner);
 
   std::optional<DataType> type() const { return type_; }
   bool interleaved() const { return interleaved_; }
 
-  /// The letter that `symbol` stands for, in upper case.
+  /// Returns the upper-case letter that `symbol` stands for.
   char site(char symbol) const { return sites_[static_cast<unsigned char>(symbol)]; }
-  /// Takes a set such as {AG} or (A,G), and returns the narrowest code that allows all its members.
+  /// Reads a set such as {AG} or (A,G), and returns the narrowest ambiguity code that covers all its members.
   char read_set(Scanner& scanner) const;
 
  private:

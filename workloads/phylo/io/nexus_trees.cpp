@@ -8,12 +8,12 @@
 
 namespace yoke::phylo::io {
 
-std::optional<Tree> NexusTrees::next(std::size_t expected_nodes) {
+std::optional<Tree> NexusTreeReader::next(std::size_t expected_nodes) {
   while (nexus_.next_command()) {
     const std::string& command = nexus_.command();
-    const bool ours = nexus_.block() == "TREES";
-    if (ours && (command == "TREE" || command == "UTREE")) return read_tree(expected_nodes);
-    if (ours && command == "TRANSLATE") {
+    const bool is_relevant = nexus_.block() == "TREES";
+    if (is_relevant && (command == "TREE" || command == "UTREE")) return read_tree(expected_nodes);
+    if (is_relevant && command == "TRANSLATE") {
       read_translation();
       continue;
     }
@@ -23,7 +23,7 @@ std::optional<Tree> NexusTrees::next(std::size_t expected_nodes) {
   return std::nullopt;
 }
 
-void NexusTrees::read_translation() {
+void NexusTreeReader::read_translation() {
   while (!scanner_.accept(';')) {
     const std::string key = scanner_.word<',', ';'>();
     std::string name = scanner_.word<',', ';'>();
@@ -37,7 +37,7 @@ void NexusTrees::read_translation() {
   }
 }
 
-void NexusTrees::translate(std::string& label) {
+void NexusTreeReader::translate(std::string& label) {
   auto entry = translation_.find(label);
   if (entry == translation_.end()) {
     std::string name = label;
@@ -46,14 +46,14 @@ void NexusTrees::translate(std::string& label) {
     entry = translation_.emplace(label, Taxon{std::move(name)}).first;
   }
   Taxon& taxon = entry->second;
-  // Repeats of a short key for a long name would take memory out of all proportion to the file.
+  // Refuse duplicates here: a short key repeated for a long name would take far more memory than the file's size.
   if (std::exchange(taxon.last_tree, trees_read_) == trees_read_) {
     scanner_.reject(fmt::format("the tree has the taxon {} twice; give each tip its own", files::excerpt(taxon.name)));
   }
   label = taxon.name;
 }
 
-Tree NexusTrees::read_tree(std::size_t expected_nodes) {
+Tree NexusTreeReader::read_tree(std::size_t expected_nodes) {
   scanner_.accept('*');
   std::string name = scanner_.word<'=', ';', '('>();
   if (!scanner_.accept('=')) {

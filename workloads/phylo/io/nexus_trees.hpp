@@ -10,17 +10,17 @@
 
 namespace yoke::phylo::io {
 
-/// The trees of all TREES blocks, with taxa's names at their tips.
-class NexusTrees {
+/// Reads the trees of all TREES blocks in a NEXUS file, and translates their tips' keys or numbers to taxon names.
+class NexusTreeReader {
  public:
-  explicit NexusTrees(Scanner& scanner) : scanner_(scanner), nexus_(scanner) {}
+  explicit NexusTreeReader(Scanner& scanner) : scanner_(scanner), nexus_(scanner) {}
 
   std::optional<Tree> next(std::size_t expected_nodes);
 
  private:
   struct Taxon {
     std::string name;
-    std::uint64_t last_tree = 0;
+    std::uint64_t last_tree = 0;  ///< The number of the last tree that had this taxon, to detect duplicates.
   };
 
   void read_translation();
@@ -28,7 +28,7 @@ class NexusTrees {
   Tree read_tree(std::size_t expected_nodes);
 
   Scanner& scanner_;
-  Nexus nexus_;
+  NexusReader nexus_;
   std::unordered_map<std::string, Taxon> translation_;
   std::uint64_t trees_read_ = 0;
 };

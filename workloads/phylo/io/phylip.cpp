@@ -1,5 +1,5 @@
-// A PHYLIP file does not say how long its names are, and seldom whether it is interleaved. So each way is tried, and
-// the header's counts decide.
+// Reads alignments in PHYLIP format. Such a file does not say where its names end, and seldom says whether it is
+// interleaved. So the reader tries every interpretation, and keeps the one that best matches the header's counts.
 
 #include <fmt/format.h>
 
@@ -8,19 +8,23 @@
 
 #include "io/alignment_formats.hpp"
 #include "io/characters.hpp"
+#include "text/numbers.hpp"
 
 namespace yoke::phylo::io {
 namespace {
 
+/// The conventions for where a sequence's name ends.
 enum class NameEnd : std::uint8_t { first_blank, tenth_column, two_blanks };
 
+/// A line of the file that is not blank.
 struct PhylipLine {
-  std::string content;  ///< Not blank.
+  std::string content;
   std::uint64_t number = 0;
-  bool after_blank = false;
+  bool after_blank = false;  ///< Whether a blank line comes right before it.
 };
 using PhylipLines = std::span<const PhylipLine>;
 
+/// The file's first line: the two counts, and any option letters.
 struct PhylipHeader {
   bool has(char option) const { return options.find(option) != std::string::npos; }
 
@@ -29,18 +33,18 @@ struct PhylipHeader {
   std::string options;
 };
 
-/// The outcome of one way to read the file.
-struct Reading {
-  std::vector<Record> sequences;
-  PhylipLines rest;
-  std::string problem;  ///< Empty if the reading fits the header.
+/// The result of reading the file with one convention for names, as either sequential or interleaved.
+struct Interpretation {
+  std::vector<SequenceRecord> sequences;
+  PhylipLines rest;     ///< The lines left over after the last sequence.
+  std::string problem;  ///< Why the result does not match the header. Empty if it does.
   std::uint64_t problem_line = 0;
-  std::size_t whole_sequences = 0;
+  std::size_t complete_sequences = 0;
 };
 
 std::optional<PhylipHeader> parse_phylip_header(std::string_view line) {
-  const std::optional<std::size_t> taxa = parse_count(take_word(line));
-  const std::optional<std::size_t> sites = parse_count(take_word(line));
+  const std::optional<std::size_t> taxa = parse_number<std::size_t>(take_word(line));
+  const std::optional<std::size_t> sites = parse_number<std::size_t>(take_word(line));
   std::string options = in_upper_case(std::string(line));
   std::erase_if(options, is_space);
   if (!taxa || !sites || options.find_first_not_of("ISGC") != std::string::npos) return std::nullopt;
@@ -49,14 +53,14 @@ std::optional<PhylipHeader> parse_phylip_header(std::string_view line) {
 
 bool is_number(std::string_view word) { return !word.empty() && std::ranges::all_of(word, is_digit); }
 
-/// Numbers among the letters count the sites for a human reader.
+/// Appends the letters of a line to `row`. It skips numbers, which some files insert to show the position.
 void append_sites(std::string& row, std::string_view line) {
   for (std::string_view word = take_word(line); !word.empty(); word = take_word(line)) {
     if (!is_number(word)) row += word;
   }
 }
 
-Record begin_record(const PhylipLine& line, NameEnd name_end) {
+SequenceRecord begin_record(const PhylipLine& line, NameEnd name_end) {
   std::string_view rest = name_end == NameEnd::tenth_column ? line.content : trimmed(line.content);
   std::string_view name;
   if (name_end == NameEnd::first_blank) {
@@ -65,16 +69,16 @@ Record begin_record(const PhylipLine& line, NameEnd name_end) {
     name = rest.substr(0, std::min(rest.find('\t'), name_end == NameEnd::tenth_column ? 10 : rest.find("  ")));
     rest.remove_prefix(name.size());
   }
-  // A number that comes first may be the end of the name, so it must count against this reading.
-  Record record{.name = std::string(trimmed(name)), .row = std::string(take_word(rest)), .line = line.number};
+  // The first word is kept even if it is a number. It may be the end of the name, and must then make this row too long.
+  SequenceRecord record{.name = std::string(trimmed(name)), .row = std::string(take_word(rest)), .line = line.number};
   append_sites(record.row, rest);
   return record;
 }
 
-Reading read_sequential(PhylipLines lines, const PhylipHeader& header, NameEnd name_end) {
-  Reading reading;
-  while (!lines.empty() && reading.sequences.size() < header.taxa) {
-    std::string& row = reading.sequences.emplace_back(begin_record(lines.front(), name_end)).row;
+Interpretation read_sequential(PhylipLines lines, const PhylipHeader& header, NameEnd name_end) {
+  Interpretation candidate;
+  while (!lines.empty() && candidate.sequences.size() < header.taxa) {
+    std::string& row = candidate.sequences.emplace_back(begin_record(lines.front(), name_end)).row;
     for (lines = lines.subspan(1); !lines.empty() && row.size() < header.sites; lines = lines.subspan(1)) {
       const std::size_t before = row.size();
       append_sites(row, lines.front().content);
@@ -85,33 +89,34 @@ Reading read_sequential(PhylipLines lines, const PhylipHeader& header, NameEnd n
     }
     if (row.size() != header.sites) break;
   }
-  reading.rest = lines;
-  return reading;
+  candidate.rest = lines;
+  return candidate;
 }
 
-Reading read_interleaved(PhylipLines lines, const PhylipHeader& header, NameEnd name_end) {
-  Reading reading;
-  std::vector<Record>& sequences = reading.sequences;
+Interpretation read_interleaved(PhylipLines lines, const PhylipHeader& header, NameEnd name_end) {
+  Interpretation candidate;
+  std::vector<SequenceRecord>& sequences = candidate.sequences;
   for (; !lines.empty() && sequences.size() < header.taxa; lines = lines.subspan(1)) {
     sequences.push_back(begin_record(lines.front(), name_end));
   }
-  for (std::size_t turn = 0; !lines.empty(); lines = lines.subspan(1)) {
-    Record& record = sequences[turn];
-    if (turn == 0 && record.row.size() >= header.sites) break;
+  for (std::size_t taxon = 0; !lines.empty(); lines = lines.subspan(1)) {
+    SequenceRecord& record = sequences[taxon];
+    if (taxon == 0 && record.row.size() >= header.sites) break;
     std::string_view line = lines.front().content;
     if (is_number(trimmed(line))) continue;
     append_sites(record.row, line);
-    turn = (turn + 1) % sequences.size();
+    taxon = (taxon + 1) % sequences.size();
   }
-  reading.rest = lines;
-  return reading;
+  candidate.rest = lines;
+  return candidate;
 }
 
 bool is_plain_site(char site) {
   return (to_upper(site) >= 'A' && to_upper(site) <= 'Z') || site == '-' || site == '?' || site == '.' || site == '*';
 }
 
-/// PAML's files end in notes. They must not be mistaken for data that the header's counts leave out.
+/// Returns whether the lines left over are free text, which PAML's files end in, and not data that the header's counts
+/// leave out.
 bool are_notes(PhylipLines rest, const PhylipHeader& header, NameEnd name_end) {
   if (!rest.front().after_blank) return false;
   if (read_sequential(rest, {.taxa = 1, .sites = header.sites}, name_end).sequences[0].row.size() == header.sites) {
@@ -128,46 +133,52 @@ bool are_notes(PhylipLines rest, const PhylipHeader& header, NameEnd name_end) {
   });
 }
 
-void judge_reading(Reading& reading, const PhylipHeader& header, NameEnd name_end, std::string_view layout) {
-  const auto whole = [&](const Record& record) { return record.row.size() == header.sites && !record.name.empty(); };
-  const std::vector<Record>& sequences = reading.sequences;
-  reading.whole_sequences = static_cast<std::size_t>(std::ranges::count_if(sequences, whole));
+/// Compares an interpretation with the header, and fills in its `problem` and its count of complete sequences.
+void check_against_header(Interpretation& candidate, const PhylipHeader& header, NameEnd name_end,
+                          std::string_view layout) {
+  const auto is_complete = [&](const SequenceRecord& record) {
+    return record.row.size() == header.sites && !record.name.empty();
+  };
+  const std::vector<SequenceRecord>& sequences = candidate.sequences;
+  candidate.complete_sequences = static_cast<std::size_t>(std::ranges::count_if(sequences, is_complete));
 
-  if (const auto odd = std::ranges::find_if_not(sequences, whole); odd != sequences.end()) {
-    reading.problem_line = odd->line;
-    reading.problem = fmt::format(
+  if (const auto bad = std::ranges::find_if_not(sequences, is_complete); bad != sequences.end()) {
+    candidate.problem_line = bad->line;
+    candidate.problem = fmt::format(
         "the sequence {} has {} sites if the file is {}, but the header says {}; correct the sequence or the header",
-        files::excerpt(odd->name), odd->row.size(), layout, header.sites);
+        files::excerpt(bad->name), bad->row.size(), layout, header.sites);
   } else if (sequences.size() < header.taxa) {
-    reading.problem_line = sequences.back().line;
-    reading.problem = fmt::format("the file ends after {} sequences, but the header says {}; is it truncated?",
-                                  sequences.size(), header.taxa);
-  } else if (!reading.rest.empty()) {
-    const auto second = std::ranges::find_if(reading.rest, [&](const PhylipLine& line) {
+    candidate.problem_line = sequences.back().line;
+    candidate.problem = fmt::format("the file ends after {} sequences, but the header says {}; is it truncated?",
+                                    sequences.size(), header.taxa);
+  } else if (!candidate.rest.empty()) {
+    const auto second = std::ranges::find_if(candidate.rest, [&](const PhylipLine& line) {
       const std::optional<PhylipHeader> other = parse_phylip_header(line.content);
-      return other && (other->taxa == header.taxa || &line == reading.rest.data());
+      return other && (other->taxa == header.taxa || &line == candidate.rest.data());
     });
-    if (second != reading.rest.end()) {
-      reading.problem_line = second->number;
-      reading.problem = "a second alignment begins here; put each in a file of its own";
-    } else if (!are_notes(reading.rest, header, name_end)) {
-      reading.problem_line = reading.rest.front().number;
-      reading.problem = fmt::format("{} comes after the header's {} sequences of {} sites; correct the header",
-                                    files::excerpt(reading.rest.front().content), header.taxa, header.sites);
+    if (second != candidate.rest.end()) {
+      candidate.problem_line = second->number;
+      candidate.problem = "a second alignment begins here; put each in a file of its own";
+    } else if (!are_notes(candidate.rest, header, name_end)) {
+      candidate.problem_line = candidate.rest.front().number;
+      candidate.problem = fmt::format("{} comes after the header's {} sequences of {} sites; correct the header",
+                                      files::excerpt(candidate.rest.front().content), header.taxa, header.sites);
     }
   }
 }
 
-/// Greater is better. A wrong reading takes names for sites, which shows if they hold digits or underscores.
-auto merit(const Reading& reading) {
-  const bool fits = reading.problem.empty();
-  const bool plain = fits && std::ranges::all_of(reading.sequences, [](const Record& record) {
+/// Ranks an interpretation; greater is better. A wrong one takes names for sites, which shows if they hold digits or
+/// underscores.
+auto rank(const Interpretation& candidate) {
+  const bool fits = candidate.problem.empty();
+  const bool plain = fits && std::ranges::all_of(candidate.sequences, [](const SequenceRecord& record) {
                        return std::ranges::all_of(record.row, is_plain_site);
                      });
-  return std::tuple(fits, reading.whole_sequences, fits && reading.rest.empty(), plain);
+  return std::tuple(fits, candidate.complete_sequences, fits && candidate.rest.empty(), plain);
 }
 
-/// PAML's option G adds "G count", and then either the genes' lengths on that line, or a gene's digit for each site.
+/// Skips the lines of PAML's option G: "G count", followed either by the genes' lengths on the same line, or by lines
+/// with the digit of a gene for each site.
 PhylipLines skip_gene_marks(PhylipLines lines) {
   if (lines.empty()) return lines;
   std::string_view first = trimmed(lines.front().content);
@@ -191,16 +202,18 @@ std::vector<PhylipLine> read_phylip_lines(files::TextInput& input) {
   return lines;
 }
 
-std::vector<Record> choose_reading(const std::string& origin, PhylipLines lines, const PhylipHeader& header) {
-  std::optional<Reading> best;
-  std::optional<std::uint64_t> disputed_line;
-  const auto consider = [&](Reading reading, NameEnd name_end, std::string_view layout) {
-    judge_reading(reading, header, name_end, layout);
-    if (!best || merit(reading) > merit(*best)) {
-      best = std::move(reading);
-      disputed_line.reset();
-    } else if (reading.problem.empty() && reading.sequences != best->sequences && merit(reading) == merit(*best)) {
-      disputed_line = std::ranges::mismatch(reading.sequences, best->sequences).in1->line;
+/// Returns the sequences of the best interpretation. Throws `BadInput` if none fits, or two that differ are tied.
+std::vector<SequenceRecord> choose_interpretation(const std::string& origin, PhylipLines lines,
+                                                  const PhylipHeader& header) {
+  std::optional<Interpretation> best;
+  std::optional<std::uint64_t> ambiguous_line;
+  const auto consider = [&](Interpretation candidate, NameEnd name_end, std::string_view layout) {
+    check_against_header(candidate, header, name_end, layout);
+    if (!best || rank(candidate) > rank(*best)) {
+      best = std::move(candidate);
+      ambiguous_line.reset();
+    } else if (candidate.problem.empty() && candidate.sequences != best->sequences && rank(candidate) == rank(*best)) {
+      ambiguous_line = std::ranges::mismatch(candidate.sequences, best->sequences).in1->line;
     }
   };
   for (const NameEnd name_end : {NameEnd::first_blank, NameEnd::tenth_column, NameEnd::two_blanks}) {
@@ -211,8 +224,8 @@ std::vector<Record> choose_reading(const std::string& origin, PhylipLines lines,
   }
 
   if (!best->problem.empty()) files::reject_line(origin, best->problem_line, best->problem);
-  if (disputed_line) {
-    files::reject_line(origin, *disputed_line,
+  if (ambiguous_line) {
+    files::reject_line(origin, *ambiguous_line,
                        "this PHYLIP file can be read in two ways that differ; add I (interleaved) or S (sequential) "
                        "after the header's counts, and put two blanks after each name");
   }
@@ -221,7 +234,7 @@ std::vector<Record> choose_reading(const std::string& origin, PhylipLines lines,
 
 }  // namespace
 
-Records read_phylip(files::TextInput& input) {
+ParsedAlignment read_phylip(files::TextInput& input) {
   std::string first;
   read_text_line(input, first);
   const std::optional<PhylipHeader> header = parse_phylip_header(first);
@@ -236,7 +249,7 @@ Records read_phylip(files::TextInput& input) {
   const PhylipLines data = header->has('G') ? skip_gene_marks(lines) : lines;
   if (data.empty())
     files::reject_line(input.origin(), input.line(), "no sequences follow the header; is the file truncated?");
-  return {.sequences = choose_reading(input.origin(), data, *header), .match_symbol = '.'};
+  return {.sequences = choose_interpretation(input.origin(), data, *header), .match_symbol = '.'};
 }
 
 }  // namespace yoke::phylo::io

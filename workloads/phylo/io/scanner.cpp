@@ -18,7 +18,7 @@ void Scanner::report_progress() {
   borrowed_bytes_ = unread_.size();
 }
 
-char Scanner::skip_filler() {
+char Scanner::skip_space_and_comments() {
   for (;;) {
     const char next = peek();
     if (next == '[') {

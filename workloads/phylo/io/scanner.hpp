@@ -9,13 +9,13 @@
 
 namespace yoke::phylo::io {
 
-/// What Newick and NEXUS have in common: free layout, nested comments in brackets, and quoted words.
+/// The tokeniser that Newick and NEXUS share. It handles white space, nested comments in brackets, and quoted words.
 class Scanner {
  public:
-  /// What `peek` gives at the end. A zero byte in the input is refused.
+  /// What `peek` returns at the end of the input. A zero byte in the input itself is refused.
   static constexpr char end = '\0';
 
-  /// Continues from the start of `input`'s next line. `input` must outlive this.
+  /// Starts at the next line of `input`, which must outlive this object.
   explicit Scanner(files::TextInput& input) : input_(&input), origin_(input.origin()), line_(input.line() + 1) {}
   Scanner(std::string_view content, std::string origin) : origin_(std::move(origin)), unread_(content) {}
 
@@ -28,25 +28,26 @@ class Scanner {
     return unread_.front();
   }
 
-  /// Takes the character that `peek` gave, which must not be `end`.
+  /// Consumes the character that `peek` returned, which must not be `end`.
   void advance() {
     if (unread_.front() == '\n') ++line_;
     unread_.remove_prefix(1);
   }
 
-  /// Skips white space and comments, and returns the next character without taking it.
+  /// Skips white space and comments, and returns the next character without consuming it.
   char peek_token() {
-    return !unread_.empty() && is_visible(unread_.front()) && unread_.front() != '[' ? unread_.front() : skip_filler();
+    return !unread_.empty() && is_visible(unread_.front()) && unread_.front() != '[' ? unread_.front()
+                                                                                     : skip_space_and_comments();
   }
 
-  /// Takes the next token if it is `punctuation`.
+  /// Consumes the next token if it is `punctuation`, and returns whether it was.
   bool accept(char punctuation) {
     if (peek_token() != punctuation) return false;
     advance();
     return true;
   }
 
-  /// Appends characters to `word` for as long as `belongs` holds, which it must not for a line end.
+  /// Appends characters to `word` for as long as `belongs` is true of them. It must be false for a line end.
   template <typename Predicate>
   void append_while(std::string& word, Predicate belongs) {
     do {
@@ -56,7 +57,7 @@ class Scanner {
     } while (unread_.empty() && refill());
   }
 
-  /// The next word: one in quotes, or else one that ends at white space, a comment or any of `Stops`.
+  /// Reads the next word. One without quotes ends at white space, a comment, or any of `Stops`.
   template <char... Stops>
   std::string word() {
     if (is_quote(peek_token())) return quoted(/*one_line=*/true);
@@ -66,25 +67,26 @@ class Scanner {
   }
 
   static bool is_quote(char character) { return character == '\'' || character == '"'; }
-  /// These two start at the opening character.
+  /// Reads a quoted string, starting at its opening quote. A doubled quote inside it stands for one.
   std::string quoted(bool one_line);
+  /// Skips a comment, starting at its opening bracket.
   void skip_comment();
 
-  /// Tells the input how much has been taken, so that its `fraction_read` is right.
+  /// Tells the input how much has been consumed, so that its `fraction_read` is up to date.
   void report_progress();
 
   [[noreturn]] void reject(std::string_view problem) const { files::reject_line(origin_, line_, problem); }
-  /// As in "expected `wanted`, found ...; `remedy`".
+  /// Throws `BadInput` with the message "expected `wanted`, found ...; `remedy`".
   [[noreturn]] void reject_next(std::string_view wanted, std::string_view remedy = "");
 
  private:
   bool refill();
-  char skip_filler();
+  char skip_space_and_comments();
 
   files::TextInput* input_ = nullptr;
   std::string origin_;
   std::string_view unread_;
-  std::size_t borrowed_bytes_ = 0;
+  std::size_t borrowed_bytes_ = 0;  ///< The size of `unread_` when `input_` was last told of the progress.
   std::uint64_t line_ = 1;
 };
 

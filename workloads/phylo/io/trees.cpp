@@ -1,3 +1,5 @@
+// Opens a file of trees, and detects whether it is Newick or NEXUS.
+
 #include <fmt/format.h>
 
 #include <utility>
@@ -11,6 +13,7 @@ namespace yoke::phylo {
 namespace io {
 namespace {
 
+/// The trees of a file. The constructor reads the first, so that a file without trees fails when it is opened.
 class TreeFile final : public TreeSource {
  public:
   explicit TreeFile(const std::string& path) : input_(path), scanner_(input_) {
@@ -29,7 +32,7 @@ class TreeFile final : public TreeSource {
   std::optional<double> fraction_read() const override { return input_.fraction_read(); }
 
  private:
-  /// PHYLIP puts the number of trees first, and PAML the number of taxa too.
+  /// Skips leading counts: PHYLIP writes the number of trees first, and PAML also the number of taxa.
   void skip_counts() {
     std::string digits;
     for (int i = 0; i < 2 && is_digit(scanner_.peek_token()); ++i) scanner_.append_while(digits, is_digit);
@@ -54,7 +57,7 @@ class TreeFile final : public TreeSource {
 
   files::TextInput input_;
   Scanner scanner_;
-  std::optional<NexusTrees> nexus_;
+  std::optional<NexusTreeReader> nexus_;
   std::optional<Tree> first_;
   std::size_t last_size_ = 0;
 };

@@ -2,67 +2,68 @@
 
 #include <algorithm>
 
-#include "kernels/job.hpp"
+#include "kernels/execution.hpp"
 
 namespace yoke::phylo {
 namespace {
 
-constexpr std::size_t largest_piece_bytes = std::size_t{16} << 20;
+constexpr std::size_t max_piece_bytes = std::size_t{16} << 20;
 
 }  // namespace
 
-ProcessNumbers::ProcessNumbers(const Process& process, const std::vector<double>& state_sets)
+PackedProcess::PackedProcess(const SubstitutionProcess& process, const std::vector<double>& state_sets)
     : categories(process.category_rates.size()) {
-  Draft draft;
-  draft.add(state_sets);
-  eigen_system = draft.add(process.system, process.frequencies.size());
-  category_rates = draft.add(process.category_rates);
-  weights = draft.add(process.category_weights);
-  draft.add(process.frequencies);
-  numbers = std::move(draft.numbers);
+  ProgramBuilder builder;
+  builder.add(state_sets);
+  eigen_system = builder.add(process.system, process.frequencies.size());
+  category_rates = builder.add(process.category_rates);
+  weights = builder.add(process.category_weights);
+  builder.add(process.frequencies);
+  numbers = std::move(builder.numbers);
 }
 
-Evaluator::Evaluator(Pool devices, const kernels::Shape& shape, std::vector<std::byte> tile_data, std::stop_token stop)
+Evaluator::Evaluator(Pool devices, const kernels::ProgramShape& shape, std::vector<std::byte> tile_data,
+                     std::stop_token stop)
     : devices_(std::move(devices)), shape_(shape), stop_(std::move(stop)) {
   for (const Device& device : devices_.devices()) {
     const DeviceInfo info = device.info();
     threads_ += info.threads;
-    least_memory_bytes_ = std::min(least_memory_bytes_, info.memory_bytes);
+    min_memory_bytes_ = std::min(min_memory_bytes_, info.memory_bytes);
   }
-  if (tile_data.size() <= least_memory_bytes_ / 4 && keep_on_devices(tile_data)) return;
-  // Several fit at once, so the next arrives while one is computed.
-  cut(std::min(least_memory_bytes_ / 8, largest_piece_bytes) / shape.tile_data_bytes(),
-      [&](std::size_t offset, std::size_t bytes) {
-        const std::span<const std::byte> own = std::span(tile_data).subspan(offset, bytes);
-        return Chunk{.data = {In<std::byte>(std::vector(own.begin(), own.end()))}};
-      });
+  if (tile_data.size() <= min_memory_bytes_ / 4 && keep_on_devices(tile_data)) return;
+  // The alignment must be sent with each task. Several chunks fit at once, so one is copied while another is computed.
+  make_chunks(std::min(min_memory_bytes_ / 8, max_piece_bytes) / shape.tile_data_bytes(),
+              [&](std::size_t offset, std::size_t bytes) {
+                const std::span<const std::byte> own = std::span(tile_data).subspan(offset, bytes);
+                return Chunk{.data = {In<std::byte>(std::vector(own.begin(), own.end()))}};
+              });
 }
 
 bool Evaluator::keep_on_devices(std::span<const std::byte> tile_data) {
   Replicated<std::byte> copies;
   try {
     copies = devices_.replicate<std::byte>(tile_data.size(), [rest = tile_data]() mutable {
-      const std::span<const std::byte> piece = rest.first(std::min(rest.size(), largest_piece_bytes));
+      const std::span<const std::byte> piece = rest.first(std::min(rest.size(), max_piece_bytes));
       rest = rest.subspan(piece.size());
       return std::vector(piece.begin(), piece.end());
     });
   } catch (const OutOfMemory&) {
-    return false;  // other clients have taken the room
+    return false;  // other clients are using the memory
   }
   const std::size_t members = devices_.devices().size();
-  constexpr std::size_t least_tiles = 16;  // each chunk computes all matrices again
-  cut(members == 1 ? shape_.tiles : std::max(shape_.tiles / (4 * members) + 1, least_tiles),
-      [&](std::size_t offset, std::size_t bytes) {
-        Chunk chunk{.data = std::vector<std::optional<In<std::byte>>>(members)};
-        for (std::size_t member = 0; member < members; ++member) {
-          if (!devices_.devices()[member].lost()) chunk.data[member] = copies.on(member).slice(offset, bytes);
-        }
-        return chunk;
-      });
+  constexpr std::size_t min_tiles = 16;  // every chunk recomputes all matrices, so small ones waste time
+  make_chunks(members == 1 ? shape_.tiles : std::max(shape_.tiles / (4 * members) + 1, min_tiles),
+              [&](std::size_t offset, std::size_t bytes) {
+                Chunk chunk{.data = std::vector<std::optional<In<std::byte>>>(members)};
+                for (std::size_t member = 0; member < members; ++member) {
+                  if (!devices_.devices()[member].lost()) chunk.data[member] = copies.on(member).slice(offset, bytes);
+                }
+                return chunk;
+              });
   return true;
 }
 
-void Evaluator::cut(std::size_t chunk_tiles, const std::function<Chunk(std::size_t, std::size_t)>& make) {
+void Evaluator::make_chunks(std::size_t chunk_tiles, const std::function<Chunk(std::size_t, std::size_t)>& make) {
   chunk_tiles = std::max<std::size_t>(chunk_tiles, 1);
   for (std::size_t first = 0; first < shape_.tiles; first += chunk_tiles) {
     const std::size_t tiles = std::min(chunk_tiles, shape_.tiles - first);
@@ -75,27 +76,27 @@ void Evaluator::cut(std::size_t chunk_tiles, const std::function<Chunk(std::size
 Evaluator::Pending Evaluator::start(const Request& request) const {
   if (stop_.stop_requested()) throw Cancelled("the scoring was stopped on request");
   const Traversal& traversal = request.traversal;
-  const ProcessNumbers& process = request.process;
-  Draft draft{.steps = traversal.steps, .numbers = process.numbers};
-  for (std::uint32_t derivative = 0; derivative <= (traversal.has_slopes ? 1 : 0); ++derivative) {
+  const PackedProcess& process = request.process;
+  ProgramBuilder builder{.steps = traversal.steps, .numbers = process.numbers};
+  for (std::uint32_t derivative = 0; derivative <= (traversal.has_gradient ? 1 : 0); ++derivative) {
     for (const double length : request.lengths) {
-      const auto matrix = static_cast<std::uint32_t>(draft.matrix_steps.size());
-      draft.matrix_steps.push_back({length, matrix, process.eigen_system, process.category_rates, derivative});
+      const auto matrix = static_cast<std::uint32_t>(builder.matrix_steps.size());
+      builder.matrix_steps.push_back({length, matrix, process.eigen_system, process.category_rates, derivative});
     }
   }
-  kernels::Shape shape = shape_;
+  kernels::ProgramShape shape = shape_;
   shape.real_bytes = bytes_of(request.precision);
   shape.categories = process.categories;
   shape.partials = traversal.partials;
-  shape.matrices = draft.matrix_steps.size();
+  shape.matrices = builder.matrix_steps.size();
   shape.scales = Traversal::scales;
   shape.scaling = kernels::Scaling::automatic;
-  shape.sums = traversal.has_slopes ? request.lengths.size() + 1 : 1;
+  shape.sums = traversal.has_gradient ? request.lengths.size() + 1 : 1;
   shape.returns_sites = request.returns_sites ? 1 : 0;
   shape.max_workers =
-      std::clamp<std::size_t>(least_memory_bytes_ / 4 / kernels::Job{shape}.workspace_bytes(), 1, 1 << 20);
+      std::clamp<std::size_t>(min_memory_bytes_ / 4 / kernels::Execution{shape}.workspace_bytes(), 1, 1 << 20);
 
-  const SentProgram program(std::move(draft));
+  const SharedProgram program(std::move(builder));
   Pending pending;
   pending.sums_ = shape.sums;
   for (const std::shared_ptr<const Chunk>& chunk : chunks_) {
@@ -111,7 +112,7 @@ Evaluator::Pending Evaluator::start(const Request& request) const {
 }
 
 Evaluator::Values Evaluator::Pending::get() {
-  std::vector<kernels::Sum> totals(sums_);
+  std::vector<kernels::ExactSum> totals(sums_);
   Values values;
   for (Future<std::vector<double>>& chunk : chunks_) {
     const std::vector<double> result = chunk.get();
@@ -119,7 +120,7 @@ Evaluator::Values Evaluator::Pending::get() {
     const std::span<const double> patterns = std::span(result).subspan(2 * sums_);
     values.pattern_log_likelihoods.insert(values.pattern_log_likelihoods.end(), patterns.begin(), patterns.end());
   }
-  for (const kernels::Sum& total : totals) values.sums.push_back(total.value());
+  for (const kernels::ExactSum& total : totals) values.sums.push_back(total.value());
   return values;
 }
 

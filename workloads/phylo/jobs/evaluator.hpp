@@ -5,40 +5,46 @@
 #include <stop_token>
 #include <vector>
 
-#include "engine/draft.hpp"
+#include "engine/program_builder.hpp"
 #include "jobs/patterns.hpp"
 #include "jobs/traversal.hpp"
 #include "models/process.hpp"
 
 namespace yoke::phylo {
 
-/// A process as a task's numbers. The places are the same for all values of a model's parameters.
-struct ProcessNumbers {
-  ProcessNumbers(const Process& process, const std::vector<double>& state_sets);
+/// A substitution process, packed into the `numbers` of a program. The offsets do not depend on the values of the
+/// model's parameters.
+struct PackedProcess {
+  PackedProcess(const SubstitutionProcess& process, const std::vector<double>& state_sets);
 
   std::uint32_t categories = 0;
+  // Offsets into `numbers`.
   std::uint32_t eigen_system = 0;
   std::uint32_t category_rates = 0;
   std::uint32_t weights = 0;
   std::vector<double> numbers;
 };
 
-/// Runs traversals over all of an alignment's patterns, each chunk of them as one task.
+/// Runs traversals over all patterns of an alignment, on a pool of devices. It splits the tiles into chunks, submits
+/// one task for each, and adds up their results.
 class Evaluator {
  public:
+  /// What to evaluate. `lengths[i]` is the length of the branch above node i + 1.
   struct Request {
     const Traversal& traversal;
-    const ProcessNumbers& process;
+    const PackedProcess& process;
     std::span<const double> lengths;
     Precision precision = Precision::full;
     bool returns_sites = false;
   };
 
+  /// The sums that the traversal defines and, if they were requested, each pattern's log-likelihood.
   struct Values {
     std::vector<double> sums;
     std::vector<double> pattern_log_likelihoods;
   };
 
+  /// An evaluation whose tasks have been submitted. `get` waits for them.
   class Pending {
    public:
     Values get();
@@ -50,28 +56,33 @@ class Evaluator {
     std::vector<Future<std::vector<double>>> chunks_;
   };
 
-  Evaluator(Pool devices, const kernels::Shape& shape, std::vector<std::byte> tile_data, std::stop_token stop = {});
+  Evaluator(Pool devices, const kernels::ProgramShape& shape, std::vector<std::byte> tile_data,
+            std::stop_token stop = {});
 
+  /// Submits the tasks of an evaluation. Throws `Cancelled` if a stop has been requested.
   Pending start(const Request& request) const;
 
-  /// Of all devices.
+  /// Returns the total number of threads of all devices.
   std::size_t threads() const { return threads_; }
 
  private:
+  /// A range of tiles that one task processes.
   struct Chunk {
     std::uint32_t tiles;
-    /// For each device, or if it travels with each task, one for all.
+    /// The tiles' data: a buffer on each device that was not lost, or a single host copy that is sent with each task.
     std::vector<std::optional<In<std::byte>>> data;
   };
 
+  /// Copies the data to every device and makes chunks that refer to the copies. Returns false if it does not fit.
   bool keep_on_devices(std::span<const std::byte> tile_data);
-  void cut(std::size_t chunk_tiles, const std::function<Chunk(std::size_t offset, std::size_t bytes)>& make);
+  /// Fills `chunks_`, calling `make` with each chunk's range of bytes in the tiles' data.
+  void make_chunks(std::size_t chunk_tiles, const std::function<Chunk(std::size_t offset, std::size_t bytes)>& make);
 
   Pool devices_;
-  kernels::Shape shape_;
+  kernels::ProgramShape shape_;
   std::stop_token stop_;
   std::size_t threads_ = 0;
-  std::size_t least_memory_bytes_ = SIZE_MAX;
+  std::size_t min_memory_bytes_ = SIZE_MAX;
   std::vector<std::shared_ptr<const Chunk>> chunks_;
 };
 

@@ -7,12 +7,15 @@
 
 namespace yoke::phylo {
 
-struct Fitted {
+/// Values for a model's parameters and for a tree's branch lengths. `lengths[i]` is the branch above node i + 1.
+struct Estimate {
   Model model;
   std::vector<double> lengths;
 };
 
-/// Fits all branches and the model's open parameters at once, starting from the tree's lengths where it has them.
-Fitted fit(const Evaluator& evaluator, const Layout& layout, const Model& model, const std::vector<double>& state_sets);
+/// Fits all branch lengths and the model's free parameters together, by maximum likelihood. It starts from the tree's
+/// own lengths where it has them. Throws `BadInput` if no starting point has a finite likelihood.
+Estimate fit(const Evaluator& evaluator, const TraversalInput& input, const Model& model,
+             const std::vector<double>& state_sets);
 
 }  // namespace yoke::phylo

@@ -1,3 +1,5 @@
+// Encodes an alignment's letters as the kernels' codes, merges equal columns, and lays the result out in tiles.
+
 #include "jobs/patterns.hpp"
 
 #include <fmt/format.h>
@@ -9,16 +11,17 @@
 #include <unordered_map>
 
 #include "common/text_input.hpp"
-#include "engine/draft.hpp"
+#include "engine/program_builder.hpp"
 
 namespace yoke::phylo {
 namespace {
 
+/// The letters of one data type: those for single states, for missing data, and for ambiguous sets of states.
 struct Alphabet {
   std::string_view name;
   std::string_view states;
   std::string_view missing;
-  /// Each is a letter, and then the states that it allows.
+  /// Each entry is an ambiguity letter, followed by the states that it allows.
   std::vector<std::string_view> sets;
 };
 
@@ -27,6 +30,7 @@ Alphabet alphabet_of(DataType type) {
   return {"DNA", "ACGT", "-?NX", {"UT", "RAG", "YCT", "SCG", "WAT", "KGT", "MAC", "BCGT", "DAGT", "HACT", "VACG"}};
 }
 
+/// A table with an entry for each value of a `char`.
 template <class T>
 struct ByLetter : std::array<T, 256> {
   T& operator()(char letter) { return (*this)[static_cast<unsigned char>(letter)]; }
@@ -47,7 +51,8 @@ ByLetter<std::size_t> count_letters(const Alignment& alignment) {
   return counts;
 }
 
-/// Every letter of DNA is one of a protein too, so that mistake would otherwise go unseen.
+/// Throws `BadInput` if the alignment is not of the model's type. Every DNA letter is also an amino acid, so a check of
+/// the letters alone would let DNA pass under a protein model.
 void check_type(const Alignment& alignment, const ByLetter<std::size_t>& counts, DataType type) {
   const auto count_of = [&](std::string_view letters) {
     return std::transform_reduce(letters.begin(), letters.end(), std::size_t{0}, std::plus(), counts);
@@ -60,7 +65,8 @@ void check_type(const Alignment& alignment, const ByLetter<std::size_t>& counts,
                              alphabet_of(type).name));
 }
 
-/// Only the sets that occur get a code, since each widens every matrix.
+/// Returns the code of each letter, and appends the ambiguous sets to `state_sets`. Only the sets that occur in the
+/// alignment get a code, because each code adds a column to every transition matrix.
 ByLetter<std::uint8_t> assign_codes(const Alphabet& alphabet, const ByLetter<std::size_t>& counts,
                                     std::vector<double>& state_sets) {
   ByLetter<std::uint8_t> codes{};
@@ -91,7 +97,7 @@ void check_letters(const Alignment& alignment, const Alphabet& alphabet, const B
   }
 }
 
-/// Eight rounds of expectation and maximisation from equal frequencies, which gives IQ-TREE's values.
+/// Estimates the state frequencies by eight rounds of expectation maximisation from equal ones, as IQ-TREE does.
 std::vector<double> estimate_frequencies(const std::vector<double>& code_counts, const std::vector<double>& state_sets,
                                          std::size_t states) {
   const auto allows = [&](std::size_t code, std::size_t state) -> double {
@@ -114,13 +120,13 @@ std::vector<double> estimate_frequencies(const std::vector<double>& code_counts,
   return frequencies;
 }
 
-/// Numbers the columns in the order that they first occur.
+/// Returns the distinct columns, numbered in order of first occurrence, and appends each site's to `pattern_of_site`.
 std::unordered_map<std::string, std::uint32_t> distinct_columns(const Alignment& alignment,
                                                                 const ByLetter<std::uint8_t>& codes,
                                                                 std::vector<std::uint32_t>& pattern_of_site) {
   const std::size_t sites = alignment.rows[0].size();
   std::unordered_map<std::string, std::uint32_t> numbers;
-  // A cache line of each row at a time.
+  // Transpose 64 columns at a time, so that each row is read a whole cache line at once.
   std::vector<std::string> columns(std::min<std::size_t>(sites, 64), std::string(alignment.rows.size(), 0));
   for (std::size_t first = 0; first < sites; first += columns.size()) {
     const std::size_t count = std::min(columns.size(), sites - first);
@@ -162,12 +168,12 @@ Patterns::Patterns(const Alignment& alignment, DataType type) {
   for (const std::uint32_t pattern : pattern_of_site) ++weights[pattern];
   for (std::size_t tile = 0; tile < shape.tiles; ++tile) {
     std::memcpy(&tile_data[tile * shape.tile_data_bytes()], &weights[tile * tile_patterns],
-                kernels::Shape::tip_offset(0));
+                kernels::ProgramShape::tip_offset(0));
   }
   for (const auto& [column, pattern] : columns) {
     std::byte* own = &tile_data[pattern / tile_patterns * shape.tile_data_bytes() + pattern % tile_patterns];
     for (std::size_t tip = 0; tip < shape.tips; ++tip)
-      own[kernels::Shape::tip_offset(tip)] = static_cast<std::byte>(column[tip]);
+      own[kernels::ProgramShape::tip_offset(tip)] = static_cast<std::byte>(column[tip]);
   }
 }
 

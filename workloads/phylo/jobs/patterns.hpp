@@ -8,19 +8,20 @@
 
 namespace yoke::phylo {
 
-/// An alignment's distinct columns, as the kernels take them.
+/// An alignment's distinct columns (its site patterns), encoded for the kernels.
 struct Patterns {
-  /// Throws `BadInput` if the letters are not of that type.
+  /// Throws `BadInput` if the alignment's letters are not of `type`.
   Patterns(const Alignment& alignment, DataType type);
 
-  /// With the states, codes, tips and tiles.
-  kernels::Shape shape;
+  /// Only `states`, `codes`, `tips` and `tiles` are filled in.
+  kernels::ProgramShape shape;
   std::size_t count = 0;
   std::vector<std::uint32_t> pattern_of_site;
-  /// Of the ambiguous letters that occur: a 1 or 0 for each state.
+  /// For each ambiguity letter that occurs, a 1 or 0 for each state: whether the letter allows it.
   std::vector<double> state_sets;
-  /// Of the states, where an ambiguous letter counts for each of its own by their frequencies.
+  /// The empirical state frequencies. An ambiguous letter is divided among its states in proportion to these.
   std::vector<double> frequencies;
+  /// The patterns' weights and the tips' codes, in the layout that `ProgramShape` describes.
   std::vector<std::byte> tile_data;
 };
 

@@ -1,3 +1,5 @@
+// For each tree, the scorer matches the taxa, fits if asked to, builds a traversal, and has an `Evaluator` run it.
+
 #include "yoke/phylo/scorer.hpp"
 
 #include <fmt/format.h>
@@ -15,7 +17,7 @@ namespace {
 
 Model usable_model(const Options& options) {
   Model model = parse_model(options.model);
-  if (options.optimize != Optimize::all) check_closed(model);
+  if (options.optimize != Optimize::all) check_no_free_parameters(model);
   return model;
 }
 
@@ -46,47 +48,48 @@ std::vector<double> lengths_of(const Tree& tree, std::span<const std::uint32_t> 
 
 }  // namespace
 
+/// What all trees share: the patterns, the model and the evaluator. It does not change after construction.
 class Scorer::State {
  public:
   State(const Pool& devices, const Alignment& alignment, Options options, const Model& model)
       : patterns(alignment, model.type),
         options_(std::move(options)),
         model_(with_frequencies(model, patterns)),
-        spelled_model_(spell(model_)),
+        model_string_(format_model(model_)),
         process_(process_of(model_), patterns.state_sets),
         taxa_(alignment),
         evaluator_(devices, patterns.shape, std::move(patterns.tile_data), options_.stop) {}
 
-  /// A fit waits for task after task, so each has a thread of its own.
+  /// Starts to score a tree. A fit waits for one task after another, so each fit gets a thread of its own.
   std::future<Score> start(Tree tree) const {
     std::vector<std::uint32_t> tips = taxa_.rows_of(tree);
-    if (options_.optimize == Optimize::nothing) return start_scoring({std::move(tree), spelled_model_}, tips, process_);
+    if (options_.optimize == Optimize::nothing) return start_scoring({std::move(tree), model_string_}, tips, process_);
     return std::async(std::launch::async, &State::fit_and_score, this, std::move(tree), std::move(tips));
   }
 
-  /// How many trees like this one keep the devices busy.
+  /// Returns how many trees of this size should be in progress at once to keep the devices busy.
   std::size_t window_for(const Tree& tree) const {
-    constexpr std::size_t most_nodes = 1 << 20;
+    constexpr std::size_t max_nodes = 1 << 20;
     const std::size_t threads = evaluator_.threads();
     const std::size_t wanted =
         options_.optimize == Optimize::nothing ? 16 * threads : std::min<std::size_t>(threads + 1, 256);
-    return std::min(wanted, most_nodes / (tree.nodes.size() + 1) + 2);
+    return std::min(wanted, max_nodes / (tree.nodes.size() + 1) + 2);
   }
 
   Patterns patterns;
 
  private:
-  Layout layout_of(const Tree& tree, std::span<const std::uint32_t> tips) const {
+  TraversalInput input_for(const Tree& tree, std::span<const std::uint32_t> tips) const {
     return {tree, tips, patterns.shape.tips, process_.weights};
   }
 
   std::future<Score> start_scoring(Score score, std::span<const std::uint32_t> tips,
-                                   const ProcessNumbers& process) const {
+                                   const PackedProcess& process) const {
     const std::vector<double> lengths = lengths_of(score.tree, tips);
-    // The chances of change on two such branches multiply to less than a float holds.
+    // On two branches this short, the product of the substitution probabilities is too small for single precision.
     const bool needs_double = std::ranges::any_of(lengths, [](double length) { return length > 0 && length < 1e-12; });
     const Precision precision = needs_double ? Precision::full : options_.precision;
-    Evaluator::Pending pending = evaluator_.start({likelihood_traversal(layout_of(score.tree, tips), precision),
+    Evaluator::Pending pending = evaluator_.start({likelihood_traversal(input_for(score.tree, tips), precision),
                                                    process, lengths, precision, options_.site_likelihoods});
     return std::async(std::launch::deferred, &State::finish, this, std::move(score), std::move(pending));
   }
@@ -102,17 +105,18 @@ class Scorer::State {
   }
 
   Score fit_and_score(Tree tree, const std::vector<std::uint32_t>& tips) const {
-    const Fitted fitted = fit(evaluator_, layout_of(tree, tips), model_, patterns.state_sets);
+    const Estimate fitted = fit(evaluator_, input_for(tree, tips), model_, patterns.state_sets);
     for (std::size_t node = 1; node < tree.nodes.size(); ++node) tree.nodes[node].length = fitted.lengths[node - 1];
-    return start_scoring({std::move(tree), spell(fitted.model)}, tips, {process_of(fitted.model), patterns.state_sets})
+    return start_scoring({std::move(tree), format_model(fitted.model)}, tips,
+                         {process_of(fitted.model), patterns.state_sets})
         .get();
   }
 
   Options options_;
   Model model_;
-  std::string spelled_model_;
-  ProcessNumbers process_;
-  Taxa taxa_;
+  std::string model_string_;
+  PackedProcess process_;
+  TaxonIndex taxa_;
   Evaluator evaluator_;
 };
 
@@ -124,20 +128,21 @@ std::size_t Scorer::patterns() const { return state_->patterns.count; }
 Score Scorer::score(Tree tree) const { return state_->start(std::move(tree)).get(); }
 
 void Scorer::score(TreeSource& trees, const std::function<void(Score)>& sink) const {
-  std::deque<std::future<Score>> under_way;
-  std::exception_ptr refusal;
+  std::deque<std::future<Score>> in_progress;
+  std::exception_ptr input_error;
   for (std::size_t window = 1; window > 0;) {
     try {
       std::optional<Tree> tree = trees.next();
       window = tree ? state_->window_for(*tree) : 0;
-      if (tree) under_way.push_back(state_->start(std::move(*tree)));
+      if (tree) in_progress.push_back(state_->start(std::move(*tree)));
     } catch (const Error&) {
-      refusal = std::current_exception();
+      input_error = std::current_exception();
       window = 0;
     }
-    for (; !under_way.empty() && under_way.size() >= window; under_way.pop_front()) sink(under_way.front().get());
+    for (; !in_progress.empty() && in_progress.size() >= window; in_progress.pop_front())
+      sink(in_progress.front().get());
   }
-  if (refusal) std::rethrow_exception(refusal);
+  if (input_error) std::rethrow_exception(input_error);
 }
 
 }  // namespace yoke::phylo

@@ -10,12 +10,14 @@
 
 namespace yoke::phylo {
 
-/// Finds a tree's tips in an alignment. Where no name is the same, a blank matches an underscore.
-class Taxa {
+/// Matches a tree's tips to the rows of an alignment by name. If a name has no exact match, blanks and underscores
+/// count as equal.
+class TaxonIndex {
  public:
-  explicit Taxa(const Alignment& alignment);
+  explicit TaxonIndex(const Alignment& alignment);
 
-  /// For each node, its row, or `kernels::none` if it is no tip. Throws `BadInput` unless each row is there once.
+  /// Returns each node's row, or `kernels::none` for an inner node. Throws `BadInput` unless tips and rows match one to
+  /// one.
   std::vector<std::uint32_t> rows_of(const Tree& tree) const;
 
  private:
@@ -24,7 +26,7 @@ class Taxa {
   std::unordered_map<std::string, std::uint32_t> rows_;
 };
 
-/// Throws `BadInput` that says where the tree is from.
+/// Throws `BadInput`, with the tree's origin in front of `cause`.
 [[noreturn]] void reject_tree(const Tree& tree, std::string_view cause);
 
 }  // namespace yoke::phylo

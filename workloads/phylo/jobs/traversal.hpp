@@ -10,30 +10,33 @@
 
 namespace yoke::phylo {
 
-/// The steps for one topology, under automatic scaling. The branch above node n has matrix n - 1, and sum 0 is the
-/// log-likelihood.
+/// The steps that evaluate one tree, for `Scaling::automatic`. The branch above node n uses matrix n - 1, and sum 0 is
+/// the log-likelihood.
 struct Traversal {
   static constexpr std::uint32_t scales = 2;
 
   std::vector<kernels::Step> steps;
   std::uint32_t partials = 0;
-  /// Then sum n is the derivative by that branch's length, and the matrices are followed by their derivatives.
-  bool has_slopes = false;
+  /// If true, sum n is the derivative by the length of the branch above node n. The transition matrices must then be
+  /// followed by their derivatives, in the same order.
+  bool has_gradient = false;
 };
 
-/// What a traversal is made from.
-struct Layout {
+/// The tree that a traversal is built from, and where the steps find its data.
+struct TraversalInput {
   const Tree& tree;
-  /// For each node, its tip or `none`.
+  /// For each node, its row in the alignment, or `none` for an inner node.
   std::span<const std::uint32_t> tips;
   std::uint32_t tip_count;
-  /// Where the categories' weights lie among the numbers.
+  /// The offset of the category weights in the program's numbers.
   std::uint32_t weights;
 };
 
-/// Uses buffers again, so that it needs only about log2 of the tips. An inner branch of length 0 is left out.
-Traversal likelihood_traversal(const Layout& layout, Precision precision);
-/// Keeps each node's partials on the way up, for the slopes on the way down. Only for a reversible model.
-Traversal slope_traversal(const Layout& layout);
+/// Builds the steps for the log-likelihood. They reuse buffers, and need only about log2(tips) of them. Inner branches
+/// of length 0 are collapsed.
+Traversal likelihood_traversal(const TraversalInput& input, Precision precision);
+/// Builds the steps for the log-likelihood and its derivatives by all branch lengths. The pass up the tree keeps every
+/// node's partials, and the pass down uses them for the derivatives. The model must be time-reversible.
+Traversal gradient_traversal(const TraversalInput& input);
 
 }  // namespace yoke::phylo

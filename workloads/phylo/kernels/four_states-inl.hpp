@@ -1,4 +1,5 @@
-// With four states, both of a step's branches fit the registers, so each value is stored once.
+// The product of two branches for four states (DNA). Both branches' values fit in registers, so each result is stored
+// only once.
 
 #if defined(YOKE_PHYLO_FOUR_STATES_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef YOKE_PHYLO_FOUR_STATES_INL
@@ -7,7 +8,7 @@
 #define YOKE_PHYLO_FOUR_STATES_INL
 #endif
 
-#include "kernels/lookahead.hpp"
+#include "kernels/prefetcher.hpp"
 #include "kernels/products-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -16,16 +17,17 @@ namespace yoke::phylo::kernels::HWY_NAMESPACE {
 template <class Real>
 using ByState = std::array<Vector<Real>, 4>;
 
-// A side gives, for each category, a function from the first of a vector of patterns to its four states.
+// An "operand" is one of the two branches of a product. Its `in_category` returns a function that takes the first
+// pattern of a vector, and returns the branch's contribution to each of the four states.
 
-/// Without a matrix.
+/// An operand without a matrix, whose partials are used as they are.
 template <class Real>
-struct PlainSide {
+struct PlainOperand {
   HWY_INLINE auto in_category(std::size_t category) const {
-    return [own = partials + 4 * category * tile_patterns](std::size_t pattern) HWY_ATTR {
+    return [rows = partials + 4 * category * tile_patterns](std::size_t pattern) HWY_ATTR {
       ByState<Real> values;
       for (std::size_t state = 0; state < 4; ++state)
-        values[state] = hn::Load(Tag<Real>(), own + state * tile_patterns + pattern);
+        values[state] = hn::Load(Tag<Real>(), rows + state * tile_patterns + pattern);
       return values;
     };
   }
@@ -33,16 +35,17 @@ struct PlainSide {
   const Real* partials;
 };
 
-/// A constant `Width` of the matrices saves a register for each entry's address.
+/// An inner node's partials times its branch's matrix. `Width` is the matrix's row stride; as a constant, it saves a
+/// register for the address of each entry.
 template <class Real, std::size_t Width>
-struct InnerSide {
+struct InnerOperand {
   HWY_INLINE auto in_category(std::size_t category) const {
     return [entries = matrices + 4 * category * Width,
-            own = partials + 4 * category * tile_patterns](std::size_t pattern) HWY_ATTR {
+            rows = partials + 4 * category * tile_patterns](std::size_t pattern) HWY_ATTR {
       const Tag<Real> tag;
       ByState<Real> sums;
       for (std::size_t k = 0; k < 4; ++k) {
-        const Vector<Real> child = hn::Load(tag, own + k * tile_patterns + pattern);
+        const Vector<Real> child = hn::Load(tag, rows + k * tile_patterns + pattern);
         for (std::size_t state = 0; state < 4; ++state) {
           const Vector<Real> entry = hn::Set(tag, entries[state * Width + k]);
           sums[state] = k == 0 ? hn::Mul(entry, child) : hn::MulAdd(entry, child, sums[state]);
@@ -56,8 +59,9 @@ struct InnerSide {
   const Real* partials;
 };
 
+/// A tip, whose codes select columns of its branch's matrix by a permutation in registers.
 template <class Real, std::size_t Width>
-struct TipSide {
+struct TipOperand {
   HWY_INLINE auto in_category(std::size_t category) const {
     std::array<ByState<Real>, std::max<std::size_t>(Width / lanes<Real>, 1)> parts;
     for (std::size_t i = 0; i < 4 * parts.size(); ++i) {
@@ -80,22 +84,24 @@ struct TipSide {
   const WideCodes<Real>& codes;
 };
 
-/// What is upcoming goes to the second cache, which can wait for more lines at once than the first.
+/// Sets `out` to the product of two operands. Meanwhile it prefetches a later step's buffers into L2, which can have
+/// more cache misses outstanding than L1.
 template <class Real, class Left, class Right>
-HWY_NOINLINE void multiply_sides(Left left, Right right, std::size_t categories, Real* out, Upcoming<Real> upcoming) {
+HWY_NOINLINE void multiply_operands(Left left, Right right, std::size_t categories, Real* out,
+                                    PrefetchList<Real> prefetch) {
   constexpr std::size_t line = 64 / sizeof(Real);
   for (std::size_t category = 0; category < categories; ++category) {
-    const auto through_left = left.in_category(category);
-    const auto through_right = right.in_category(category);
+    const auto load_left = left.in_category(category);
+    const auto load_right = right.in_category(category);
     const std::size_t first = 4 * category * tile_patterns;
     HWY_UNROLL(1)
     for (std::size_t pattern = 0; pattern < tile_patterns; pattern += lanes<Real>) {
       for (std::size_t ahead = 0; ahead < 4 * lanes<Real>; ahead += line) {
-        __builtin_prefetch(upcoming.destination + first + 4 * pattern + ahead, 0, 2);
-        __builtin_prefetch(upcoming.source + first + 4 * pattern + ahead, 0, 2);
+        __builtin_prefetch(prefetch.destination + first + 4 * pattern + ahead, 0, 2);
+        __builtin_prefetch(prefetch.source + first + 4 * pattern + ahead, 0, 2);
       }
-      const ByState<Real> from_left = through_left(pattern);
-      const ByState<Real> from_right = through_right(pattern);
+      const ByState<Real> from_left = load_left(pattern);
+      const ByState<Real> from_right = load_right(pattern);
       for (std::size_t state = 0; state < 4; ++state) {
         hn::Store(hn::Mul(from_left[state], from_right[state]), Tag<Real>(),
                   out + first + state * tile_patterns + pattern);
@@ -104,24 +110,26 @@ HWY_NOINLINE void multiply_sides(Left left, Right right, std::size_t categories,
   }
 }
 
-/// Sets `out` to the product of two branches, of which the second has a matrix.
+/// Sets `out` to the product of two branches. The second must have a matrix.
 template <std::size_t Width, class Real>
-void multiply_four_states(const Tile<Real>& tile, Branch first, Branch second, Real* out, Upcoming<Real> upcoming) {
-  const auto inner_side = [&](Branch branch) {
-    return InnerSide<Real, Width>{tile.matrix(branch.matrix, 0), tile.partials(branch.node)};
+void multiply_four_states(const TileView<Real>& tile, Branch first, Branch second, Real* out,
+                          PrefetchList<Real> prefetch) {
+  const auto inner_operand = [&](Branch branch) {
+    return InnerOperand<Real, Width>{tile.matrix(branch.matrix, 0), tile.partials(branch.node)};
   };
-  const auto multiply_with_inner = [&](const auto& side, Branch inner) {
-    if (inner.matrix != none) return multiply_sides(side, inner_side(inner), tile.shape.categories, out, upcoming);
-    multiply_sides(side, PlainSide<Real>{tile.partials(inner.node)}, tile.shape.categories, out, upcoming);
+  const auto multiply_with_inner = [&](const auto& operand, Branch inner) {
+    if (inner.matrix != none)
+      return multiply_operands(operand, inner_operand(inner), tile.shape.categories, out, prefetch);
+    multiply_operands(operand, PlainOperand<Real>{tile.partials(inner.node)}, tile.shape.categories, out, prefetch);
   };
   if (tile.is_tip(first.node)) std::swap(first, second);
-  if (!tile.is_tip(second.node)) return multiply_with_inner(inner_side(second), first);
+  if (!tile.is_tip(second.node)) return multiply_with_inner(inner_operand(second), first);
   const WideCodes<Real> codes(tile.codes(second.node), tile.shape.codes);
-  const TipSide<Real, Width> tip{tile.matrix(second.matrix, 0), codes};
+  const TipOperand<Real, Width> tip{tile.matrix(second.matrix, 0), codes};
   if (!tile.is_tip(first.node)) return multiply_with_inner(tip, first);
   const WideCodes<Real> other_codes(tile.codes(first.node), tile.shape.codes);
-  multiply_sides(tip, TipSide<Real, Width>{tile.matrix(first.matrix, 0), other_codes}, tile.shape.categories, out,
-                 upcoming);
+  multiply_operands(tip, TipOperand<Real, Width>{tile.matrix(first.matrix, 0), other_codes}, tile.shape.categories, out,
+                    prefetch);
 }
 
 }  // namespace yoke::phylo::kernels::HWY_NAMESPACE

@@ -1,40 +1,43 @@
 #pragma once
 
-// What the steps mean, for one site pattern. The reference is these functions in loops, and a GPU's threads use them
-// wherever time does not matter.
+// Defines what each step does to one site pattern. The reference back end calls these functions in loops, and the GPU
+// kernel uses them for everything that is not critical to its speed.
 
-#include "kernels/job.hpp"
+#include "kernels/execution.hpp"
 
 namespace yoke::phylo::kernels {
 
+/// One pattern of a tile, with the likelihood that its terms have added up to so far.
 template <class Real>
 class Pattern {
  public:
-  using Exponent = typename Limits<Real>::Exponent;
+  using Exponent = typename ScalingLimits<Real>::Exponent;
 
-  YOKE_ANYWHERE Pattern(const Tile<Real>& tile, unsigned pattern) : tile_(tile), shape_(tile.shape), at_(pattern) {}
+  YOKE_ANYWHERE Pattern(const TileView<Real>& tile, unsigned pattern)
+      : tile_(tile), shape_(tile.shape), pattern_(pattern) {}
 
-  /// Where this pattern's value lies in a buffer of partials.
-  YOKE_ANYWHERE std::size_t place(unsigned category, unsigned state) const {
-    return (std::size_t{category} * shape_.states + state) * tile_patterns + at_;
+  /// Returns the index of this pattern's value in a buffer of partials.
+  YOKE_ANYWHERE std::size_t index_of(unsigned category, unsigned state) const {
+    return (std::size_t{category} * shape_.states + state) * tile_patterns + pattern_;
   }
 
-  YOKE_ANYWHERE Real through(Branch branch, unsigned category, unsigned state) const {
+  /// Returns the likelihood of the data below a branch, given `state` at the branch's upper end.
+  YOKE_ANYWHERE Real propagate(Branch branch, unsigned category, unsigned state) const {
     if (branch.node == none) return 1;
-    if (branch.matrix == none) return tile_.partials(branch.node)[place(category, state)];
+    if (branch.matrix == none) return tile_.partials(branch.node)[index_of(category, state)];
     const Real* row = tile_.matrix(branch.matrix, category) + state * shape_.matrix_width();
     if (tile_.is_tip(branch.node)) {
-      const unsigned code = tile_.codes(branch.node)[at_];
+      const unsigned code = tile_.codes(branch.node)[pattern_];
       return row[code < shape_.codes ? code : shape_.codes - 1];
     }
     Real sum = 0;
     for (unsigned child = 0; child < shape_.states; ++child) {
-      sum += row[child] * tile_.partials(branch.node)[place(category, child)];
+      sum += row[child] * tile_.partials(branch.node)[index_of(category, child)];
     }
     return sum;
   }
 
-  /// The second half of `combine`, for one scale row.
+  /// Does the rescaling of `Action::combine`, after the multiplication, for one scale row.
   YOKE_ANYWHERE void rescale(const Step& step, unsigned row) const {
     if (step.scale_write == none && step.scale_read == none) return;
     Real* values = row_of(step.destination, row);
@@ -43,13 +46,13 @@ class Pattern {
     for (std::size_t i = 0; i < count; ++i) peak = std::fmax(peak, values[i * tile_patterns]);
 
     const bool automatic = shape_.scaling == Scaling::automatic;
-    const bool underflows = !automatic && peak < Limits<Real>::least_trusted;
+    const bool underflows = !automatic && peak < ScalingLimits<Real>::min_accurate;
     Exponent exponent = 0;
     if (step.scale_write == none) {
       exponent = scale(step.scale_read, row);
     } else {
-      const bool left_alone = automatic ? peak == 0 || peak >= Limits<Real>::least_unscaled : underflows;
-      if (!left_alone) exponent = std::ilogb(peak);
+      const bool stays_unscaled = automatic ? peak == 0 || peak >= ScalingLimits<Real>::min_unscaled : underflows;
+      if (!stays_unscaled) exponent = std::ilogb(peak);
       scale(step.scale_write, row) = exponent;
       if (step.cumulative != none) add_to(scale(step.cumulative, row), exponent, 1);
     }
@@ -59,10 +62,10 @@ class Pattern {
     }
   }
 
-  /// Any of the steps that involve no branch and no sum, for one scale row.
+  /// Runs a step that changes only scale factors or exponents, for one scale row.
   YOKE_ANYWHERE void change_scale(const Step& step, unsigned row) const {
-    if (step.action == Action::set_exponents_aside) return set_exponents_aside(step, row);
-    if (step.action == Action::bring_exponents_back) return bring_exponents_back(step, row);
+    if (step.action == Action::split_exponents) return split_exponents(step, row);
+    if (step.action == Action::merge_exponents) return merge_exponents(step, row);
     Exponent& changed = scale(step.destination, row);
     if (step.action == Action::clear_scale) {
       changed = 0;
@@ -71,69 +74,70 @@ class Pattern {
     }
   }
 
-  /// The likelihood of `values` within one scale row.
-  YOKE_ANYWHERE double weigh(const Step& step, const Real* values, unsigned row) const {
+  /// Sums `values` over the categories and states of one scale row, by their weights and frequencies.
+  YOKE_ANYWHERE double weighted_sum(const Step& step, const Real* values, unsigned row) const {
     const double* weights = tile_.numbers + step.weights;
     const double* frequencies = weights + shape_.categories;
     Real sum = 0;
     for (unsigned i = 0; i < shape_.categories_per_row(); ++i) {
       const unsigned category = row * shape_.categories_per_row() + i;
       for (unsigned state = 0; state < shape_.states; ++state) {
-        sum += static_cast<Real>(weights[category] * frequencies[state]) * values[place(category, state)];
+        sum += static_cast<Real>(weights[category] * frequencies[state]) * values[index_of(category, state)];
       }
     }
     return sum;
   }
 
-  /// With the branches' product in the spare buffer.
+  /// Does `Action::add_term`. The product of the two branches must be in `work_partials`.
   YOKE_ANYWHERE void add_term(const Step& step) {
     for (unsigned row = 0; row < shape_.scale_rows(); ++row) {
-      const double value = share(row) = weigh(step, tile_.spare, row);
+      const double value = row_term(row) = weighted_sum(step, tile_.work_partials, row);
       const double exponent = step.scale_read == none ? 0 : static_cast<double>(scale(step.scale_read, row));
-      tile_.notes[row * tile_patterns + at_] = exponent;
+      tile_.row_scratch[row * tile_patterns + pattern_] = exponent;
       if (value == 0) continue;
       const double larger = likelihood_ == 0 ? exponent : std::fmax(exponent, exponent_);
-      likelihood_ = shrunk(likelihood_, exponent_ - larger) + shrunk(value, exponent - larger);
+      likelihood_ = scale_down(likelihood_, exponent_ - larger) + scale_down(value, exponent - larger);
       exponent_ = larger;
     }
   }
 
-  /// Returns the pattern's part of the sum.
-  YOKE_ANYWHERE double conclude() {
-    if (shape_.scaling == Scaling::by_caller && likelihood_ < Limits<Real>::least_trusted) likelihood_ = 0;
-    const double weight = tile_.pattern_weights()[at_];
+  /// Does `Action::sum_logs`, and returns the pattern's log-likelihood times its weight.
+  YOKE_ANYWHERE double sum_logs() {
+    if (shape_.scaling == Scaling::by_caller && likelihood_ < ScalingLimits<Real>::min_accurate) likelihood_ = 0;
+    const double weight = tile_.pattern_weights()[pattern_];
     for (unsigned row = 0; row < shape_.scale_rows(); ++row) {
-      const double part = shrunk(share(row), tile_.notes[row * tile_patterns + at_] - exponent_);
-      share(row) = likelihood_ > 0 ? weight * part / likelihood_ : 0;
+      const double part = scale_down(row_term(row), tile_.row_scratch[row * tile_patterns + pattern_] - exponent_);
+      row_term(row) = likelihood_ > 0 ? weight * part / likelihood_ : 0;
     }
-    const double logarithm = tile_.sites[at_] = std::log(likelihood_) + exponent_ * M_LN2;
+    const double logarithm = tile_.sites[pattern_] = std::log(likelihood_) + exponent_ * M_LN2;
     likelihood_ = exponent_ = 0;
     return weight == 0 ? 0 : weight * logarithm;
   }
 
-  // A slope weighs the spare buffer twice: with the branch's matrix in it, and then with the derivative.
+  // `Action::derivative` has two halves. Before the first, `work_partials` must hold the product of the branches.
+  // Before the second, it must hold that product with the second branch's matrix replaced by its derivative.
 
-  YOKE_ANYWHERE void begin_slope(const Step& step) const {
+  YOKE_ANYWHERE void begin_derivative(const Step& step) const {
     for (unsigned row = 0; row < shape_.scale_rows(); ++row) {
-      const double value = weigh(step, tile_.spare, row);
-      tile_.notes[row * tile_patterns + at_] = value > 0 ? share(row) / value : 0;
+      const double value = weighted_sum(step, tile_.work_partials, row);
+      tile_.row_scratch[row * tile_patterns + pattern_] = value > 0 ? row_term(row) / value : 0;
     }
   }
-  YOKE_ANYWHERE double end_slope(const Step& step) const {
-    double slope = 0;
+  YOKE_ANYWHERE double end_derivative(const Step& step) const {
+    double derivative = 0;
     for (unsigned row = 0; row < shape_.scale_rows(); ++row) {
-      slope += tile_.notes[row * tile_patterns + at_] * weigh(step, tile_.spare, row);
+      derivative += tile_.row_scratch[row * tile_patterns + pattern_] * weighted_sum(step, tile_.work_partials, row);
     }
-    return slope;
+    return derivative;
   }
 
  private:
   YOKE_ANYWHERE std::size_t row_size() const { return std::size_t{shape_.categories_per_row()} * shape_.states; }
   YOKE_ANYWHERE Real* row_of(unsigned node, unsigned row) const {
-    return tile_.partials(node) + place(row * shape_.categories_per_row(), 0);
+    return tile_.partials(node) + index_of(row * shape_.categories_per_row(), 0);
   }
 
-  YOKE_ANYWHERE void set_exponents_aside(const Step& step, unsigned row) const {
+  YOKE_ANYWHERE void split_exponents(const Step& step, unsigned row) const {
     Real* values = row_of(step.destination, row);
     for (std::size_t i = 0; i < row_size() * tile_patterns; i += tile_patterns) {
       const Real before = step.first.node == none ? 0 : row_of(step.first.node, row)[i];
@@ -143,8 +147,8 @@ class Pattern {
     }
   }
 
-  YOKE_ANYWHERE void bring_exponents_back(const Step& step, unsigned row) const {
-    set_exponents_aside({.destination = step.destination, .first = step.second, .second = step.second}, row);
+  YOKE_ANYWHERE void merge_exponents(const Step& step, unsigned row) const {
+    split_exponents({.destination = step.destination, .first = step.second, .second = step.second}, row);
     Real* values = row_of(step.destination, row);
     const Real* exponents = row_of(step.second.node, row);
     constexpr double bound = 0x1p30;
@@ -154,30 +158,31 @@ class Pattern {
     }
     if (largest == -bound) return;
     for (std::size_t i = 0; i < row_size() * tile_patterns; i += tile_patterns) {
-      values[i] = static_cast<Real>(shrunk(values[i], exponents[i] - largest));
+      values[i] = static_cast<Real>(scale_down(values[i], exponents[i] - largest));
     }
     add_to(scale(step.cumulative, row), static_cast<Exponent>(largest), 1);
   }
 
-  /// A client's buffers can hold anything, so this wraps.
+  /// Adds `sign * term` to `sum`. It wraps around on overflow, because a client's buffers may hold any values.
   YOKE_ANYWHERE static void add_to(Exponent& sum, Exponent term, Exponent sign) {
     using Bits = std::make_unsigned_t<Exponent>;
     sum = static_cast<Exponent>(static_cast<Bits>(sum) + static_cast<Bits>(term) * static_cast<Bits>(sign));
   }
 
-  YOKE_ANYWHERE static double shrunk(double value, double exponent) {
+  /// Returns value * 2^exponent. A positive exponent counts as 0.
+  YOKE_ANYWHERE static double scale_down(double value, double exponent) {
     return std::ldexp(value, static_cast<int>(std::fmin(std::fmax(exponent, -4096.0), 0.0)));
   }
 
   YOKE_ANYWHERE Exponent& scale(unsigned index, unsigned row) const {
-    return tile_.scale(index)[row * tile_patterns + at_];
+    return tile_.scale(index)[row * tile_patterns + pattern_];
   }
-  YOKE_ANYWHERE double& share(unsigned row) const { return tile_.shares[row * tile_patterns + at_]; }
+  YOKE_ANYWHERE double& row_term(unsigned row) const { return tile_.row_terms[row * tile_patterns + pattern_]; }
 
-  const Tile<Real>& tile_;
-  const Shape& shape_;
-  unsigned at_;
-  // The terms so far come to likelihood_ * 2^exponent_.
+  const TileView<Real>& tile_;
+  const ProgramShape& shape_;
+  unsigned pattern_;
+  // The sum of the terms so far is likelihood_ * 2^exponent_.
   double likelihood_ = 0;
   double exponent_ = 0;
 };

@@ -7,9 +7,9 @@
 namespace yoke::phylo::kernels {
 namespace {
 
-void check_range(std::string_view what, std::size_t value, std::size_t least, std::size_t most) {
-  if (value < least || value > most) {
-    throw InvalidArgument(fmt::format("{} {} are out of range; there must be {} to {}", value, what, least, most));
+void check_range(std::string_view what, std::size_t value, std::size_t min, std::size_t max) {
+  if (value < min || value > max) {
+    throw InvalidArgument(fmt::format("{} {} are out of range; there must be {} to {}", value, what, min, max));
   }
 }
 
@@ -27,21 +27,21 @@ void check_numbers(std::size_t first, std::size_t count, Extent numbers) {
   }
 }
 
-std::size_t buffers_of(const Shape& shape) { return std::size_t{shape.partials} + shape.passing_partials; }
+std::size_t buffers_of(const ProgramShape& shape) { return std::size_t{shape.partials} + shape.temporary_partials; }
 
-/// Returns its operations for each partial.
-double check_branch(const Shape& shape, Branch branch) {
+/// Checks a branch, and returns the estimated number of operations that it takes for each value of the partials.
+double check_branch(const ProgramShape& shape, Branch branch) {
   check_unless_none("node", branch.node, shape.tips + buffers_of(shape));
   check_unless_none("matrix", branch.matrix, shape.matrices);
   if (branch.node < shape.tips && branch.matrix == none) {
     throw InvalidArgument(fmt::format("tip {} needs a matrix", branch.node));
   }
-  constexpr double moving = 4;
-  return moving + (branch.node < shape.tips || branch.matrix == none ? 0 : 2.0 * shape.states);
+  constexpr double load_and_store = 4;
+  return load_and_store + (branch.node < shape.tips || branch.matrix == none ? 0 : 2.0 * shape.states);
 }
 
-/// Likewise.
-double check_step(const Shape& shape, const Step& step, Extent numbers) {
+/// Checks a step, and returns the estimated number of operations that it takes for each value of the partials.
+double check_step(const ProgramShape& shape, const Step& step, Extent numbers) {
   const double operations = check_branch(shape, step.first) + check_branch(shape, step.second);
   for (const std::uint32_t scale : {step.scale_write, step.scale_read, step.cumulative}) {
     check_unless_none("scale buffer", scale, shape.scales);
@@ -57,14 +57,14 @@ double check_step(const Shape& shape, const Step& step, Extent numbers) {
     case Action::remove_scale: check_index("scale buffer", step.scale_read, shape.scales); [[fallthrough]];
     case Action::clear_scale: check_index("scale buffer", step.destination, shape.scales); return 0;
     case Action::add_term: check_numbers(step.weights, shape.categories + shape.states, numbers); return operations;
-    case Action::conclude: check_index("sum", step.destination, shape.sums); return operations;
-    case Action::slope:
+    case Action::sum_logs: check_index("sum", step.destination, shape.sums); return operations;
+    case Action::derivative:
       check_numbers(step.weights, shape.categories + shape.states, numbers);
       check_index("sum", step.destination, shape.sums);
       check_index("matrix", step.derivative_matrix, shape.matrices);
       return 2 * operations;
-    case Action::bring_exponents_back: check_index("scale buffer", step.cumulative, shape.scales); [[fallthrough]];
-    case Action::set_exponents_aside:
+    case Action::merge_exponents: check_index("scale buffer", step.cumulative, shape.scales); [[fallthrough]];
+    case Action::split_exponents:
       for (const std::size_t node :
            {step.destination, step.second.node, step.first.node == none ? step.destination : step.first.node}) {
         check_index("buffer of partials", node - shape.tips, buffers_of(shape));
@@ -76,7 +76,7 @@ double check_step(const Shape& shape, const Step& step, Extent numbers) {
 
 }  // namespace
 
-void check_shape(const Shape& shape) {
+void check_shape(const ProgramShape& shape) {
   if (shape.real_bytes != sizeof(float) && shape.real_bytes != sizeof(double)) {
     throw InvalidArgument(fmt::format("there are no numbers of {} bytes", shape.real_bytes));
   }
@@ -87,15 +87,16 @@ void check_shape(const Shape& shape) {
   check_range("tiles of patterns", shape.tiles, 1, max_count);
   check_range("tips", shape.tips, 0, max_count);
   check_range("buffers of partials", shape.partials, 0, max_count);
-  check_range("passing buffers", shape.passing_partials, 0, 2);
+  check_range("passing buffers", shape.temporary_partials, 0, 2);
   check_range("matrices", shape.matrices, 0, max_count);
   check_range("scale buffers", shape.scales, 0, max_count);
   check_range("sums", shape.sums, 0, max_count);
-  check_range("bytes for each tile", shape.tile_state_bytes(), 0, std::size_t{1} << 39);  // so all tiles fit 63 bits
+  check_range("bytes for each tile", shape.tile_state_bytes(), 0,
+              std::size_t{1} << 39);  // so the total fits in 63 bits
 }
 
 Plan check_program(const Program& program, Extent numbers, Extent data, std::optional<Extent> store) {
-  const Shape& shape = program.shape;
+  const ProgramShape& shape = program.shape;
   check_shape(shape);
   if (data.size != shape.tiles * shape.tile_data_bytes() || (store && store->size != shape.store_bytes())) {
     throw InvalidArgument(fmt::format("the shape needs {} bytes of data and a store of {}, not {} and {}",
@@ -114,7 +115,7 @@ Plan check_program(const Program& program, Extent numbers, Extent data, std::opt
   const double work =
       operations * static_cast<double>(shape.partials_size()) * shape.tiles * shape.real_bytes / 4 +
       static_cast<double>(program.matrix_steps.size() * shape.matrix_size()) * (4.0 * shape.states + 200);
-  // Some tens of microseconds: less would not repay waking a thread.
+  // This is some tens of microseconds of work. Less would not repay the cost of waking a thread.
   constexpr double work_per_thread = 1e6;
   const double threads = std::min({work / work_per_thread, 1.0 * shape.tiles, 1.0 * shape.max_workers});
   return {.work = work,
@@ -123,17 +124,17 @@ Plan check_program(const Program& program, Extent numbers, Extent data, std::opt
               2 * std::size_t{shape.sums} + (shape.returns_sites != 0 ? std::size_t{shape.tiles} * tile_patterns : 0)};
 }
 
-void check_stripe(const Stripe& stripe, Extent whole) {
-  const bool in_words = (stripe.offset | stripe.bytes | stripe.stride) % 8 == 0;
-  if (!in_words || stripe.bytes == 0 || stripe.bytes > stripe.stride || stripe.count == 0 ||
-      stripe.bytes > whole.size || stripe.offset > whole.size - stripe.bytes ||
-      stripe.count - 1 > (whole.size - stripe.bytes - stripe.offset) / stripe.stride) {
+void check_strided_range(const StridedRange& range, Extent whole) {
+  const bool in_words = (range.offset | range.bytes | range.stride) % 8 == 0;
+  if (!in_words || range.bytes == 0 || range.bytes > range.stride || range.count == 0 || range.bytes > whole.size ||
+      range.offset > whole.size - range.bytes ||
+      range.count - 1 > (whole.size - range.bytes - range.offset) / range.stride) {
     throw InvalidArgument(fmt::format("{} times {} bytes, {} apart from {} on, are not whole words within the {} given",
-                                      stripe.count, stripe.bytes, stripe.stride, stripe.offset, whole.size));
+                                      range.count, range.bytes, range.stride, range.offset, whole.size));
   }
 }
 
-void check_boundary(const std::byte* bytes, std::size_t boundary) {
+void check_alignment(const std::byte* bytes, std::size_t boundary) {
   if (reinterpret_cast<std::uintptr_t>(bytes) % boundary != 0) {
     throw InvalidArgument(fmt::format("a buffer must start on a boundary of {} bytes", boundary));
   }

@@ -1,4 +1,5 @@
-// The two ways through a branch: a matrix product for an inner node, and a look-up for a tip.
+// The two SIMD kernels that carry partials up a branch: a matrix product for an inner node, and a table look-up for a
+// tip. Each either stores its result or, if `Multiplies` is true, multiplies the output by it.
 
 #if defined(YOKE_PHYLO_PRODUCTS_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef YOKE_PHYLO_PRODUCTS_INL
@@ -25,23 +26,23 @@ using Vector = hn::Vec<Tag<T>>;
 template <class T>
 inline constexpr std::size_t lanes = hn::MaxLanes(Tag<T>());
 
-/// So many vectors of each of five rows fit the registers, with their operands.
+/// The width of a block of the matrix product, in vectors. Five such rows and their operands fit in registers.
 inline constexpr std::size_t block_vectors = HWY_TARGET <= HWY_AVX3 || HWY_ARCH_ARM_A64 ? 4 : 2;
 
 template <bool Multiplies, class Real>
-HWY_INLINE void deliver(Vector<Real> value, Real* out) {
+HWY_INLINE void store_or_multiply(Vector<Real> value, Real* out) {
   const Tag<Real> tag;
   hn::Store(Multiplies ? hn::Mul(value, hn::Load(tag, out)) : value, tag, out);
 }
 
-/// A row-major matrix.
+/// A view of a row-major matrix.
 template <class Real>
 struct Rows {
   const Real* values;
   std::size_t stride;
 };
 
-/// Sets or multiplies some rows and vectors of `out`, which has the stride of `right`, by those of `left * right`.
+/// Computes a block of `RowCount` rows by `Vectors` vectors of `left * right`. `out` has the same stride as `right`.
 template <bool Multiplies, std::size_t RowCount, std::size_t Vectors, class Real>
 HWY_INLINE void multiply_block(Rows<Real> left, Rows<Real> right, std::size_t depth, Real* out) {
   const Tag<Real> tag;
@@ -63,11 +64,12 @@ HWY_INLINE void multiply_block(Rows<Real> left, Rows<Real> right, std::size_t de
   }
   for (std::size_t row = 0; row < RowCount; ++row) {
     for (std::size_t v = 0; v < Vectors; ++v)
-      deliver<Multiplies>(sums[row][v], out + row * right.stride + v * lanes<Real>);
+      store_or_multiply<Multiplies>(sums[row][v], out + row * right.stride + v * lanes<Real>);
   }
 }
 
-/// For a square `left` of `size`, and all of `right`'s stride. Blocks of five rows suit 20 and 61 states.
+/// Computes `left * right`, where `left` is `size` by `size`, and `right` has as many columns as its stride. Blocks of
+/// five rows suit both 20 and 61 states.
 template <bool Multiplies, std::size_t Vectors, class Real>
 HWY_NOINLINE void multiply(Rows<Real> left, Rows<Real> right, std::size_t size, Real* out) {
   for (std::size_t column = 0; column < right.stride; column += Vectors * lanes<Real>) {
@@ -88,7 +90,7 @@ HWY_NOINLINE void multiply(Rows<Real> left, Rows<Real> right, std::size_t size, 
   }
 }
 
-/// A tip's codes as wide as the lanes, and none past the last that there is.
+/// A tip's codes for one tile, widened to the size of a lane, and clamped to the last valid code.
 template <class Real>
 struct alignas(64) WideCodes : std::array<hwy::MakeSigned<Real>, tile_patterns> {
   HWY_INLINE WideCodes(const std::uint8_t* codes, std::size_t code_count) {
@@ -107,7 +109,7 @@ struct alignas(64) WideCodes : std::array<hwy::MakeSigned<Real>, tile_patterns> 
   }
 };
 
-/// One vector of those, which picks from a table that lies in registers.
+/// One vector of `WideCodes`, which selects entries of a table that is held in registers, one vector for each part.
 template <class Real>
 struct Codes {
   using Index = hwy::MakeSigned<Real>;
@@ -116,8 +118,9 @@ struct Codes {
       : whole(hn::Load(Tag<Index>(), wide)),
         within_part(hn::IndicesFromVec(Tag<Real>(), hn::And(whole, hn::Set(Tag<Index>(), lanes<Real> - 1)))) {}
 
+  /// Selects from the first part of the table.
   HWY_INLINE Vector<Real> from(Vector<Real> part) const { return hn::TableLookupLanes(part, within_part); }
-  /// For a later part, which begins with the code `first`.
+  /// Selects from a later part, which begins at the code `first`. Lanes with lower codes keep `found_before`.
   HWY_INLINE Vector<Real> from(Vector<Real> part, std::size_t first, Vector<Real> found_before) const {
     const auto lies_here = hn::Gt(whole, hn::Set(Tag<Index>(), static_cast<Index>(first - 1)));
     return hn::IfThenElse(hn::RebindMask(Tag<Real>(), lies_here), from(part), found_before);
@@ -127,7 +130,7 @@ struct Codes {
   decltype(hn::IndicesFromVec(Tag<Real>(), whole)) within_part;
 };
 
-/// A table of `Parts` vectors is searched in registers; with 0, in memory.
+/// Does `look_up` with each row of the table held in `Parts` vector registers. If `Parts` is 0, it gathers from memory.
 template <bool Multiplies, std::size_t Parts, class Real>
 HWY_INLINE void look_up_in(Rows<Real> table, std::size_t rows, const WideCodes<Real>& codes, Real* out) {
   const Tag<Real> tag;
@@ -139,12 +142,12 @@ HWY_INLINE void look_up_in(Rows<Real> table, std::size_t rows, const WideCodes<R
       const Codes<Real> picked(&codes[pattern]);
       Vector<Real> found = Parts == 0 ? hn::GatherIndex(tag, entries, picked.whole) : picked.from(parts[0]);
       for (std::size_t part = 1; part < Parts; ++part) found = picked.from(parts[part], part * lanes<Real>, found);
-      deliver<Multiplies>(found, out + row * tile_patterns + pattern);
+      store_or_multiply<Multiplies>(found, out + row * tile_patterns + pattern);
     }
   }
 }
 
-/// Sets or multiplies each of `rows` rows of `out` by the entries that the codes pick from that row of `table`.
+/// For each of `rows` rows and each pattern, computes the entry of `table` that the pattern's code selects.
 template <bool Multiplies, class Real>
 HWY_NOINLINE void look_up(Rows<Real> table, std::size_t rows, std::size_t code_count, const std::uint8_t* codes,
                           Real* out) {

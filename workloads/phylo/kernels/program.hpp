@@ -1,7 +1,8 @@
 #pragma once
 
-// A task is a small program: some transition matrices, and then steps that run on each tile of site patterns in turn.
-// A tile's partials therefore stay in the cache from one step to the next, and tiles need nothing of each other.
+// The format of the likelihood tasks. Each task is a small program: a list of transition matrices to compute, and then
+// a list of steps. The site patterns are grouped into tiles of 64, and all steps run on one tile before the next. So a
+// tile's partials stay in the cache from one step to the next, and tiles are independent of each other.
 
 #include <cstddef>
 #include <cstdint>
@@ -11,19 +12,22 @@ namespace yoke::phylo::kernels {
 inline constexpr unsigned tile_patterns = 64;
 inline constexpr std::uint32_t none = UINT32_MAX;
 
+/// How partials are rescaled to avoid underflow. The categories of a pattern that share a factor form a "scale row".
 enum class Scaling : std::uint32_t {
-  /// One factor for all of a pattern's categories. A value so small that it may have lost digits counts as an
-  /// underflow, so that the caller scales more.
+  /// All categories of a pattern share one factor. A value so small that it may have lost digits becomes 0, which tells
+  /// the caller to rescale at more nodes.
   by_caller,
-  /// A factor for each category, since in a large tree they drift further apart than any floating-point range.
+  /// Each category has its own factor, because in a large tree the categories drift further apart than floating point
+  /// can represent.
   automatic,
 };
 
-/// The sizes that all of a program's arrays follow from.
+/// The dimensions of a program, from which the sizes and offsets of all its arrays follow.
 ///
-/// Partials lie by category, state and pattern. A matrix lies by category, parent's state and code. The first codes
-/// are the states, the next is for missing data, and further ones stand for sets of states.
-struct Shape {
+/// A tile's partials are indexed by [category][state][pattern], and a matrix by [category][parent's state][code]. A
+/// code is what a tip has in a pattern. The first codes are the states, the next one means missing data, and any
+/// further ones stand for sets of states.
+struct ProgramShape {
   constexpr std::size_t matrix_width() const { return (std::size_t{codes} + 7) / 8 * 8; }
   constexpr std::size_t matrix_size() const { return std::size_t{categories} * states * matrix_width(); }
   constexpr std::size_t partials_size() const { return std::size_t{categories} * states * tile_patterns; }
@@ -31,11 +35,11 @@ struct Shape {
   constexpr unsigned categories_per_row() const { return categories / scale_rows(); }
   constexpr std::size_t scale_size() const { return std::size_t{scale_rows()} * tile_patterns; }
 
-  /// A tile's data is each pattern's weight, and then each tip's codes.
+  /// A tile's data, which is read-only, holds each pattern's weight and then each tip's codes.
   static constexpr std::size_t tip_offset(std::size_t tip) { return (sizeof(double) + tip) * tile_patterns; }
   constexpr std::size_t tile_data_bytes() const { return tip_offset(tips); }
 
-  /// A tile's state is its sites' log-likelihoods, its scale buffers and its partials.
+  /// A tile's state holds its patterns' log-likelihoods, then its scale buffers, and then its partials.
   constexpr std::size_t scale_offset(std::size_t scale) const {
     return sizeof(double) * tile_patterns + scale * scale_size() * real_bytes;
   }
@@ -44,10 +48,10 @@ struct Shape {
   }
   constexpr std::size_t tile_state_bytes() const { return partials_offset(partials); }
 
-  /// With room for a vector to be read from the last row.
+  /// Includes padding, so that a whole vector can be loaded from the last row.
   constexpr std::size_t matrices_bytes() const { return (matrices * matrix_size() * real_bytes + 127) / 64 * 64; }
-  /// A resident store is the matrices, and then each part of the state for all tiles, so that a buffer is one stream in
-  /// memory. An odd number of them keeps a tile's buffers from competing for the same sets of a cache.
+  /// A resident store holds the matrices, and then each array of the state for all tiles, so that each buffer is
+  /// contiguous. The number of tiles is rounded up to an odd one, so that a tile's buffers map to different cache sets.
   constexpr std::size_t stored_tiles() const { return tiles | 1U; }
   constexpr std::size_t stored_offset(std::size_t in_state) const {
     return matrices_bytes() + in_state * stored_tiles();
@@ -61,64 +65,71 @@ struct Shape {
   std::uint32_t tiles = 0;
   std::uint32_t tips = 0;
   std::uint32_t partials = 0;
-  /// Further buffers, numbered after those. They are no part of the state, and last only while a tile is under way.
-  std::uint32_t passing_partials = 0;
+  /// The number of extra buffers of partials, which are numbered after the others. They are not part of the state, and
+  /// last only while a tile is being processed.
+  std::uint32_t temporary_partials = 0;
   std::uint32_t matrices = 0;
   std::uint32_t scales = 0;
   Scaling scaling = Scaling::by_caller;
-  /// How many sums the result begins with.
+  /// The number of sums at the start of the result.
   std::uint32_t sums = 0;
-  /// Whether each pattern's log-likelihood follows them.
+  /// Nonzero if each pattern's log-likelihood is to follow the sums.
   std::uint32_t returns_sites = 0;
-  /// How many tiles may be under way at once.
+  /// The most tiles that may be processed at once.
   std::uint32_t max_workers = none;
 };
 
-/// A task's numbers begin with the sets of states: for each such code, a 1 or 0 for each state. Steps give the places
-/// of the others.
+/// Computes the transition matrix `destination` for a branch of `length`.
+///
+/// Steps refer to their floating-point inputs by offsets into one array, the program's "numbers". That array begins
+/// with the sets of states: for each code that stands for a set, a 1 or 0 for each state.
 struct MatrixStep {
   double length = 0;
   std::uint32_t destination = 0;
-  /// Where the eigenvectors lie, followed by their inverse, the eigenvalues' real and imaginary parts, and for each the
-  /// way to its conjugate: 1, -1 or 0.
+  /// The offset of the eigenvectors. They are followed by their inverse, the eigenvalues' real parts, their imaginary
+  /// parts, and the distance from each eigenvalue to its conjugate (1, -1, or 0 if it is real).
   std::uint32_t eigen_system = 0;
+  /// The offset of the categories' rates.
   std::uint32_t category_rates = 0;
-  /// Whether to take the derivative by the length. Only for real eigenvalues.
+  /// Nonzero to compute the matrix's derivative by the length instead. The eigenvalues must then be real.
   std::uint32_t derivative = 0;
 };
 
 constexpr std::size_t eigen_system_size(std::size_t states) { return (2 * states + 3) * states; }
 
-/// A node's partials, as they are at the other end of its branch.
+/// An operand of a step: a node's partials, carried to the upper end of its branch by a transition matrix.
 struct Branch {
-  std::uint32_t node = none;    ///< Tips come first, and then the buffers of partials. Without one, all are 1.
-  std::uint32_t matrix = none;  ///< A tip must have one.
+  std::uint32_t node = none;    ///< A tip, or a buffer of partials, numbered after the tips. `none` gives all ones.
+  std::uint32_t matrix = none;  ///< With `none`, the partials are used as they are. A tip must have a matrix.
 };
 
+/// What a step does. The names in parentheses are those of the corresponding functions in MrBayes.
 enum class Action : std::uint32_t {
-  /// Multiplies two branches into `destination`, which may be the first if that has no matrix (CondLikeDown). Then
-  /// divides by new factors, which go to `scale_write` and are added to `cumulative`, or by those of `scale_read`
-  /// (CondLikeScaler). Factors are powers of two, and buffers hold their exponents.
+  /// Multiplies the two branches into `destination` (CondLikeDown), which may be the first branch's node if that has no
+  /// matrix. Then it may rescale (CondLikeScaler). With `scale_write`, it divides by new factors, stores them there and
+  /// accumulates them in `cumulative`. Otherwise, with `scale_read`, it divides by the factors stored there. Factors
+  /// are powers of two, and scale buffers hold their exponents.
   combine,
-  // These change the scale buffer `destination`, the last two by `scale_read`.
+  // These three change the scale buffer `destination`: they set it to zero, or add or subtract `scale_read`.
   clear_scale,
   add_scale,
   remove_scale,
-  /// Adds the likelihood of the two branches' product, times the factors of `scale_read`, to each site's
-  /// (CondLikeRoot).
+  /// Adds a term to each site's likelihood (CondLikeRoot): the product of the two branches, summed over categories and
+  /// states, times the factors of `scale_read`.
   add_term,
-  /// Takes the sites' logarithms, and adds them by weight to the sum `destination`.
-  conclude,
-  /// After one term has been concluded: adds its derivative by the second branch's length to the sum `destination`.
-  /// The first branch is the rest of the tree, which may be scaled anyhow.
-  slope,
-  /// Leaves only mantissas in the partials `destination`. Their exponents, plus those in the buffer `first` if there is
-  /// one, go to the buffer `second`.
-  set_exponents_aside,
-  /// Undoes that, except for each scale row's largest exponent, which is added to `cumulative`.
-  bring_exponents_back,
+  /// Takes the logarithm of each site's likelihood, and adds these by the patterns' weights to the sum `destination`.
+  sum_logs,
+  /// Adds the log-likelihood's derivative by the second branch's length to the sum `destination`. The first branch is
+  /// the rest of the tree, and may have any scaling. This must follow the `sum_logs` of a single term.
+  derivative,
+  /// Leaves only the mantissas in the partials `destination`, and writes their exponents to the buffer `second`. If
+  /// there is a buffer `first`, the exponents in it are added to them.
+  split_exponents,
+  /// Undoes `split_exponents`, except that each scale row's largest exponent is taken out and added to `cumulative`.
+  merge_exponents,
 };
 
+/// One instruction of a program. `Action` says which fields each kind of step uses.
 struct Step {
   Action action = Action::combine;
   std::uint32_t destination = 0;
@@ -127,7 +138,7 @@ struct Step {
   std::uint32_t scale_write = none;
   std::uint32_t scale_read = none;
   std::uint32_t cumulative = none;
-  /// Where the categories' weights lie, followed by the states' frequencies.
+  /// The offset in the numbers of the categories' weights, which the states' frequencies follow.
   std::uint32_t weights = 0;
   std::uint32_t derivative_matrix = none;
 };

@@ -1,4 +1,4 @@
-// Each kernel's entry points, and its work on the CPU.
+// Registers the likelihood kernels, and divides a program's work over a team of CPU threads.
 
 #include <algorithm>
 #include <cstring>
@@ -8,8 +8,8 @@
 #include <pmmintrin.h>
 #endif
 
-#include "kernels/chores.hpp"
 #include "kernels/implementations.hpp"
+#include "kernels/work_stealing_range.hpp"
 #include "yoke/phylo/engine.hpp"
 #include "yoke/team.hpp"
 
@@ -20,53 +20,56 @@ using MatrixSteps = std::span<const MatrixStep>;
 using Steps = std::span<const Step>;
 using Bytes = std::span<const std::byte>;
 
-std::size_t sums_bytes(const Shape& shape) { return (shape.sums * sizeof(Sum) + 63) / 64 * 64; }
+std::size_t sums_bytes(const ProgramShape& shape) { return (shape.sums * sizeof(ExactSum) + 63) / 64 * 64; }
 
-Plan plan_on_cpu(Plan plan, const Shape& shape, bool resident) {
+Plan plan_on_cpu(Plan plan, const ProgramShape& shape, bool resident) {
   plan.scratch_bytes = resident ? 0 : shape.matrices_bytes();
   plan.scratch_bytes_per_thread =
-      sums_bytes(shape) + std::max(Job{shape, resident}.workspace_bytes(), matrix_work_bytes(shape.states));
+      sums_bytes(shape) + std::max(Execution{shape, resident}.workspace_bytes(), matrix_work_bytes(shape.states));
   return plan;
 }
 
-/// Intel's cores take a hundred times as long over subnormal numbers. The device puts the mode back after the task.
+/// Treats subnormal numbers as zero on this thread, because Intel's cores take a hundred times as long on them. The
+/// device restores the floating-point mode after the task.
 void flush_subnormals() {
 #if defined(__x86_64__)
   _mm_setcsr(_mm_getcsr() | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON);
 #endif
 }
 
-void run_on_cpu(Team& team, const Arguments& arguments, CpuBackend backend) {
-  Job job = arguments.job();
-  if (!job.resident) job.store = team.scratch().data();
-  const auto sums_of = [&](unsigned member) { return reinterpret_cast<Sum*>(team.scratch(member).data()); };
-  Chores matrices(job.matrix_step_count, team.size());
+void run_on_cpu(Team& team, const ProgramArguments& arguments, CpuBackend backend) {
+  Execution execution = arguments.execution();
+  if (!execution.resident) execution.store = team.scratch().data();
+  const auto sums_of = [&](unsigned member) { return reinterpret_cast<ExactSum*>(team.scratch(member).data()); };
+  WorkStealingRange matrices(execution.matrix_step_count, team.size());
   std::atomic<std::size_t> matrices_done = 0;
-  Chores tiles(job.shape.tiles, team.size());
+  WorkStealingRange tiles(execution.shape.tiles, team.size());
   flush_subnormals();
-  for (unsigned member = 0; member < team.size(); ++member) std::fill_n(sums_of(member), job.shape.sums, Sum{});
+  for (unsigned member = 0; member < team.size(); ++member)
+    std::fill_n(sums_of(member), execution.shape.sums, ExactSum{});
   team.run_with_helpers([&](unsigned member) {
-    std::byte* workspace = team.scratch(member).data() + sums_bytes(job.shape);
-    Sum* sums = sums_of(member);
-    matrices.take_all(team, member, [&](std::size_t step) {
-      backend.compute_matrix(job, job.matrix_steps[step], reinterpret_cast<double*>(workspace));
+    std::byte* workspace = team.scratch(member).data() + sums_bytes(execution.shape);
+    ExactSum* sums = sums_of(member);
+    matrices.run_all(team, member, [&](std::size_t step) {
+      backend.compute_matrix(execution, execution.matrix_steps[step], reinterpret_cast<double*>(workspace));
       ++matrices_done;
     });
-    // This waits for one matrix at most.
-    while (matrices_done < job.matrix_step_count) std::this_thread::yield();
-    tiles.take_all(team, member, [&](std::size_t tile) { backend.run_tile(job, tile, workspace, sums); });
+    // All matrices have been claimed, so this waits no longer than one matrix takes.
+    while (matrices_done < execution.matrix_step_count) std::this_thread::yield();
+    tiles.run_all(team, member, [&](std::size_t tile) { backend.run_tile(execution, tile, workspace, sums); });
   });
-  auto* totals = reinterpret_cast<Sum*>(arguments.result.data());
+  auto* totals = reinterpret_cast<ExactSum*>(arguments.result.data());
   for (unsigned member = 0; member < team.size(); ++member) {
-    for (std::size_t sum = 0; sum < job.shape.sums; ++sum) totals[sum] += sums_of(member)[sum];
+    for (std::size_t sum = 0; sum < execution.shape.sums; ++sum) totals[sum] += sums_of(member)[sum];
   }
 }
 
-/// Each of these takes the arguments of `update`, or without the store those of `score`.
-struct Entries {
+/// Adapters that let `update` and `score` share one plan and one implementation. Their arguments differ only in that
+/// `score` has no store.
+struct EntryPoints {
   static auto plan(std::function<Plan(Plan, const Program&, bool resident)> with_scratch) {
-    return [with_scratch = std::move(with_scratch)](Shape shape, MatrixSteps matrix_steps, Steps steps, Extent numbers,
-                                                    Extent data, auto... store) {
+    return [with_scratch = std::move(with_scratch)](ProgramShape shape, MatrixSteps matrix_steps, Steps steps,
+                                                    Extent numbers, Extent data, auto... store) {
       const Program program{shape, matrix_steps, steps};
       return with_scratch(check_program(program, numbers, data, {store...}), program, sizeof...(store) > 0);
     };
@@ -74,30 +77,32 @@ struct Entries {
 
   template <class Runner>
   struct Function {
-    void operator()(Runner& runner, Shape shape, MatrixSteps matrix_steps, Steps steps, std::span<const double> numbers,
-                    Bytes data, std::span<std::byte> store, Result<double> result) const {
+    void operator()(Runner& runner, ProgramShape shape, MatrixSteps matrix_steps, Steps steps,
+                    std::span<const double> numbers, Bytes data, std::span<std::byte> store,
+                    Result<double> result) const {
       run(runner, {{shape, matrix_steps, steps}, numbers, data, store, result.elements()});
     }
-    void operator()(Runner& runner, Shape shape, MatrixSteps matrix_steps, Steps steps, std::span<const double> numbers,
-                    Bytes data, Result<double> result) const {
+    void operator()(Runner& runner, ProgramShape shape, MatrixSteps matrix_steps, Steps steps,
+                    std::span<const double> numbers, Bytes data, Result<double> result) const {
       run(runner, {{shape, matrix_steps, steps}, numbers, data, std::nullopt, result.elements()});
     }
 
-    std::function<void(Runner&, const Arguments&)> run;
+    std::function<void(Runner&, const ProgramArguments&)> run;
   };
 };
 
 template <class... Parameters>
-void add_program_kernel(Registry& registry, const Kernel<Parameters...>& kernel, CpuBackend (*backend)(const Shape&)) {
+void add_program_kernel(Registry& registry, const Kernel<Parameters...>& kernel,
+                        CpuBackend (*backend)(const ProgramShape&)) {
   Implementation<Parameters...> functions{
-      .plan = Entries::plan(
+      .plan = EntryPoints::plan(
           [](Plan plan, const Program& program, bool resident) { return plan_on_cpu(plan, program.shape, resident); }),
-      .cpu = Entries::Function<Team>{[backend](Team& team, const Arguments& arguments) {
+      .cpu = EntryPoints::Function<Team>{[backend](Team& team, const ProgramArguments& arguments) {
         run_on_cpu(team, arguments, backend(arguments.program.shape));
       }}};
   if (const GpuFunctions gpu = gpu_functions(); gpu.run) {
-    functions.cuda = Entries::Function<cuda::Context>{gpu.run};
-    functions.cuda_plan = Entries::plan([gpu](Plan plan, const Program& program, bool resident) {
+    functions.cuda = EntryPoints::Function<cuda::Context>{gpu.run};
+    functions.cuda_plan = EntryPoints::plan([gpu](Plan plan, const Program& program, bool resident) {
       plan.scratch_bytes = gpu.scratch_bytes(program, resident);
       return plan;
     });
@@ -110,40 +115,42 @@ void copy_on_cpu(Team& /*team*/, const std::byte* from, std::size_t from_stride,
   for (std::size_t i = 0; i < count; ++i) std::memmove(to + i * to_stride, from + i * from_stride, bytes);
 }
 
+/// Builds the `put` kernel from a back end's strided copy. Returns null if the back end is absent.
 template <class Runner, class Copy>
-std::function<void(Runner&, Stripe, Bytes, std::span<std::byte>)> putting(Copy* copy) {
+std::function<void(Runner&, StridedRange, Bytes, std::span<std::byte>)> make_put(Copy* copy) {
   if (!copy) return nullptr;
-  return [copy](Runner& runner, Stripe stripe, Bytes pieces, std::span<std::byte> whole) {
-    copy(runner, pieces.data(), stripe.bytes, whole.data() + stripe.offset, stripe.stride, stripe.bytes, stripe.count);
+  return [copy](Runner& runner, StridedRange range, Bytes pieces, std::span<std::byte> whole) {
+    copy(runner, pieces.data(), range.bytes, whole.data() + range.offset, range.stride, range.bytes, range.count);
   };
 }
 
+/// Builds the `get` kernel from a back end's strided copy. Returns null if the back end is absent.
 template <class Runner, class Copy>
-std::function<void(Runner&, Stripe, Bytes, Result<std::byte>)> getting(Copy* copy) {
+std::function<void(Runner&, StridedRange, Bytes, Result<std::byte>)> make_get(Copy* copy) {
   if (!copy) return nullptr;
-  return [copy](Runner& runner, Stripe stripe, Bytes whole, Result<std::byte> pieces) {
-    copy(runner, whole.data() + stripe.offset, stripe.stride, pieces.elements().data(), stripe.bytes, stripe.bytes,
-         stripe.count);
+  return [copy](Runner& runner, StridedRange range, Bytes whole, Result<std::byte> pieces) {
+    copy(runner, whole.data() + range.offset, range.stride, pieces.elements().data(), range.bytes, range.bytes,
+         range.count);
   };
 }
 
-Plan plan_put(Stripe stripe, Extent pieces, Extent whole) {
-  check_stripe(stripe, whole);
-  if (pieces.size != stripe.bytes * stripe.count) throw InvalidArgument("the pieces do not fill the stripe exactly");
+Plan plan_put(StridedRange range, Extent pieces, Extent whole) {
+  check_strided_range(range, whole);
+  if (pieces.size != range.bytes * range.count) throw InvalidArgument("the pieces do not fill the stripe exactly");
   return {.work = static_cast<double>(pieces.size)};
 }
 
-Plan plan_get(Stripe stripe, Extent whole) {
-  check_stripe(stripe, whole);
-  return {.work = static_cast<double>(stripe.bytes * stripe.count), .result_size = stripe.bytes * stripe.count};
+Plan plan_get(StridedRange range, Extent whole) {
+  check_strided_range(range, whole);
+  return {.work = static_cast<double>(range.bytes * range.count), .result_size = range.bytes * range.count};
 }
 
 }  // namespace
 
-Job Arguments::job() const {
-  check_boundary(data.data(), sizeof(double));
-  if (store) check_boundary(store->data(), 64);
-  const Shape& shape = program.shape;
+Execution ProgramArguments::execution() const {
+  check_alignment(data.data(), sizeof(double));
+  if (store) check_alignment(store->data(), 64);
+  const ProgramShape& shape = program.shape;
   return {.shape = shape,
           .resident = store.has_value(),
           .matrix_steps = program.matrix_steps.data(),
@@ -156,12 +163,12 @@ Job Arguments::job() const {
           .returned_sites = shape.returns_sites != 0 ? result.data() + 2 * std::size_t{shape.sums} : nullptr};
 }
 
-void register_kernels(Registry& registry, CpuBackend (*backend)(const Shape&)) {
+void register_kernels(Registry& registry, CpuBackend (*backend)(const ProgramShape&)) {
   add_program_kernel(registry, update, backend);
   add_program_kernel(registry, score, backend);
   const GpuFunctions gpu = gpu_functions();
-  registry.add(put, {.plan = plan_put, .cpu = putting<Team>(copy_on_cpu), .cuda = putting<cuda::Context>(gpu.copy)});
-  registry.add(get, {.plan = plan_get, .cpu = getting<Team>(copy_on_cpu), .cuda = getting<cuda::Context>(gpu.copy)});
+  registry.add(put, {.plan = plan_put, .cpu = make_put<Team>(copy_on_cpu), .cuda = make_put<cuda::Context>(gpu.copy)});
+  registry.add(get, {.plan = plan_get, .cpu = make_get<Team>(copy_on_cpu), .cuda = make_get<cuda::Context>(gpu.copy)});
 }
 
 }  // namespace yoke::phylo::kernels

@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <numeric>
 #include <sstream>
 
 #include "common/text_input.hpp"
 #include "models/published.hpp"
+#include "text/numbers.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::phylo {
@@ -18,14 +18,15 @@ namespace {
 constexpr std::size_t pairs_of_amino_acids = 190;
 constexpr std::size_t paml_numbers = pairs_of_amino_acids + 20;
 
-/// Stops at the last that is needed, since notes follow it. Returns a word that is no fit number, if there is one.
+/// Appends the numbers in `text` until there are enough, and ignores the notes that may follow them. If it meets a word
+/// that is not a finite, non-negative number, it returns that word.
 std::optional<std::string> append_numbers(const std::string& text, std::vector<double>& numbers) {
   std::istringstream words(text);
   for (std::string word; numbers.size() < paml_numbers && words >> word;) {
-    double value = 0;
-    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
-    if (error != std::errc() || *end != '\0' || !std::isfinite(value) || value < 0) return word;
-    numbers.push_back(value);
+    // A zero byte ends a word, as in a file that is padded with them.
+    const std::optional<double> value = parse_number<double>(word.substr(0, word.find('\0')));
+    if (!value || !std::isfinite(*value) || *value < 0) return word;
+    numbers.push_back(*value);
   }
   return std::nullopt;
 }
@@ -39,13 +40,13 @@ ProteinMatrix matrix_of(const std::vector<double>& numbers) {
 
 ProteinMatrix read_paml(const std::string& path) {
   constexpr std::string_view layout = "a PAML file has 190 exchangeabilities and then 20 frequencies, none negative";
-  constexpr std::size_t longest_line = 1 << 16;
+  constexpr std::size_t max_line_bytes = 1 << 16;
   files::TextInput input(path);
   std::vector<double> numbers;
   while (numbers.size() < paml_numbers && !input.at_end()) {
     std::string line;
     input.read_line([&](std::string_view piece) {
-      if (line.append(piece).size() > longest_line) files::reject_line(path, input.line(), "the line passes 64 KiB");
+      if (line.append(piece).size() > max_line_bytes) files::reject_line(path, input.line(), "the line passes 64 KiB");
     });
     if (const std::optional<std::string> word = append_numbers(line, numbers)) {
       files::reject_line(path, input.line(), fmt::format("{} does not fit; {}", files::excerpt(*word), layout));

@@ -7,15 +7,16 @@
 
 namespace yoke::phylo {
 
+/// An empirical model of amino acid replacement.
 struct ProteinMatrix {
   std::vector<double> exchangeabilities;  ///< The lower triangle, by rows.
   std::vector<double> frequencies;
 };
 
-/// Reads the 190 and 20 numbers that a PAML file begins with. Throws `BadInput` or `IoError`.
+/// Reads the 190 exchangeabilities and 20 frequencies that a PAML file begins with. Throws `BadInput` or `IoError`.
 ProteinMatrix read_paml(const std::string& path);
 
-/// LG, WAG or JTT.
+/// Returns the model named LG, WAG or JTT, and nothing for any other name.
 std::optional<ProteinMatrix> built_in_matrix(std::string_view name);
 
 }  // namespace yoke::phylo

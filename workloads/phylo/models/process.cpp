@@ -8,17 +8,18 @@ namespace {
 
 using Matrix = Eigen::MatrixXd;
 
-/// The mean of each of equally likely parts of a gamma distribution of mean 1 (Yang 1994).
+/// Splits a gamma distribution of mean 1 into `count` equally likely parts, and returns the mean of each (Yang 1994).
 std::vector<double> gamma_rates(double alpha, unsigned count) {
   const auto in_double = boost::math::policies::make_policy(boost::math::policies::promote_double<false>());
   std::vector<double> rates;
   double below = 0;
   for (unsigned part = 1; part <= count; ++part) {
-    const double share = static_cast<double>(part) / count;
+    const double quantile = static_cast<double>(part) / count;
     const double up_to =
-        part == count ? 1
-                      : boost::math::gamma_p(alpha + 1, boost::math::gamma_p_inv(alpha, share, in_double), in_double);
-    constexpr double underflow = 1e-290;  // near it, the inverse is noise
+        part == count
+            ? 1
+            : boost::math::gamma_p(alpha + 1, boost::math::gamma_p_inv(alpha, quantile, in_double), in_double);
+    constexpr double underflow = 1e-290;  // values this small come from an inaccurate inverse
     rates.push_back(up_to < underflow ? 0 : (up_to - below) * count);
     below = up_to;
   }
@@ -31,7 +32,8 @@ double exchangeability(const Model& model, std::size_t higher, std::size_t lower
   return rate_class == 0 ? 1 : model.rates.values[rate_class - 1];
 }
 
-/// With D the diagonal matrix of the frequencies' roots, D Q D^-1 is symmetric.
+/// Decomposes the rate matrix Q. With D the diagonal matrix of the square roots of the frequencies, D Q D^-1 is
+/// symmetric, so a symmetric solver can be used.
 EigenSystem eigen_system(const Model& model, const std::vector<double>& frequencies) {
   const auto states = static_cast<Eigen::Index>(model.states());
   Matrix symmetric = Matrix::Zero(states, states);
@@ -54,15 +56,15 @@ EigenSystem eigen_system(const Model& model, const std::vector<double>& frequenc
       system.inverse.push_back(solver.eigenvectors()(j, i) * std::sqrt(frequencies[j]));
     }
   }
-  system.values.back() = 0;  // the largest; its rounding error would grow with a branch's length
+  system.values.back() = 0;  // the largest is exactly 0, and a rounding error would grow with a branch's length
   return system;
 }
 
 }  // namespace
 
-Process process_of(const Model& model) {
-  Process process;
-  // The eigenvectors divide by them.
+SubstitutionProcess process_of(const Model& model) {
+  SubstitutionProcess process;
+  // The eigenvectors are divided by the square roots of the frequencies, so none may be 0.
   for (const double frequency : model.frequencies.values) process.frequencies.push_back(std::max(frequency, 1e-10));
   process.system = eigen_system(model, process.frequencies);
 

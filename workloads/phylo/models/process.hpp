@@ -7,15 +7,15 @@
 
 namespace yoke::phylo {
 
-/// A model as the kernels take it, with one substitution for each unit of length. Invariable sites are a category of
-/// rate 0.
-struct Process {
+/// A model in the numerical form that the kernels need. It is normalised to one expected substitution per site and unit
+/// of branch length. Invariable sites are one more category, with rate 0.
+struct SubstitutionProcess {
   EigenSystem system;
   std::vector<double> frequencies;
   std::vector<double> category_rates;
   std::vector<double> category_weights;
 };
 
-Process process_of(const Model& model);
+SubstitutionProcess process_of(const Model& model);
 
 }  // namespace yoke::phylo

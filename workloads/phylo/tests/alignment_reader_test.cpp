@@ -1,3 +1,5 @@
+// Tests `read_alignment` on FASTA, PHYLIP and NEXUS, well-formed and malformed.
+
 #include <gmock/gmock.h>
 
 #include <array>
@@ -15,6 +17,7 @@ using ::testing::ThrowsMessage;
 using yoke::testing::ScratchFolder;
 using namespace std::string_literals;
 
+/// A file's text, and either the `listing` that it must give or a part of the error message.
 struct Case {
   std::string content;
   std::string expected;
@@ -22,7 +25,7 @@ struct Case {
 
 Alignment alignment_in(std::string_view content) { return read_alignment(ScratchFolder().write("input", content)); }
 
-/// As in "a=ACGT b=ACGA".
+/// Formats an alignment as in "a=ACGT b=ACGA".
 std::string listing(const Alignment& alignment) {
   std::string text;
   for (std::size_t i = 0; i < alignment.names.size(); ++i) {
@@ -37,7 +40,7 @@ std::string replaced(std::string_view text, char old, std::string_view replaceme
   return result;
 }
 
-/// The same file, as various editors and systems save it.
+/// Returns variants of a file as different editors save it: with other line ends, a byte order mark, or extra blanks.
 std::vector<std::string> saved_forms(const std::string& content) {
   return {content,
           replaced(content, '\n', "\r\n"),
@@ -64,7 +67,7 @@ void expect_refused(const std::vector<Case>& cases) {
   }
 }
 
-/// Two taxa and four sites. The matrix starts on line 3.
+/// Returns a NEXUS file with two taxa and four sites. The matrix starts on line 3.
 std::string nexus(const std::string& format, const std::string& matrix) {
   return "#NEXUS\nbegin data; dimensions ntax=2 nchar=4; format " + format + "; matrix\n" + matrix + "\n;\nend;\n";
 }
@@ -94,7 +97,7 @@ TEST(AlignmentReader, ReadsPhylip) {
   });
 }
 
-TEST(AlignmentReader, ReadsPhylipAsPamlHasIt) {
+TEST(AlignmentReader, ReadsPamlsVariantsOfPhylip) {
   for (const char* content : {
            "2 6\nhuman\nACG  3\nTCC  6\n\nchimp\nACG  3\nAGG  6\n",
            "2 6 I\nhuman\nchimp\n1\nACG\n...\n4\nTCC\nAGG\n",
@@ -135,7 +138,7 @@ TEST(AlignmentReader, OnlyNexusDeclaresAType) {
   EXPECT_FALSE(alignment_in(">a\nACGT\n").declared_type);
 }
 
-TEST(AlignmentReader, RefusesWhatIsNoAlignment) {
+TEST(AlignmentReader, RefusesUnknownFormats) {
   expect_refused({
       {" \n", "input holds no sequences"},
       {"\nCLUSTAL W\n", "input, line 2: expected FASTA ('>'), PHYLIP (two counts) or NEXUS"},
@@ -210,7 +213,7 @@ TEST(AlignmentReader, RefusesBadNexus) {
   });
 }
 
-TEST(AlignmentReader, ReadsGzipAndRefusesItCutShort) {
+TEST(AlignmentReader, ReadsGzipAndRefusesTruncatedGzip) {
   const std::string gzip =
       "\x1F\x8B\x08\x00\x00\x00\x00\x00\x02\x03\xB3\x4B\xE4\x72\x74\x76\x0F\xE1"
       "\xB2\x4B\x02\xD1\x8E\x5C\x00\xB3\x84\x32\x54\x10\x00\x00\x00"s;
@@ -218,7 +221,7 @@ TEST(AlignmentReader, ReadsGzipAndRefusesItCutShort) {
   EXPECT_THAT([&] { alignment_in(gzip.substr(0, 22)); }, ThrowsMessage<BadInput>(HasSubstr("gzip data is truncated")));
 }
 
-/// FASTA, then PHYLIP and NEXUS, each sequential and interleaved, with `width` sites to a line.
+/// Writes an alignment as FASTA, and as sequential and interleaved PHYLIP and NEXUS, with `width` sites to a line.
 std::array<std::string, 5> in_every_layout(const Alignment& alignment, std::size_t width) {
   const std::size_t sites = alignment.rows.front().size();
   std::string fasta;
@@ -271,7 +274,7 @@ TEST(AlignmentReader, EveryLayoutGivesTheSameAlignment) {
 TEST(AlignmentReader, TakesManyTaxaAndLongLines) {
   std::mt19937 random(2);
   expect_every_layout_agrees(100'000, 4, 4, random);
-  expect_every_layout_agrees(2, 400'000, 300'000, random);  // Lines of several input blocks.
+  expect_every_layout_agrees(2, 400'000, 300'000, random);  // Each line spans several input blocks.
 }
 
 using RealAlignments = yoke::testing::WithTestData;
@@ -282,7 +285,7 @@ TEST_F(RealAlignments, AgreeWithBiopython) {
     std::size_t taxa;
     std::size_t sites;
     const char* last_name;
-    std::uint32_t checksum;  ///< Of `listing`, with sum = 31 * sum + byte.
+    std::uint32_t checksum;  ///< Over the bytes of `listing`, with sum = 31 * sum + byte.
   };
   for (const Known& known : {
            Known{"primates.nex", 12, 898, "Tarsius_syrichta", 0xDCD94938},

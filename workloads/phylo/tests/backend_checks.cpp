@@ -1,10 +1,12 @@
+// The checks that the CPU and GPU tests share. Each compares a back end with an independent calculation.
+
 #include "tests/backend_checks.hpp"
 
 #include <gmock/gmock.h>
 
 #include "jobs/evaluator.hpp"
 #include "jobs/taxa.hpp"
-#include "tests/circle.hpp"
+#include "tests/circular_model.hpp"
 #include "tests/oracle.hpp"
 
 namespace yoke::phylo::testing {
@@ -15,13 +17,14 @@ constexpr std::array precisions{Precision::full, Precision::single};
 
 double tolerance_of(Precision precision) { return precision == Precision::full ? 1e-10 : 2e-5; }
 
-void expect_close(const Values& found, const Values& right, double tolerance) {
-  ASSERT_EQ(found.size(), right.size());
+void expect_close(const Values& found, const Values& expected, double tolerance) {
+  ASSERT_EQ(found.size(), expected.size());
   for (std::size_t i = 0; i < found.size(); ++i)
-    ASSERT_NEAR(found[i], right[i], tolerance * (1 + std::abs(right[i]))) << i;
+    ASSERT_NEAR(found[i], expected[i], tolerance * (1 + std::abs(expected[i]))) << i;
 }
 
-/// The tree (((0,1)4,3)5,2), where node 3 is given as partials, on an engine and by plain loops.
+/// Evaluates the tree (((0,1)4,3)5,2) both on an engine and by plain loops, and compares the results. Nodes 0 to 2 are
+/// tips, and node 3 is given as partials.
 class FourTaxa {
  public:
   FourTaxa(const Pool& devices, const Engine::Sizes& sizes)
@@ -30,23 +33,23 @@ class FourTaxa {
     for (Engine::Index tip = 0; tip < 3; ++tip) set_tip(tip);
     partials_[3] = draw(sizes.categories * sizes.patterns * sizes.states);
     engine_.set_partials(3, partials_[3]);
-    partials_[4] = product(through(0), through(1));
-    partials_[5] = product(through(4), through(3));
+    partials_[4] = product(propagate(0), propagate(1));
+    partials_[5] = product(propagate(4), propagate(3));
     engine_.update_matrices(circle_.eigen_system(), rates_, std::vector<Engine::Index>{0, 1, 2, 3, 4}, lengths_);
   }
 
-  void expect_unscaled_right() {
+  void expect_unscaled_correct() {
     update({}, {});
-    expect_likelihood({edge_term({})}, site_values(product(partials_[5], through(2))));
+    expect_likelihood({edge_term({})}, site_values(product(partials_[5], propagate(2))));
     expect_close(engine_.partials(5), partials_[5], tolerance_);
     expect_close(engine_.matrix(4), matrices(4), tolerance_);
   }
 
-  void expect_scaled_right() {
+  void expect_scaled_correct() {
     engine_.clear_scale(2);
     update({.scale_write = 0, .cumulative = 2}, {.scale_write = 1});
     engine_.add_scale(1, 2);
-    const Values at_edge = site_values(product(partials_[5], through(2)));
+    const Values at_edge = site_values(product(partials_[5], propagate(2)));
     expect_likelihood({edge_term(2)}, at_edge);
     update({.scale_read = 0}, {.scale_read = 1});
     expect_likelihood({edge_term(2)}, at_edge);
@@ -84,7 +87,7 @@ class FourTaxa {
     return all;
   }
 
-  Values through(std::size_t node) const {
+  Values propagate(std::size_t node) const {
     const std::size_t states = sizes_.states;
     const Values entries = matrices(node);
     Values above(partials_[node].size());
@@ -130,8 +133,9 @@ class FourTaxa {
   Engine engine_;
   double tolerance_;
   std::mt19937 random_{1};
-  // Fast enough to reach all states, so that no probability drowns in rounding.
-  Circle circle_{sizes_.states, static_cast<double>(sizes_.states) * 0.9, static_cast<double>(sizes_.states) * 0.6};
+  // The rates are high enough to reach every state, so that no probability is lost in rounding errors.
+  CircularModel circle_{sizes_.states, static_cast<double>(sizes_.states) * 0.9,
+                        static_cast<double>(sizes_.states) * 0.6};
   Values rates_ = draw(sizes_.categories);
   Values weights_ = draw(sizes_.categories);
   Values frequencies_ = draw(sizes_.states);
@@ -140,29 +144,29 @@ class FourTaxa {
   std::array<Values, 6> partials_;
 };
 
-void expect_as_oracle(const Pool& devices, const Tree& tree, const Alignment& alignment) {
-  const Values right = oracle_sites(tree, alignment);
+void expect_matches_oracle(const Pool& devices, const Tree& tree, const Alignment& alignment) {
+  const Values expected = oracle_sites(tree, alignment);
   for (const Precision precision : precisions) {
     const Score score = Scorer(devices, alignment, {oracle_model, precision, Optimize::nothing, true}).score(tree);
-    expect_close(score.site_log_likelihoods, right, tolerance_of(precision));
-    expect_close({score.log_likelihood}, {sum_of(right)}, tolerance_of(precision));
+    expect_close(score.site_log_likelihoods, expected, tolerance_of(precision));
+    expect_close({score.log_likelihood}, {sum_of(expected)}, tolerance_of(precision));
   }
 }
 
 }  // namespace
 
-void expect_engine_right(const Pool& devices, std::size_t states, std::size_t categories, std::size_t patterns) {
+void expect_engine_correct(const Pool& devices, std::size_t states, std::size_t categories, std::size_t patterns) {
   for (const Precision precision : precisions) {
     SCOPED_TRACE(fmt::format("{} states, {} categories, {} patterns, {} bytes", states, categories, patterns,
                              bytes_of(precision)));
     FourTaxa tree(devices, {states, categories, patterns, 3, 3, 5, 3, precision});
-    tree.expect_unscaled_right();
-    tree.expect_scaled_right();
+    tree.expect_unscaled_correct();
+    tree.expect_scaled_correct();
   }
 }
 
 void expect_underflow_reported(const Pool& devices) {
-  constexpr Engine::Index tips = 600;  // each far from all others, so the likelihood is 4^-600
+  constexpr Engine::Index tips = 600;  // all transition probabilities are 1/4, so the likelihood is 4^-600
   for (const Precision precision : precisions) {
     Engine engine(devices, {4, 1, 1, 1, 2, 1, 2, precision});
     engine.set_tip(0, std::array{2});
@@ -179,38 +183,38 @@ void expect_underflow_reported(const Pool& devices) {
   }
 }
 
-void expect_random_trees_right(const Pool& devices, int count) {
+void expect_random_trees_correct(const Pool& devices, int count) {
   for (int seed = 0; seed < count; ++seed) {
     SCOPED_TRACE(seed);
     std::mt19937 random(seed);
     const std::size_t taxa = 2 + random() % 40;
     const Alignment alignment = random_alignment(random, taxa, 1 + random() % 140);
-    expect_as_oracle(devices, random_tree(random, taxa, 2 + random() % 9), alignment);
+    expect_matches_oracle(devices, random_tree(random, taxa, 2 + random() % 9), alignment);
   }
 }
 
-void expect_wide_stars_right(const Pool& devices) {
-  // At the first site, C falls thousands of bits behind A before it wins.
+void expect_wide_stars_correct(const Pool& devices) {
+  // At the first site, state C falls thousands of bits behind A, and yet ends up the likelier.
   std::vector<std::string> rows(100, "AG");
   rows.resize(250, "CG");
   std::string star;
   for (std::size_t taxon = 0; taxon < rows.size(); ++taxon)
     star += fmt::format("{}{}:1e-8", taxon == 0 ? '(' : ',', taxon);
-  expect_as_oracle(devices, parse_newick(star + ");"), numbered(rows));
+  expect_matches_oracle(devices, parse_newick(star + ");"), numbered_alignment(rows));
 }
 
-void expect_extreme_lengths_right(const Pool& devices) {
+void expect_extreme_lengths_correct(const Pool& devices) {
   std::mt19937 random(6);
   const Alignment alignment = random_alignment(random, 60, 20, "ACGT");
   Tree tree = random_tree(random, 60, 2);
   for (const double length : {1e-8, 1e-11, 1e-20, 1e-60, 1e308}) {
     SCOPED_TRACE(length);
     for (Tree::Node& node : tree.nodes) node.length = length;
-    expect_as_oracle(devices, tree, alignment);
+    expect_matches_oracle(devices, tree, alignment);
   }
 }
 
-void expect_slopes_right(const Pool& devices) {
+void expect_gradient_correct(const Pool& devices) {
   std::mt19937 random(5);
   const Alignment alignment = random_alignment(random, 9, 80);
   Tree tree = random_tree(random, 9, 4);
@@ -218,22 +222,22 @@ void expect_slopes_right(const Pool& devices) {
   for (Tree::Node& node : std::span(tree.nodes).subspan(1)) lengths.push_back(*node.length += 0.01);
 
   Patterns patterns(alignment, DataType::dna);
-  const ProcessNumbers process(process_of(parse_model(oracle_model)), patterns.state_sets);
+  const PackedProcess process(process_of(parse_model(oracle_model)), patterns.state_sets);
   const Traversal traversal =
-      slope_traversal({tree, Taxa(alignment).rows_of(tree), patterns.shape.tips, process.weights});
+      gradient_traversal({tree, TaxonIndex(alignment).rows_of(tree), patterns.shape.tips, process.weights});
   const Values found =
       Evaluator(devices, patterns.shape, patterns.tile_data).start({traversal, process, lengths}).get().sums;
 
-  Values right{sum_of(oracle_sites(tree, alignment))};
+  Values expected{sum_of(oracle_sites(tree, alignment))};
   for (std::size_t node = 1; node < tree.nodes.size(); ++node) {
     const auto moved_by = [&](double change) {
       Tree moved = tree;
       *moved.nodes[node].length += change;
       return sum_of(oracle_sites(moved, alignment));
     };
-    right.push_back((moved_by(1e-6) - moved_by(-1e-6)) / 2e-6);
+    expected.push_back((moved_by(1e-6) - moved_by(-1e-6)) / 2e-6);
   }
-  expect_close(found, right, 1e-6);
+  expect_close(found, expected, 1e-6);
 }
 
 }  // namespace yoke::phylo::testing

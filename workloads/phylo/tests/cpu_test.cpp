@@ -1,4 +1,4 @@
-// The reference, and the SIMD kernels on each instruction set that this machine has.
+// Runs the shared checks on the reference back end, and on the SIMD back end for each instruction set of this machine.
 
 #include <gtest/gtest.h>
 #include <hwy/targets.h>
@@ -12,6 +12,7 @@ namespace {
 
 constexpr std::int64_t the_reference = 0;
 
+/// The parameter is a Highway target, or `the_reference`.
 class EveryCpuBackend : public ::testing::TestWithParam<std::int64_t> {
  protected:
   void SetUp() override { hwy::SetSupportedTargetsForTest(GetParam()); }
@@ -27,18 +28,18 @@ class EveryCpuBackend : public ::testing::TestWithParam<std::int64_t> {
 
 TEST_P(EveryCpuBackend, EngineAroundTheEdgesOfTilesAndBlocks) {
   const Device cpu = device();
-  for (const std::size_t patterns : {1, 63, 64, 65, 3000}) expect_engine_right(cpu, 4, 4, patterns);
+  for (const std::size_t patterns : {1, 63, 64, 65, 3000}) expect_engine_correct(cpu, 4, 4, patterns);
   for (const std::size_t states : {2, 3, 5, 7, 8, 15, 16, 20, 33, 61, 64})
-    expect_engine_right(cpu, states, 1 + states % 3, 70);
+    expect_engine_correct(cpu, states, 1 + states % 3, 70);
 }
 
 TEST_P(EveryCpuBackend, UnderflowIsMinusInfinityUntilTheCallerScales) { expect_underflow_reported(device()); }
-TEST_P(EveryCpuBackend, RandomTrees) { expect_random_trees_right(device(), 12); }
-TEST_P(EveryCpuBackend, WideStars) { expect_wide_stars_right(device()); }
-TEST_P(EveryCpuBackend, ExtremeLengths) { expect_extreme_lengths_right(device()); }
-TEST_P(EveryCpuBackend, SlopesAreTheDerivatives) { expect_slopes_right(device()); }
+TEST_P(EveryCpuBackend, RandomTrees) { expect_random_trees_correct(device(), 12); }
+TEST_P(EveryCpuBackend, WideStars) { expect_wide_stars_correct(device()); }
+TEST_P(EveryCpuBackend, ExtremeLengths) { expect_extreme_lengths_correct(device()); }
+TEST_P(EveryCpuBackend, GradientMatchesFiniteDifferences) { expect_gradient_correct(device()); }
 
-/// Under AddressSanitizer, the only set that is built is the machine's widest.
+/// Lists the back ends to test. Under AddressSanitizer, only the machine's widest instruction set is built.
 std::vector<std::int64_t> backends() {
   std::vector<std::int64_t> all{the_reference};
   for (const std::int64_t set : {HWY_AVX3, HWY_AVX2, HWY_SSSE3, HWY_NEON}) {

@@ -1,8 +1,10 @@
+// Tests the `Engine`'s queue of calls, its split over devices, and its checks of arguments.
+
 #include <cfloat>
 
 #include "support/matchers.hpp"
 #include "tests/backend_checks.hpp"
-#include "tests/circle.hpp"
+#include "tests/circular_model.hpp"
 #include "tests/oracle.hpp"
 
 namespace yoke::phylo::testing {
@@ -10,7 +12,7 @@ namespace {
 
 using yoke::testing::throws;
 
-/// Two tips under JC.
+/// An engine with two tips, under a symmetric model of four states.
 class TwoTips {
  public:
   explicit TwoTips(const Pool& devices, std::size_t patterns = 1)
@@ -29,14 +31,15 @@ class TwoTips {
   double log_likelihood(Engine::Index root) {
     return engine.log_likelihood(std::array{Engine::Term{root, {}, std::array{1.0}, std::vector(4, 0.25)}});
   }
-  /// For one pattern.
-  double right(double distance) const { return std::log(circle.transitions(distance)[1] / 4); }
+  /// Returns the expected log-likelihood when there is one pattern, and the tips are `distance` apart.
+  double expected(double distance) const { return std::log(circle.transitions(distance)[1] / 4); }
 
-  Circle circle{4, 0.5, 0.5};
+  CircularModel circle{4, 0.5, 0.5};
   Engine engine;
 };
 
-/// Every pattern is the same, so a large problem, whose cherries are not stored, must give a small one's sites.
+/// A large problem recomputes its cherries, and a small one stores them. All patterns are equal here, so both must give
+/// the same values for a site.
 TEST(Engine, AnyOrderOfCallsGivesTheSameAtAnySize) {
   const Device device = open_for_phylo();
   const auto observe = [&](std::size_t patterns) {
@@ -57,7 +60,7 @@ TEST(Engine, AnyOrderOfCallsGivesTheSameAtAnySize) {
         case 3: seen.push_back(engine.partials(node).back() + engine.matrix(node - 3)[1]); break;
         case 4:
         case 5:
-          engine.update_matrices(Circle{4, 1, 2}.eigen_system(), std::array{1.0}, std::array{below(3), below(3)},
+          engine.update_matrices(CircularModel{4, 1, 2}.eigen_system(), std::array{1.0}, std::array{below(3), below(3)},
                                  std::array{fraction(), fraction()});
           break;
         case 6:
@@ -72,7 +75,7 @@ TEST(Engine, AnyOrderOfCallsGivesTheSameAtAnySize) {
   EXPECT_EQ(observe(2100), observe(1));
 }
 
-TEST(Engine, GatheredCallsKeepTheirOrder) {
+TEST(Engine, QueuedCallsKeepTheirOrder) {
   TwoTips pair(open_for_phylo());
   pair.set_lengths(5, 5);
   pair.set_lengths(0.1, 0.2);
@@ -80,8 +83,8 @@ TEST(Engine, GatheredCallsKeepTheirOrder) {
   pair.set_lengths(1, 0.5);
   pair.engine.update_partials({3, {0, 0}, {1, 1}});
   pair.engine.set_tip(1, std::array{4});
-  EXPECT_NEAR(pair.log_likelihood(2), pair.right(0.3), 1e-9);
-  EXPECT_NEAR(pair.log_likelihood(3), pair.right(1.5), 1e-9);
+  EXPECT_NEAR(pair.log_likelihood(2), pair.expected(0.3), 1e-9);
+  EXPECT_NEAR(pair.log_likelihood(3), pair.expected(1.5), 1e-9);
 }
 
 TEST(Engine, AnySplitGivesTheSameBits) {
@@ -101,17 +104,17 @@ TEST(Engine, DevicesHoldPatternsByTheirWeights) {
   const Device light = open_for_phylo();
   const Device heavy = open_for_phylo();
   const Pool pool({{light, 1}, {heavy, 3}});
-  expect_engine_right(pool, 4, 2, 500);
+  expect_engine_correct(pool, 4, 2, 500);
   TwoTips pair(pool, 6400);
-  EXPECT_EQ(pair.log_likelihood(2), -HUGE_VAL);  // of zeros, and it waits for all earlier tasks
+  EXPECT_EQ(pair.log_likelihood(2), -HUGE_VAL);  // the partials are zero; this call waits for all earlier tasks
   EXPECT_NEAR(1.0 * heavy.status().memory_used_bytes / light.status().memory_used_bytes, 3, 0.1);
 }
 
 TEST(Engine, TheCallerKeepsItsSubnormalNumbers) {
   TwoTips pair(open_for_phylo());
   pair.log_likelihood(2);
-  volatile double least = DBL_MIN;
-  EXPECT_GT(least / 2, 0);
+  volatile double smallest_normal = DBL_MIN;
+  EXPECT_GT(smallest_normal / 2, 0);
 }
 
 TEST(Engine, ARefusalChangesNothing) {
@@ -129,10 +132,10 @@ TEST(Engine, ARefusalChangesNothing) {
   EXPECT_THAT([&] { engine.add_scale(0, 1); }, throws<InvalidArgument>("1 is no scale buffer"));
   EXPECT_THAT([&] { engine.set_tip(0, std::array{1, 2}); }, throws<InvalidArgument>("2 states, and must be 1"));
   EXPECT_THAT([&] { pair.log_likelihood(4); }, throws<InvalidArgument>("4 is no buffer of partials"));
-  EXPECT_NEAR(pair.log_likelihood(2), pair.right(0.3), 1e-9);
+  EXPECT_NEAR(pair.log_likelihood(2), pair.expected(0.3), 1e-9);
 }
 
-TEST(Engine, RefusesWhatItCannotHold) {
+TEST(Engine, RefusesSizesThatAreTooLarge) {
   const Device small = open_for_phylo("cpu", {.memory_bytes = 1 << 20});
   EXPECT_THAT([&] { Engine(small, {.states = 2000, .patterns = 1}); }, throws<InvalidArgument>("2000 states"));
   EXPECT_THROW(Engine(small, {.patterns = 100'000, .partials = 10}), OutOfMemory);

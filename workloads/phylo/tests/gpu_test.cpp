@@ -1,3 +1,5 @@
+// Runs the shared checks on the GPU back end, and tests the GPU together with the CPU and with little memory.
+
 #include "support/gpu.hpp"
 
 #include "tests/backend_checks.hpp"
@@ -17,18 +19,18 @@ class GpuLikelihood : public ::testing::Test {
 };
 
 TEST_F(GpuLikelihood, EngineAroundTheEdgesOfTilesAndQuads) {
-  for (const std::size_t patterns : {1, 65, 2000}) expect_engine_right(*gpu, 4, 4, patterns);
-  for (const std::size_t states : {2, 5, 20, 61}) expect_engine_right(*gpu, states, 1 + states % 3, 40);
+  for (const std::size_t patterns : {1, 65, 2000}) expect_engine_correct(*gpu, 4, 4, patterns);
+  for (const std::size_t states : {2, 5, 20, 61}) expect_engine_correct(*gpu, states, 1 + states % 3, 40);
 }
 
 TEST_F(GpuLikelihood, UnderflowIsMinusInfinityUntilTheCallerScales) { expect_underflow_reported(*gpu); }
-TEST_F(GpuLikelihood, RandomTrees) { expect_random_trees_right(*gpu, 4); }
-TEST_F(GpuLikelihood, WideStars) { expect_wide_stars_right(*gpu); }
-TEST_F(GpuLikelihood, ExtremeLengths) { expect_extreme_lengths_right(*gpu); }
-TEST_F(GpuLikelihood, SlopesAreTheDerivatives) { expect_slopes_right(*gpu); }
+TEST_F(GpuLikelihood, RandomTrees) { expect_random_trees_correct(*gpu, 4); }
+TEST_F(GpuLikelihood, WideStars) { expect_wide_stars_correct(*gpu); }
+TEST_F(GpuLikelihood, ExtremeLengths) { expect_extreme_lengths_correct(*gpu); }
+TEST_F(GpuLikelihood, GradientMatchesFiniteDifferences) { expect_gradient_correct(*gpu); }
 
 TEST_F(GpuLikelihood, SharesPatternsWithTheCpu) {
-  expect_engine_right(Pool({{*gpu, 1}, {open_for_phylo(), 2}}), 4, 2, 190);
+  expect_engine_correct(Pool({{*gpu, 1}, {open_for_phylo(), 2}}), 4, 2, 190);
 }
 
 using GpuLikelihoodJobs = GpuLikelihood;
@@ -40,10 +42,10 @@ TEST_F(GpuLikelihoodJobs, MoreTilesThanBlocksInChunks) {
   const Alignment alignment = random_alignment(random, 24, is_small ? 3000 : 400'000, "ACGT");
   const Tree tree = random_tree(random, 24, 3);
   const Options options{is_small ? "JC" : oracle_model};
-  const double right = Scorer(open_for_phylo(), alignment, options).score(tree).log_likelihood;
+  const double expected = Scorer(open_for_phylo(), alignment, options).score(tree).log_likelihood;
   for (const std::size_t memory_bytes : {std::size_t{0}, std::size_t{is_small ? 256U : 16'384U} << 10}) {
     const Scorer scorer(open_for_phylo("cuda:0", {.memory_bytes = memory_bytes}), alignment, options);
-    EXPECT_NEAR(scorer.score(tree).log_likelihood, right, 1e-12 * -right);
+    EXPECT_NEAR(scorer.score(tree).log_likelihood, expected, 1e-12 * -expected);
   }
 }
 

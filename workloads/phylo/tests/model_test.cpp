@@ -1,3 +1,5 @@
+// Tests model strings, gamma rates, PAML files, and the compression of an alignment into patterns.
+
 #include "jobs/patterns.hpp"
 #include "models/process.hpp"
 #include "support/files.hpp"
@@ -11,19 +13,19 @@ using ::testing::DoubleNear;
 using ::testing::Pointwise;
 using yoke::testing::throws;
 
-TEST(Models, SpellingsOfTheSameModel) {
-  for (const auto& [given, spelled] : std::initializer_list<std::pair<const char*, const char*>>{
+TEST(Models, EquivalentStringsFormatAlike) {
+  for (const auto& [given, formatted] : std::initializer_list<std::pair<const char*, const char*>>{
            {"jc", "JC"},
            {"hky{4}+g{0.5}+i{0.2}+fq", "HKY{4}+F{0.25,0.25,0.25,0.25}+I{0.2}+G4{0.5}"},
            {"SYM{2/4/6/8/1e+1/2}", "SYM{1,2,3,4,5}"},
            {"K80{ 2 }+FU{0.1, 0.2, 0.3, 0.4}+G12{3}", "K80{2}+F{0.1,0.2,0.3,0.4}+G12{3}"},
            {"LG+G4{0.7}", "LG+G4{0.7}"}}) {
-    EXPECT_EQ(spell(parse_model(given)), spelled);
-    EXPECT_EQ(spell(parse_model(spelled)), spelled);
+    EXPECT_EQ(format_model(parse_model(given)), formatted);
+    EXPECT_EQ(format_model(parse_model(formatted)), formatted);
   }
 }
 
-TEST(Models, MistakesAreNamed) {
+TEST(Models, ErrorsNameTheMistake) {
   for (const auto& [given, cause] : std::initializer_list<std::pair<const char*, const char*>>{
            {"", "neither a PAML file nor"},
            {"GTRR+G", "neither a PAML file nor"},
@@ -49,10 +51,10 @@ TEST(Models, MistakesAreNamed) {
   }
 }
 
-TEST(Models, OpenParametersAreListed) {
-  EXPECT_THAT([] { check_closed(parse_model("HKY+FO+I+G6")); },
+TEST(Models, FreeParametersAreListed) {
+  EXPECT_THAT([] { check_no_free_parameters(parse_model("HKY+FO+I+G6")); },
               throws<InvalidArgument>("HKY{1}", "+F{...}", "+I{", "+G6{", "--optimize all"));
-  EXPECT_NO_THROW(check_closed(parse_model("F81+F+I{0}+G{1}")));
+  EXPECT_NO_THROW(check_no_free_parameters(parse_model("F81+F+I{0}+G{1}")));
 }
 
 TEST(Models, GammaRatesAreYangsMeans) {
@@ -72,7 +74,7 @@ TEST(Models, PamlFiles) {
   for (int i = 0; i < 20; ++i) twentieths += "0.05 ";
   const auto model_in = [&](const std::string& text) { return parse_model(folder.write("a+b.dat", text) + "+G4{1}"); };
 
-  // With all else equal, each eigenvalue but 0 is -20/19.
+  // With equal rates and frequencies, every nonzero eigenvalue is -20/19.
   EXPECT_NEAR(process_of(model_in("\xEF\xBB\xBF" + ones + twentieths + "\nA R N notes")).system.values[0], -20.0 / 19,
               1e-12);
   EXPECT_THAT([&] { model_in(ones); }, throws<BadInput>("a+b.dat has 190 numbers"));
@@ -81,25 +83,25 @@ TEST(Models, PamlFiles) {
 }
 
 TEST(Patterns, EqualColumnsCountOnce) {
-  const Patterns patterns(numbered({"ATUAN-", "CGGCRR"}), DataType::dna);
+  const Patterns patterns(numbered_alignment({"ATUAN-", "CGGCRR"}), DataType::dna);
   EXPECT_THAT(patterns.pattern_of_site, ::testing::ElementsAre(0, 1, 1, 0, 2, 2));
   EXPECT_THAT(patterns.state_sets, ::testing::ElementsAre(1, 0, 1, 0));
 }
 
 TEST(Patterns, AnAmbiguousLetterIsSharedByFrequency) {
-  EXPECT_THAT(Patterns(numbered({"AAAGR", "CCCTT"}), DataType::dna).frequencies,
+  EXPECT_THAT(Patterns(numbered_alignment({"AAAGR", "CCCTT"}), DataType::dna).frequencies,
               Pointwise(DoubleNear(1e-6), {0.375, 0.3, 0.125, 0.2}));
 }
 
 TEST(Patterns, TheWrongKindOfDataIsRefused) {
   EXPECT_THAT(
       [] {
-        Patterns(numbered({"ACGT", "ACLT"}), DataType::dna);
+        Patterns(numbered_alignment({"ACGT", "ACLT"}), DataType::dna);
       },
       throws<BadInput>("'1'", "'L' at site 3", "DNA"));
   EXPECT_THAT(
       [] {
-        Patterns(numbered({std::string(60, 'A'), std::string(60, 'C')}), DataType::protein);
+        Patterns(numbered_alignment({std::string(60, 'A'), std::string(60, 'C')}), DataType::protein);
       },
       throws<BadInput>("holds DNA, but the model is for protein"));
 }

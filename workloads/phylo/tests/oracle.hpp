@@ -1,6 +1,7 @@
 #pragma once
 
-// Likelihoods by other means than yoke's: closed formulas for the matrices, and logarithms in place of scaling.
+// An independent calculation of likelihoods, and generators of test data. The calculation uses closed formulas for the
+// transition matrices, and works with logarithms in place of scale factors.
 
 #include <fmt/format.h>
 
@@ -16,12 +17,12 @@ namespace yoke::phylo::testing {
 
 using ByBase = std::array<double, 4>;
 
-/// With the rates that Yang (1994) gives for that shape.
+/// The one model that the oracle computes. Its gamma rates are those of Yang (1994) for a shape of 0.5.
 inline constexpr const char* oracle_model = "F81+F{0.1,0.2,0.3,0.4}+I{0.2}+G4{0.5}";
 inline constexpr ByBase oracle_frequencies{0.1, 0.2, 0.3, 0.4};
 inline constexpr ByBase oracle_gamma_rates{0.033387753383600, 0.251915917593438, 0.820268481973649, 2.894427847049313};
 
-/// The logarithm of a weighted sum, from those of its terms.
+/// Returns log(sum of weights[i] * exp(logarithms[i])), without underflow.
 inline double log_sum(const ByBase& weights, const ByBase& logarithms) {
   double largest = -HUGE_VAL;
   for (std::size_t i = 0; i < 4; ++i) largest = weights[i] > 0 ? std::max(largest, logarithms[i]) : largest;
@@ -30,7 +31,7 @@ inline double log_sum(const ByBase& weights, const ByBase& logarithms) {
   return std::isinf(largest) ? largest : largest + std::log(sum);
 }
 
-/// Taxa are named by their rows' numbers.
+/// Returns one site's log-likelihood at one rate. Each tip's label must be the number of its row.
 inline double oracle_at_rate(const Tree& tree, const Alignment& alignment, std::size_t site, double rate) {
   std::vector<ByBase> below(tree.nodes.size());
   for (std::size_t node = tree.nodes.size() - 1; node > 0; --node) {
@@ -62,29 +63,30 @@ inline std::vector<double> oracle_sites(const Tree& tree, const Alignment& align
 
 inline double sum_of(const std::vector<double>& values) { return std::reduce(values.begin(), values.end()); }
 
-inline Alignment numbered(std::vector<std::string> rows) {
+/// Returns an alignment of `rows`, in which each is named by its number.
+inline Alignment numbered_alignment(std::vector<std::string> rows) {
   Alignment alignment{.origin = "made up", .rows = std::move(rows)};
   while (alignment.names.size() < alignment.rows.size())
     alignment.names.push_back(std::to_string(alignment.names.size()));
   return alignment;
 }
 
-/// Each row is the one before with a fifth of its sites drawn again.
+/// Returns related sequences: each row is a copy of the one before, with about a fifth of its sites drawn again.
 inline Alignment random_alignment(std::mt19937& random, std::size_t taxa, std::size_t sites,
                                   std::string_view letters = "ACGTACGTACGTACGTACGT-RYKB") {
   std::vector<std::string> rows;
   for (std::string row(sites, ' '); rows.size() < taxa; rows.push_back(row)) {
     for (char& letter : row) letter = rows.empty() || random() % 5 == 0 ? letters[random() % letters.size()] : letter;
   }
-  return numbered(rows);
+  return numbered_alignment(rows);
 }
 
-/// Its nodes have from one to `most_children`, and some inner branches have no length to speak of.
-inline Tree random_tree(std::mt19937& random, std::size_t taxa, std::size_t most_children) {
+/// Returns a tree whose inner nodes have from 1 to `max_children` children. Some inner branches have length 0.
+inline Tree random_tree(std::mt19937& random, std::size_t taxa, std::size_t max_children) {
   std::vector<std::string> clades;
   while (clades.size() < taxa) clades.push_back(std::to_string(clades.size()));
   do {
-    const std::size_t count = std::min<std::size_t>(1 + random() % most_children, clades.size());
+    const std::size_t count = std::min<std::size_t>(1 + random() % max_children, clades.size());
     const auto first = clades.begin() + static_cast<std::ptrdiff_t>(random() % (clades.size() - count + 1));
     std::string joined;
     for (const std::string& clade : std::span(first, count)) {

@@ -1,4 +1,4 @@
-// A server's clients can send any program.
+// Tests the validation of programs. A server's clients can send any program, so a bad one must be refused or harmless.
 
 #include "kernels/declarations.hpp"
 #include "support/matchers.hpp"
@@ -7,47 +7,49 @@
 namespace yoke::phylo::kernels {
 namespace {
 
-struct SentByClient {
-  /// Returns its sum.
+/// A valid program with most kinds of step, which a test then corrupts.
+struct ClientProgram {
+  /// Runs the program, on a resident store or without one, and returns its sums.
   std::vector<double> run(const Device& device, bool resident) const {
     const auto task = [&](const auto& kernel, const auto&... store) {
       return kernel(shape, std::vector(matrix_steps), std::vector(steps), std::vector(numbers), std::vector(data),
                     store...);
     };
-    return device.run(resident ? task(update, device.allocate<std::byte>(sound.store_bytes())) : task(score));
+    return device.run(resident ? task(update, device.allocate<std::byte>(valid_shape.store_bytes())) : task(score));
   }
 
-  static constexpr Shape sound{.states = 4,
-                               .codes = 6,
-                               .categories = 2,
-                               .tiles = 2,
-                               .tips = 2,
-                               .partials = 2,
-                               .passing_partials = 1,
-                               .matrices = 2,
-                               .scales = 2,
-                               .scaling = Scaling::automatic,
-                               .sums = 2};
-  Shape shape = sound;
+  static constexpr ProgramShape valid_shape{.states = 4,
+                                            .codes = 6,
+                                            .categories = 2,
+                                            .tiles = 2,
+                                            .tips = 2,
+                                            .partials = 2,
+                                            .temporary_partials = 1,
+                                            .matrices = 2,
+                                            .scales = 2,
+                                            .scaling = Scaling::automatic,
+                                            .sums = 2};
+  ProgramShape shape = valid_shape;
   std::vector<MatrixStep> matrix_steps{{0.1, 0}, {0.2, 1}};
   std::vector<Step> steps{
       {Action::clear_scale, 1},
       {Action::combine, 2, {0, 0}, {1, 1}, 0, none, 1},
-      {Action::set_exponents_aside, 2, {}, {3}},
-      {Action::bring_exponents_back, 2, {}, {3}, none, none, 1},
+      {Action::split_exponents, 2, {}, {3}},
+      {Action::merge_exponents, 2, {}, {3}, none, none, 1},
       {Action::combine, 4, {2, 0}, {1, 1}, none, 0},
       {Action::add_scale, 1, {}, {}, none, 0},
       {Action::add_term, 0, {4}, {}, none, 1},
-      {Action::conclude, 0},
-      {.action = Action::slope, .destination = 1, .first = {2}, .second = {4, 0}, .derivative_matrix = 1}};
+      {Action::sum_logs, 0},
+      {.action = Action::derivative, .destination = 1, .first = {2}, .second = {4, 0}, .derivative_matrix = 1}};
   std::vector<double> numbers = std::vector(eigen_system_size(4), 0.5);
-  std::vector<std::byte> data = std::vector(sound.tiles * sound.tile_data_bytes(), std::byte{0x3F});  // no tip's code
+  std::vector<std::byte> data =
+      std::vector(valid_shape.tiles * valid_shape.tile_data_bytes(), std::byte{0x3F});  // not a valid code
 };
 
-/// AddressSanitizer sees what else could come of it.
+/// "Harmless" relies on AddressSanitizer, which reports any access out of bounds by a program that was accepted.
 TEST(PhyloPlans, AnyChangedWordIsRefusedOrHarmless) {
   const Device device = testing::open_for_phylo("cpu", {.memory_bytes = 64 << 20});
-  SentByClient program;
+  ClientProgram program;
   ASSERT_NO_THROW(program.run(device, false));
   int refused = 0;
   int tried = 0;
@@ -70,13 +72,13 @@ TEST(PhyloPlans, AnyChangedWordIsRefusedOrHarmless) {
   EXPECT_THAT(refused, ::testing::AllOf(::testing::Gt(tried / 3), ::testing::Lt(tried)));
 }
 
-TEST(PhyloPlans, AStripeStaysWithinItsBuffer) {
+TEST(PhyloPlans, AStridedRangeStaysWithinItsBuffer) {
   const Device device = testing::open_for_phylo();
   const Buffer<std::byte> whole = device.allocate<std::byte>(64);
-  EXPECT_EQ(device.run(get(Stripe{8, 8, 16, 4}, whole)).size(), 32);
-  for (const Stripe stripe : {Stripe{16, 8, 16, 4}, Stripe{0, 72, 72, 1}, Stripe{4, 8, 8, 1},
-                              Stripe{0, 8, 1ULL << 63, 3}, Stripe{0, 8, 0, 2}}) {
-    EXPECT_THROW(device.run(get(stripe, whole)), InvalidArgument);
+  EXPECT_EQ(device.run(get(StridedRange{8, 8, 16, 4}, whole)).size(), 32);
+  for (const StridedRange range : {StridedRange{16, 8, 16, 4}, StridedRange{0, 72, 72, 1}, StridedRange{4, 8, 8, 1},
+                                   StridedRange{0, 8, 1ULL << 63, 3}, StridedRange{0, 8, 0, 2}}) {
+    EXPECT_THROW(device.run(get(range, whole)), InvalidArgument);
   }
 }
 

@@ -1,3 +1,5 @@
+// Tests the `Scorer`: scoring on large trees and several devices, and fitting against known optima.
+
 #include "support/files.hpp"
 #include "support/matchers.hpp"
 #include "tests/oracle.hpp"
@@ -37,18 +39,18 @@ TEST(Scorer, ScoresComeInOrderUpToABadTree) {
   std::mt19937 random(4);
   const Scorer scorer(open_for_phylo(), random_alignment(random, 12, 200), {oracle_model});
   std::string text;
-  std::vector<double> right;
-  while (right.size() < 100) {
+  std::vector<double> expected;
+  while (expected.size() < 100) {
     const Tree tree = random_tree(random, 12, 3);
     text += to_newick(tree) + '\n';
-    right.push_back(scorer.score(tree).log_likelihood);
+    expected.push_back(scorer.score(tree).log_likelihood);
   }
   const yoke::testing::ScratchFolder folder;
   const auto trees = read_trees(folder.write("many.nwk", text + "(0:1,1:1);\n" + text));
   std::vector<double> found;
   EXPECT_THAT([&] { scorer.score(*trees, [&](const Score& score) { found.push_back(score.log_likelihood); }); },
               throws<BadInput>("many.nwk, line 101", "lacks '2', '3'"));
-  EXPECT_EQ(found, right);
+  EXPECT_EQ(found, expected);
 }
 
 TEST(Scorer, TreesThatDoNotFitAreRefused) {
@@ -63,9 +65,10 @@ TEST(Scorer, TreesThatDoNotFitAreRefused) {
   }
 }
 
-/// Two sequences of 100 sites, with 20 transitions and 10 transversions between them.
+/// Returns two sequences of 100 sites that differ by 20 transitions and 10 transversions.
 Alignment distant_pair() {
-  return numbered({std::string(100, 'A'), std::string(70, 'A') + std::string(20, 'G') + std::string(10, 'C')});
+  return numbered_alignment(
+      {std::string(100, 'A'), std::string(70, 'A') + std::string(20, 'G') + std::string(10, 'C')});
 }
 
 double distance_in(const Score& score) { return *score.tree.nodes[1].length + *score.tree.nodes[2].length; }
@@ -94,7 +97,8 @@ TEST(Fitting, FindsKimurasEstimatesAndKeepsWhatIsGiven) {
 
 TEST(Fitting, LengthsThatStartFarTooShortDoNotTrapTheGammaShape) {
   std::mt19937 random(7);
-  const Alignment alignment = random_alignment(random, 100, 200, "ACGT");  // at one rate, along a ladder
+  const Alignment alignment =
+      random_alignment(random, 100, 200, "ACGT");  // evolved at one rate, along a ladder-shaped tree
   std::string ladder = std::string(99, '(') + "0";
   for (int taxon = 1; taxon < 100; ++taxon) ladder += fmt::format(":0.01,{}:0.01)", taxon);
   const auto fitted = [&](const char* model) {
@@ -111,14 +115,14 @@ TEST(Fitting, AWideStarWhoseHalvesDisagree) {
   std::string star;
   for (std::size_t taxon = 0; taxon < rows.size(); ++taxon)
     star += fmt::format("{}{}:0.01", taxon == 0 ? '(' : ',', taxon);
-  const Scorer scorer(open_for_phylo(), numbered(rows), {.model = "JC", .optimize = Optimize::branches});
-  // The majority sits at the centre, 1e-6 from it, and each of the others differs at one site in ten.
-  const double right = 10 * std::log(0.25) - 600 * 10 * 1e-6 + 400 * (9 * std::log(0.9) + std::log(0.1 / 3));
-  EXPECT_NEAR(scorer.score(parse_newick(star + ");")).log_likelihood, right, 1e-3);
+  const Scorer scorer(open_for_phylo(), numbered_alignment(rows), {.model = "JC", .optimize = Optimize::branches});
+  // The 600 equal sequences get the minimum length of 1e-6. Each of the others differs from them at one site in ten.
+  const double expected = 10 * std::log(0.25) - 600 * 10 * 1e-6 + 400 * (9 * std::log(0.9) + std::log(0.1 / 3));
+  EXPECT_NEAR(scorer.score(parse_newick(star + ");")).log_likelihood, expected, 1e-3);
 }
 
-TEST(Fitting, IdenticalSequencesEndAtTheLeastLength) {
-  const Scorer scorer(open_for_phylo(), numbered({"ACGT", "ACGT"}),
+TEST(Fitting, IdenticalSequencesGetTheMinimumLength) {
+  const Scorer scorer(open_for_phylo(), numbered_alignment({"ACGT", "ACGT"}),
                       {.model = "GTR+FO+I+G4", .optimize = Optimize::all});
   EXPECT_NEAR(scorer.score(parse_newick("(0:1,1:1);")).log_likelihood, 4 * std::log(0.25), 1e-3);
 }

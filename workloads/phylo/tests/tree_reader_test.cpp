@@ -1,3 +1,5 @@
+// Tests reading trees from Newick and NEXUS, and writing them as Newick.
+
 #include <gmock/gmock.h>
 
 #include <algorithm>
@@ -19,6 +21,7 @@ using ::testing::ThrowsMessage;
 using yoke::testing::ScratchFolder;
 using namespace std::string_literals;
 
+/// A file's text, and either the `listing` that it must give or a part of the error message.
 struct Case {
   std::string content;
   std::string expected;
@@ -28,7 +31,7 @@ std::unique_ptr<TreeSource> trees_in(std::string_view content) {
   return read_trees(ScratchFolder().write("input", content));
 }
 
-/// Each tree's name, and then its Newick.
+/// Reads all trees in `content`, and returns each one's name followed by its Newick.
 std::string listing(std::string_view content) {
   std::string text;
   const std::unique_ptr<TreeSource> source = trees_in(content);
@@ -61,7 +64,7 @@ void expect_refused(const std::vector<Case>& cases) {
   }
 }
 
-TEST(TreeReader, NodesComeInTheOrderThatTheyBegin) {
+TEST(TreeReader, NodesComeInPreorder) {
   const std::vector<Tree::Node> expected = {{0, "root", {}}, {0, "a_1", 0.1}, {0, "95/100", 2e-3},
                                             {2, "it's", {}}, {2, "c", -1.0},  {0, "d", 0.0}};
   EXPECT_TRUE(parse_newick("(a_1:0.1,('it''s',c:-1)95/100:2E-3,d:0)root;").nodes == expected);
@@ -135,7 +138,7 @@ TEST(TreeReader, RefusesBadNexus) {
   });
 }
 
-TEST(TreeReader, ATreeThatIsCutShortIsRefusedAfterTheWholeOnes) {
+TEST(TreeReader, ATruncatedTreeIsRefusedAfterTheCompleteOnes) {
   const std::string last = "(a:1e-02,[&x]('b':1,c:2):3";
   for (std::size_t size = 0; size <= last.size(); ++size) {
     SCOPED_TRACE(size);
@@ -146,7 +149,7 @@ TEST(TreeReader, ATreeThatIsCutShortIsRefusedAfterTheWholeOnes) {
   }
 }
 
-TEST(TreeReader, TellsEachTreesLineAndTheProgress) {
+TEST(TreeReader, ReportsEachTreesLineAndTheProgress) {
   const std::unique_ptr<TreeSource> source = trees_in("(a,\nb);\n\n[two\nlines]\n(c,d);\n");
   EXPECT_THAT(source->next().value().origin, EndsWith("input, line 1"));
   EXPECT_DOUBLE_EQ(source->fraction_read().value(), 7.0 / 28);

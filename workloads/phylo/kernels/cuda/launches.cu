@@ -1,3 +1,5 @@
+// The host side of the GPU kernels: it copies a program to the GPU, and launches the kernels that run it.
+
 #include <algorithm>
 
 #include "kernels/cuda/matrices.cuh"
@@ -8,18 +10,18 @@ namespace yoke::phylo::kernels {
 namespace gpu {
 namespace {
 
-/// More than the largest card holds at once.
-constexpr unsigned most_blocks = 1024;
+/// More blocks than the largest GPU can run at once.
+constexpr unsigned max_blocks = 1024;
 
-unsigned blocks_for(const Shape& shape) {
-  return std::max(std::min({shape.tiles, shape.max_workers, most_blocks}), 1U);
+unsigned blocks_for(const ProgramShape& shape) {
+  return std::max(std::min({shape.tiles, shape.max_workers, max_blocks}), 1U);
 }
 
-/// Where the parts of a task's scratch memory begin. The matrices come first, unless they are resident.
+/// The offset of each part of a task's scratch memory. The matrices come first, unless they are in a resident store.
 struct ScratchLayout {
   ScratchLayout(const Program& program, bool resident)
       : workspaces(resident ? 0 : program.shape.matrices_bytes()),
-        matrix_steps(workspaces + blocks_for(program.shape) * Job{program.shape, resident}.workspace_bytes()),
+        matrix_steps(workspaces + blocks_for(program.shape) * Execution{program.shape, resident}.workspace_bytes()),
         steps(matrix_steps + program.matrix_steps.size_bytes()),
         end(steps + program.steps.size_bytes()) {}
 
@@ -30,46 +32,48 @@ struct ScratchLayout {
 };
 
 template <class Real>
-void launch_job(cuda::Context& context, const Job& job, std::byte* workspaces, Sum* sums) {
-  const Shape& shape = job.shape;
+void launch_program(cuda::Context& context, const Execution& execution, std::byte* workspaces, ExactSum* sums) {
+  const ProgramShape& shape = execution.shape;
   const unsigned matrix_threads = std::min((shape.states * shape.states + 31) / 32 * 32, 256U);
   cuda::launch(context,
-               {dim3(static_cast<unsigned>(job.matrix_step_count), shape.categories), matrix_threads,
-                shape.states * sizeof(Spectrum::Factors)},
-               compute_matrices<Real>, job);
-  if (job.step_count == 0) return;
+               {dim3(static_cast<unsigned>(execution.matrix_step_count), shape.categories), matrix_threads,
+                shape.states * sizeof(MatrixExponential::Factors)},
+               compute_matrices<Real>, execution);
+  if (execution.step_count == 0) return;
 
-  // A look at the host's memory, and the wait that must follow it, would cost a short task more than its work.
-  const bool is_long = static_cast<double>(job.step_count * shape.partials_size()) * shape.states * shape.tiles > 1e10;
-  const dim3 threads(tile_patterns, std::min(quads_per_category(shape) * shape.categories, most_layers));
-  cuda::launch(context, {blocks_for(shape), threads, sizeof(Shared<Real>)}, run_tiles<Real>, job, workspaces, sums,
-               is_long ? context.stop_flag() : nullptr);
+  // Only long tasks can be cancelled. Polling the stop flag in host memory, and the wait that must follow, would cost a
+  // short task more than its work.
+  const bool is_long =
+      static_cast<double>(execution.step_count * shape.partials_size()) * shape.states * shape.tiles > 1e10;
+  const dim3 threads(tile_patterns, std::min(quads_per_category(shape) * shape.categories, max_block_height));
+  cuda::launch(context, {blocks_for(shape), threads, sizeof(BlockState<Real>)}, run_tiles<Real>, execution, workspaces,
+               sums, is_long ? context.stop_flag() : nullptr);
   if (!is_long) return;
-  context.read(job.steps);
+  context.read(execution.steps);
   context.throw_if_cancelled();
 }
 
-void run_on_gpu(cuda::Context& context, const Arguments& arguments) {
-  Job job = arguments.job();
-  const ScratchLayout layout(arguments.program, job.resident);
+void run_on_gpu(cuda::Context& context, const ProgramArguments& arguments) {
+  Execution execution = arguments.execution();
+  const ScratchLayout layout(arguments.program, execution.resident);
   std::byte* scratch = context.scratch().data();
   auto* matrix_steps = reinterpret_cast<MatrixStep*>(scratch + layout.matrix_steps);
   auto* steps = reinterpret_cast<Step*>(scratch + layout.steps);
   context.write(arguments.program.matrix_steps, matrix_steps);
   context.write(arguments.program.steps, steps);
-  job.matrix_steps = matrix_steps;
-  job.steps = steps;
-  if (!job.resident) job.store = scratch;
-  const auto launch = job.shape.real_bytes == sizeof(float) ? launch_job<float> : launch_job<double>;
-  launch(context, job, scratch + layout.workspaces, reinterpret_cast<Sum*>(arguments.result.data()));
+  execution.matrix_steps = matrix_steps;
+  execution.steps = steps;
+  if (!execution.resident) execution.store = scratch;
+  const auto launch = execution.shape.real_bytes == sizeof(float) ? launch_program<float> : launch_program<double>;
+  launch(context, execution, scratch + layout.workspaces, reinterpret_cast<ExactSum*>(arguments.result.data()));
 }
 
 void copy_on_gpu(cuda::Context& context, const std::byte* from, std::size_t from_stride, std::byte* to,
                  std::size_t to_stride, std::size_t bytes, std::size_t count) {
   constexpr std::size_t word = sizeof(std::uint64_t);
-  check_boundary(from, word);
-  check_boundary(to, word);
-  cuda::launch(context, {static_cast<unsigned>(std::min<std::size_t>(count, most_blocks)), 64}, copy_pieces,
+  check_alignment(from, word);
+  check_alignment(to, word);
+  cuda::launch(context, {static_cast<unsigned>(std::min<std::size_t>(count, max_blocks)), 64}, copy_pieces,
                reinterpret_cast<const std::uint64_t*>(from), from_stride / word, reinterpret_cast<std::uint64_t*>(to),
                to_stride / word, bytes / word, count);
 }

@@ -1,7 +1,8 @@
 #pragma once
 
-// A block takes a tile through all steps, so a traversal is one launch. Along x are the tile's patterns, which makes
-// every access to partials coalesced, and every one to a matrix a broadcast. Along y, threads share out the states.
+// The GPU kernel for a program's steps. Each block takes a tile through all steps, so a whole traversal is one launch.
+// threadIdx.x selects the pattern, which makes every access to partials coalesced, and every access to a matrix a
+// broadcast. The categories and states are divided over threadIdx.y.
 
 #include <array>
 #include <new>
@@ -11,29 +12,33 @@
 
 namespace yoke::phylo::kernels::gpu {
 
-/// A thread computes so many states of a category at once, and so reads each of the child's only once for all.
+/// A thread computes a "quad" of this many states of one category at once, so that it loads each of the child's
+/// partials once for all of them.
 inline constexpr unsigned quad_states = 4;
-inline constexpr unsigned most_layers = 8;
+inline constexpr unsigned max_block_height = 8;
 
-constexpr unsigned quads_per_category(const Shape& shape) { return (shape.states + quad_states - 1) / quad_states; }
+constexpr unsigned quads_per_category(const ProgramShape& shape) {
+  return (shape.states + quad_states - 1) / quad_states;
+}
 
 template <class Real>
 struct alignas(16) Quad : std::array<Real, quad_states> {};
 
-/// States past the last repeat it.
+/// Does what `Pattern::propagate` does, for the quad that begins at `first_state`. If the quad extends past the last
+/// state, its extra entries repeat that state.
 template <class Real>
-__device__ Quad<Real> through(const Tile<Real>& tile, const Pattern<Real>& own, Branch branch, unsigned category,
-                              unsigned first_state) {
+__device__ Quad<Real> propagate(const TileView<Real>& tile, const Pattern<Real>& pattern, Branch branch,
+                                unsigned category, unsigned first_state) {
   const unsigned states = tile.shape.states;
   Quad<Real> sums{};
   if (branch.node == none || branch.matrix == none || tile.is_tip(branch.node)) {
 #pragma unroll
     for (unsigned i = 0; i < quad_states; ++i)
-      sums[i] = own.through(branch, category, min(first_state + i, states - 1));
+      sums[i] = pattern.propagate(branch, category, min(first_state + i, states - 1));
     return sums;
   }
   const Real* matrix = tile.matrix(branch.matrix, category);
-  const Real* values = tile.partials(branch.node) + own.place(category, 0);
+  const Real* values = tile.partials(branch.node) + pattern.index_of(category, 0);
   for (unsigned first_child = 0; first_child < states; first_child += quad_states) {
     Quad<Real> children;
 #pragma unroll
@@ -53,89 +58,95 @@ __device__ Quad<Real> through(const Tile<Real>& tile, const Pattern<Real>& own, 
   return sums;
 }
 
-/// For a whole block.
+/// Sets `product` to the product of two branches. All threads of the block must call it.
 template <class Real>
-__device__ void multiply(const Tile<Real>& tile, const Pattern<Real>& own, Branch first, Branch second, Real* product) {
+__device__ void multiply(const TileView<Real>& tile, const Pattern<Real>& pattern, Branch first, Branch second,
+                         Real* product) {
   const unsigned per_category = quads_per_category(tile.shape);
   for (unsigned quad = threadIdx.y; quad < per_category * tile.shape.categories; quad += blockDim.y) {
     const unsigned category = quad / per_category;
     const unsigned first_state = quad % per_category * quad_states;
-    const Quad<Real> left = through(tile, own, first, category, first_state);
-    const Quad<Real> right = through(tile, own, second, category, first_state);
+    const Quad<Real> left = propagate(tile, pattern, first, category, first_state);
+    const Quad<Real> right = propagate(tile, pattern, second, category, first_state);
 #pragma unroll
     for (unsigned i = 0; i < quad_states; ++i) {
-      if (first_state + i < tile.shape.states) product[own.place(category, first_state + i)] = left[i] * right[i];
+      if (first_state + i < tile.shape.states)
+        product[pattern.index_of(category, first_state + i)] = left[i] * right[i];
     }
   }
   __syncthreads();
 }
 
-/// For the first layer. Each of its two warps adds its own part, in a fixed order.
-__device__ inline void add_up(double value, Sum& total) {
+/// Adds every pattern's `value` to `total`. Only the two warps with threadIdx.y == 0 call it, and each sums its own
+/// values in a fixed order.
+__device__ inline void add_to_sum(double value, ExactSum& total) {
   for (unsigned distance = 16; distance > 0; distance /= 2) value += __shfl_down_sync(~0U, value, distance);
   if (threadIdx.x % 32 != 0) return;
-  const Sum part = Sum::of(value);
+  const ExactSum part = ExactSum::of(value);
   atomicAdd(&total.whole, part.whole);
   atomicAdd(&total.fraction, part.fraction);
 }
 
-/// For a whole block.
+/// Runs one step on the block's tile. All threads of the block must call it.
 template <class Real>
-__device__ void run_step(const Tile<Real>& tile, Pattern<Real>& own, const Step& step, Sum* sums) {
-  const bool leads = threadIdx.y == 0;
+__device__ void run_step(const TileView<Real>& tile, Pattern<Real>& pattern, const Step& step, ExactSum* sums) {
+  const bool is_leader = threadIdx.y == 0;
   const bool combines = step.action == Action::combine;
-  if (combines || step.action == Action::add_term || step.action == Action::slope) {
-    multiply(tile, own, step.first, step.second, combines ? tile.partials(step.destination) : tile.spare);
+  if (combines || step.action == Action::add_term || step.action == Action::derivative) {
+    multiply(tile, pattern, step.first, step.second, combines ? tile.partials(step.destination) : tile.work_partials);
   }
   switch (step.action) {
     case Action::combine:
       if (step.scale_write == none && step.scale_read == none) return;
-      for (unsigned row = threadIdx.y; row < tile.shape.scale_rows(); row += blockDim.y) own.rescale(step, row);
+      for (unsigned row = threadIdx.y; row < tile.shape.scale_rows(); row += blockDim.y) pattern.rescale(step, row);
       break;
     case Action::add_term:
-      if (leads) own.add_term(step);
+      if (is_leader) pattern.add_term(step);
       break;
-    case Action::conclude:
-      if (leads) add_up(own.conclude(), sums[step.destination]);
+    case Action::sum_logs:
+      if (is_leader) add_to_sum(pattern.sum_logs(), sums[step.destination]);
       break;
-    case Action::slope:
-      if (leads) own.begin_slope(step);
+    case Action::derivative:
+      if (is_leader) pattern.begin_derivative(step);
       __syncthreads();
-      multiply(tile, own, step.first, {step.second.node, step.derivative_matrix}, tile.spare);
-      if (leads) add_up(own.end_slope(step), sums[step.destination]);
+      multiply(tile, pattern, step.first, {step.second.node, step.derivative_matrix}, tile.work_partials);
+      if (is_leader) add_to_sum(pattern.end_derivative(step), sums[step.destination]);
       break;
     default:
-      for (unsigned row = threadIdx.y; row < tile.shape.scale_rows(); row += blockDim.y) own.change_scale(step, row);
+      for (unsigned row = threadIdx.y; row < tile.shape.scale_rows(); row += blockDim.y)
+        pattern.change_scale(step, row);
   }
   __syncthreads();
 }
 
-/// What is the same for a whole block. In each thread's registers it would crowd out the sums.
+/// The values that are the same for a whole block. They are in shared memory, because a copy in each thread would take
+/// registers that the sums need.
 template <class Real>
-struct Shared {
-  Tile<Real> tile;
-  unsigned stops;
+struct BlockState {
+  TileView<Real> tile;
+  unsigned stop_requested;
 };
 
-/// A cancelled task leaves its sums unfinished.
+/// Runs the program's steps on all tiles. If `stop_flag` is raised, it returns early and leaves the sums incomplete.
 template <class Real>
-__global__ void __launch_bounds__(tile_patterns* most_layers, 1)
-    run_tiles(const Job job, std::byte* workspaces, Sum* sums, cuda::StopFlag stop_flag) {
-  auto& shared = cuda::shared_memory<Shared<Real>>();
-  for (std::size_t index = blockIdx.x; index < job.shape.tiles; index += gridDim.x) {
+__global__ void __launch_bounds__(tile_patterns* max_block_height, 1)
+    run_tiles(const Execution execution, std::byte* workspaces, ExactSum* sums, cuda::StopFlag stop_flag) {
+  auto& shared = cuda::shared_memory<BlockState<Real>>();
+  for (std::size_t index = blockIdx.x; index < execution.shape.tiles; index += gridDim.x) {
     if (threadIdx.x == 0 && threadIdx.y == 0) {
-      new (&shared.tile) Tile<Real>(job, index, workspaces + blockIdx.x * job.workspace_bytes());
-      shared.stops = stop_flag ? *stop_flag : 0;
+      new (&shared.tile) TileView<Real>(execution, index, workspaces + blockIdx.x * execution.workspace_bytes());
+      shared.stop_requested = stop_flag ? *stop_flag : 0;
     }
     __syncthreads();
-    if (shared.stops != 0) return;
-    Pattern<Real> own(shared.tile, threadIdx.x);
-    for (std::size_t step = 0; step < job.step_count; ++step) run_step(shared.tile, own, job.steps[step], sums);
+    if (shared.stop_requested != 0) return;
+    Pattern<Real> pattern(shared.tile, threadIdx.x);
+    for (std::size_t step = 0; step < execution.step_count; ++step)
+      run_step(shared.tile, pattern, execution.steps[step], sums);
     __syncthreads();
   }
 }
 
-/// Sizes are in words.
+/// Copies `count` pieces between strided arrays. The strides and `size` are in 64-bit words.
 __global__ void copy_pieces(const std::uint64_t* from, std::size_t from_stride, std::uint64_t* to,
                             std::size_t to_stride, std::size_t size, std::size_t count) {
   for (std::size_t piece = blockIdx.x; piece < count; piece += gridDim.x) {

@@ -1,4 +1,4 @@
-// The whole folder, in a build without CUDA.
+// Replaces the rest of this folder in a build without CUDA.
 
 #include "kernels/implementations.hpp"
 

@@ -5,21 +5,27 @@
 #include <string>
 #include <vector>
 
+#include "yoke/export.h"
+
 namespace yoke::phylo {
 
 enum class DataType : std::uint8_t { dna, protein };
 
-/// Sequences of equal length under distinct names.
+/// A multiple sequence alignment: sequences of equal length, each with a distinct name.
 struct Alignment {
-  std::string origin;  ///< For messages.
+  std::string origin;  ///< Where the alignment came from, such as a path. Error messages quote it.
   std::vector<std::string> names;
-  /// In upper case, with `-` for a gap and `?` for what is missing. Which letters are allowed depends on the model.
+  /// The sequences, in the order of `names`. Letters are in upper case, with `-` for a gap and `?` for missing data.
+  /// Which letters are allowed depends on the model.
   std::vector<std::string> rows;
-  /// If the file says.
+  /// The data type, if the file states one. Only NEXUS files can.
   std::optional<DataType> declared_type;
 };
 
-/// Reads FASTA, PHYLIP or NEXUS, plain or gzip; `-` is standard input. Throws `BadInput` or `IoError`.
-Alignment read_alignment(const std::string& path);
+/// Reads a FASTA, PHYLIP or NEXUS file, plain or gzip, and detects the format from its contents. The path `-` means
+/// standard input.
+///
+/// Throws `BadInput` if the file is malformed, and `IoError` if it cannot be read.
+YOKE_API Alignment read_alignment(const std::string& path);
 
 }  // namespace yoke::phylo

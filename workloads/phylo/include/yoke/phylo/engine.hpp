@@ -1,6 +1,6 @@
 #pragma once
 
-// The likelihood engine at the level of BEAGLE, for programs that walk their own trees.
+// A low-level likelihood engine, comparable to BEAGLE, for programs that traverse their own trees.
 
 #include <cstddef>
 #include <cstdint>
@@ -9,106 +9,137 @@
 #include <span>
 #include <vector>
 
+#include "yoke/export.h"
 #include "yoke/pool.hpp"
 #include "yoke/precision.hpp"
 
 namespace yoke::phylo {
 
-/// Adds the kernels that a device needs for an `Engine` or a `Scorer`.
-void register_kernels(Registry& registry);
+/// Adds the kernels that an `Engine` or a `Scorer` needs. Call it on `DeviceOptions::kernels` before opening a device.
+YOKE_API void register_kernels(Registry& registry);
 
-/// Of a rate matrix Q = V L V^-1. Matrices are row-major, and a row of Q is a parent's state.
+/// The eigendecomposition Q = V L V^-1 of a rate matrix. Matrices are row-major, and the rows of Q are indexed by the
+/// parent's state.
 struct EigenSystem {
-  std::vector<double> vectors;
-  std::vector<double> inverse;
-  std::vector<double> values;
-  /// Empty if all are 0. A conjugate pair a ± bi lies side by side, and is the block {a, b; -b, a} of L.
+  std::vector<double> vectors;  ///< V, with the eigenvectors as its columns.
+  std::vector<double> inverse;  ///< V^-1.
+  std::vector<double> values;   ///< The real parts of the eigenvalues.
+  /// The imaginary parts, or empty if all are 0. The two eigenvalues of a conjugate pair a ± bi must be adjacent. They
+  /// stand for the block {a, b; -b, a} of L.
   std::vector<double> imaginary_values;
 };
 
-/// Numbered buffers of partials, matrices and scale factors that stay on the devices, which share the site patterns by
-/// their weights. Each keeps its contents until it is overwritten.
+/// Computes likelihoods by Felsenstein's pruning algorithm, on numbered buffers that stay on the devices.
 ///
-/// Calls that return nothing are gathered, and go to the devices as one task with the next call that returns something.
-/// That call then throws their errors, except for `InvalidArgument`. One thread at a time may use an engine.
-class Engine {
+/// There are three kinds of buffer: partial likelihoods ("partials"), transition matrices and scale factors. Each
+/// keeps its contents until it is overwritten. The site patterns are split over the pool's devices in proportion to the
+/// devices' weights.
+///
+/// Calls that return nothing are queued. The next call that returns a value sends them to the devices as one task,
+/// waits for it, and throws any error that they caused. A bad index or size is caught earlier: the faulty call itself
+/// throws `InvalidArgument`.
+///
+/// Only one thread at a time may use an engine.
+class YOKE_API Engine {
  public:
   using Index = std::uint32_t;
 
+  /// The dimensions of the problem, and the number of buffers of each kind.
   struct Sizes {
     std::size_t states = 4;
-    std::size_t categories = 1;
+    std::size_t categories = 1;  ///< Rate categories.
     std::size_t patterns = 0;
     std::size_t tips = 0;
     std::size_t partials = 0;
     std::size_t matrices = 0;
     std::size_t scales = 0;
-    /// Of partials. Transition matrices are always computed in double, and so are logarithms and sums.
+    /// The precision of the partials. Transition matrices, logarithms and sums are always computed in double.
     Precision precision = Precision::full;
   };
 
-  /// Nodes are the tips, and after them the buffers of partials.
+  /// A child node, and the transition matrix of the branch above it. The tips are nodes 0 to `tips - 1`, and the
+  /// buffers of partials are numbered after them.
   struct Branch {
     Index node = 0;
     Index matrix = 0;
   };
 
+  /// One step of pruning: computes the partials of the node `destination` from those of its two children.
   struct Operation {
     Index destination = 0;
     Branch first;
     Branch second;
-    /// Divides each pattern by a power of two near its largest value, stores that, and adds it to `cumulative`.
+    /// If set, each pattern's partials are divided by a power of two near their largest value, and these factors are
+    /// stored in this scale buffer.
     std::optional<Index> scale_write;
-    /// Otherwise divides by the factors stored here.
+    /// If set, and `scale_write` is not, the partials are divided by the factors already in this scale buffer.
     std::optional<Index> scale_read;
+    /// If set, the new factors of `scale_write` are also accumulated in this scale buffer.
     std::optional<Index> cumulative;
   };
 
-  /// The likelihood at a node that is no tip, or with a `child` across that branch.
+  /// One term of each site's likelihood; a mixture model has several. The term is evaluated at the inner node `node`,
+  /// or, if `child` is set, across the branch between the two.
   struct Term {
     Index node = 0;
     std::optional<Branch> child;
     std::span<const double> category_weights;
     std::span<const double> frequencies;
+    /// The scale buffer with the accumulated factors by which the partials were divided, if they were.
     std::optional<Index> cumulative;
   };
 
-  /// Tips can hold so many states; beyond that, give them buffers of partials.
+  /// The most states that `set_tip` supports. With more, give each tip a buffer of partials instead.
   static constexpr std::size_t max_tip_states = 255;
 
-  /// Throws `InvalidArgument` beyond 1,024 states or categories, and `OutOfMemory`. All patterns weigh 1 at first.
+  /// Allocates all buffers on the devices. Every pattern starts with a weight of 1.
+  ///
+  /// Throws `InvalidArgument` for more than 1,024 states or categories, and `OutOfMemory` if the buffers do not fit.
   Engine(const Pool& devices, const Sizes& sizes);
   Engine(Engine&& other) noexcept;
   Engine& operator=(Engine&& other) noexcept;
   ~Engine();
 
-  /// For each device. A small problem takes fewer.
+  /// Limits the number of threads on each CPU device. A small problem uses fewer.
   void limit_threads(unsigned count);
 
+  /// Sets the weight of each pattern, which is usually the number of sites that have it.
   void set_pattern_weights(std::span<const double> weights);
-  /// A number that is no state means missing data.
+  /// Sets a tip's state in each pattern. A value that is not a valid state means missing data.
   void set_tip(Index tip, std::span<const int> states);
-  /// By category, pattern and state; or by pattern and state, for all categories.
+  /// Sets a node's partials. `values` is indexed by [category][pattern][state], or by [pattern][state] to give all
+  /// categories the same values.
   void set_partials(Index node, std::span<const double> values);
+  /// Returns a node's partials, indexed by [category][pattern][state]. Any scaling is not undone.
   std::vector<double> partials(Index node);
-  /// By category, parent's state and child's. `missing` is the factor for a tip without data.
+  /// Sets a transition matrix. `values` is indexed by [category][parent's state][child's state]. `missing` is the
+  /// factor that a tip with missing data contributes.
   void set_matrix(Index matrix, std::span<const double> values, double missing = 1);
+  /// Returns a transition matrix, in the layout of `set_matrix`.
   std::vector<double> matrix(Index matrix);
 
-  /// Sets each matrix to exp(Q * rate * length), for each category's rate.
+  /// Sets `matrices[i]` to exp(Q * rate * lengths[i]), for the rate of each category.
   void update_matrices(const EigenSystem& system, std::span<const double> rates, std::span<const Index> matrices,
                        std::span<const double> lengths);
+  /// Queues one step of pruning. The destination must differ from both children.
   void update_partials(const Operation& operation);
 
+  /// Sets all factors of a scale buffer to 1.
   void clear_scale(Index scale);
+  /// Multiplies the factors in `cumulative` by those in `scale`, which adds their logarithms.
   void add_scale(Index scale, Index cumulative);
+  /// Divides the factors in `cumulative` by those in `scale`.
   void remove_scale(Index scale, Index cumulative);
+  /// Returns the natural logarithm of each pattern's factor.
   std::vector<double> log_scale_factors(Index scale);
 
-  /// Adds up the terms for each site, and then the sites' logarithms by weight. Minus infinity means that a site is
-  /// impossible, or has become so small that it may have lost digits: then scale at more nodes.
+  /// Returns the log-likelihood: for each pattern the logarithm of the sum of the terms, summed by the patterns'
+  /// weights.
+  ///
+  /// Minus infinity means that a site is impossible, or that its partials became so small that they may have lost
+  /// digits. In the second case, scale at more nodes and try again.
   double log_likelihood(std::span<const Term> terms);
-  /// Those of the last `log_likelihood`, unweighted.
+  /// Returns each pattern's unweighted log-likelihood from the last call of `log_likelihood`.
   std::vector<double> site_log_likelihoods();
 
  private:

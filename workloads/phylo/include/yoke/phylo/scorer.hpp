@@ -8,53 +8,67 @@
 #include <string>
 #include <vector>
 
+#include "yoke/export.h"
 #include "yoke/phylo/alignment.hpp"
 #include "yoke/phylo/engine.hpp"
 #include "yoke/phylo/tree.hpp"
 
 namespace yoke::phylo {
 
-/// What is fitted to each tree by maximum likelihood. Its topology never changes.
+/// Selects what is fitted to each tree by maximum likelihood. The topology never changes.
 enum class Optimize : std::uint8_t {
   nothing,
-  branches,
-  all,  ///< Also the parameters that the model leaves open. Those that it gives stay.
+  branches,  ///< The branch lengths.
+  all,       ///< The branch lengths, and every parameter for which the model string gives no value.
 };
 
+/// The settings of a `Scorer`.
 struct Options {
-  /// As IQ-TREE spells it, such as "HKY{4}+F+G4{0.5}".
+  /// The substitution model in IQ-TREE's syntax, such as "HKY{4}+F+G4{0.5}".
   std::string model;
-  /// Of the likelihoods that are returned. The search for an optimum is always in double.
+  /// The precision in which the returned likelihoods are computed. Fitting always uses double.
   Precision precision = Precision::full;
   Optimize optimize = Optimize::nothing;
+  /// Whether to fill in `Score::site_log_likelihoods`.
   bool site_likelihoods = false;
-  /// Makes scoring and fitting throw `Cancelled`.
+  /// Once a stop is requested through this token, scoring and fitting throw `Cancelled`.
   std::stop_token stop;
 };
 
+/// The result for one tree.
 struct Score {
-  Tree tree;          ///< With fitted lengths, if any.
-  std::string model;  ///< With every value spelled out.
-  /// Minus infinity if the data cannot arise, as when different letters lie at distance 0.
+  Tree tree;          ///< The tree that was scored, with its new branch lengths if they were fitted.
+  std::string model;  ///< The model string, with the value of every parameter written out.
+  /// Minus infinity if the data is impossible on this tree, as when tips with different letters are at distance 0.
   double log_likelihood = 0;
-  /// For each column of the alignment, if asked for.
+  /// One value for each column of the alignment if `Options::site_likelihoods` is set, and otherwise empty.
   std::vector<double> site_log_likelihoods;
 };
 
-/// Scores trees against one alignment, which stays on the devices, or passes through them in chunks if it is too large
-/// for that. Any thread may use it.
-class Scorer {
+/// Computes the likelihoods of trees for one alignment and model.
+///
+/// The scorer copies the alignment to the devices once. If it is too large to stay there, it is sent in chunks with
+/// each tree. Several threads may use one scorer at once, and copies of a scorer share its state.
+class YOKE_API Scorer {
  public:
-  /// Throws `InvalidArgument` for a misspelled model, or one with an open parameter that nothing fits; `BadInput` for
-  /// letters that the model does not have, or a bad model file.
+  /// Parses the model and compresses the alignment into site patterns. The caller need not keep the arguments alive.
+  ///
+  /// Throws `InvalidArgument` if the model string is malformed, or leaves a parameter without a value that
+  /// `options.optimize` does not fit. Throws `BadInput` if the alignment has letters outside the model's alphabet, or
+  /// if a model file is malformed.
   Scorer(const Pool& devices, const Alignment& alignment, const Options& options);
 
-  /// How many distinct columns the alignment has.
+  /// Returns the number of distinct columns in the alignment.
   std::size_t patterns() const;
 
-  /// Throws `BadInput` unless the tree has exactly the alignment's taxa, and each branch has a length or is fitted.
+  /// Scores one tree, after fitting it if the options say so, and waits for the result.
+  ///
+  /// Throws `BadInput` if the tree's taxa are not exactly the alignment's, or if a branch has no usable length and
+  /// lengths are not being fitted.
   Score score(Tree tree) const;
-  /// Scores many side by side, and calls `sink` in their order, on this thread. It gets all before a bad one.
+  /// Scores all trees of `trees`, several at a time. Calls `sink` on the calling thread, in the order of the input.
+  ///
+  /// If a tree is bad, `sink` first receives the scores of all earlier trees, and then the error is thrown.
   void score(TreeSource& trees, const std::function<void(Score)>& sink) const;
 
  private:

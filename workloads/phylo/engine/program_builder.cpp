@@ -1,4 +1,4 @@
-#include "engine/draft.hpp"
+#include "engine/program_builder.hpp"
 
 #include <fmt/format.h>
 
@@ -8,32 +8,33 @@ void check_size(std::string_view what, std::size_t size, std::size_t needed) {
   if (size != needed) throw InvalidArgument(fmt::format("there are {} {}, and must be {}", size, what, needed));
 }
 
-std::uint32_t Draft::add(std::span<const double> values) {
-  const auto place = static_cast<std::uint32_t>(numbers.size());
+std::uint32_t ProgramBuilder::add(std::span<const double> values) {
+  const auto offset = static_cast<std::uint32_t>(numbers.size());
   numbers.insert(numbers.end(), values.begin(), values.end());
-  return place;
+  return offset;
 }
 
-std::uint32_t Draft::add(const EigenSystem& system, std::size_t states) {
+std::uint32_t ProgramBuilder::add(const EigenSystem& system, std::size_t states) {
   check_size("entries of eigenvectors", system.vectors.size(), states * states);
   check_size("entries of their inverse", system.inverse.size(), states * states);
   check_size("eigenvalues", system.values.size(), states);
   const std::vector<double>& imaginary = system.imaginary_values;
   if (!imaginary.empty()) check_size("imaginary parts", imaginary.size(), states);
 
-  const std::uint32_t place = add(system.vectors);
+  const std::uint32_t offset = add(system.vectors);
   add(system.inverse);
   add(system.values);
   numbers.resize(numbers.size() + 2 * states);
-  const std::span<double> turns = std::span(numbers).last(2 * states);
+  // The imaginary parts, and then the offset from each eigenvalue to its conjugate.
+  const std::span<double> complex_parts = std::span(numbers).last(2 * states);
   for (std::size_t k = 0; k + 1 < imaginary.size(); ++k) {
     if (imaginary[k] == 0) continue;
-    turns[k] = imaginary[k];
-    turns[k + 1] = -imaginary[k];
-    turns[states + k] = 1;
-    turns[states + ++k] = -1;
+    complex_parts[k] = imaginary[k];
+    complex_parts[k + 1] = -imaginary[k];
+    complex_parts[states + k] = 1;
+    complex_parts[states + ++k] = -1;
   }
-  return place;
+  return offset;
 }
 
 }  // namespace yoke::phylo

@@ -1,4 +1,4 @@
-#include "table.hpp"
+#include "instance_table.hpp"
 
 #include <cstdio>
 #include <mutex>
@@ -7,26 +7,27 @@
 namespace yoke::beagle {
 namespace {
 
-struct Table {
+/// All live instances, by number. Numbers are never reused.
+struct InstanceTable {
   std::mutex mutex;
-  std::unordered_map<int, std::shared_ptr<Entry>> entries;
+  std::unordered_map<int, std::shared_ptr<InstanceEntry>> entries;
   int next_number = 0;
 };
 
-Table& table() {
-  static Table& lasting = *new Table;  // a Java program's threads may still be calling at exit
-  return lasting;
+InstanceTable& table() {
+  static InstanceTable& instances = *new InstanceTable;  // leaked, because Java threads may still be calling at exit
+  return instances;
 }
 
 }  // namespace
 
-int add_entry(std::shared_ptr<Entry> entry) {
+int add_entry(std::shared_ptr<InstanceEntry> entry) {
   const std::lock_guard lock(table().mutex);
   table().entries.emplace(table().next_number, std::move(entry));
   return table().next_number++;
 }
 
-std::shared_ptr<Entry> find_entry(int number) {
+std::shared_ptr<InstanceEntry> find_entry(int number) {
   const std::lock_guard lock(table().mutex);
   const auto found = table().entries.find(number);
   return found == table().entries.end() ? nullptr : found->second;

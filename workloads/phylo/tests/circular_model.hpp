@@ -8,9 +8,9 @@
 
 namespace yoke::phylo::testing {
 
-/// States on a circle, with a rate to each neighbour. Its eigenvectors are waves, for any number of states, and its
-/// eigenvalues are complex unless both rates are the same.
-struct Circle {
+/// A test model whose states lie on a circle, with one rate to the next state and one to the previous. Its eigenvectors
+/// are sines and cosines for any number of states, and its eigenvalues are complex unless the two rates are equal.
+struct CircularModel {
   EigenSystem eigen_system() const {
     EigenSystem system{std::vector<double>(states * states)};
     const auto count = static_cast<double>(states);
@@ -30,7 +30,7 @@ struct Circle {
     return system;
   }
 
-  /// By another way: a Poisson number of jumps.
+  /// Returns the transition matrix without using the eigensystem, as a sum over a Poisson number of jumps.
   std::vector<double> transitions(double time) const {
     const double mean = (forward + backward) * time;
     std::vector<double> first_row(states);

@@ -1,0 +1,205 @@
+#pragma once
+
+// What all back ends share: a checked program with its memory, a view of one tile, and the formulas for matrices.
+
+#include <cmath>
+#include <type_traits>
+
+#include "kernels/program.hpp"
+#include "yoke/anywhere.hpp"
+
+namespace yoke::phylo::kernels {
+
+/// A reproducible sum over tiles. Each term is split into a whole part and a fraction that is rounded to a multiple of
+/// 2^-34. Such doubles add exactly, so the result does not depend on the order of the tiles, or on how they are divided
+/// over threads and devices.
+struct ExactSum {
+  YOKE_ANYWHERE static ExactSum of(double value) {
+    constexpr double grid = 0x1p34;  // the fractions of up to 2^20 tiles add exactly
+    const double whole = std::rint(value);
+    return {whole, std::isfinite(value) ? std::rint((value - whole) * grid) / grid : 0};
+  }
+
+  void operator+=(const ExactSum& other) {
+    whole += other.whole;
+    fraction += other.fraction;
+  }
+  double value() const { return whole + fraction; }
+
+  double whole = 0;
+  double fraction = 0;
+};
+
+/// One run of a checked program: its shape, and pointers to its steps and buffers in the device's memory.
+struct Execution {
+  /// The memory that a worker needs besides a tile's state: `work_partials`, the temporary buffers of partials,
+  /// `row_terms` and `row_scratch` (see `TileView`).
+  constexpr std::size_t temporaries_bytes() const {
+    return (1 + shape.temporary_partials) * shape.partials_size() * shape.real_bytes +
+           2 * shape.scale_size() * sizeof(double);
+  }
+  constexpr std::size_t workspace_bytes() const {
+    return temporaries_bytes() + (resident ? 0 : shape.tile_state_bytes());
+  }
+
+  ProgramShape shape;
+  /// Whether the tiles' state is in `store`, where it outlasts the task. Otherwise each worker keeps the state of its
+  /// current tile in its workspace, and `store` holds only the matrices.
+  bool resident = false;
+  const MatrixStep* matrix_steps = nullptr;
+  std::size_t matrix_step_count = 0;
+  const Step* steps = nullptr;
+  std::size_t step_count = 0;
+  const double* numbers = nullptr;
+  const std::byte* data = nullptr;
+  std::byte* store = nullptr;
+  double* returned_sites = nullptr;
+};
+
+/// The thresholds for rescaling partials of type `Real`, and the integer type of their exponents.
+template <class Real>
+struct ScalingLimits {
+  static constexpr bool single = std::is_same_v<Real, float>;
+  using Exponent = std::conditional_t<single, std::int32_t, std::int64_t>;
+
+  /// A value below this may have lost digits, because the terms that were flushed to zero may not be negligible in it.
+  static constexpr Real min_accurate = single ? 0x1p-104 : 0x1p-970;
+  /// Automatic scaling skips a scale row whose largest value is at least this.
+  static constexpr Real min_unscaled = single ? 0x1p-16 : 0x1p-64;
+};
+
+/// Pointers to the arrays of one tile. In each array, the pattern is the index that varies fastest.
+template <class Real>
+struct TileView {
+  using Exponent = typename ScalingLimits<Real>::Exponent;
+
+  YOKE_ANYWHERE TileView(const Execution& execution, std::size_t index, std::byte* workspace)
+      : shape(execution.shape),
+        numbers(execution.numbers),
+        work_partials(reinterpret_cast<Real*>(workspace)),
+        row_terms(reinterpret_cast<double*>(work_partials + (1 + shape.temporary_partials) * shape.partials_size())),
+        row_scratch(row_terms + shape.scale_size()),
+        data(execution.data + index * shape.tile_data_bytes()),
+        matrices(reinterpret_cast<const Real*>(execution.store)),
+        state(execution.resident ? execution.store + shape.matrices_bytes()
+                                 : workspace + execution.temporaries_bytes()),
+        state_tiles(execution.resident ? shape.stored_tiles() : 1),
+        index_in_state(execution.resident ? index : 0),
+        sites(execution.returned_sites ? execution.returned_sites + index * tile_patterns
+                                       : part<double>(0, tile_patterns)),
+        first_partials(part<Real>(shape.partials_offset(0), shape.partials_size())),
+        partials_stride(state_tiles * shape.partials_size()) {}
+
+  /// Returns this tile's piece of the array that begins at byte `offset` of the state, with `size` elements a tile.
+  template <class T>
+  YOKE_ANYWHERE T* part(std::size_t offset, std::size_t size) const {
+    return reinterpret_cast<T*>(state + offset * state_tiles) + index_in_state * size;
+  }
+
+  YOKE_ANYWHERE const double* pattern_weights() const { return reinterpret_cast<const double*>(data); }
+  YOKE_ANYWHERE bool is_tip(unsigned node) const { return node < shape.tips; }
+  /// Returns a tip's code for each pattern. A client may send any bytes, so clamp each to below `shape.codes`.
+  YOKE_ANYWHERE const std::uint8_t* codes(unsigned tip) const {
+    return reinterpret_cast<const std::uint8_t*>(data + ProgramShape::tip_offset(tip));
+  }
+  YOKE_ANYWHERE Real* partials(unsigned node) const {
+    const unsigned buffer = node - shape.tips;
+    return buffer < shape.partials ? first_partials + buffer * partials_stride
+                                   : work_partials + (1 + buffer - shape.partials) * shape.partials_size();
+  }
+  YOKE_ANYWHERE Exponent* scale(unsigned index) const {
+    return part<Exponent>(shape.scale_offset(index), shape.scale_size());
+  }
+  YOKE_ANYWHERE const Real* matrix(unsigned index, unsigned category) const {
+    return matrices + index * shape.matrix_size() + category * shape.matrix_width() * shape.states;
+  }
+
+  ProgramShape shape;
+  const double* numbers;
+  /// A buffer of partials for intermediate products. The temporary buffers follow it.
+  Real* work_partials;
+  /// For each scale row and pattern: the value of the last term. After `Action::sum_logs`, it is that term's fraction
+  /// of the site's likelihood, times the pattern's weight.
+  double* row_terms;
+  /// For each scale row and pattern: the exponent of the last term. `Action::derivative` reuses it for intermediate
+  /// values.
+  double* row_scratch;
+  const std::byte* data;
+  const Real* matrices;
+  std::byte* state;
+  std::size_t state_tiles;
+  std::size_t index_in_state;
+  double* sites;
+  Real* first_partials;
+  std::size_t partials_stride;
+};
+
+/// The formulas that turn an eigensystem into the transition matrix of one branch and category, or into its derivative.
+///
+/// The matrix is P = I + V W, with W = (exp(L t) - I) V^-1. Separating the identity keeps short branches accurate, and
+/// those of length 0 exact.
+struct MatrixExponential {
+  /// Row k of W is `own` times row k of V^-1, plus `other` times row `conjugate` of V^-1. For a real eigenvalue,
+  /// `other` is 0.
+  struct Factors {
+    double own;
+    double other;
+    unsigned conjugate;
+  };
+
+  YOKE_ANYWHERE MatrixExponential(const Execution& execution, const MatrixStep& step, unsigned category)
+      : states(execution.shape.states),
+        vectors(execution.numbers + step.eigen_system),
+        inverse(vectors + std::size_t{states} * states),
+        rate(execution.numbers[step.category_rates + category]),
+        time(rate * step.length > 1e100 ? 1e100 : rate * step.length),
+        derivative(step.derivative != 0) {}
+
+  YOKE_ANYWHERE Factors factors(unsigned k) const {
+    const double* values = inverse + std::size_t{states} * states;
+    if (derivative) return {rate * values[k] * std::exp(values[k] * time), 0, k};
+    const double growth = std::expm1(values[k] * time);
+    const double conjugate_offset = values[2 * states + k];
+    const unsigned conjugate = conjugate_offset > 0 ? k + 1 : k - 1;
+    if (conjugate_offset == 0 || conjugate >= states) return {growth, 0, k};
+    const double angle = values[states + k] * time;
+    const double half_sine = std::sin(angle / 2);
+    return {growth * std::cos(angle) - 2 * half_sine * half_sine, (growth + 1) * std::sin(angle), conjugate};
+  }
+
+  /// Turns an entry of V W into the matrix's entry. Rounding can leave a probability just below 0, so it is clamped.
+  YOKE_ANYWHERE double entry(double product, bool on_diagonal) const {
+    if (derivative) return product;
+    const double probability = product + (on_diagonal ? 1 : 0);
+    return probability < 0 ? 0 : probability;
+  }
+
+  /// Fills in a row's columns for missing data and for sets of states, from its columns for single states.
+  template <class Real>
+  YOKE_ANYWHERE void fill_ambiguous_columns(const Execution& execution, Real* row) const {
+    row[states] = derivative ? 0 : 1;
+    for (std::size_t code = states + 1; code < execution.shape.codes; ++code) {
+      double sum = 0;
+      for (unsigned state = 0; state < states; ++state) {
+        sum += execution.numbers[(code - states - 1) * states + state] * row[state];
+      }
+      row[code] = static_cast<Real>(sum);
+    }
+  }
+
+  unsigned states;
+  const double* vectors;
+  const double* inverse;
+  double rate;
+  double time;
+  bool derivative;
+};
+
+template <class Real>
+YOKE_ANYWHERE Real* matrix_row(const Execution& execution, unsigned matrix, unsigned category, unsigned state) {
+  const ProgramShape& shape = execution.shape;
+  return reinterpret_cast<Real*>(execution.store) + matrix * shape.matrix_size() +
+         (std::size_t{category} * shape.states + state) * shape.matrix_width();
+}
+
+}  // namespace yoke::phylo::kernels
