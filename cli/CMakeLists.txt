@@ -1,6 +1,6 @@
 add_library(yoke_cli OBJECT
   main.cpp bench.cpp devices.cpp serve.cpp status.cpp
-  bench/crowd.cpp bench/latency.cpp bench/offload.cpp bench/offload_client.cpp bench/offload_kernels.cpp bench/openblas.cpp
+  bench/client_group.cpp bench/latency.cpp bench/offload.cpp bench/offload_client.cpp bench/offload_kernels.cpp bench/openblas.cpp
   support/completion.cpp support/device_flags.cpp support/flags.cpp support/manual_page.cpp support/output_file.cpp
   support/progress_bar.cpp support/report.cpp)
 if(YOKE_WITH_WORKLOADS)

@@ -1,3 +1,5 @@
+// `yoke align`: reads two files of sequences, aligns them on the chosen devices, and writes the hits.
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -14,25 +16,25 @@ namespace {
 
 using align::SampledSource;
 
-/// A database's targets, read again.
+/// Presents a database's targets as a `SequenceSource`, so that they can be read a second time.
 class DatabaseSource final : public align::SequenceSource {
  public:
   DatabaseSource(const align::Database& database, std::string origin)
       : database_(database), origin_(std::move(origin)) {}
 
   std::optional<align::Sequence> next() override {
-    if (taken_ == database_.size()) return std::nullopt;
-    return *database_.at(taken_++);
+    if (next_index_ == database_.size()) return std::nullopt;
+    return *database_.at(next_index_++);
   }
   std::string origin() const override { return origin_; }
 
  private:
   const align::Database& database_;
   std::string origin_;
-  std::size_t taken_ = 0;
+  std::size_t next_index_ = 0;
 };
 
-/// One run of `yoke align`. It opens everything first, so that no mistake shows only after the work.
+/// One run of `yoke align`. The constructor opens all files, so that a bad path is reported before any work is done.
 class AlignRun {
  public:
   AlignRun(const AlignFlags& flags, OpenDevices& devices)
@@ -42,8 +44,8 @@ class AlignRun {
         output_(flags.output),
         queries_(align::read_sequences(flags.queries)),
         targets_(align::read_sequences(flags.targets)),
-        scoring_(with_users_options([&] { return choose_scoring(flags.scoring, queries_, targets_); })),
-        aligner_(with_users_options([this] { return align::Aligner(devices_.pool(), options()); })) {
+        scoring_(with_usage_errors([&] { return choose_scoring(flags.scoring, queries_, targets_); })),
+        aligner_(with_usage_errors([this] { return align::Aligner(devices_.pool(), options()); })) {
     if (flags.chosen_format() == align::Format::bam && output_.is_terminal()) {
       throw UsageError("BAM is binary; name a file with -o, or use a pipe");
     }
@@ -54,7 +56,7 @@ class AlignRun {
   }
 
   void run() {
-    announce();
+    print_settings();
     if (score_matrix_file_) write_score_matrix();
     write_hits();
     devices_.finish();
@@ -81,16 +83,16 @@ class AlignRun {
     if (!flags_.quiet) std::cerr << "yoke align: " + message + '\n';
   }
 
-  void announce() const {
+  void print_settings() const {
     std::vector<std::string> devices;
     for (const Device& device : devices_.pool().devices()) {
       const DeviceInfo info = device.info();
       devices.push_back(fmt::format("{} with {} thread{}", info.name, info.threads, info.threads == 1 ? "" : "s"));
     }
-    constexpr std::size_t most_named = 8;
-    if (devices.size() > most_named) {
-      devices[most_named - 1] = fmt::format("and {} more devices", devices.size() - most_named + 1);
-      devices.resize(most_named);
+    constexpr std::size_t max_named = 8;
+    if (devices.size() > max_named) {
+      devices[max_named - 1] = fmt::format("and {} more devices", devices.size() - max_named + 1);
+      devices.resize(max_named);
     }
     say(fmt::format("{}; on {}", flags_.describe(scoring_), fmt::join(devices, ", ")));
     if (const int mismatch = flags_.scoring.mismatch.value_or(0); mismatch > 0) {
@@ -114,17 +116,18 @@ class AlignRun {
 
   void write_hits() {
     const align::Format format = flags_.chosen_format();
-    align::WriterOptions layout{format, scoring_, flags_.score_only};
-    layout.with_significance = flags_.significance || (flags_.top > 0 && !flags_.score_only && has_statistics());
-    layout.unbuffered = output_.is_terminal();
+    align::WriterOptions writer_options{format, scoring_, flags_.score_only};
+    writer_options.with_significance =
+        flags_.significance || (flags_.top > 0 && !flags_.score_only && has_statistics());
+    writer_options.unbuffered = output_.is_terminal();
 
-    // SAM lists all targets first, so even pairs cannot stream them.
+    // A SAM header lists all targets, so for SAM and BAM even --pairs must load them first.
     std::optional<align::Database> database;
     if (!flags_.pairs || format == align::Format::sam || format == align::Format::bam) {
-      layout.target_count = database.emplace(aligner_, targets_).size();
-      layout.target = [&](std::size_t index) { return database->at(index); };
+      writer_options.target_count = database.emplace(aligner_, targets_).size();
+      writer_options.target = [&](std::size_t index) { return database->at(index); };
     }
-    const std::unique_ptr<align::HitWriter> writer = align::make_writer(layout, output_.sink());
+    const std::unique_ptr<align::HitWriter> writer = align::make_writer(writer_options, output_.sink());
     const align::HitSink sink = [&, shares_terminal = output_.is_terminal()](align::Hit hit) {
       if (shares_terminal) bar_.clear();
       ++hits_;

@@ -1,3 +1,5 @@
+// `yoke bench`: groups the subcommands that measure a device. They are defined in bench/.
+
 #include "bench/offload_kernels.hpp"
 #include "bench/subcommands.hpp"
 #include "commands.hpp"

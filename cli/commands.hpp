@@ -6,7 +6,7 @@
 
 namespace yoke::cli {
 
-// Each adds a subcommand, which runs when `program` has parsed its arguments.
+// Each of these adds a subcommand, which runs once `program` has parsed the arguments.
 void add_align_command(CLI::App& program);
 void add_bench_command(CLI::App& program);
 void add_devices_command(CLI::App& program);
@@ -17,9 +17,10 @@ void add_serve_command(CLI::App& program);
 void add_solvate_command(CLI::App& program);
 void add_status_command(CLI::App& program);
 
-/// Those of the tools that this build has.
+/// Adds the subcommands of the scientific tools, or none if this build has no tools.
 void add_workload_commands(CLI::App& program);
 
+// Every device that the command opens gets both sets of kernels, so that a server can run any subcommand's tasks.
 void register_bench_kernels(Registry& registry);
 void register_workload_kernels(Registry& registry);
 

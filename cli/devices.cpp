@@ -1,3 +1,5 @@
+// `yoke devices`: prints each device's name, kind, threads, memory and model.
+
 #include "commands.hpp"
 #include "support/device_flags.hpp"
 #include "support/report.hpp"

@@ -1,3 +1,5 @@
+// `yoke heat`: advances the solver step by step, and writes snapshots, checkpoints and a final report.
+
 #include <fmt/format.h>
 
 #include <chrono>
@@ -12,7 +14,8 @@
 namespace yoke::cli {
 namespace {
 
-heat::Problem opened(const ProblemFlags& flags, const grid::Machine& machine) {
+/// Opens the input files on every rank. If one rank fails, all ranks throw its error.
+heat::Problem open_problem(const ProblemFlags& flags, const grid::Machine& machine) {
   heat::Problem problem;
   machine.together([&] {
     if (machine.ranks() > 1 && std::ranges::count(flags.paths(), "-") > 0) {
@@ -23,12 +26,12 @@ heat::Problem opened(const ProblemFlags& flags, const grid::Machine& machine) {
   return problem;
 }
 
-/// One run of `yoke heat`, on one rank.
+/// One run of `yoke heat`. Under MPI every rank has its own `HeatRun`, and all of them make the same calls.
 class HeatRun {
  public:
   HeatRun(const HeatFlags& flags, const grid::Machine& machine)
       : flags_(flags),
-        problem_(opened(flags.problem, machine)),
+        problem_(open_problem(flags.problem, machine)),
         machine_(flags.machine.balances ? heat::balanced(machine, problem_) : machine),
         outputs_(flags, machine_, problem_.size),
         solver_(machine_, problem_, flags.schedule),
@@ -52,7 +55,7 @@ class HeatRun {
     while (solver_.steps_done() < last_step_ && !converged_) take_steps();
     bar_.clear();
     const heat::Survey survey = finite_survey();
-    for (const std::string& legend : outputs_.write_last(solver_)) say(legend);
+    for (const std::string& legend : outputs_.write_final(solver_)) say(legend);
     const Json record = report(survey);
     if (flags_.tolerance && !converged_ && steps_taken() > 0) {
       say(fmt::format("warning: not converged after {} steps; a cell still changes by {:.3g} in a step",
@@ -65,6 +68,7 @@ class HeatRun {
   }
 
  private:
+  /// Creates the second solver, with exact halos, against which --report-error measures the first.
   void start_exact_run() {
     try {
       exact_.emplace(machine_, problem_);
@@ -74,7 +78,7 @@ class HeatRun {
     }
   }
 
-  /// Nothing that has overflowed may pass for a result, or replace a checkpoint.
+  /// Surveys the field, and throws if it has overflowed, so that it is never written as a result or over a checkpoint.
   heat::Survey finite_survey() const {
     const heat::Survey survey = solver_.survey();
     machine_.together([&] {
@@ -91,14 +95,17 @@ class HeatRun {
     return static_cast<double>((nx - 2) * (ny - 2) * (nz - 2));
   }
 
+  /// Whether the result depends on how the grid is split, because slabs read out-of-date halos.
   bool is_approximate() const {
-    const bool is_cut = std::ranges::max(solver_.slab_planes()) < problem_.size.nz;
-    return flags_.schedule.halo == heat::Halo::stale && is_cut && solver_.exchange_every() != 1;
+    const bool is_split = std::ranges::max(solver_.slab_planes()) < problem_.size.nz;
+    return flags_.schedule.halo == heat::Halo::stale && is_split && solver_.exchange_every() != 1;
   }
 
   bool is_due(std::int64_t every) const { return every > 0 && solver_.steps_done() % every == 0; }
 
-  /// Up to the next thing that is due. All ranks must stop at the same steps, so a clock cannot say when to draw.
+  /// Returns the number of steps until the next snapshot, checkpoint, convergence check or progress update.
+  ///
+  /// All ranks must stop at the same steps, so progress updates follow a count of cells and not a clock.
   std::int64_t steps_to_take() const {
     const std::int64_t round =
         flags_.schedule.halo == heat::Halo::exact ? std::max<std::int64_t>(solver_.exchange_every(), 1) : 1;

@@ -1,3 +1,5 @@
+// The entry point of the `yoke` command. It parses the arguments, and turns exceptions into messages and exit codes.
+
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
@@ -12,10 +14,10 @@
 
 namespace {
 
-constexpr int failed_run = 1;
-constexpr int wrong_usage = 2;
+constexpr int exit_failure = 1;
+constexpr int exit_usage = 2;
 
-/// Such as "yoke bench latency".
+/// Returns the full name of the subcommand that the user chose, such as "yoke bench latency".
 std::string chosen_command(const CLI::App& program) {
   const std::vector<CLI::App*> chosen = program.get_subcommands();
   return chosen.empty() ? program.get_name() : program.get_name() + " " + chosen_command(*chosen.front());
@@ -23,11 +25,12 @@ std::string chosen_command(const CLI::App& program) {
 
 int refuse_usage(const CLI::App& program, std::string_view cause) {
   std::cerr << fmt::format("{0}: {1}\nSee '{0} --help'.\n", chosen_command(program), cause);
-  return wrong_usage;
+  return exit_usage;
 }
 
-/// For the build and for bash, and so not in the help.
-bool describes_itself(const CLI::App& program, const std::vector<std::string>& arguments) {
+/// Handles --manual-page (for the build) and --complete (for bash), which the help does not list. Returns whether
+/// `arguments` held one of them.
+bool handle_hidden_options(const CLI::App& program, const std::vector<std::string>& arguments) {
   if (arguments == std::vector<std::string>{"--manual-page"}) {
     std::cout << yoke::cli::manual_page(program);
     return true;
@@ -45,7 +48,7 @@ int run(CLI::App& program, int argc, char** argv) {
   } catch (const CLI::Success& help_or_version) {
     return program.exit(help_or_version);
   } catch (const CLI::ParseError& error) {
-    // CLI11 reports what is missing before what it does not know, and the latter is more often the cause.
+    // CLI11 reports a missing argument before an unknown one, but the unknown one is more often the real mistake.
     const std::vector<std::string> unknown = program.remaining(true);
     return refuse_usage(program,
                         unknown.empty() ? error.what() : fmt::format("'{}' is not expected here", unknown.front()));
@@ -54,22 +57,23 @@ int run(CLI::App& program, int argc, char** argv) {
   } catch (const std::bad_alloc&) {
     std::cerr << chosen_command(program) << ": the system is out of memory; a smaller --memory may make the job fit\n";
   } catch (const std::system_error& error) {
-    const bool is_of_a_thread = error.code() == std::errc::resource_unavailable_try_again;
+    const bool is_thread_limit = error.code() == std::errc::resource_unavailable_try_again;
     std::cerr << chosen_command(program) << ": "
-              << (is_of_a_thread ? "cannot start a thread; lower --threads, or raise ulimit -v or -u" : error.what())
+              << (is_thread_limit ? "cannot start a thread; lower --threads, or raise ulimit -v or -u" : error.what())
               << '\n';
   } catch (const std::exception& error) {
     std::cerr << chosen_command(program) << ": " << error.what() << '\n';
   }
-  return failed_run;
+  return exit_failure;
 }
 
 }  // namespace
 
 int main(int argc, char** argv) try {
-  // By default, CUDA's streams share 8 queues, in which one task can hold up another.
+  // By default, CUDA maps all streams onto 8 hardware queues, where one stream's task can delay another's.
   setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0);  // NOLINT(concurrency-mt-unsafe): there is no other thread yet
-  setenv("OPENBLAS_NUM_THREADS", "1", 0);          // NOLINT(concurrency-mt-unsafe): or it starts threads as it loads
+  // Without this, OpenBLAS starts threads of its own as soon as it is loaded.
+  setenv("OPENBLAS_NUM_THREADS", "1", 0);  // NOLINT(concurrency-mt-unsafe): there is no other thread yet
   CLI::App program("Scientific tools on cores and GPUs that many tasks share.", "yoke");
   program.set_version_flag("--version", "yoke " YOKE_VERSION);
   program.require_subcommand(1);
@@ -79,8 +83,8 @@ int main(int argc, char** argv) try {
   yoke::cli::add_status_command(program);
   yoke::cli::add_devices_command(program);
   yoke::cli::add_bench_command(program);
-  return describes_itself(program, {argv + std::min(argc, 1), argv + argc}) ? 0 : run(program, argc, argv);
+  return handle_hidden_options(program, {argv + std::min(argc, 1), argv + argc}) ? 0 : run(program, argc, argv);
 } catch (const std::exception& error) {
   std::cerr << "yoke: " << error.what() << '\n';
-  return failed_run;
+  return exit_failure;
 }

@@ -1,3 +1,5 @@
+// `yoke npb`: runs one of the NAS Parallel Benchmarks, verifies its result, and prints a report.
+
 #include "yoke/npb/npb.hpp"
 
 #include <fmt/format.h>
@@ -71,10 +73,10 @@ std::string npb_text(const Json& record) {
     add("Counts", fmt::format("{}", fmt::join(record["counts"].get<std::vector<std::int64_t>>(), " ")));
   text += fmt::format("\n{:16}{:>21}{:>21}{:>16}\n", "Value", "computed", "expected", "relative error");
   for (std::size_t index = 0; index < record["values"].size(); ++index) {
-    const double found = record["values"][index];
-    const double right = record["expected"][index];
+    const double computed = record["values"][index];
+    const double expected = record["expected"][index];
     add(record["names"][index].get<std::string>(),
-        fmt::format("{:21.13e}{:21.13e}{:16.1e}", found, right, std::abs(found / right - 1)));
+        fmt::format("{:21.13e}{:21.13e}{:16.1e}", computed, expected, std::abs(computed / expected - 1)));
   }
   text += '\n';
   add("Verification", record["verified"] ? "SUCCESSFUL" : "UNSUCCESSFUL");

@@ -1,3 +1,5 @@
+// `yoke phylo score`: computes each tree's log-likelihood, after fitting it if asked to, and writes the tables.
+
 #include <fmt/format.h>
 
 #include <iostream>
@@ -53,14 +55,15 @@ struct ScoreFlags {
   DeviceFlags devices;
 };
 
-/// A tab or a line end would break the table.
+/// Replaces control characters by spaces, because a tab or a newline would break the table.
 std::string as_field(std::string text) {
   std::ranges::replace_if(
       text, [](unsigned char character) { return character < ' '; }, ' ');
   return text;
 }
 
-/// One run of `yoke phylo score`. It opens everything first, so that no mistake shows only after the work.
+/// One run of `yoke phylo score`. The constructor opens the outputs and the trees, so that a bad path is reported
+/// before any work is done.
 class ScoreRun {
  public:
   ScoreRun(const ScoreFlags& flags, OpenDevices& devices)
@@ -88,7 +91,7 @@ class ScoreRun {
     const phylo::Alignment alignment = phylo::read_alignment(flags_.alignment);
     phylo::Options options = flags_.options;
     options.site_likelihoods = sites_.has_value();
-    phylo::Scorer scorer = with_users_options([&] { return phylo::Scorer(devices_.pool(), alignment, options); });
+    phylo::Scorer scorer = with_usage_errors([&] { return phylo::Scorer(devices_.pool(), alignment, options); });
     say(fmt::format("{} taxa, {} sites, {} patterns", alignment.rows.size(), alignment.rows[0].size(),
                     scorer.patterns()));
     return scorer;

@@ -1,3 +1,5 @@
+// `yoke serve`: offers this machine's devices to clients until a signal arrives, and then lets the clients finish.
+
 #include <fmt/format.h>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
@@ -26,20 +28,23 @@ struct ServeFlags {
   bool quiet = false;
 };
 
-/// Takes SIGTERM, SIGINT and SIGHUP as requests. It must come before any thread, since they inherit its mask.
-class StopRequests {
+/// Blocks SIGTERM, SIGINT and SIGHUP, so that the server can wait for them and stop in an orderly way.
+///
+/// Construct it before any thread starts, because threads inherit the signal mask.
+class StopSignals {
  public:
-  StopRequests() {
+  StopSignals() {
     sigemptyset(&signals_);
     for (const int signal : {SIGTERM, SIGINT}) sigaddset(&signals_, signal);
     if (struct sigaction on_hang_up{};
         sigaction(SIGHUP, nullptr, &on_hang_up) == 0 && on_hang_up.sa_handler != SIG_IGN) {
-      sigaddset(&signals_, SIGHUP);  // not under nohup
+      sigaddset(&signals_, SIGHUP);  // nohup ignores SIGHUP, and then so does the server
     }
     pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
   }
 
-  bool come_within(std::chrono::seconds limit) const {
+  /// Waits up to `limit` for one of the signals, and returns whether one arrived.
+  bool wait_for(std::chrono::seconds limit) const {
     const timespec time{limit.count(), 0};
     return sigtimedwait(&signals_, nullptr, &time) > 0;
   }
@@ -48,16 +53,18 @@ class StopRequests {
   sigset_t signals_{};
 };
 
-/// A client takes up to three descriptors, and the usual soft limit is 1,024.
-void allow_many_descriptors() {
+/// Raises the limit on open files to its maximum. A client takes up to three descriptors, and the usual soft limit is
+/// 1,024.
+void raise_descriptor_limit() {
   rlimit limit{};
   getrlimit(RLIMIT_NOFILE, &limit);
   limit.rlim_cur = limit.rlim_max;
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-/// `YOKE_DEVICES` may well name this very server, for the clients' sake.
-DeviceFlags own_devices(DeviceFlags flags) {
+/// Applies the server's defaults. It skips remote devices in `YOKE_DEVICES`, because that variable is often set for
+/// clients and may name this very server.
+DeviceFlags with_server_defaults(DeviceFlags flags) {
   flags.pinning = flags.pinning.value_or(Pinning::scatter_compact);
   if (!flags.specs.empty()) return flags;
   flags.specs = flags.chosen_specs();
@@ -66,28 +73,29 @@ DeviceFlags own_devices(DeviceFlags flags) {
   return flags;
 }
 
-/// Only a new process can use a lost GPU again. So a server that has nothing left ends, and can be restarted.
-void watch_until_asked_to_stop(const Pool& pool, const StopRequests& stop_requests, spdlog::logger& log) {
-  std::vector<Device> left(pool.devices().begin(), pool.devices().end());
-  while (!stop_requests.come_within(1s)) {
-    std::erase_if(left, [&log](const Device& device) {
+/// Returns when a stop signal arrives. Throws `DeviceLost` once every device is lost: only a new process can use a lost
+/// GPU again, so the server exits and can be restarted.
+void wait_for_stop_signal(const Pool& pool, const StopSignals& stop_signals, spdlog::logger& log) {
+  std::vector<Device> usable(pool.devices().begin(), pool.devices().end());
+  while (!stop_signals.wait_for(1s)) {
+    std::erase_if(usable, [&log](const Device& device) {
       const bool lost = device.lost();
       if (lost) log.warn("{} is lost until the server starts anew", device.info().name);
       return lost;
     });
-    if (left.empty()) throw DeviceLost("no device is left to serve");
+    if (usable.empty()) throw DeviceLost("no device is left to serve");
   }
 }
 
 void serve(const ServeFlags& flags) {
-  const StopRequests stop_requests;
-  allow_many_descriptors();
+  const StopSignals stop_signals;
+  raise_descriptor_limit();
   spdlog::logger log("yoke serve", std::make_shared<spdlog::sinks::stderr_sink_mt>());
   log.set_pattern("%Y-%m-%d %T.%e %l: %v");
   log.set_level(flags.quiet ? spdlog::level::warn : spdlog::level::info);
 
-  OpenDevices devices(own_devices(flags.devices));
-  std::signal(SIGPIPE, SIG_IGN);  // whoever reads the log may go away
+  OpenDevices devices(with_server_defaults(flags.devices));
+  std::signal(SIGPIPE, SIG_IGN);  // the process that reads the log may exit
   ServerOptions options = flags.server;
   options.key_file = flags.devices.key_file;
   options.log = [&log](LogLevel level, const std::string& message) {
@@ -95,7 +103,7 @@ void serve(const ServeFlags& flags) {
   };
   const auto lacks_named_key = [&] { return !options.key_file.empty() && access(options.key_file.c_str(), F_OK) != 0; };
   const bool lacked_key = lacks_named_key();
-  Server server = with_users_options([&] { return Server(devices.pool().devices(), options); });
+  Server server = with_usage_errors([&] { return Server(devices.pool().devices(), options); });
   for (const std::string& address : server.addresses()) std::cerr << "listening on " + address + '\n';
   if (lacked_key && !lacks_named_key()) log.info("created the key file {}", options.key_file);
   for (const Device& device : devices.pool().devices()) {
@@ -105,17 +113,17 @@ void serve(const ServeFlags& flags) {
              format_bytes(info.memory_bytes));
   }
 
-  watch_until_asked_to_stop(devices.pool(), stop_requests, log);
+  wait_for_stop_signal(devices.pool(), stop_signals, log);
   bool drained = server.drain(0ms);
   log.info("taking no new clients; the present ones have {} s to finish, or until a second signal",
            flags.drain_seconds);
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(flags.drain_seconds);
-  while (!drained && !stop_requests.come_within(0s) && std::chrono::steady_clock::now() < deadline)
+  while (!drained && !stop_signals.wait_for(0s) && std::chrono::steady_clock::now() < deadline)
     drained = server.drain(50ms);
   devices.finish();
   if (drained) return log.info("stopped");
   log.warn("stopped while clients were still at work");
-  std::_Exit(1);  // a running kernel might never end
+  std::_Exit(1);  // skips the destructors, which would wait for a kernel that might never complete
 }
 
 }  // namespace

@@ -1,3 +1,5 @@
+// `yoke solvate`: groups the subcommands in solvate/, and defines the options that they share.
+
 #include "commands.hpp"
 #include "solvate/subcommands.hpp"
 

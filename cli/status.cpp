@@ -1,3 +1,5 @@
+// `yoke status`: asks servers for their clients, memory and waiting tasks, and prints them as tables or JSON.
+
 #include "commands.hpp"
 #include "support/device_flags.hpp"
 #include "support/flags.hpp"
@@ -11,8 +13,8 @@ struct StatusFlags {
   ReportFlags report;
 };
 
-/// Three lists of flat records.
-struct Overview {
+/// The status of several devices, as three lists of flat records: by device, by client, and by group of tasks.
+struct StatusTables {
   void add(const Device& device) {
     const std::string name = device.info().name;
     const DeviceStatus status = device.status();
@@ -39,6 +41,7 @@ struct Overview {
     }
   }
 
+  /// Returns the totals over all devices, followed by the three lists.
   Json as_one_record() const {
     Json record;
     for (const char* key : {"clients", "queued", "running", "memory_used_bytes"}) {
@@ -56,20 +59,20 @@ struct Overview {
 };
 
 void show_status(const StatusFlags& flags) {
-  // The default device would be a new one in this process, and always idle.
+  // The default device would be created by this process, so it would always be idle.
   if (flags.devices.specs.empty() && flags.devices.chosen_specs() == std::vector<std::string>{"cpu"}) {
     throw UsageError("name a server with --device unix:PATH or --device tcp://HOST:PORT");
   }
   OutputFile output(flags.report.path);
   OpenDevices devices(flags.devices);
-  Overview overview;
-  for (const Device& device : devices.pool().devices()) overview.add(device);
+  StatusTables tables;
+  for (const Device& device : devices.pool().devices()) tables.add(device);
 
   if (flags.report.json) {
-    output.write(flags.report.format(overview.as_one_record()));
+    output.write(flags.report.format(tables.as_one_record()));
   } else {
-    output.write(flags.report.format("", overview.devices));
-    for (const Json* details : {&overview.clients, &overview.tasks}) {
+    output.write(flags.report.format("", tables.devices));
+    for (const Json* details : {&tables.clients, &tables.tasks}) {
       if (!details->empty()) output.write('\n' + flags.report.format("", *details));
     }
   }

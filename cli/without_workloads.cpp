@@ -1,3 +1,5 @@
+// Replaces workloads.cpp in a build without the scientific tools.
+
 #include "commands.hpp"
 #include "yoke/grid/machine.hpp"
 

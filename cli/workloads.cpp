@@ -1,3 +1,5 @@
+// Lists the scientific tools. A new tool adds its subcommand and its kernels here.
+
 #include "commands.hpp"
 #include "yoke/align/align.hpp"
 #include "yoke/heat/solver.hpp"

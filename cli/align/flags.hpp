@@ -10,20 +10,21 @@
 
 namespace yoke::cli {
 
+/// The options of `yoke align`.
 struct AlignFlags {
   void add_to(CLI::App& command);
   /// Throws `UsageError` if the options contradict each other.
   void check() const;
 
-  /// As given, or else by the output's suffix.
+  /// Returns the value of --format, or else the format that the output's suffix implies.
   align::Format chosen_format() const;
-  /// The settings in force, for the user to see.
+  /// Describes the mode and the scoring in one line for the user.
   std::string describe(const align::Scoring& resolved) const;
 
   std::string queries;
   std::string targets;
   bool pairs = false;
-  std::size_t top = 0;  ///< 0 keeps all.
+  std::size_t top = 0;  ///< How many targets to keep for each query; 0 keeps all.
   align::Mode mode = align::Mode::local;
   bool both_strands = false;
   ScoringFlags scoring;

@@ -6,6 +6,7 @@
 
 namespace yoke::cli {
 
+/// The options of `yoke align` that choose the substitution scores and the gap costs.
 struct ScoringFlags : align::ScoringChoice {
   void add_to(CLI::App& command);
 };

@@ -1,3 +1,5 @@
+// The GPU implementation of the offload kernels. It loads cuBLAS at run time.
+
 #include <cublas_v2.h>
 
 #include <climits>
@@ -24,7 +26,8 @@ void check_cublas(cublasStatus_t status, std::string_view call) {
 
 #define YOKE_CUBLAS(function, ...) check_cublas(cublas().find<decltype(function)>(#function)(__VA_ARGS__), #function)
 
-/// One for each stream, since a handle has working memory. A device keeps its streams.
+/// Returns the cuBLAS handle for `stream`. Each stream needs its own, because a handle owns working memory. Handles are
+/// never destroyed, since a device keeps its streams.
 cublasHandle_t handle_of(cudaStream_t stream) {
   static std::mutex mutex;
   static std::map<cudaStream_t, cublasHandle_t> handles;
@@ -37,16 +40,17 @@ cublasHandle_t handle_of(cudaStream_t stream) {
 
 }  // namespace
 
-void run_by_cublas(cuda::Context& context, Operation operation, std::size_t side, const std::array<Pieces, 2>& pieces) {
+void run_with_cublas(cuda::Context& context, Operation operation, std::size_t side,
+                     const std::array<ArrayParts, 2>& parts) {
   constexpr float one = 1;
   cublasHandle_t handle = handle_of(context.stream());
   if (operation == Operation::sgemm) {
-    return for_each_product(side, pieces, 0, side, [&](const Product& each) {
+    return for_each_product(side, parts, 0, side, [&](const Product& each) {
       YOKE_CUBLAS(cublasSgemm_v2, handle, CUBLAS_OP_N, CUBLAS_OP_N, each.side, each.columns, each.depth, &one, each.a,
                   each.side, each.b, each.side, &each.beta, each.c, each.side);
     });
   }
-  for (const auto& [a, b, c] : pieces) {
+  for (const auto& [a, b, c] : parts) {
     if (c.size() > INT_MAX) throw InvalidArgument("cuBLAS counts elements in 32 bits");
     const auto size = static_cast<int>(c.size());
     if (size == 0) continue;

@@ -1,3 +1,5 @@
+// `yoke bench latency`: measures the runtime's overhead by timing tasks that do nothing.
+
 #include <algorithm>
 #include <chrono>
 
@@ -15,7 +17,8 @@ struct LatencyFlags {
   ReportFlags report;
 };
 
-/// The median of several rounds of `repeat(count)`, each long enough to hide the clock.
+/// Returns the median time of one repetition, over several rounds of `repeat(count)`. It first doubles `count` until a
+/// round is long enough that reading the clock costs nothing in comparison.
 template <class Repeat>
 double median_seconds_each(const Repeat& repeat) {
   using Clock = std::chrono::steady_clock;

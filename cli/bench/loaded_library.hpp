@@ -7,11 +7,12 @@
 
 namespace yoke::cli {
 
-/// It stays loaded.
+/// A shared library that is loaded at run time and never unloaded. Calls throw `IoError`.
 class LoadedLibrary {
  public:
+  /// If `file` cannot be loaded, the error message ends with `remedy`.
   LoadedLibrary(const char* file, std::string_view remedy) : handle_(dlopen(file, RTLD_NOW | RTLD_LOCAL)) {
-    // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps it for each thread
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps dlerror's text per thread
     if (!handle_) throw IoError(fmt::format("{}; {}", dlerror(), remedy));
   }
 

@@ -1,8 +1,10 @@
+// `yoke bench sgemm` and `yoke bench stream`: measure the throughput of one device while many clients offload to it.
+
 #include <unistd.h>
 
 #include <filesystem>
 
-#include "bench/crowd.hpp"
+#include "bench/client_group.hpp"
 #include "bench/subcommands.hpp"
 #include "support/device_flags.hpp"
 #include "support/flags.hpp"
@@ -12,11 +14,12 @@
 namespace yoke::cli {
 namespace {
 
+/// The options that both subcommands take.
 struct OffloadFlags {
-  void add_to(CLI::App& command, std::int64_t largest_size, const std::string& size_help) {
-    command.add_option("--size", size, size_help)->transform(whole_number(1, largest_size))->type_name("N");
+  void add_to(CLI::App& command, std::int64_t max_size, const std::string& size_help) {
+    command.add_option("--size", size, size_help)->transform(whole_number(1, max_size))->type_name("N");
     command.add_option("--clients", clients, "Each makes one call after another, on data of its own (default: 2)")
-        ->transform(whole_number(1, Crowd::max_clients))
+        ->transform(whole_number(1, ClientGroup::max_clients))
         ->type_name("N");
     command.add_flag("--processes", in_processes,
                      "Make the clients processes, which reach the device through a server");
@@ -42,12 +45,13 @@ struct OffloadFlags {
   ReportFlags report;
 };
 
-/// Of Wende et al. (2014), from how many things were under way on average.
-double concurrency(double under_way, unsigned clients) {
-  return clients == 1 ? 0 : std::max(0.0, (under_way - 1) / (clients - 1));
+/// Returns the concurrency as Wende et al. (2014) define it: 0 if on average one call is in progress, and 1 if every
+/// client always has one.
+double concurrency(double in_progress, unsigned clients) {
+  return clients == 1 ? 0 : std::max(0.0, (in_progress - 1) / (clients - 1));
 }
 
-Json offload_report(const OffloadFlags& flags, const Device& device, double work, const Crowd::Rates& rates) {
+Json offload_report(const OffloadFlags& flags, const Device& device, double work, const ClientGroup::Rates& rates) {
   const bool is_sgemm = flags.operation == Operation::sgemm;
   return {{"device", device.info().name},
           {"kernel", kernel_of(flags.operation).name.substr(std::size("bench"))},
@@ -67,9 +71,10 @@ void measure_offloads(const OffloadFlags& flags) {
   const bool needs_server = flags.in_processes && !is_remote(spec);
   const std::string own_server =
       "unix:" + std::string(std::filesystem::temp_directory_path() / fmt::format("yoke-bench-{}.sock", getpid()));
-  Crowd crowd(problem, flags.clients);
+  ClientGroup clients(problem, flags.clients);
   if (flags.in_processes) {
-    crowd.start_processes([&] { return open(needs_server ? own_server : spec, {.key_file = flags.devices.key_file}); });
+    clients.start_processes(
+        [&] { return open(needs_server ? own_server : spec, {.key_file = flags.devices.key_file}); });
   }
 
   OutputFile output(flags.report.path);
@@ -81,9 +86,9 @@ void measure_offloads(const OffloadFlags& flags) {
   if (needs_server) server.emplace(std::span(&device, 1), ServerOptions{.addresses = {own_server}});
   const std::vector<char> blas =
       flags.operation == Operation::sgemm ? device.run(blas_name_kernel()) : std::vector<char>();
-  if (!flags.in_processes) crowd.start_threads(device);
+  if (!flags.in_processes) clients.start_threads(device);
 
-  Json record = offload_report(flags, device, problem.work(), crowd.measure(flags.seconds));
+  Json record = offload_report(flags, device, problem.work(), clients.measure(flags.seconds));
   if (!blas.empty()) record["blas"] = std::string(blas.begin(), std::ranges::find(blas, '\0'));
   output.write(flags.report.format(record));
   devices.finish();

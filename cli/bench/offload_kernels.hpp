@@ -1,6 +1,7 @@
 #pragma once
 
-// The kernels of Wende et al. (2014): c = a b on square matrices by columns, c = a, and c = a + 3 b.
+// The kernels of Wende et al. (2014): SGEMM (c = a b, on square column-major matrices), and STREAM's copy (c = a) and
+// triad (c = a + 3 b).
 
 #include <algorithm>
 #include <cstdint>
@@ -15,27 +16,28 @@ enum class Operation : std::uint32_t { sgemm, copy, triad };
 inline constexpr float triad_factor = 3;
 inline constexpr std::size_t max_matrix_side = 16'384;
 
-/// Each array comes in two pieces: a first that travels with the task, and a rest that is resident. After the matrices'
-/// side come those of a and b, and then those of c in reverse. A copy has no b.
+/// Each array has two parts: the first is sent with the task, and the rest is resident on the device. The arguments are
+/// the matrices' side, a (sent, resident), b (sent, resident) and c (resident, sent). For a copy, b is empty.
 using OffloadKernel = Kernel<std::uint32_t, In<float>, In<float>, In<float>, In<float>, Out<float>, Result<float>>;
 
 constexpr OffloadKernel kernel_of(Operation operation) {
   return {std::array{"bench.sgemm", "bench.copy", "bench.triad"}.at(static_cast<std::size_t>(operation))};
 }
 
-/// Gives the library and the code that the device multiplies with, padded with zeros.
+/// Returns the name of the device's BLAS library, with its version and on a CPU its code path, padded with zeros.
 inline constexpr Kernel<Result<char>> blas_name_kernel{"bench.blas_name"};
 
 void register_offload_kernels(Registry& registry);
 
-/// One piece of each array.
-struct Pieces {
+/// The sent parts of the three arrays, or their resident parts.
+struct ArrayParts {
   std::span<const float> a;
   std::span<const float> b;
   std::span<float> c;
 };
 
-/// c = a b + beta c, for `columns` of b and c, and `depth` columns of a. All have `side` between their columns.
+/// The arguments of one BLAS call, c = a b + beta c. Here b and c have `columns` columns, a has `depth` columns, and
+/// `side` is the leading dimension of all three.
 struct Product {
   int side = 0;
   int columns = 0;
@@ -46,14 +48,15 @@ struct Product {
   float* c = nullptr;
 };
 
-/// Calls `multiply` with the products that make up these columns of c: one, unless only some of the data is sent.
+/// Calls `multiply` for each BLAS call that is needed to compute the columns `begin` to `end` of c. One call is enough,
+/// unless the matrices are partly sent and partly resident.
 template <class Multiply>
-void for_each_product(std::size_t side, const std::array<Pieces, 2>& pieces, std::size_t begin, std::size_t end,
+void for_each_product(std::size_t side, const std::array<ArrayParts, 2>& parts, std::size_t begin, std::size_t end,
                       const Multiply& multiply) {
-  for (std::size_t before = 0; const Pieces& target : pieces) {
+  for (std::size_t before = 0; const ArrayParts& target : parts) {
     const std::size_t first = std::max(begin, before);
     const std::size_t last = std::min(end, before + target.c.size() / side);
-    for (std::size_t row = 0; const Pieces& factor : pieces) {
+    for (std::size_t row = 0; const ArrayParts& factor : parts) {
       const std::size_t depth = factor.a.size() / side;
       if (first >= last || depth == 0) continue;
       const std::size_t offset = (first - before) * side;
@@ -65,12 +68,13 @@ void for_each_product(std::size_t side, const std::array<Pieces, 2>& pieces, std
   }
 }
 
-// Both libraries are loaded at their first use, so that no other command needs them or waits for them.
+// OpenBLAS and cuBLAS are loaded at their first use, so that other commands neither need them nor wait for them.
 
 void multiply_by_openblas(const Product& product);
 std::string openblas_name();
 
-void run_by_cublas(cuda::Context& context, Operation operation, std::size_t side, const std::array<Pieces, 2>& pieces);
+void run_with_cublas(cuda::Context& context, Operation operation, std::size_t side,
+                     const std::array<ArrayParts, 2>& parts);
 void write_cublas_name(cuda::Context& context, std::span<char> name);
 
 }  // namespace yoke::cli

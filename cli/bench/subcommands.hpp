@@ -6,7 +6,7 @@
 
 namespace yoke::cli {
 
-// Each gives the subcommand its options and its work.
+// Each of these defines the options and the action of one subcommand of `yoke bench`.
 void add_latency(CLI::App& latency);
 void add_sgemm(CLI::App& command);
 void add_stream(CLI::App& command);

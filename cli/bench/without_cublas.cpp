@@ -1,3 +1,5 @@
+// Replaces cublas.cpp in a build without cuBLAS. The offload kernels then fail on a GPU.
+
 #include "bench/offload_kernels.hpp"
 #include "yoke/error.hpp"
 
@@ -8,8 +10,8 @@ constexpr const char* no_cublas = "this yoke was built without cuBLAS";
 
 }  // namespace
 
-void run_by_cublas(cuda::Context& /*context*/, Operation /*operation*/, std::size_t /*side*/,
-                   const std::array<Pieces, 2>& /*pieces*/) {
+void run_with_cublas(cuda::Context& /*context*/, Operation /*operation*/, std::size_t /*side*/,
+                     const std::array<ArrayParts, 2>& /*parts*/) {
   throw InvalidArgument(no_cublas);
 }
 

@@ -11,30 +11,31 @@
 namespace yoke::cli {
 namespace {
 
-constexpr std::int64_t most_steps = std::int64_t{1} << 53;
-constexpr std::size_t most_outputs = 8;
+constexpr std::int64_t max_steps = std::int64_t{1} << 53;
+constexpr std::size_t max_outputs = 8;
 
-/// In small letters, and without blanks around them.
-std::vector<std::string> items_of(const std::string& list, char separator) {
+/// Splits `list` at `separator`, and returns the items in lower case and without surrounding blanks.
+std::vector<std::string> split_list(const std::string& list, char separator) {
   std::vector<std::string> items = CLI::detail::split(CLI::detail::to_lower(list), separator);
   for (std::string& item : items) CLI::detail::trim(item);
   return items;
 }
 
+/// Adds an option whose value is a number of steps.
 template <class Destination>
-CLI::Option* add_steps(CLI::App& command, const std::string& name, Destination& destination, std::int64_t least,
+CLI::Option* add_steps(CLI::App& command, const std::string& name, Destination& destination, std::int64_t min_steps,
                        const std::string& help) {
   return command
       .add_option_function<std::int64_t>(
           name, [&destination](std::int64_t steps) { destination = steps; }, help)
-      ->transform(whole_number(least, most_steps))
+      ->transform(whole_number(min_steps, max_steps))
       ->type_name("N");
 }
 
-/// `Count` items, or one that stands for all.
+/// Parses a list of `Count` items. A single item is repeated `Count` times. Returns nothing if the list is invalid.
 template <class Item, std::size_t Count, class Parse>
 std::optional<std::array<Item, Count>> parse_list(const std::string& text, char separator, Parse parse) {
-  const std::vector<std::string> items = items_of(text, separator);
+  const std::vector<std::string> items = split_list(text, separator);
   if (items.size() != 1 && items.size() != Count) return std::nullopt;
   std::array<Item, Count> parsed{};
   for (std::size_t index = 0; index < Count; ++index) {
@@ -46,28 +47,28 @@ std::optional<std::array<Item, Count>> parse_list(const std::string& text, char 
 }
 
 std::optional<heat::Size> parse_size(const std::string& text) {
-  const auto sides = parse_list<std::int64_t, 3>(text, 'x', number_in<std::int64_t>);
+  const auto sides = parse_list<std::int64_t, 3>(text, 'x', parse_argument<std::int64_t>);
   return sides ? std::optional(heat::Size{(*sides)[0], (*sides)[1], (*sides)[2]}) : std::nullopt;
 }
 
 std::optional<heat::Face> parse_face(const std::string& word) {
   if (word == "insulated") return heat::Face{heat::Face::Kind::insulated};
   if (word == "periodic") return heat::Face{heat::Face::Kind::periodic};
-  const std::optional<double> temperature = number_in<double>(word);
+  const std::optional<double> temperature = parse_argument<double>(word);
   return temperature || word == "fixed" ? std::optional(heat::Face{.temperature = temperature}) : std::nullopt;
 }
 
 std::optional<heat::Slice> parse_slice(const std::string& text) {
-  const std::vector<std::string> items = items_of(text, '=');
+  const std::vector<std::string> items = split_list(text, '=');
   if (items.size() != 2 || (items[0] != "x" && items[0] != "y" && items[0] != "z")) return std::nullopt;
-  const std::optional<std::int64_t> index = number_in<std::int64_t>(items[1]);
+  const std::optional<std::int64_t> index = parse_argument<std::int64_t>(items[1]);
   return index >= 0 ? std::optional(heat::Slice{static_cast<heat::Slice::Axis>(items[0][0] - 'x'), *index})
                     : std::nullopt;
 }
 
 std::optional<std::int64_t> parse_interval(const std::string& text) {
   if (CLI::detail::to_lower(text) == "never") return heat::Schedule::never;
-  const std::optional<std::int64_t> steps = number_in<std::int64_t>(text);
+  const std::optional<std::int64_t> steps = parse_argument<std::int64_t>(text);
   return steps >= 0 ? steps : std::nullopt;
 }
 
@@ -105,13 +106,13 @@ void ProblemFlags::add_to(CLI::App& command) {
       command.add_option("--conductivity", conductivity, "For stencil 7: a factor of the diffusivity, by cell")
           ->type_name("FILE.npy")};
   put_in_group("Problem", options);
-  CLI::Option* resuming = command.add_option("--restart", restart, "Take the whole problem from a checkpoint");
-  resuming->type_name("FILE")->group("Problem");
-  for (CLI::Option* option : options) resuming->excludes(option);
+  CLI::Option* restart_option = command.add_option("--restart", restart, "Take the whole problem from a checkpoint");
+  restart_option->type_name("FILE")->group("Problem");
+  for (CLI::Option* option : options) restart_option->excludes(option);
 }
 
 std::vector<std::string> ProblemFlags::paths() const {
-  return {number_in<double>(initial) ? "" : initial, conductivity, source, restart};
+  return {parse_argument<double>(initial) ? "" : initial, conductivity, source, restart};
 }
 
 void ProblemFlags::check() const {
@@ -124,43 +125,43 @@ void ProblemFlags::check() const {
 
 heat::Problem ProblemFlags::problem() const {
   if (!restart.empty()) return heat::read_checkpoint(restart);
-  heat::Problem made{.precision = precision};
-  const auto open_field = [&made](const std::string& path) {
+  heat::Problem result{.precision = precision};
+  const auto open_field = [&result](const std::string& path) {
     const std::shared_ptr<heat::Field> field = path.empty() ? nullptr : heat::open_npy(path);
-    if (field) made.size = field->size();
+    if (field) result.size = field->size();
     return field;
   };
-  made.source = open_field(source);
+  result.source = open_field(source);
   if (stencil == 7 || is_physical()) {
-    made.physics = {diffusivity.value_or(1), spacing.value_or(heat::Physics().spacing), time_step,
-                    open_field(conductivity)};
+    result.physics = {diffusivity.value_or(1), spacing.value_or(heat::Physics().spacing), time_step,
+                      open_field(conductivity)};
   }
-  if (contour > 0) made.set_contour(contour);
-  if (const std::optional<double> temperature = number_in<double>(initial)) {
-    made.initial = *temperature;
+  if (contour > 0) result.set_contour(contour);
+  if (const std::optional<double> temperature = parse_argument<double>(initial)) {
+    result.initial = *temperature;
   } else if (!initial.empty()) {
-    made.initial = open_field(initial);
-    if (contour == 0) made.faces = {};
+    result.initial = open_field(initial);
+    if (contour == 0) result.faces = {};
   }
-  made.faces = faces.value_or(made.faces);
-  made.size = size.value_or(made.size);
-  return made;
+  result.faces = faces.value_or(result.faces);
+  result.size = size.value_or(result.size);
+  return result;
 }
 
 void HeatFlags::add_to(CLI::App& command) {
   using heat::Halo, heat::Strategy;
   problem.add_to(command);
-  CLI::Option* counted =
+  CLI::Option* steps_option =
       add_steps(command, "--steps", steps, 0, "Steps to take (default: 1000, or 1000000 with --tolerance)");
-  CLI::Option* converging =
+  CLI::Option* tolerance_option =
       add_positive(command, "--tolerance", tolerance, "Stop early once no cell changes by so much in a step");
   put_in_group("Duration",
-               {counted,
+               {steps_option,
                 add_steps(command, "--last-step", last_step, 0, "The same, but counting the steps before a restart")
-                    ->excludes(counted),
-                converging,
+                    ->excludes(steps_option),
+                tolerance_option,
                 add_steps(command, "--check-every", check_every, 1, "Steps between such checks (default: 100)")
-                    ->needs(converging)});
+                    ->needs(tolerance_option)});
   put_in_group(
       "Slabs",
       {add_choice<Halo>(command, "--halo", schedule.halo, {{"exact", Halo::exact}, {"stale", Halo::stale}},
@@ -174,24 +175,25 @@ void HeatFlags::add_to(CLI::App& command) {
            command, "--strategy", schedule.strategy,
            {{"async", Strategy::async}, {"barrier", Strategy::barrier}, {"fork-join", Strategy::fork_join}},
            "How the host drives the devices (default: async)")});
-  CLI::Option* written = command.add_option(
+  CLI::Option* output_option = command.add_option(
       "-o,--output", outputs, "Write the last field as .npy, .vti, or a slice as .png; repeat for several");
-  CLI::Option* kept = command.add_option("--checkpoint", checkpoint, "Write all that --restart needs, at the end");
+  CLI::Option* checkpoint_option =
+      command.add_option("--checkpoint", checkpoint, "Write all that --restart needs, at the end");
   put_in_group(
       "Output",
-      {written->type_name("FILE")->allow_extra_args(false),
+      {output_option->type_name("FILE")->allow_extra_args(false),
        add_parsed(command, "--slice", slice, parse_slice, "a slice such as z=48", "Of a .png (default: the middle z)")
            ->type_name("AXIS=INDEX"),
        add_steps(command, "--snapshot-every", snapshot_every, 1,
                  "Also write each output every N steps, as in NAME-000100.vti")
-           ->needs(written),
-       kept->type_name("FILE"),
+           ->needs(output_option),
+       checkpoint_option->type_name("FILE"),
        add_steps(command, "--checkpoint-every", checkpoint_every, 1, "Also replace the checkpoint every N steps")
-           ->needs(kept),
+           ->needs(checkpoint_option),
        command.add_flag("--json", json, "Print the report as JSON in place of a table"),
        command.add_flag("-q,--quiet", quiet, "Print nothing but results and errors")});
   machine.add_to(command);
-  // As from a shell variable that is not set.
+  // An empty path usually comes from an unset shell variable, and must not be taken for an absent option.
   for (const char* name : {"--initial", "--source", "--conductivity", "--restart", "--checkpoint"}) {
     command.get_option(name)->check([](const std::string& path) { return path.empty() ? "it is empty" : ""; });
   }
@@ -199,8 +201,8 @@ void HeatFlags::add_to(CLI::App& command) {
 
 void HeatFlags::check() const {
   problem.check();
-  if (outputs.size() > most_outputs)
-    throw UsageError(fmt::format("{} outputs are too many; the limit is {}", outputs.size(), most_outputs));
+  if (outputs.size() > max_outputs)
+    throw UsageError(fmt::format("{} outputs are too many; the limit is {}", outputs.size(), max_outputs));
   std::vector<FieldFormat> formats;
   for (const std::string& path : outputs) formats.push_back(format_of(path));
   if (slice && std::ranges::count(formats, FieldFormat::png) == 0)
@@ -209,7 +211,7 @@ void HeatFlags::check() const {
   std::vector<std::string> written = outputs;
   written.push_back(machine.devices.trace_path);
   check_distinct(written, problem.paths());
-  // A checkpoint may replace the one that the run began with.
+  // The checkpoint may replace the file given to --restart, but no other input.
   written.push_back(checkpoint);
   check_distinct(written, std::array{problem.paths()[0], problem.conductivity, problem.source});
   if (std::ranges::count(written, "-") + (json ? 1 : 0) > 1) throw UsageError("only one output can be standard output");

@@ -14,10 +14,12 @@ namespace yoke::cli {
 /// The options of `yoke heat` that say what to solve.
 struct ProblemFlags {
   void add_to(CLI::App& command);
+  /// Throws `UsageError` if the options contradict each other.
   void check() const;
 
-  /// Opens the files.
+  /// Builds the problem, and opens its input files.
   heat::Problem problem() const;
+  /// Returns the paths of the initial field, the conductivity, the source and the checkpoint. An unused one is empty.
   std::vector<std::string> paths() const;
 
   std::optional<heat::Size> size;
@@ -37,9 +39,10 @@ struct ProblemFlags {
   bool is_physical() const { return diffusivity || spacing || time_step || !conductivity.empty(); }
 };
 
+/// All the options of `yoke heat`.
 struct HeatFlags {
   void add_to(CLI::App& command);
-  /// Throws `UsageError`.
+  /// Throws `UsageError` if the options contradict each other.
   void check() const;
 
   ProblemFlags problem;

@@ -9,7 +9,7 @@
 namespace yoke::cli {
 namespace {
 
-/// Only one rank has a file.
+/// Returns a sink that writes to `file`. On ranks other than 0, `file` is null and the sink discards its bytes.
 Sink sink_to(const OutputFile* file) {
   return file ? file->sink() : [](std::string_view /*bytes*/) {};
 }
@@ -33,7 +33,7 @@ HeatOutputs::HeatOutputs(const HeatFlags& flags, const grid::Machine& machine, c
                                         slice_.index, cells - 1));
     }
   });
-  for (const std::string& path : flags.outputs) last_.push_back(open(path));
+  for (const std::string& path : flags.outputs) final_files_.push_back(open(path));
   if (!flags.checkpoint.empty()) checkpoint_ = open(flags.checkpoint);
 }
 
@@ -57,9 +57,9 @@ std::string HeatOutputs::write(const heat::Solver& solver, const std::string& pa
                       static_cast<double>(solver.steps_done()) * solver.time_step(), sink);
       break;
     case FieldFormat::png:
-      const auto [least, greatest] = heat::write_png(field, slice_, sink);
+      const auto [lowest, highest] = heat::write_png(field, slice_, sink);
       legend = fmt::format("{} shows {}={}, from {:.6g} in black to {:.6g} in pale yellow", path,
-                           "xyz"[static_cast<std::size_t>(slice_.axis)], slice_.index, least, greatest);
+                           "xyz"[static_cast<std::size_t>(slice_.axis)], slice_.index, lowest, highest);
   }
   if (file) file->commit();
   return legend;
@@ -84,11 +84,11 @@ void HeatOutputs::write_checkpoint(const heat::Solver& solver) {
   if (file) file->commit();
 }
 
-std::vector<std::string> HeatOutputs::write_last(const heat::Solver& solver) {
+std::vector<std::string> HeatOutputs::write_final(const heat::Solver& solver) {
   if (!flags_.checkpoint.empty()) write_checkpoint(solver);
   std::vector<std::string> legends;
-  for (std::size_t output = 0; output < last_.size(); ++output) {
-    legends.push_back(write(solver, flags_.outputs[output], last_[output]));
+  for (std::size_t output = 0; output < final_files_.size(); ++output) {
+    legends.push_back(write(solver, flags_.outputs[output], final_files_[output]));
   }
   std::erase(legends, "");
   return legends;

@@ -11,31 +11,34 @@ namespace yoke::cli {
 
 enum class FieldFormat { npy, vti, png };
 
-/// By the extension; without one it is NumPy's. Throws `UsageError` for any other.
+/// Returns the format that the path's extension names, or NumPy's if it has none. Throws `UsageError` for an unknown
+/// one.
 FieldFormat format_of(const std::string& path);
 
-/// The files of a run. All ranks make the same calls, and rank 0 writes.
+/// Writes the fields and checkpoints of a `yoke heat` run. All ranks make the same calls, and only rank 0 writes.
 class HeatOutputs {
  public:
-  /// Opens them, so that no mistake shows only after the work.
+  /// Opens the files, so that a bad path is reported before any work is done.
   HeatOutputs(const HeatFlags& flags, const grid::Machine& machine, const heat::Size& size);
 
+  /// Writes each output under a name that includes the current step.
   void write_snapshots(const heat::Solver& solver) const;
   void write_checkpoint(const heat::Solver& solver);
-  /// Returns what the user should know of them.
-  std::vector<std::string> write_last(const heat::Solver& solver);
+  /// Writes the final outputs and the checkpoint. Returns a line for each image, which explains its colour scale.
+  std::vector<std::string> write_final(const heat::Solver& solver);
 
  private:
-  using File = std::unique_ptr<OutputFile>;  // null on the other ranks
+  using File = std::unique_ptr<OutputFile>;  // null except on rank 0
 
   File open(const std::string& path) const;
+  /// Writes the solver's field and commits the file. Returns the legend of an image, or else an empty string.
   std::string write(const heat::Solver& solver, const std::string& path, const File& file) const;
 
   const HeatFlags& flags_;
   const grid::Machine& machine_;
   heat::Slice slice_;
-  std::vector<File> last_;
-  File checkpoint_;  ///< The first one.
+  std::vector<File> final_files_;
+  File checkpoint_;  ///< Opened in advance for the first checkpoint. Each later one opens a new file.
   bool has_checkpoint_ = false;
 };
 

@@ -1,3 +1,5 @@
+// `yoke solvate energy`: prints the energy terms and forces of one structure, or a table of several structures.
+
 #include <fmt/format.h>
 
 #include <cmath>
@@ -27,6 +29,7 @@ std::string terms_and_forces(const solvate::Evaluation& evaluation, bool has_wat
   return text;
 }
 
+/// Returns a row for each model, with its rotamer letters, torsion angles and total energy.
 std::string table_of_models(const Device& device, const solvate::Molecule& molecule,
                             const std::vector<solvate::Coordinates>& models, const solvate::EnergyOptions& options) {
   const std::vector<solvate::Rotor> rotors = solvate::rotors_of(molecule);

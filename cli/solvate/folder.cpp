@@ -14,17 +14,19 @@ namespace {
 
 constexpr std::string_view checkpoint_name = "checkpoint.bin";
 constexpr std::string_view topology_name = "droplet.pdb";
-constexpr std::array<std::string_view, 7> whole_files{checkpoint_name, topology_name, "summary.json", "conformers.tsv",
-                                                      "torsions.tsv",  "traces.tsv",  "traces.svg"};
+/// The files that are replaced atomically, which are all but the trajectories.
+constexpr std::array<std::string_view, 7> atomic_files{checkpoint_name, topology_name, "summary.json", "conformers.tsv",
+                                                       "torsions.tsv",  "traces.tsv",  "traces.svg"};
 
-std::string made_folder(std::string path) {
+std::string create_folder(std::string path) {
   std::error_code error;
   std::filesystem::create_directories(path, error);
   if (error) throw IoError(fmt::format("cannot make the folder {}: {}", path, error.message()));
   return path;
 }
 
-bool names_a_trajectory(const std::string& name) {
+/// Whether `name` has the form "chain12.dcd".
+bool is_trajectory_name(const std::string& name) {
   const std::size_t digits = std::string_view("chain").size();
   const std::size_t after = name.find_first_not_of("0123456789", digits);
   return name.starts_with("chain") && after != digits && after != std::string::npos && name.substr(after) == ".dcd";
@@ -32,14 +34,14 @@ bool names_a_trajectory(const std::string& name) {
 
 }  // namespace
 
-RunFolder::Handle::Handle(std::string path, int flags)
+RunFolder::FileHandle::FileHandle(std::string path, int flags)
     : path_(std::move(path)), descriptor_(::open(path_.c_str(), flags | O_CLOEXEC, 0666)) {
   require(descriptor_ >= 0);
 }
 
-RunFolder::Handle::~Handle() { close(descriptor_); }
+RunFolder::FileHandle::~FileHandle() { close(descriptor_); }
 
-void RunFolder::Handle::write_at(std::uint64_t offset, std::string_view bytes) const {
+void RunFolder::FileHandle::write_at(std::uint64_t offset, std::string_view bytes) const {
   while (!bytes.empty()) {
     const ssize_t written = pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
     require(written >= 0);
@@ -48,25 +50,25 @@ void RunFolder::Handle::write_at(std::uint64_t offset, std::string_view bytes) c
   }
 }
 
-void RunFolder::Handle::require(bool has_worked) const {
-  if (!has_worked) throw IoError(fmt::format("cannot write to {}: {}", path_, std::generic_category().message(errno)));
+void RunFolder::FileHandle::require(bool succeeded) const {
+  if (!succeeded) throw IoError(fmt::format("cannot write to {}: {}", path_, std::generic_category().message(errno)));
 }
 
 std::vector<std::string> RunFolder::files_in(const std::string& path) {
   std::vector<std::string> files;
-  for (const std::string_view name : whole_files) files.push_back(std::filesystem::path(path) / name);
+  for (const std::string_view name : atomic_files) files.push_back(std::filesystem::path(path) / name);
   return files;
 }
 
 RunFolder::RunFolder(const std::string& path, bool overwrites, const solvate::Molecule& molecule,
                      const solvate::Settings& settings, solvate::Sampler& sampler)
-    : path_(made_folder(path)),
+    : path_(create_folder(path)),
       lock_(path, O_RDONLY | O_DIRECTORY),
       molecule_(molecule),
       settings_(settings),
       sampler_(sampler),
       atoms_(molecule.atoms.size() + 3 * settings.waters) {
-  // Some clusters' file systems have no locks, and fail in other ways.
+  // Some cluster file systems do not support locks and fail with other errors. The run then proceeds without a lock.
   if (flock(lock_.descriptor(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     throw IoError(fmt::format("another run is using {}", path));
   }
@@ -88,7 +90,7 @@ std::vector<std::filesystem::path> RunFolder::earlier_results() const {
   std::vector<std::filesystem::path> files;
   for (const std::filesystem::path& file : std::filesystem::directory_iterator(path_)) {
     const std::string name = file.filename();
-    if (std::ranges::count(whole_files, name) > 0 || names_a_trajectory(name)) files.push_back(file);
+    if (std::ranges::count(atomic_files, name) > 0 || is_trajectory_name(name)) files.push_back(file);
   }
   return files;
 }
@@ -116,7 +118,7 @@ void RunFolder::resume() {
       std::filesystem::remove(trajectory_of(chain));
       continue;
     }
-    const Handle file(trajectory_of(chain), O_WRONLY);
+    const FileHandle file(trajectory_of(chain), O_WRONLY);
     file.write_at(0, solvate::dcd_header(atoms_, frames, settings_));
     file.require(ftruncate(file.descriptor(), static_cast<off_t>(trajectory_bytes(frames))) == 0);
   }
@@ -133,11 +135,11 @@ std::uint64_t RunFolder::trajectory_bytes(std::int64_t frames) const {
 
 void RunFolder::add_frame(std::size_t chain, const solvate::Coordinates& droplet) {
   const std::int64_t before = sampler_.frames(chain);
-  const Handle file(trajectory_of(chain), O_WRONLY | O_CREAT);
+  const FileHandle file(trajectory_of(chain), O_WRONLY | O_CREAT);
   file.write_at(trajectory_bytes(before), solvate::dcd_frame(droplet));
   file.write_at(0, solvate::dcd_header(atoms_, before + 1, settings_));
   unsynced_chains_.insert(chain);
-  // So that a run can be watched.
+  // A viewer needs the topology, so writing it early lets the user watch a run in progress.
   if (before == 0 && !std::filesystem::exists(path_ / topology_name)) {
     write_file(topology_name, [&](const Sink& sink) { solvate::write_pdb(molecule_, droplet, sink); });
   }
@@ -145,7 +147,7 @@ void RunFolder::add_frame(std::size_t chain, const solvate::Coordinates& droplet
 
 void RunFolder::write_checkpoint() {
   for (const std::size_t chain : std::exchange(unsynced_chains_, {})) {
-    const Handle file(trajectory_of(chain), O_WRONLY);
+    const FileHandle file(trajectory_of(chain), O_WRONLY);
     file.require(fdatasync(file.descriptor()) == 0);
   }
   write_file(checkpoint_name, [this](const Sink& sink) { sampler_.write_checkpoint(sink); });

@@ -8,38 +8,41 @@
 
 namespace yoke::cli {
 
-/// The folder of a solvation run, which no other process may use meanwhile. Calls throw `IoError`.
+/// The output folder of a solvation run. It is locked against other runs while this object lives. Calls throw
+/// `IoError`.
 ///
-/// Trajectories grow in place, and the checkpoint says how many of their frames count. All else is replaced whole.
+/// Trajectories grow in place, and the checkpoint records how many of their frames are valid. All other files are
+/// replaced atomically.
 class RunFolder {
  public:
-  /// The files in `path` that a run replaces, but for the trajectories.
+  /// Returns the paths of the files that a run writes in `path`, except for the trajectories.
   static std::vector<std::string> files_in(const std::string& path);
 
-  /// Resumes the sampler if the folder has a run, unless that is to be overwritten. Throws `UsageError` if that run is
-  /// another.
+  /// If the folder holds a checkpoint and `overwrites` is false, resumes `sampler` from it. Throws `UsageError` if the
+  /// checkpoint belongs to a different run.
   RunFolder(const std::string& path, bool overwrites, const solvate::Molecule& molecule,
             const solvate::Settings& settings, solvate::Sampler& sampler);
 
   bool has_resumed() const { return has_resumed_; }
 
   void add_frame(std::size_t chain, const solvate::Coordinates& droplet);
+  /// Flushes the trajectories to disk first, so that the checkpoint never counts a frame that a crash could lose.
   void write_checkpoint();
   void write_results(const solvate::Report& report, const Json& summary) const;
 
  private:
-  /// An open file or folder.
-  class Handle {
+  /// Owns the descriptor of an open file or folder.
+  class FileHandle {
    public:
-    Handle(std::string path, int flags);
-    Handle(const Handle&) = delete;
-    Handle& operator=(const Handle&) = delete;
-    ~Handle();
+    FileHandle(std::string path, int flags);
+    FileHandle(const FileHandle&) = delete;
+    FileHandle& operator=(const FileHandle&) = delete;
+    ~FileHandle();
 
     int descriptor() const { return descriptor_; }
     void write_at(std::uint64_t offset, std::string_view bytes) const;
-    /// Throws with the text of `errno` unless so.
-    void require(bool has_worked) const;
+    /// Throws `IoError` with the text of `errno` unless `succeeded`.
+    void require(bool succeeded) const;
 
    private:
     std::string path_;
@@ -47,19 +50,20 @@ class RunFolder {
   };
 
   std::vector<std::filesystem::path> earlier_results() const;
+  /// Loads the checkpoint, and truncates each trajectory to the frames that the checkpoint counts.
   void resume();
   std::filesystem::path trajectory_of(std::size_t chain) const;
   std::uint64_t trajectory_bytes(std::int64_t frames) const;
   void write_file(std::string_view name, const std::function<void(const Sink&)>& write) const;
 
   std::filesystem::path path_;
-  Handle lock_;
+  FileHandle lock_;
   const solvate::Molecule& molecule_;
   const solvate::Settings& settings_;
   solvate::Sampler& sampler_;
   std::size_t atoms_;
   bool has_resumed_ = false;
-  std::set<std::size_t> unsynced_chains_;
+  std::set<std::size_t> unsynced_chains_;  ///< The chains that have gained frames since the last checkpoint.
 };
 
 }  // namespace yoke::cli

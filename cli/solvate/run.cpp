@@ -1,3 +1,5 @@
+// `yoke solvate run`: samples a solute in water, with regular checkpoints, and writes the results to a folder.
+
 #include <fmt/format.h>
 
 #include <iostream>
@@ -24,10 +26,10 @@ struct SamplingFlags {
 };
 
 void SamplingFlags::add_to(CLI::App& command) {
-  constexpr std::int64_t most = 1'000'000'000'000;
-  const auto count = [&](const std::string& name, auto& destination, std::int64_t least, std::int64_t greatest,
+  constexpr std::int64_t max_count = 1'000'000'000'000;
+  const auto count = [&](const std::string& name, auto& destination, std::int64_t lowest, std::int64_t highest,
                          const std::string& help) {
-    return command.add_option(name, destination, help)->transform(whole_number(least, greatest))->type_name("N");
+    return command.add_option(name, destination, help)->transform(whole_number(lowest, highest))->type_name("N");
   };
   const auto with_default = [](std::string_view help, auto value) {
     return fmt::format("{} (default: {})", help, value);
@@ -48,19 +50,19 @@ void SamplingFlags::add_to(CLI::App& command) {
   count("--seed", settings.seed, 0, INT64_MAX, with_default("The same one gives the same run", settings.seed));
   add_positive(command, "--temperature", settings.kelvin, with_default("In kelvin", settings.kelvin))->type_name("K");
 
-  CLI::Option* steps = count("--steps", goal.steps, 1, most,
+  CLI::Option* steps = count("--steps", goal.steps, 1, max_count,
                              "Sample for so many MD steps in each chain (default: until --error is met)");
   put_in_group("How long", {steps,
                             add_positive(command, "--error", goal.error,
                                          with_default("The standard error to reach, in kcal/mol", goal.error))
                                 ->excludes(steps),
-                            count("--environment-steps", goal.environment_steps, 1, most,
+                            count("--environment-steps", goal.environment_steps, 1, max_count,
                                   with_default("Steps in a chain before its water is replaced", goal.environment_steps))
                                 ->excludes(steps),
                             count("--max-environments", goal.max_environments, 1, 1'000'000,
                                   with_default("Give up after so many", goal.max_environments))
                                 ->excludes(steps),
-                            count("--warm-up", settings.warm_up_steps, 0, most,
+                            count("--warm-up", settings.warm_up_steps, 0, max_count,
                                   with_default("Steps before sampling, in each environment", settings.warm_up_steps))});
   put_in_group("Method",
                {add_positive(command, "--time-step", settings.time_step, with_default("In fs", settings.time_step))
@@ -69,7 +71,7 @@ void SamplingFlags::add_to(CLI::App& command) {
                       with_default("The mean length of a move", settings.trajectory_steps)),
                 add_solvate_precision(command, settings.precision),
                 command.add_flag("--split", settings.split, "Move the solute on the host, with a task for each step"),
-                count("--frame-every", settings.frame_every, 0, most,
+                count("--frame-every", settings.frame_every, 0, max_count,
                       with_default("Moves between frames of a trajectory; 0 writes none", settings.frame_every)),
                 add_positive(command, "--checkpoint-seconds", checkpoint_seconds,
                              with_default("Seconds between checkpoints", checkpoint_seconds))
@@ -109,6 +111,7 @@ class SolvateRun {
   }
 
  private:
+  /// Builds the sampler, and has it validate the settings and the goal before the output folder is touched.
   solvate::Sampler checked_sampler() const {
     const std::string& path = flags_.solute.coordinates;
     const std::vector<solvate::Coordinates> conformers = solvate::read_coordinates(path, molecule_);
@@ -117,8 +120,8 @@ class SolvateRun {
                       flags_.settings.waters));
     }
     solvate::Sampler sampler =
-        with_users_options([&] { return solvate::Sampler(molecule_, conformers, flags_.settings); });
-    with_users_options([&] { return sampler.progress(flags_.goal); });
+        with_usage_errors([&] { return solvate::Sampler(molecule_, conformers, flags_.settings); });
+    with_usage_errors([&] { return sampler.progress(flags_.goal); });
     return sampler;
   }
 

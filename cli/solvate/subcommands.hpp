@@ -8,11 +8,11 @@
 
 namespace yoke::cli {
 
-/// What both subcommands take.
+/// The options that `yoke solvate run` and `yoke solvate energy` share.
 struct SoluteFlags {
-  /// Only the inputs, which come first in the help.
+  /// Adds only the input files, which come first in the help. The caller adds `devices` after its own options.
   void add_to(CLI::App& command);
-  /// Throws `UsageError`.
+  /// Throws `UsageError` if both inputs are standard input, or if an output would replace another file of the run.
   void check(std::vector<std::string> outputs) const;
 
   std::string topology;
@@ -20,7 +20,7 @@ struct SoluteFlags {
   DeviceFlags devices;
 };
 
-/// Its present value is the default.
+/// Adds --precision. The help gives the current value of `precision` as the default.
 CLI::Option* add_solvate_precision(CLI::App& command, Precision& precision);
 
 void add_solvate_energy(CLI::App& command);

@@ -101,7 +101,7 @@ std::string conformer_table(const solvate::Report& report) {
       row[fmt::format("{}_kcal_mol", name)] = or_null(estimate.mean);
       row[fmt::format("{}_error_kcal_mol", name)] = or_null(estimate.error);
     }
-    // In vacuum, only the second of each is defined.
+    // The table shows the worse diagnostic of the two energies. In vacuum, only the solute's own energy has any.
     const std::optional<double> samples = averages.solute_energy.effective_samples;
     const std::optional<double> in_water = averages.solute_water_energy.effective_samples;
     std::optional<double> torsion_r_hat;

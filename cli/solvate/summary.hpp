@@ -1,13 +1,13 @@
 #pragma once
 
-// A solvation report as JSON and as tables. Conformers, chains and atoms count from 1.
+// Formats a solvation report as JSON and as tables. Conformers, chains and atoms are numbered from 1.
 
 #include "support/report.hpp"
 #include "yoke/solvate/sampler.hpp"
 
 namespace yoke::cli {
 
-/// It has no timings, so equal runs give equal bytes.
+/// Returns the contents of summary.json. It holds no timings, so identical runs give identical bytes.
 Json solvation_summary(const solvate::Report& report, const solvate::Settings& settings, const solvate::Goal& goal,
                        double wall_radius);
 

@@ -3,19 +3,21 @@
 namespace yoke::cli {
 namespace {
 
-/// From a type such as "local|global". Words in capitals stand for something else, as in "K|never".
+/// Returns the choices in an option's type name, such as "local|global". It omits placeholders in capitals, such as the
+/// K of "K|never".
 std::vector<std::string> choices_of(const CLI::Option& option) {
   std::vector<std::string> choices = CLI::detail::split(option.get_type_name(), '|');
   std::erase_if(choices, [](const std::string& word) { return word != CLI::detail::to_lower(word); });
   return choices;
 }
 
-std::vector<std::string> candidates(const CLI::App& command, const std::string& previous, const std::string& begun) {
-  const CLI::Option* awaiting = previous.starts_with('-') ? command.get_option_no_throw(previous) : nullptr;
-  if (awaiting && awaiting->get_items_expected_max() > 0) return choices_of(*awaiting);
+std::vector<std::string> candidates(const CLI::App& command, const std::string& previous,
+                                    const std::string& partial_word) {
+  const CLI::Option* previous_option = previous.starts_with('-') ? command.get_option_no_throw(previous) : nullptr;
+  if (previous_option && previous_option->get_items_expected_max() > 0) return choices_of(*previous_option);
 
   std::vector<std::string> words;
-  if (!begun.starts_with('-')) {
+  if (!partial_word.starts_with('-')) {
     for (const CLI::App* inner : command.get_subcommands({})) words.push_back(inner->get_name());
     return words;
   }

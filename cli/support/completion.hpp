@@ -7,7 +7,7 @@
 
 namespace yoke::cli {
 
-/// What the last of `words` may become. None leaves it to the shell, which then offers files.
+/// Returns the possible completions of the last of `words`. If there are none, the shell offers file names.
 std::vector<std::string> completions(const CLI::App& program, std::span<const std::string> words);
 
 }  // namespace yoke::cli

@@ -14,14 +14,15 @@
 namespace yoke::cli {
 namespace {
 
-std::string variable(const char* name) {
+std::string environment_variable(const char* name) {
   const char* value = secure_getenv(name);
   return value ? value : "";
 }
 
-/// No error, since the tasks may each have a job of their own. The second says it, as a lone one need not.
+/// Prints a note if srun has started several processes without joining them through MPI. That is no error, because each
+/// may have a job of its own. Only the second process prints it, so it appears once, and never for a single process.
 void note_unjoined_tasks() {
-  if (variable("SLURM_PROCID") != "1" || variable("YOKE_MPI") == "0") return;
+  if (environment_variable("SLURM_PROCID") != "1" || environment_variable("YOKE_MPI") == "0") return;
   std::cerr << "yoke: note that each task of srun runs by itself; join them with srun --mpi=pmix, or set YOKE_MPI=0\n";
 }
 
@@ -62,7 +63,7 @@ void DeviceFlags::add_to(CLI::App& command) {
 
 std::vector<std::string> DeviceFlags::chosen_specs() const {
   if (!specs.empty()) return specs;
-  std::istringstream words(variable("YOKE_DEVICES"));
+  std::istringstream words(environment_variable("YOKE_DEVICES"));
   std::vector<std::string> listed{std::istream_iterator<std::string>(words), {}};
   return listed.empty() ? default_specs() : listed;
 }
@@ -99,7 +100,7 @@ OpenDevices::OpenDevices(const DeviceFlags& flags, Cluster* cluster)
     : setup_(flags, cluster == nullptr || cluster->is_host()) {
   const std::vector<std::string> specs = flags.chosen_specs();
   const DeviceOptions& options = setup_.options();
-  pool_ = with_users_options([&] { return cluster ? cluster->open(specs, options) : open_pool(specs, options); });
+  pool_ = with_usage_errors([&] { return cluster ? cluster->open(specs, options) : open_pool(specs, options); });
 }
 
 const Device& OpenDevices::only() const {
@@ -135,7 +136,7 @@ void MachineFlags::add_to(CLI::App& command) {
 
 void work_on_machine(const MachineFlags& flags, const std::function<void(const grid::Machine&)>& work) {
   DeviceSetup setup(flags.devices, true);
-  with_users_options([&] {
+  with_usage_errors([&] {
     try {
       const grid::Machine machine({flags.devices.chosen_specs(), flags.rank_weights, setup.options()});
       if (machine.ranks() == 1) note_unjoined_tasks();

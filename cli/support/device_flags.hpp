@@ -19,7 +19,7 @@ inline bool is_remote(std::string_view spec) { return spec.starts_with("unix:") 
 struct DeviceFlags {
   void add_to(CLI::App& command);
 
-  /// From `--device`, else from `YOKE_DEVICES`, else the `default_specs`.
+  /// Returns the devices of `--device`, or else those of `YOKE_DEVICES`, or else `default_specs()`.
   std::vector<std::string> chosen_specs() const;
 
   std::vector<std::string> specs;
@@ -31,19 +31,21 @@ struct DeviceFlags {
   std::string trace_path;
   std::string key_file;
 
-  std::vector<std::string> plugins;  ///< Only a server has any.
+  std::vector<std::string> plugins;  ///< Only `yoke serve` sets these.
 };
 
-/// The options of the chosen devices, with every kernel of this program, and the file of their trace.
+/// Turns `DeviceFlags` into `DeviceOptions`. It registers all of the command's kernels and plugins, and owns the trace
+/// file.
 class DeviceSetup {
  public:
+  /// Opens the trace file only if `traces` is true.
   DeviceSetup(const DeviceFlags& flags, bool traces);
   DeviceSetup(const DeviceSetup&) = delete;
   DeviceSetup& operator=(const DeviceSetup&) = delete;
   ~DeviceSetup();
 
   const DeviceOptions& options() const { return options_; }
-  /// Keeps the trace, if one was asked for.
+  /// Completes and commits the trace file, if there is one.
   void finish();
 
  private:
@@ -52,13 +54,14 @@ class DeviceSetup {
   DeviceOptions options_;
 };
 
+/// The devices that the user chose, opened as a pool. Call `finish` after a successful run, to keep the trace.
 class OpenDevices {
  public:
-  /// With a `cluster`, only its host may go on to use them.
+  /// With a `cluster`, only its host rank may use the devices afterwards.
   explicit OpenDevices(const DeviceFlags& flags, Cluster* cluster = nullptr);
 
   const Pool& pool() const { return *pool_; }
-  /// Throws `UsageError` if there are several.
+  /// Returns the only device. Throws `UsageError` if there are several.
   const Device& only() const;
 
   void finish() { setup_.finish(); }
@@ -69,10 +72,10 @@ class OpenDevices {
 };
 
 /// Calls `work` with the chosen devices. Under an MPI launcher those are the devices of all ranks, and only rank 0
-/// calls it, so nothing that it opens or prints happens twice.
+/// calls `work`, so that no file is opened twice and no message is printed twice.
 void work_on_devices(const DeviceFlags& flags, const std::function<void(OpenDevices& devices)>& work);
 
-/// For commands on the grid, where every rank takes part.
+/// The device options of commands that use distributed arrays, where every MPI rank computes a part.
 struct MachineFlags {
   void add_to(CLI::App& command);
 
@@ -81,7 +84,7 @@ struct MachineFlags {
   bool balances = false;
 };
 
-/// Every rank calls `work`. An error that they share is reported by rank 0 alone.
+/// Calls `work` on every rank. If all ranks throw the same error, only rank 0 reports it.
 void work_on_machine(const MachineFlags& flags, const std::function<void(const grid::Machine& machine)>& work);
 
 }  // namespace yoke::cli

@@ -3,21 +3,19 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <charconv>
 #include <cmath>
+
+#include "text/numbers.hpp"
 
 namespace yoke::cli {
 
 CLI::Validator whole_number(std::int64_t lowest, std::int64_t highest) {
   const auto rewrite = [lowest, highest](std::string& text) {
-    const char* const end = text.data() + text.size();
-    std::int64_t number = 0;
-    const std::from_chars_result parsed =
-        std::from_chars(text.data() + (text.starts_with('+') && !text.starts_with("+-") ? 1 : 0), end, number);
-    if (parsed.ec != std::errc() || parsed.ptr != end || number < lowest || number > highest) {
+    const std::optional<std::int64_t> number = parse_argument<std::int64_t>(text);
+    if (!number || *number < lowest || *number > highest) {
       return fmt::format("'{}' is not a whole number from {} to {}", text, lowest, highest);
     }
-    text = std::to_string(number);
+    text = std::to_string(*number);
     return std::string();
   };
   return {rewrite, ""};
@@ -25,9 +23,9 @@ CLI::Validator whole_number(std::int64_t lowest, std::int64_t highest) {
 
 CLI::Validator byte_size() {
   const auto rewrite = [](std::string& text) {
-    const char* const end = text.data() + text.size();
-    double number = 0;
-    const std::string unit = CLI::detail::to_lower({std::from_chars(text.data(), end, number).ptr, end});
+    std::string_view rest = text;
+    const double number = take_number<double>(rest).value_or(0);
+    const std::string unit = CLI::detail::to_lower(std::string(rest));
     int power = 0;
     for (const std::string prefix : {"", "k", "m", "g", "t"}) {
       const double bytes = std::ldexp(number, 10 * power++);
@@ -50,7 +48,7 @@ std::size_t find_word(const std::string& option, const std::string& given, const
 }
 
 std::optional<double> parse_positive(const std::string& text) {
-  const std::optional<double> number = number_in<double>(text);
+  const std::optional<double> number = parse_argument<double>(text);
   return number > 0 && std::isfinite(*number) ? number : std::nullopt;
 }
 

@@ -39,7 +39,7 @@ The secret for TCP, which the first server creates. XDG_CONFIG_HOME moves it.
 The manual in share/doc/yoke of the installation.
 )";
 
-/// One line, or several, that roff takes as they are.
+/// Escapes one or more lines of text, so that roff prints them literally.
 std::string as_roff(std::string_view text) {
   std::string line = "\\&";
   for (const char letter : text) {

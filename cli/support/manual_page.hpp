@@ -5,7 +5,7 @@
 
 namespace yoke::cli {
 
-/// yoke(1) in roff, from the same words as `--help`.
+/// Returns the manual page yoke(1) in roff. It is generated from the same texts as `--help`.
 std::string manual_page(const CLI::App& program);
 
 }  // namespace yoke::cli

@@ -18,7 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Null where unused.
+/// The temporary files that the signal handler removes. A free slot is null.
 std::array<std::atomic<const char*>, 16> temporary_paths;
 
 void remove_temporaries_and_die(int signal) {
@@ -29,9 +29,10 @@ void remove_temporaries_and_die(int signal) {
   std::raise(signal);
 }
 
+/// Arranges for `path` to be removed if a signal kills the process. Setting the returned slot to null cancels that.
 std::atomic<const char*>& remove_on_signal(const char* path) {
   for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU, SIGXFSZ}) {
-    // Under nohup, or in a script's background, a signal is ignored on purpose.
+    // A signal that was ignored stays ignored, as nohup and a script's background jobs require.
     if (std::signal(signal, remove_temporaries_and_die) == SIG_IGN) std::signal(signal, SIG_IGN);
   }
   for (std::atomic<const char*>& slot : temporary_paths) {
@@ -40,14 +41,15 @@ std::atomic<const char*>& remove_on_signal(const char* path) {
   throw std::logic_error("too many output files are open");
 }
 
-/// A pipe, a device, or a descriptor that the shell has opened, as in /dev/stdout.
+/// Whether `path` cannot be replaced by a rename: a pipe, a device, or an inherited descriptor such as /dev/stdout.
 bool is_written_directly(const std::string& path) {
   struct stat status {};
   return path == "/dev/stdout" || path == "/dev/stderr" || path.starts_with("/dev/fd/") ||
          (stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode));
 }
 
-/// With links followed, even to a file that does not exist yet, so that a link stays one.
+/// Resolves symbolic links, even to a file that does not exist yet, so that the rename replaces the target and not the
+/// link.
 fs::path real_path(const std::string& path) {
   std::error_code error;
   fs::path real = fs::absolute(path, error);

@@ -9,9 +9,10 @@
 
 namespace yoke::cli {
 
-/// A file that is written whole or not at all: under a temporary name beside its own, until `commit` renames it. The
-/// temporary file goes if the run fails or a signal ends it. `-` is standard output; that, pipes and devices are
-/// written directly. All calls throw `IoError`.
+/// An output file that is written atomically. The data goes to a temporary file in the same folder, which `commit`
+/// renames. The temporary file is removed if the run fails or a signal kills it.
+///
+/// `-` means standard output. Standard output, pipes and devices are written directly. Calls throw `IoError`.
 class OutputFile {
  public:
   explicit OutputFile(const std::string& path);
@@ -20,7 +21,7 @@ class OutputFile {
   ~OutputFile();
 
   int descriptor() const { return descriptor_; }
-  /// For messages.
+  /// Returns the name to show in messages.
   const std::string& name() const { return name_; }
   bool is_terminal() const;
 

@@ -30,12 +30,12 @@ void ProgressBar::draw(std::optional<double> fraction, std::string_view detail) 
   constexpr std::size_t bar_columns = 24;
   std::string line = clock_time(elapsed_seconds());
   if (fraction) {
-    shown_fraction_ = std::clamp(*fraction, shown_fraction_, 1.0);  // an estimate may fall back, but a bar should not
+    shown_fraction_ = std::clamp(*fraction, shown_fraction_, 1.0);  // the bar never moves backwards
     const std::string filled(static_cast<std::size_t>(shown_fraction_ * bar_columns), '#');
     line = fmt::format("[{:.<{}}] {:3}%  {}", filled, bar_columns, static_cast<int>(100 * shown_fraction_), line);
     if (shown_fraction_ >= 0.01) line += ", " + clock_time(elapsed_seconds() * (1 / shown_fraction_ - 1)) + " left";
   }
-  // A line that wraps could not be erased.
+  // The line is cut to the terminal's width, because a wrapped line could not be erased.
   std::cerr << fmt::format("{}{:.{}}", erase_line, fmt::format("{}  {}", line, detail), terminal_columns() - 1);
   visible_ = true;
   next_drawing_ = Clock::now() + std::chrono::milliseconds(100);

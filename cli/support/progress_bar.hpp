@@ -6,7 +6,8 @@
 
 namespace yoke::cli {
 
-/// One line on standard error, if that is a terminal. It appears only when a run takes a while, and leaves no trace.
+/// Shows progress on one line of standard error, if that is a terminal. It appears only once a run has taken a while,
+/// and is erased at the end.
 class ProgressBar {
  public:
   explicit ProgressBar(bool wanted);
@@ -14,11 +15,11 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar() { clear(); }
 
-  /// Cheap enough to ask for every step.
+  /// Whether it is time to call `draw`. This is cheap enough to call at every step.
   bool due() const { return active_ && Clock::now() >= next_drawing_; }
-  /// Without `fraction` there is no bar, only the time and `detail`.
+  /// Draws the line. Without a `fraction` it shows only the elapsed time and `detail`.
   void draw(std::optional<double> fraction, std::string_view detail);
-  /// Frees the line for other output, until the next `draw`.
+  /// Erases the line until the next `draw`, so that other output can use it.
   void clear();
 
   double elapsed_seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }

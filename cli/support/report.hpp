@@ -10,13 +10,14 @@ namespace yoke::cli {
 
 using Json = nlohmann::ordered_json;
 
-/// Where and how a command prints a few records: flat JSON objects that all have the same keys.
+/// The options that say where a command prints its records, and whether as JSON or as a table. Records are flat JSON
+/// objects that all have the same keys.
 struct ReportFlags {
   void add_to(CLI::App& command);
 
-  /// One record, as a JSON object or as a table of one row.
+  /// Formats one record, as a JSON object or as a table of one row.
   std::string format(const Json& record) const;
-  /// Several, as a JSON object with the array `name`, or as a table.
+  /// Formats several records, as a JSON object that holds them in the array `name`, or as a table.
   std::string format(const std::string& name, const Json& records) const;
 
   bool json = false;

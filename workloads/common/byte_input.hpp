@@ -8,24 +8,27 @@
 
 namespace yoke::files {
 
-/// A binary file, plain or gzip. `-` is standard input. Calls throw `IoError`, and `BadInput` at damaged gzip data.
+/// Reads a binary file, plain or gzip. `-` means standard input. Calls throw `IoError`, or `BadInput` if gzip data is
+/// damaged.
 class ByteInput {
  public:
   explicit ByteInput(const std::string& path) : file_(path) {}
 
+  /// Returns the file's name, for messages.
   const std::string& origin() const { return file_.origin(); }
+  /// Returns the current position in the decompressed data.
   std::uint64_t offset() const { return offset_; }
 
-  /// Whether its size shows that so many more bytes will come.
+  /// Whether the file's size proves that `bytes` more bytes follow. For gzip data or a pipe, the size proves nothing.
   bool surely_has(std::uint64_t bytes) const {
     return !file_.is_gzip() && offset_ + bytes <= static_cast<std::uint64_t>(file_.size().value_or(0));
   }
 
-  /// Fills as much of `bytes` as the file has, and returns how much that is.
+  /// Fills `bytes` as far as the file allows, and returns the number of bytes read.
   std::size_t read_some(std::span<char> bytes);
-  /// Throws `BadInput` if the file ends first.
+  /// Fills all of `bytes`. Throws `BadInput` if the file ends first.
   void read(std::span<char> bytes);
-  /// A pipe can only go forward.
+  /// Moves to a position in the decompressed data. Throws `BadInput` if a pipe would have to go backwards.
   void seek(std::uint64_t offset);
 
  private:

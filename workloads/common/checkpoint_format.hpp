@@ -12,10 +12,10 @@ namespace yoke::files {
 
 static_assert(std::endian::native == std::endian::little, "numbers are stored as they lie in memory");
 
-/// How a tool's checkpoints begin: eight letters, and a version.
+/// Describes the preamble of a tool's checkpoint files: eight magic letters, followed by a version number.
 struct CheckpointFormat {
   std::string preamble() const;
-  /// Throws `BadInput` unless the file begins with that.
+  /// Reads the preamble. Throws `BadInput` if the magic letters or the version differ.
   void read_preamble(ByteInput& input) const;
 
   std::string_view tool;
@@ -23,10 +23,12 @@ struct CheckpointFormat {
   std::uint32_t version = 1;
 };
 
-/// CRC-32.
 using Checksum = std::uint32_t;
+
+/// Returns the CRC-32 of `bytes`. To checksum data in pieces, pass the result for the earlier pieces.
 Checksum checksum_of(std::span<const char> bytes, Checksum of_earlier_bytes = 0);
 
+/// Views the memory of `value` as bytes, for reading or writing.
 template <class Plain>
 auto chars_of(Plain& value) {
   using Char = std::conditional_t<std::is_const_v<Plain>, const char, char>;

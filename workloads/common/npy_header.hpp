@@ -10,7 +10,8 @@
 
 namespace yoke::files {
 
-/// The 128 bytes before an array of several axes in NumPy's format 1.0. `type` is such as "<f8".
+/// Returns the 128-byte header of a NumPy file (format 1.0) for an array of two or more axes. `type` is a NumPy type
+/// string, such as "<f8".
 inline std::string npy_header(std::string_view type, std::initializer_list<std::int64_t> shape) {
   using namespace std::string_view_literals;
   constexpr std::string_view magic_version_and_length = "\x93NUMPY\x01\x00\x76\x00"sv;

@@ -22,7 +22,7 @@ std::optional<double> TextInput::fraction_read() const {
   if (!file_bytes) return std::nullopt;
   if (ended_ || *file_bytes == 0) return 1.0;
   if (block_bytes_ == 0) return 0.0;
-  // A small file is one block, so count only the part of the block that has been taken.
+  // A small file fits in one block, so count only the part of the block that has been consumed.
   const double unread = static_cast<double>(unread_.size()) / static_cast<double>(block_bytes_);
   const double offset = static_cast<double>(offset_after_block_) -
                         unread * static_cast<double>(offset_after_block_ - offset_before_block_);
@@ -63,8 +63,8 @@ std::size_t TextInput::read_block() try {
   offset_before_block_ = std::exchange(offset_after_block_, file_.offset());
   return size;
 } catch (const BadInput& damage) {
-  const std::string place = line_ == 0 ? origin() : fmt::format("{}, after line {}", origin(), line_);
-  throw BadInput(fmt::format("{}: {}; copy or download the file again", place, damage.what()));
+  const std::string location = line_ == 0 ? origin() : fmt::format("{}, after line {}", origin(), line_);
+  throw BadInput(fmt::format("{}: {}; copy or download the file again", location, damage.what()));
 }
 
 std::size_t TextInput::unify_line_ends(std::size_t size) {

@@ -11,34 +11,38 @@
 
 namespace yoke::files {
 
-/// The lines of a plain or gzip file, without a leading byte order mark. LF, CRLF and CR each end a line.
+/// Reads the lines of a plain or gzip file. It skips a leading byte order mark, and accepts LF, CRLF and CR as line
+/// ends.
 ///
-/// A line arrives in pieces, so that one of any length costs no memory here. Reading throws `BadInput` at damaged gzip
-/// data and `IoError` if the system fails.
+/// A line is delivered in pieces, so even a very long one needs no extra memory. Reading throws `BadInput` if gzip data
+/// is damaged, and `IoError` if the OS reports an error.
 class TextInput {
  public:
-  /// `-` is standard input.
+  /// `-` means standard input.
   explicit TextInput(const std::string& path);
 
+  /// Returns the file's name, for messages.
   const std::string& origin() const { return file_.origin(); }
-  /// The number of the line that was last begun, from 1.
+  /// Returns the number of the line that was last begun, counting from 1.
   std::uint64_t line() const { return line_; }
+  /// Returns how much of the file has been read, from 0 to 1, or nothing for a pipe.
   std::optional<double> fraction_read() const;
 
   bool at_end() { return unread_.empty() && !refill(); }
 
-  /// Skips spaces, tabs and empty lines, and returns the next character without taking it.
+  /// Skips spaces, tabs and empty lines, and returns the next character without consuming it.
   std::optional<char> peek_past_blanks();
 
-  /// As much of the coming line as is at hand, for messages.
+  /// Returns the part of the next line that is already buffered, for messages.
   std::string_view line_ahead() const { return unread_.substr(0, unread_.find('\n')); }
 
-  /// For readers that ignore lines: the text at hand, which is empty only at the end. Valid until it is all taken.
+  /// Returns the buffered text, for readers that do not work line by line. It is empty only at the end of the file, and
+  /// stays valid until all of it has been consumed.
   std::string_view at_hand() { return at_end() ? std::string_view() : unread_; }
-  /// Takes the first `count` bytes of `at_hand()`.
+  /// Consumes the first `count` bytes of `at_hand()`.
   void skip(std::size_t count);
 
-  /// Passes the rest of the line, without its end, to `take` in pieces. A piece is valid during that call only.
+  /// Passes the rest of the line to `take` in pieces, without the line end. A piece is valid only during that call.
   template <typename Take>
   void read_line(Take take) {
     ++line_;
@@ -60,6 +64,7 @@ class TextInput {
  private:
   bool refill();
   std::size_t read_block();
+  /// Rewrites CRLF and CR as LF in the first `size` bytes of the block, and returns their new size.
   std::size_t unify_line_ends(std::size_t size);
 
   UnzippedFile file_;
@@ -75,10 +80,10 @@ class TextInput {
 
 inline bool is_blank(char character) { return character == ' ' || character == '\t'; }
 
-/// The start of `text` in quotes, fit for a message: bytes outside printable ASCII appear as `\xNN`.
+/// Returns the start of `text` in quotes, for a message. Bytes outside printable ASCII appear as `\xNN`.
 std::string excerpt(std::string_view text);
 
-/// Throws `BadInput`, as in "x.fa, line 3: ...".
+/// Throws `BadInput` with a message of the form "x.fa, line 3: ...".
 [[noreturn]] void reject_line(std::string_view origin, std::uint64_t line, std::string_view problem);
 
 }  // namespace yoke::files

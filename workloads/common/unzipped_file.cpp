@@ -26,16 +26,16 @@ UnzippedFile::UnzippedFile(const std::string& path)
     size_ = status.st_size - start_;
   }
 
-  is_gzip_ = has_input() && fetched_ >= 2 && input_[0] == 0x1F && input_[1] == 0x8B;
-  constexpr int gzip_alone = 16;
-  if (is_gzip_ && inflateInit2(&stream_, MAX_WBITS + gzip_alone) != Z_OK) throw std::bad_alloc();
+  is_gzip_ = has_input() && bytes_fetched_ >= 2 && input_[0] == 0x1F && input_[1] == 0x8B;
+  constexpr int gzip_only = 16;
+  if (is_gzip_ && inflateInit2(&stream_, MAX_WBITS + gzip_only) != Z_OK) throw std::bad_alloc();
 }
 
 void UnzippedFile::jump(std::int64_t offset) {
   if (fseeko(file_.get(), start_ + offset, SEEK_SET) != 0) fail_to("read");
-  fetched_ = offset;
+  bytes_fetched_ = offset;
   stream_.avail_in = 0;
-  is_open_ = false;
+  in_member_ = false;
 }
 
 void UnzippedFile::fail_to(std::string_view verb) const {
@@ -48,7 +48,7 @@ bool UnzippedFile::has_input() {
   stream_.next_in = input_.data();
   stream_.avail_in = std::fread(input_.data(), 1, input_.size(), file_.get());
   if (std::ferror(file_.get()) != 0) fail_to("read");
-  fetched_ += stream_.avail_in;
+  bytes_fetched_ += stream_.avail_in;
   return stream_.avail_in > 0;
 }
 
@@ -64,8 +64,8 @@ std::size_t UnzippedFile::read(std::span<char> bytes) {
 std::size_t UnzippedFile::unzip(std::span<char> bytes) {
   stream_.next_out = reinterpret_cast<Bytef*>(bytes.data());
   stream_.avail_out = bytes.size();
-  while (stream_.avail_out > 0 && (has_input() || is_open_)) {
-    if (!is_open_) {
+  while (stream_.avail_out > 0 && (has_input() || in_member_)) {
+    if (!in_member_) {
       extra_field_ = {};
       header_ = {.extra = extra_field_.data(), .extra_max = 2};
       inflateReset(&stream_);
@@ -74,7 +74,7 @@ std::size_t UnzippedFile::unzip(std::span<char> bytes) {
     const int status = inflate(&stream_, Z_NO_FLUSH);
     if (status == Z_MEM_ERROR) throw std::bad_alloc();
     if (status != Z_OK && status != Z_STREAM_END) throw BadInput("the gzip data is truncated or corrupt");
-    is_open_ = status == Z_OK;
+    in_member_ = status == Z_OK;
   }
   const bool ends_in_bgzf = stream_.avail_out > 0 && extra_field_[0] == 'B' && extra_field_[1] == 'C';
   if (ends_in_bgzf && stream_.total_out > 0)

@@ -14,26 +14,31 @@
 
 namespace yoke::files {
 
-/// The bytes of a plain or gzip file. zlib's own `gzread` would pass over a damaged later member, and over a BGZF file
-/// that is cut between two blocks; either loses records without a word.
+/// Reads a file, and decompresses it if it is gzip data.
+///
+/// It does not use zlib's `gzread`, which ignores a damaged later member and a BGZF file that is truncated between two
+/// blocks. Either would silently lose records.
 class UnzippedFile {
  public:
-  /// `-` is standard input.
+  /// `-` means standard input.
   explicit UnzippedFile(const std::string& path);
   UnzippedFile(const UnzippedFile&) = delete;
   UnzippedFile& operator=(const UnzippedFile&) = delete;
   ~UnzippedFile() { inflateEnd(&stream_); }
 
+  /// Returns the file's name, for messages.
   const std::string& origin() const { return origin_; }
-  /// As stored; empty for a pipe.
+  /// Returns the size on disk, or nothing for a pipe.
   std::optional<std::int64_t> size() const { return size_; }
-  std::int64_t offset() const { return fetched_ - stream_.avail_in; }
+  /// Returns how many of the bytes on disk have been consumed.
+  std::int64_t offset() const { return bytes_fetched_ - stream_.avail_in; }
 
-  /// Returns how many bytes it has filled, which is 0 only at the end. Throws `IoError`, or `BadInput` without a name.
+  /// Reads into `bytes`, and returns the number of bytes read, which is 0 only at the end. Throws `IoError`, or a
+  /// `BadInput` to which the caller should add the file's name.
   std::size_t read(std::span<char> bytes);
 
   bool is_gzip() const { return is_gzip_; }
-  /// To an offset as stored, which for gzip must be 0. Not for a pipe.
+  /// Moves to an offset in the file on disk. For gzip data the offset must be 0, and a pipe cannot move at all.
   void jump(std::int64_t offset);
 
  private:
@@ -42,21 +47,22 @@ class UnzippedFile {
   };
 
   [[noreturn]] void fail_to(std::string_view verb) const;
+  /// Refills the input buffer if it is empty. Returns false at the end of the file.
   bool has_input();
   std::size_t unzip(std::span<char> bytes);
 
   std::string origin_;
   std::unique_ptr<std::FILE, Close> file_;
-  std::int64_t start_ = 0;  // part of standard input may have been read
+  std::int64_t start_ = 0;  // not 0 if part of standard input was read before this process started
   std::optional<std::int64_t> size_;
   std::vector<Bytef> input_;
-  std::int64_t fetched_ = 0;
+  std::int64_t bytes_fetched_ = 0;
   bool is_gzip_ = false;
   z_stream stream_{};
-  // Of the latest member.
+  // These describe the current gzip member. BGZF marks its members with "BC" in the header's extra field.
   gz_header header_{};
   std::array<Bytef, 2> extra_field_{};
-  bool is_open_ = false;
+  bool in_member_ = false;
 };
 
 }  // namespace yoke::files
