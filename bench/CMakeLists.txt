@@ -27,9 +27,9 @@ set_property(SOURCE npb/residual.cpp PROPERTY COMPILE_OPTIONS
 
 add_executable(yoke_bench
   main.cpp npb/experiments.cpp npb/whole_process.cpp heat/grid_loop.cpp heat/solver.cpp align/from_python.cpp align/in_process.cpp align/whole_process.cpp phylo/mrbayes.cpp phylo/traversals.cpp phylo/with_beagle.cpp
-  phylo/with_libpll.cpp server/bare_tls.cpp server/served.cpp server/transport.cpp solvate/sampling.cpp
-  offload/crowds.cpp scheduling/simulated_cores.cpp scheduling/simulated_pool.cpp scheduling/sweeps.cpp
-  support/process.cpp support/race.cpp tasks/comparison.cpp)
+  phylo/with_libpll.cpp server/bare_tls.cpp server/server_process.cpp server/transport.cpp solvate/sampling.cpp
+  offload/many_clients.cpp scheduling/simulated_cores.cpp scheduling/simulated_pool.cpp scheduling/sweeps.cpp
+  support/process.cpp support/timing.cpp tasks/comparison.cpp)
 # The simulations drive code that the library does not export, and OpenBLAS is called as the command calls it.
 target_sources(yoke_bench PRIVATE
   $<TARGET_OBJECTS:yoke_scheduler> ../src/pool/balancer.cpp ../cli/bench/offload_client.cpp ../cli/bench/openblas.cpp)

@@ -2,7 +2,7 @@
 
 namespace yoke::bench {
 
-// Each prints its rows, and throws if yoke gives a wrong answer.
+// Each benchmark prints its figures, and throws if yoke gives a wrong answer. main.cpp gives them their short names.
 void bench_long_pairs();
 void bench_protein_search();
 void bench_short_pairs();
@@ -13,8 +13,8 @@ void bench_python();
 void bench_tasks();
 void bench_transport();
 void bench_served_alignment();
-void bench_crowd_targets();
-void bench_crowds();
+void bench_sgemm_targets();
+void bench_many_clients();
 void bench_tiles();
 void bench_in_flight();
 void bench_returned_matrix();

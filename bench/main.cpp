@@ -1,4 +1,5 @@
-// Runs yoke beside its peers, and keeps the figures in bench.json in the build's folder. Usage: yoke_bench [NAME...]
+// Benchmarks yoke against other libraries, and saves the figures to bench.json in the build folder.
+// Usage: yoke_bench [NAME...]
 
 #include <fmt/format.h>
 #include <fmt/os.h>
@@ -16,7 +17,7 @@
 
 #include "align/inputs.hpp"
 #include "benchmarks.hpp"
-#include "support/race.hpp"
+#include "support/timing.hpp"
 #include "yoke/device.hpp"
 
 namespace yoke::bench {
@@ -37,8 +38,8 @@ constexpr std::array benchmarks{Benchmark{"long", bench_long_pairs},
                                 Benchmark{"tasks", bench_tasks},
                                 Benchmark{"transport", bench_transport},
                                 Benchmark{"served", bench_served_alignment},
-                                Benchmark{"sgemm", bench_crowd_targets},
-                                Benchmark{"crowds", bench_crowds},
+                                Benchmark{"sgemm", bench_sgemm_targets},
+                                Benchmark{"crowds", bench_many_clients},
                                 Benchmark{"tiles", bench_tiles},
                                 Benchmark{"flight", bench_in_flight},
                                 Benchmark{"matrix", bench_returned_matrix},
@@ -58,23 +59,27 @@ constexpr std::array benchmarks{Benchmark{"long", bench_long_pairs},
                                 Benchmark{"chains", bench_solvate_cores},
                                 Benchmark{"offload", bench_solvate_offload}};
 
-nlohmann::ordered_json json_of(std::string_view benchmark, const Entry& entry) {
-  nlohmann::ordered_json fields{{"benchmark", benchmark},       {"heading", entry.heading},      {"name", entry.name},
-                                {"value", entry.figure.median}, {"spread", entry.figure.spread}, {"unit", entry.unit}};
-  if (entry.target) fields.update({{"target", *entry.target}, {"met", entry.is_met}});
+nlohmann::ordered_json json_of(std::string_view benchmark, const ReportedFigure& reported) {
+  nlohmann::ordered_json fields{
+      {"benchmark", benchmark},          {"heading", reported.heading},      {"name", reported.name},
+      {"value", reported.figure.median}, {"spread", reported.figure.spread}, {"unit", reported.unit}};
+  if (reported.target) fields.update({{"target", *reported.target}, {"met", reported.is_met}});
   return fields;
 }
 
 constexpr const char* report_path = YOKE_PROGRAMS "/../bench.json";
 
-/// The peak memory of a program counts that of the process which started it, so none may inherit an earlier part's
-/// heap.
+/// Runs one benchmark in a child process, which adds its figures to the report file.
+///
+/// A program's peak memory includes that of the process that forked it. A fresh child for each benchmark keeps an
+/// earlier benchmark's heap out of those measurements.
 void run_in_a_child(const Benchmark& benchmark, nlohmann::ordered_json report) {
   std::fflush(stdout);
   const pid_t child = fork();
   if (child == 0) {
     benchmark.run();
-    for (const Entry& entry : take_entries()) report["figures"].push_back(json_of(benchmark.name, entry));
+    for (const ReportedFigure& reported : take_reported_figures())
+      report["figures"].push_back(json_of(benchmark.name, reported));
     fmt::output_file(report_path).print("{}\n", report.dump(1));
     std::exit(0);  // NOLINT(concurrency-mt-unsafe): as when `main` returns
   }

@@ -13,7 +13,10 @@ import matplotlib.pyplot as plt
 
 @dataclass
 class Plot:
-    """`pattern` finds a panel, a line and x in "HEADING: NAME" of each figure of one benchmark."""
+    """Describes one plot of a benchmark's figures.
+
+    `pattern` is matched against "HEADING: NAME" of each figure. Its groups give the panel, the line and the x value.
+    """
 
     benchmark: str
     pattern: str
@@ -60,9 +63,8 @@ def draw(plot: Plot, figures: list[dict[str, Any]], path: Path) -> None:
 
 def main() -> None:
     report, folder = map(Path, sys.argv[1:])
-    plt.rcParams.update(
-        {"svg.fonttype": "none", "svg.hashsalt": "yoke"}
-    )  # small files, which change only with the data
+    # These settings keep the SVG files small, and make them change only when the data does.
+    plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "yoke"})
     folder.mkdir(exist_ok=True)
     for name, plot in PLOTS.items():
         draw(plot, json.loads(report.read_text())["figures"], folder / f"{name}.svg")

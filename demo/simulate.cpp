@@ -1,4 +1,4 @@
-// Writes simulated sequences into a folder: inputs for the demo, and for the benchmarks where real data is absent.
+// Writes simulated sequences into a folder. The demo uses them, and so do the benchmarks if the real data is absent.
 
 #include <fmt/format.h>
 #include <fmt/os.h>
@@ -18,6 +18,7 @@ constexpr std::string_view bases = "ACGT";
 constexpr std::string_view amino_acids =
     "AAACDDEEEFFGGGHIIKKLLLLMNNPPQQRRSSSTTVVVWY";  // roughly as common as in nature
 
+/// Generates and mutates random sequences. Its seed is fixed, so every run writes the same files.
 class Simulator {
  public:
   std::size_t below(std::size_t limit) { return engine_() % limit; }
@@ -28,7 +29,7 @@ class Simulator {
     return sequence;
   }
 
-  /// A copy in which about `percent` of the places have changed, a tenth of them by a short gap.
+  /// Returns a copy in which about `percent` of the positions have changed. A tenth of the changes are short indels.
   std::string mutate(std::string_view original, std::string_view letters, std::size_t percent) {
     std::string copy;
     for (std::size_t at = 0; at < original.size(); ++at) {
@@ -44,8 +45,8 @@ class Simulator {
     return copy;
   }
 
-  /// As `mutate`, of bases, and exactly as long as the original.
-  std::string relative(std::string_view original, std::size_t percent) {
+  /// Mutates a DNA sequence, and then pads or cuts it to its original length.
+  std::string mutate_keeping_length(std::string_view original, std::size_t percent) {
     const std::string copy = mutate(original, bases, percent);
     return (copy + random(bases, original.size())).substr(0, original.size());
   }
@@ -54,33 +55,34 @@ class Simulator {
   std::mt19937_64 engine_{2014};
 };
 
-class Fasta {
+/// Writes the FASTA file simulated_NAME.fa.
+class FastaWriter {
  public:
-  explicit Fasta(const std::string& name) : file_(fmt::output_file("simulated_" + name + ".fa")) {}
+  explicit FastaWriter(const std::string& name) : file_(fmt::output_file("simulated_" + name + ".fa")) {}
   void add(std::string_view name, std::string_view letters) { file_.print(">{} simulated\n{}\n", name, letters); }
 
  private:
   fmt::ostream file_;
 };
 
-/// The sizes of the 56 tasks in Zhu (2014); in turn close, diverged and unrelated.
+/// Writes 56 pairs with the sizes of the tasks in Zhu (2014). They are in turn similar, diverged and unrelated.
 void write_long_pairs(Simulator& simulator) {
-  Fasta queries("thesis_a");
-  Fasta targets("thesis_b");
+  FastaWriter queries("thesis_a");
+  FastaWriter targets("thesis_b");
   std::size_t index = 0;
   for (const auto& [count, length] : {std::pair(30, 3'000), {20, 9'000}, {4, 15'000}, {2, 21'000}}) {
     for (int made = 0; made < count; ++made) {
       const std::string query = simulator.random(bases, length);
       const std::size_t percent = std::array{1, 8, 100}[index++ % 3];
       queries.add(fmt::format("a{}", index), query);
-      targets.add(fmt::format("b{}", index), simulator.relative(query, percent));
+      targets.add(fmt::format("b{}", index), simulator.mutate_keeping_length(query, percent));
     }
   }
 }
 
 void write_proteins(Simulator& simulator) {
-  Fasta database("protein_db");
-  Fasta queries("protein_queries");
+  FastaWriter database("protein_db");
+  FastaWriter queries("protein_queries");
   for (std::size_t family = 1; family <= 1'000; ++family) {
     const std::string ancestor = simulator.random(amino_acids, 40 + simulator.below(40) * simulator.below(44));
     for (std::size_t member = 1; member <= 5; ++member) {
@@ -93,14 +95,14 @@ void write_proteins(Simulator& simulator) {
 void write_reads(Simulator& simulator) {
   constexpr std::size_t read_length = 150;
   const std::string genome = simulator.random(bases, 10'000);
-  Fasta("genome").add("genome", genome);
+  FastaWriter("genome").add("genome", genome);
   fmt::ostream reads = fmt::output_file("simulated_reads.fq");
-  Fasta forward_reads("readpairs_a");
-  Fasta origins("readpairs_b");
+  FastaWriter forward_reads("readpairs_a");
+  FastaWriter origins("readpairs_b");
   for (std::size_t index = 1; index <= 1'000; ++index) {
     const std::size_t start = simulator.below(genome.size() - read_length);
     const std::string origin = genome.substr(start, read_length);
-    const std::string read = simulator.relative(origin, 4);
+    const std::string read = simulator.mutate_keeping_length(origin, 4);
     reads.print("@read{} simulated\n{}\n+\n{}\n", index, index % 2 == 1 ? read : yoke::align::reverse_complement(read),
                 std::string(read_length, 'I'));
     forward_reads.add(fmt::format("read{}", index), read);
@@ -110,8 +112,8 @@ void write_reads(Simulator& simulator) {
 
 void write_huge_pair(Simulator& simulator) {
   const std::string query = simulator.random(bases, 200'000);
-  Fasta("huge_a").add("a", query);
-  Fasta("huge_b").add("b", simulator.relative(query, 8));
+  FastaWriter("huge_a").add("a", query);
+  FastaWriter("huge_b").add("b", simulator.mutate_keeping_length(query, 8));
 }
 
 }  // namespace

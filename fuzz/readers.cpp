@@ -1,4 +1,4 @@
-// Offers each input to every parser as a file. A parser may refuse it with one of yoke's errors, and in no other way.
+// Fuzzes the file readers, by giving each input to all of them. A reader must either succeed or throw a `yoke::Error`.
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -17,32 +17,33 @@
 namespace yoke {
 namespace {
 
-void insist(bool holds) {
+void require(bool holds) {
   if (!holds) std::abort();
 }
 
 void try_sequences(const std::string& path) {
   const auto source = align::read_sequences(path);
   while (const auto record = source->next())
-    insist(record->quality.empty() || record->quality.size() == record->letters.size());
+    require(record->quality.empty() || record->quality.size() == record->letters.size());
 }
 
 void try_matrix(const std::string& path) { align::with_default_gaps(align::Substitution::from_file(path)); }
 
 void try_alignment(const std::string& path) {
   const phylo::Alignment alignment = phylo::read_alignment(path);
-  insist(alignment.names.size() == alignment.rows.size());
-  for (const std::string& row : alignment.rows) insist(row.size() == alignment.rows[0].size());
+  require(alignment.names.size() == alignment.rows.size());
+  for (const std::string& row : alignment.rows) require(row.size() == alignment.rows[0].size());
 }
 
 void try_trees(const std::string& path) {
   const auto source = phylo::read_trees(path);
-  while (const auto tree = source->next()) insist(phylo::parse_newick(to_newick(*tree)).nodes == tree->nodes);
+  while (const auto tree = source->next()) require(phylo::parse_newick(to_newick(*tree)).nodes == tree->nodes);
 }
 
 void try_paml(const std::string& path) { phylo::parse_model(path); }
 
-/// A header may promise more than any machine holds, and then only a solver would refuse it.
+/// Reads the field unless it is large. A header may declare a size that no machine can hold, which only a solver
+/// checks.
 void read_if_small(heat::Field& field) {
   const auto [nx, ny, nz] = field.size();
   if (std::max({nx, ny, nz}) > 64) return;
@@ -61,10 +62,10 @@ void try_prmtop(const std::string& path) { solvate::rotors_of(solvate::read_prmt
 void try_coordinates(const std::string& path) {
   static const solvate::Molecule butanol = solvate::read_prmtop(YOKE_SOURCE_DIR "/demo/simulated_butanol.prmtop");
   for (const solvate::Coordinates& each : solvate::read_coordinates(path, butanol))
-    insist(each.size() >= butanol.atoms.size());
+    require(each.size() >= butanol.atoms.size());
 }
 
-/// Any other text might name a file of this machine.
+/// Parses a model string. It skips text with a slash, which the parser might open as a file on this machine.
 void try_model(const std::string& text) {
   if (text.find('/') == std::string::npos) phylo::parse_model(text);
 }
@@ -73,7 +74,7 @@ void attempt(void (*parse)(const std::string&), const std::string& input) {
   try {
     parse(input);
   } catch (const Error& error) {
-    insist(*error.what() != 0);
+    require(*error.what() != 0);
   }
 }
 
@@ -84,7 +85,7 @@ void attempt(void (*parse)(const std::string&), const std::string& input) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
   using namespace yoke;
   static const int file = memfd_create("input", 0);
-  insist(ftruncate(file, 0) == 0 && pwrite(file, bytes, size, 0) == static_cast<ssize_t>(size));
+  require(ftruncate(file, 0) == 0 && pwrite(file, bytes, size, 0) == static_cast<ssize_t>(size));
   const std::string path = "/dev/fd/" + std::to_string(file);
   for (const auto parse : {try_sequences, try_matrix, try_alignment, try_trees, try_paml, try_npy, try_heat_checkpoint,
                            try_prmtop, try_coordinates}) {

@@ -1,3 +1,5 @@
+// Measures the overhead of the Python binding, by aligning the same batch of pairs from Python and from C++.
+
 #include <fmt/format.h>
 #include <fmt/os.h>
 
@@ -8,7 +10,7 @@
 #include "align/inputs.hpp"
 #include "benchmarks.hpp"
 #include "support/process.hpp"
-#include "support/race.hpp"
+#include "support/timing.hpp"
 #include "yoke/align/align.hpp"
 
 namespace yoke::bench {
@@ -16,7 +18,7 @@ namespace {
 
 constexpr int batch_repeats = 100;
 
-/// One side of the batch, for the library and as a file for Python.
+/// The queries or the targets of the batch. They are held in memory for the library, and written to a file for Python.
 struct BatchSide {
   explicit BatchSide(const std::string& name) : path(YOKE_SIMULATED_DATA "/" + name + ".txt") {
     const std::vector<align::Sequence> once = load_input(name);
@@ -29,8 +31,8 @@ struct BatchSide {
   std::vector<align::Sequence> sequences;
 };
 
-/// As in Python, it is the median of three calls after a first.
-Outcome batch_in_library(const BatchSide& queries, const BatchSide& targets, bool score_only) {
+/// Times the batch as from_python.py does: the median of three calls, after one call to warm up.
+RunResult batch_in_library(const BatchSide& queries, const BatchSide& targets, bool score_only) {
   DeviceOptions options;
   align::register_kernels(options.kernels);
   const align::Scoring scoring{align::Substitution::match_mismatch(2, -1, align::Alphabet::nucleotide), 1, 1};
@@ -47,7 +49,7 @@ Outcome batch_in_library(const BatchSide& queries, const BatchSide& targets, boo
   return {Figure::of({seconds.begin() + 1, seconds.end()}).median, scores};
 }
 
-Outcome batch_in_python(const BatchSide& queries, const BatchSide& targets, bool score_only) {
+RunResult batch_in_python(const BatchSide& queries, const BatchSide& targets, bool score_only) {
   const std::string package = "PYTHONPATH=" YOKE_PROGRAMS "/../python";
   const std::string script = YOKE_SOURCE_DIR "/bench/align/from_python.py";
   std::istringstream printed(
@@ -55,10 +57,10 @@ Outcome batch_in_python(const BatchSide& queries, const BatchSide& targets, bool
                    std::to_string(batch_repeats), score_only ? "scores" : "cigars"},
                   Cores::all)
           .output);
-  Outcome outcome;
-  printed >> outcome.seconds;
-  outcome.answer.assign(std::istream_iterator<std::int32_t>(printed), {});
-  return outcome;
+  RunResult result;
+  printed >> result.seconds;
+  result.answer.assign(std::istream_iterator<std::int32_t>(printed), {});
+  return result;
 }
 
 }  // namespace
@@ -69,13 +71,12 @@ void bench_python() {
   for (const bool score_only : {false, true}) {
     print_heading(fmt::format("{} pairs of 150 bases from Python, {}", queries.sequences.size(),
                               score_only ? "scores" : "with CIGARs"));
-    const std::array rivals{Rival{"yoke.align", [&] { return batch_in_python(queries, targets, score_only); }},
-                            Rival{"Aligner", [&] { return batch_in_library(queries, targets, score_only); }}};
-    const std::vector<Standing> standings = race(rivals, rivals[1].run().answer, 7);
-    for (const Standing& standing : standings)
-      print_standing(standing, cells_of_pairs(queries.sequences, targets.sequences));
-    print_verdict("Python's time over the library's", ratio(standings[0].seconds, standings[1].seconds), "x",
-                  Bound::at_most, 1.3);
+    const std::array cases{BenchCase{"yoke.align", [&] { return batch_in_python(queries, targets, score_only); }},
+                           BenchCase{"Aligner", [&] { return batch_in_library(queries, targets, score_only); }}};
+    const std::vector<Timing> timings = time_cases(cases, cases[1].run().answer, 7);
+    for (const Timing& timing : timings) print_timing(timing, cells_of_pairs(queries.sequences, targets.sequences));
+    print_target_check("Python's time over the library's", ratio(timings[0].seconds, timings[1].seconds), "x",
+                       Bound::at_most, 1.3);
   }
 }
 

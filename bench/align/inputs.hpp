@@ -1,5 +1,7 @@
 #pragma once
 
+// Finds and loads the sequences that the alignment benchmarks use.
+
 #include <cstdlib>
 #include <filesystem>
 #include <string>
@@ -18,7 +20,7 @@ inline std::filesystem::path real_sequences() { return test_data() / "align"; }
 
 inline bool has_real_sequences() { return std::filesystem::is_directory(real_sequences()); }
 
-/// The real file of this name if there is one, and otherwise a simulated one of the same shape.
+/// Returns the path of the real data set of this name if it exists, and otherwise that of a simulated one like it.
 inline std::string input_path(const std::string& name) {
   for (const char* suffix : {".fa.gz", ".fa"}) {
     const std::filesystem::path real = real_sequences() / (name + suffix);

@@ -11,7 +11,7 @@
 
 namespace yoke::bench {
 
-/// One of parasail's ways to align locally: a family of functions, from some width on, and wider where that saturates.
+/// Selects parasail's functions for local alignment: a family, such as "scan", and the first integer width to try.
 struct ParasailMethod {
   std::string family;
   int first_bits = 0;
@@ -19,7 +19,7 @@ struct ParasailMethod {
   std::string name() const { return "parasail sw_" + family + "_" + std::to_string(first_bits); }
 };
 
-/// The method that agrees with Biopython on all test data.
+/// Returns the method that serves as the reference, because it agrees with Biopython on all test data.
 inline ParasailMethod parasail_reference() { return {"scan", 32}; }
 
 inline std::vector<ParasailMethod> parasail_methods(std::initializer_list<const char*> families) {
@@ -30,6 +30,7 @@ inline std::vector<ParasailMethod> parasail_methods(std::initializer_list<const 
   return methods;
 }
 
+/// Scores local alignments with one of parasail's methods. If a score saturates, it tries again at twice the width.
 class Parasail {
  public:
   Parasail(const ParasailMethod& method, const parasail_matrix_t* matrix, int open, int extend)
@@ -74,6 +75,7 @@ class Parasail {
  private:
   using Result = std::unique_ptr<parasail_result_t, decltype(&parasail_result_free)>;
 
+  /// The functions for one integer width, and the current query's profile if they use one.
   struct Width {
     parasail_function_t* align = nullptr;
     parasail_pfunction_t* align_profile = nullptr;

@@ -1,4 +1,5 @@
-// What `yoke align` does, with parasail's reader and functions. Its own program cannot pair record i with record i.
+// Does the job of `yoke align` with parasail's reader and functions, because parasail's own program cannot align record
+// i with record i.
 // Usage: parasail_align QUERIES TARGETS pairs|all FAMILY BITS OPEN EXTEND (MATRIX | MATCH MISMATCH)
 
 #include <fmt/format.h>

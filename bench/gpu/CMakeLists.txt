@@ -1,5 +1,5 @@
 # It needs no peer's library, so that it can travel to a machine with a card.
-add_library(gpu_bench_main OBJECT alignment.cpp heat.cpp likelihoods.cpp main.cpp npb.cpp solvation.cpp ../support/race.cpp)
+add_library(gpu_bench_main OBJECT alignment.cpp heat.cpp likelihoods.cpp main.cpp npb.cpp solvation.cpp ../support/timing.cpp)
 target_include_directories(gpu_bench_main PRIVATE ..)
 foreach(workload align heat npb phylo solvate)
   target_include_directories(gpu_bench_main PRIVATE $<TARGET_PROPERTY:yoke_${workload},INTERFACE_INCLUDE_DIRECTORIES>)

@@ -2,7 +2,7 @@
 
 namespace yoke::bench {
 
-// Each prints its rows, and throws if the GPU gives a wrong answer.
+// Each benchmark prints its figures, and throws if the GPU gives a wrong answer. With `toy`, it uses tiny inputs.
 void bench_gpu_alignment(bool toy);
 void bench_gpu_heat(bool toy);
 void bench_gpu_solvation(bool toy);

@@ -1,5 +1,5 @@
-// cuda:0 beside all of this machine's cores, on simulated sequences. Usage: gpu_bench [--toy]
-// With --toy the inputs are tiny: that tests the program, and measures nothing.
+// Compares cuda:0 with all of this machine's cores, on simulated inputs. Usage: gpu_bench [--toy]
+// With --toy the inputs are tiny, which tests this program but gives no meaningful timings.
 
 #include <algorithm>
 #include <iostream>

@@ -1,9 +1,11 @@
+// Times the NAS benchmarks on the CPU and on a GPU, and checks that both give the same result.
+
 #include <fmt/format.h>
 
 #include <cmath>
 
 #include "gpu/benchmarks.hpp"
-#include "support/race.hpp"
+#include "support/timing.hpp"
 #include "yoke/npb/npb.hpp"
 
 namespace yoke::bench {
@@ -14,11 +16,11 @@ void bench_gpu_npb(bool toy) {
   for (std::size_t index = 0; index < names.size(); ++index) {
     npb::Problem problem = npb::Class::of(static_cast<npb::Benchmark>(index), 'A').problem;
     if (toy) problem = {problem.benchmark, index == 0 ? 12 : 8, 1, 0.01};
-    std::optional<double> right;
+    std::optional<double> expected;
     for (const char* device : {"cpu", "cuda:0"}) {
       const npb::Outcome outcome = npb::run(grid::Machine({{device}}), problem);
-      right = right.value_or(outcome.values[0].value);
-      if (!(std::abs(outcome.values[0].value / *right - 1) < 1e-8))
+      expected = expected.value_or(outcome.values[0].value);
+      if (!(std::abs(outcome.values[0].value / *expected - 1) < 1e-8))
         throw TaskFailed(fmt::format("{} is wrong on {}", names[index], device));
       fmt::print("  {} on {:8} {:9.3f} s\n", names[index], device, outcome.seconds);
     }

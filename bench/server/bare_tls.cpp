@@ -14,12 +14,12 @@
 #include <memory>
 #include <stdexcept>
 
-#include "support/race.hpp"
+#include "support/timing.hpp"
 
 namespace yoke::bench {
 namespace {
 
-using Ball = std::array<int, 32>;
+using Message = std::array<int, 32>;
 
 unsigned fill_key(unsigned char* key) {
   constexpr unsigned key_bytes = 32;
@@ -27,9 +27,10 @@ unsigned fill_key(unsigned char* key) {
   return key_bytes;
 }
 
-class Player {
+/// One end of a TLS 1.3 connection with a pre-shared key. It owns its socket.
+class TlsEndpoint {
  public:
-  Player(int socket, int (*shake_hands)(SSL*)) : socket_(socket) {
+  TlsEndpoint(int socket, int (*handshake)(SSL*)) : socket_(socket) {
     const int on = 1;
     setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
     SSL* session = session_.get();
@@ -43,20 +44,20 @@ class Player {
       return fill_key(key);
     });
     SSL_set_fd(session, socket);
-    if (shake_hands(session) != 1) throw std::runtime_error("the bare TLS handshake has failed");
+    if (handshake(session) != 1) throw std::runtime_error("the bare TLS handshake has failed");
     fcntl(socket, F_SETFL, O_NONBLOCK);
   }
-  Player(const Player&) = delete;
-  Player& operator=(const Player&) = delete;
-  ~Player() { close(socket_); }
+  TlsEndpoint(const TlsEndpoint&) = delete;
+  TlsEndpoint& operator=(const TlsEndpoint&) = delete;
+  ~TlsEndpoint() { close(socket_); }
 
-  void send(const Ball& ball) const { SSL_write(session_.get(), ball.data(), sizeof ball); }
+  void send(const Message& message) const { SSL_write(session_.get(), message.data(), sizeof message); }
 
-  /// False once the other has left.
-  bool receive(Ball& ball) const {
+  /// Waits for a message. Returns false once the peer has closed the connection.
+  bool receive(Message& message) const {
     using Clock = std::chrono::steady_clock;
     for (const Clock::time_point start = Clock::now();;) {
-      const int result = SSL_read(session_.get(), ball.data(), sizeof ball);
+      const int result = SSL_read(session_.get(), message.data(), sizeof message);
       if (SSL_get_error(session_.get(), result) != SSL_ERROR_WANT_READ) return result > 0;
       if (pollfd readable{socket_, POLLIN}; Clock::now() - start > std::chrono::microseconds(50))
         poll(&readable, 1, -1);
@@ -69,12 +70,13 @@ class Player {
   std::unique_ptr<SSL, decltype(&SSL_free)> session_{SSL_new(context_.get()), SSL_free};
 };
 
-double play(const Player& player, int count) {
+double time_round_trips(const TlsEndpoint& endpoint, int count) {
   return seconds_of([&] {
-    for (Ball ball{}; ball[0] < count;) {
-      const int sent = ball[0];
-      player.send(ball);
-      if (!player.receive(ball) || ball[0] != sent + 1) throw std::runtime_error("the bare TLS ping-pong has failed");
+    for (Message message{}; message[0] < count;) {
+      const int sent = message[0];
+      endpoint.send(message);
+      if (!endpoint.receive(message) || message[0] != sent + 1)
+        throw std::runtime_error("the bare TLS ping-pong has failed");
     }
   });
 }
@@ -91,14 +93,14 @@ double bare_tls_seconds(int count) {
   }
   const pid_t child = fork();
   if (child == 0) {
-    const Player player(accept(listener, nullptr, nullptr), SSL_accept);
-    for (Ball ball{}; player.receive(ball); player.send(ball)) ++ball[0];
+    const TlsEndpoint endpoint(accept(listener, nullptr, nullptr), SSL_accept);
+    for (Message message{}; endpoint.receive(message); endpoint.send(message)) ++message[0];
     _exit(0);
   }
   close(listener);
   const int caller = socket(AF_INET, SOCK_STREAM, 0);
   if (connect(caller, address, size) != 0) throw std::runtime_error("cannot connect on loopback");
-  const double seconds = play(Player(caller, SSL_connect), count);
+  const double seconds = time_round_trips(TlsEndpoint(caller, SSL_connect), count);
   waitpid(child, nullptr, 0);
   return seconds;
 }

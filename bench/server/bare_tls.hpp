@@ -2,8 +2,11 @@
 
 namespace yoke::bench {
 
-/// The seconds that `count` round trips of 128 bytes take between two processes on loopback, with nothing but OpenSSL.
-/// It has yoke's cipher, and waits as yoke does: by spinning for 50 us, and then by sleeping.
+/// Returns the seconds that `count` round trips of 128 bytes take between two processes on loopback, using only
+/// OpenSSL.
+///
+/// This is the baseline for yoke's TCP transport. It uses the same cipher, and waits in the same way: it spins for
+/// 50 us, and then sleeps.
 double bare_tls_seconds(int count);
 
 }  // namespace yoke::bench

@@ -1,4 +1,4 @@
-// What it costs to reach a device through a server.
+// Measures the cost of reaching a device through a server: latency, task throughput, bandwidth, and CPU use while idle.
 
 #include <algorithm>
 #include <array>
@@ -9,8 +9,8 @@
 
 #include "benchmarks.hpp"
 #include "server/bare_tls.hpp"
-#include "server/served.hpp"
-#include "support/race.hpp"
+#include "server/server_process.hpp"
+#include "support/timing.hpp"
 
 namespace yoke::bench {
 namespace {
@@ -18,20 +18,20 @@ namespace {
 constexpr Kernel<> served_empty{"bench.empty"};
 
 template <class Work>
-Rival timed(std::string name, Work work) {
-  return {std::move(name), [work] { return Outcome{seconds_of(work)}; }};
+BenchCase timed(std::string name, Work work) {
+  return {std::move(name), [work] { return RunResult{seconds_of(work)}; }};
 }
 
-/// Prints `convert(seconds)` for each.
+/// Prints `convert(seconds)` for each case's median time.
 template <class Convert>
-void print_all(std::span<const Standing> standings, std::string_view unit, const Convert& convert) {
-  for (const Standing& standing : standings) {
-    const Figure seconds = Figure::of(standing.seconds);
-    print_figure(standing.name, {convert(seconds.median), seconds.spread}, unit);
+void print_all(std::span<const Timing> timings, std::string_view unit, const Convert& convert) {
+  for (const Timing& timing : timings) {
+    const Figure seconds = Figure::of(timing.seconds);
+    print_figure(timing.name, {convert(seconds.median), seconds.spread}, unit);
   }
 }
 
-void race_round_trips(const Device& near, const Device& far) {
+void compare_round_trips(const Device& unix_device, const Device& tcp_device) {
   constexpr int count = 10'000;
   const auto round_trips = [](const Device& device) {
     return [&device] {
@@ -39,18 +39,18 @@ void race_round_trips(const Device& near, const Device& far) {
     };
   };
   print_heading("An empty task through a server in another process, waited for");
-  const std::array rivals{timed("unix socket with shared memory", round_trips(near)),
-                          timed("TCP with TLS", round_trips(far)),
-                          Rival{"a bare TLS ping-pong", [] { return Outcome{bare_tls_seconds(count)}; }}};
-  const std::vector<Standing> standings = race(rivals, {}, 15);
-  print_all(standings, "us", [](double seconds) { return 1e6 * seconds / count; });
-  print_verdict("same host", 1e6 * Figure::of(standings[0].seconds).median / count, " us", Bound::at_most, 5);
-  print_verdict("TCP against bare TLS", ratio(standings[1].seconds, standings[2].seconds), "x", Bound::at_most, 1.5);
+  const std::array cases{timed("unix socket with shared memory", round_trips(unix_device)),
+                         timed("TCP with TLS", round_trips(tcp_device)),
+                         BenchCase{"a bare TLS ping-pong", [] { return RunResult{bare_tls_seconds(count)}; }}};
+  const std::vector<Timing> timings = time_cases(cases, {}, 15);
+  print_all(timings, "us", [](double seconds) { return 1e6 * seconds / count; });
+  print_target_check("same host", 1e6 * Figure::of(timings[0].seconds).median / count, " us", Bound::at_most, 5);
+  print_target_check("TCP against bare TLS", ratio(timings[1].seconds, timings[2].seconds), "x", Bound::at_most, 1.5);
 }
 
-void race_floods(const Device& near, const Device& far) {
+void compare_task_throughput(const Device& unix_device, const Device& tcp_device) {
   constexpr int count = 50'000;
-  const auto flood = [](const Device& device) {
+  const auto submit_all = [](const Device& device) {
     return [&device] {
       const Stream stream = device.stream();
       for (int i = 0; i < count; ++i) stream.submit(served_empty);
@@ -58,19 +58,20 @@ void race_floods(const Device& near, const Device& far) {
     };
   };
   print_heading("Empty tasks on one stream, submitted without waiting");
-  const std::array rivals{timed("unix socket with shared memory", flood(near)), timed("TCP with TLS", flood(far))};
-  print_all(race(rivals, {}, 9), "M/s", [](double seconds) { return count / seconds / 1e6; });
+  const std::array cases{timed("unix socket with shared memory", submit_all(unix_device)),
+                         timed("TCP with TLS", submit_all(tcp_device))};
+  print_all(time_cases(cases, {}, 9), "M/s", [](double seconds) { return count / seconds / 1e6; });
 }
 
-void race_transfers(const Device& near, const Device& far) {
+void compare_transfers(const Device& unix_device, const Device& tcp_device) {
   constexpr std::size_t bytes = std::size_t{64} << 20;
   std::vector<int> source(bytes / sizeof(int));
   std::iota(source.begin(), source.end(), 0);
   std::vector<int> copy(source.size());
-  const Buffer<int> resident = near.upload(source);
+  const Buffer<int> resident = unix_device.upload(source);
 
-  // Timed until the server has every byte. It reuses the pages of a buffer of the same size that has just been dropped,
-  // so a size that shrinks each time gets fresh ones.
+  // An upload is timed until the server has every byte. The server reuses the pages of a just-freed buffer of the same
+  // size, so an upload that shrinks each time measures fresh pages.
   const auto upload = [&](const Device& device, std::size_t shrinking = 0) {
     return [&, shrinking, part = std::span<const int>(source)]() mutable {
       part = part.first(part.size() - shrinking);
@@ -79,50 +80,51 @@ void race_transfers(const Device& near, const Device& far) {
         buffer = device.upload(part);
         device.stream().mark().wait();
       });
-      return Outcome{seconds, {std::ranges::equal(device.download(buffer).get(), part) ? 1 : 0}};
+      return RunResult{seconds, {std::ranges::equal(device.download(buffer).get(), part) ? 1 : 0}};
     };
   };
   const auto checked = [&](auto work, auto arrived) {
-    return [=, &source] { return Outcome{seconds_of(work), {arrived() == source ? 1 : 0}}; };
+    return [=, &source] { return RunResult{seconds_of(work), {arrived() == source ? 1 : 0}}; };
   };
   const auto in_copy = [&] { return std::exchange(copy, std::vector<int>(source.size())); };
-  const auto on_device = [&] { return near.download(resident).get(); };
+  const auto on_device = [&] { return unix_device.download(resident).get(); };
 
   print_heading("64 MiB to a server and back");
-  const std::array rivals{Rival{"memcpy into memory that is in use",
-                                checked([&] { std::memcpy(copy.data(), source.data(), bytes); }, in_copy)},
-                          Rival{"upload, same host", upload(near)},
-                          Rival{"upload into fresh pages, same host", upload(near, 1)},
-                          Rival{"write into a buffer, same host",
-                                checked([&] { near.write(Borrowed<int>(source), resident).wait(); }, on_device)},
-                          Rival{"download, same host", checked([&] { copy = near.download(resident).get(); }, in_copy)},
-                          Rival{"upload, TCP with TLS", upload(far)}};
-  const std::vector<Standing> standings = race(rivals, {1}, 15);
-  print_all(standings, "GB/s", [](double seconds) { return bytes / seconds / 1e9; });
-  print_verdict("upload against memcpy", 100 * ratio(standings[0].seconds, standings[1].seconds), "%", Bound::at_least,
-                70);
+  const std::array cases{
+      BenchCase{"memcpy into memory that is in use",
+                checked([&] { std::memcpy(copy.data(), source.data(), bytes); }, in_copy)},
+      BenchCase{"upload, same host", upload(unix_device)},
+      BenchCase{"upload into fresh pages, same host", upload(unix_device, 1)},
+      BenchCase{"write into a buffer, same host",
+                checked([&] { unix_device.write(Borrowed<int>(source), resident).wait(); }, on_device)},
+      BenchCase{"download, same host", checked([&] { copy = unix_device.download(resident).get(); }, in_copy)},
+      BenchCase{"upload, TCP with TLS", upload(tcp_device)}};
+  const std::vector<Timing> timings = time_cases(cases, {1}, 15);
+  print_all(timings, "GB/s", [](double seconds) { return bytes / seconds / 1e9; });
+  print_target_check("upload against memcpy", 100 * ratio(timings[0].seconds, timings[1].seconds), "%", Bound::at_least,
+                     70);
 }
 
-void measure_idleness(const Served& server) {
+void measure_idle_cpu(const ServerProcess& server) {
   const auto own_cpu_seconds = [] { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; };
   const double client_before = own_cpu_seconds();
   const double server_before = server.cpu_seconds();
   const double seconds = seconds_of([] { std::this_thread::sleep_for(std::chrono::seconds(4)); });
   print_heading("The part of one core taken while idle, with a connection of each kind");
-  print_verdict("client", 100 * (own_cpu_seconds() - client_before) / seconds, "%", Bound::at_most, 1);
-  print_verdict("server", 100 * (server.cpu_seconds() - server_before) / seconds, "%", Bound::at_most, 1);
+  print_target_check("client", 100 * (own_cpu_seconds() - client_before) / seconds, "%", Bound::at_most, 1);
+  print_target_check("server", 100 * (server.cpu_seconds() - server_before) / seconds, "%", Bound::at_most, 1);
 }
 
 }  // namespace
 
 void bench_transport() {
-  const Served server;
-  const Device near = server.connect(server.unix_address);
-  const Device far = server.connect(server.tcp_address);
-  race_round_trips(near, far);
-  race_floods(near, far);
-  race_transfers(near, far);
-  measure_idleness(server);
+  const ServerProcess server;
+  const Device unix_device = server.connect(server.unix_address);
+  const Device tcp_device = server.connect(server.tcp_address);
+  compare_round_trips(unix_device, tcp_device);
+  compare_task_throughput(unix_device, tcp_device);
+  compare_transfers(unix_device, tcp_device);
+  measure_idle_cpu(server);
 }
 
 }  // namespace yoke::bench

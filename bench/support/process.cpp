@@ -11,7 +11,7 @@
 #include <filesystem>
 #include <stdexcept>
 
-#include "support/race.hpp"
+#include "support/timing.hpp"
 
 namespace yoke::bench {
 namespace {
@@ -31,22 +31,22 @@ OnOneCore::OnOneCore() {
 
 OnOneCore::~OnOneCore() { sched_setaffinity(0, sizeof before_, &before_); }
 
-pid_t start_program(std::vector<std::string> command, Cores cores, int file, int in_place_of) {
+pid_t start_program(std::vector<std::string> command, Cores cores, int file, int redirected) {
   command[0] = std::filesystem::path(YOKE_PROGRAMS) / command[0];
   std::vector<char*> arguments(command.size() + 1);
   std::ranges::transform(command, arguments.begin(), [](std::string& word) { return word.data(); });
-  // With posix_spawn, the child's peak memory would count all that this process ever had.
+  // With posix_spawn in place of fork, the child's peak memory would include this process's earlier peak.
   const pid_t child = fork();
   if (child < 0) throw std::runtime_error("cannot start " + command[0]);
   if (child > 0) return child;
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  dup2(file, in_place_of);
+  dup2(file, redirected);
   if (cores == Cores::one) stay_on_this_core();
   _exit(execv(arguments[0], arguments.data()));
 }
 
 ProcessRun run_program(const std::vector<std::string>& command, Cores cores) {
-  // A file in memory takes the output without a reader that would compete for a core.
+  // The output goes to a file in memory, because a pipe would need a reader that competes for a core.
   const int output = memfd_create("output", MFD_CLOEXEC);
   int status = -1;
   rusage usage{};

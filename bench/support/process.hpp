@@ -1,5 +1,7 @@
 #pragma once
 
+// Starts other programs for the benchmarks, and measures their time and memory.
+
 #include <sched.h>
 #include <sys/types.h>
 
@@ -8,6 +10,7 @@
 
 namespace yoke::bench {
 
+/// The standard output, wall time and peak memory of a program that has exited.
 struct ProcessRun {
   std::string output;
   double seconds = 0;
@@ -16,7 +19,7 @@ struct ProcessRun {
 
 enum class Cores { one, all };
 
-/// While it lives, the calling thread and those that it starts stay on one core.
+/// Pins the calling thread to its current core while this object lives. Threads that it starts inherit the pinning.
 class OnOneCore {
  public:
   OnOneCore();
@@ -28,11 +31,11 @@ class OnOneCore {
   cpu_set_t before_{};
 };
 
-/// Starts one of this build's programs, or one by its absolute path, with `file` in place of one of its descriptors. It
-/// dies with the caller.
-pid_t start_program(std::vector<std::string> command, Cores cores, int file, int in_place_of);
+/// Starts a program, which is named by an absolute path or is one of this build's. The program's descriptor
+/// `redirected` is redirected to `file`. The program is killed if the caller dies.
+pid_t start_program(std::vector<std::string> command, Cores cores, int file, int redirected);
 
-/// Runs one, and times it from its start to its exit. Throws if it fails.
+/// Runs a program as `start_program` does, and times it from start to exit. Throws if it fails.
 ProcessRun run_program(const std::vector<std::string>& command, Cores cores);
 
 }  // namespace yoke::bench

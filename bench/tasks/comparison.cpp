@@ -1,3 +1,5 @@
+// Compares yoke's task overhead with that of StarPU, oneTBB and OpenMP, by running `time_tasks` for each of them.
+
 #include <fmt/format.h>
 
 #include <array>
@@ -5,16 +7,17 @@
 
 #include "benchmarks.hpp"
 #include "support/process.hpp"
-#include "support/race.hpp"
+#include "support/timing.hpp"
 #include "yoke/device.hpp"
 
 namespace yoke::bench {
 namespace {
 
-/// In the order that `time_tasks` prints them.
+/// The measurements, in the order in which `time_tasks` prints them.
 enum Measure { round_trip, throughput, efficiency, idle_cpu, measure_count };
 
-struct Entrant {
+/// A runtime with a number of workers, and its samples of each measurement.
+struct RuntimeSamples {
   double median(Measure measure) const { return Figure::of(samples[measure]).median; }
 
   std::string runtime;
@@ -22,11 +25,12 @@ struct Entrant {
   std::array<std::vector<double>, measure_count> samples{};
 };
 
-void print_measure(std::span<const Entrant> entrants, Measure measure, std::string_view title, std::string_view unit) {
+void print_measure(std::span<const RuntimeSamples> runtimes, Measure measure, std::string_view title,
+                   std::string_view unit) {
   print_heading(title);
-  for (const Entrant& entrant : entrants) {
-    print_figure(fmt::format("{}, {} worker{}", entrant.runtime, entrant.workers, entrant.workers == 1 ? "" : "s"),
-                 Figure::of(entrant.samples[measure]), unit);
+  for (const RuntimeSamples& each : runtimes) {
+    print_figure(fmt::format("{}, {} worker{}", each.runtime, each.workers, each.workers == 1 ? "" : "s"),
+                 Figure::of(each.samples[measure]), unit);
   }
 }
 
@@ -34,30 +38,31 @@ void print_measure(std::span<const Entrant> entrants, Measure measure, std::stri
 
 void bench_tasks() {
   if (open().info().threads < 2) return print_heading("The task benchmarks need two cores.");
-  // StarPU's idle workers spin, so on two cores it may do better with one. It is judged by its better figure.
-  std::array entrants{Entrant{"yoke", 2}, Entrant{"StarPU", 1}, Entrant{"StarPU", 2}, Entrant{"oneTBB", 2},
-                      Entrant{"OpenMP", 2}};
+  // StarPU's idle workers spin, so on two cores it may do better with one worker. The comparison uses its better
+  // figure.
+  std::array runtimes{RuntimeSamples{"yoke", 2}, RuntimeSamples{"StarPU", 1}, RuntimeSamples{"StarPU", 2},
+                      RuntimeSamples{"oneTBB", 2}, RuntimeSamples{"OpenMP", 2}};
   for (int round = 0; round < 9; ++round) {
-    for (Entrant& entrant : entrants) {
+    for (RuntimeSamples& each : runtimes) {
       std::istringstream figures(
-          run_program({"time_tasks", entrant.runtime, std::to_string(entrant.workers)}, Cores::all).output);
-      for (std::vector<double>& samples : entrant.samples) figures >> samples.emplace_back();
+          run_program({"time_tasks", each.runtime, std::to_string(each.workers)}, Cores::all).output);
+      for (std::vector<double>& samples : each.samples) figures >> samples.emplace_back();
     }
   }
-  const Entrant& ours = entrants[0];
+  const RuntimeSamples& ours = runtimes[0];
   const auto starpu_over_ours = [&](Measure measure) -> std::pair<double, double> {
-    return std::minmax(ratio(entrants[1].samples[measure], ours.samples[measure]),
-                       ratio(entrants[2].samples[measure], ours.samples[measure]));
+    return std::minmax(ratio(runtimes[1].samples[measure], ours.samples[measure]),
+                       ratio(runtimes[2].samples[measure], ours.samples[measure]));
   };
-  print_measure(entrants, round_trip, "An empty task, run by a worker and waited for", "us");
-  print_verdict("against StarPU", starpu_over_ours(round_trip).first, "x", Bound::at_least, 9);
-  print_measure(entrants, throughput,
+  print_measure(runtimes, round_trip, "An empty task, run by a worker and waited for", "us");
+  print_target_check("against StarPU", starpu_over_ours(round_trip).first, "x", Bound::at_least, 9);
+  print_measure(runtimes, throughput,
                 "Independent empty tasks from one thread (in oneTBB and OpenMP it runs some itself)", "M/s");
-  print_verdict("against StarPU", 1 / starpu_over_ours(throughput).second, "x", Bound::at_least, 8);
-  print_measure(entrants, efficiency, "The part of two cores that goes to tasks of 5 us", "%");
-  print_verdict("yoke", ours.median(efficiency), "%", Bound::at_least, 85);
-  print_measure(entrants, idle_cpu, "The part of one core that an idle runtime takes", "%");
-  print_verdict("yoke", ours.median(idle_cpu), "%", Bound::at_most, 1);
+  print_target_check("against StarPU", 1 / starpu_over_ours(throughput).second, "x", Bound::at_least, 8);
+  print_measure(runtimes, efficiency, "The part of two cores that goes to tasks of 5 us", "%");
+  print_target_check("yoke", ours.median(efficiency), "%", Bound::at_least, 85);
+  print_measure(runtimes, idle_cpu, "The part of one core that an idle runtime takes", "%");
+  print_target_check("yoke", ours.median(idle_cpu), "%", Bound::at_most, 1);
 }
 
 }  // namespace yoke::bench

@@ -1,4 +1,4 @@
-// Measures one task runtime, in a process of its own because some never let their workers sleep.
+// Measures one task runtime. Each needs a process of its own, because some runtimes never let their workers sleep.
 // Usage: time_tasks RUNTIME WORKERS. Prints: round trip in us, million tasks a second, efficiency in %, idle CPU in %.
 
 #include <array>
@@ -8,27 +8,27 @@
 #include <map>
 #include <thread>
 
-#include "support/race.hpp"
+#include "support/timing.hpp"
 #include "tasks/runtime.hpp"
 
 namespace yoke::bench {
 namespace {
 
-/// A counter for each thread, so that counting tasks moves no cache line.
-struct alignas(64) Tally {
+/// Each thread has its own counter, so that counting tasks moves no cache line between cores.
+struct alignas(64) TaskCounter {
   std::atomic<std::size_t> tasks{0};
 };
-std::array<Tally, 64> tallies;
+std::array<TaskCounter, 64> task_counters;
 
 void empty_task() {
   static std::atomic<std::size_t> threads{0};
-  thread_local std::atomic<std::size_t>& own = tallies.at(threads++).tasks;
+  thread_local std::atomic<std::size_t>& own = task_counters.at(threads++).tasks;
   own.store(own.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
 }
 
 std::size_t task_steps = 0;
 
-/// A fixed amount of arithmetic, so that a task which loses its core gets nothing done meanwhile.
+/// Does a fixed amount of arithmetic. A task that spun on a clock would seem to make progress while it is preempted.
 void working_task() {
   volatile std::uint64_t sink = task_steps;
   std::uint64_t state = sink;
@@ -45,19 +45,19 @@ double serial_seconds_each() {
          count;
 }
 
-/// After a warm-up, and checked against the tallies.
+/// Returns the seconds per task, after a warm-up. Throws unless exactly `count` tasks have run.
 double seconds_each(Runtime& runtime, void (Runtime::*submit)(std::size_t, Runtime::Body), std::size_t count,
                     Runtime::Body body) {
   (runtime.*submit)(count / 4, body);
-  for (Tally& tally : tallies) tally.tasks = 0;
+  for (TaskCounter& counter : task_counters) counter.tasks = 0;
   const double seconds = seconds_of([&] { (runtime.*submit)(count, body); });
   std::size_t done = 0;
-  for (const Tally& tally : tallies) done += tally.tasks;
+  for (const TaskCounter& counter : task_counters) done += counter.tasks;
   if (done != count) throw std::runtime_error(std::to_string(done) + " tasks ran, of " + std::to_string(count));
   return seconds / static_cast<double>(count);
 }
 
-double idle_share_of_a_core() {
+double idle_cpu_fraction() {
   std::this_thread::sleep_for(std::chrono::milliseconds(20));
   const std::clock_t before = std::clock();
   const double seconds = seconds_of([] { std::this_thread::sleep_for(std::chrono::milliseconds(200)); });
@@ -75,7 +75,7 @@ void measure(const std::string& name, unsigned workers) {
   std::cout << 1e6 * seconds_each(*runtime, &Runtime::round_trips, 20'000, empty_task) << ' ';
   std::cout << 1e-6 / seconds_each(*runtime, &Runtime::in_bulk, 200'000, empty_task) << ' ';
   std::cout << 100 * task_seconds / 2 / seconds_each(*runtime, &Runtime::in_bulk, 50'000, working_task) << ' ';
-  std::cout << 100 * idle_share_of_a_core() << '\n';
+  std::cout << 100 * idle_cpu_fraction() << '\n';
 }
 
 }  // namespace

@@ -5,20 +5,20 @@
 
 namespace yoke::bench {
 
-/// A task runtime, driven in its own usual way.
+/// The interface through which `time_tasks` drives a task runtime. Each implementation uses its runtime's usual idioms.
 class Runtime {
  public:
   using Body = void (*)();
 
   virtual ~Runtime() = default;
 
-  /// `count` times: hands one task to another thread, and waits for it.
+  /// Hands one task to another thread and waits for it, `count` times.
   virtual void round_trips(std::size_t count, Body body) = 0;
   /// Submits `count` independent tasks from one thread, and waits for all.
   virtual void in_bulk(std::size_t count, Body body) = 0;
 };
 
-// Each runs tasks on at most `workers` threads, besides the caller's where the runtime makes that one work.
+// Each runtime gets at most `workers` threads. In some runtimes, the calling thread also runs tasks.
 std::unique_ptr<Runtime> start_openmp(unsigned workers);
 std::unique_ptr<Runtime> start_starpu(unsigned workers);
 std::unique_ptr<Runtime> start_tbb(unsigned workers);

@@ -1,3 +1,5 @@
+// Implements the task benchmark's `Runtime` with OpenMP tasks.
+
 #include <atomic>
 
 #include "tasks/runtime.hpp"

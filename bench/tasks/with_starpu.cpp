@@ -1,3 +1,5 @@
+// Implements the task benchmark's `Runtime` with StarPU and its work-stealing scheduler.
+
 #include <starpu.h>
 
 #include <stdexcept>

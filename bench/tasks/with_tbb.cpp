@@ -1,3 +1,5 @@
+// Implements the task benchmark's `Runtime` with oneTBB.
+
 #include <oneapi/tbb/task_arena.h>
 #include <oneapi/tbb/task_group.h>
 

@@ -1,3 +1,5 @@
+// Implements the task benchmark's `Runtime` with yoke's CPU device.
+
 #include <thread>
 
 #include "tasks/runtime.hpp"

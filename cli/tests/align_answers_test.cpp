@@ -1,11 +1,11 @@
-// yoke align against the answers of parasail, Biopython and Opal.
+// Checks `yoke align` against the answers of parasail, Biopython and Opal.
 
 #include "rescoring.hpp"
 
 namespace yoke::testing {
 namespace {
 
-/// Each record's letters, from FASTA or FASTQ.
+/// Returns the letters of each record in FASTA or FASTQ text.
 std::vector<std::string> letters_in(const std::string& text) {
   std::vector<std::string> records;
   const std::vector<std::string> lines = split(text, '\n');
@@ -132,7 +132,7 @@ TEST_F(KnownAnswers, OutputIsTheSameForAnyDevicesThreadsPolicyAndMemory) {
   }
 }
 
-/// "AC*3" is ACACAC.
+/// Expands a repeat such as "AC*3" to "ACACAC".
 std::string expand_repeat(const std::string& text) {
   const std::vector<std::string> parts = split(text, '*');
   std::string letters;

@@ -6,14 +6,15 @@
 
 namespace yoke::testing {
 
-/// Two runs of `yoke align` of many tasks each, to be compared with themselves on the embedded device.
+/// A fixture with two `yoke align` commands that each submit many tasks. Tests run them on other devices, and compare
+/// the output with that of a plain local run.
 class AlignRuns : public ::testing::Test, public Shell {
  protected:
   static constexpr std::string_view pairs = "yoke align a.fa b.fa --pairs -q";
   static constexpr std::string_view search = "yoke align queries.fa database.fa --top 3 --strand both -q";
 
   AlignRuns() {
-    // A pair of 6000 letters is a task of its own, and short ones go in a batch.
+    // Each pair of 6000 letters becomes a task of its own, while the short pairs are batched.
     for (const char* name : {"a.fa", "b.fa"}) folder.write(name, random_records(12, 6000) + random_records(100, 150));
     folder.write("queries.fa", random_records(8, 300));
     folder.write("database.fa", random_records(1000, 200));
@@ -23,7 +24,7 @@ class AlignRuns : public ::testing::Test, public Shell {
     return fmt::format("{} --device {}", command, device);
   }
 
-  void expect_local_output(const Finished& finished, std::string_view command) {
+  void expect_local_output(const ProcessResult& finished, std::string_view command) {
     const auto [known, is_new] = local_outputs_.try_emplace(std::string(command));
     if (is_new) known->second = output_of(command);
     EXPECT_GT(parse_table(known->second).size(), 20);

@@ -1,3 +1,5 @@
+// Tests the options, output formats and error messages of `yoke align`.
+
 #include <cstring>
 
 #include "shell.hpp"
@@ -106,7 +108,7 @@ TEST_F(AlignCommand, WrongUsageExitsWithTwo) {
   expect_failure("yoke aling", 2, "'aling' is not expected");
 }
 
-TEST_F(AlignCommand, BadInputExitsWithOneAndNamesItsPlace) {
+TEST_F(AlignCommand, BadInputExitsWithOneAndNamesItsLocation) {
   expect_failure("yoke align dna.fa absent.fa", 1, "absent.fa");
   expect_failure("yoke align dna.fa two.fa --matrix BLOSUM63", 1, "BLOSUM63 is neither a file nor built in");
   expect_failure("yoke align dna.fa two.fa --pairs", 1, "dna.fa ends after 1 record");

@@ -1,4 +1,4 @@
-// `yoke bench sgemm` and `stream`. Each run checks its own answers, and fails on a wrong one.
+// Tests `yoke bench sgemm` and `yoke bench stream`. Each run checks its own results, and fails if one is wrong.
 
 #include "server_process.hpp"
 
@@ -11,7 +11,7 @@ class BenchCommand : public ::testing::Test, public Shell {
     return json_of(fmt::format("{} bench {} --seconds 0.1 --json", program, arguments));
   }
 
-  void expect_right_answers(std::string_view program, std::string_view flags) const {
+  void expect_correct_answers(std::string_view program, std::string_view flags) const {
     for (const char* sent : {"0", "30", "100"}) {
       for (const char* kernel : {"sgemm --size 67", "stream --size 999", "stream --size 999 --kernel copy"}) {
         const nlohmann::json run = figures(fmt::format("{} --sent {} {}", kernel, sent, flags), program);
@@ -22,11 +22,11 @@ class BenchCommand : public ::testing::Test, public Shell {
   }
 };
 
-TEST_F(BenchCommand, AnyPartOfTheDataMayBeSent) { expect_right_answers("yoke", "--clients 1 --threads 3"); }
+TEST_F(BenchCommand, AnyPartOfTheDataMayBeSent) { expect_correct_answers("yoke", "--clients 1 --threads 3"); }
 
 TEST_F(BenchCommand, CublasGivesTheSameOnTheEmulation) {
   if (!std::filesystem::exists(YOKE_LIBRARIES "/emulated")) GTEST_SKIP() << "this build has no cuBLAS";
-  expect_right_answers("yoke_emulated", "--clients 3 --device cuda:0");
+  expect_correct_answers("yoke_emulated", "--clients 3 --device cuda:0");
 }
 
 TEST_F(BenchCommand, OnOneCoreOffloadsOverlapAndKernelsDoNot) {
@@ -40,8 +40,8 @@ TEST_F(BenchCommand, OnOneCoreOffloadsOverlapAndKernelsDoNot) {
 
 TEST_F(BenchCommand, ProcessesAreAServersClients) {
   const ServerProcess server(*this, "server");
-  EXPECT_EQ(figures("sgemm --size 64 --processes --clients 3 --device " + server.tcp).at("clients"), 3);
-  EXPECT_TRUE(server.empties());
+  EXPECT_EQ(figures("sgemm --size 64 --processes --clients 3 --device " + server.tcp_address).at("clients"), 3);
+  EXPECT_TRUE(server.becomes_idle());
 }
 
 TEST_F(BenchCommand, AClientsFailureEndsTheRun) {

@@ -1,4 +1,4 @@
-// The command under an MPI launcher.
+// Tests the command under an MPI launcher.
 
 #include "align_runs.hpp"
 #include "mpirun.hpp"
@@ -17,7 +17,7 @@ class Ranks : public AlignRuns {
   }
 
   void expect_one_message(const std::string& script, int status, const std::string& message) const {
-    const Finished finished = run(script);
+    const ProcessResult finished = run(script);
     EXPECT_EQ(finished.status, status) << script;
     EXPECT_THAT(split(finished.errors, '\n'), ::testing::Contains(HasSubstr(message)).Times(1)) << script;
   }
@@ -35,7 +35,7 @@ TEST_F(Ranks, AllWorkAndPrintTheLocalOutputOnce) {
 }
 
 TEST_F(Ranks, OnlyTheHostReadsStandardInputAndWritesTheFile) {
-  Finished finished = run(mpirun(4, "yoke align - b.fa --pairs -o out.tsv < a.fa"));
+  ProcessResult finished = run(mpirun(4, "yoke align - b.fa --pairs -o out.tsv < a.fa"));
   EXPECT_EQ(finished.output, "");
   EXPECT_THAT(split(finished.errors, '\n'), ::testing::Contains(HasSubstr("112 alignments")).Times(1));
   finished.output = read_file(folder / "out.tsv");
@@ -44,7 +44,7 @@ TEST_F(Ranks, OnlyTheHostReadsStandardInputAndWritesTheFile) {
 
 TEST_F(Ranks, OnlyTheHostOpensAServer) {
   const ServerProcess server(*this, "server");
-  expect_local_output(run(mpirun(3, on(server.local, pairs))), pairs);
+  expect_local_output(run(mpirun(3, on(server.unix_address, pairs))), pairs);
   EXPECT_THAT(split(server.job.errors(), '\n'), ::testing::Contains(HasSubstr("has joined")).Times(1));
 }
 
@@ -62,8 +62,8 @@ TEST_F(Ranks, AFailureToStartEndsTheJobWithOneMessage) {
   expect_one_message(mpirun(1, "yoke devices : -n 1 yoke devices --device cpu --device cpu"), 2, "the same number");
 }
 
-// Otherwise srun kills the step, and reports that in place of the status.
-TEST_F(Ranks, AllEndAfterAFailureWithoutTheLaunchersHelp) {
+// If a rank hung, srun would kill the job step, and report that in place of the exit status.
+TEST_F(Ranks, AllExitAfterAFailureWithoutTheLaunchersHelp) {
   for (const char* flags : {"--device unix:absent.sock", "--trace absent/trace.json"}) {
     EXPECT_THAT(split(output_of(mpirun(2, fmt::format("sh -c 'yoke devices {}; echo $?'", flags))), '\n'),
                 ::testing::UnorderedElementsAre("1", "0"));
@@ -93,7 +93,7 @@ TEST_F(Ranks, CanBeToldToRunEachByItself) {
 
 TEST_F(Ranks, TheLauncherOfAnotherMpiIsAnError) { expect_failure("PMI_SIZE=2 yoke devices", 1, "MPI sees only one"); }
 
-TEST_F(Ranks, OneRankInALargerStepOfSlurmIsOnItsOwn) {
+TEST_F(Ranks, OneRankInALargerSlurmStepRunsAlone) {
   EXPECT_EQ(output_of(mpirun(1, "env SLURM_STEP_NUM_TASKS=2 yoke devices")), output_of("yoke devices"));
 }
 

@@ -1,3 +1,5 @@
+// Tests `yoke devices`, `yoke bench latency`, and the device options that all commands share.
+
 #include <sched.h>
 
 #include "shell.hpp"
@@ -19,13 +21,13 @@ TEST_F(DeviceCommands, UnderTasksetThereIsOneWorker) {
   EXPECT_EQ(parse_table(output_of(fmt::format("taskset -c {} yoke devices", sched_getcpu()))).at(0).at("threads"), "1");
 }
 
-TEST_F(DeviceCommands, UlimitBoundsTheMemoryAndIsBlamedForThreads) {
+TEST_F(DeviceCommands, UlimitBoundsTheMemoryAndIsNamedWhenThreadsFail) {
   const std::string limited = "ulimit -v 1048576 && ulimit -s 8192 && yoke devices --threads ";
   EXPECT_EQ(parse_table(output_of(limited + "1")).at(0).at("memory_bytes"), std::to_string(768 << 20));
   expect_failure(limited + "256", 1, "raise ulimit -v");
 }
 
-TEST_F(DeviceCommands, TheOptionGoesBeforeTheVariable) {
+TEST_F(DeviceCommands, TheDeviceOptionOverridesYokeDevices) {
   const std::string core = std::to_string(sched_getcpu());
   const auto listed = parse_table(output_of("YOKE_DEVICES=' cpu  cpu:" + core + "' yoke devices"));
   ASSERT_EQ(listed.size(), 2);
@@ -33,7 +35,7 @@ TEST_F(DeviceCommands, TheOptionGoesBeforeTheVariable) {
   EXPECT_EQ(parse_table(output_of("YOKE_DEVICES=tpu yoke devices --device cpu")).size(), 1);
 }
 
-TEST_F(DeviceCommands, LatencyHasItsKeys) {
+TEST_F(DeviceCommands, LatencyReportsItsFigures) {
   const nlohmann::json figures = json_of("yoke bench latency --json");
   EXPECT_GT(figures.at("round_trip_us").get<double>(), 0);
   EXPECT_GT(figures.at("tasks_per_second").get<double>(), 0);
@@ -45,7 +47,7 @@ TEST_F(DeviceCommands, ReportsAndTracesStateVersion1) {
 }
 
 TEST_F(DeviceCommands, TheTraceHasASliceForEachTask) {
-  const std::string record = ">r\n" + std::string(6000, 'A') + "\n";  // large enough to go alone
+  const std::string record = ">r\n" + std::string(6000, 'A') + "\n";  // too large to be batched
   folder.write("a.fa", record + record + record);
   const nlohmann::json trace =
       json_of("yoke align a.fa a.fa --pairs --threads 1 -o /dev/null --trace t.json && cat t.json");

@@ -1,4 +1,4 @@
-// The command with GPUs. `yoke_emulated` is the same program on the emulation.
+// Tests the command with GPUs. `yoke_emulated` is the same program, built on the CUDA emulation.
 
 #include <unistd.h>
 
@@ -17,7 +17,7 @@ TEST(WithoutAGpu, CudaIsRefusedAndNothingRunsInItsPlace) {
   std::string cause = access("/proc/driver/nvidia", F_OK) == 0 ? "" : "this machine has no NVIDIA driver";
   if (!built_with_cuda) cause = "this yoke was built without CUDA";
   for (const char* command : {"align a.fa a.fa -o out.tsv", "align a.fa a.fa --device cpu", "serve --listen unix:s"}) {
-    const Finished finished = shell.run(fmt::format("CUDA_VISIBLE_DEVICES= yoke {} --device cuda:0", command));
+    const ProcessResult finished = shell.run(fmt::format("CUDA_VISIBLE_DEVICES= yoke {} --device cuda:0", command));
     EXPECT_EQ(finished.status, 1);
     EXPECT_EQ(finished.output, "");
     EXPECT_THAT(finished.errors, ::testing::HasSubstr("cuda:0: " + cause));
@@ -40,7 +40,7 @@ class EmulatedGpu : public AlignRuns {
   }
 };
 
-TEST_F(EmulatedGpu, DevicesListsTheCardsThatAreRecentEnough) {
+TEST_F(EmulatedGpu, DevicesListsTheGpusThatAreRecentEnough) {
   std::vector<std::string> listed;
   for (const TableRow& row : parse_table(output_of("yoke_emulated devices"))) {
     listed.push_back(row.at("name") + " is " + row.at("kind"));
@@ -54,36 +54,36 @@ TEST_F(EmulatedGpu, AlignsAloneAndInPools) {
   }
 }
 
-TEST_F(EmulatedGpu, AClientWithoutADriverUsesAServersCard) {
+TEST_F(EmulatedGpu, AClientWithoutADriverUsesAServersGpu) {
   const ServerProcess server(*this, "gpu", "--device cuda:0", "yoke_emulated");
   for (const std::string& address : server.addresses())
     expect_local_output(run(on(address, small_search)), small_search);
-  EXPECT_EQ(parse_table(output_of("yoke devices --device " + server.local)).at(0).at("kind"), "cuda");
-  EXPECT_TRUE(server.empties());
+  EXPECT_EQ(parse_table(output_of("yoke devices --device " + server.unix_address)).at(0).at("kind"), "cuda");
+  EXPECT_TRUE(server.becomes_idle());
 }
 
-TEST_F(EmulatedGpu, EachRankLendsACard) {
+TEST_F(EmulatedGpu, EachRankContributesAGpu) {
   if (!has_mpirun) GTEST_SKIP() << "this build has no MPI";
   expect_local_output(run(mpirun(2, emulated("cuda"))), small_search);
-  std::set<std::string> cards;
+  std::set<std::string> gpus;
   for (const TableRow& row : parse_table(output_of(mpirun(2, "yoke_emulated devices --device cuda")))) {
-    cards.insert(row.at("name"));
+    gpus.insert(row.at("name"));
   }
-  EXPECT_EQ(cards.size(), 2);
+  EXPECT_EQ(gpus.size(), 2);
 }
 
-TEST_F(EmulatedGpu, ALostCardFailsTheRunUnlessAnotherDeviceIsLeft) {
+TEST_F(EmulatedGpu, ALostGpuFailsTheRunUnlessAnotherDeviceIsLeft) {
   const std::string fault = "YOKE_EMULATED_FAULT=cudaLaunchKernel ";
   expect_failure(fault + emulated("cuda:0"), 1, "cuda:0 is lost");
-  const Finished rescued = run(fault + emulated("cuda:0@100 --device cpu@1"));
+  const ProcessResult rescued = run(fault + emulated("cuda:0@100 --device cpu@1"));
   expect_local_output(rescued, small_search);
   EXPECT_THAT(rescued.errors, ::testing::HasSubstr("cuda:0 was lost on the way"));
 }
 
-TEST_F(EmulatedGpu, AServerEndsWithItsLastDevice) {
+TEST_F(EmulatedGpu, AServerExitsWhenItsLastDeviceIsLost) {
   ServerProcess server(*this, "gpu", "--device cuda:0", "env YOKE_EMULATED_FAULT=cudaLaunchKernel yoke_emulated");
-  expect_failure(on(server.local, small_search), 1, "is lost");
-  const Finished ended = server.job.finish();
+  expect_failure(on(server.unix_address, small_search), 1, "is lost");
+  const ProcessResult ended = server.job.finish();
   EXPECT_EQ(ended.status, 1);
   EXPECT_THAT(ended.errors, ::testing::HasSubstr("no device is left to serve"));
 }

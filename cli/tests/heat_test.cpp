@@ -1,3 +1,5 @@
+// Tests `yoke heat`: its results, restarts, outputs and errors, on several devices and ranks.
+
 #include "mpirun.hpp"
 #include "server_process.hpp"
 
@@ -25,14 +27,14 @@ TEST_F(HeatCommand, ReportsTheReferenceValues) {
   EXPECT_GT(exact.at("gcells_per_second"), 0);
   EXPECT_EQ(exact.at("approximate"), false);
 
-  const Finished stale = run(command + "--halo stale --exchange-every 5 --report-error --strategy fork-join");
+  const ProcessResult stale = run(command + "--halo stale --exchange-every 5 --report-error --strategy fork-join");
   EXPECT_THAT(stale.errors, HasSubstr("approximation"));
   TableRow row = parse_table(stale.output).at(0);
   EXPECT_THAT((std::array{row["mean"], row["ghost_error_percent"], row["owned_error_percent"], row["slab_planes"]}),
               ElementsAre("50.6079", "7.4923", "4.49547", "10,10"));
 }
 
-TEST_F(HeatCommand, GoesOnFromAFieldOrACheckpointToTheSameBits) {
+TEST_F(HeatCommand, RestartsFromAFieldOrACheckpointToTheSameBits) {
   output_of(small + "--steps 100 -o whole.npy && " + small + "--steps 37 -o part.npy --checkpoint state");
   output_of("gzip < part.npy | yoke heat --initial - --steps 63 --device cpu --device cpu@2 -o - > piped.npy");
   output_of(
@@ -42,8 +44,8 @@ TEST_F(HeatCommand, GoesOnFromAFieldOrACheckpointToTheSameBits) {
   EXPECT_TRUE(same("whole.npy", "restarted.npy"));
 }
 
-TEST_F(HeatCommand, KilledRunLeavesACheckpointThatIsWhole) {
-  Job job = start("exec " + small + "--steps 1000000000 --checkpoint state --checkpoint-every 50");
+TEST_F(HeatCommand, KilledRunLeavesAValidCheckpoint) {
+  ShellJob job = start("exec " + small + "--steps 1000000000 --checkpoint state --checkpoint-every 50");
   ASSERT_TRUE(eventually([&] { return files().contains("state"); }));
   job.signal(SIGKILL);
   job.finish();
@@ -108,12 +110,12 @@ TEST_F(HeatCommand, ExactHalosOfAnyDepthReportNoError) {
 
 TEST_F(HeatCommand, ServersAndMeasuredWeightsChangeNoBit) {
   const ServerProcess server(*this, "a", "--threads 1");
-  output_of(small + "-o whole.npy && " + small + "--balance -o split.npy --device cpu --device " + server.local +
-            " --device " + server.tcp);
+  output_of(small + "-o whole.npy && " + small + "--balance -o split.npy --device cpu --device " + server.unix_address +
+            " --device " + server.tcp_address);
   output_of("YOKE_WEIGHTS=measured YOKE_DEVICES='cpu cpu' " + small + "--memory 8M -o measured.npy");
   EXPECT_TRUE(same("whole.npy", "split.npy"));
   EXPECT_TRUE(same("whole.npy", "measured.npy"));
-  EXPECT_TRUE(server.empties());
+  EXPECT_TRUE(server.becomes_idle());
 }
 
 TEST_F(HeatCommand, MoreRanksThanPlanes) {
@@ -135,7 +137,7 @@ TEST_F(HeatCommand, RanksTakeTheirWeightsAndFailTogether) {
   EXPECT_TRUE(same("whole.npy", "ranks.npy"));
 
   output_of("head -c -8 whole.npy > short.npy");
-  const Finished failed = run(mpirun(3, "yoke heat --initial short.npy"));
+  const ProcessResult failed = run(mpirun(3, "yoke heat --initial short.npy"));
   EXPECT_EQ(failed.status, 1);
   EXPECT_THAT(failed.errors, HasSubstr("yoke heat: rank 2: short.npy is cut short"));
   EXPECT_EQ(failed.errors.find("cut short"), failed.errors.rfind("cut short"));

@@ -1,4 +1,4 @@
-// Debian's MrBayes, unmodified, on the drop-in and on BEAGLE.
+// Runs Debian's unmodified MrBayes on yoke's drop-in library and on BEAGLE, and compares the sampled likelihoods.
 
 #include "mrbayes_files.hpp"
 #include "server_process.hpp"
@@ -23,14 +23,16 @@ class MrBayes : public WithTestData, public Shell {
     WithTestData::SetUp();
   }
 
-  /// Makes a folder for it, and returns the command that runs it there.
+  /// Writes a run's input into the folder `name`, and returns the command that runs it. The run named "beagle" uses
+  /// BEAGLE, and all others use yoke.
   std::string prepare(const std::string& name, const MrBayesModel& model, std::string_view settings) const {
     phylo::Alignment alignment = phylo::read_alignment(test_data() / "phylo" / model.alignment);
     for (std::string& row : alignment.rows) {
       row.resize(std::min<std::size_t>(row.size(), model.sites) / 3 * 3);
       for (std::size_t site = 0;
            std::string_view(model.commands).find("codon") != std::string::npos && site < row.size(); site += 3) {
-        if (row[site] == 'T' && row.substr(site + 1, 2).find('A') != std::string::npos) row[site] = 'C';  // no stops
+        // Stop codons are not allowed.
+        if (row[site] == 'T' && row.substr(site + 1, 2).find('A') != std::string::npos) row[site] = 'C';
       }
     }
     std::filesystem::create_directory(folder / name);
@@ -40,8 +42,9 @@ class MrBayes : public WithTestData, public Shell {
                        name == "beagle" ? "" : "LD_LIBRARY_PATH='" YOKE_LIBRARIES "/beagle'");
   }
 
-  /// MrBayes falls back to its own kernels without a word, so this checks which it has used.
-  std::vector<double> samples_of(const std::string& name, const Finished& run) const {
+  /// Returns a run's sampled likelihoods. MrBayes silently falls back to its own kernels, so this also checks which
+  /// library it used.
+  std::vector<double> samples_of(const std::string& name, const ProcessResult& run) const {
     EXPECT_EQ(run.status, 0) << name;
     EXPECT_NE(run.output.find(name == "beagle" ? "Impl Name : CPU-" : "Impl Name : yoke"), std::string::npos) << name;
     EXPECT_EQ(run.errors, "");
@@ -54,9 +57,9 @@ class MrBayes : public WithTestData, public Shell {
     return samples_of(name, run(prepare(name, model, settings)));
   }
 
-  /// It prints seven digits.
-  static auto agree_with(const std::vector<double>& right) {
-    return ::testing::Pointwise(::testing::DoubleNear(1.1e-6 * std::abs(right.at(0))), right);
+  /// Matches likelihoods to the seven digits that MrBayes prints.
+  static auto agree_with(const std::vector<double>& expected) {
+    return ::testing::Pointwise(::testing::DoubleNear(1.1e-6 * std::abs(expected.at(0))), expected);
   }
 };
 
@@ -89,9 +92,9 @@ INSTANTIATE_TEST_SUITE_P(DropIn, MrBayesModels,
                            return fmt::format("{}_{}", std::get<0>(each.param).name, std::get<1>(each.param));
                          });
 
-TEST_F(MrBayes, ItsDefaultsStartWhereDoublesDoThoughFloatsUnderflow) {
-  const double right = samples_on("beagle", mrbayes_models[2], "beagleprecision=double").at(0);
-  EXPECT_NEAR(samples_on("yoke", mrbayes_models[2], "").at(0), right, 2e-6 * -right);
+TEST_F(MrBayes, DefaultPrecisionMatchesDoubleAtTheStartDespiteUnderflow) {
+  const double expected = samples_on("beagle", mrbayes_models[2], "beagleprecision=double").at(0);
+  EXPECT_NEAR(samples_on("yoke", mrbayes_models[2], "").at(0), expected, 2e-6 * -expected);
 }
 
 TEST_F(MrBayes, RunsShareAServer) {
@@ -100,14 +103,14 @@ TEST_F(MrBayes, RunsShareAServer) {
   const auto through = [&](const std::string& name, const std::string& devices) {
     return start(fmt::format("export YOKE_DEVICES=\"{}\"; {}", devices, prepare(name, model, "")));
   };
-  Job first = through("first", "unix:$PWD/server.sock");
-  Job second = through("second", "cpu@1 " + server.tcp + "@2");
-  const std::vector<double> right = samples_on("yoke", model, "");
-  const Finished finished = first.finish();
+  ShellJob first = through("first", "unix:$PWD/server.sock");
+  ShellJob second = through("second", "cpu@1 " + server.tcp_address + "@2");
+  const std::vector<double> expected = samples_on("yoke", model, "");
+  const ProcessResult finished = first.finish();
   EXPECT_THAT(finished.output, ::testing::ContainsRegex("Rsrc Name : unix:"));
-  EXPECT_EQ(samples_of("first", finished), right);
-  EXPECT_EQ(samples_of("second", second.finish()), right);
-  EXPECT_TRUE(server.empties());
+  EXPECT_EQ(samples_of("first", finished), expected);
+  EXPECT_EQ(samples_of("second", second.finish()), expected);
+  EXPECT_TRUE(server.becomes_idle());
 }
 
 TEST_F(MrBayes, AServerThatIsNotThereIsNamed) {

@@ -1,3 +1,5 @@
+// Tests that `yoke npb` verifies every benchmark, on several devices, ranks and servers.
+
 #include "mpirun.hpp"
 #include "server_process.hpp"
 
@@ -35,7 +37,7 @@ TEST_F(NpbCommand, GivesTheSameValuesOnAServer) {
   const ServerProcess server(*this, "a");
   for (const char* name : {"ep", "mg", "bt", "sp", "lu", "mg --class W"}) {
     const nlohmann::json here = json_of(fmt::format("yoke npb {} --json", name));
-    const nlohmann::json there = json_of(fmt::format("yoke npb {} --json --device {}", name, server.local));
+    const nlohmann::json there = json_of(fmt::format("yoke npb {} --json --device {}", name, server.unix_address));
     for (const char* key : {"verified", "names", "values"}) EXPECT_EQ(there.at(key), here.at(key)) << name;
   }
 }
@@ -53,7 +55,7 @@ TEST_F(NpbCommand, RefusalsNameTheCause) {
   expect_failure("yoke npb ft", 2, "not one of ep, mg, bt, sp, lu");
   expect_failure("yoke npb ep --class D", 2, "not one of S, W, A, B, C");
   expect_failure("yoke npb mg --class C --memory 1G", 1, "cannot hold");
-  expect_failure("yoke npb ep --device cpu --device " + server.local, 2, "is a server's");
+  expect_failure("yoke npb ep --device cpu --device " + server.unix_address, 2, "is a server's");
 }
 
 }  // namespace

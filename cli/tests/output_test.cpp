@@ -1,4 +1,4 @@
-// Files are written whole or not at all, and progress shows on terminals only.
+// Tests that output files are written atomically, and that progress is shown on a terminal.
 
 #include <csignal>
 
@@ -11,7 +11,7 @@ class Output : public ::testing::Test, public Shell {
  protected:
   Output() { folder.write("a.fa", ">a\nACGT\n"); }
 
-  /// A pair that takes many minutes.
+  /// Writes a sequence that takes many minutes to align with itself.
   void write_endless_job() const { folder.write("a.fa", ">a\n" + std::string(8'000'000, 'A')); }
 };
 
@@ -27,23 +27,23 @@ TEST_F(Output, AFailedRunLeavesTheOldFile) {
 TEST_F(Output, ASignalEndsTheRunAndLeavesNothing) {
   write_endless_job();
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    const Finished finished = run(fmt::format(R"(
+    const ProcessResult finished = run(fmt::format(R"(
       env --default-signal yoke align a.fa a.fa --score-only -o out.tsv --trace trace.json 2> log &
       until grep -qs alignment log || ! kill -0 $!; do sleep 0.01; done
       rm log; kill -{} $!; wait $!)",
-                                              signal));
+                                                   signal));
     EXPECT_EQ(finished.status, 128 + signal);
     EXPECT_THAT(files(), ::testing::ElementsAre("a.fa"));
   }
 }
 
-TEST_F(Output, AReplacedFileKeepsItsModeAndALinkStaysOne) {
+TEST_F(Output, ReplacingAFileKeepsItsModeAndItsSymlink) {
   EXPECT_EQ(output_of("touch real; chmod 640 real; ln -s real link; yoke align a.fa a.fa --score-only -o link\n"
                       "stat -c '%F %a' real link; tail -n 1 real"),
             "regular file 640\nsymbolic link 777\na\ta\t8\n");
 }
 
-TEST_F(Output, ALinkToNothingYetStaysOne) {
+TEST_F(Output, ADanglingSymlinkIsKept) {
   EXPECT_EQ(output_of("ln -s new link; yoke align a.fa a.fa -o link; stat -c %F new link"),
             "regular file\nsymbolic link\n");
 }

@@ -1,4 +1,4 @@
-// `yoke phylo score`, against the answers of other programs.
+// Checks `yoke phylo score` against the answers of other programs.
 
 #include "mpirun.hpp"
 #include "server_process.hpp"
@@ -33,9 +33,9 @@ TEST_F(PhyloScore, RealAlignments) {
   ASSERT_GE(rows.size(), 22);
   for (const TableRow& row : rows) {
     const std::string job = fmt::format("{} {} --model '{}'", row.at("alignment"), row.at("tree"), model_of(row));
-    const double right = std::stod(row.at("lnL"));
-    EXPECT_NEAR(lnl_of(job), right, 1e-5) << job;
-    EXPECT_NEAR(lnl_of(job + " --precision single"), right, 2e-6 * -right) << job;
+    const double expected = std::stod(row.at("lnL"));
+    EXPECT_NEAR(lnl_of(job), expected, 1e-5) << job;
+    EXPECT_NEAR(lnl_of(job + " --precision single"), expected, 2e-6 * -expected) << job;
   }
 }
 
@@ -53,41 +53,43 @@ TEST_F(PhyloScore, CasesFromBugReports) {
       expect_failure("yoke phylo score " + job, 1, "star.fasta: sequence 'b' has '*' at site 4");
       continue;
     }
-    const double right = std::stod(row.at("lnL_JC"));
-    EXPECT_THAT(lnl_of(job), ::testing::DoubleNear(right, 1e-5)) << job;
-    EXPECT_THAT(lnl_of(job + " --precision single"), ::testing::DoubleNear(right, std::min(2e-6 * -right, 1.0))) << job;
+    const double expected = std::stod(row.at("lnL_JC"));
+    EXPECT_THAT(lnl_of(job), ::testing::DoubleNear(expected, 1e-5)) << job;
+    EXPECT_THAT(lnl_of(job + " --precision single"), ::testing::DoubleNear(expected, std::min(2e-6 * -expected, 1.0)))
+        << job;
   }
 }
 
-/// The values are IQ-TREE 2.0.7's, with -te and -blfix.
+/// The expected values come from IQ-TREE 2.0.7, run with -te and -blfix.
 TEST_F(PhyloScore, ModelsMeanWhatTheyDoInIqTree) {
   const std::map<std::string, double> for_dna{
       {"K80{3}", -26102.7632},         {"F81+G7{0.3}", -25114.5199},  {"TN{2,5}", -25947.7631},
       {"TNe{2,5}", -26008.8934},       {"K81u{2,5}", -28045.6831},    {"TIM{2,5,3}", -27613.0824},
       {"TIM2{2,5,3}", -26433.7422},    {"TIM3e{2,5,3}", -26444.7376}, {"TVM{2,5,3,7}", -26760.1120},
       {"SYM{2,5,3,7,4}", -27017.7640}, {"HKY{3}+I{0.3}", -25200.2458}};
-  for (const auto& [model, right] : for_dna)
-    EXPECT_NEAR(lnl_of("plants22.phy plants22.nwk -m '" + model + "'"), right, 1e-4) << model;
+  for (const auto& [model, expected] : for_dna)
+    EXPECT_NEAR(lnl_of("plants22.phy plants22.nwk -m '" + model + "'"), expected, 1e-4) << model;
   const std::map<std::string, double> for_protein{
       {"JTT", -13184.6647}, {"LG+F", -13033.1002}, {"lg.dat+G4{0.7}", -12466.0951}};
-  for (const auto& [model, right] : for_protein) {
-    EXPECT_NEAR(lnl_of("protein37.phy protein37.nwk -m '" + model + "'"), right, 1e-4) << model;
+  for (const auto& [model, expected] : for_protein) {
+    EXPECT_NEAR(lnl_of("protein37.phy protein37.nwk -m '" + model + "'"), expected, 1e-4) << model;
   }
-  EXPECT_NEAR(lnl_of("rabies372.fasta rabies372.nwk -m F81"), -15750.3683, 1e-4);  // counted among many gaps
+  // This alignment has many gaps, which affect how the base frequencies are counted.
+  EXPECT_NEAR(lnl_of("rabies372.fasta rabies372.nwk -m F81"), -15750.3683, 1e-4);
 }
 
-/// Likewise, with -te and -me 0.0001.
+/// The expected values come from IQ-TREE 2.0.7, run with -te and -me 0.0001.
 TEST_F(PhyloScore, FitsAsWellAsIqTreeWithOrWithoutLengths) {
-  for (const auto& [alignment, model, right] : {std::tuple("primates.nex", "JC --optimize branches", -6424.2024),
-                                                std::tuple("primates.nex", "GTR+F+I+G4 --optimize all", -5719.3979),
-                                                std::tuple("plants22.phy", "HKY+FO+G4 --optimize all", -23906.1176),
-                                                std::tuple("protein37.phy", "LG+G4 --optimize all", -12455.3402)}) {
+  for (const auto& [alignment, model, expected] : {std::tuple("primates.nex", "JC --optimize branches", -6424.2024),
+                                                   std::tuple("primates.nex", "GTR+F+I+G4 --optimize all", -5719.3979),
+                                                   std::tuple("plants22.phy", "HKY+FO+G4 --optimize all", -23906.1176),
+                                                   std::tuple("protein37.phy", "LG+G4 --optimize all", -12455.3402)}) {
     const std::string tree = split(alignment, '.').at(0) + ".nwk";
     output_of(fmt::format("(cat {0}; sed 's/:[0-9.]*//g' {0}) > both.nwk", tree));
     const std::vector<TableRow> rows =
         rows_of(fmt::format("{} both.nwk --fitted-trees fitted.nwk -m {}", alignment, model));
     ASSERT_EQ(rows.size(), 2);
-    for (const TableRow& row : rows) EXPECT_NEAR(std::stod(row.at("lnl")), right, 0.05) << model;
+    for (const TableRow& row : rows) EXPECT_NEAR(std::stod(row.at("lnl")), expected, 0.05) << model;
     const std::string fitted_model = rows[0].contains("model") ? rows[0].at("model") : "JC";
     EXPECT_NEAR(lnl_of(fmt::format("{} fitted.nwk -m '{}'", alignment, fitted_model)), std::stod(rows[0].at("lnl")),
                 1e-4);
@@ -114,8 +116,8 @@ TEST_F(PhyloScore, EveryDevicePrintsTheSame) {
   const std::string job = " phylo score sim20.nex nine.nwk -m 'HKY{4}+G4{0.5}' -q ";
   const std::string local = output_of("yoke" + job);
   ASSERT_EQ(parse_table(local).size(), 9);
-  for (const std::string& devices :
-       {std::string("--threads 1 --memory 256K"), "--device " + server.local, "--device cpu --device " + server.tcp}) {
+  for (const std::string& devices : {std::string("--threads 1 --memory 256K"), "--device " + server.unix_address,
+                                     "--device cpu --device " + server.tcp_address}) {
     EXPECT_EQ(output_of(fmt::format("yoke{}{}", job, devices)), local) << devices;
   }
   if (has_mpirun) {

@@ -1,4 +1,4 @@
-// Which plugins load, and which yoke serve must refuse.
+// Tests which plugins `yoke serve` loads, and which it refuses.
 
 #include "yoke/plugin.hpp"
 #include "shell.hpp"
@@ -23,21 +23,21 @@ TEST_F(Plugins, AFileThatCannotBeLoadedIsNamed) {
   expect_refusal("--plugin ''", "cannot load the plugin : ");
 }
 
-TEST_F(Plugins, ABareNameIsNotSoughtAmongTheSystemsLibraries) { expect_refusal("--plugin libm.so.6", "No such file"); }
+TEST_F(Plugins, ABareNameIsNotSearchedOnTheLibraryPath) { expect_refusal("--plugin libm.so.6", "No such file"); }
 
-TEST_F(Plugins, AnotherLibraryIsNoPlugin) { expect_refusal("--plugin libyoke.so", "libyoke.so is no plugin"); }
+TEST_F(Plugins, ALibraryThatIsNotAPluginIsRefused) { expect_refusal("--plugin libyoke.so", "libyoke.so is no plugin"); }
 
 TEST_F(Plugins, AnotherVersionIsRefused) {
   expect_refusal("--plugin libtest_future_plugin.so", "libtest_future_plugin.so is a plugin of version 1000");
 }
 
-TEST_F(Plugins, TwoMayGiveTheirConstantsOneName) {
+TEST_F(Plugins, TwoPluginsMayUseTheSameCppName) {
   Registry registry;
   for (const char* name : {"libtest_plugin.so", "libtest_twin_plugin.so"}) load_plugin(folder / name, registry);
   EXPECT_TRUE(registry.has("test.hold") && registry.has("twin.hold"));
 }
 
-TEST_F(Plugins, ATakenNameIsBlamedOnTheLaterPlugin) {
+TEST_F(Plugins, ADuplicateKernelNameIsReportedForTheLaterPlugin) {
   output_of("cp libtest_plugin.so rival.so");
   expect_refusal("--plugin libtest_plugin.so --plugin rival.so",
                  "cannot load the plugin rival.so: test.hold: a kernel of this name is registered already");

@@ -1,6 +1,6 @@
 #pragma once
 
-// Checks a printed alignment against its sequences, with nothing of the code that made it.
+// Checks a printed alignment against its sequences, independently of the code that computed it.
 
 #include <algorithm>
 #include <functional>
@@ -9,6 +9,7 @@
 
 namespace yoke::testing {
 
+/// A scoring scheme, held both as flags for `yoke align` and as a function that recomputes a CIGAR's score.
 struct Rescorer {
   static Rescorer of_dna(int match, int mismatch, int open, int extend) {
     return {fmt::format("--match {} --mismatch {} --gap-open {} --gap-extend {}", match, mismatch, open, extend),
@@ -31,7 +32,7 @@ struct Rescorer {
             12, 1};
   }
 
-  /// The CIGAR must spell out the row's ranges and score, and the ranges must suit the mode.
+  /// Checks that the CIGAR covers the row's ranges and gives its score, and that the ranges are valid for `mode`.
   void check(const TableRow& row, const std::string& query, const std::string& target, std::string_view mode) const {
     const auto number = [&](const char* name) { return std::stoul(row.at(name)); };
     std::string query_part = query.substr(number("query_begin"), number("query_end") - number("query_begin"));

@@ -4,71 +4,76 @@
 
 namespace yoke::testing {
 
-/// `yoke serve` on NAME.sock in the shell's folder and on a free port of loopback. The constructor waits until it
-/// listens.
+/// Runs `yoke serve` on NAME.sock in the shell's folder and on a free loopback port. The constructor waits until the
+/// server listens.
 class ServerProcess {
  public:
   ServerProcess(const Shell& shell, const std::string& name, std::string_view flags = "",
                 std::string_view program = "yoke")
-      : local("unix:" + name + ".sock"),
-        job(shell.start(fmt::format("exec {} serve --listen tcp://127.0.0.1:0 --listen {} {}", program, local, flags))),
+      : unix_address("unix:" + name + ".sock"),
+        job(shell.start(
+            fmt::format("exec {} serve --listen tcp://127.0.0.1:0 --listen {} {}", program, unix_address, flags))),
         shell_(shell) {
     constexpr std::string_view ready = "listening on ";
-    if (!job.says(std::string(ready) + local)) throw std::runtime_error("the server does not start: " + job.errors());
-    tcp = split(job.errors(), '\n').at(0).substr(ready.size());
+    if (!job.wait_for_stderr(std::string(ready) + unix_address))
+      throw std::runtime_error("the server does not start: " + job.errors());
+    tcp_address = split(job.errors(), '\n').at(0).substr(ready.size());
   }
 
-  std::vector<std::string> addresses() const { return {local, tcp}; }
-  nlohmann::json status() const { return shell_.json_of("yoke status --json --device " + local); }
+  std::vector<std::string> addresses() const { return {unix_address, tcp_address}; }
+  nlohmann::json status() const { return shell_.json_of("yoke status --json --device " + unix_address); }
 
   /// Waits until `condition(status())` holds.
   template <class Condition>
-  ::testing::AssertionResult comes_to(const Condition& condition) const {
+  ::testing::AssertionResult wait_for_status(const Condition& condition) const {
     nlohmann::json last;
     if (eventually([&] { return condition(last = status()); })) return ::testing::AssertionSuccess();
     return ::testing::AssertionFailure() << "the status is still " << last.dump(2);
   }
-  ::testing::AssertionResult has_at_least(int count, const char* key) const {
-    return comes_to([&](const nlohmann::json& now) { return now.at(key) >= count; });
+  ::testing::AssertionResult wait_for_at_least(int count, const char* key) const {
+    return wait_for_status([&](const nlohmann::json& now) { return now.at(key) >= count; });
   }
-  ::testing::AssertionResult empties() const {
-    return comes_to([](const nlohmann::json& now) {
+  /// Waits until the server has no clients, tasks or memory in use.
+  ::testing::AssertionResult becomes_idle() const {
+    return wait_for_status([](const nlohmann::json& now) {
       return now.at("clients") == 0 && now.at("queued") == 0 && now.at("running") == 0 &&
              now.at("memory_used_bytes") == 0;
     });
   }
 
-  std::string local;
-  std::string tcp;
-  Job job;
+  std::string unix_address;
+  std::string tcp_address;
+  ShellJob job;
 
  private:
   const Shell& shell_;
 };
 
-/// A server whose only core is taken until `release`, which keeps other clients in mid-run on a machine of any speed.
-class HeldServer : public ServerProcess {
+/// A server whose only core is blocked until `release`. That keeps other clients in mid-run, however fast the machine
+/// is.
+class BlockedServer : public ServerProcess {
  public:
-  HeldServer(const Shell& shell, const std::string& name, std::string_view flags = "")
+  BlockedServer(const Shell& shell, const std::string& name, std::string_view flags = "")
       : ServerProcess(shell, name,
                       fmt::format("--threads 1 --plugin '{}/libtest_plugin.so' {}", YOKE_LIBRARIES, flags)),
-        holder(shell.start("exec test_client hold " + local)),
+        blocking_client(shell.start("exec test_client hold " + unix_address)),
         folder_(shell.folder) {
-    EXPECT_TRUE(has_at_least(1, "running"));
+    EXPECT_TRUE(wait_for_at_least(1, "running"));
   }
 
-  ::testing::AssertionResult keeps_waiting(int clients) const {
-    return comes_to([clients](const nlohmann::json& now) {
+  /// Waits until at least `clients` clients have queued tasks.
+  ::testing::AssertionResult wait_for_queued_clients(int clients) const {
+    return wait_for_status([clients](const nlohmann::json& now) {
       const nlohmann::json& all = now.at("by_client");
       return std::count_if(all.begin(), all.end(), [](const auto& client) { return client.at("queued") > 0; }) >=
              clients;
     });
   }
 
-  /// Releases the shell's other servers too.
+  /// Unblocks the core. This also releases every other blocked server of the same shell.
   void release() const { folder_.write("go", ""); }
 
-  Job holder;
+  ShellJob blocking_client;
 
  private:
   const ScratchFolder& folder_;

@@ -10,34 +10,34 @@
 #include <string>
 #include <vector>
 
-#include "job.hpp"
+#include "shell_job.hpp"
 #include "support/files.hpp"
 
 namespace yoke::testing {
 
-/// Runs bash in a folder of its own, with this build's `yoke` on the path and the test data at `$DATA`. The default key
-/// file is config/yoke/key there.
+/// Runs bash scripts in a temporary folder, with this build's `yoke` on the path and the test data at `$DATA`. The
+/// default key file is config/yoke/key in that folder.
 class Shell {
  public:
-  /// A script that begins with `exec` gives its process to the command.
-  Job start(std::string_view script) const {
-    return Job(
+  /// Starts a script in the background. If the script begins with `exec`, signals to the job reach the command itself.
+  ShellJob start(std::string_view script) const {
+    return ShellJob(
         fmt::format("set -o pipefail; unset YOKE_DEVICES YOKE_MPI; PATH='{}':$PATH; DATA='{}'; cd '{}'; "
                     "export XDG_CONFIG_HOME=$PWD/config\n{}\n",
                     YOKE_PROGRAMS, std::filesystem::absolute(test_data()).string(), folder.path().string(), script));
   }
 
-  Finished run(std::string_view script) const { return start(script).finish(); }
+  ProcessResult run(std::string_view script) const { return start(script).finish(); }
 
-  /// For a script that must succeed.
+  /// Runs a script that must succeed, and returns its standard output.
   std::string output_of(std::string_view script) const {
-    const Finished finished = run(script);
+    const ProcessResult finished = run(script);
     EXPECT_EQ(finished.status, 0) << script << '\n' << finished.errors;
     return finished.output;
   }
 
   void expect_failure(std::string_view script, int status, const std::string& message) const {
-    const Finished finished = run(script);
+    const ProcessResult finished = run(script);
     EXPECT_EQ(finished.status, status) << script;
     EXPECT_THAT(finished.errors, ::testing::HasSubstr(message)) << script;
   }
@@ -60,7 +60,7 @@ inline std::vector<std::string> split(const std::string& text, char separator) {
   return parts;
 }
 
-/// By the column's name.
+/// One row of a TSV table, which maps each column's name to its field.
 using TableRow = std::map<std::string, std::string>;
 
 inline std::vector<TableRow> parse_table(const std::string& text) {

@@ -1,3 +1,5 @@
+// Tests `yoke solvate energy` against reference files, and the outputs, restarts and errors of `yoke solvate run`.
+
 #include "mpirun.hpp"
 #include "server_process.hpp"
 
@@ -13,7 +15,7 @@ class SolvateCommand : public ::testing::Test, public Shell {
     output_of("for kind in prmtop pdb; do cp '" YOKE_SOURCE_DIR "'/demo/simulated_butanol.$kind a.$kind; done");
   }
 
-  /// All that two folders hold but their checkpoints, which have timings.
+  /// Expects two folders to hold identical files. It skips the checkpoints, which contain timings.
   void expect_same_results(const std::string& first, const std::string& second) const {
     EXPECT_EQ(output_of(fmt::format("diff -rq -x checkpoint.bin {} {}", first, second)), "");
   }
@@ -26,34 +28,34 @@ class SolvateData : public WithTestData, public Shell {};
 
 TEST_F(SolvateData, EnergyPrintsAsTheReferenceFilesDo) {
   for (const auto& [name, flags] : {std::pair{"viologen", ""}, {"octanol_w302", "--wall-radius 13.0"}}) {
-    const std::vector<std::string> found = split(
+    const std::vector<std::string> actual = split(
         output_of(fmt::format("cd $DATA/solvate; gzip < {}.prmtop | yoke solvate energy - {}.inpcrd {} | tr '\\n' ' '",
                               split(name, '_')[0], name, flags)),
         ' ');
-    const std::vector<std::string> right =
+    const std::vector<std::string> expected =
         split(output_of(fmt::format("tr '\\n' ' ' < $DATA/solvate/ref/{}.txt", name)), ' ');
-    ASSERT_EQ(found.size(), right.size());
-    for (std::size_t word = 0; word < right.size(); ++word) {
-      if (found[word] == right[word]) continue;
-      EXPECT_NEAR(std::stod(found[word]), std::stod(right[word]), 1e-6) << name << ", word " << word;
+    ASSERT_EQ(actual.size(), expected.size());
+    for (std::size_t word = 0; word < expected.size(); ++word) {
+      if (actual[word] == expected[word]) continue;
+      EXPECT_NEAR(std::stod(actual[word]), std::stod(expected[word]), 1e-6) << name << ", word " << word;
     }
   }
 }
 
 TEST_F(SolvateData, EnergyTabulatesConformers) {
-  const std::vector<TableRow> found =
+  const std::vector<TableRow> actual =
       parse_table(output_of("yoke solvate energy $DATA/solvate/octanol{.prmtop,_conformers.pdb}"));
-  const std::vector<TableRow> right = parse_table(read_file(test_data() / "solvate/ref/octanol_conformers.tsv"));
-  ASSERT_EQ(found.size(), right.size());
-  for (std::size_t model = 0; model < right.size(); ++model) {
-    EXPECT_EQ(found[model].at("rotamers"), right[model].at("rotamers"));
-    EXPECT_NEAR(std::stod(found[model].at("phi6")), std::stod(right[model].at("phi6")), 0.011);
-    EXPECT_NEAR(std::stod(found[model].at("energy")), std::stod(right[model].at("energy")), 1e-6);
+  const std::vector<TableRow> expected = parse_table(read_file(test_data() / "solvate/ref/octanol_conformers.tsv"));
+  ASSERT_EQ(actual.size(), expected.size());
+  for (std::size_t model = 0; model < expected.size(); ++model) {
+    EXPECT_EQ(actual[model].at("rotamers"), expected[model].at("rotamers"));
+    EXPECT_NEAR(std::stod(actual[model].at("phi6")), std::stod(expected[model].at("phi6")), 0.011);
+    EXPECT_NEAR(std::stod(actual[model].at("energy")), std::stod(expected[model].at("energy")), 1e-6);
   }
 }
 
-TEST_F(SolvateCommand, RunLeavesWhatAChemistNeeds) {
-  const Finished finished = run(small + "--steps 1000 -o out --json");
+TEST_F(SolvateCommand, RunWritesItsReportAndAllFiles) {
+  const ProcessResult finished = run(small + "--steps 1000 -o out --json");
   const nlohmann::json report = nlohmann::json::parse(finished.output);
   EXPECT_GT(report.at("steps_per_second"), 0);
   EXPECT_GT(report.at("acceptance"), 0.8);
@@ -72,7 +74,8 @@ TEST_F(SolvateCommand, RunLeavesWhatAChemistNeeds) {
 TEST_F(SolvateCommand, KilledRunResumesToTheSameBits) {
   const ServerProcess server(*this, "shared");
   const std::string goal = "--environment-steps 1500 --error 1e-6 --max-environments ";
-  Job job = start("exec " + small + goal + "1000000 --checkpoint-seconds 0.01 -o killed --device " + server.local);
+  ShellJob job =
+      start("exec " + small + goal + "1000000 --checkpoint-seconds 0.01 -o killed --device " + server.unix_address);
   ASSERT_TRUE(eventually([&] { return read_file(folder / "killed/checkpoint.bin").size() > 30'000; }));
   job.stop();
   expect_failure(small + "-o killed", 1, "another run is using killed");
@@ -95,7 +98,7 @@ TEST_F(SolvateCommand, RanksGiveTheSameBits) {
 }
 
 TEST_F(SolvateCommand, LongStepsAreRejectedAndCounted) {
-  const Finished finished = run(small + "--steps 2000 --time-step 5 -o out --json");
+  const ProcessResult finished = run(small + "--steps 2000 --time-step 5 -o out --json");
   const nlohmann::json report = nlohmann::json::parse(finished.output);
   EXPECT_LT(report.at("acceptance"), 0.02);
   EXPECT_GT(report.at("unstable_moves"), 250);

@@ -1,4 +1,4 @@
-// A client that stays at one point for as long as a test needs: test_client hold|upload DEVICE
+// A client that blocks a core, or uploads in a loop, for as long as a test needs. Usage: test_client hold|upload DEVICE
 
 #include <iostream>
 

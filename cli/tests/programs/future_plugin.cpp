@@ -1,3 +1,5 @@
+// A plugin that claims a later version of the plugin interface, and must be refused.
+
 #include "yoke/plugin.hpp"
 
 extern "C" const YokePlugin* yoke_plugin() {

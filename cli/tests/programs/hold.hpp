@@ -4,7 +4,7 @@
 
 namespace yoke::testing {
 
-/// Keeps a core until the server's working folder has a file named "go".
+/// Occupies a core until a file named "go" appears in the server's working folder.
 inline constexpr Kernel<> hold{"test.hold"};
 
 }  // namespace yoke::testing

@@ -1,3 +1,5 @@
+// A plugin that implements the kernel in hold.hpp.
+
 #include <unistd.h>
 
 #include <thread>
@@ -7,7 +9,7 @@
 #include "yoke/team.hpp"
 
 YOKE_PLUGIN(registry) {
-  // It ignores cancellation, as a stranger's kernel may.
+  // The kernel ignores cancellation, as a third party's kernel might.
   const auto hold_on_cpu = [](yoke::Team& /*team*/) {
     while (access("go", F_OK) != 0) std::this_thread::sleep_for(std::chrono::milliseconds(5));
   };

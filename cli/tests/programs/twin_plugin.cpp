@@ -1,4 +1,4 @@
-// Another kernel under the same C++ name as in plugin.cpp.
+// A plugin that defines a different kernel under the same C++ name as plugin.cpp does.
 
 #include "yoke/plugin.hpp"
 

@@ -9,13 +9,13 @@
 
 namespace yoke::bench {
 
-/// `yoke serve` in a process of its own, with a private socket, port and key.
-class Served {
+/// Runs `yoke serve` in a child process while this object lives, with a private socket, port and key.
+class ServerProcess {
  public:
-  Served();
-  Served(const Served&) = delete;
-  Served& operator=(const Served&) = delete;
-  ~Served();
+  ServerProcess();
+  ServerProcess(const ServerProcess&) = delete;
+  ServerProcess& operator=(const ServerProcess&) = delete;
+  ~ServerProcess();
 
   Device connect(const std::string& address) const { return open(address, {.key_file = key_file()}); }
   std::string key_file() const { return folder_ / "key"; }

@@ -1,4 +1,4 @@
-#include "support/race.hpp"
+#include "support/timing.hpp"
 
 #include <fmt/format.h>
 
@@ -11,7 +11,7 @@ namespace yoke::bench {
 namespace {
 
 std::string latest_heading;
-std::vector<Entry> entries;
+std::vector<ReportedFigure> reported_figures;
 
 }  // namespace
 
@@ -22,18 +22,18 @@ Figure Figure::of(std::vector<double> samples) {
   return {median, median > 0 ? (samples[samples.size() - 1 - quarter] - samples[quarter]) / 2 / median : 0};
 }
 
-std::vector<Standing> race(std::span<const Rival> rivals, const Answer& right, int rounds) {
-  std::vector<Standing> standings(rivals.size());
+std::vector<Timing> time_cases(std::span<const BenchCase> cases, const Answer& expected, int rounds) {
+  std::vector<Timing> timings(cases.size());
   for (int round = 0; round < rounds; ++round) {
-    for (std::size_t i = 0; i < rivals.size(); ++i) {
-      const Outcome outcome = rivals[i].run();
-      if (outcome.answer != right) throw std::runtime_error(rivals[i].name + " gave a wrong answer");
-      standings[i].name = rivals[i].name;
-      standings[i].seconds.push_back(outcome.seconds);
-      standings[i].peak_megabytes = std::max(standings[i].peak_megabytes, outcome.peak_megabytes);
+    for (std::size_t i = 0; i < cases.size(); ++i) {
+      const RunResult result = cases[i].run();
+      if (result.answer != expected) throw std::runtime_error(cases[i].name + " gave a wrong answer");
+      timings[i].name = cases[i].name;
+      timings[i].seconds.push_back(result.seconds);
+      timings[i].peak_megabytes = std::max(timings[i].peak_megabytes, result.peak_megabytes);
     }
   }
-  return standings;
+  return timings;
 }
 
 double ratio(std::span<const double> numerators, std::span<const double> denominators) {
@@ -42,19 +42,19 @@ double ratio(std::span<const double> numerators, std::span<const double> denomin
   return Figure::of(ratios).median;
 }
 
-Rival fastest_correct(std::span<const Rival> candidates, const Answer& right, int rounds) {
-  const Rival* fastest = nullptr;
-  double least_seconds = std::numeric_limits<double>::infinity();
-  for (const Rival& candidate : candidates) {
+BenchCase fastest_correct(std::span<const BenchCase> candidates, const Answer& expected, int rounds) {
+  const BenchCase* fastest = nullptr;
+  double best_seconds = std::numeric_limits<double>::infinity();
+  for (const BenchCase& candidate : candidates) {
     for (int round = 0; round < rounds; ++round) {
-      const Outcome outcome = candidate.run();
-      if (outcome.answer != right) {
+      const RunResult result = candidate.run();
+      if (result.answer != expected) {
         fmt::print("  {:56} gives wrong scores\n", candidate.name);
         break;
       }
-      if (outcome.seconds > 1.5 * least_seconds) break;
-      if (outcome.seconds > least_seconds) continue;
-      least_seconds = outcome.seconds;
+      if (result.seconds > 1.5 * best_seconds) break;
+      if (result.seconds > best_seconds) continue;
+      best_seconds = result.seconds;
       fastest = &candidate;
     }
   }
@@ -62,7 +62,7 @@ Rival fastest_correct(std::span<const Rival> candidates, const Answer& right, in
   return *fastest;
 }
 
-std::vector<Entry> take_entries() { return std::exchange(entries, {}); }
+std::vector<ReportedFigure> take_reported_figures() { return std::exchange(reported_figures, {}); }
 
 void print_heading(std::string_view title) {
   latest_heading = title;
@@ -71,21 +71,21 @@ void print_heading(std::string_view title) {
 }
 
 void print_figure(std::string_view name, Figure figure, std::string_view unit, std::string_view remark) {
-  entries.push_back({latest_heading, std::string(name), figure, std::string(unit)});
+  reported_figures.push_back({latest_heading, std::string(name), figure, std::string(unit)});
   const std::string spread = figure.spread > 0 ? fmt::format("±{:2.0f}%", 100 * figure.spread) : "    ";
   fmt::print("  {:56} {:9.3f} {:4} {}{}\n", name, figure.median, unit, spread, remark);
 }
 
-void print_standing(const Standing& standing, double cells) {
-  const Figure seconds = Figure::of(standing.seconds);
+void print_timing(const Timing& timing, double cells) {
+  const Figure seconds = Figure::of(timing.seconds);
   std::string remark = fmt::format(" {:7.1f} G cells/s", cells / 1e9 / seconds.median);
-  if (standing.peak_megabytes > 0) remark += fmt::format(" {:6.0f} MB", standing.peak_megabytes);
-  print_figure(standing.name, in_milliseconds(standing), "ms", remark);
+  if (timing.peak_megabytes > 0) remark += fmt::format(" {:6.0f} MB", timing.peak_megabytes);
+  print_figure(timing.name, in_milliseconds(timing), "ms", remark);
 }
 
-void print_verdict(std::string_view what, double value, std::string_view unit, Bound bound, double target) {
+void print_target_check(std::string_view what, double value, std::string_view unit, Bound bound, double target) {
   const bool met = bound == Bound::at_least ? value >= target : value <= target;
-  entries.push_back({latest_heading, std::string(what), {value}, std::string(unit), target, met});
+  reported_figures.push_back({latest_heading, std::string(what), {value}, std::string(unit), target, met});
   fmt::print("  => {}: {:.3g}{} (target: at {} {}{}; {})\n", what, value, unit,
              bound == Bound::at_least ? "least" : "most", target, unit, met ? "met" : "MISSED");
 }

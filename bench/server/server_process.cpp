@@ -1,4 +1,4 @@
-#include "server/served.hpp"
+#include "server/server_process.hpp"
 
 #include <fcntl.h>
 #include <sys/wait.h>
@@ -14,7 +14,7 @@
 
 namespace yoke::bench {
 
-Served::Served() {
+ServerProcess::Served() {
   std::string pattern = std::filesystem::temp_directory_path() / "yoke-bench-XXXXXX";
   if (mkdtemp(pattern.data()) == nullptr) throw std::runtime_error("cannot create " + pattern);
   folder_ = pattern;
@@ -32,13 +32,13 @@ Served::Served() {
   }
 }
 
-Served::~Served() {
+ServerProcess::~ServerProcess() {
   kill(process_, SIGKILL);
   waitpid(process_, nullptr, 0);
   std::filesystem::remove_all(folder_);
 }
 
-double Served::cpu_seconds() const {
+double ServerProcess::cpu_seconds() const {
   clockid_t clock{};
   timespec time{};
   if (clock_getcpuclockid(process_, &clock) != 0 || clock_gettime(clock, &time) != 0) {

@@ -1,4 +1,4 @@
-// The experiments of Wende et al. (2014), through `yoke bench`.
+// Repeats the experiments of Wende et al. (2014), in which many clients offload to one device, by running `yoke bench`.
 
 #include <fmt/format.h>
 
@@ -10,27 +10,28 @@
 #include "bench/offload_client.hpp"
 #include "benchmarks.hpp"
 #include "support/process.hpp"
-#include "support/race.hpp"
+#include "support/timing.hpp"
 
 namespace yoke::bench {
 namespace {
 
-nlohmann::json crowd_figures(const std::string& arguments) {
+nlohmann::json run_bench_command(const std::string& arguments) {
   std::istringstream words("yoke bench " + arguments + " --json");
   return nlohmann::json::parse(run_program({std::istream_iterator<std::string>(words), {}}, Cores::all).output);
 }
 
-double crowd_rate(const nlohmann::json& figures) {
+double throughput_of(const nlohmann::json& figures) {
   return figures.at(figures.contains("gflops") ? "gflops" : "gb_per_second");
 }
 
-/// Runs each in turn, so that the machine's moods meet all alike.
-void sweep_crowds(std::string_view title, const std::vector<std::string>& runs) {
+/// Runs every command once in each round, so that a drift in the machine's speed affects all alike, and prints a
+/// figure for each.
+void run_sweep(std::string_view title, const std::vector<std::string>& runs) {
   print_heading(title);
   std::vector<std::vector<nlohmann::json>> figures(runs.size());
   for (int round = 0; round < 5; ++round) {
     for (std::size_t run = 0; run < runs.size(); ++run)
-      figures[run].push_back(crowd_figures(runs[run] + " --seconds 0.4"));
+      figures[run].push_back(run_bench_command(runs[run] + " --seconds 0.4"));
   }
   for (std::size_t run = 0; run < runs.size(); ++run) {
     const auto figure_of = [&](const auto& pick) {
@@ -38,14 +39,14 @@ void sweep_crowds(std::string_view title, const std::vector<std::string>& runs) 
       for (const nlohmann::json& each : figures[run]) samples.push_back(pick(each));
       return Figure::of(samples);
     };
-    print_figure(runs[run], figure_of(crowd_rate), figures[run][0].contains("gflops") ? "GF/s" : "GB/s",
+    print_figure(runs[run], figure_of(throughput_of), figures[run][0].contains("gflops") ? "GF/s" : "GB/s",
                  fmt::format("  concurrency {:.2f}, of kernels {:.2f}",
                              figure_of([](const auto& each) { return each.at("concurrency"); }).median,
                              figure_of([](const auto& each) { return each.at("kernel_concurrency"); }).median));
   }
 }
 
-/// A thread for each core, with matrices of its own.
+/// Returns the GFLOP/s of OpenBLAS without yoke. There is one thread for each core, and each has its own matrices.
 double direct_gflops() {
   constexpr int side = 512;
   const cli::OffloadProblem problem(cli::Operation::sgemm, side, 0);
@@ -77,15 +78,15 @@ void compare_rates(std::string_view what, const std::function<double()>& rate, c
     bases.push_back(base());
   }
   print_figure(what, Figure::of(rates), "GF/s", fmt::format("  against {:.0f}", Figure::of(bases).median));
-  print_verdict(what, 100 * ratio(rates, bases), "%", Bound::at_least, target_percent);
+  print_target_check(what, 100 * ratio(rates, bases), "%", Bound::at_least, target_percent);
 }
 
 }  // namespace
 
-void bench_crowd_targets() {
+void bench_sgemm_targets() {
   print_heading(fmt::format("SGEMM of 512 in GFLOP/s, on {}", cli::openblas_name()));
   const auto sgemm = [](const std::string& flags) {
-    return [=] { return crowd_rate(crowd_figures("sgemm " + flags)); };
+    return [=] { return throughput_of(run_bench_command("sgemm " + flags)); };
   };
   const std::string each_core = fmt::format("--clients {}", 2 * open().info().threads);
   compare_rates("60 threads against 2", sgemm("--clients 60"), sgemm("--clients 2"), 90);
@@ -95,7 +96,7 @@ void bench_crowd_targets() {
                 sgemm(each_core + " --processes"), 80);
 }
 
-void bench_crowds() {
+void bench_many_clients() {
   std::vector<std::string> by_clients;
   std::vector<std::string> by_data;
   std::vector<std::string> streams;
@@ -112,11 +113,11 @@ void bench_crowds() {
     for (const int clients : {1, 2, 15, 60})
       streams.push_back(fmt::format("stream --kernel {} --clients {}", kernel, clients));
   }
-  sweep_crowds("Concurrent products, by clients", by_clients);
-  sweep_crowds("By size, and by the part that is sent", by_data);
-  sweep_crowds("STREAM", streams);
-  sweep_crowds("By pinning", {"sgemm --clients 4 --pinning scatter-compact", "sgemm --clients 4 --pinning compact",
-                              "sgemm --clients 4 --pinning none"});
+  run_sweep("Concurrent products, by clients", by_clients);
+  run_sweep("By size, and by the part that is sent", by_data);
+  run_sweep("STREAM", streams);
+  run_sweep("By pinning", {"sgemm --clients 4 --pinning scatter-compact", "sgemm --clients 4 --pinning compact",
+                           "sgemm --clients 4 --pinning none"});
 }
 
 }  // namespace yoke::bench
