@@ -14,7 +14,7 @@
 
 namespace yoke::bench {
 
-ServerProcess::Served() {
+ServerProcess::ServerProcess() {
   std::string pattern = std::filesystem::temp_directory_path() / "yoke-bench-XXXXXX";
   if (mkdtemp(pattern.data()) == nullptr) throw std::runtime_error("cannot create " + pattern);
   folder_ = pattern;

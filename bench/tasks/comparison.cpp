@@ -38,8 +38,7 @@ void print_measure(std::span<const RuntimeSamples> runtimes, Measure measure, st
 
 void bench_tasks() {
   if (open().info().threads < 2) return print_heading("The task benchmarks need two cores.");
-  // StarPU's idle workers spin, so on two cores it may do better with one worker. The comparison uses its better
-  // figure.
+  // StarPU's idle workers spin, so on two cores it may do better with one worker. Its better figure counts.
   std::array runtimes{RuntimeSamples{"yoke", 2}, RuntimeSamples{"StarPU", 1}, RuntimeSamples{"StarPU", 2},
                       RuntimeSamples{"oneTBB", 2}, RuntimeSamples{"OpenMP", 2}};
   for (int round = 0; round < 9; ++round) {

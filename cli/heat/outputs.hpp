@@ -11,8 +11,7 @@ namespace yoke::cli {
 
 enum class FieldFormat { npy, vti, png };
 
-/// Returns the format that the path's extension names, or NumPy's if it has none. Throws `UsageError` for an unknown
-/// one.
+/// Returns the format that the path's extension names, or npy if it has none. Throws `UsageError` if it is unknown.
 FieldFormat format_of(const std::string& path);
 
 /// Writes the fields and checkpoints of a `yoke heat` run. All ranks make the same calls, and only rank 0 writes.

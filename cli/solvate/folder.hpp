@@ -8,8 +8,7 @@
 
 namespace yoke::cli {
 
-/// The output folder of a solvation run. It is locked against other runs while this object lives. Calls throw
-/// `IoError`.
+/// The output folder of a solvation run, locked against other runs while this object lives. Calls throw `IoError`.
 ///
 /// Trajectories grow in place, and the checkpoint records how many of their frames are valid. All other files are
 /// replaced atomically.

@@ -49,8 +49,7 @@ class ServerProcess {
   const Shell& shell_;
 };
 
-/// A server whose only core is blocked until `release`. That keeps other clients in mid-run, however fast the machine
-/// is.
+/// A server whose only core is blocked until `release`. That keeps other clients in mid-run, even on a fast machine.
 class BlockedServer : public ServerProcess {
  public:
   BlockedServer(const Shell& shell, const std::string& name, std::string_view flags = "")

@@ -50,8 +50,7 @@ class ShellJob {
   bool has_exited() const { return wait_for_change(WEXITED | WNOHANG).si_pid != 0; }
   std::string errors() const { return read_file(files_ / "errors"); }
 
-  /// Waits until `text` appears on the script's standard error. Returns false if the script exits or time runs out
-  /// first.
+  /// Waits until `text` appears on the script's standard error. Returns false on an earlier exit or a timeout.
   bool wait_for_stderr(std::string_view text) const {
     const auto has_printed = [&] { return errors().find(text) != std::string::npos; };
     return eventually([&] { return has_printed() || has_exited(); }) && has_printed();

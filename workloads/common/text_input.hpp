@@ -11,8 +11,7 @@
 
 namespace yoke::files {
 
-/// Reads the lines of a plain or gzip file. It skips a leading byte order mark, and accepts LF, CRLF and CR as line
-/// ends.
+/// Reads the lines of a plain or gzip file. It skips a leading byte order mark. LF, CRLF and CR each end a line.
 ///
 /// A line is delivered in pieces, so even a very long one needs no extra memory. Reading throws `BadInput` if gzip data
 /// is damaged, and `IoError` if the OS reports an error.
