@@ -103,7 +103,7 @@ set(grid_details add_all adopt_communicator align allocate assign begin_renewal 
 list(TRANSFORM grid_details PREPEND grid::detail::)
 yoke_publish(yoke yoke
   Cluster Device Event Pool Queue Registry Server Stream Trace closure format_bytes load_plugin local_devices open open_pool
-  detail::Loan detail::prefer_huge_pages detail::slice grid::Machine grid::register_kernels ${grid_details})
+  detail::BorrowTracker detail::prefer_huge_pages detail::slice grid::Machine grid::register_kernels ${grid_details})
 
 if(YOKE_HAS_MPI)
   add_library(yoke_mpi MODULE wire/mpi_module.cpp)

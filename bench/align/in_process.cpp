@@ -4,7 +4,7 @@
 #include "align/parasail.hpp"
 #include "benchmarks.hpp"
 #include "jobs/setup.hpp"
-#include "support/race.hpp"
+#include "support/timing.hpp"
 
 namespace yoke::bench {
 namespace {
@@ -38,7 +38,7 @@ Device open_for_alignment(unsigned threads) {
   return open("cpu", options);
 }
 
-Rival parasail_rival(const ParasailMethod& method, const Pairs& pairs, DnaScoring scoring) {
+BenchCase parasail_case(const ParasailMethod& method, const Pairs& pairs, DnaScoring scoring) {
   const std::shared_ptr<parasail_matrix_t> matrix(parasail_matrix_create("ACGT", scoring.match, scoring.mismatch),
                                                   parasail_matrix_free);
   return {method.name(), [=, &pairs] {
@@ -50,12 +50,12 @@ Rival parasail_rival(const ParasailMethod& method, const Pairs& pairs, DnaScorin
                 scores[i] = parasail.score(pairs.targets[i].letters);
               }
             });
-            return Outcome{seconds, scores};
+            return RunResult{seconds, scores};
           }};
 }
 
 /// Times one `score_pairs` task on resident codes, from its submission to its result.
-Rival kernel_rival(const Pairs& pairs, DnaScoring scoring) {
+BenchCase kernel_case(const Pairs& pairs, DnaScoring scoring) {
   const auto setup = std::make_shared<align::Setup>(open_for_alignment(1), scoring.options(true));
   std::vector<align::kernels::Code> query_codes;
   std::vector<align::kernels::Code> target_codes;
@@ -73,12 +73,12 @@ Rival kernel_rival(const Pairs& pairs, DnaScoring scoring) {
           scores = setup->devices.devices()[0].run(align::kernels::score_pairs(
               setup->models->front(), resident_queries, std::vector(queries), resident_targets, std::vector(targets)));
         });
-        return Outcome{seconds, scores};
+        return RunResult{seconds, scores};
       }};
 }
 
 /// Times `Aligner::align_pairs`, which includes the encoding and batching on the host.
-Rival library_rival(std::string name, const Pairs& pairs, const align::Options& options, unsigned threads) {
+BenchCase library_case(std::string name, const Pairs& pairs, const align::Options& options, unsigned threads) {
   return {std::move(name), [&pairs, aligner = align::Aligner(open_for_alignment(threads), options)] {
             const auto queries = align::list_sequences(pairs.queries);
             const auto targets = align::list_sequences(pairs.targets);
@@ -87,22 +87,22 @@ Rival library_rival(std::string name, const Pairs& pairs, const align::Options& 
               aligner.align_pairs(*queries, *targets,
                                   [&](const align::Hit& hit) { scores.push_back(hit.alignment.score); });
             });
-            return Outcome{seconds, scores};
+            return RunResult{seconds, scores};
           }};
 }
 
 /// Compares two threads with one, with and without traceback. `target` is the speed-up to reach.
-void race_threads(std::string_view title, const Pairs& pairs, double target) {
+void compare_threads(std::string_view title, const Pairs& pairs, double target) {
   constexpr DnaScoring thesis_scoring{2, -1, 1, 1};
   print_heading(title);
-  const Answer right = parasail_rival(parasail_reference(), pairs, thesis_scoring).run().answer;
+  const Answer right = parasail_case(parasail_reference(), pairs, thesis_scoring).run().answer;
   for (const bool score_only : {true, false}) {
     const std::string name = score_only ? "yoke, scores" : "yoke, with traceback";
-    const std::array rivals{library_rival(name + ", one thread", pairs, thesis_scoring.options(score_only), 1),
-                            library_rival(name + ", two threads", pairs, thesis_scoring.options(score_only), 2)};
-    const std::vector<Standing> standings = race(rivals, right, 41);
-    for (const Standing& standing : standings) print_standing(standing, pairs.cells());
-    print_verdict("two against one", ratio(standings[0].seconds, standings[1].seconds), "x", Bound::at_least, target);
+    const std::array cases{library_case(name + ", one thread", pairs, thesis_scoring.options(score_only), 1),
+                           library_case(name + ", two threads", pairs, thesis_scoring.options(score_only), 2)};
+    const std::vector<Timing> timings = time_cases(cases, right, 41);
+    for (const Timing& timing : timings) print_timing(timing, pairs.cells());
+    print_target_check("two against one", ratio(timings[0].seconds, timings[1].seconds), "x", Bound::at_least, target);
   }
 }
 
@@ -112,25 +112,26 @@ void bench_short_pairs() {
   constexpr DnaScoring scoring{1, -4, 7, 1};
   print_heading("1,000 pairs of 150 bases, +1/-4 with gaps 7/1; one thread, in memory");
   const Pairs pairs("readpairs");
-  const Answer right = parasail_rival(parasail_reference(), pairs, scoring).run().answer;
-  std::vector<Rival> candidates;
+  const Answer right = parasail_case(parasail_reference(), pairs, scoring).run().answer;
+  std::vector<BenchCase> candidates;
   for (const ParasailMethod& method : parasail_methods({"striped", "scan", "diag"})) {
-    candidates.push_back(parasail_rival(method, pairs, scoring));
+    candidates.push_back(parasail_case(method, pairs, scoring));
   }
-  const std::array rivals{fastest_correct(candidates, right, 5), kernel_rival(pairs, scoring),
-                          library_rival("yoke, Aligner, scores", pairs, scoring.options(true), 1),
-                          library_rival("yoke, Aligner, with traceback", pairs, scoring.options(false), 1)};
-  const std::vector<Standing> standings = race(rivals, right, 101);
-  for (const Standing& standing : standings) print_standing(standing, pairs.cells());
-  print_verdict("kernel against parasail", ratio(standings[0].seconds, standings[1].seconds), "x", Bound::at_least, 12);
+  const std::array cases{fastest_correct(candidates, right, 5), kernel_case(pairs, scoring),
+                         library_case("yoke, Aligner, scores", pairs, scoring.options(true), 1),
+                         library_case("yoke, Aligner, with traceback", pairs, scoring.options(false), 1)};
+  const std::vector<Timing> timings = time_cases(cases, right, 101);
+  for (const Timing& timing : timings) print_timing(timing, pairs.cells());
+  print_target_check("kernel against parasail", ratio(timings[0].seconds, timings[1].seconds), "x", Bound::at_least,
+                     12);
 }
 
 void bench_two_threads() {
   Pairs pairs("thesis");
-  race_threads("The 56 thesis pairs, +2/-1 with gaps 1/1; in memory", pairs, 1.85);
+  compare_threads("The 56 thesis pairs, +2/-1 with gaps 1/1; in memory", pairs, 1.85);
   pairs.queries = {pairs.queries.back()};
   pairs.targets = {pairs.targets.back()};
-  race_threads("One of those pairs, 21,000 x 21,000", pairs, 1.6);
+  compare_threads("One of those pairs, 21,000 x 21,000", pairs, 1.6);
 }
 
 }  // namespace yoke::bench

@@ -6,7 +6,7 @@
 #include <random>
 
 #include "gpu/benchmarks.hpp"
-#include "support/race.hpp"
+#include "support/timing.hpp"
 #include "yoke/align/align.hpp"
 
 namespace yoke::bench {
@@ -62,34 +62,35 @@ class GpuBench {
     const align::Options options{.scoring = {*align::Substitution::named("BLOSUM62"), 12, 1}, .score_only = true};
     const auto search_on = [&](const Device& device) {
       const align::Database database(align::Aligner(device, options), *align::list_sequences(targets));
-      return Rival{device.info().name, [&queries, database] {
-                     const auto source = align::list_sequences(queries);
-                     return timed([&](const align::HitSink& sink) { database.search(*source, 10, sink); });
-                   }};
+      return BenchCase{device.info().name, [&queries, database] {
+                         const auto source = align::list_sequences(queries);
+                         return timed([&](const align::HitSink& sink) { database.search(*source, 10, sink); });
+                       }};
     };
     print_heading(fmt::format("{} proteins against a resident {}, BLOSUM62; the best 10 scores of each", queries.size(),
                               targets.size()));
     const double cells = residues_in(queries) * residues_in(targets);
-    const Standing on_gpu = race_against_cpu(search_on(cpu_), {search_on(gpu_)}, cells).front();
-    print_verdict("search", cells / 1e12 / Figure::of(on_gpu.seconds).median, " TCUPS", Bound::at_least, 3);
+    const Timing on_gpu = compare_against_cpu(search_on(cpu_), {search_on(gpu_)}, cells).front();
+    print_target_check("search", cells / 1e12 / Figure::of(on_gpu.seconds).median, " TCUPS", Bound::at_least, 3);
   }
 
   void pairs_together() {
     const Pairs pairs = related_pairs(100, sizes_.medium_pair_length);
     for (const bool score_only : {true, false}) {
       print_heading(pairs.title(score_only));
-      const Rival singly{"cuda:0, one at a time", [&, aligner = dna_aligner(gpu_, score_only)] {
-                           return timed([&](const align::HitSink& sink) {
-                             for (std::size_t i = 0; i < pairs.queries.size(); ++i) {
-                               sink({.target_index = i,
-                                     .alignment = aligner.align(pairs.queries[i].letters, pairs.targets[i].letters)});
-                             }
-                           });
-                         }};
-      const std::vector<Standing> standings =
-          race_against_cpu(pairs.on(cpu_, score_only), {singly, pairs.on(gpu_, score_only)}, pairs.cells());
-      print_verdict("together against one at a time", ratio(standings[0].seconds, standings[1].seconds), "x",
-                    Bound::at_least, 10);
+      const BenchCase singly{
+          "cuda:0, one at a time", [&, aligner = dna_aligner(gpu_, score_only)] {
+            return timed([&](const align::HitSink& sink) {
+              for (std::size_t i = 0; i < pairs.queries.size(); ++i) {
+                sink({.target_index = i,
+                      .alignment = aligner.align(pairs.queries[i].letters, pairs.targets[i].letters)});
+              }
+            });
+          }};
+      const std::vector<Timing> timings =
+          compare_against_cpu(pairs.on(cpu_, score_only), {singly, pairs.on(gpu_, score_only)}, pairs.cells());
+      print_target_check("together against one at a time", ratio(timings[0].seconds, timings[1].seconds), "x",
+                         Bound::at_least, 10);
     }
   }
 
@@ -97,7 +98,7 @@ class GpuBench {
     for (const Pairs& pairs : {related_pairs(1, sizes_.long_pair_length), related_pairs(sizes_.short_pairs, 150)}) {
       for (const bool score_only : {true, false}) {
         print_heading(pairs.title(score_only));
-        race_against_cpu(pairs.on(cpu_, score_only), {pairs.on(gpu_, score_only)}, pairs.cells());
+        compare_against_cpu(pairs.on(cpu_, score_only), {pairs.on(gpu_, score_only)}, pairs.cells());
       }
     }
   }
@@ -110,7 +111,7 @@ class GpuBench {
                          queries[0].letters.size(), targets[0].letters.size(),
                          score_only ? "scores" : "with traceback");
     }
-    Rival on(const Device& device, bool score_only) const {
+    BenchCase on(const Device& device, bool score_only) const {
       return {device.info().name, [this, aligner = dna_aligner(device, score_only)] {
                 const auto first = align::list_sequences(queries);
                 const auto second = align::list_sequences(targets);
@@ -136,8 +137,8 @@ class GpuBench {
 
   /// Times `job(sink)`. The answer to compare lists each hit's target, score and number of CIGAR runs.
   template <class Job>
-  static Outcome timed(const Job& job) {
-    Outcome outcome;
+  static RunResult timed(const Job& job) {
+    RunResult outcome;
     outcome.seconds = seconds_of([&] {
       job([&](const align::Hit& hit) {
         outcome.answer.insert(outcome.answer.end(), {static_cast<std::int32_t>(hit.target_index), hit.alignment.score,
@@ -148,12 +149,13 @@ class GpuBench {
   }
 
   /// Runs the CPU once to get the expected answer. Then times the GPU's variants, and prints all results.
-  std::vector<Standing> race_against_cpu(const Rival& cpu, const std::vector<Rival>& rivals, double cells) const {
-    const Outcome right = cpu.run();
-    print_standing({cpu.name + ", one run", {right.seconds}}, cells);
-    std::vector<Standing> standings = race(rivals, right.answer, sizes_.rounds);
-    for (const Standing& standing : standings) print_standing(standing, cells);
-    return standings;
+  std::vector<Timing> compare_against_cpu(const BenchCase& cpu, const std::vector<BenchCase>& cases,
+                                          double cells) const {
+    const RunResult right = cpu.run();
+    print_timing({cpu.name + ", one run", {right.seconds}}, cells);
+    std::vector<Timing> timings = time_cases(cases, right.answer, sizes_.rounds);
+    for (const Timing& timing : timings) print_timing(timing, cells);
+    return timings;
   }
 
   align::Sequence random_sequence(std::size_t length, std::string_view letters) {

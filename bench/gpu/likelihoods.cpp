@@ -6,7 +6,7 @@
 #include <random>
 
 #include "gpu/benchmarks.hpp"
-#include "support/race.hpp"
+#include "support/timing.hpp"
 #include "yoke/phylo/scorer.hpp"
 
 namespace yoke::bench {
@@ -37,21 +37,21 @@ void time_tree_scoring(const phylo::Alignment& alignment, const std::string& mod
   DeviceOptions options;
   phylo::register_kernels(options.kernels);
   std::optional<double> expected;
-  std::vector<Rival> rivals;
+  std::vector<BenchCase> cases;
   for (const Device& device : {open("cpu", options), open("cuda:0", options)}) {
     for (const Precision precision : {Precision::full, Precision::single}) {
       const phylo::Scorer scorer(device, alignment, {model, precision});
       expected = expected.value_or(scorer.score(tree).log_likelihood);
-      rivals.push_back({device.info().name + (precision == Precision::full ? ", double" : ", single"), [&, scorer] {
-                          double found = 0;
-                          const double seconds = seconds_of([&] { found = scorer.score(tree).log_likelihood; });
-                          return Outcome{seconds, {std::abs(found / *expected - 1) < 2e-6 ? 1 : 0}};
-                        }});
+      cases.push_back({device.info().name + (precision == Precision::full ? ", double" : ", single"), [&, scorer] {
+                         double found = 0;
+                         const double seconds = seconds_of([&] { found = scorer.score(tree).log_likelihood; });
+                         return RunResult{seconds, {std::abs(found / *expected - 1) < 2e-6 ? 1 : 0}};
+                       }});
     }
   }
-  for (const Standing& standing : race(rivals, {1}, rounds)) {
-    const Figure seconds = Figure::of(standing.seconds);
-    print_figure(standing.name, {1e3 * seconds.median, seconds.spread}, "ms");
+  for (const Timing& timing : time_cases(cases, {1}, rounds)) {
+    const Figure seconds = Figure::of(timing.seconds);
+    print_figure(timing.name, {1e3 * seconds.median, seconds.spread}, "ms");
   }
 }
 

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "gpu/benchmarks.hpp"
-#include "support/race.hpp"
+#include "support/timing.hpp"
 #include "yoke/solvate/sampler.hpp"
 
 namespace yoke::bench {

@@ -6,14 +6,14 @@
 
 #include "benchmarks.hpp"
 #include "heat/with_openmp.hpp"
-#include "support/race.hpp"
+#include "support/timing.hpp"
 #include "yoke/grid.hpp"
 
 namespace yoke::bench {
 namespace {
 
 template <class Real>
-void race_plain_loop(const char* precision) {
+void compare_plain_loop(const char* precision) {
   constexpr int steps = 8;
   print_heading(
       fmt::format("A plain loop, 400x400x300, {} steps of the 11-point stencil in {}, all cores", steps, precision));
@@ -43,30 +43,31 @@ void race_plain_loop(const char* precision) {
   };
 
   OpenMpHeat<Real> openmp;
-  const std::array rivals{Rival{"OpenMP",
-                                [&] {
-                                  return Outcome{seconds_of([&] { openmp.advance(steps, 0); }), {1}};
-                                }},
-                          Rival{"yoke::grid", [&] {
-                                  const double expected_mean = openmp.mean();
-                                  rest_openmp();
-                                  const double seconds = seconds_of(advance);
-                                  double total = 0;
-                                  interior.run([](auto z, auto y, auto x, auto u, auto sum) { sum.take(u(z, y, x)); },
-                                               read(now), grid::sum(total));
-                                  const double error = std::abs(total / heat_cells / expected_mean - 1);
-                                  return Outcome{seconds, {error < (sizeof(Real) == 4 ? 1e-5 : 1e-10)}};
-                                }}};
-  const std::vector<Standing> standings = race(rivals, {1}, 21);
-  for (const Standing& standing : standings) print_standing(standing, heat_cells * steps);
-  print_verdict("time against OpenMP's", ratio(standings[1].seconds, standings[0].seconds), "x", Bound::at_most, 1.05);
+  const std::array cases{BenchCase{"OpenMP",
+                                   [&] {
+                                     return RunResult{seconds_of([&] { openmp.advance(steps, 0); }), {1}};
+                                   }},
+                         BenchCase{"yoke::grid", [&] {
+                                     const double expected_mean = openmp.mean();
+                                     rest_openmp();
+                                     const double seconds = seconds_of(advance);
+                                     double total = 0;
+                                     interior.run(
+                                         [](auto z, auto y, auto x, auto u, auto sum) { sum.take(u(z, y, x)); },
+                                         read(now), grid::sum(total));
+                                     const double error = std::abs(total / heat_cells / expected_mean - 1);
+                                     return RunResult{seconds, {error < (sizeof(Real) == 4 ? 1e-5 : 1e-10)}};
+                                   }}};
+  const std::vector<Timing> timings = time_cases(cases, {1}, 21);
+  for (const Timing& timing : timings) print_timing(timing, heat_cells * steps);
+  print_target_check("time against OpenMP's", ratio(timings[1].seconds, timings[0].seconds), "x", Bound::at_most, 1.05);
 }
 
 }  // namespace
 
 void bench_grid_loop() {
-  race_plain_loop<float>("float");
-  race_plain_loop<double>("double");
+  compare_plain_loop<float>("float");
+  compare_plain_loop<double>("double");
 }
 
 }  // namespace yoke::bench

@@ -30,7 +30,7 @@ class OpenMpHeat {
   std::unique_ptr<Real, Free> next_;
 };
 
-/// Waits until its threads have stopped spinning, on the cores of the next rival.
+/// Waits until its threads have stopped spinning, on the cores of the next case.
 void rest_openmp();
 
 }  // namespace yoke::bench

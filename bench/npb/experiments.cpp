@@ -14,12 +14,11 @@ void bench_npb_simd() {
   print_heading("SP's right-hand side on one core");
   for (const char letter : std::string_view("WABC")) {
     const std::int64_t n = npb::Class::of(npb::Benchmark::sp, letter).problem.size;
-    const std::array rivals{scalar_residual(n), vector_residual(n)};
-    const std::vector<Standing> standings = race(rivals, rivals[0].run().answer, 9);
-    print_figure(fmt::format("class {}, without SIMD", letter), in_milliseconds(standings[0]), "ms");
-    print_figure(fmt::format("class {}, with it", letter), in_milliseconds(standings[1]), "ms");
-    print_figure(fmt::format("class {}, their ratio", letter), {ratio(standings[0].seconds, standings[1].seconds)},
-                 "x");
+    const std::array cases{scalar_residual(n), vector_residual(n)};
+    const std::vector<Timing> timings = time_cases(cases, cases[0].run().answer, 9);
+    print_figure(fmt::format("class {}, without SIMD", letter), in_milliseconds(timings[0]), "ms");
+    print_figure(fmt::format("class {}, with it", letter), in_milliseconds(timings[1]), "ms");
+    print_figure(fmt::format("class {}, their ratio", letter), {ratio(timings[0].seconds, timings[1].seconds)}, "x");
   }
 }
 
@@ -38,24 +37,24 @@ void bench_npb_balance() {
 
   const npb::Class standard = npb::Class::of(npb::Benchmark::ep, 'A');
   const auto on = [&](const std::string& name, const std::function<grid::Machine()>& machine) {
-    return Rival{name, [&standard, machine] {
-                   const npb::Outcome outcome = npb::run(machine(), standard.problem);
-                   return Outcome{outcome.seconds, {standard.verifies(outcome) ? 1 : 0}};
-                 }};
+    return BenchCase{name, [&standard, machine] {
+                       const npb::Outcome outcome = npb::run(machine(), standard.problem);
+                       return RunResult{outcome.seconds, {standard.verifies(outcome) ? 1 : 0}};
+                     }};
   };
-  std::vector rivals{on("measured weights", [&] { return npb::balanced(equal, standard.problem); })};
+  std::vector cases{on("measured weights", [&] { return npb::balanced(equal, standard.problem); })};
   for (const double weight : {1.0, 1.5, 2.0, 2.5, 3.0}) {
-    rivals.push_back(on(weight == 1 ? "equal weights" : fmt::format("given weights, {} : 1", weight), [&, weight] {
+    cases.push_back(on(weight == 1 ? "equal weights" : fmt::format("given weights, {} : 1", weight), [&, weight] {
       return equal.weighted(std::array{weight, 1.0});
     }));
   }
-  const std::vector<Standing> standings = race(rivals, {1}, 7);
+  const std::vector<Timing> timings = time_cases(cases, {1}, 7);
   double slowdown = 0;
-  for (const Standing& standing : standings) {
-    print_figure(standing.name, Figure::of(standing.seconds), "s");
-    slowdown = std::max(slowdown, ratio(standings[0].seconds, standing.seconds));
+  for (const Timing& timing : timings) {
+    print_figure(timing.name, Figure::of(timing.seconds), "s");
+    slowdown = std::max(slowdown, ratio(timings[0].seconds, timing.seconds));
   }
-  print_verdict("measured against the best", slowdown, "x", Bound::at_most, 1.1);
+  print_target_check("measured against the best", slowdown, "x", Bound::at_most, 1.1);
 }
 
 }  // namespace yoke::bench

@@ -9,7 +9,7 @@
 
 namespace yoke::bench {
 
-Rival YOKE_RESIDUAL(std::int64_t n) {
+BenchCase YOKE_RESIDUAL(std::int64_t n) {
   using grid::Index;
   const npb::NaturalOrdering ordering(n);
   const grid::Layout<3> layout(grid::Machine({.devices = {"cpu"}, .device = {.threads = 1}}),
@@ -40,7 +40,7 @@ Rival YOKE_RESIDUAL(std::int64_t n) {
               r.wait();
             });
             const double value = r.read({{2, 3, 4 + npb::RowStorage::margin}, {3, 4, 5 + npb::RowStorage::margin}})[0];
-            return Outcome{seconds / repeats, {static_cast<std::int32_t>(std::lround(1e5 * value))}};
+            return RunResult{seconds / repeats, {static_cast<std::int32_t>(std::lround(1e5 * value))}};
           }};
 }
 

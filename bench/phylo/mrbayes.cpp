@@ -11,7 +11,7 @@
 #include "benchmarks.hpp"
 #include "mrbayes_files.hpp"
 #include "support/process.hpp"
-#include "support/race.hpp"
+#include "support/timing.hpp"
 
 namespace yoke::bench {
 namespace {
@@ -33,8 +33,8 @@ void time_mrbayes(const MrBayesCase& analysis, const std::filesystem::path& fold
   std::optional<double> first_start;
   // Chains in single precision may diverge. So a run counts as correct if it starts at the same likelihood as the first
   // run, and reports the intended library.
-  const auto rival = [&](const char* name, const std::string& libraries, const char* implementation, Cores cores) {
-    return Rival{
+  const auto make_case = [&](const char* name, const std::string& libraries, const char* implementation, Cores cores) {
+    return BenchCase{
         name, [=, &first_start] {
           const ProcessRun run = run_program(
               {"/usr/bin/env", "-C", folder, "YOKE_DEVICES=cpu", "LD_LIBRARY_PATH=" + libraries, "mb", "run.nex"},
@@ -44,20 +44,20 @@ void time_mrbayes(const MrBayesCase& analysis, const std::filesystem::path& fold
           const double start = beagle::sampled_likelihoods(samples.str()).at(0);
           first_start = first_start.value_or(start);
           const bool uses_it = run.output.find(std::string("Impl Name : ") + implementation) != std::string::npos;
-          return Outcome{run.seconds, {uses_it && std::abs(start / *first_start - 1) < 1e-5}, run.peak_megabytes};
+          return RunResult{run.seconds, {uses_it && std::abs(start / *first_start - 1) < 1e-5}, run.peak_megabytes};
         }};
   };
   const std::string drop_in = std::filesystem::path(YOKE_DROP_IN).parent_path();
-  const std::array rivals{rival("BEAGLE", "", "CPU", Cores::all), rival("yoke", drop_in, "yoke", Cores::all),
-                          rival("yoke on one core", drop_in, "yoke", Cores::one)};
-  const std::vector<Standing> standings = race(rivals, {1}, 5);
-  for (const Standing& standing : standings) {
-    print_figure(standing.name, Figure::of(standing.seconds), "s", fmt::format(" {:6.0f} MB", standing.peak_megabytes));
+  const std::array cases{make_case("BEAGLE", "", "CPU", Cores::all), make_case("yoke", drop_in, "yoke", Cores::all),
+                         make_case("yoke on one core", drop_in, "yoke", Cores::one)};
+  const std::vector<Timing> timings = time_cases(cases, {1}, 5);
+  for (const Timing& timing : timings) {
+    print_figure(timing.name, Figure::of(timing.seconds), "s", fmt::format(" {:6.0f} MB", timing.peak_megabytes));
   }
-  print_verdict("against BEAGLE", ratio(standings[0].seconds, standings[1].seconds), "x", Bound::at_least,
-                analysis.target);
-  print_verdict("on one core", ratio(standings[0].seconds, standings[2].seconds), "x", Bound::at_least,
-                analysis.target);
+  print_target_check("against BEAGLE", ratio(timings[0].seconds, timings[1].seconds), "x", Bound::at_least,
+                     analysis.target);
+  print_target_check("on one core", ratio(timings[0].seconds, timings[2].seconds), "x", Bound::at_least,
+                     analysis.target);
 }
 
 }  // namespace

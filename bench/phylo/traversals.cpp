@@ -10,7 +10,7 @@
 #include "benchmarks.hpp"
 #include "library.hpp"
 #include "phylo/problem.hpp"
-#include "support/race.hpp"
+#include "support/timing.hpp"
 
 namespace yoke::bench {
 namespace {
@@ -52,35 +52,35 @@ double time_traversal(int taxa, int patterns) {
   const Evaluation libpll = with_libpll(problem);
   const auto is_correct = [expected = libpll()](double value) { return std::abs(value / expected - 1) < 2e-6; };
   const int repeats = 5'000'000 / (taxa * patterns) + 1;
-  const auto rival = [&](const char* name, const Evaluation& evaluate) {
-    return Rival{name, [=] {
-                   double value = evaluate();  // warms the cache, as earlier steps of an MCMC chain would
-                   const double seconds = seconds_of([&] {
-                     for (int i = 0; i < repeats; ++i) value = evaluate();
-                   });
-                   return Outcome{seconds / repeats, {is_correct(value)}};
-                 }};
+  const auto make_case = [&](const char* name, const Evaluation& evaluate) {
+    return BenchCase{name, [=] {
+                       double value = evaluate();  // warms the cache, as earlier steps of an MCMC chain would
+                       const double seconds = seconds_of([&] {
+                         for (int i = 0; i < repeats; ++i) value = evaluate();
+                       });
+                       return RunResult{seconds / repeats, {is_correct(value)}};
+                     }};
   };
   const auto scaled_if_needed = [&](const char* name, const beagle::Library& library, long flags) {
     const Evaluation unscaled = with_beagle(library, problem, flags, false);
-    return rival(name, is_correct(unscaled()) ? unscaled : with_beagle(library, problem, flags, true));
+    return make_case(name, is_correct(unscaled()) ? unscaled : with_beagle(library, problem, flags, true));
   };
   const beagle::Library& original = beagle::Library::original();
   const std::array kernels{
       scaled_if_needed("single", original, BEAGLE_FLAG_PRECISION_SINGLE),
       scaled_if_needed("double", original, BEAGLE_FLAG_PRECISION_DOUBLE | BEAGLE_FLAG_VECTOR_NONE),
       scaled_if_needed("double SSE", original, BEAGLE_FLAG_PRECISION_DOUBLE | BEAGLE_FLAG_VECTOR_SSE)};
-  const std::array rivals{scaled_if_needed("yoke single", beagle::Library::drop_in(), BEAGLE_FLAG_PRECISION_SINGLE),
-                          scaled_if_needed("yoke double", beagle::Library::drop_in(), BEAGLE_FLAG_PRECISION_DOUBLE),
-                          rival("libpll", libpll), fastest_correct(kernels, {1}, 3)};
-  const std::vector<Standing> standings = race(rivals, {1}, 7);
+  const std::array cases{scaled_if_needed("yoke single", beagle::Library::drop_in(), BEAGLE_FLAG_PRECISION_SINGLE),
+                         scaled_if_needed("yoke double", beagle::Library::drop_in(), BEAGLE_FLAG_PRECISION_DOUBLE),
+                         make_case("libpll", libpll), fastest_correct(kernels, {1}, 3)};
+  const std::vector<Timing> timings = time_cases(cases, {1}, 7);
   const auto label = [&](std::string_view what) {
     return fmt::format("{} taxa, {} patterns: {}", taxa, patterns, what);
   };
-  for (const Standing& standing : standings) print_figure(label(standing.name), in_milliseconds(standing), "ms");
-  const double speedup = ratio(standings[3].seconds, standings[0].seconds);
+  for (const Timing& timing : timings) print_figure(label(timing.name), in_milliseconds(timing), "ms");
+  const double speedup = ratio(timings[3].seconds, timings[0].seconds);
   print_figure(label("lead over BEAGLE"), {speedup}, "x");
-  print_figure(label("lead over libpll"), {ratio(standings[2].seconds, standings[1].seconds)}, "x");
+  print_figure(label("lead over libpll"), {ratio(timings[2].seconds, timings[1].seconds)}, "x");
   return speedup;
 }
 
@@ -93,8 +93,8 @@ void bench_traversals() {
   for (const int taxa : {10, 20, 50, 100}) {
     for (const int patterns : {1000, 5000, 20'000, 50'000}) largest = time_traversal(taxa, patterns);
   }
-  print_verdict("20 x 8,543 against BEAGLE", time_traversal(20, 8543), "x", Bound::at_least, 4);
-  print_verdict("100 x 50,000 against BEAGLE", largest, "x", Bound::at_least, 2);
+  print_target_check("20 x 8,543 against BEAGLE", time_traversal(20, 8543), "x", Bound::at_least, 4);
+  print_target_check("100 x 50,000 against BEAGLE", largest, "x", Bound::at_least, 2);
 }
 
 }  // namespace yoke::bench

@@ -8,7 +8,7 @@
 #include <map>
 
 #include "benchmarks.hpp"
-#include "kernels/sweep.hpp"
+#include "kernels/wavefront/sweep.hpp"
 #include "scheduler/scheduler.hpp"
 #include "scheduling/thesis_pairs.hpp"
 
@@ -24,9 +24,9 @@ class PairModel {
   PairModel(const ThesisPairs& pairs, const PairGroup& group)
       : count(group.count), demand(pairs.demand_of(group.first)) {
     const align::kernels::Rules rules(pairs.model());
-    const align::kernels::Geometry geometry{strip_kernel(rules).layout, group.length, group.length};
+    const align::kernels::StripGeometry geometry{strip_kernel(rules).layout, group.length, group.length};
     strips_ = static_cast<double>(geometry.whole().strips.end);
-    tiles_ = static_cast<double>(geometry.most_blocks_of_a_strip()) / align::kernels::handover_blocks;
+    tiles_ = static_cast<double>(geometry.max_blocks_of_a_strip()) / align::kernels::handover_blocks;
 
     std::array<std::vector<double>, 2> seconds;
     while (seconds[1].size() < 60) {
@@ -134,7 +134,7 @@ void simulate_policies(std::string_view memory, const PairModels& models) {
   print_figure("group by group, big first",
                {1e3 * simulated_makespan(group_by_group({models.rbegin(), models.rend()}), Policy::fifo)}, "ms");
   print_figure("group by group, small first", {1e3 * simulated_makespan(group_by_group(models), Policy::fifo)}, "ms");
-  print_verdict("yoke over the bound", ours / bound, "x", Bound::at_most, 1.1);
+  print_target_check("yoke over the bound", ours / bound, "x", Bound::at_most, 1.1);
 }
 
 }  // namespace

@@ -10,8 +10,8 @@
 
 #include "benchmarks.hpp"
 #include "pool/balancer.hpp"
-#include "server/served.hpp"
-#include "support/race.hpp"
+#include "server/server_process.hpp"
+#include "support/timing.hpp"
 #include "yoke/pool.hpp"
 
 namespace yoke::bench {
@@ -23,7 +23,7 @@ constexpr double tasks_per_thread = 25;
 
 /// Measures the processor time that the host spends on one empty task, in a pool of two remote devices.
 double measure_host_seconds() {
-  const Served server;
+  const ServerProcess server;
   const Pool pool({{server.connect(server.tcp_address)}, {server.connect(server.tcp_address)}});
   constexpr int tasks = 20'000;
   const std::clock_t start = std::clock();

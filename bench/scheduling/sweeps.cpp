@@ -8,7 +8,7 @@
 #include "align/parasail.hpp"
 #include "benchmarks.hpp"
 #include "scheduling/thesis_pairs.hpp"
-#include "server/served.hpp"
+#include "server/server_process.hpp"
 #include "yoke/team.hpp"
 
 namespace yoke::bench {
@@ -67,34 +67,34 @@ class PlainMatrix {
   std::vector<std::int32_t> cells_;
 };
 
-void print_race(std::span<const Rival> rivals, const Answer& expected, int rounds, double cells) {
-  for (const Standing& standing : race(rivals, expected, rounds)) print_standing(standing, cells);
+void print_timings(std::span<const BenchCase> cases, const Answer& expected, int rounds, double cells) {
+  for (const Timing& timing : time_cases(cases, expected, rounds)) print_timing(timing, cells);
 }
 
 double cells_of(const PairGroup& group) { return static_cast<double>(group.length * group.length); }
 
-Rival traced_rival(std::string name, const ThesisPairs& pairs, std::size_t pair, unsigned threads) {
+BenchCase traced_case(std::string name, const ThesisPairs& pairs, std::size_t pair, unsigned threads) {
   return {std::move(name), [=, &pairs] {
             Answer scores;
             const double seconds = seconds_of([&] {
               auto traced = pairs.start(pair, threads);
               scores = {ThesisPairs::score_of(traced)};
             });
-            return Outcome{seconds, scores};
+            return RunResult{seconds, scores};
           }};
 }
 
-Rival matrix_rival(std::string name, const ThesisPairs& pairs, std::size_t pair) {
+BenchCase matrix_case(std::string name, const ThesisPairs& pairs, std::size_t pair) {
   return {std::move(name), [=, &pairs] {
             std::vector<std::int32_t> matrix;
             const double seconds =
                 seconds_of([&] { matrix = pairs.device().run(pairs.task(align::kernels::score_matrix, pair)); });
-            return Outcome{seconds, {std::ranges::max(matrix)}};
+            return RunResult{seconds, {std::ranges::max(matrix)}};
           }};
 }
 
 /// Submits the pairs from largest to smallest, with at most `max_in_flight` unfinished at a time.
-Rival in_flight_rival(const ThesisPairs& pairs, std::size_t max_in_flight, unsigned threads) {
+BenchCase in_flight_case(const ThesisPairs& pairs, std::size_t max_in_flight, unsigned threads) {
   const auto run = [=, &pairs] {
     Answer scores(pairs.queries.size());
     const double seconds = seconds_of([&] {
@@ -104,7 +104,7 @@ Rival in_flight_rival(const ThesisPairs& pairs, std::size_t max_in_flight, unsig
         scores[unsent + in_flight.size() - 1] = ThesisPairs::score_of(in_flight.front());
       }
     });
-    return Outcome{seconds, scores};
+    return RunResult{seconds, scores};
   };
   return {fmt::format("{} in flight, {}", max_in_flight,
                       threads == 0 ? "teams by the scheduler" : fmt::format("teams of {}", threads)),
@@ -130,46 +130,46 @@ void bench_tiles() {
   for (const PairGroup& group : pair_groups) {
     print_heading(fmt::format("One pair of {}: the thesis's plain kernel, and yoke's", group.length));
     PlainMatrix matrix(pairs.queries[group.first].letters, pairs.targets[group.first].letters);
-    std::vector<Rival> rivals;
+    std::vector<BenchCase> cases;
     for (const unsigned threads : {1U, pairs.device().info().threads}) {
       for (const std::size_t side : {0, 16, 64, 256, 1024}) {
         const auto fill = [&matrix, side](Team& team) {
           side == 0 ? matrix.fill_by_diagonals(team) : matrix.fill_by_tiles(team, side);
         };
-        rivals.push_back(
-            {fmt::format("team of {}, {}", threads, side == 0 ? "naive" : fmt::format("tiles of {}", side)),
-             [&, fill, threads] {
-               const double seconds =
-                   seconds_of([&] { pairs.device().run(closure(fill, {.max_threads = threads}).threads(threads)); });
-               return Outcome{seconds, {matrix.take_best()}};
-             }});
+        cases.push_back({fmt::format("team of {}, {}", threads, side == 0 ? "naive" : fmt::format("tiles of {}", side)),
+                         [&, fill, threads] {
+                           const double seconds = seconds_of(
+                               [&] { pairs.device().run(closure(fill, {.max_threads = threads}).threads(threads)); });
+                           return RunResult{seconds, {matrix.take_best()}};
+                         }});
       }
-      rivals.push_back(
-          traced_rival(fmt::format("team of {}, yoke with traceback", threads), pairs, group.first, threads));
+      cases.push_back(
+          traced_case(fmt::format("team of {}, yoke with traceback", threads), pairs, group.first, threads));
     }
-    print_race(rivals, pairs.expected_scores(group.first, 1), 3, cells_of(group));
+    print_timings(cases, pairs.expected_scores(group.first, 1), 3, cells_of(group));
   }
 }
 
 void bench_in_flight() {
   print_heading("The 56 pairs with traceback; one in flight is blocking submission");
   const ThesisPairs pairs;
-  std::vector<Rival> rivals;
+  std::vector<BenchCase> cases;
   for (const unsigned threads : {1U, pairs.device().info().threads, 0U}) {
     for (const std::size_t max_in_flight : {1, 2, 4, 56})
-      rivals.push_back(in_flight_rival(pairs, max_in_flight, threads));
+      cases.push_back(in_flight_case(pairs, max_in_flight, threads));
   }
-  print_race(rivals, pairs.expected_scores(0, pairs.queries.size()), 21, cells_of_pairs(pairs.queries, pairs.targets));
+  print_timings(cases, pairs.expected_scores(0, pairs.queries.size()), 21,
+                cells_of_pairs(pairs.queries, pairs.targets));
 }
 
 void bench_returned_matrix() {
-  const Served server;
+  const ServerProcess server;
   const ThesisPairs pairs(server.connect(server.unix_address));
   for (const PairGroup& group : pair_groups) {
     print_heading(fmt::format("One pair of {} through a server", group.length));
-    print_race(std::array{matrix_rival("the matrix comes back", pairs, group.first),
-                          traced_rival("traceback on the device", pairs, group.first, 0)},
-               pairs.expected_scores(group.first, 1), 3, cells_of(group));
+    print_timings(std::array{matrix_case("the matrix comes back", pairs, group.first),
+                             traced_case("traceback on the device", pairs, group.first, 0)},
+                  pairs.expected_scores(group.first, 1), 3, cells_of(group));
   }
 }
 

@@ -9,7 +9,7 @@
 #include "jobs/setup.hpp"
 #include "kernels/declarations.hpp"
 #include "scheduler/job.hpp"
-#include "support/race.hpp"
+#include "support/timing.hpp"
 
 namespace yoke::bench {
 

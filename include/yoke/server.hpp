@@ -57,8 +57,8 @@ class YOKE_API Server {
   bool drain(std::chrono::milliseconds timeout);
 
  private:
-  class Doors;
-  std::unique_ptr<Doors> doors_;
+  class Listeners;
+  std::unique_ptr<Listeners> listeners_;
 };
 
 }  // namespace yoke

@@ -17,18 +17,18 @@ DeviceBytes slice(const DeviceBytes& whole, std::size_t first, std::size_t count
   return {whole.handle, whole.offset + first * element_bytes, count * element_bytes};
 }
 
-Loan::Loan()
+BorrowTracker::BorrowTracker()
     : returned_(std::make_shared<EventState>()),
       token_(nullptr, [returned = returned_](const void* /*nothing*/) { returned->end(nullptr); }) {
   NonBlockingScope::check_may_block("waiting for borrowed memory");
 }
 
-Loan::~Loan() {  // NOLINT(bugprone-exception-escape): returning without waiting would be unsafe
+BorrowTracker::~BorrowTracker() {  // NOLINT(bugprone-exception-escape): returning without waiting would be unsafe
   token_.reset();
   if (!returned_->fork_guard.inherited()) returned_->wait_until(Clock::time_point::max());
 }
 
-std::shared_ptr<const void> Loan::token() const {
+std::shared_ptr<const void> BorrowTracker::token() const {
   returned_->fork_guard.check();
   return token_;
 }

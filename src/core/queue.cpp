@@ -58,7 +58,7 @@ Event Queue::copy_bytes(detail::Argument source, const DeviceBytes& destination)
     Call fetch = download_call(*resident);
     fetch.result = staging;
     call.after.push_back(
-        Queue(resident->handle->owner(), nullptr).enqueue_call(std::move(fetch), Submission::wait_for_room));
+        Queue(resident->handle->owner(), nullptr).enqueue_call(std::move(fetch), Submission::block_if_full));
     source = detail::HostBytes{std::move(staging), staged};
   }
   call.arguments = {std::move(source), destination};

@@ -20,7 +20,7 @@ namespace yoke::grid {
 namespace {
 
 using detail::GridContext;
-using Among = wire::MpiWorld::Among;
+using GatherScope = wire::MpiWorld::GatherScope;
 
 std::string environment(const char* name) {
   const char* value = secure_getenv(name);
@@ -153,16 +153,16 @@ template <class... Coded>
 }  // namespace
 
 Machine::Machine(const MachineOptions& options)
-    : Machine(make_context(wire::launched_by_mpi() ? wire::join_mpi_world({wire::MpiJoining::Use::messages}) : nullptr),
+    : Machine(make_context(wire::launched_by_mpi() ? wire::join_mpi_world({wire::MpiJoinOptions::Use::messages}) : nullptr),
               options) {}
 
 Machine detail::adopt_communicator(int fortran_handle, const MachineOptions& options) {
-  return {make_context(wire::join_mpi_world({wire::MpiJoining::Use::messages, fortran_handle})), options};
+  return {make_context(wire::join_mpi_world({wire::MpiJoinOptions::Use::messages, fortran_handle})), options};
 }
 
 Machine::Machine(std::shared_ptr<GridContext> context, const MachineOptions& options) : context_(std::move(context)) {
   pool::CoreMasks masks;
-  if (context_->world) masks = context_->world->gather(Among::this_machine, yoke::detail::allowed_cores());
+  if (context_->world) masks = context_->world->gather(GatherScope::this_machine, yoke::detail::allowed_cores());
   std::vector<double> weights;
   std::vector<double> rank_weights;
   bool measures = false;
@@ -172,7 +172,7 @@ Machine::Machine(std::shared_ptr<GridContext> context, const MachineOptions& opt
     measures = environment_asks_to_measure();
   });
   // A launcher may not pass the environment to every rank, so all ranks use rank 0's settings.
-  if (context_->world) rank_weights = context_->world->gather(Among::all, rank_weights).lists[0];
+  if (context_->world) rank_weights = context_->world->gather(GatherScope::all, rank_weights).lists[0];
   const std::vector<int> choices = gather<int>({measures ? 1 : 0, context_->checks_every_loop ? 1 : 0});
   context_->checks_every_loop = choices[1] != 0;
 
@@ -217,7 +217,7 @@ Machine Machine::measured(const std::function<double(const Machine&)>& speed) co
 std::vector<std::byte> Machine::gather_bytes(std::span<const std::byte> bytes) const {
   if (!context_->world) return {bytes.begin(), bytes.end()};
   std::vector<std::byte> all;
-  for (const std::vector<std::byte>& list : context_->world->gather_bytes(Among::all, bytes).lists) {
+  for (const std::vector<std::byte>& list : context_->world->gather_bytes(GatherScope::all, bytes).lists) {
     all.insert(all.end(), list.begin(), list.end());
   }
   return all;
@@ -241,7 +241,7 @@ void Machine::together(const std::function<void()>& step) const {
   } catch (const std::exception& error) {
     fail(ErrorCode::task_failed, error.what());
   }
-  const std::vector<std::vector<char>> reports = context_->world->gather(Among::all, report).lists;
+  const std::vector<std::vector<char>> reports = context_->world->gather(GatherScope::all, report).lists;
   for (std::size_t rank = 0; rank < reports.size(); ++rank) {
     if (reports[rank].empty()) continue;
     const std::string text(reports[rank].begin() + 1, reports[rank].end());

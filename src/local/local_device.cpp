@@ -176,7 +176,7 @@ class LocalTenant final : public detail::Tenant {
 
   std::shared_ptr<detail::EventState> submit(detail::Call&& call,
                                              const std::shared_ptr<detail::StreamHandle>& stream) override {
-    return device_->submit_for(&tenant_, call, stream, Submission::wait_for_room);
+    return device_->submit_for(&tenant_, call, stream, Submission::block_if_full);
   }
 
   void change_backlog(std::ptrdiff_t bytes) override { dispatcher_.change_backlog(tenant_, bytes); }

@@ -67,12 +67,12 @@ std::optional<Balancer::Assignment> Balancer::next() {
 
   constexpr std::size_t depth = 256;
   Job& oldest = waiting_.oldest();
-  const bool overdue = oldest.times_passed >= scheduler::max_passes * states_.size();
+  const bool overdue = oldest.times_overtaken >= scheduler::max_overtakes * states_.size();
   Job* job = overdue && can_dispatch(oldest) ? &oldest : nullptr;
   if (!job) job = waiting_.find(depth, can_dispatch);
   if (!job) return std::nullopt;
 
-  ++oldest.times_passed;
+  ++oldest.times_overtaken;
   waiting_.remove(*job);
   ++states_[chosen].tasks;
   states_[chosen].load += job->demand.work;

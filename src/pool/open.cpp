@@ -73,7 +73,7 @@ Device open(std::string_view spec, const DeviceOptions& options) {
 
 std::vector<std::string> local_devices() {
   std::vector<std::string> specs{"cpu"};
-  for (const unsigned gpu : cuda::usable_cards()) specs.push_back(fmt::format("cuda:{}", gpu));
+  for (const unsigned gpu : cuda::usable_gpus()) specs.push_back(fmt::format("cuda:{}", gpu));
   return specs;
 }
 

@@ -42,7 +42,7 @@ struct RankCpu {
 
 /// Returns the spec that a plain `cuda` stands for. A machine's GPUs are assigned to its ranks round-robin.
 std::string gpu_spec_for(std::size_t local_rank) {
-  const std::vector<unsigned> gpus = cuda::usable_cards();
+  const std::vector<unsigned> gpus = cuda::usable_gpus();
   return fmt::format("cuda:{}", gpus.empty() ? 0 : gpus[local_rank % gpus.size()]);
 }
 

@@ -107,8 +107,8 @@ void Client::drop(std::uint64_t handle) {
 
 void Client::upload(std::uint64_t buffer, std::span<const std::byte> contents) {
   {
-    const detail::Loan loan;
-    connection_.outbox().post({wire::PayloadKind::upload, buffer, 0, {loan.token(), contents}});
+    const detail::BorrowTracker borrow_tracker;
+    connection_.outbox().post({wire::PayloadKind::upload, buffer, 0, {borrow_tracker.token(), contents}});
     connection_.flush();
   }
   const std::scoped_lock guard(mutex_);

@@ -6,7 +6,7 @@
 #include <deque>
 #include <valarray>
 
-#include "kernels/job.hpp"
+#include "kernels/backends.hpp"
 
 namespace yoke::solvate {
 namespace {
@@ -22,7 +22,7 @@ double inner(const Numbers& a, const Numbers& b) { return Numbers(a * b).sum(); 
 double greatest_size(const Numbers& numbers) { return Numbers(std::abs(numbers)).max(); }
 
 struct Place {
-  Place(const kernels::Model& model, Numbers where) : positions(std::move(where)), forces(positions.size()) {
+  Place(const kernels::ForceFieldView& model, Numbers where) : positions(std::move(where)), forces(positions.size()) {
     Energy terms;
     kernels::simd_code().solute_forces(model, &positions[0], &forces[0], &terms);
     energy = terms.total();
@@ -57,9 +57,9 @@ Numbers descent(Numbers direction, const std::deque<PastStep>& past) {
 
 }  // namespace
 
-double vacuum_minimum(const Tables& tables, const Coordinates& conformer) {
-  const kernels::Model model = tables.in_vacuum();
-  Place here(model, Numbers(laid_out(model.shape, conformer).data(), model.shape.size()));
+double vacuum_minimum(const ForceFieldTables& tables, const Coordinates& conformer) {
+  const kernels::ForceFieldView model = tables.in_vacuum();
+  Place here(model, Numbers(to_soa(model.shape, conformer).data(), model.shape.size()));
   std::deque<PastStep> past;
   for (int iteration = 0; iteration < most_iterations && greatest_size(here.forces) > negligible_force; ++iteration) {
     Numbers shift = descent(here.forces, past);
