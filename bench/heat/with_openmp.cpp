@@ -13,7 +13,7 @@ constexpr std::int64_t row = heat_nx;
 constexpr std::int64_t plane = heat_nx * heat_ny;
 
 template <class Real>
-Real* contour() {
+Real* initial_field() {
   constexpr std::size_t page_bytes = 2 << 20;
   const std::size_t bytes = (plane * heat_nz * sizeof(Real) / page_bytes + 1) * page_bytes;
   auto* cells = static_cast<Real*>(std::aligned_alloc(page_bytes, bytes));
@@ -52,7 +52,7 @@ void OpenMpHeat<Real>::Free::operator()(Real* memory) const {
 }
 
 template <class Real>
-OpenMpHeat<Real>::OpenMpHeat() : now_(contour<Real>()), next_(contour<Real>()) {}
+OpenMpHeat<Real>::OpenMpHeat() : now_(initial_field<Real>()), next_(initial_field<Real>()) {}
 
 template <class Real>
 void OpenMpHeat<Real>::advance(int steps, std::int64_t block_rows) {

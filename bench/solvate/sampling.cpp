@@ -6,9 +6,9 @@
 
 #include "align/inputs.hpp"
 #include "benchmarks.hpp"
-#include "server/server_process.hpp"
+#include "server/served.hpp"
 #include "support/process.hpp"
-#include "support/timing.hpp"
+#include "support/race.hpp"
 #include "yoke/solvate/files.hpp"
 
 namespace yoke::bench {
@@ -40,7 +40,7 @@ struct Solute {
   std::vector<solvate::Coordinates> conformers;
 };
 
-Device solvating_cores() {
+Device open_cpu() {
   DeviceOptions options;
   solvate::register_kernels(options.kernels);
   return open("cpu", options);
@@ -73,10 +73,10 @@ void write_inpcrd(const std::string& path, const solvate::Coordinates& droplet) 
   }
 }
 
-void compare_openmm(const Solute& solute, std::size_t waters) {
+void race_openmm(const Solute& solute, std::size_t waters) {
   print_heading(fmt::format("{} in {} waters, whole steps on one core", solute.name, waters));
   const OnOneCore confined;
-  const Device core = solvating_cores();
+  const Device core = open_cpu();
   const std::int64_t steps = solute.steps_for(3e9, waters);
   const std::int64_t peer_steps = steps / 10;
   Chains single(solute, {.waters = waters, .chains = 1, .warm_up_steps = 3000}, core);
@@ -93,83 +93,83 @@ void compare_openmm(const Solute& solute, std::size_t waters) {
                                             std::to_string(single.sampler.wall_radius()), std::to_string(peer_steps)},
                                            Cores::one)
                                    .output);
-    double its_energy = NAN;
+    double openmm_energy = NAN;
     double seconds = NAN;
-    printed >> version >> its_energy >> seconds;
-    return RunResult{seconds / static_cast<double>(peer_steps), {std::fabs(its_energy - energy) < 0.05}};
+    printed >> version >> openmm_energy >> seconds;
+    return Outcome{seconds / static_cast<double>(peer_steps), {std::fabs(openmm_energy - energy) < 0.05}};
   };
   const auto with_yoke = [&](Chains& chains, std::int64_t count) {
     const double seconds = chains.sample(core, count) / static_cast<double>(count);
-    return RunResult{seconds, {chains.sampler.report({1}).overall.acceptance() > 0.4}};
+    return Outcome{seconds, {chains.sampler.report({1}).overall.acceptance() > 0.4}};
   };
-  const std::array cases{BenchCase{"OpenMM, CPU platform", with_openmm},
-                         BenchCase{"yoke", [&] { return with_yoke(single, steps); }},
-                         BenchCase{"yoke, all double", [&] { return with_yoke(full, steps / 2); }}};
-  const std::vector<Timing> timings = time_cases(cases, {1}, 7);
-  for (const Timing& timing : timings) {
-    const Figure seconds = Figure::of(timing.seconds);
-    print_figure(timing.name, {seconds.median * 1e6, seconds.spread}, "us",
+  const std::array rivals{Rival{"OpenMM, CPU platform", with_openmm},
+                          Rival{"yoke", [&] { return with_yoke(single, steps); }},
+                          Rival{"yoke, all double", [&] { return with_yoke(full, steps / 2); }}};
+  const std::vector<Standing> standings = race(rivals, {1}, 7);
+  for (const Standing& standing : standings) {
+    const Figure seconds = Figure::of(standing.seconds);
+    print_figure(standing.name, {seconds.median * 1e6, seconds.spread}, "us",
                  fmt::format(" {:5.2f} G interactions/s", solute.interactions(waters) / seconds.median / 1e9));
   }
-  print_target_check("against OpenMM " + version, ratio(timings[0].seconds, timings[1].seconds), "x", Bound::at_least,
-                     12);
+  print_verdict("against OpenMM " + version, ratio(standings[0].seconds, standings[1].seconds), "x", Bound::at_least,
+                12);
 }
 
-void compare_cores(const Solute& solute, std::size_t waters) {
+void race_cores(const Solute& solute, std::size_t waters) {
   print_heading(fmt::format("Sixteen chains with {} waters", waters));
   const solvate::Settings settings{.waters = waters, .chains = 16, .warm_up_steps = 500};
   const std::int64_t steps = solute.steps_for(8e8, waters);
-  Chains on_one(solute, settings, solvating_cores());
-  Chains on_all(solute, settings, solvating_cores());
-  const std::array cases{BenchCase{"one core",
-                                   [&] {
-                                     const OnOneCore confined;
-                                     return RunResult{on_one.sample(solvating_cores(), steps), {1}};
-                                   }},
-                         BenchCase{"all cores", [&] {
-                                     const double seconds = on_all.sample(solvating_cores(), steps);
-                                     return RunResult{seconds, {on_all.potential() == on_one.potential()}};
-                                   }}};
-  const std::vector<Timing> timings = time_cases(cases, {1}, 9);
-  for (const Timing& timing : timings) {
-    const Figure seconds = Figure::of(timing.seconds);
-    print_figure(timing.name, {16 * static_cast<double>(steps) / seconds.median, seconds.spread}, "steps/s");
+  Chains on_one(solute, settings, open_cpu());
+  Chains on_all(solute, settings, open_cpu());
+  const std::array rivals{Rival{"one core",
+                                [&] {
+                                  const OnOneCore confined;
+                                  return Outcome{on_one.sample(open_cpu(), steps), {1}};
+                                }},
+                          Rival{"all cores", [&] {
+                                  const double seconds = on_all.sample(open_cpu(), steps);
+                                  return Outcome{seconds, {on_all.potential() == on_one.potential()}};
+                                }}};
+  const std::vector<Standing> standings = race(rivals, {1}, 9);
+  for (const Standing& standing : standings) {
+    const Figure seconds = Figure::of(standing.seconds);
+    print_figure(standing.name, {16 * static_cast<double>(steps) / seconds.median, seconds.spread}, "steps/s");
   }
-  print_target_check("all cores against one", ratio(timings[0].seconds, timings[1].seconds), "x", Bound::at_least, 1.9);
+  print_verdict("all cores against one", ratio(standings[0].seconds, standings[1].seconds), "x", Bound::at_least, 1.9);
 }
 
 /// Embedded, and through the server.
 std::array<double, 2> interaction_rates(const Solute& solute, const solvate::Settings& settings, const Device& served) {
-  const std::array devices{solvating_cores(), served};
+  const std::array devices{open_cpu(), served};
   const std::int64_t steps = solute.steps_for(1e9, settings.waters) / static_cast<std::int64_t>(settings.chains);
   std::array chains{Chains(solute, settings, devices[0]), Chains(solute, settings, devices[1])};
-  const std::array cases{BenchCase{"embedded",
-                                   [&] {
-                                     return RunResult{chains[0].sample(devices[0], steps), {1}};
-                                   }},
-                         BenchCase{"served", [&] {
-                                     const double seconds = chains[1].sample(devices[1], steps);
-                                     return RunResult{seconds, {chains[1].potential() == chains[0].potential()}};
-                                   }}};
-  const std::vector<Timing> timings = time_cases(cases, {1}, 3);
+  const std::array rivals{Rival{"embedded",
+                                [&] {
+                                  return Outcome{chains[0].sample(devices[0], steps), {1}};
+                                }},
+                          Rival{"served", [&] {
+                                  const double seconds = chains[1].sample(devices[1], steps);
+                                  return Outcome{seconds, {chains[1].potential() == chains[0].potential()}};
+                                }}};
+  const std::vector<Standing> standings = race(rivals, {1}, 3);
   const double billions = solute.interactions(settings.waters) * static_cast<double>(steps * settings.chains) / 1e9;
-  return {billions / Figure::of(timings[0].seconds).median, billions / Figure::of(timings[1].seconds).median};
+  return {billions / Figure::of(standings[0].seconds).median, billions / Figure::of(standings[1].seconds).median};
 }
 
 }  // namespace
 
 void bench_solvate() {
   if (!std::filesystem::exists(YOKE_PYTHON)) return print_heading("SKIPPED: 'make bench' installs OpenMM");
-  for (const std::size_t waters : droplet_sizes) compare_openmm(Solute(), waters);
+  for (const std::size_t waters : droplet_sizes) race_openmm(Solute(), waters);
 }
 
 void bench_solvate_cores() {
-  for (const std::size_t waters : droplet_sizes) compare_cores(Solute(), waters);
+  for (const std::size_t waters : droplet_sizes) race_cores(Solute(), waters);
 }
 
 void bench_solvate_offload() {
   const Solute solute;
-  const ServerProcess server;
+  const Served server;
   const Device served = server.connect(server.unix_address);
   print_heading(solute.name + ", G interactions a second on all cores (Wende et al. 2014, Figure 7)");
   for (const std::size_t waters : droplet_sizes) {

@@ -16,7 +16,7 @@ using files::ByteInput, files::chars_of, files::Checksum, files::checksum_of;
 
 constexpr files::CheckpointFormat checkpoint_format{"yoke heat", "YOKEHEAT", 1};
 
-struct Header {
+struct CheckpointHeader {
   std::array<std::int64_t, 3> size;
   std::int64_t steps_done;
   double diffusivity;
@@ -29,7 +29,7 @@ struct Header {
   std::array<std::uint8_t, 6> faces;
   std::array<std::uint8_t, 6> unused;
 };
-static_assert(sizeof(Header) == 88);
+static_assert(sizeof(CheckpointHeader) == 88);
 
 void write_checked(std::span<const char> bytes, const Sink& sink) {
   Checksum checksum = checksum_of(bytes);
@@ -50,9 +50,9 @@ void read_checked(ByteInput& input, std::span<char> bytes) {
 }
 
 /// The fields lie in the order in which a solver reads them, so a pipe will do.
-class StoredField final : public Field {
+class CheckpointField final : public Field {
  public:
-  StoredField(std::shared_ptr<ByteInput> input, const Header& header, std::uint64_t fields_before)
+  CheckpointField(std::shared_ptr<ByteInput> input, const CheckpointHeader& header, std::uint64_t fields_before)
       : input_(std::move(input)),
         size_{header.size[0], header.size[1], header.size[2]},
         type_{.bytes = header.number_bytes},
@@ -64,7 +64,7 @@ class StoredField final : public Field {
   void read_plane(std::int64_t z, std::span<double> values) override {
     check_plane(*this, z, values);
     std::vector<char> bytes(values.size() * type_.bytes);
-    input_->seek(checkpoint_format.preamble().size() + sizeof(Header) + sizeof(Checksum) +
+    input_->seek(checkpoint_format.preamble().size() + sizeof(CheckpointHeader) + sizeof(Checksum) +
                  (planes_before_ + z) * (bytes.size() + sizeof(Checksum)));
     read_checked(*input_, bytes);
     type_.decode(bytes, values);
@@ -77,9 +77,9 @@ class StoredField final : public Field {
   std::uint64_t planes_before_;
 };
 
-Header read_header(ByteInput& input) {
+CheckpointHeader read_header(ByteInput& input) {
   checkpoint_format.read_preamble(input);
-  Header header{};
+  CheckpointHeader header{};
   read_checked(input, chars_of(header));
   double cells = 1;
   for (const std::int64_t extent : header.size) cells *= static_cast<double>(extent);
@@ -97,7 +97,7 @@ void write_checkpoint(const Problem& state, const Sink& sink) {
   const auto* temperature = std::get_if<std::shared_ptr<Field>>(&state.initial);
   const Physics physics = state.physics.value_or(Physics{.time_step = 1});
   if (!temperature || !physics.time_step) throw InvalidArgument("a checkpoint is made from a solver's state");
-  Header header{{state.size.nx, state.size.ny, state.size.nz},
+  CheckpointHeader header{{state.size.nx, state.size.ny, state.size.nz},
                 state.steps_done,
                 physics.diffusivity,
                 physics.spacing,
@@ -117,14 +117,14 @@ void write_checkpoint(const Problem& state, const Sink& sink) {
 
 Problem read_checkpoint(const std::string& path) {
   const auto input = std::make_shared<ByteInput>(path);
-  const Header header = read_header(*input);
+  const CheckpointHeader header = read_header(*input);
   Problem problem{.size = {header.size[0], header.size[1], header.size[2]},
                   .precision = header.number_bytes == 4 ? Precision::single : Precision::full,
                   .steps_done = header.steps_done};
   std::ranges::transform(header.faces, problem.faces.begin(),
                          [](std::uint8_t kind) { return Face{static_cast<Face::Kind>(kind)}; });
   std::uint64_t fields = 0;
-  const auto next_field = [&] { return std::make_shared<StoredField>(input, header, fields++); };
+  const auto next_field = [&] { return std::make_shared<CheckpointField>(input, header, fields++); };
   if (header.stencil == 7) problem.physics = {header.diffusivity, header.spacing, header.time_step};
   if (header.has_conductivity != 0) problem.physics->conductivity = next_field();
   problem.initial = next_field();

@@ -19,9 +19,9 @@ constexpr std::size_t max_header_bytes = 1 << 16;
 constexpr double max_file_bytes = 0x1p60;
 
 /// The Python dictionary that describes the array.
-class Description {
+class NpyHeader {
  public:
-  explicit Description(files::ByteInput& input) : origin_(input.origin()) {
+  explicit NpyHeader(files::ByteInput& input) : origin_(input.origin()) {
     std::string start(npy_magic.size() + 2, '\0');
     start.resize(input.read_some(start));
     if (start.empty()) reject("is empty");
@@ -83,9 +83,9 @@ class Description {
  private:
   std::string_view value_of(std::string_view key) const {
     const std::string label = fmt::format("'{}':", key);
-    const std::size_t place = text_.find(label);
-    if (place == std::string::npos) reject(fmt::format("has a damaged header, without '{}'", key));
-    return std::string_view(text_).substr(place + label.size());
+    const std::size_t position = text_.find(label);
+    if (position == std::string::npos) reject(fmt::format("has a damaged header, without '{}'", key));
+    return std::string_view(text_).substr(position + label.size());
   }
 
   [[noreturn]] void reject(std::string_view problem) const { throw BadInput(fmt::format("{} {}", origin_, problem)); }
@@ -97,10 +97,10 @@ class Description {
 class NpyField final : public Field {
  public:
   explicit NpyField(const std::string& path) : input_(path) {
-    const Description description(input_);
-    type_ = description.type();
-    size_ = description.size();
-    in_fortran_order_ = description.is_in_fortran_order();
+    const NpyHeader header(input_);
+    type_ = header.type();
+    size_ = header.size();
+    in_fortran_order_ = header.is_in_fortran_order();
     first_byte_ = input_.offset();
   }
 
@@ -111,7 +111,7 @@ class NpyField final : public Field {
     check_plane(*this, z, values);
     plane_.resize(values.size() * type_.bytes);
     if (in_fortran_order_) {
-      pick_plane(z);
+      gather_fortran_plane(z);
     } else {
       input_.seek(first_byte_ + z * plane_.size());
       input_.read(plane_);
@@ -122,7 +122,7 @@ class NpyField final : public Field {
 
  private:
   /// With z fastest, a plane is spread over the whole file.
-  void pick_plane(std::int64_t z) {
+  void gather_fortran_plane(std::int64_t z) {
     const std::size_t bytes = plane_.size() * size_.nz;
     if (input_.surely_has(bytes)) whole_.reserve(bytes);  // otherwise it grows as far as the header proves true
     while (whole_.size() < bytes) {

@@ -44,10 +44,10 @@ Picture cut_slice(Field& field, const Slice& slice) {
 void append_colour(double fraction, std::vector<png_byte>& pixels) {
   constexpr std::array<std::array<double, 3>, 5> stops{
       {{0, 0, 0}, {80, 20, 120}, {200, 50, 70}, {250, 150, 20}, {255, 250, 190}}};
-  const double place = std::isnan(fraction) ? 0 : std::clamp(fraction, 0.0, 1.0) * (stops.size() - 1);
-  const std::size_t stop = std::min(static_cast<std::size_t>(place), stops.size() - 2);
+  const double position = std::isnan(fraction) ? 0 : std::clamp(fraction, 0.0, 1.0) * (stops.size() - 1);
+  const std::size_t stop = std::min(static_cast<std::size_t>(position), stops.size() - 2);
   for (std::size_t channel = 0; channel < 3; ++channel) {
-    const double level = std::lerp(stops[stop][channel], stops[stop + 1][channel], place - static_cast<double>(stop));
+    const double level = std::lerp(stops[stop][channel], stops[stop + 1][channel], position - static_cast<double>(stop));
     pixels.push_back(static_cast<png_byte>(std::lround(level)));
   }
 }

@@ -6,7 +6,7 @@ namespace yoke::heat {
 namespace {
 
 /// The inner index that a face repeats.
-std::int64_t repeated(const Face& face, bool is_high, std::int64_t cells) {
+std::int64_t copied_index(const Face& face, bool is_high, std::int64_t cells) {
   return (face.kind == Face::Kind::insulated) == is_high ? cells - 2 : 1;
 }
 
@@ -35,12 +35,12 @@ void set_repeating_faces(const Problem& problem, std::span<double> plane) {
   for (const int high : {0, 1}) {
     const Face& face = problem.faces[2 + high];
     if (face.kind == Face::Kind::fixed) continue;
-    std::ranges::copy(plane.subspan(repeated(face, high == 1, ny) * nx, nx), &plane[high * (ny - 1) * nx]);
+    std::ranges::copy(plane.subspan(copied_index(face, high == 1, ny) * nx, nx), &plane[high * (ny - 1) * nx]);
   }
   for (const int high : {0, 1}) {
     const Face& face = problem.faces[high];
     for (std::int64_t y = 0; face.kind != Face::Kind::fixed && y < ny; ++y) {
-      plane[y * nx + high * (nx - 1)] = plane[y * nx + repeated(face, high == 1, nx)];
+      plane[y * nx + high * (nx - 1)] = plane[y * nx + copied_index(face, high == 1, nx)];
     }
   }
 }

@@ -13,14 +13,14 @@ namespace yoke::heat {
 namespace {
 
 /// The longest pass of the CPU's kernel.
-constexpr std::int64_t usual_depth = 16;
+constexpr std::int64_t max_default_depth = 16;
 /// A halo of depth K costs K / 2 planes of work in each step.
 constexpr std::int64_t planes_per_depth = 8;
 
 /// As real numbers, since a grid that is refused may have any size.
-class Footprint {
+class MemoryFootprint {
  public:
-  explicit Footprint(const Problem& problem) : problem_(problem) {
+  explicit MemoryFootprint(const Problem& problem) : problem_(problem) {
     const int arrays = 2 + (problem.source ? 1 : 0) + (problem.physics && problem.physics->conductivity ? 1 : 0);
     const std::int64_t pitch = problem.size.nx < INT32_MAX ? shape_of(problem).pitch : problem.size.nx;
     plane_bytes_ =
@@ -53,11 +53,11 @@ class Footprint {
       if (!ZAxis(problem_).is_periodic()) held = held & layout.box();
       const DeviceInfo info = device.info();
       const long double bytes = plane_bytes_ * held.extent(0);
-      if (box.empty() || bytes + spare_bytes(held) <= info.memory_bytes) continue;
+      if (box.empty() || bytes + overhead_bytes(held) <= info.memory_bytes) continue;
       return fmt::format(
           "{}, and the slab on {} needs {} with its halos, but that device's budget is {}; give it more "
           "memory or less weight",
-          need_of_whole(), info.name, text_of_bytes(bytes + spare_bytes(held)), text_of_bytes(info.memory_bytes));
+          need_of_whole(), info.name, text_of_bytes(bytes + overhead_bytes(held)), text_of_bytes(info.memory_bytes));
     }
     return "";
   }
@@ -65,7 +65,7 @@ class Footprint {
  private:
   long double whole_bytes() const { return plane_bytes_ * ZAxis(problem_).stored_planes(); }
   /// For a task's tables and result.
-  static long double spare_bytes(const grid::Box<3>& held) {
+  static long double overhead_bytes(const grid::Box<3>& held) {
     return static_cast<long double>(held.extent(0)) * sizeof(kernels::PlaneSurvey) +
            2 * kernels::max_task_steps * sizeof(kernels::Planes);
   }
@@ -95,7 +95,7 @@ void check_schedule(const Schedule& schedule) {
 
 Partition Partition::of(const grid::Machine& machine, const Problem& problem, const Schedule& schedule) {
   machine.together([&] { check_schedule(schedule); });
-  const Footprint footprint(problem);
+  const MemoryFootprint footprint(problem);
   footprint.check_whole(machine);
   const ZAxis z_axis(problem);
   const grid::Layout<3> layout(machine, {z_axis.stored_planes(), problem.size.ny, shape_of(problem).pitch});
@@ -108,7 +108,7 @@ Partition Partition::of(const grid::Machine& machine, const Problem& problem, co
     partition.exchange_every = schedule.exchange_every.value_or(1);
     partition.depth = 1;
   } else if (has_halos) {
-    const std::int64_t suitable = std::clamp<std::int64_t>(thickest / planes_per_depth, 1, usual_depth);
+    const std::int64_t suitable = std::clamp<std::int64_t>(thickest / planes_per_depth, 1, max_default_depth);
     // A halo that is deeper than the grid holds nothing more.
     partition.depth = std::min(
         {schedule.exchange_every.value_or(suitable), z_axis.stored_planes(), std::int64_t{kernels::max_task_steps}});

@@ -33,16 +33,16 @@ void check_size_of(const Field* field, const Size& size) {
       field->size().nz, field->size().ny, field->size().nx, text_of(size), size.nz, size.ny, size.nx));
 }
 
-kernels::Edge edge_of(const Face& face) {
-  return face.kind == Kind::fixed       ? kernels::Edge::fixed
-         : face.kind == Kind::insulated ? kernels::Edge::insulated
-                                        : kernels::Edge::periodic;
+kernels::Boundary boundary_of(const Face& face) {
+  return face.kind == Kind::fixed       ? kernels::Boundary::fixed
+         : face.kind == Kind::insulated ? kernels::Boundary::insulated
+                                        : kernels::Boundary::periodic;
 }
 
-void set_weights(const Physics& physics, double greatest_conductivity, kernels::Scheme& scheme) {
+void set_weights(const Physics& physics, double max_conductivity, kernels::Scheme& scheme) {
   std::array<double, 3> rates{};
   std::ranges::transform(physics.spacing, rates.begin(), [&](double h) { return physics.diffusivity / h / h; });
-  const double limit = 0.5 / (rates[0] + rates[1] + rates[2]) / (greatest_conductivity > 0 ? greatest_conductivity : 1);
+  const double limit = 0.5 / (rates[0] + rates[1] + rates[2]) / (max_conductivity > 0 ? max_conductivity : 1);
   check_positive("longest stable time step for this diffusivity and spacing", limit);
   scheme.stencil = kernels::Stencil::seven;
   scheme.time_step = physics.time_step.value_or(0.9 * limit);
@@ -103,7 +103,7 @@ void check_problem(const Problem& problem) {
 ZAxis::ZAxis(const Problem& problem)
     : nz_(problem.size.nz), low_(problem.faces[4].kind), high_(problem.faces[5].kind) {}
 
-std::int64_t ZAxis::standing_for(std::int64_t z) const {
+std::int64_t ZAxis::stored_plane_for(std::int64_t z) const {
   if (is_periodic()) return (z - 1 + stored_planes()) % stored_planes();
   return std::clamp<std::int64_t>(z, low_ == Kind::insulated ? 1 : 0, nz_ - (high_ == Kind::insulated ? 2 : 1));
 }
@@ -113,7 +113,7 @@ kernels::Planes ZAxis::inner(const kernels::Planes& planes) const {
                        : kernels::Planes{std::max<std::int64_t>(planes.begin, 1), std::min(planes.end, nz_ - 1)};
 }
 
-kernels::Shape shape_of(const Problem& problem) {
+kernels::PlaneShape shape_of(const Problem& problem) {
   const std::int64_t line_cells = problem.precision == Precision::single ? 16 : 8;
   const std::int64_t nx = problem.size.nx;
   std::int64_t lines = (nx + line_cells - 1) / line_cells;
@@ -121,17 +121,17 @@ kernels::Shape shape_of(const Problem& problem) {
   return {nx, problem.size.ny, lines == 1 ? nx : lines * line_cells};
 }
 
-kernels::Scheme scheme_of(const Problem& problem, double greatest_conductivity) {
+kernels::Scheme scheme_of(const Problem& problem, double max_conductivity) {
   const Faces& faces = problem.faces;
   kernels::Scheme scheme{.shape = shape_of(problem),
                          .weights = eleven_point_weights,
-                         .x_low = edge_of(faces[0]),
-                         .x_high = edge_of(faces[1]),
-                         .y_low = edge_of(faces[2]),
-                         .y_high = edge_of(faces[3])};
+                         .x_low = boundary_of(faces[0]),
+                         .x_high = boundary_of(faces[1]),
+                         .y_low = boundary_of(faces[2]),
+                         .y_high = boundary_of(faces[3])};
   if (faces[4].kind == Kind::insulated) scheme.insulated_below = 1;
   if (faces[5].kind == Kind::insulated) scheme.insulated_above = problem.size.nz - 2;
-  if (problem.physics) set_weights(*problem.physics, greatest_conductivity, scheme);
+  if (problem.physics) set_weights(*problem.physics, max_conductivity, scheme);
   return scheme;
 }
 

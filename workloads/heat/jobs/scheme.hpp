@@ -25,7 +25,7 @@ class ZAxis {
   /// The user's z of a stored plane.
   std::int64_t z_of(std::int64_t stored) const { return is_periodic() ? stored + 1 : stored; }
   /// The stored plane that has the values of the user's `z`.
-  std::int64_t standing_for(std::int64_t z) const;
+  std::int64_t stored_plane_for(std::int64_t z) const;
   /// Those of `planes` that are on no face.
   kernels::Planes inner(const kernels::Planes& planes) const;
 
@@ -35,9 +35,9 @@ class ZAxis {
   Face::Kind high_;
 };
 
-kernels::Shape shape_of(const Problem& problem);
+kernels::PlaneShape shape_of(const Problem& problem);
 
 /// Throws `InvalidArgument` if the time step is unstable.
-kernels::Scheme scheme_of(const Problem& problem, double greatest_conductivity);
+kernels::Scheme scheme_of(const Problem& problem, double max_conductivity);
 
 }  // namespace yoke::heat

@@ -17,7 +17,7 @@ template <class Real>
 class TypedSlabs final : public Slabs {
  public:
   TypedSlabs(const grid::Layout<3>& layout, const Problem& problem, std::int64_t depth)
-      : shape_(shape_of(problem)), temperature_{Stored(layout, problem, depth), Stored(layout, problem, depth)} {
+      : shape_(shape_of(problem)), temperature_{HaloArray(layout, problem, depth), HaloArray(layout, problem, depth)} {
     Field* conductivity = problem.physics ? problem.physics->conductivity.get() : nullptr;
     if (conductivity) conductivity_.emplace(layout, problem, depth);
     if (problem.source) source_.emplace(layout, problem, depth);
@@ -39,7 +39,7 @@ class TypedSlabs final : public Slabs {
     });
     // Steps leave the fixed faces alone, so the other buffer needs them too.
     temperature_[1].array.assign(temperature_[0].array);
-    for (const Stored& buffer : temperature_) buffer.array.renew_shadows();
+    for (const HaloArray& buffer : temperature_) buffer.array.renew_shadows();
     if (conductivity_) conductivity_->array.renew_shadows();
     if (source_) source_->array.renew_shadows();
     machine.together([this] { TypedSlabs::wait(); });
@@ -49,18 +49,18 @@ class TypedSlabs final : public Slabs {
   const std::vector<Slab>& own() const override { return own_; }
 
   std::optional<Event> start_steps(std::size_t slab, std::size_t buffer, std::vector<Planes> steps) const override {
-    const kernels::Reach reach(scheme_, steps);
-    if (reach.source.empty()) return std::nullopt;
-    const auto if_any = [&](const std::optional<Stored>& stored, const Planes& planes) {
+    const kernels::AccessedPlanes accessed(scheme_, steps);
+    if (accessed.source.empty()) return std::nullopt;
+    const auto if_any = [&](const std::optional<HaloArray>& stored, const Planes& planes) {
       return stored ? In<Real>(slice(*stored, slab, planes)) : In<Real>(std::vector<Real>());
     };
     return device_of(slab).submit(kernels::advance<Real>, std::vector{scheme_}, std::move(steps),
-                                  slice(temperature_[buffer], slab, reach.buffers[0]),
-                                  slice(temperature_[1 - buffer], slab, reach.buffers[1]),
-                                  if_any(conductivity_, reach.conductivity), if_any(source_, reach.source));
+                                  slice(temperature_[buffer], slab, accessed.buffers[0]),
+                                  slice(temperature_[1 - buffer], slab, accessed.buffers[1]),
+                                  if_any(conductivity_, accessed.conductivity), if_any(source_, accessed.source));
   }
 
-  void renew_halos(std::size_t buffer) const override { temperature_[buffer].array.renew_shadows(); }
+  void exchange_halos(std::size_t buffer) const override { temperature_[buffer].array.renew_shadows(); }
 
   void copy_halos(std::size_t buffer) const override {
     for (std::size_t slab = 0; slab < own_.size(); ++slab) {
@@ -73,7 +73,7 @@ class TypedSlabs final : public Slabs {
   }
 
   void wait() const override {
-    for (const Stored& buffer : temperature_) buffer.array.wait();
+    for (const HaloArray& buffer : temperature_) buffer.array.wait();
   }
 
   std::vector<kernels::PlaneSurvey> survey(std::size_t buffer, const ZAxis& z_axis) const override {
@@ -90,7 +90,7 @@ class TypedSlabs final : public Slabs {
   }
 
   void read_plane(Quantity quantity, std::size_t buffer, std::int64_t plane, std::span<double> values) const override {
-    const Stored& stored = quantity == Quantity::temperature ? temperature_[buffer]
+    const HaloArray& stored = quantity == Quantity::temperature ? temperature_[buffer]
                            : quantity == Quantity::source    ? *source_
                                                              : *conductivity_;
     unpad(stored.array.read(stored.array.box().with(0, plane, plane + 1), 0), values);
@@ -101,8 +101,8 @@ class TypedSlabs final : public Slabs {
   }
 
  private:
-  struct Stored {
-    Stored(const grid::Layout<3>& layout, const Problem& problem, std::int64_t depth)
+  struct HaloArray {
+    HaloArray(const grid::Layout<3>& layout, const Problem& problem, std::int64_t depth)
         : array(layout, {.width = {depth}, .periodic = {ZAxis(problem).is_periodic()}}), parts(array.parts()) {}
 
     grid::Array<Real, 3> array;
@@ -111,7 +111,7 @@ class TypedSlabs final : public Slabs {
 
   const Device& device_of(std::size_t slab) const { return temperature_[0].parts[slab].device; }
 
-  Buffer<Real> slice(const Stored& stored, std::size_t slab, const Planes& planes) const {
+  Buffer<Real> slice(const HaloArray& stored, std::size_t slab, const Planes& planes) const {
     return stored.parts[slab].buffer.slice((planes.begin - own_[slab].held.begin) * shape_.plane_elements(),
                                            planes.count() * shape_.plane_elements());
   }
@@ -123,7 +123,7 @@ class TypedSlabs final : public Slabs {
   }
 
   /// Writes this rank's planes, and returns their greatest value. Without a field, the initial temperature is uniform.
-  double fill(const Stored& stored, const Problem& problem, Quantity quantity, Field* field) const {
+  double fill(const HaloArray& stored, const Problem& problem, Quantity quantity, Field* field) const {
     double greatest = 0;
     if (own_.empty()) return greatest;
     std::vector<double> values(shape_.nx * shape_.ny);
@@ -139,7 +139,7 @@ class TypedSlabs final : public Slabs {
         if (field) check_values(*field, quantity, z, values);
         for (std::int64_t y = 0; y < shape_.ny; ++y)
           std::copy_n(&values[y * shape_.nx], shape_.nx, &padded[y * shape_.pitch]);
-        if (quantity == Quantity::conductivity) greatest = std::max(greatest, greatest_in_use(padded, z, problem));
+        if (quantity == Quantity::conductivity) greatest = std::max(greatest, max_conductivity_in_use(padded, z, problem));
       }
       stored.array.write(stored.array.box().with(0, plane, plane + 1), padded);
     }
@@ -150,7 +150,7 @@ class TypedSlabs final : public Slabs {
   }
 
   /// No flux passes a cell that is on two faces.
-  double greatest_in_use(std::span<const Real> padded, std::int64_t z, const Problem& problem) const {
+  double max_conductivity_in_use(std::span<const Real> padded, std::int64_t z, const Problem& problem) const {
     const auto on_face = [](std::int64_t index, std::int64_t cells) {
       return index == 0 || index == cells - 1 ? 1 : 0;
     };
@@ -166,22 +166,22 @@ class TypedSlabs final : public Slabs {
   }
 
   void check_values(const Field& field, Quantity quantity, std::int64_t z, std::span<const double> values) const {
-    constexpr double most = std::numeric_limits<Real>::max();
-    const double least = quantity == Quantity::conductivity ? 0 : -most;
-    const auto wrong = std::ranges::find_if(values, [&](double value) { return !(value >= least && value <= most); });
+    constexpr double max_value = std::numeric_limits<Real>::max();
+    const double min_value = quantity == Quantity::conductivity ? 0 : -max_value;
+    const auto wrong = std::ranges::find_if(values, [&](double value) { return !(value >= min_value && value <= max_value); });
     if (wrong == values.end()) return;
-    const std::int64_t place = wrong - values.begin();
-    throw BadInput(fmt::format("{} has {} at [{}, {}, {}]; {}", field.name(), *wrong, z, place / shape_.nx,
-                               place % shape_.nx,
-                               *wrong < 0 && least == 0 ? "a conductivity must not be negative"
+    const std::int64_t index = wrong - values.begin();
+    throw BadInput(fmt::format("{} has {} at [{}, {}, {}]; {}", field.name(), *wrong, z, index / shape_.nx,
+                               index % shape_.nx,
+                               *wrong < 0 && min_value == 0 ? "a conductivity must not be negative"
                                                         : "values must be finite in the chosen precision"));
   }
 
-  kernels::Shape shape_;
+  kernels::PlaneShape shape_;
   kernels::Scheme scheme_;
-  std::array<Stored, 2> temperature_;
-  std::optional<Stored> conductivity_;
-  std::optional<Stored> source_;
+  std::array<HaloArray, 2> temperature_;
+  std::optional<HaloArray> conductivity_;
+  std::optional<HaloArray> source_;
   std::vector<Slab> own_;
 };
 

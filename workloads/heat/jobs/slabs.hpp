@@ -31,7 +31,7 @@ class Slabs {
   /// Starts steps on one slab, the first of which reads `buffer`. Threads may call it for different slabs at once.
   virtual std::optional<Event> start_steps(std::size_t slab, std::size_t buffer,
                                            std::vector<kernels::Planes> steps) const = 0;
-  virtual void renew_halos(std::size_t buffer) const = 0;
+  virtual void exchange_halos(std::size_t buffer) const = 0;
   /// Gives the other buffer the halos of this one.
   virtual void copy_halos(std::size_t buffer) const = 0;
   virtual void wait() const = 0;

@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "io/encoding.hpp"
-#include "jobs/driver.hpp"
+#include "jobs/time_stepper.hpp"
 #include "jobs/faces.hpp"
 
 namespace yoke::heat {
@@ -26,7 +26,7 @@ Problem without_fields(Problem problem) {
   return problem;
 }
 
-double greatest_percent_off(std::span<const double> exact, std::span<const double> approximate) {
+double max_percent_error(std::span<const double> exact, std::span<const double> approximate) {
   double greatest = 0;
   for (std::size_t cell = 0; cell < exact.size(); ++cell) {
     if (exact[cell] != 0)
@@ -38,7 +38,7 @@ double greatest_percent_off(std::span<const double> exact, std::span<const doubl
 }  // namespace
 
 struct Solver::State {
-  class Resident;
+  class DeviceField;
 
   State(const grid::Machine& machine, const Problem& given, const Schedule& schedule)
       : problem(without_fields(checked(machine, given))),
@@ -46,7 +46,7 @@ struct Solver::State {
         has_source(given.source != nullptr),
         partition(Partition::of(machine, given, schedule)),
         slabs(Slabs::load(partition.layout, given, partition.depth)),
-        driver(*slabs, partition, z_axis, schedule.strategy) {}
+        stepper(*slabs, partition, z_axis, schedule.strategy) {}
 
   const grid::Machine& machine() const { return partition.layout.machine(); }
 
@@ -56,20 +56,20 @@ struct Solver::State {
   ZAxis z_axis{problem};
   Partition partition;
   std::unique_ptr<Slabs> slabs;
-  Driver driver;
+  TimeStepper stepper;
 };
 
 /// One of the arrays on the devices.
-class Solver::State::Resident final : public Field {
+class Solver::State::DeviceField final : public Field {
  public:
-  Resident(std::shared_ptr<const State> state, Quantity quantity) : state_(std::move(state)), quantity_(quantity) {}
+  DeviceField(std::shared_ptr<const State> state, Quantity quantity) : state_(std::move(state)), quantity_(quantity) {}
 
   Size size() const override { return state_->problem.size; }
   std::string name() const override { return "the solver's field"; }
 
   void read_plane(std::int64_t z, std::span<double> values) override {
     check_plane(*this, z, values);
-    state_->slabs->read_plane(quantity_, state_->driver.buffer(), state_->z_axis.standing_for(z), values);
+    state_->slabs->read_plane(quantity_, state_->stepper.buffer(), state_->z_axis.stored_plane_for(z), values);
     set_repeating_faces(state_->problem, values);
   }
 
@@ -87,10 +87,10 @@ Solver::~Solver() = default;
 void Solver::advance(std::int64_t steps) {
   if (steps < 0 || steps > INT64_MAX - steps_done())
     throw InvalidArgument(fmt::format("cannot advance by {} steps", steps));
-  state_->driver.advance(steps);
+  state_->stepper.advance(steps);
 }
 
-std::int64_t Solver::steps_done() const { return state_->problem.steps_done + state_->driver.steps_done(); }
+std::int64_t Solver::steps_done() const { return state_->problem.steps_done + state_->stepper.steps_done(); }
 double Solver::time_step() const { return state_->slabs->scheme().time_step; }
 std::int64_t Solver::exchange_every() const { return state_->partition.exchange_every; }
 
@@ -102,7 +102,7 @@ std::vector<std::int64_t> Solver::slab_planes() const {
 
 Survey Solver::survey() const {
   const std::vector<kernels::PlaneSurvey> planes =
-      state_->machine().gather(state_->slabs->survey(state_->driver.buffer(), state_->z_axis));
+      state_->machine().gather(state_->slabs->survey(state_->stepper.buffer(), state_->z_axis));
   Survey survey{.least = planes[0].least, .greatest = planes[0].greatest};
   long double sum = 0;
   for (const kernels::PlaneSurvey& plane : planes) {
@@ -125,17 +125,17 @@ Deviation Solver::deviation_from(const Solver& exact) const {
     throw InvalidArgument("solvers can be compared only on the same grid and split");
   }
   const Size& size = state_->problem.size;
-  std::vector<double> right(size.nx * size.ny);
-  std::vector<double> own(right.size());
+  std::vector<double> exact_values(size.nx * size.ny);
+  std::vector<double> own(exact_values.size());
   Deviation deviation;
   for (std::size_t slab = 0; slab < state_->slabs->own().size(); ++slab) {
     const auto [owned, held] = state_->slabs->own()[slab];
     const kernels::Planes planes =
         state_->z_axis.inner({std::max(held.begin, owned.begin - 1), std::min(held.end, owned.end + 1)});
     for (std::int64_t plane = planes.begin; plane < planes.end; ++plane) {
-      other.slabs->read_held(slab, other.driver.buffer(), plane, right);
-      state_->slabs->read_held(slab, state_->driver.buffer(), plane, own);
-      const double percent = greatest_percent_off(right, own);
+      other.slabs->read_held(slab, other.stepper.buffer(), plane, exact_values);
+      state_->slabs->read_held(slab, state_->stepper.buffer(), plane, own);
+      const double percent = max_percent_error(exact_values, own);
       deviation.ghost = std::max(deviation.ghost, percent);
       if (plane >= owned.begin && plane < owned.end) deviation.owned = std::max(deviation.owned, percent);
     }
@@ -147,16 +147,16 @@ Deviation Solver::deviation_from(const Solver& exact) const {
 }
 
 std::shared_ptr<Field> Solver::temperature() const {
-  return std::make_shared<State::Resident>(state_, Quantity::temperature);
+  return std::make_shared<State::DeviceField>(state_, Quantity::temperature);
 }
 
 Problem Solver::state() const {
   Problem problem = state_->problem;
   problem.initial = temperature();
   problem.steps_done = steps_done();
-  if (state_->has_source) problem.source = std::make_shared<State::Resident>(state_, Quantity::source);
+  if (state_->has_source) problem.source = std::make_shared<State::DeviceField>(state_, Quantity::source);
   if (state_->has_conductivity)
-    problem.physics->conductivity = std::make_shared<State::Resident>(state_, Quantity::conductivity);
+    problem.physics->conductivity = std::make_shared<State::DeviceField>(state_, Quantity::conductivity);
   if (problem.physics) problem.physics->time_step = time_step();
   return problem;
 }
@@ -174,13 +174,13 @@ grid::Machine balanced(const grid::Machine& machine, const Problem& problem) {
     if (problem.source) trial.source = ones;
     if (problem.physics && problem.physics->conductivity) trial.physics->conductivity = ones;
     Solver solver(alone, trial);
-    std::chrono::duration<double> least = std::chrono::hours(1);
+    std::chrono::duration<double> best_time = std::chrono::hours(1);
     for (int round = 0; round < 4; ++round) {
       const auto start = std::chrono::steady_clock::now();
       solver.advance(16);
-      least = std::min<decltype(least)>(least, std::chrono::steady_clock::now() - start);
+      best_time = std::min<decltype(best_time)>(best_time, std::chrono::steady_clock::now() - start);
     }
-    return static_cast<double>((trial.size.nx - 2) * (trial.size.ny - 2) * (trial.size.nz - 2)) / least.count();
+    return static_cast<double>((trial.size.nx - 2) * (trial.size.ny - 2) * (trial.size.nz - 2)) / best_time.count();
   });
 }
 

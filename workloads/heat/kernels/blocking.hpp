@@ -13,10 +13,10 @@ struct Blocking {
 
 /// Whether few steps in a core's own cache beat many in the shared one depends on the processor and on a row's length.
 /// So the first large passes try each, and the rest take the fastest. The choice changes no bit.
-class BlockingTrials {
+class BlockingTuner {
  public:
   /// Those of rows of about this length, in this process.
-  static BlockingTrials& of(std::int64_t row_bytes, bool in_team);
+  static BlockingTuner& of(std::int64_t row_bytes, bool in_team);
   static Blocking blocking(std::size_t choice);
 
   std::size_t choose();

@@ -17,7 +17,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 /// The vector that begins `Skipped` lanes into `low`, and goes on in `high`.
 template <int Skipped, class Tag, class Vector = hn::Vec<Tag>>
-HWY_INLINE Vector spanning(Tag tag, Vector low, Vector high) {
+HWY_INLINE Vector concat_shifted(Tag tag, Vector low, Vector high) {
   constexpr int lane_bytes = sizeof(hn::TFromD<Tag>);
   constexpr int bytes = Skipped * lane_bytes;
   constexpr int vector_bytes = hn::MaxLanes(Tag()) * lane_bytes;
@@ -39,12 +39,12 @@ HWY_INLINE Vector spanning(Tag tag, Vector low, Vector high) {
 
 /// Of the lanes of `own`, the neighbours on the left and on the right.
 template <class Tag, class Vector = hn::Vec<Tag>>
-HWY_INLINE Vector on_the_left(Tag tag, Vector before, Vector own) {
-  return spanning<hn::MaxLanes(Tag()) - 1>(tag, before, own);
+HWY_INLINE Vector left_neighbours(Tag tag, Vector before, Vector own) {
+  return concat_shifted<hn::MaxLanes(Tag()) - 1>(tag, before, own);
 }
 template <class Tag, class Vector = hn::Vec<Tag>>
-HWY_INLINE Vector on_the_right(Tag tag, Vector own, Vector after) {
-  return spanning<1>(tag, own, after);
+HWY_INLINE Vector right_neighbours(Tag tag, Vector own, Vector after) {
+  return concat_shifted<1>(tag, own, after);
 }
 
 }  // namespace yoke::heat::kernels::HWY_NAMESPACE

@@ -15,7 +15,7 @@ void extend(Planes& hull, const Planes& planes) {
   hull = hull.empty() ? planes : Planes{std::min(hull.begin, planes.begin), std::max(hull.end, planes.end)};
 }
 
-void check_shape(const Shape& shape) {
+void check_shape(const PlaneShape& shape) {
   if (shape.nx >= 3 && shape.ny >= 3 && shape.pitch >= shape.nx && shape.pitch <= max_index / shape.ny) return;
   throw InvalidArgument(
       fmt::format("a plane of {} x {} cells with a pitch of {} cannot be", shape.nx, shape.ny, shape.pitch));
@@ -23,9 +23,9 @@ void check_shape(const Shape& shape) {
 
 void check_scheme(const Scheme& scheme) {
   check_shape(scheme.shape);
-  const auto is_pair = [](Edge low, Edge high) {
-    return std::min(low, high) >= Edge::fixed && std::max(low, high) <= Edge::periodic &&
-           (low == Edge::periodic) == (high == Edge::periodic);
+  const auto is_pair = [](Boundary low, Boundary high) {
+    return std::min(low, high) >= Boundary::fixed && std::max(low, high) <= Boundary::periodic &&
+           (low == Boundary::periodic) == (high == Boundary::periodic);
   };
   if (!is_pair(scheme.x_low, scheme.x_high) || !is_pair(scheme.y_low, scheme.y_high) ||
       (scheme.stencil != Stencil::eleven && scheme.stencil != Stencil::seven)) {
@@ -33,7 +33,7 @@ void check_scheme(const Scheme& scheme) {
   }
 }
 
-void check_planes(std::string_view what, Extent given, const Shape& shape, const Planes& needed) {
+void check_planes(std::string_view what, Extent given, const PlaneShape& shape, const Planes& needed) {
   const auto elements = static_cast<std::size_t>(shape.plane_elements());
   if (given.size % elements == 0 && given.size / elements == static_cast<std::size_t>(needed.count())) return;
   throw InvalidArgument(
@@ -45,7 +45,7 @@ unsigned threads_for(double cells) { return static_cast<unsigned>(std::clamp(cel
 
 }  // namespace
 
-Reach::Reach(const Scheme& scheme, std::span<const Planes> steps) {
+AccessedPlanes::AccessedPlanes(const Scheme& scheme, std::span<const Planes> steps) {
   for (std::size_t step = 0; step < steps.size(); ++step) {
     if (steps[step].empty()) continue;
     const Planes read{scheme.plane_before(steps[step].begin), scheme.plane_after(steps[step].end - 1) + 1};
@@ -63,7 +63,7 @@ Plan plan_advance(std::span<const Scheme> scheme, std::span<const Planes> steps,
                                       scheme.size(), steps.size(), max_task_steps));
   }
   check_scheme(scheme[0]);
-  const Shape& shape = scheme[0].shape;
+  const PlaneShape& shape = scheme[0].shape;
   double cells = 0;
   for (const Planes& planes : steps) {
     if (std::min(planes.begin, planes.end) < -max_index || std::max(planes.begin, planes.end) > max_index) {
@@ -72,18 +72,18 @@ Plan plan_advance(std::span<const Scheme> scheme, std::span<const Planes> steps,
     cells += static_cast<double>(planes.count()) * static_cast<double>(shape.nx * shape.ny);
   }
   if (cells == 0) throw InvalidArgument("no step has a plane to compute");
-  const Reach reach(scheme[0], steps);
-  check_planes("the first buffer", first, shape, reach.buffers[0]);
-  check_planes("the second buffer", second, shape, reach.buffers[1]);
+  const AccessedPlanes accessed(scheme[0], steps);
+  check_planes("the first buffer", first, shape, accessed.buffers[0]);
+  check_planes("the second buffer", second, shape, accessed.buffers[1]);
   if (conductivity.size > 0) {
     check_planes("the conductivity", conductivity, shape,
-                 scheme[0].stencil == Stencil::seven ? reach.conductivity : Planes{});
+                 scheme[0].stencil == Stencil::seven ? accessed.conductivity : Planes{});
   }
-  if (source.size > 0) check_planes("the source", source, shape, reach.source);
+  if (source.size > 0) check_planes("the source", source, shape, accessed.source);
   return {.work = cells * 12, .max_threads = threads_for(cells)};
 }
 
-Plan plan_survey(Shape shape, Extent after, Extent before) {
+Plan plan_survey(PlaneShape shape, Extent after, Extent before) {
   check_shape(shape);
   const Planes planes{0, static_cast<std::int64_t>(after.size / shape.plane_elements())};
   check_planes("the field after the step", after, shape, planes);

@@ -6,6 +6,6 @@ namespace yoke::heat::kernels {
 
 Plan plan_advance(std::span<const Scheme> scheme, std::span<const Planes> steps, Extent first, Extent second,
                   Extent conductivity, Extent source);
-Plan plan_survey(Shape shape, Extent after, Extent before);
+Plan plan_survey(PlaneShape shape, Extent after, Extent before);
 
 }  // namespace yoke::heat::kernels

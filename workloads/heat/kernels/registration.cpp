@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/job.hpp"
+#include "kernels/backends.hpp"
 #include "kernels/plan.hpp"
 #include "yoke/heat/solver.hpp"
 
@@ -12,24 +12,24 @@ namespace kernels {
 namespace {
 
 template <class Real, class Runner>
-auto taking_job(void (*run)(Runner&, const Job<Real>&)) {
+auto with_advance_args(void (*run)(Runner&, const AdvanceArgs<Real>&)) {
   return [run](Runner& runner, std::span<const Scheme> scheme, std::span<const Planes> steps, std::span<Real> first,
                std::span<Real> second, std::span<const Real> conductivity, std::span<const Real> source) {
-    const Reach reach(scheme[0], steps);
+    const AccessedPlanes accessed(scheme[0], steps);
     const auto slab = [&]<class T>(std::span<T> elements, const Planes& planes) {
-      return Slab<T>{elements.empty() ? nullptr : elements.data(), planes.begin, scheme[0].shape.plane_elements()};
+      return SlabView<T>{elements.empty() ? nullptr : elements.data(), planes.begin, scheme[0].shape.plane_elements()};
     };
     run(runner, {scheme[0],
                  steps,
-                 {slab(first, reach.buffers[0]), slab(second, reach.buffers[1])},
-                 slab(conductivity, reach.conductivity),
-                 slab(source, reach.source)});
+                 {slab(first, accessed.buffers[0]), slab(second, accessed.buffers[1])},
+                 slab(conductivity, accessed.conductivity),
+                 slab(source, accessed.source)});
   };
 }
 
 /// The order of its additions is fixed when it is compiled, so no split changes a bit.
 template <class Real>
-PlaneSurvey survey_plane(const Shape& shape, const Real* after, const Real* before) {
+PlaneSurvey survey_plane(const PlaneShape& shape, const Real* after, const Real* before) {
   double sum = 0;
   Real least = std::numeric_limits<Real>::infinity();
   Real greatest = -least;
@@ -37,9 +37,9 @@ PlaneSurvey survey_plane(const Shape& shape, const Real* after, const Real* befo
   for (std::int64_t y = 1; y < shape.ny - 1; ++y) {
     double row_sum = 0;
 #pragma omp simd reduction(+ : row_sum) reduction(min : least) reduction(max : greatest, change)
-    for (std::int64_t place = y * shape.pitch + 1; place < y * shape.pitch + shape.nx - 1; ++place) {
-      const Real value = after[place];
-      const Real difference = std::fabs(value - before[place]);
+    for (std::int64_t index = y * shape.pitch + 1; index < y * shape.pitch + shape.nx - 1; ++index) {
+      const Real value = after[index];
+      const Real difference = std::fabs(value - before[index]);
       row_sum += value;
       least = value < least ? value : least;
       greatest = value > greatest ? value : greatest;
@@ -51,7 +51,7 @@ PlaneSurvey survey_plane(const Shape& shape, const Real* after, const Real* befo
 }
 
 template <class Real>
-void survey_on_cpu(Team& team, Shape shape, std::span<const Real> after, std::span<const Real> before,
+void survey_on_cpu(Team& team, PlaneShape shape, std::span<const Real> after, std::span<const Real> before,
                    Result<PlaneSurvey> result) {
   team.parallel_for(result.elements().size(), [&](std::size_t begin, std::size_t end) {
     for (std::size_t plane = begin; plane < end; ++plane) {
@@ -63,18 +63,18 @@ void survey_on_cpu(Team& team, Shape shape, std::span<const Real> after, std::sp
 
 template <class Real>
 void register_precision(Registry& registry, CpuKernels choice) {
-  const auto on_cpu = taking_job(choice == CpuKernels::simd ? advance_simd<Real> : advance_reference<Real>);
+  const auto on_cpu = with_advance_args(choice == CpuKernels::simd ? advance_simd<Real> : advance_reference<Real>);
   const GpuKernels<Real> gpu = gpu_kernels<Real>();
   if (!gpu.advance) {
     registry.add(advance<Real>, {plan_advance, on_cpu});
     registry.add(survey<Real>, {plan_survey, survey_on_cpu<Real>});
     return;
   }
-  const auto survey_on_gpu = [gpu](cuda::Context& context, Shape shape, std::span<const Real> after,
+  const auto survey_on_gpu = [gpu](cuda::Context& context, PlaneShape shape, std::span<const Real> after,
                                    std::span<const Real> before, Result<PlaneSurvey> result) {
     gpu.survey(context, shape, after.data(), before.data(), result.elements());
   };
-  registry.add(advance<Real>, {plan_advance, on_cpu, taking_job(gpu.advance)});
+  registry.add(advance<Real>, {plan_advance, on_cpu, with_advance_args(gpu.advance)});
   registry.add(survey<Real>, {plan_survey, survey_on_cpu<Real>, survey_on_gpu});
 }
 

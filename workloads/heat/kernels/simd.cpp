@@ -24,14 +24,14 @@ template <class Real, int Depth>
 struct Rows {
   Rows() = default;
   template <class Element>
-  HWY_INLINE Rows(const Scheme& scheme, const Slab<Element>& slab, std::int64_t y, std::int64_t z)
+  HWY_INLINE Rows(const Scheme& scheme, const SlabView<Element>& slab, std::int64_t y, std::int64_t z)
       : own(slab.plane(z) + y * scheme.shape.pitch),
         before(slab.plane(z) + scheme.row_before(y) * scheme.shape.pitch),
         after(slab.plane(z) + scheme.row_after(y) * scheme.shape.pitch),
         below(slab.plane(scheme.plane_before(z)) + y * scheme.shape.pitch),
         above(slab.plane(scheme.plane_after(z + Depth - 1)) + y * scheme.shape.pitch) {}
 
-  HWY_INLINE void move_on(const Scheme& scheme, std::int64_t y) {
+  HWY_INLINE void next_row(const Scheme& scheme, std::int64_t y) {
     const std::int64_t pitch = scheme.shape.pitch;
     before = own;
     own += pitch;
@@ -49,33 +49,33 @@ struct Rows {
 
 /// A vector of cells is done in two halves: `begin` takes what lies in y and z, and `finish` its neighbours along x.
 /// Those come from the vectors beside it, so every load is aligned. Planes that are done together share their loads.
-template <class Tag, Form Stencil, int Depth>
-class StripRun {
+template <class Tag, StencilVariant Stencil, int Depth>
+class StripKernel {
  public:
   using Real = hn::TFromD<Tag>;
   using Vector = hn::Vec<Tag>;
 
-  HWY_INLINE StripRun(const Job<Real>& job, const Strip& strip, std::int64_t z)
-      : scheme_(job.scheme),
+  HWY_INLINE StripKernel(const AdvanceArgs<Real>& args, const Strip& strip, std::int64_t z)
+      : scheme_(args.scheme),
         plane_elements_(scheme_.shape.plane_elements()),
-        weights_{all(scheme_.weights[0]), all(scheme_.weights[1]), all(scheme_.weights[2]), all(scheme_.weights[3])},
-        time_step_(all(scheme_.time_step)),
-        u_(scheme_, job.buffers[strip.step % 2], strip.first_row, z),
-        out_(job.buffers[1 - strip.step % 2].plane(z) + strip.first_row * scheme_.shape.pitch),
-        source_(job.source.data ? job.source.plane(z) + strip.first_row * scheme_.shape.pitch : nullptr) {
-    if (Stencil == Form::conducting) k_ = {scheme_, job.conductivity, strip.first_row, z};
+        weights_{broadcast(scheme_.weights[0]), broadcast(scheme_.weights[1]), broadcast(scheme_.weights[2]), broadcast(scheme_.weights[3])},
+        time_step_(broadcast(scheme_.time_step)),
+        u_(scheme_, args.buffers[strip.step % 2], strip.first_row, z),
+        out_(args.buffers[1 - strip.step % 2].plane(z) + strip.first_row * scheme_.shape.pitch),
+        source_(args.source.data ? args.source.plane(z) + strip.first_row * scheme_.shape.pitch : nullptr) {
+    if (Stencil == StencilVariant::conducting) k_ = {scheme_, args.conductivity, strip.first_row, z};
   }
 
-  HWY_INLINE void run(const Strip& strip, Lookahead& lookahead) {
+  HWY_INLINE void run(const Strip& strip, Prefetcher& prefetcher) {
     const std::int64_t last = (scheme_.shape.nx - 1) / lanes * lanes;
     const auto inner_lanes = hn::FirstN(tag, scheme_.shape.nx - 1 - last);
     for (std::int64_t y = strip.first_row;;) {
-      lookahead.fetch_some(Depth);
+      prefetcher.fetch_some(Depth);
       run_row(last, inner_lanes);
       for (int plane = 0; plane < Depth; ++plane) scheme_.set_x_faces(out_ + plane * plane_elements_);
       if (++y == strip.end_row) return;
-      u_.move_on(scheme_, y);
-      if (Stencil == Form::conducting) k_.move_on(scheme_, y);
+      u_.next_row(scheme_, y);
+      if (Stencil == StencilVariant::conducting) k_.next_row(scheme_, y);
       out_ += scheme_.shape.pitch;
       if (source_) source_ += scheme_.shape.pitch;
     }
@@ -85,18 +85,18 @@ class StripRun {
   static constexpr Tag tag{};
   static constexpr auto lanes = static_cast<std::int64_t>(hn::MaxLanes(tag));
 
-  struct Begun {
+  struct Partial {
     Vector middle;
-    Vector so_far;
+    Vector partial_sum;
     Vector for_neighbours;  ///< Of the eleven, its column's weighted sum. When conducting, the conductivity.
   };
   /// Of the lower plane and the upper, which are the same at a depth of 1.
-  struct Both {
-    Begun lower;
-    Begun upper;
+  struct PlanePair {
+    Partial lower;
+    Partial upper;
   };
   /// A cell's own value, and its neighbours in y and z.
-  struct Cross {
+  struct Neighbours {
     Vector middle;
     Vector before;
     Vector after;
@@ -104,16 +104,16 @@ class StripRun {
     Vector above;
   };
 
-  static HWY_INLINE Vector all(double value) { return hn::Set(tag, static_cast<Real>(value)); }
+  static HWY_INLINE Vector broadcast(double value) { return hn::Set(tag, static_cast<Real>(value)); }
   static HWY_INLINE Vector load(const Real* from) { return hn::LoadU(tag, from); }
 
   /// The faces and the padding keep their values.
   HWY_INLINE void run_row(std::int64_t last, hn::Mask<Tag> inner_lanes) const {
-    Both before = begin_both(0);
-    Both own = begin_both(lanes);
+    PlanePair before = begin_both(0);
+    PlanePair own = begin_both(lanes);
     finish_both<true>(0, before, before, own, hn::Not(hn::FirstN(tag, 1)));
     for (std::int64_t x = lanes; x < last; x += lanes) {
-      const Both after = begin_both(x + lanes);
+      const PlanePair after = begin_both(x + lanes);
       finish_both<false>(x, before, own, after, inner_lanes);
       before = own;
       own = after;
@@ -121,41 +121,41 @@ class StripRun {
     finish_both<true>(last, before, own, own, inner_lanes);
   }
 
-  HWY_INLINE Both begin_both(std::int64_t x) const { return {begin<0>(x), begin<Depth - 1>(x)}; }
+  HWY_INLINE PlanePair begin_both(std::int64_t x) const { return {begin<0>(x), begin<Depth - 1>(x)}; }
 
   template <bool AtFace>
-  HWY_INLINE void finish_both(std::int64_t x, const Both& before, const Both& own, const Both& after,
+  HWY_INLINE void finish_both(std::int64_t x, const PlanePair& before, const PlanePair& own, const PlanePair& after,
                               hn::Mask<Tag> inner) const {
     store<AtFace>(x, finish(before.lower, own.lower, after.lower), inner);
     if (Depth == 2) store<AtFace>(plane_elements_ + x, finish(before.upper, own.upper, after.upper), inner);
   }
 
   template <bool AtFace>
-  HWY_INLINE void store(std::int64_t place, Vector next, hn::Mask<Tag> inner) const {
-    if (source_) next = hn::MulAdd(time_step_, load(source_ + place), next);
-    hn::StoreU(AtFace ? hn::IfThenElse(inner, next, load(u_.own + place)) : next, tag, out_ + place);
+  HWY_INLINE void store(std::int64_t index, Vector next, hn::Mask<Tag> inner) const {
+    if (source_) next = hn::MulAdd(time_step_, load(source_ + index), next);
+    hn::StoreU(AtFace ? hn::IfThenElse(inner, next, load(u_.own + index)) : next, tag, out_ + index);
   }
 
   template <int Plane>
-  HWY_INLINE Cross cross(const Rows<Real, Depth>& rows, std::int64_t x) const {
-    const std::int64_t place = Plane * plane_elements_ + x;
-    return {load(rows.own + place), load(rows.before + place), load(rows.after + place),
+  HWY_INLINE Neighbours load_neighbours(const Rows<Real, Depth>& rows, std::int64_t x) const {
+    const std::int64_t index = Plane * plane_elements_ + x;
+    return {load(rows.own + index), load(rows.before + index), load(rows.after + index),
             load(Plane == 0 ? rows.below + x : rows.own + x),
             load(Plane == Depth - 1 ? rows.above + x : rows.own + (plane_elements_ + x))};
   }
 
   template <int Plane>
-  HWY_INLINE Begun begin(std::int64_t x) const {
-    const Cross u = cross<Plane>(u_, x);
-    if constexpr (Stencil == Form::conducting) {
-      const Cross k = cross<Plane>(k_, x);
+  HWY_INLINE Partial begin(std::int64_t x) const {
+    const Neighbours u = load_neighbours<Plane>(u_, x);
+    if constexpr (Stencil == StencilVariant::conducting) {
+      const Neighbours k = load_neighbours<Plane>(k_, x);
       const Vector along_y = inflow(u.middle, k.middle, u.before, k.before, u.after, k.after);
       const Vector along_z = inflow(u.middle, k.middle, u.below, k.below, u.above, k.above);
       return {u.middle, hn::MulAdd(weights_[2], along_z, hn::Mul(weights_[1], along_y)), k.middle};
     }
     const Vector along_y = hn::Add(u.before, u.after);
     const Vector along_z = hn::Add(u.below, u.above);
-    if constexpr (Stencil == Form::seven) {
+    if constexpr (Stencil == StencilVariant::seven) {
       // In differences, so that the weights' rounding neither makes nor destroys heat.
       const Vector twice = hn::Add(u.middle, u.middle);
       return {u.middle, hn::MulAdd(weights_[2], hn::Sub(along_z, twice), hn::Mul(weights_[1], hn::Sub(along_y, twice))),
@@ -166,20 +166,20 @@ class StripRun {
             hn::MulAdd(diagonal, along_y, hn::Mul(edge, u.middle))};
   }
 
-  HWY_INLINE Vector finish(const Begun& before, const Begun& own, const Begun& after) const {
-    const Vector left = on_the_left(tag, before.for_neighbours, own.for_neighbours);
-    const Vector right = on_the_right(tag, own.for_neighbours, after.for_neighbours);
-    if constexpr (Stencil == Form::seven) {
+  HWY_INLINE Vector finish(const Partial& before, const Partial& own, const Partial& after) const {
+    const Vector left = left_neighbours(tag, before.for_neighbours, own.for_neighbours);
+    const Vector right = right_neighbours(tag, own.for_neighbours, after.for_neighbours);
+    if constexpr (Stencil == StencilVariant::seven) {
       const Vector along_x = hn::Sub(hn::Add(left, right), hn::Add(own.middle, own.middle));
-      return hn::Add(own.middle, hn::MulAdd(weights_[0], along_x, own.so_far));
+      return hn::Add(own.middle, hn::MulAdd(weights_[0], along_x, own.partial_sum));
     }
-    if constexpr (Stencil == Form::conducting) {
+    if constexpr (Stencil == StencilVariant::conducting) {
       const Vector k = own.for_neighbours;
-      const Vector along_x = inflow(own.middle, k, on_the_left(tag, before.middle, own.middle), left,
-                                    on_the_right(tag, own.middle, after.middle), right);
-      return hn::MulAdd(hn::Add(k, k), hn::MulAdd(weights_[0], along_x, own.so_far), own.middle);
+      const Vector along_x = inflow(own.middle, k, left_neighbours(tag, before.middle, own.middle), left,
+                                    right_neighbours(tag, own.middle, after.middle), right);
+      return hn::MulAdd(hn::Add(k, k), hn::MulAdd(weights_[0], along_x, own.partial_sum), own.middle);
     }
-    return hn::Add(own.so_far, hn::Add(left, right));
+    return hn::Add(own.partial_sum, hn::Add(left, right));
   }
 
   /// From both neighbours along an axis, but for the factor 2 * `k` of their harmonic means.
@@ -200,32 +200,32 @@ class StripRun {
   const Real* source_;
 };
 
-template <class Real, Form Stencil>
-void compute_strip(const Job<Real>& job, const Strip& strip, Lookahead& lookahead) {
+template <class Real, StencilVariant Stencil>
+void compute_strip(const AdvanceArgs<Real>& args, const Strip& strip, Prefetcher& prefetcher) {
   using Wide = hn::ScalableTag<Real>;
   constexpr auto lanes = static_cast<std::int64_t>(hn::MaxLanes(Wide()));
-  const bool fits_vectors = job.scheme.shape.nx > lanes && job.scheme.shape.pitch % lanes == 0;
+  const bool fits_vectors = args.scheme.shape.nx > lanes && args.scheme.shape.pitch % lanes == 0;
   // Two planes need 32 registers, and gain nothing where divisions take the time.
-  if constexpr (lanes * sizeof(Real) == 64 && Stencil != Form::conducting) {
+  if constexpr (lanes * sizeof(Real) == 64 && Stencil != StencilVariant::conducting) {
     if (fits_vectors && strip.planes.count() == 2)
-      return StripRun<Wide, Stencil, 2>(job, strip, strip.planes.begin).run(strip, lookahead);
+      return StripKernel<Wide, Stencil, 2>(args, strip, strip.planes.begin).run(strip, prefetcher);
   }
   for (std::int64_t z = strip.planes.begin; z < strip.planes.end; ++z) {
-    fits_vectors ? StripRun<Wide, Stencil, 1>(job, strip, z).run(strip, lookahead)
-                 : StripRun<hn::CappedTag<Real, 1>, Stencil, 1>(job, strip, z).run(strip, lookahead);
+    fits_vectors ? StripKernel<Wide, Stencil, 1>(args, strip, z).run(strip, prefetcher)
+                 : StripKernel<hn::CappedTag<Real, 1>, Stencil, 1>(args, strip, z).run(strip, prefetcher);
   }
 }
 
 template <class Real>
-ComputeStrip<Real> strip_function(const Job<Real>& job) {
-  if (job.form() == Form::eleven) return compute_strip<Real, Form::eleven>;
-  return job.form() == Form::conducting ? compute_strip<Real, Form::conducting> : compute_strip<Real, Form::seven>;
+ComputeStrip<Real> strip_function(const AdvanceArgs<Real>& args) {
+  if (args.variant() == StencilVariant::eleven) return compute_strip<Real, StencilVariant::eleven>;
+  return args.variant() == StencilVariant::conducting ? compute_strip<Real, StencilVariant::conducting> : compute_strip<Real, StencilVariant::seven>;
 }
 
 }  // namespace
 
-ComputeStrip<float> strip_for_float(const Job<float>& job) { return strip_function(job); }
-ComputeStrip<double> strip_for_double(const Job<double>& job) { return strip_function(job); }
+ComputeStrip<float> strip_for_float(const AdvanceArgs<float>& args) { return strip_function(args); }
+ComputeStrip<double> strip_for_double(const AdvanceArgs<double>& args) { return strip_function(args); }
 
 }  // namespace yoke::heat::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -237,20 +237,20 @@ HWY_EXPORT(strip_for_float);
 HWY_EXPORT(strip_for_double);
 
 template <class Real>
-void advance_simd(Team& team, const Job<Real>& job) {
+void advance_simd(Team& team, const AdvanceArgs<Real>& args) {
 #ifdef __SSE__
   // Heat that spreads into a field of zeros has a front of subnormal numbers, on which Intel's cores are slow.
   _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);
 #endif
   if constexpr (sizeof(Real) == sizeof(float)) {
-    advance_in_tiles(team, job, HWY_DYNAMIC_DISPATCH(strip_for_float)(job));
+    advance_in_tiles(team, args, HWY_DYNAMIC_DISPATCH(strip_for_float)(args));
   } else {
-    advance_in_tiles(team, job, HWY_DYNAMIC_DISPATCH(strip_for_double)(job));
+    advance_in_tiles(team, args, HWY_DYNAMIC_DISPATCH(strip_for_double)(args));
   }
 }
 
-template void advance_simd(Team&, const Job<float>&);
-template void advance_simd(Team&, const Job<double>&);
+template void advance_simd(Team&, const AdvanceArgs<float>&);
+template void advance_simd(Team&, const AdvanceArgs<double>&);
 
 }  // namespace yoke::heat::kernels
 #endif

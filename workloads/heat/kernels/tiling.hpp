@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-#include "kernels/job.hpp"
+#include "kernels/backends.hpp"
 
 namespace yoke::heat::kernels {
 
@@ -15,7 +15,7 @@ inline constexpr std::int64_t front_planes = 2;
 
 /// The rows of both buffers that the next front will be the first to touch. They are fetched a little with each row of
 /// this one, so that all its steps hide the wait.
-struct Lookahead {
+struct Prefetcher {
   static constexpr std::int64_t line_bytes = 64;
 
   void fetch_some(std::int64_t rows_done) {
@@ -40,9 +40,9 @@ struct Strip {
 };
 
 template <class Real>
-using ComputeStrip = void (*)(const Job<Real>& job, const Strip& strip, Lookahead& lookahead);
+using ComputeStrip = void (*)(const AdvanceArgs<Real>& args, const Strip& strip, Prefetcher& prefetcher);
 
 template <class Real>
-void advance_in_tiles(Team& team, const Job<Real>& job, ComputeStrip<Real> compute);
+void advance_in_tiles(Team& team, const AdvanceArgs<Real>& args, ComputeStrip<Real> compute);
 
 }  // namespace yoke::heat::kernels

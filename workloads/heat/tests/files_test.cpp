@@ -131,7 +131,7 @@ TEST_F(HeatFiles, CheckpointRestartsOnAnotherSplit) {
     Solver second(slabs(5), read_checkpoint(path));
     second.advance(63);
     EXPECT_EQ(second.steps_done(), 100);
-    EXPECT_EQ(Cells(second).farthest_from(solved(slabs(1), problem, 100)), 0) << number;
+    EXPECT_EQ(Cells(second).max_difference_from(solved(slabs(1), problem, 100)), 0) << number;
   }
 }
 
@@ -142,13 +142,13 @@ TEST_F(HeatFiles, AnyDamageToACheckpointIsFound) {
   const auto restarting = [&](const std::string& bytes) {
     return [&, bytes] { Solver(machine, read_checkpoint(folder.write("state", bytes))); };
   };
-  for (std::size_t place = 0; place < good.size(); ++place) {
+  for (std::size_t offset = 0; offset < good.size(); ++offset) {
     std::string flipped = good;
-    flipped[place] ^= 2;
-    EXPECT_THAT(restarting(flipped), throws<BadInput>(place < 8    ? "not a checkpoint"
-                                                      : place < 12 ? "of version"
+    flipped[offset] ^= 2;
+    EXPECT_THAT(restarting(flipped), throws<BadInput>(offset < 8    ? "not a checkpoint"
+                                                      : offset < 12 ? "of version"
                                                                    : "damaged"));
-    EXPECT_THAT(restarting(good.substr(0, place)), throws<BadInput>("cut short"));
+    EXPECT_THAT(restarting(good.substr(0, offset)), throws<BadInput>("cut short"));
   }
 }
 
@@ -157,7 +157,7 @@ TEST_F(HeatFiles, CheckpointOfVersionOne) {
   Solver solver(slabs(2), read_checkpoint(YOKE_SOURCE_DIR "/workloads/heat/tests/version1.checkpoint"));
   EXPECT_EQ(solver.steps_done(), 3);
   solver.advance(4);
-  EXPECT_LT(Cells(solver).farthest_from(solved(slabs(1), assorted_problem({4, 3, 5}, 14), 7)), 1e-14);
+  EXPECT_LT(Cells(solver).max_difference_from(solved(slabs(1), assorted_problem({4, 3, 5}, 14), 7)), 1e-14);
 }
 
 }  // namespace

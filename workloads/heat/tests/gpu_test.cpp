@@ -14,7 +14,7 @@ class GpuHeat : public ::testing::Test {
   }
 
   /// Cores that fuse as a GPU does give its very bits.
-  static double allowed_for(const Problem& problem) {
+  static double allowed_difference(const Problem& problem) {
     return (hwy::SupportedTargets() & (HWY_AVX2 | HWY_AVX3)) != 0 ? 0 : tolerance_of(problem);
   }
 };
@@ -24,7 +24,7 @@ TEST_F(GpuHeat, MatchesTheCpuAroundTheEdgesOfBlocks) {
   const std::array<Size, 4> sizes{{{3, 3, 3}, {65, 7, 4}, {66, 3, 36}, {5, 11, 5}}};
   for (int number = 0; number < 30; ++number) {
     const Problem problem = assorted_problem(sizes[number / 2 % sizes.size()], number);
-    EXPECT_LE(solved(gpu, problem, 3).farthest_from(solved(slabs(1), problem, 3)), allowed_for(problem)) << number;
+    EXPECT_LE(solved(gpu, problem, 3).max_difference_from(solved(slabs(1), problem, 3)), allowed_difference(problem)) << number;
   }
 }
 
@@ -37,12 +37,12 @@ TEST_F(GpuHeat, SharesAFieldWithTheCpu) {
     Solver expected(slabs(1), problem);
     solver.advance(5);
     expected.advance(5);
-    EXPECT_LE(Cells(solver).farthest_from(Cells(expected)), allowed_for(problem)) << number;
+    EXPECT_LE(Cells(solver).max_difference_from(Cells(expected)), allowed_difference(problem)) << number;
     const Survey survey = solver.survey();
     EXPECT_NEAR(survey.mean, expected.survey().mean, tolerance_of(problem));
-    EXPECT_NEAR(survey.least, expected.survey().least, allowed_for(problem));
-    EXPECT_NEAR(survey.greatest, expected.survey().greatest, allowed_for(problem));
-    EXPECT_NEAR(survey.change, expected.survey().change, allowed_for(problem));
+    EXPECT_NEAR(survey.least, expected.survey().least, allowed_difference(problem));
+    EXPECT_NEAR(survey.greatest, expected.survey().greatest, allowed_difference(problem));
+    EXPECT_NEAR(survey.change, expected.survey().change, allowed_difference(problem));
   }
 }
 

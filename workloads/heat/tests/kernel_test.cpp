@@ -17,7 +17,7 @@ TEST_P(HeatKernels, MatchesTheReferenceAroundTheEdgesOfVectors) {
   for (const std::int64_t nx : {3, 4, 5, 8, 9, 10, 16, 17, 18, 32, 33, 49, 128}) {
     for (int round = 0; round < 7; ++round, ++number) {
       const Problem problem = assorted_problem({nx, 3 + number % 4, 3 + number % 7}, number);
-      EXPECT_LT(solved(simd, problem, 11).farthest_from(solved(reference, problem, 11)), tolerance_of(problem))
+      EXPECT_LT(solved(simd, problem, 11).max_difference_from(solved(reference, problem, 11)), tolerance_of(problem))
           << number;
     }
   }
@@ -32,7 +32,7 @@ TEST(HeatPlan, EveryWordOfATaskIsCheckedOrHarmless) {
     std::array<kernels::Planes, 2> steps{{{1, 5}, {2, 4}}};
   };
   const Device device = slabs(1).devices()[0];
-  const auto is_taken = [&](const Tables& tables) {
+  const auto is_accepted = [&](const Tables& tables) {
     const auto planes = [&](std::size_t count) { return device.allocate<double>(count * 96); };
     try {
       device.run(kernels::advance<double>(std::vector{tables.scheme},
@@ -43,14 +43,14 @@ TEST(HeatPlan, EveryWordOfATaskIsCheckedOrHarmless) {
       return false;
     }
   };
-  EXPECT_TRUE(is_taken({}));
+  EXPECT_TRUE(is_accepted({}));
   int refused = 0;
   for (std::size_t word = 0; word < sizeof(Tables) / 8; ++word) {
     for (const std::int64_t value :
          std::initializer_list<std::int64_t>{INT64_MIN, -1, 0, 1, 2, 3, 4, 24, 25, 1L << 32, 1L << 56, INT64_MAX}) {
       Tables tables;
       std::memcpy(reinterpret_cast<char*>(&tables) + 8 * word, &value, 8);
-      refused += is_taken(tables) ? 0 : 1;
+      refused += is_accepted(tables) ? 0 : 1;
     }
   }
   EXPECT_GT(refused, 80);

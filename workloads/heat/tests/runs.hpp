@@ -32,13 +32,13 @@ struct Cells {
   }
 
   /// A NaN counts as infinitely far.
-  double farthest_from(const Cells& other) const {
-    double farthest = 0;
+  double max_difference_from(const Cells& other) const {
+    double largest = 0;
     for (std::size_t cell = 0; cell < values.size(); ++cell) {
       const double distance = std::abs(values[cell] - other.values[cell]);
-      farthest = std::isnan(distance) ? INFINITY : std::max(farthest, distance);
+      largest = std::isnan(distance) ? INFINITY : std::max(largest, distance);
     }
-    return farthest;
+    return largest;
   }
 
   Size size;

@@ -16,7 +16,7 @@ TEST(HeatBits, AnySlabsStrategyAndDepth) {
     for (std::size_t split = 0; split < machines.size(); ++split) {
       const Schedule schedule{static_cast<Strategy>((number / 3 + split) % 3), Halo::exact,
                               depths[(number + split) % depths.size()]};
-      EXPECT_EQ(solved(machines[split], problem, 25, schedule).farthest_from(whole), 0) << number << " on " << split;
+      EXPECT_EQ(solved(machines[split], problem, 25, schedule).max_difference_from(whole), 0) << number << " on " << split;
     }
   }
 }
@@ -31,7 +31,7 @@ TEST(HeatBits, SourceOnACutAndStepsInTwoCalls) {
     Solver solver(slabs(count), problem, {.exchange_every = 2});
     solver.advance(37);
     solver.advance(63);
-    EXPECT_EQ(Cells(solver).farthest_from(Cells(whole)), 0) << count;
+    EXPECT_EQ(Cells(solver).max_difference_from(Cells(whole)), 0) << count;
     EXPECT_EQ(solver.survey().mean, whole.survey().mean);
     EXPECT_EQ(solver.survey().change, whole.survey().change);
   }
@@ -42,7 +42,7 @@ TEST(HeatBits, TilesOfATeam) {
     const Problem problem = assorted_problem({530, 61, 9}, number);
     Solver stepwise(slabs(1), problem);
     for (int step = 0; step < 21; ++step) stepwise.advance(1);
-    EXPECT_EQ(solved(machine_of({"cpu"}, 1 + number % 4), problem, 21).farthest_from(Cells(stepwise)), 0) << number;
+    EXPECT_EQ(solved(machine_of({"cpu"}, 1 + number % 4), problem, 21).max_difference_from(Cells(stepwise)), 0) << number;
   }
 }
 
@@ -53,7 +53,7 @@ TEST(HeatBits, ServersThatEachHoldLessThanTheWhole) {
   const yoke::testing::PrivateServer first("unix", open("cpu", options));
   const yoke::testing::PrivateServer second("tcp", open("cpu", options));
   const grid::Machine both(Pool({{first.connect()}, {second.connect()}}));
-  EXPECT_EQ(solved(both, problem, 30).farthest_from(solved(slabs(1), problem, 30)), 0);
+  EXPECT_EQ(solved(both, problem, 30).max_difference_from(solved(slabs(1), problem, 30)), 0);
   EXPECT_THROW(Solver(grid::Machine(first.connect()), problem), OutOfMemory);
 }
 

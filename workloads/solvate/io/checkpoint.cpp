@@ -24,7 +24,7 @@ class CheckpointWriter {
     (pending_.append(chars_of(each).data(), sizeof(each)), ...);
   }
   template <class Plain>
-  void list(const std::vector<Plain>& elements, std::size_t /*most*/) {
+  void list(const std::vector<Plain>& elements, std::size_t /*max*/) {
     values(std::uint64_t{elements.size()});
     for (const Plain& element : elements) values(element);
   }
@@ -47,10 +47,10 @@ class CheckpointReader {
     (read(chars_of(each)), ...);
   }
   template <class Plain>
-  void list(std::vector<Plain>& elements, std::size_t most) {
+  void list(std::vector<Plain>& elements, std::size_t max) {
     std::uint64_t size = 0;
     values(size);
-    require(size <= most);
+    require(size <= max);
     elements.resize(size);
     read({reinterpret_cast<char*>(elements.data()), size * sizeof(Plain)});
   }
@@ -62,8 +62,8 @@ class CheckpointReader {
     checksum_ = 0;
   }
 
-  void require(bool is_sound) const {
-    if (!is_sound) throw BadInput(fmt::format("{} is damaged, so the run cannot be resumed", input_.origin()));
+  void require(bool is_valid) const {
+    if (!is_valid) throw BadInput(fmt::format("{} is damaged, so the run cannot be resumed", input_.origin()));
   }
 
  private:
@@ -115,12 +115,12 @@ std::uint64_t digest_of(const std::vector<Conformer>& conformers) {
 
 /// Calls `visit(name, value)` for all that a run must share with its checkpoint. Each value has eight bytes.
 template <class Visit>
-void for_identity(const Study& study, Visit visit) {
-  const Settings& settings = study.settings;
-  visit("another molecule", digest_of(study.molecule));
+void for_each_run_parameter(const System& system, Visit visit) {
+  const Settings& settings = system.settings;
+  visit("another molecule", digest_of(system.molecule));
   visit("{} waters", std::uint64_t{settings.waters});
   visit("{} chains", std::uint64_t{settings.chains});
-  visit("other conformers", digest_of(study.conformers));
+  visit("other conformers", digest_of(system.conformers));
   visit("the seed {}", settings.seed);
   visit("a temperature of {} K", settings.kelvin);
   visit("a time step of {} fs", settings.time_step);
@@ -133,15 +133,15 @@ void for_identity(const Study& study, Visit visit) {
 
 /// `ChainType` is const for a writer.
 template <class Archive, class ChainType>
-void transfer(Archive& archive, ChainType& chain, const Study& study) {
-  const auto transfer_series = [&](auto& series, std::size_t most_bins) {
+void transfer(Archive& archive, ChainType& chain, const System& system) {
+  const auto transfer_series = [&](auto& series, std::size_t max_bins) {
     archive.values(series.bin_size);
-    archive.list(series.bins, most_bins);
+    archive.list(series.bins, max_bins);
   };
-  auto& cursor = chain.cursor;
-  archive.values(cursor.moves, cursor.samples, cursor.sampled_steps, cursor.environment, cursor.prepared_steps,
-                 cursor.environment_steps, chain.accepted_moves, chain.unstable_moves, chain.samples_away);
-  archive.list(chain.droplet, study.tables.shape.atoms());
+  auto& counters = chain.counters;
+  archive.values(counters.moves, counters.samples, counters.sampled_steps, counters.environment, counters.prepared_steps,
+                 counters.environment_steps, chain.accepted_moves, chain.unstable_moves, chain.samples_away);
+  archive.list(chain.droplet, system.tables.shape.atoms());
   for (auto& series : chain.series) transfer_series(series, Chain::energy_bins);
   for (auto& rotor : chain.rotors) {
     archive.values(rotor.samples_away);
@@ -151,31 +151,31 @@ void transfer(Archive& archive, ChainType& chain, const Study& study) {
   archive.end_record();
 }
 
-bool is_consistent(const Chain& chain, const Study& study) {
-  const Cursor& cursor = chain.cursor;
-  const auto counts = {cursor.samples, cursor.sampled_steps, cursor.environment, cursor.prepared_steps,
-                       cursor.environment_steps};
+bool is_consistent(const Chain& chain, const System& system) {
+  const ChainCounters& counters = chain.counters;
+  const auto counts = {counters.samples, counters.sampled_steps, counters.environment, counters.prepared_steps,
+                       counters.environment_steps};
   return std::min(counts) >= 0 && std::max(counts) < std::int64_t{1} << 50 &&
-         cursor.prepared_steps <= preparing_steps(study.settings) &&
-         (chain.droplet.size() == study.tables.shape.atoms() ||
-          (chain.droplet.empty() && cursor.prepared_steps == 0)) &&
+         counters.prepared_steps <= preparing_steps(system.settings) &&
+         (chain.droplet.size() == system.tables.shape.atoms() ||
+          (chain.droplet.empty() && counters.prepared_steps == 0)) &&
          chain.series[Chain::potential].bins.size() == chain.series[Chain::interaction].bins.size();
 }
 
 }  // namespace
 
-void write_run(const Study& study, const RunState& state, const Sink& sink) {
+void write_run(const System& system, const RunState& state, const Sink& sink) {
   CheckpointWriter writer(sink);
-  for_identity(study, [&](std::string_view /*name*/, auto value) { writer.values(value); });
+  for_each_run_parameter(system, [&](std::string_view /*name*/, auto value) { writer.values(value); });
   writer.values(state.seconds);
   writer.end_record();
-  for (const Chain& chain : state.chains) transfer(writer, chain, study);
+  for (const Chain& chain : state.chains) transfer(writer, chain, system);
 }
 
-RunState read_run(const Study& study, const std::string& path) {
+RunState read_run(const System& system, const std::string& path) {
   CheckpointReader reader(path);
   std::string difference;
-  for_identity(study, [&](std::string_view name, auto expected) {
+  for_each_run_parameter(system, [&](std::string_view name, auto expected) {
     decltype(expected) stored{};
     reader.values(stored);
     if (stored != expected && difference.empty()) difference = fmt::format(fmt::runtime(name), stored);
@@ -185,9 +185,9 @@ RunState read_run(const Study& study, const std::string& path) {
   reader.end_record();
   if (!difference.empty()) throw InvalidArgument(fmt::format("{} is of a run with {}", path, difference));
 
-  while (state.chains.size() < study.settings.chains) {
-    transfer(reader, state.chains.emplace_back(study), study);
-    reader.require(is_consistent(state.chains.back(), study));
+  while (state.chains.size() < system.settings.chains) {
+    transfer(reader, state.chains.emplace_back(system), system);
+    reader.require(is_consistent(state.chains.back(), system));
   }
   return state;
 }

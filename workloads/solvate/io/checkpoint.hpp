@@ -9,8 +9,8 @@ struct RunState {
   double seconds = 0;
 };
 
-void write_run(const Study& study, const RunState& state, const Sink& sink);
+void write_run(const System& system, const RunState& state, const Sink& sink);
 /// As `Sampler::resume` says.
-RunState read_run(const Study& study, const std::string& path);
+RunState read_run(const System& system, const std::string& path);
 
 }  // namespace yoke::solvate

@@ -16,7 +16,7 @@ namespace {
 constexpr std::string_view unknown_format =
     "is neither a PDB file, with ATOM or HETATM records, nor an inpcrd, with a count on line 2 and then numbers";
 
-void check_atom_count(const Lines& lines, std::size_t atoms, const Molecule& molecule) {
+void check_atom_count(const FixedWidthLines& lines, std::size_t atoms, const Molecule& molecule) {
   if (atoms <= molecule.atoms.size() + 3 * max_waters) return;
   lines.reject_line(fmt::format("there are more atoms than the solute and {} waters, which is the limit", max_waters));
 }
@@ -40,7 +40,7 @@ std::optional<std::size_t> atom_count_on(std::string_view line) {
 }
 
 /// From the first line of coordinates on.
-Coordinates read_inpcrd(Lines& lines, std::size_t atoms, const Molecule& molecule) {
+Coordinates read_inpcrd(FixedWidthLines& lines, std::size_t atoms, const Molecule& molecule) {
   constexpr std::size_t width = 12;
   check_atom_count(lines, atoms, molecule);
   if (lines.has_line() && lines.line().find('.') == std::string::npos) lines.reject_file(unknown_format);
@@ -68,8 +68,8 @@ Coordinates read_inpcrd(Lines& lines, std::size_t atoms, const Molecule& molecul
 
 class PdbReader {
  public:
-  PdbReader(const Lines& lines, const Molecule& molecule) : lines_(lines), molecule_(molecule) {
-    for (const Atom& atom : molecule.atoms) topology_names_.push_back(in_capitals(atom.name));
+  PdbReader(const FixedWidthLines& lines, const Molecule& molecule) : lines_(lines), molecule_(molecule) {
+    for (const Atom& atom : molecule.atoms) topology_names_.push_back(to_upper(atom.name));
   }
 
   void take_line() {
@@ -93,13 +93,13 @@ class PdbReader {
 
  private:
   void take_atom() {
-    if (!lines_.field(16, 1).empty() && in_capitals(lines_.field(16, 1)) != "A") {
+    if (!lines_.field(16, 1).empty() && to_upper(lines_.field(16, 1)) != "A") {
       lines_.reject_line("the atom has an alternate location; give each conformer a MODEL of its own");
     }
     check_atom_count(lines_, atoms_.size() + 1, molecule_);
     if (atoms_.size() < molecule_.atoms.size()) {
-      names_.push_back(in_capitals(lines_.field(12, 4)));
-      elements_.push_back(in_capitals(lines_.field(76, 2)));
+      names_.push_back(to_upper(lines_.field(12, 4)));
+      elements_.push_back(to_upper(lines_.field(76, 2)));
     }
     atoms_.push_back({lines_.number(30, 8), lines_.number(38, 8), lines_.number(46, 8)});
   }
@@ -140,7 +140,7 @@ class PdbReader {
   std::string where() const { return fmt::format("{}, MODEL {}", lines_.origin(), models_.size() + 1); }
   [[noreturn]] void reject(std::string_view problem) const { throw BadInput(fmt::format("{}: {}", where(), problem)); }
 
-  const Lines& lines_;
+  const FixedWidthLines& lines_;
   const Molecule& molecule_;
   std::vector<std::string> topology_names_;
   std::vector<std::string> first_names_;
@@ -156,7 +156,7 @@ class PdbReader {
 
 std::vector<Coordinates> read_coordinates(const std::string& path, const Molecule& molecule) {
   check_molecule(molecule);
-  Lines lines(path);
+  FixedWidthLines lines(path);
   if (lines.starts_with("%VERSION") || lines.starts_with("%FLAG")) lines.reject_file("is a topology, not coordinates");
   // An inpcrd's title may be blank, or look like a PDB record; so its count is looked for first.
   const std::optional<std::size_t> first_count = atom_count_on(lines.line());

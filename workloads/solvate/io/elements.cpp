@@ -28,7 +28,7 @@ int guess_atomic_number(std::string_view atom_name, double mass) {
   }
   const std::size_t letter = std::min(atom_name.find_first_not_of("0123456789"), atom_name.size());
   for (const int number : {1, 5, 6, 7, 8, 9, 15, 16, 19}) {
-    if (in_capitals(atom_name.substr(letter, 1)) == element_symbol(number)) return number;
+    if (to_upper(atom_name.substr(letter, 1)) == element_symbol(number)) return number;
   }
   return 0;
 }

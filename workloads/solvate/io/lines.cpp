@@ -12,11 +12,11 @@
 namespace yoke::solvate {
 namespace {
 
-constexpr std::size_t longest_line = 10'000;
+constexpr std::size_t max_line_length = 10'000;
 
 }  // namespace
 
-Lines::Lines(const std::string& path) : input_(path) {
+FixedWidthLines::FixedWidthLines(const std::string& path) : input_(path) {
   const std::string_view start = input_.at_hand();
   if (start.starts_with("CDF\1") || start.starts_with("CDF\2") || start.starts_with("\x89HDF")) {
     reject_file("is a NetCDF file; save it as text, as with ntxo=1 or cpptraj's 'trajout NAME.rst7 restart'");
@@ -25,29 +25,29 @@ Lines::Lines(const std::string& path) : input_(path) {
   if (!advance()) reject_file("is empty");
 }
 
-bool Lines::advance() {
+bool FixedWidthLines::advance() {
   line_ = std::exchange(next_line_, {});
   line_number_ = input_.line();
   while (next_line_.empty() && !input_.at_end()) {
     input_.read_line([this](std::string_view piece) {
       next_line_ += piece;
-      if (next_line_.size() <= longest_line) return;
-      files::reject_line(origin(), input_.line(), fmt::format("it has over {} characters", longest_line));
+      if (next_line_.size() <= max_line_length) return;
+      files::reject_line(origin(), input_.line(), fmt::format("it has over {} characters", max_line_length));
     });
     next_line_.erase(next_line_.find_last_not_of(" \t") + 1);
   }
   return has_line();
 }
 
-bool Lines::starts_with(std::string_view keyword) const {
-  return in_capitals(std::string_view(line_).substr(0, keyword.size())) == keyword;
+bool FixedWidthLines::starts_with(std::string_view keyword) const {
+  return to_upper(std::string_view(line_).substr(0, keyword.size())) == keyword;
 }
 
-std::string_view Lines::field(std::size_t first, std::size_t width) const {
+std::string_view FixedWidthLines::field(std::size_t first, std::size_t width) const {
   return trimmed(std::string_view(line_).substr(std::min(first, line_.size()), width));
 }
 
-double Lines::number(std::size_t first, std::size_t width) const {
+double FixedWidthLines::number(std::size_t first, std::size_t width) const {
   if (line_.size() < first + width) {
     reject_line(fmt::format(
         "it ends before column {}, where a number should; the file is cut short, or its columns are shifted",
@@ -59,11 +59,11 @@ double Lines::number(std::size_t first, std::size_t width) const {
                           first + width, files::excerpt(line_.substr(first, width))));
 }
 
-void Lines::reject_line(std::string_view problem) const { files::reject_line(origin(), line_number(), problem); }
+void FixedWidthLines::reject_line(std::string_view problem) const { files::reject_line(origin(), line_number(), problem); }
 
-void Lines::reject_file(std::string_view problem) const { throw BadInput(fmt::format("{} {}", origin(), problem)); }
+void FixedWidthLines::reject_file(std::string_view problem) const { throw BadInput(fmt::format("{} {}", origin(), problem)); }
 
-std::string in_capitals(std::string_view text) {
+std::string to_upper(std::string_view text) {
   std::string capitals(text);
   for (char& letter : capitals)
     letter = letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter;
@@ -76,7 +76,7 @@ std::string_view trimmed(std::string_view text) {
 }
 
 std::optional<double> fortran_number(std::string_view text) {
-  std::string digits = in_capitals(text.substr(text.starts_with('+') ? 1 : 0));
+  std::string digits = to_upper(text.substr(text.starts_with('+') ? 1 : 0));
   std::ranges::replace(digits, 'D', 'E');
   double value = 0;
   const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);

@@ -9,9 +9,9 @@
 namespace yoke::solvate {
 
 /// The lines of a file of Fortran's fixed columns. Blank lines and trailing blanks are left out.
-class Lines {
+class FixedWidthLines {
  public:
-  explicit Lines(const std::string& path);
+  explicit FixedWidthLines(const std::string& path);
 
   /// Makes the next line the current one. False at the end.
   bool advance();
@@ -41,7 +41,7 @@ class Lines {
   std::string next_line_;
 };
 
-std::string in_capitals(std::string_view text);
+std::string to_upper(std::string_view text);
 std::string_view trimmed(std::string_view text);
 /// Finite, and with E or D before an exponent.
 std::optional<double> fortran_number(std::string_view text);

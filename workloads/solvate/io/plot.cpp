@@ -13,26 +13,26 @@ constexpr double page_width = 900;
 constexpr double panel_height = 290;
 constexpr double left_margin = 80;
 constexpr double legend_width = 130;
-constexpr std::size_t most_lines = 64;
+constexpr std::size_t max_traces = 64;
 /// Those of Okabe and Ito, which the colour-blind can tell apart, with grey for their faint yellow.
 constexpr std::array<std::string_view, 8> line_colours{"#0072b2", "#e69f00", "#009e73", "#cc79a7",
                                                        "#56b4e9", "#d55e00", "#000000", "#999999"};
 
 /// From values to the page, with ticks at round numbers.
 struct Axis {
-  Axis(double least, double greatest, double page_from, double page_to) : from(page_from), to(page_to) {
-    if (!(greatest - least > 1e-6 * std::max(std::fabs(least), 1.0))) {
-      least = std::isfinite(least) ? least : 0;
-      greatest = least + std::max(1e-3 * std::fabs(least), 1.0);
+  Axis(double low, double high, double page_from, double page_to) : from(page_from), to(page_to) {
+    if (!(high - low > 1e-6 * std::max(std::fabs(low), 1.0))) {
+      low = std::isfinite(low) ? low : 0;
+      high = low + std::max(1e-3 * std::fabs(low), 1.0);
     }
-    tick = std::pow(10, std::floor(std::log10((greatest - least) / 7)));
-    for (const double factor : {2.0, 2.5, 2.0}) tick *= (greatest - least) / tick > 7 ? factor : 1;
-    first = std::floor(least / tick);
-    ticks = static_cast<int>(std::ceil(greatest / tick) - first);
+    tick = std::pow(10, std::floor(std::log10((high - low) / 7)));
+    for (const double factor : {2.0, 2.5, 2.0}) tick *= (high - low) / tick > 7 ? factor : 1;
+    first = std::floor(low / tick);
+    ticks = static_cast<int>(std::ceil(high / tick) - first);
   }
 
   double value_of(int index) const { return (first + index) * tick; }
-  double place_of(double value) const { return from + (to - from) * (value / tick - first) / ticks; }
+  double position_of(double value) const { return from + (to - from) * (value / tick - first) / ticks; }
 
   double from, to, tick, first;
   int ticks;
@@ -52,37 +52,37 @@ std::size_t colour_count(const Report& report) {
 }
 
 std::string panel(const Report& report, double TracePoint::*quantity, std::string_view title, double top) {
-  const auto traces = std::span(report.traces).first(std::min(report.traces.size(), most_lines));
-  double least = std::numeric_limits<double>::infinity();
-  double greatest = -least;
+  const auto traces = std::span(report.traces).first(std::min(report.traces.size(), max_traces));
+  double low = std::numeric_limits<double>::infinity();
+  double high = -low;
   double last_step = 0;
   for (const std::vector<TracePoint>& trace : traces) {
     for (const TracePoint& point : trace) {
-      least = std::min(least, point.*quantity);
-      greatest = std::max(greatest, point.*quantity);
+      low = std::min(low, point.*quantity);
+      high = std::max(high, point.*quantity);
       last_step = std::max(last_step, point.step);
     }
   }
-  const Axis across(0, last_step, left_margin, page_width - legend_width - 20);
-  const Axis up(least, greatest, top + panel_height - 50, top + 35);
+  const Axis x_axis(0, last_step, left_margin, page_width - legend_width - 20);
+  const Axis y_axis(low, high, top + panel_height - 50, top + 35);
 
   std::string svg = svg_label(left_margin, top + 22, "start", title);
-  for (int tick = 0; tick <= up.ticks; ++tick) {
-    const double y = up.place_of(up.value_of(tick));
-    svg += svg_rule(across.from, y, across.to, y, "#ddd") +
-           svg_label(across.from - 8, y + 4, "end", fmt::format("{:.10g}", up.value_of(tick)));
+  for (int tick = 0; tick <= y_axis.ticks; ++tick) {
+    const double y = y_axis.position_of(y_axis.value_of(tick));
+    svg += svg_rule(x_axis.from, y, x_axis.to, y, "#ddd") +
+           svg_label(x_axis.from - 8, y + 4, "end", fmt::format("{:.10g}", y_axis.value_of(tick)));
   }
-  for (int tick = 0; tick <= across.ticks; ++tick) {
-    const double x = across.place_of(across.value_of(tick));
-    svg += svg_rule(x, up.from, x, up.to, "#ddd") +
-           svg_label(x, up.from + 18, "middle", fmt::format("{:.10g}", across.value_of(tick)));
+  for (int tick = 0; tick <= x_axis.ticks; ++tick) {
+    const double x = x_axis.position_of(x_axis.value_of(tick));
+    svg += svg_rule(x, y_axis.from, x, y_axis.to, "#ddd") +
+           svg_label(x, y_axis.from + 18, "middle", fmt::format("{:.10g}", x_axis.value_of(tick)));
   }
-  svg += svg_label((across.from + across.to) / 2, up.from + 38, "middle", "MD steps after the warm-up");
+  svg += svg_label((x_axis.from + x_axis.to) / 2, y_axis.from + 38, "middle", "MD steps after the warm-up");
   for (std::size_t chain = 0; chain < traces.size(); ++chain) {
     svg += fmt::format("<polyline fill='none' stroke='{}' stroke-opacity='0.7' points='",
                        line_colours[chain % colour_count(report) % line_colours.size()]);
     for (const TracePoint& point : traces[chain]) {
-      svg += fmt::format("{:.1f},{:.1f} ", across.place_of(point.step), up.place_of(point.*quantity));
+      svg += fmt::format("{:.1f},{:.1f} ", x_axis.position_of(point.step), y_axis.position_of(point.*quantity));
     }
     svg += "'/>\n";
   }
@@ -99,8 +99,8 @@ std::string legend(const Report& report) {
                      fmt::format("{} {}", report.conformers.size() > 1 ? "conformer" : "chain", index + 1));
   }
   if (colour_count(report) > line_colours.size()) svg += svg_label(x, y + 4, "start", "and so on, in turn");
-  if (report.traces.size() > most_lines)
-    svg += svg_label(x, y + 22, "start", fmt::format("first {} chains", most_lines));
+  if (report.traces.size() > max_traces)
+    svg += svg_label(x, y + 22, "start", fmt::format("first {} chains", max_traces));
   return svg;
 }
 

@@ -47,7 +47,7 @@ class PrmtopReader {
     if (file_.has("IPOL") && file_.numbers("IPOL", 1)[0] != 0) file_.reject("is polarisable (IPOL), which yoke is not");
     if (!file_.has("RESIDUE_LABEL") || file_.words("RESIDUE_LABEL").size() == 1) return;
     for (const std::string& residue : file_.words("RESIDUE_LABEL")) {
-      if (in_capitals(residue) != "WAT" && in_capitals(residue) != "HOH") continue;
+      if (to_upper(residue) != "WAT" && to_upper(residue) != "HOH") continue;
       file_.reject("has water; it should hold the solute alone, since yoke adds its own");
     }
   }
@@ -70,14 +70,14 @@ class PrmtopReader {
   void read_lennard_jones() {
     const std::size_t type_count = file_.pointer(Pointer::types);
     const auto types = file_.numbers("ATOM_TYPE_INDEX", atom_count_);
-    const auto places = file_.numbers("NONBONDED_PARM_INDEX", type_count * type_count);
+    const auto pair_indices = file_.numbers("NONBONDED_PARM_INDEX", type_count * type_count);
     const auto repulsions = file_.numbers("LENNARD_JONES_ACOEF", type_count * (type_count + 1) / 2);
     const auto dispersions = file_.numbers("LENNARD_JONES_BCOEF", repulsions.size());
     const auto stored = [&](std::size_t first, std::size_t second) {
       const auto type = [&](std::size_t atom) { return file_.index("ATOM_TYPE_INDEX", types[atom], type_count); };
-      const double place = places[type(first) * type_count + type(second)];
-      if (place < 0) file_.reject("has a negative NONBONDED_PARM_INDEX, for 10-12 hydrogen bonds, which yoke lacks");
-      const std::size_t index = file_.index("NONBONDED_PARM_INDEX", place, repulsions.size());
+      const double pair_index = pair_indices[type(first) * type_count + type(second)];
+      if (pair_index < 0) file_.reject("has a negative NONBONDED_PARM_INDEX, for 10-12 hydrogen bonds, which yoke lacks");
+      const std::size_t index = file_.index("NONBONDED_PARM_INDEX", pair_index, repulsions.size());
       return LennardJones{repulsions[index], dispersions[index]};
     };
     const auto agree = [](double a, double b) { return std::fabs(a - b) <= 1e-5 * std::fabs(b); };
@@ -112,8 +112,8 @@ class PrmtopReader {
            list = list.subspan(Atoms + 1)) {
         Entry<Atoms> entry{.type = file_.index(flag, list[Atoms], type_count),
                            .has_negative_end = list[Atoms - 1] < 0 || list[Atoms - 2] < 0};
-        for (std::size_t slot = 0; slot < Atoms; ++slot) {
-          entry.atoms[slot] = file_.index(flag, std::fabs(list[slot]), atom_count_, 0, 3);
+        for (std::size_t nth = 0; nth < Atoms; ++nth) {
+          entry.atoms[nth] = file_.index(flag, std::fabs(list[nth]), atom_count_, 0, 3);
         }
         all.push_back(entry);
       }

@@ -12,9 +12,9 @@ namespace yoke::solvate {
 namespace {
 
 /// A type for each atom makes the longest section.
-constexpr std::size_t most_fields = max_solute_atoms * max_solute_atoms;
+constexpr std::size_t max_fields = max_solute_atoms * max_solute_atoms;
 
-constexpr std::array<std::pair<std::string_view, std::string_view>, 6> foreign_flags{{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 6> unsupported_flags{{
     {"CTITLE", "is a CHAMBER file, with CHARMM's force field"},
     {"CHARMM_", "is a CHAMBER file, with CHARMM's force field"},
     {"CMAP_", "has CMAP terms"},
@@ -38,8 +38,8 @@ struct FieldFormat {
 };
 
 /// As in `%FORMAT(5E16.8)`.
-FieldFormat format_on(const Lines& lines) {
-  const std::string format = in_capitals(lines.field(std::string_view("%FORMAT").size(), std::string::npos));
+FieldFormat format_on(const FixedWidthLines& lines) {
+  const std::string format = to_upper(lines.field(std::string_view("%FORMAT").size(), std::string::npos));
   const std::size_t letter = format.find_first_of("AIEFD");
   std::size_t width = 0;
   if (letter != std::string::npos) std::from_chars(&format[letter + 1], format.data() + format.size(), width);
@@ -60,14 +60,14 @@ PrmtopSections::PrmtopSections(const std::string& path) : lines_(path) {
 }
 
 void PrmtopSections::read_section() {
-  constexpr std::size_t most_sections = 100;
-  const std::string flag = in_capitals(lines_.field(std::string_view("%FLAG").size(), std::string::npos));
-  for (const auto& [start, kind] : foreign_flags) {
+  constexpr std::size_t max_sections = 100;
+  const std::string flag = to_upper(lines_.field(std::string_view("%FLAG").size(), std::string::npos));
+  for (const auto& [start, kind] : unsupported_flags) {
     if (flag.starts_with(start)) reject(fmt::format("{} (section {}), which yoke lacks", kind, files::excerpt(flag)));
   }
   last_flag_ = flag;
   if (sections_.contains(flag)) lines_.reject_line(fmt::format("the section {} comes twice", files::excerpt(flag)));
-  if (sections_.size() == most_sections) lines_.reject_line(fmt::format("there are over {} sections", most_sections));
+  if (sections_.size() == max_sections) lines_.reject_line(fmt::format("there are over {} sections", max_sections));
   while (lines_.advance() && lines_.starts_with("%COMMENT")) {
   }
   if (!is_needed(flag) || !lines_.has_line()) return;
@@ -88,8 +88,8 @@ void PrmtopSections::read_fields(Section& section) {
         section.numbers.push_back(lines_.number(first, width));
       }
     }
-    if (section.words.size() + section.numbers.size() > most_fields) {
-      lines_.reject_line(fmt::format("the section has over {} entries", most_fields));
+    if (section.words.size() + section.numbers.size() > max_fields) {
+      lines_.reject_line(fmt::format("the section has over {} entries", max_fields));
     }
   }
 }
@@ -118,8 +118,8 @@ bool PrmtopSections::has(const std::string& flag) const {
 
 std::size_t PrmtopSections::pointer(Pointer which) const {
   const std::vector<double>& pointers = section("POINTERS").numbers;
-  const auto place = static_cast<std::size_t>(which);
-  if (place < pointers.size()) return index("POINTERS", pointers[place], 100'000'000, 0);
+  const auto position = static_cast<std::size_t>(which);
+  if (position < pointers.size()) return index("POINTERS", pointers[position], 100'000'000, 0);
   if (which == Pointer::extra_points) return 0;  // old files end before it
   reject(fmt::format("has only {} entries in section POINTERS; it may be cut short", pointers.size()));
 }
@@ -139,9 +139,9 @@ std::span<const std::string> PrmtopSections::words(const std::string& flag, std:
 
 std::uint32_t PrmtopSections::index(const std::string& flag, double number, std::size_t count, int first,
                                     int stride) const {
-  const double place = (number - first) / stride;
-  if (place >= 0 && place < static_cast<double>(count) && place == std::floor(place)) {
-    return static_cast<std::uint32_t>(place);
+  const double position = (number - first) / stride;
+  if (position >= 0 && position < static_cast<double>(count) && position == std::floor(position)) {
+    return static_cast<std::uint32_t>(position);
   }
   reject(fmt::format("has the entry {} in section {}, which is out of range", number, flag));
 }

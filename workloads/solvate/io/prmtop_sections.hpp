@@ -56,7 +56,7 @@ class PrmtopSections {
   const Section& section(const std::string& flag) const;
   void check_count(const std::string& flag, std::size_t found, std::size_t count) const;
 
-  Lines lines_;
+  FixedWidthLines lines_;
   std::map<std::string, Section> sections_;
   std::string last_flag_;
 };

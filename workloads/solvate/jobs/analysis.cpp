@@ -11,11 +11,11 @@
 namespace yoke::solvate {
 namespace {
 
-constexpr double greatest_r_hat = 1.05;
-constexpr double fewest_effective_samples = 50;
-constexpr double lowest_acceptance = 0.3;
-constexpr double one_well = 20 * degree;
-constexpr double tolerated_share_away = 0.05;
+constexpr double max_r_hat = 1.05;
+constexpr double min_effective_samples = 50;
+constexpr double min_acceptance = 0.3;
+constexpr double single_well_spread = 20 * degree;
+constexpr double max_fraction_away = 0.05;
 
 /// Every `stride`th chain, from `first` on.
 class ChainGroup {
@@ -43,8 +43,8 @@ class ChainGroup {
       return estimate([quantity](const Chain& chain) { return &chain.series[quantity]; });
     };
     return {chains_.size(),
-            sum([](const Chain& chain) { return chain.cursor.sampled_steps; }),
-            sum([](const Chain& chain) { return chain.cursor.samples; }),
+            sum([](const Chain& chain) { return chain.counters.sampled_steps; }),
+            sum([](const Chain& chain) { return chain.counters.samples; }),
             sum([](const Chain& chain) { return chain.accepted_moves; }),
             sum([](const Chain& chain) { return chain.unstable_moves; }),
             of(Chain::coulomb),
@@ -59,14 +59,14 @@ class ChainGroup {
   std::vector<const Chain*> chains_;
 };
 
-std::optional<std::string> flaw_in(std::string_view name, const Estimate& estimate, const Goal& goal) {
+std::optional<std::string> estimate_problem(std::string_view name, const Estimate& estimate, const Goal& goal) {
   if (!estimate.r_hat || !estimate.effective_samples) return fmt::format("the {} has too few distinct samples", name);
-  if (*estimate.r_hat > greatest_r_hat) {
-    return fmt::format("the {} has an R-hat of {:.3f}, above {}", name, *estimate.r_hat, greatest_r_hat);
+  if (*estimate.r_hat > max_r_hat) {
+    return fmt::format("the {} has an R-hat of {:.3f}, above {}", name, *estimate.r_hat, max_r_hat);
   }
-  if (*estimate.effective_samples < fewest_effective_samples) {
+  if (*estimate.effective_samples < min_effective_samples) {
     return fmt::format("the {} has {:.0f} effective samples, below {}", name, std::floor(*estimate.effective_samples),
-                       fewest_effective_samples);
+                       min_effective_samples);
   }
   if (!goal.steps && *estimate.error > goal.error) {
     return fmt::format("the {} has an error of {:.3g} kcal/mol, above {}", name, *estimate.error, goal.error);
@@ -77,61 +77,61 @@ std::optional<std::string> flaw_in(std::string_view name, const Estimate& estima
 /// Then the samples are mostly the ends of warm-ups, which no Metropolis test has seen.
 bool is_stuck(const Averages& averages) { return averages.acceptance().value_or(1) < 0.05; }
 
-std::optional<std::string> flaw_in_energies(const Study& study, const Goal& goal, const Averages& averages) {
+std::optional<std::string> energy_problem(const System& system, const Goal& goal, const Averages& averages) {
   if (is_stuck(averages)) return "hardly any move was accepted";
-  if (study.settings.waters > 0) {
-    if (auto flaw = flaw_in("solute-water energy", averages.solute_water_energy, goal)) return flaw;
+  if (system.settings.waters > 0) {
+    if (auto problem = estimate_problem("solute-water energy", averages.solute_water_energy, goal)) return problem;
   }
   // A lone atom has no energy of its own.
-  if (study.molecule.atoms.size() == 1) return std::nullopt;
-  return flaw_in("solute's energy", averages.solute_energy, goal);
+  if (system.molecule.atoms.size() == 1) return std::nullopt;
+  return estimate_problem("solute's energy", averages.solute_energy, goal);
 }
 
-std::string name_of(const Study& study, const Rotor& rotor) {
-  return fmt::format("the torsion about atoms {} and {}", atom_label(study.molecule, rotor.atoms[1]),
-                     atom_label(study.molecule, rotor.atoms[2]));
+std::string name_of(const System& system, const Rotor& rotor) {
+  return fmt::format("the torsion about atoms {} and {}", atom_label(system.molecule, rotor.atoms[1]),
+                     atom_label(system.molecule, rotor.atoms[2]));
 }
 
-std::vector<RotorReport> rotor_reports(const Study& study, const ChainGroup& group, std::size_t conformer) {
-  const std::int64_t samples = group.sum([](const Chain& chain) { return chain.cursor.samples; });
+std::vector<RotorReport> rotor_reports(const System& system, const ChainGroup& group, std::size_t conformer) {
+  const std::int64_t samples = group.sum([](const Chain& chain) { return chain.counters.samples; });
   std::vector<RotorReport> reports;
-  for (std::size_t index = 0; index < study.rotors.size(); ++index) {
+  for (std::size_t index = 0; index < system.rotors.size(); ++index) {
     const std::int64_t away = group.sum([index](const Chain& chain) { return chain.rotors[index].samples_away; });
     const Estimate cosine = group.estimate([index](const Chain& chain) { return &chain.rotors[index].cosine; });
     const Estimate sine = group.estimate([index](const Chain& chain) { return &chain.rotors[index].sine; });
     const double resultant = std::clamp(std::hypot(cosine.mean.value_or(1), sine.mean.value_or(0)), 1e-9, 1.0);
-    reports.push_back({study.rotors[index], study.conformers[conformer].rotor_angles[index],
+    reports.push_back({system.rotors[index], system.conformers[conformer].rotor_angles[index],
                        static_cast<double>(away) / static_cast<double>(std::max<std::int64_t>(samples, 1)),
                        std::max(cosine.r_hat, sine.r_hat),
-                       std::sqrt(2 * std::log(1 / resultant)) / study.rotors[index].symmetry});
+                       std::sqrt(2 * std::log(1 / resultant)) / system.rotors[index].symmetry});
   }
   return reports;
 }
 
-std::optional<std::string> flaw_in_torsions(const Study& study, const ConformerReport& report) {
-  const auto r_hat_of = [](const RotorReport& rotor) { return rotor.spread < one_well ? 1 : rotor.r_hat.value_or(1); };
+std::optional<std::string> torsion_problem(const System& system, const ConformerReport& report) {
+  const auto r_hat_of = [](const RotorReport& rotor) { return rotor.spread < single_well_spread ? 1 : rotor.r_hat.value_or(1); };
   const auto slowest = std::ranges::max_element(report.rotors, {}, r_hat_of);
-  if (slowest == report.rotors.end() || r_hat_of(*slowest) <= greatest_r_hat) return std::nullopt;
-  return fmt::format("{} has an R-hat of {:.3f}, above {}", name_of(study, slowest->rotor), r_hat_of(*slowest),
-                     greatest_r_hat);
+  if (slowest == report.rotors.end() || r_hat_of(*slowest) <= max_r_hat) return std::nullopt;
+  return fmt::format("{} has an R-hat of {:.3f}, above {}", name_of(system, slowest->rotor), r_hat_of(*slowest),
+                     max_r_hat);
 }
 
-ConformerReport conformer_report(const Study& study, const Goal& goal, std::span<const Chain> chains,
+ConformerReport conformer_report(const System& system, const Goal& goal, std::span<const Chain> chains,
                                  std::size_t conformer) {
-  const ChainGroup group(chains, conformer, study.conformers.size());
+  const ChainGroup group(chains, conformer, system.conformers.size());
   ConformerReport report{.averages = group.averages(),
-                         .vacuum_minimum = study.conformers[conformer].vacuum_minimum,
-                         .environments = chains[conformer].cursor.environment + 1,
-                         .rotors = rotor_reports(study, group, conformer)};
+                         .vacuum_minimum = system.conformers[conformer].vacuum_minimum,
+                         .environments = chains[conformer].counters.environment + 1,
+                         .rotors = rotor_reports(system, group, conformer)};
   report.strain = report.averages.solute_energy;
   if (report.strain.mean) *report.strain.mean -= report.vacuum_minimum;
-  report.energies_converged = !flaw_in_energies(study, goal, report.averages);
+  report.energies_converged = !energy_problem(system, goal, report.averages);
   report.torsions_converged =
-      !flaw_in_torsions(study, report) &&
+      !torsion_problem(system, report) &&
       std::ranges::all_of(report.rotors, [](const RotorReport& rotor) { return rotor.r_hat.has_value(); });
-  for (std::size_t chain = conformer; chain < chains.size(); chain += study.conformers.size()) {
-    const auto samples = static_cast<double>(chains[chain].cursor.samples);
-    if (static_cast<double>(chains[chain].samples_away) > tolerated_share_away * samples) {
+  for (std::size_t chain = conformer; chain < chains.size(); chain += system.conformers.size()) {
+    const auto samples = static_cast<double>(chains[chain].counters.samples);
+    if (static_cast<double>(chains[chain].samples_away) > max_fraction_away * samples) {
       report.departed_chains.push_back(chain);
     }
   }
@@ -139,49 +139,49 @@ ConformerReport conformer_report(const Study& study, const Goal& goal, std::span
 }
 
 /// One warning for all conformers with a flaw, which gives the first as an example.
-template <class FlawOf>
-void warn_of(std::string_view problem, FlawOf flaw_of, Report& report) {
-  constexpr std::size_t most_listed = 12;
-  std::vector<std::size_t> flawed;
+template <class ProblemOf>
+void warn_of(std::string_view heading, ProblemOf problem_of, Report& report) {
+  constexpr std::size_t max_listed = 12;
+  std::vector<std::size_t> affected;
   std::string example;
   for (std::size_t number = 1; number <= report.conformers.size(); ++number) {
-    const std::optional<std::string> flaw = flaw_of(report.conformers[number - 1]);
-    if (flaw && flawed.empty()) example = *flaw;
-    if (flaw) flawed.push_back(number);
+    const std::optional<std::string> problem = problem_of(report.conformers[number - 1]);
+    if (problem && affected.empty()) example = *problem;
+    if (problem) affected.push_back(number);
   }
-  if (flawed.empty()) return;
-  std::string list = fmt::format("conformer{} {}", flawed.size() > 1 ? "s" : "",
-                                 fmt::join(std::span(flawed).first(std::min(flawed.size(), most_listed)), ", "));
-  if (flawed.size() > most_listed) list += fmt::format(" and {} more", flawed.size() - most_listed);
-  report.warnings.push_back(fmt::format("{}: {}{}", fmt::format(fmt::runtime(problem), list),
-                                        flawed.size() > 1 ? "in the first, " : "", example));
+  if (affected.empty()) return;
+  std::string list = fmt::format("conformer{} {}", affected.size() > 1 ? "s" : "",
+                                 fmt::join(std::span(affected).first(std::min(affected.size(), max_listed)), ", "));
+  if (affected.size() > max_listed) list += fmt::format(" and {} more", affected.size() - max_listed);
+  report.warnings.push_back(fmt::format("{}: {}{}", fmt::format(fmt::runtime(heading), list),
+                                        affected.size() > 1 ? "in the first, " : "", example));
 }
 
-std::optional<std::string> departure_in(const Study& study, const ConformerReport& report) {
+std::optional<std::string> departure_problem(const System& system, const ConformerReport& report) {
   if (report.departed_chains.empty()) return std::nullopt;
   const RotorReport& loosest = *std::ranges::max_element(report.rotors, {}, &RotorReport::away);
   return fmt::format("{} of {} chains did, and {} is over 60 degrees away in {:.0f}% of the samples",
-                     report.departed_chains.size(), report.averages.chains, name_of(study, loosest.rotor),
+                     report.departed_chains.size(), report.averages.chains, name_of(system, loosest.rotor),
                      100 * loosest.away);
 }
 
-void warn_of_run(const Study& study, const Averages& overall, std::vector<std::string>& warnings) {
-  if (overall.acceptance().value_or(1) < lowest_acceptance) {
+void warn_of_run(const System& system, const Averages& overall, std::vector<std::string>& warnings) {
+  if (overall.acceptance().value_or(1) < min_acceptance) {
     warnings.push_back(fmt::format("{} of {} moves were rejected, {} of them as unstable; take a shorter time step",
                                    overall.moves - overall.accepted_moves, overall.moves, overall.unstable_moves));
   }
-  if (study.unsampled_conformers > 0) {
+  if (system.unsampled_conformers > 0) {
     warnings.push_back(fmt::format("only the first {} of {} conformers have a chain; ask for more chains",
-                                   study.conformers.size(), study.conformers.size() + study.unsampled_conformers));
+                                   system.conformers.size(), system.conformers.size() + system.unsampled_conformers));
   }
-  double reach = 0;
-  for (const Conformer& conformer : study.conformers) {
-    for (const Point& atom : conformer.solute) reach = std::max(reach, length_of(vector_to(atom)));
+  double solute_radius = 0;
+  for (const Conformer& conformer : system.conformers) {
+    for (const Point& atom : conformer.solute) solute_radius = std::max(solute_radius, length_of(vector_to(atom)));
   }
-  if (study.settings.waters > 0 && reach > study.tables.shape.wall_radius) {
+  if (system.settings.waters > 0 && solute_radius > system.tables.shape.wall_radius) {
     warnings.push_back(
         fmt::format("the solute reaches {:.1f} A from its centre, out of a droplet of {:.1f} A; take more waters",
-                    reach, study.tables.shape.wall_radius));
+                    solute_radius, system.tables.shape.wall_radius));
   }
 }
 
@@ -192,7 +192,7 @@ std::vector<TracePoint> trace_of(const Chain& chain) {
   for (std::size_t bin = 0; bin < potentials.size(); ++bin) {
     const double middle = samples + (potentials[bin].count + 1) / 2;
     trace.push_back(
-        {middle * static_cast<double>(chain.cursor.sampled_steps) / static_cast<double>(chain.cursor.samples),
+        {middle * static_cast<double>(chain.counters.sampled_steps) / static_cast<double>(chain.counters.samples),
          potentials[bin].mean, chain.series[Chain::interaction].bins[bin].mean});
     samples += potentials[bin].count;
   }
@@ -201,26 +201,26 @@ std::vector<TracePoint> trace_of(const Chain& chain) {
 
 }  // namespace
 
-bool needs_fresh_water(const Study& study, const Goal& goal, std::span<const Chain> chains, std::size_t conformer) {
-  const Averages averages = ChainGroup(chains, conformer, study.conformers.size()).averages();
-  return !is_stuck(averages) && flaw_in_energies(study, goal, averages);
+bool needs_fresh_water(const System& system, const Goal& goal, std::span<const Chain> chains, std::size_t conformer) {
+  const Averages averages = ChainGroup(chains, conformer, system.conformers.size()).averages();
+  return !is_stuck(averages) && energy_problem(system, goal, averages);
 }
 
-Report report_on(const Study& study, const Goal& goal, std::span<const Chain> chains) {
+Report report_on(const System& system, const Goal& goal, std::span<const Chain> chains) {
   Report report{.overall = ChainGroup(chains, 0, 1).averages()};
-  warn_of_run(study, report.overall, report.warnings);
-  for (std::size_t conformer = 0; conformer < study.conformers.size(); ++conformer) {
-    report.conformers.push_back(conformer_report(study, goal, chains, conformer));
+  warn_of_run(system, report.overall, report.warnings);
+  for (std::size_t conformer = 0; conformer < system.conformers.size(); ++conformer) {
+    report.conformers.push_back(conformer_report(system, goal, chains, conformer));
   }
   warn_of(
       "the energies of {} have not converged, and their errors may be too small",
-      [&](const ConformerReport& each) { return flaw_in_energies(study, goal, each.averages); }, report);
+      [&](const ConformerReport& each) { return energy_problem(system, goal, each.averages); }, report);
   warn_of(
       "the torsions of {} have not converged",
-      [&](const ConformerReport& each) { return flaw_in_torsions(study, each); }, report);
+      [&](const ConformerReport& each) { return torsion_problem(system, each); }, report);
   warn_of(
       "chains have left {}, so the averages mix in other shapes",
-      [&](const ConformerReport& each) { return departure_in(study, each); }, report);
+      [&](const ConformerReport& each) { return departure_problem(system, each); }, report);
   for (const Chain& chain : chains) report.traces.push_back(trace_of(chain));
   return report;
 }

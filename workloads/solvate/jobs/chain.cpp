@@ -9,57 +9,57 @@ namespace yoke::solvate {
 namespace {
 
 using kernels::Move;
-using kernels::Purpose;
+using kernels::MovePurpose;
 
 constexpr std::int64_t quench_steps = 200;
 /// Fresh velocities cool the water but stall its turning; of 30, 100 and 400 steps, the last relaxes it soonest.
-constexpr std::int64_t held_trajectory = 400;
-constexpr std::int64_t warming_trajectory = 100;
-constexpr double usual_time_step = 0.5;
+constexpr std::int64_t held_trajectory_steps = 400;
+constexpr std::int64_t warming_trajectory_steps = 100;
+constexpr double default_time_step = 0.5;
 /// Stable for water, though too long for a good rate of acceptance.
-constexpr double hasty_time_step = 1;
-constexpr std::size_t longest_leg = 20;
-constexpr double pairs_in_a_leg = 1e9;
+constexpr double held_time_step = 1;
+constexpr std::size_t max_segment_moves = 20;
+constexpr double max_segment_pairs = 1e9;
 constexpr double away_angle = 60 * degree;
 
 /// For the first four fifths of the warm-up the solute is held, so that raw water cannot push it out of its conformer.
 std::int64_t held_steps(const Settings& settings) { return settings.waters == 0 ? 0 : settings.warm_up_steps * 4 / 5; }
 
-Move next_move(const Study& study, const Goal& goal, std::size_t chain, const Cursor& cursor) {
-  const Settings& settings = study.settings;
+Move next_move(const System& system, const Goal& goal, std::size_t chain, const ChainCounters& counters) {
+  const Settings& settings = system.settings;
   Move move{.seed = settings.seed,
-            .number = cursor.moves,
+            .number = counters.moves,
             .chain = static_cast<std::uint32_t>(chain),
             .time_step = settings.time_step,
-            .thermal_energy = study.thermal_energy()};
+            .thermal_energy = system.thermal_energy()};
   // A fixed length could fall in step with a vibration, which would then never change its energy.
-  const auto draw_steps = [&](std::int64_t mean, std::int64_t most) {
+  const auto draw_steps = [&](std::int64_t mean, std::int64_t max_steps) {
     const std::int64_t spread = mean / 2;
     const double drawn = kernels::uniforms(move, kernels::for_length)[0] * static_cast<double>(2 * spread + 1);
-    move.steps = static_cast<std::uint32_t>(std::min(mean - spread + static_cast<std::int64_t>(drawn), most));
+    move.steps = static_cast<std::uint32_t>(std::min(mean - spread + static_cast<std::int64_t>(drawn), max_steps));
   };
-  const std::int64_t held_left = quench_steps + held_steps(settings) - cursor.prepared_steps;
-  const std::int64_t warming_left = preparing_steps(settings) - cursor.prepared_steps;
-  if (cursor.prepared_steps == 0) {
-    move.purpose = Purpose::quench;
-    move.time_step = usual_time_step;
+  const std::int64_t held_left = quench_steps + held_steps(settings) - counters.prepared_steps;
+  const std::int64_t warming_left = preparing_steps(settings) - counters.prepared_steps;
+  if (counters.prepared_steps == 0) {
+    move.purpose = MovePurpose::quench;
+    move.time_step = default_time_step;
     move.steps = quench_steps;
   } else if (warming_left > 0) {
-    move.purpose = Purpose::warm;
+    move.purpose = MovePurpose::warm_up;
     move.holds_solute = held_left > 0 ? 1 : 0;
-    move.time_step = held_left > 0 ? hasty_time_step : std::min(settings.time_step, usual_time_step);
-    draw_steps(held_left > 0 ? held_trajectory : warming_trajectory, held_left > 0 ? held_left : warming_left);
+    move.time_step = held_left > 0 ? held_time_step : std::min(settings.time_step, default_time_step);
+    draw_steps(held_left > 0 ? held_trajectory_steps : warming_trajectory_steps, held_left > 0 ? held_left : warming_left);
   } else {
-    draw_steps(settings.trajectory_steps, steps_left(settings, goal, cursor));
+    draw_steps(settings.trajectory_steps, steps_left(settings, goal, counters));
   }
   return move;
 }
 
 }  // namespace
 
-void Cursor::pass(const Move& move) {
+void ChainCounters::advance(const Move& move) {
   ++moves;
-  if (move.purpose != Purpose::sample) {
+  if (move.purpose != MovePurpose::sample) {
     prepared_steps += move.steps;
     return;
   }
@@ -68,14 +68,14 @@ void Cursor::pass(const Move& move) {
   environment_steps += move.steps;
 }
 
-void Chain::record(const Study& study, const Move& move, const Sample& sample) {
-  cursor.pass(move);
-  if (move.purpose != Purpose::sample) return;
+void Chain::record(const System& system, const Move& move, const Sample& sample) {
+  counters.advance(move);
+  if (move.purpose != MovePurpose::sample) return;
 
-  const Energy& energy = sample.outcome.energy;
-  const double rise = sample.outcome.energy_change / move.thermal_energy;
+  const Energy& energy = sample.move_result.energy;
+  const double rise = sample.move_result.energy_change / move.thermal_energy;
   const bool is_unstable = !std::isfinite(rise) || rise > 1000;
-  accepted_moves += sample.outcome.is_accepted != 0 ? 1 : 0;
+  accepted_moves += sample.move_result.is_accepted != 0 ? 1 : 0;
   unstable_moves += is_unstable ? 1 : 0;
   const std::array<double, quantities> values{energy[Term::solute_water_coulomb],
                                               energy[Term::solute_water_lj],
@@ -87,11 +87,11 @@ void Chain::record(const Study& study, const Move& move, const Sample& sample) {
 
   bool is_any_away = false;
   for (std::size_t index = 0; index < rotors.size(); ++index) {
-    const Rotor& rotor = study.rotors[index];
+    const Rotor& rotor = system.rotors[index];
     const double angle = rotor.angle_in(sample.solute);
     rotors[index].cosine.add(std::cos(rotor.symmetry * angle), rotor_bins);
     rotors[index].sine.add(std::sin(rotor.symmetry * angle), rotor_bins);
-    const double turned = angle - study.conformer_of(move.chain).rotor_angles[index];
+    const double turned = angle - system.conformer_of(move.chain).rotor_angles[index];
     const bool is_away = std::fabs(std::remainder(turned, 360 * degree / rotor.symmetry)) > away_angle;
     rotors[index].samples_away += is_away ? 1 : 0;
     is_any_away = is_any_away || is_away;
@@ -100,31 +100,31 @@ void Chain::record(const Study& study, const Move& move, const Sample& sample) {
 }
 
 void Chain::begin_next_environment() {
-  ++cursor.environment;
-  cursor.prepared_steps = cursor.environment_steps = 0;
+  ++counters.environment;
+  counters.prepared_steps = counters.environment_steps = 0;
 }
 
 std::int64_t preparing_steps(const Settings& settings) { return quench_steps + settings.warm_up_steps; }
 
-std::int64_t steps_left(const Settings& settings, const Goal& goal, const Cursor& cursor) {
+std::int64_t steps_left(const Settings& settings, const Goal& goal, const ChainCounters& counters) {
   const std::int64_t to_sample =
-      goal.steps ? *goal.steps - cursor.sampled_steps : goal.environment_steps - cursor.environment_steps;
-  return to_sample > 0 ? to_sample + preparing_steps(settings) - cursor.prepared_steps : 0;
+      goal.steps ? *goal.steps - counters.sampled_steps : goal.environment_steps - counters.environment_steps;
+  return to_sample > 0 ? to_sample + preparing_steps(settings) - counters.prepared_steps : 0;
 }
 
 std::int64_t frames_among(const Settings& settings, std::int64_t samples) {
   return settings.frame_every == 0 ? 0 : (samples + settings.frame_every - 1) / settings.frame_every;
 }
 
-std::vector<Move> next_leg(const Study& study, const Goal& goal, std::size_t chain, Cursor cursor) {
-  const std::int64_t frames = frames_among(study.settings, cursor.samples);
+std::vector<Move> next_segment(const System& system, const Goal& goal, std::size_t chain, ChainCounters counters) {
+  const std::int64_t frames = frames_among(system.settings, counters.samples);
   std::vector<Move> moves;
   double pairs = 0;
-  while (steps_left(study.settings, goal, cursor) > 0 && moves.size() < longest_leg && pairs < pairs_in_a_leg &&
-         frames_among(study.settings, cursor.samples) == frames) {
-    moves.push_back(next_move(study, goal, chain, cursor));
-    cursor.pass(moves.back());
-    pairs += moves.back().steps * kernels::pairs_in(study.tables.shape);
+  while (steps_left(system.settings, goal, counters) > 0 && moves.size() < max_segment_moves && pairs < max_segment_pairs &&
+         frames_among(system.settings, counters.samples) == frames) {
+    moves.push_back(next_move(system, goal, chain, counters));
+    counters.advance(moves.back());
+    pairs += moves.back().steps * kernels::pairs_in(system.tables.shape);
   }
   return moves;
 }

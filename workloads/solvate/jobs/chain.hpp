@@ -3,13 +3,13 @@
 #include <vector>
 
 #include "jobs/series.hpp"
-#include "jobs/study.hpp"
+#include "jobs/system.hpp"
 
 namespace yoke::solvate {
 
 /// How far a chain has come. Its next moves follow from this alone, whatever became of the earlier ones.
-struct Cursor {
-  void pass(const kernels::Move& move);
+struct ChainCounters {
+  void advance(const kernels::Move& move);
 
   std::uint64_t moves = 0;
   std::int64_t samples = 0;
@@ -22,7 +22,7 @@ struct Cursor {
 
 /// What the host learns of a move.
 struct Sample {
-  kernels::Outcome outcome;
+  kernels::MoveResult move_result;
   Coordinates solute;
 };
 
@@ -38,12 +38,12 @@ struct Chain {
   static constexpr std::size_t energy_bins = 512;
   static constexpr std::size_t rotor_bins = 64;
 
-  explicit Chain(const Study& study) : rotors(study.rotors.size()) {}
+  explicit Chain(const System& system) : rotors(system.rotors.size()) {}
 
-  void record(const Study& study, const kernels::Move& move, const Sample& sample);
+  void record(const System& system, const kernels::Move& move, const Sample& sample);
   void begin_next_environment();
 
-  Cursor cursor;
+  ChainCounters counters;
   Coordinates droplet;  ///< Of the environment before, or empty, until this one has had a move.
   std::int64_t accepted_moves = 0;
   std::int64_t unstable_moves = 0;
@@ -55,10 +55,10 @@ struct Chain {
 /// To minimise and to warm up, in each environment.
 std::int64_t preparing_steps(const Settings& settings);
 /// Those that the chain lacks in its present environment.
-std::int64_t steps_left(const Settings& settings, const Goal& goal, const Cursor& cursor);
+std::int64_t steps_left(const Settings& settings, const Goal& goal, const ChainCounters& counters);
 std::int64_t frames_among(const Settings& settings, std::int64_t samples);
 
 /// The next few moves: up to a frame, or a fraction of a second's work. None if the environment is done.
-std::vector<kernels::Move> next_leg(const Study& study, const Goal& goal, std::size_t chain, Cursor cursor);
+std::vector<kernels::Move> next_segment(const System& system, const Goal& goal, std::size_t chain, ChainCounters counters);
 
 }  // namespace yoke::solvate

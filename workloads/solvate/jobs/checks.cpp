@@ -15,11 +15,11 @@ namespace yoke::solvate {
 namespace {
 
 /// Far beyond any real parameter or coordinate, and far below where an energy would overflow.
-constexpr double greatest_number = 1e6;
-constexpr double one_spot = 0.1;
+constexpr double max_magnitude = 1e6;
+constexpr double overlap_distance = 0.1;
 
 bool are_in_range(std::initializer_list<double> numbers) {
-  return std::ranges::all_of(numbers, [](double number) { return std::fabs(number) <= greatest_number; });
+  return std::ranges::all_of(numbers, [](double number) { return std::fabs(number) <= max_magnitude; });
 }
 
 template <std::size_t Count>
@@ -28,8 +28,8 @@ bool are_distinct_atoms(std::array<std::uint32_t, Count> atoms, const Molecule& 
   return atoms.back() < molecule.atoms.size() && std::ranges::adjacent_find(atoms) == atoms.end();
 }
 
-template <class Terms, class IsSound>
-void check_terms(std::string_view kind, const Terms& terms, const Molecule& molecule, IsSound is_sound) {
+template <class Terms, class IsValid>
+void check_terms(std::string_view kind, const Terms& terms, const Molecule& molecule, IsValid is_valid) {
   if (terms.size() > kernels::max_terms) {
     throw InvalidArgument(
         fmt::format("the molecule has {} {}s; the limit is {}", terms.size(), kind, kernels::max_terms));
@@ -38,7 +38,7 @@ void check_terms(std::string_view kind, const Terms& terms, const Molecule& mole
     if (!are_distinct_atoms(terms[index].atoms, molecule)) {
       throw InvalidArgument(fmt::format("{} {} names an atom twice, or one that the molecule lacks", kind, index + 1));
     }
-    if (!is_sound(terms[index]))
+    if (!is_valid(terms[index]))
       throw InvalidArgument(fmt::format("{} {} has a parameter out of range", kind, index + 1));
   }
 }
@@ -47,15 +47,15 @@ double distance_between(const Coordinates& coordinates, std::size_t first, std::
   return length_of(vector_to(coordinates[first]) - vector_to(coordinates[second]));
 }
 
-void check_spots(const Molecule& molecule, const Coordinates& coordinates) {
+void check_overlaps(const Molecule& molecule, const Coordinates& coordinates) {
   std::vector<std::size_t> by_x(coordinates.size());
   std::iota(by_x.begin(), by_x.end(), 0);
   std::ranges::stable_sort(by_x, {}, [&](std::size_t atom) { return coordinates[atom][0]; });
   for (auto first = by_x.begin(); first != by_x.end(); ++first) {
-    for (auto next = first + 1; next != by_x.end() && coordinates[*next][0] < coordinates[*first][0] + one_spot;
+    for (auto next = first + 1; next != by_x.end() && coordinates[*next][0] < coordinates[*first][0] + overlap_distance;
          ++next) {
       const double distance = distance_between(coordinates, *first, *next);
-      if (distance >= one_spot) continue;
+      if (distance >= overlap_distance) continue;
       throw InvalidArgument(fmt::format("atoms {} and {} overlap: they lie on the same spot, {:.3f} A apart",
                                         atom_label(molecule, std::min(*first, *next)),
                                         atom_label(molecule, std::max(*first, *next)), distance));
@@ -123,7 +123,7 @@ void check_coordinates(const Molecule& molecule, const Coordinates& coordinates)
     const auto [x, y, z] = coordinates[atom];
     if (are_in_range({x, y, z})) continue;
     throw InvalidArgument(fmt::format("atom {} lies at {}, {}, {}; coordinates must be numbers within {:g} A of 0",
-                                      atom_label(molecule, atom), x, y, z, greatest_number));
+                                      atom_label(molecule, atom), x, y, z, max_magnitude));
   }
   const auto is_short = [&](const Bond& bond) {
     return distance_between(coordinates, bond.atoms[0], bond.atoms[1]) < bond.length / 2;
@@ -131,7 +131,7 @@ void check_coordinates(const Molecule& molecule, const Coordinates& coordinates)
   if (molecule.bonds.size() > 1 && std::ranges::all_of(molecule.bonds, is_short)) {
     throw InvalidArgument("every bond has less than half its length; are the coordinates in angstroms?");
   }
-  check_spots(molecule, coordinates);
+  check_overlaps(molecule, coordinates);
 }
 
 void check_bonds(const Molecule& molecule, const Coordinates& coordinates, double slack) {

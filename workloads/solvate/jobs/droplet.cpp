@@ -60,7 +60,7 @@ Coordinates centred(const Molecule& molecule, const Coordinates& conformer) {
   return solute;
 }
 
-Coordinates build_droplet(const Molecule& molecule, const Coordinates& solute, const kernels::Shape& shape,
+Coordinates build_droplet(const Molecule& molecule, const Coordinates& solute, const kernels::SystemShape& shape,
                           const kernels::Move& move) {
   std::vector<Vector3> sites;
   for (double radius = shape.wall_radius + 1; sites.size() < shape.waters; radius *= 1.2) {

@@ -29,7 +29,7 @@ class BondGraph {
     for (const Angle& angle : molecule.angles) {
       if (angle.radians > 170 * degree) is_straight_[angle.atoms[1]] = true;
     }
-    find_likenesses();
+    find_symmetry_classes();
   }
 
   const std::vector<std::uint32_t>& neighbours(std::uint32_t atom) const { return neighbours_[atom]; }
@@ -41,35 +41,35 @@ class BondGraph {
     if (groups.empty() || is_straight_[atom]) return std::nullopt;
     const std::uint32_t heaviest =
         std::ranges::max(groups, {}, [&](std::uint32_t each) { return atoms_[each].atomic_number; });
-    const bool are_alike =
-        std::ranges::all_of(groups, [&](std::uint32_t each) { return likeness_[each] == likeness_[heaviest]; });
-    if (atoms_[heaviest].atomic_number == 1 || (are_alike && groups.size() > 2)) return std::nullopt;
-    return End{heaviest, are_alike ? static_cast<int>(groups.size()) : 1};
+    const bool are_equivalent =
+        std::ranges::all_of(groups, [&](std::uint32_t each) { return symmetry_class_[each] == symmetry_class_[heaviest]; });
+    if (atoms_[heaviest].atomic_number == 1 || (are_equivalent && groups.size() > 2)) return std::nullopt;
+    return End{heaviest, are_equivalent ? static_cast<int>(groups.size()) : 1};
   }
 
  private:
   /// Atoms are alike if their elements are, and their neighbours are alike in turn.
-  void find_likenesses() {
-    for (const Atom& atom : atoms_) likeness_.push_back(atom.atomic_number);
-    for (std::size_t kinds_before = 0;;) {
-      std::map<std::vector<int>, int> kinds;
+  void find_symmetry_classes() {
+    for (const Atom& atom : atoms_) symmetry_class_.push_back(atom.atomic_number);
+    for (std::size_t classes_before = 0;;) {
+      std::map<std::vector<int>, int> classes;
       std::vector<int> refined;
       for (std::size_t atom = 0; atom < atoms_.size(); ++atom) {
         std::vector<int> around;
-        for (const std::uint32_t neighbour : neighbours_[atom]) around.push_back(likeness_[neighbour]);
+        for (const std::uint32_t neighbour : neighbours_[atom]) around.push_back(symmetry_class_[neighbour]);
         std::ranges::sort(around);
-        around.push_back(likeness_[atom]);
-        refined.push_back(kinds.try_emplace(around, static_cast<int>(kinds.size())).first->second);
+        around.push_back(symmetry_class_[atom]);
+        refined.push_back(classes.try_emplace(around, static_cast<int>(classes.size())).first->second);
       }
-      likeness_ = refined;
-      if (std::exchange(kinds_before, kinds.size()) == kinds.size()) return;
+      symmetry_class_ = refined;
+      if (std::exchange(classes_before, classes.size()) == classes.size()) return;
     }
   }
 
   const std::vector<Atom>& atoms_;
   std::vector<std::vector<std::uint32_t>> neighbours_;
   std::vector<bool> is_straight_;
-  std::vector<int> likeness_;
+  std::vector<int> symmetry_class_;
 };
 
 }  // namespace

@@ -4,7 +4,7 @@
 
 #include "io/checkpoint.hpp"
 #include "jobs/analysis.hpp"
-#include "jobs/dispatcher.hpp"
+#include "jobs/segment_runner.hpp"
 #include "jobs/droplet.hpp"
 
 namespace yoke::solvate {
@@ -13,119 +13,119 @@ namespace {
 /// One call of `Sampler::run`. The chains change only here, on the calling thread, and a whole leg at a time.
 class SamplingRun {
  public:
-  SamplingRun(const Study& study, RunState& state, const Pool& pool, const Goal& goal, const Observer& observer)
-      : study_(study), state_(state), goal_(goal), observer_(observer), dispatcher_(study, pool) {}
+  SamplingRun(const System& system, RunState& state, const Pool& pool, const Goal& goal, const Observer& observer)
+      : system_(system), state_(state), goal_(goal), observer_(observer), runner_(system, pool) {}
 
   void run() {
     const auto start = std::chrono::steady_clock::now();
     const double seconds_before = state_.seconds;
-    for (std::size_t conformer = 0; conformer < study_.conformers.size(); ++conformer) renew_water(conformer);
-    for (fill_devices(); !dispatcher_.is_idle(); fill_devices()) {
-      std::optional<Leg> leg = dispatcher_.next_ended();
+    for (std::size_t conformer = 0; conformer < system_.conformers.size(); ++conformer) renew_water_if_needed(conformer);
+    for (fill_devices(); !runner_.is_idle(); fill_devices()) {
+      std::optional<Segment> segment = runner_.next_completed();
       state_.seconds = seconds_before + std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-      if (leg) take_in(*leg);
+      if (segment) record_segment(*segment);
       if (observer_.on_progress) observer_.on_progress();
     }
   }
 
  private:
   std::int64_t left_for(std::size_t chain) const {
-    return steps_left(study_.settings, goal_, state_.chains[chain].cursor);
+    return steps_left(system_.settings, goal_, state_.chains[chain].counters);
   }
 
   /// The one that is furthest behind, so that all end together; but a droplet moves house only for a clear gain.
   std::optional<std::size_t> chain_for(std::size_t device) const {
-    const std::int64_t home_advantage = 40 * study_.settings.trajectory_steps;
+    const std::int64_t locality_bonus = 40 * system_.settings.trajectory_steps;
     std::optional<std::size_t> best;
-    std::int64_t best_claim = 0;
+    std::int64_t best_priority = 0;
     for (std::size_t chain = 0; chain < state_.chains.size(); ++chain) {
-      if (dispatcher_.is_running(chain) || left_for(chain) == 0) continue;
-      const std::int64_t claim = left_for(chain) + (dispatcher_.is_seated(chain, device) ? home_advantage : 0);
-      if (claim <= best_claim) continue;
+      if (runner_.is_running(chain) || left_for(chain) == 0) continue;
+      const std::int64_t priority = left_for(chain) + (runner_.is_resident(chain, device) ? locality_bonus : 0);
+      if (priority <= best_priority) continue;
       best = chain;
-      best_claim = claim;
+      best_priority = priority;
     }
     return best;
   }
 
   void fill_devices() {
-    while (const std::optional<std::size_t> device = dispatcher_.free_device()) {
+    while (const std::optional<std::size_t> device = runner_.free_device()) {
       const std::optional<std::size_t> index = chain_for(*device);
       if (!index) return;
       const Chain& chain = state_.chains[*index];
-      Leg leg{.chain = *index, .moves = next_leg(study_, goal_, *index, chain.cursor)};
-      const bool is_new = chain.cursor.prepared_steps == 0;
-      leg.droplet =
-          is_new ? build_droplet(study_.molecule, study_.conformer_of(*index).solute, study_.tables.shape, leg.moves[0])
+      Segment segment{.chain = *index, .moves = next_segment(system_, goal_, *index, chain.counters)};
+      const bool is_new = chain.counters.prepared_steps == 0;
+      segment.droplet =
+          is_new ? build_droplet(system_.molecule, system_.conformer_of(*index).solute, system_.tables.shape, segment.moves[0])
                  : chain.droplet;
-      dispatcher_.start(*device, std::move(leg), is_new);
+      runner_.start(*device, std::move(segment), is_new);
     }
   }
 
-  void take_in(Leg& leg) {
-    Chain& chain = state_.chains[leg.chain];
-    Cursor after = chain.cursor;
-    for (const kernels::Move& move : leg.moves) after.pass(move);
+  void record_segment(Segment& segment) {
+    Chain& chain = state_.chains[segment.chain];
+    ChainCounters after = chain.counters;
+    for (const kernels::Move& move : segment.moves) after.advance(move);
     // First, so that if the observer throws, a later run gives the frame again.
-    if (frames_among(study_.settings, after.samples) > frames_among(study_.settings, chain.cursor.samples) &&
+    if (frames_among(system_.settings, after.samples) > frames_among(system_.settings, chain.counters.samples) &&
         observer_.on_frame) {
-      observer_.on_frame(leg.chain, leg.droplet);
+      observer_.on_frame(segment.chain, segment.droplet);
     }
-    for (std::size_t move = 0; move < leg.moves.size(); ++move)
-      chain.record(study_, leg.moves[move], leg.samples[move]);
-    chain.droplet = std::move(leg.droplet);
-    renew_water(leg.chain % study_.conformers.size());
+    for (std::size_t move = 0; move < segment.moves.size(); ++move)
+      chain.record(system_, segment.moves[move], segment.samples[move]);
+    chain.droplet = std::move(segment.droplet);
+    renew_water_if_needed(segment.chain % system_.conformers.size());
   }
 
   /// If all chains of the conformer have ended their environment, and that was not enough.
-  void renew_water(std::size_t conformer) {
-    const std::size_t stride = study_.conformers.size();
-    if (goal_.steps || state_.chains[conformer].cursor.environment + 1 >= goal_.max_environments) return;
+  void renew_water_if_needed(std::size_t conformer) {
+    const std::size_t stride = system_.conformers.size();
+    if (goal_.steps || state_.chains[conformer].counters.environment + 1 >= goal_.max_environments) return;
     for (std::size_t chain = conformer; chain < state_.chains.size(); chain += stride) {
       if (left_for(chain) > 0) return;
     }
-    if (!needs_fresh_water(study_, goal_, state_.chains, conformer)) return;
+    if (!needs_fresh_water(system_, goal_, state_.chains, conformer)) return;
     for (std::size_t chain = conformer; chain < state_.chains.size(); chain += stride) {
       state_.chains[chain].begin_next_environment();
     }
   }
 
-  const Study& study_;
+  const System& system_;
   RunState& state_;
   const Goal& goal_;
   const Observer& observer_;
-  Dispatcher dispatcher_;
+  SegmentRunner runner_;
 };
 
 }  // namespace
 
 struct Sampler::State {
-  Study study;
-  RunState run{std::vector(study.settings.chains, Chain(study))};
+  System system;
+  RunState run{std::vector(system.settings.chains, Chain(system))};
 };
 
 Sampler::Sampler(Molecule molecule, const std::vector<Coordinates>& conformers, const Settings& settings)
-    : state_(std::make_unique<State>(State{Study(std::move(molecule), conformers, settings)})) {}
+    : state_(std::make_unique<State>(State{System(std::move(molecule), conformers, settings)})) {}
 Sampler::Sampler(Sampler&&) noexcept = default;
 Sampler& Sampler::operator=(Sampler&&) noexcept = default;
 Sampler::~Sampler() = default;
 
 void Sampler::run(const Pool& pool, const Goal& goal, const Observer& observer) {
   check_goal(goal);
-  SamplingRun(state_->study, state_->run, pool, goal, observer).run();
+  SamplingRun(state_->system, state_->run, pool, goal, observer).run();
 }
 
-Report Sampler::report(const Goal& goal) const { return report_on(state_->study, goal, state_->run.chains); }
+Report Sampler::report(const Goal& goal) const { return report_on(state_->system, goal, state_->run.chains); }
 
 Progress Sampler::progress(const Goal& goal) const {
   check_goal(goal);
-  const Settings& settings = state_->study.settings;
+  const Settings& settings = state_->system.settings;
   Progress progress{.seconds = state_->run.seconds};
   for (const Chain& chain : state_->run.chains) {
-    const Cursor& cursor = chain.cursor;
-    progress.steps += cursor.environment * preparing_steps(settings) + cursor.prepared_steps + cursor.sampled_steps;
-    progress.planned_steps += steps_left(settings, goal, cursor);
-    progress.environment = std::max(progress.environment, cursor.environment + 1);
+    const ChainCounters& counters = chain.counters;
+    progress.steps += counters.environment * preparing_steps(settings) + counters.prepared_steps + counters.sampled_steps;
+    progress.planned_steps += steps_left(settings, goal, counters);
+    progress.environment = std::max(progress.environment, counters.environment + 1);
   }
   progress.planned_steps += progress.steps;
   return progress;
@@ -134,17 +134,17 @@ Progress Sampler::progress(const Goal& goal) const {
 std::size_t Sampler::chains() const { return state_->run.chains.size(); }
 
 double Sampler::wall_radius() const {
-  return state_->study.settings.waters == 0 ? 0 : state_->study.tables.shape.wall_radius;
+  return state_->system.settings.waters == 0 ? 0 : state_->system.tables.shape.wall_radius;
 }
 
 std::int64_t Sampler::frames(std::size_t chain) const {
-  return frames_among(state_->study.settings, state_->run.chains.at(chain).cursor.samples);
+  return frames_among(state_->system.settings, state_->run.chains.at(chain).counters.samples);
 }
 
 const Coordinates& Sampler::droplet(std::size_t chain) const { return state_->run.chains.at(chain).droplet; }
 
-void Sampler::write_checkpoint(const Sink& sink) const { write_run(state_->study, state_->run, sink); }
+void Sampler::write_checkpoint(const Sink& sink) const { write_run(state_->system, state_->run, sink); }
 
-void Sampler::resume(const std::string& path) { state_->run = read_run(state_->study, path); }
+void Sampler::resume(const std::string& path) { state_->run = read_run(state_->system, path); }
 
 }  // namespace yoke::solvate

@@ -9,8 +9,8 @@
 namespace yoke::solvate {
 namespace {
 
-using kernels::Columns;
-using kernels::Layout;
+using kernels::ColumnTable;
+using kernels::TableLayout;
 
 /// The terms on one set of atoms share their geometry, so they are summed.
 using FourierSeries = std::map<std::array<std::uint32_t, 4>, std::vector<Torsion>>;
@@ -23,24 +23,24 @@ FourierSeries series_of(const Molecule& molecule) {
   return series;
 }
 
-double usual_wall_radius(std::size_t solute_atoms, std::size_t waters) {
+double default_wall_radius(std::size_t solute_atoms, std::size_t waters) {
   const double volume = water_volume * static_cast<double>(waters) + 10 * static_cast<double>(solute_atoms);
-  return std::round(10 * std::cbrt(volume * 3 / (4 * std::numbers::pi))) / 10;
+  return std::round(10 * std::cbrt(volume * 3 / (4 * std::parameters::pi))) / 10;
 }
 
 LennardJones mixed(const Atom& atom, double sigma, double epsilon) {
   return LennardJones::of((atom.sigma + sigma) / 2, std::sqrt(atom.epsilon * epsilon));
 }
 
-void put_pairs(const Molecule& molecule, const Layout& layout, std::vector<double>& numbers) {
+void put_pairs(const Molecule& molecule, const TableLayout& layout, std::vector<double>& parameters) {
   const auto add = [&](std::size_t first, std::size_t second, double coulomb_divisor, double lj_divisor) {
     const Atom& one = molecule.atoms[first];
     const Atom& other = molecule.atoms[second];
     const LennardJones terms = mixed(one, other.sigma, other.epsilon);
-    numbers[layout.pair(Layout::pair_charges, first, second)] +=
+    parameters[layout.pair(TableLayout::pair_charges, first, second)] +=
         coulomb_constant * (one.charge * other.charge) / coulomb_divisor;
-    numbers[layout.pair(Layout::pair_repulsion, first, second)] += terms.repulsion / lj_divisor;
-    numbers[layout.pair(Layout::pair_dispersion, first, second)] += terms.dispersion / lj_divisor;
+    parameters[layout.pair(TableLayout::pair_repulsion, first, second)] += terms.repulsion / lj_divisor;
+    parameters[layout.pair(TableLayout::pair_dispersion, first, second)] += terms.dispersion / lj_divisor;
   };
   const std::size_t count = molecule.atoms.size();
   std::vector<bool> is_excluded(count * count);
@@ -48,7 +48,7 @@ void put_pairs(const Molecule& molecule, const Layout& layout, std::vector<doubl
   for (const Pair14& pair : molecule.pairs14) {
     for (const std::size_t side : {0, 1}) {
       add(pair.atoms[side], pair.atoms[1 - side], pair.coulomb_divisor, pair.lj_divisor);
-      numbers[layout.pair(Layout::pair_is_14, pair.atoms[side], pair.atoms[1 - side])] = 1;
+      parameters[layout.pair(TableLayout::pair_is_14, pair.atoms[side], pair.atoms[1 - side])] = 1;
     }
     is_excluded[pair.atoms[0] * count + pair.atoms[1]] = true;
   }
@@ -60,19 +60,19 @@ void put_pairs(const Molecule& molecule, const Layout& layout, std::vector<doubl
   }
 }
 
-void put_series(const std::vector<Torsion>& terms, const Columns& table, std::size_t row,
-                std::vector<double>& numbers) {
+void put_series(const std::vector<Torsion>& terms, const ColumnTable& table, std::size_t row,
+                std::vector<double>& parameters) {
   for (const Torsion& term : terms) {
-    numbers[table.at(0, row)] += term.barrier;
+    parameters[table.at(0, row)] += term.barrier;
     const auto n = static_cast<std::size_t>(term.periodicity);
-    numbers[table.at(n == 0 ? 0 : Layout::cosine(n), row)] += term.barrier * std::cos(term.phase);
-    if (n > 0) numbers[table.at(Layout::sine(n), row)] += term.barrier * std::sin(term.phase);
+    parameters[table.at(n == 0 ? 0 : TableLayout::cosine(n), row)] += term.barrier * std::cos(term.phase);
+    if (n > 0) parameters[table.at(TableLayout::sine(n), row)] += term.barrier * std::sin(term.phase);
   }
 }
 
 }  // namespace
 
-Tables::Tables(const Molecule& molecule, std::size_t waters, const EnergyOptions& options) {
+ForceFieldTables::ForceFieldTables(const Molecule& molecule, std::size_t waters, const EnergyOptions& options) {
   const FourierSeries series = series_of(molecule);
   const auto narrow = [](auto count) { return static_cast<std::uint32_t>(count); };
   shape = {.solute_atoms = narrow(molecule.atoms.size()),
@@ -81,48 +81,48 @@ Tables::Tables(const Molecule& molecule, std::size_t waters, const EnergyOptions
            .angles = narrow(molecule.angles.size()),
            .torsions = narrow(series.size()),
            .precision = options.precision,
-           .wall_radius = options.wall_radius.value_or(usual_wall_radius(molecule.atoms.size(), waters))};
+           .wall_radius = options.wall_radius.value_or(default_wall_radius(molecule.atoms.size(), waters))};
   for (const Torsion& torsion : molecule.torsions) {
     if (torsion.barrier != 0) shape.harmonics = std::max(shape.harmonics, narrow(torsion.periodicity));
   }
-  const Layout layout(shape);
-  numbers.resize(layout.number_count());
-  members.resize(layout.member_count());
+  const TableLayout layout(shape);
+  parameters.resize(layout.parameter_count());
+  term_atoms.resize(layout.term_atom_count());
 
-  const auto put_row = [](auto& array, const Columns& table, std::size_t row, const auto& values) {
+  const auto put_row = [](auto& array, const ColumnTable& table, std::size_t row, const auto& values) {
     for (std::size_t column = 0; column < values.size(); ++column) array[table.at(column, row)] = values[column];
   };
   for (std::size_t row = 0; const Atom& atom : molecule.atoms) {
     const LennardJones terms = mixed(atom, tip3p::sigma, tip3p::epsilon);
-    put_row(numbers, layout.atoms, row++, std::array{atom.mass, atom.charge, terms.repulsion, terms.dispersion});
+    put_row(parameters, layout.atoms, row++, std::array{atom.mass, atom.charge, terms.repulsion, terms.dispersion});
   }
   for (std::size_t row = 0; const Bond& bond : molecule.bonds) {
-    put_row(members, layout.bond_atoms, row, bond.atoms);
-    put_row(numbers, layout.bonds, row++, std::array{bond.stiffness, bond.length});
+    put_row(term_atoms, layout.bond_atoms, row, bond.atoms);
+    put_row(parameters, layout.bonds, row++, std::array{bond.stiffness, bond.length});
   }
   for (std::size_t row = 0; const Angle& angle : molecule.angles) {
-    put_row(members, layout.angle_atoms, row, angle.atoms);
-    put_row(numbers, layout.angles, row++, std::array{angle.stiffness, angle.radians});
+    put_row(term_atoms, layout.angle_atoms, row, angle.atoms);
+    put_row(parameters, layout.angles, row++, std::array{angle.stiffness, angle.radians});
   }
   for (std::size_t row = 0; const auto& [atoms, terms] : series) {
-    put_row(members, layout.torsion_atoms, row, atoms);
-    put_series(terms, layout.torsions, row++, numbers);
+    put_row(term_atoms, layout.torsion_atoms, row, atoms);
+    put_series(terms, layout.torsions, row++, parameters);
   }
-  put_pairs(molecule, layout, numbers);
+  put_pairs(molecule, layout, parameters);
 }
 
-std::vector<double> laid_out(const kernels::Shape& shape, const Coordinates& coordinates) {
+std::vector<double> to_soa(const kernels::SystemShape& shape, const Coordinates& coordinates) {
   std::vector<double> array(shape.size());
   for (std::size_t atom = 0; atom < shape.atoms(); ++atom) {
-    add_at(array.data(), shape.places(), shape.place_of(atom), vector_to(coordinates[atom]));
+    add_at(array.data(), shape.slots(), shape.slot_of(atom), vector_to(coordinates[atom]));
   }
   return array;
 }
 
-Coordinates points_in(const kernels::Shape& shape, const double* array) {
+Coordinates from_soa(const kernels::SystemShape& shape, const double* array) {
   Coordinates points(shape.atoms());
   for (std::size_t atom = 0; atom < points.size(); ++atom) {
-    points[atom] = point_at(vector_at(array, shape.places(), shape.place_of(atom)));
+    points[atom] = point_at(vector_at(array, shape.slots(), shape.slot_of(atom)));
   }
   return points;
 }

@@ -22,9 +22,9 @@ double inner(const Numbers& a, const Numbers& b) { return Numbers(a * b).sum(); 
 double greatest_size(const Numbers& numbers) { return Numbers(std::abs(numbers)).max(); }
 
 struct Place {
-  Place(const kernels::ForceFieldView& model, Numbers where) : positions(std::move(where)), forces(positions.size()) {
+  Place(const kernels::ForceFieldView& force_field, Numbers where) : positions(std::move(where)), forces(positions.size()) {
     Energy terms;
-    kernels::simd_code().solute_forces(model, &positions[0], &forces[0], &terms);
+    kernels::simd_code().solute_forces(force_field, &positions[0], &forces[0], &terms);
     energy = terms.total();
   }
 
@@ -58,17 +58,17 @@ Numbers descent(Numbers direction, const std::deque<PastStep>& past) {
 }  // namespace
 
 double vacuum_minimum(const ForceFieldTables& tables, const Coordinates& conformer) {
-  const kernels::ForceFieldView model = tables.in_vacuum();
-  Place here(model, Numbers(to_soa(model.shape, conformer).data(), model.shape.size()));
+  const kernels::ForceFieldView force_field = tables.in_vacuum();
+  Place here(force_field, Numbers(to_soa(force_field.shape, conformer).data(), force_field.shape.size()));
   std::deque<PastStep> past;
   for (int iteration = 0; iteration < most_iterations && greatest_size(here.forces) > negligible_force; ++iteration) {
     Numbers shift = descent(here.forces, past);
     shift *= std::min(1.0, longest_step / greatest_size(shift));
-    Place next(model, here.positions + shift);
+    Place next(force_field, here.positions + shift);
     for (int halvings = 0; !(next.energy < here.energy); ++halvings) {
       if (halvings == 20) return here.energy;
       shift *= 0.5;
-      next = Place(model, here.positions + shift);
+      next = Place(force_field, here.positions + shift);
     }
     const Numbers gradient_change = here.forces - next.forces;
     if (const double curvature = inner(shift, gradient_change); curvature > 0) {

@@ -5,6 +5,6 @@
 namespace yoke::solvate {
 
 /// The solute's energy at the bottom of the well that `conformer` lies in.
-double vacuum_minimum(const Tables& tables, const Coordinates& conformer);
+double vacuum_minimum(const ForceFieldTables& tables, const Coordinates& conformer);
 
 }  // namespace yoke::solvate

@@ -20,29 +20,29 @@ constexpr std::size_t padded(std::size_t count) { return (count + 15) / 16 * 16;
 ///
 /// Positions, velocities and forces are arrays of all x, all y and all z. Each has places for the solute's atoms, then
 /// for all oxygens, for all first hydrogens and for all second ones, and each of those four runs is padded with zeros.
-struct Shape {
+struct SystemShape {
   static constexpr std::size_t no_atom = SIZE_MAX;
 
   constexpr std::size_t atoms() const { return solute_atoms + 3 * std::size_t{waters}; }
-  constexpr std::size_t solute_places() const { return padded(solute_atoms); }
-  constexpr std::size_t places() const { return solute_places() + 3 * padded(waters); }
-  constexpr std::size_t size() const { return 3 * places(); }
+  constexpr std::size_t solute_slots() const { return padded(solute_atoms); }
+  constexpr std::size_t slots() const { return solute_slots() + 3 * padded(waters); }
+  constexpr std::size_t size() const { return 3 * slots(); }
 
-  constexpr std::size_t water_place(std::size_t site, std::size_t water) const {
-    return solute_places() + site * padded(waters) + water;
+  constexpr std::size_t water_slot(std::size_t site, std::size_t water) const {
+    return solute_slots() + site * padded(waters) + water;
   }
   /// Atoms are numbered as in `Coordinates`.
-  constexpr std::size_t place_of(std::size_t atom) const {
-    return atom < solute_atoms ? atom : water_place((atom - solute_atoms) % 3, (atom - solute_atoms) / 3);
+  constexpr std::size_t slot_of(std::size_t atom) const {
+    return atom < solute_atoms ? atom : water_slot((atom - solute_atoms) % 3, (atom - solute_atoms) / 3);
   }
-  constexpr std::size_t atom_at(std::size_t place) const {
-    if (place < solute_places()) return place < solute_atoms ? place : no_atom;
-    const std::size_t water = (place - solute_places()) % padded(waters);
-    return water < waters ? solute_atoms + 3 * water + (place - solute_places()) / padded(waters) : no_atom;
+  constexpr std::size_t atom_at(std::size_t slot) const {
+    if (slot < solute_slots()) return slot < solute_atoms ? slot : no_atom;
+    const std::size_t water = (slot - solute_slots()) % padded(waters);
+    return water < waters ? solute_atoms + 3 * water + (slot - solute_slots()) / padded(waters) : no_atom;
   }
 
-  constexpr Shape in_vacuum() const {
-    Shape vacuum = *this;
+  constexpr SystemShape in_vacuum() const {
+    SystemShape vacuum = *this;
     vacuum.waters = 0;
     return vacuum;
   }
@@ -59,7 +59,7 @@ struct Shape {
 };
 
 /// A table within an array, column after column. Rows of padding hold zeros.
-struct Columns {
+struct ColumnTable {
   constexpr std::size_t at(std::size_t column, std::size_t row) const { return offset + column * padded(rows) + row; }
   constexpr std::size_t end() const { return at(count, 0); }
 
@@ -69,14 +69,14 @@ struct Columns {
 };
 
 /// Where the solute's force field lies in two arrays: one of numbers, and one of the atoms of its bonded terms.
-struct Layout {
+struct TableLayout {
   /// The last two are those of the atom with a water's oxygen.
   enum AtomColumn : std::uint8_t { mass, charge, repulsion, dispersion, atom_columns };
   enum SpringColumn : std::uint8_t { stiffness, rest, spring_columns };
   /// `pair_is_14` is 0 or 1.
   enum PairColumn : std::uint8_t { pair_charges, pair_repulsion, pair_dispersion, pair_is_14, pair_columns };
 
-  constexpr explicit Layout(const Shape& shape)
+  constexpr explicit TableLayout(const SystemShape& shape)
       : atoms{0, shape.solute_atoms, atom_columns},
         bonds{atoms.end(), shape.bonds, spring_columns},
         angles{bonds.end(), shape.angles, spring_columns},
@@ -94,16 +94,16 @@ struct Layout {
     return pairs.at(atom * pair_columns + column, other);
   }
 
-  constexpr std::size_t number_count() const { return pairs.end(); }
-  constexpr std::size_t member_count() const { return torsion_atoms.end(); }
+  constexpr std::size_t parameter_count() const { return pairs.end(); }
+  constexpr std::size_t term_atom_count() const { return torsion_atoms.end(); }
 
-  Columns atoms, bonds, angles, torsions, pairs;
-  Columns bond_atoms, angle_atoms, torsion_atoms;
+  ColumnTable atoms, bonds, angles, torsions, pairs;
+  ColumnTable bond_atoms, angle_atoms, torsion_atoms;
 };
 
-enum class Purpose : std::uint16_t {
+enum class MovePurpose : std::uint16_t {
   sample,  ///< Metropolis decides.
-  warm,    ///< Kept unless it blows up.
+  warm_up,    ///< Kept unless it blows up.
   quench,  ///< From rest, and only downhill. Kept if the potential falls.
 };
 
@@ -115,17 +115,17 @@ struct Move {
   std::uint32_t steps = 1;
   double time_step = 0.5;
   double thermal_energy = 0;  ///< kT
-  Purpose purpose = Purpose::sample;
+  MovePurpose purpose = MovePurpose::sample;
   std::uint16_t holds_solute = 0;
   std::uint32_t unused = 0;
 };
 
-struct Tally {
+struct Energies {
   Energy energy;
   double kinetic = 0;
 };
 
-struct Outcome {
+struct MoveResult {
   Energy energy;           ///< Of the state that was kept.
   double energy_change{};  ///< Over the trajectory, kinetic energy included. It need not be finite.
   double is_accepted{};
@@ -135,43 +135,43 @@ struct Outcome {
 template <class Head>
 struct Reply {
   static constexpr std::size_t head_size = sizeof(Head) / sizeof(double);
-  static constexpr std::size_t size_for(const Shape& shape) { return head_size + shape.in_vacuum().size(); }
+  static constexpr std::size_t size_for(const SystemShape& shape) { return head_size + shape.in_vacuum().size(); }
 
-  YOKE_ANYWHERE Head& head() const { return *reinterpret_cast<Head*>(numbers); }
-  constexpr double* solute() const { return numbers + head_size; }
+  YOKE_ANYWHERE Head& head() const { return *reinterpret_cast<Head*>(data); }
+  constexpr double* solute() const { return data + head_size; }
 
-  double* numbers;
+  double* data;
 };
 
 /// A trajectory under way, in one array. It evaluates the forces once more than it has steps.
-struct Flight {
-  static constexpr std::size_t size_for(const Shape& shape) { return 3 * shape.size() + shape.places(); }
+struct TrajectoryState {
+  static constexpr std::size_t size_for(const SystemShape& shape) { return 3 * shape.size() + shape.slots(); }
 
   /// Two take turns, since some of a GPU's blocks move their atoms while others still read them.
-  constexpr double* positions(std::uint32_t evaluation) const { return numbers + evaluation % 2 * (3 * places); }
-  constexpr double* velocities() const { return numbers + 6 * places; }
+  constexpr double* positions(std::uint32_t evaluation) const { return data + evaluation % 2 * (3 * slots); }
+  constexpr double* velocities() const { return data + 6 * slots; }
   /// Acceleration for each unit of force, by place. It is 0 for what is held still.
-  constexpr double* mobilities() const { return numbers + 9 * places; }
+  constexpr double* mobilities() const { return data + 9 * slots; }
 
-  double* numbers;
-  std::size_t places;
+  double* data;
+  std::size_t slots;
 };
 
-// Each takes the shape and the two arrays of its `Layout` first.
+// Each takes the shape and the two arrays of its `TableLayout` first.
 
 /// From positions to forces and energy.
-inline constexpr Kernel<Shape, In<double>, In<std::uint32_t>, In<double>, Out<double>, Result<Tally>> evaluate_kernel{
+inline constexpr Kernel<SystemShape, In<double>, In<std::uint32_t>, In<double>, Out<double>, Result<Energies>> evaluate_kernel{
     "solvate.evaluate"};
 
-/// Makes a whole move, and changes the positions if it is accepted. Replies with an `Outcome` and the solute's
+/// Makes a whole move, and changes the positions if it is accepted. Replies with an `MoveResult` and the solute's
 /// positions.
-inline constexpr Kernel<Shape, In<double>, In<std::uint32_t>, Move, InOut<double>, Result<double>> move_kernel{
+inline constexpr Kernel<SystemShape, In<double>, In<std::uint32_t>, Move, InOut<double>, Result<double>> move_kernel{
     "solvate.move"};
 
 /// One evaluation of a move for the water alone, which then steps on. Takes the evaluation's number, the solute's
-/// positions, the positions that the move begins at, and a `Flight`. Replies with the forces of water and tether on the
-/// solute, behind a `Tally` that is filled at the first and the last evaluation.
-inline constexpr Kernel<Shape, In<double>, In<std::uint32_t>, Move, std::uint32_t, In<double>, In<double>,
+/// positions, the positions that the move begins at, and a `TrajectoryState`. Replies with the forces of water and tether on the
+/// solute, behind a `Energies` that is filled at the first and the last evaluation.
+inline constexpr Kernel<SystemShape, In<double>, In<std::uint32_t>, Move, std::uint32_t, In<double>, In<double>,
                         InOut<double>, Result<double>>
     step_kernel{"solvate.step"};
 

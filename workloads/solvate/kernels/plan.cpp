@@ -13,7 +13,7 @@ void check_size(std::string_view what, Extent given, std::size_t needed) {
   throw InvalidArgument(fmt::format("the array of {} has {} elements, but needs {}", what, given.size, needed));
 }
 
-void check_model(const Shape& shape, Extent numbers, Extent members) {
+void check_force_field(const SystemShape& shape, Extent parameters, Extent term_atoms) {
   if (shape.solute_atoms == 0 || shape.solute_atoms > max_solute_atoms || shape.waters > max_waters ||
       std::max({shape.bonds, shape.angles, shape.torsions}) > max_terms || shape.harmonics > max_periodicity ||
       (shape.precision != Precision::single && shape.precision != Precision::full)) {
@@ -21,17 +21,17 @@ void check_model(const Shape& shape, Extent numbers, Extent members) {
         fmt::format("a droplet of {} solute atoms and {} waters is out of range, or so are its terms or precision",
                     shape.solute_atoms, shape.waters));
   }
-  check_size("numbers", numbers, Layout(shape).number_count());
-  check_size("members", members, Layout(shape).member_count());
+  check_size("numbers", parameters, TableLayout(shape).parameter_count());
+  check_size("members", term_atoms, TableLayout(shape).term_atom_count());
 }
 
 void check_move(const Move& move) {
-  if (move.steps >= 1 && move.steps <= max_move_steps && move.purpose <= Purpose::quench) return;
+  if (move.steps >= 1 && move.steps <= max_move_steps && move.purpose <= MovePurpose::quench) return;
   throw InvalidArgument(
       fmt::format("a move has {} steps; it needs from 1 to {}, and a known purpose", move.steps, max_move_steps));
 }
 
-Plan plan_for(const Shape& shape, double evaluations, std::size_t result_size) {
+Plan plan_for(const SystemShape& shape, double evaluations, std::size_t result_size) {
   return {.work = 25 * pairs_in(shape) * evaluations,
           .scratch_bytes = Dynamics::scratch_bytes(shape),
           .result_size = result_size};
@@ -39,31 +39,31 @@ Plan plan_for(const Shape& shape, double evaluations, std::size_t result_size) {
 
 }  // namespace
 
-Plan plan_evaluate(Shape shape, Extent numbers, Extent members, Extent positions, Extent forces) {
-  check_model(shape, numbers, members);
+Plan plan_evaluate(SystemShape shape, Extent parameters, Extent term_atoms, Extent positions, Extent forces) {
+  check_force_field(shape, parameters, term_atoms);
   check_size("positions", positions, shape.size());
   check_size("forces", forces, shape.size());
   return plan_for(shape, 1, 1);
 }
 
-Plan plan_move(Shape shape, Extent numbers, Extent members, Move move, Extent positions) {
-  check_model(shape, numbers, members);
+Plan plan_move(SystemShape shape, Extent parameters, Extent term_atoms, Move move, Extent positions) {
+  check_force_field(shape, parameters, term_atoms);
   check_move(move);
   check_size("positions", positions, shape.size());
-  return plan_for(shape, move.steps + 1, Reply<Outcome>::size_for(shape));
+  return plan_for(shape, move.steps + 1, Reply<MoveResult>::size_for(shape));
 }
 
-Plan plan_step(Shape shape, Extent numbers, Extent members, Move move, std::uint32_t evaluation, Extent solute,
-               Extent start, Extent flight) {
-  check_model(shape, numbers, members);
+Plan plan_step(SystemShape shape, Extent parameters, Extent term_atoms, Move move, std::uint32_t evaluation, Extent solute,
+               Extent start, Extent trajectory) {
+  check_force_field(shape, parameters, term_atoms);
   check_move(move);
   check_size("the solute's positions", solute, shape.in_vacuum().size());
   check_size("positions", start, shape.size());
-  check_size("the flight", flight, Flight::size_for(shape));
+  check_size("the flight", trajectory, TrajectoryState::size_for(shape));
   if (evaluation > move.steps) {
     throw InvalidArgument(fmt::format("a move of {} steps has no evaluation {}", move.steps, evaluation));
   }
-  return plan_for(shape, 1, Reply<Tally>::size_for(shape));
+  return plan_for(shape, 1, Reply<Energies>::size_for(shape));
 }
 
 }  // namespace yoke::solvate::kernels

@@ -28,8 +28,8 @@ constexpr RandomWords philox(RandomWords words, std::uint64_t key) {
 
 /// What a move draws numbers for. Below these, an atom's number stands for its velocity.
 enum Draw : std::uint32_t {
-  for_verdict = 1U << 30,
-  for_length = for_verdict + 1,
+  for_metropolis = 1U << 30,
+  for_length = for_metropolis + 1,
   for_lattice = for_length + 1,
   for_first_water = for_lattice + 3,
 };

@@ -7,55 +7,55 @@ namespace yoke::solvate {
 namespace kernels {
 namespace {
 
-using Numbers = std::span<const double>;
-using Members = std::span<const std::uint32_t>;
+using Doubles = std::span<const double>;
+using AtomIndices = std::span<const std::uint32_t>;
 
-EvaluateJob evaluate_job(Shape shape, Numbers numbers, Members members, Numbers positions, std::span<double> forces,
-                         Result<Tally> result) {
-  return {{shape, numbers.data(), members.data()}, positions.data(), forces.data(), result.elements().data()};
+EvaluateArgs evaluate_args(SystemShape shape, Doubles parameters, AtomIndices term_atoms, Doubles positions, std::span<double> forces,
+                         Result<Energies> result) {
+  return {{shape, parameters.data(), term_atoms.data()}, positions.data(), forces.data(), result.elements().data()};
 }
 
-MoveJob move_job(Shape shape, Numbers numbers, Members members, Move move, std::span<double> positions,
+MoveArgs move_args(SystemShape shape, Doubles parameters, AtomIndices term_atoms, Move move, std::span<double> positions,
                  Result<double> result) {
-  return {{shape, numbers.data(), members.data()}, move, positions.data(), {result.elements().data()}};
+  return {{shape, parameters.data(), term_atoms.data()}, move, positions.data(), {result.elements().data()}};
 }
 
-StepJob step_job(Shape shape, Numbers numbers, Members members, Move move, std::uint32_t evaluation, Numbers solute,
-                 Numbers start, std::span<double> flight, Result<double> result) {
+StepArgs step_args(SystemShape shape, Doubles parameters, AtomIndices term_atoms, Move move, std::uint32_t evaluation, Doubles solute,
+                 Doubles start, std::span<double> trajectory, Result<double> result) {
   move.holds_solute = 1;  // the host moves it
-  return {{shape, numbers.data(), members.data()},
+  return {{shape, parameters.data(), term_atoms.data()},
           move,
           evaluation,
           solute.data(),
           start.data(),
-          {flight.data(), shape.places()},
+          {trajectory.data(), shape.slots()},
           {result.elements().data()}};
 }
 
-template <class Declared, class Job, class... Given, class... Planned>
-void add_kernel(Registry& registry, const Declared& kernel, Plan (*plan)(Shape, Planned...), Job (*job_of)(Given...),
-                CpuCode (*choose)(), void (*on_gpu)(cuda::Context&, const Job&)) {
-  const auto on_cpu = [=](Team& team, Given... given) { run_on_cpu(choose(), team, job_of(given...)); };
+template <class Declared, class Args, class... Given, class... Planned>
+void add_kernel(Registry& registry, const Declared& kernel, Plan (*plan)(SystemShape, Planned...), Args (*make_args)(Given...),
+                CpuCode (*choose)(), void (*on_gpu)(cuda::Context&, const Args&)) {
+  const auto on_cpu = [=](Team& team, Given... given) { run_on_cpu(choose(), team, make_args(given...)); };
   if (!on_gpu) {
     registry.add(kernel, {plan, on_cpu});
     return;
   }
-  const auto plan_on_gpu = [plan](Shape shape, Planned... planned) {
+  const auto plan_on_gpu = [plan](SystemShape shape, Planned... planned) {
     Plan needs = plan(shape, planned...);
     needs.scratch_bytes = gpu_code().scratch_bytes(shape);
     return needs;
   };
   registry.add(
       kernel,
-      {plan, on_cpu, [=](cuda::Context& context, Given... given) { on_gpu(context, job_of(given...)); }, plan_on_gpu});
+      {plan, on_cpu, [=](cuda::Context& context, Given... given) { on_gpu(context, make_args(given...)); }, plan_on_gpu});
 }
 
 }  // namespace
 
 void register_kernels(Registry& registry, CpuCode (*choose)()) {
-  add_kernel(registry, evaluate_kernel, plan_evaluate, evaluate_job, choose, gpu_code().evaluate);
-  add_kernel(registry, move_kernel, plan_move, move_job, choose, gpu_code().move);
-  add_kernel(registry, step_kernel, plan_step, step_job, choose, gpu_code().step);
+  add_kernel(registry, evaluate_kernel, plan_evaluate, evaluate_args, choose, gpu_code().evaluate);
+  add_kernel(registry, move_kernel, plan_move, move_args, choose, gpu_code().move);
+  add_kernel(registry, step_kernel, plan_step, step_args, choose, gpu_code().step);
 }
 
 }  // namespace kernels

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/job.hpp"
+#include "kernels/backends.hpp"
 #include "yoke/registry.hpp"
 
 namespace yoke::solvate::kernels {

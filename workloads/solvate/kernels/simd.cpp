@@ -1,6 +1,6 @@
 // Forces and steps, once for each instruction set. A vector of doubles holds several terms of one kind.
 
-#include "kernels/job.hpp"
+#include "kernels/backends.hpp"
 #include "kernels/triple.hpp"
 
 #define YOKE_UNROLLED _Pragma("GCC unroll 9")
@@ -23,10 +23,10 @@ constexpr std::size_t width = hn::MaxLanes(doubles);
 using Number = hn::Vec<hn::ScalableTag<double>>;
 
 HWY_INLINE Number number(double value) { return hn::Set(doubles, value); }
-HWY_INLINE Number root(Number square) { return hn::Sqrt(square); }
+HWY_INLINE Number square_root(Number square) { return hn::Sqrt(square); }
 HWY_INLINE Number arc_cosine(Number cosine) { return hn::Acos(doubles, cosine); }
-HWY_INLINE Number larger(Number a, Number b) { return hn::Max(a, b); }
-HWY_INLINE Number smaller(Number a, Number b) { return hn::Min(a, b); }
+HWY_INLINE Number maximum(Number a, Number b) { return hn::Max(a, b); }
+HWY_INLINE Number minimum(Number a, Number b) { return hn::Min(a, b); }
 
 #include "kernels/triple-inl.hpp"
 // These need it.
@@ -37,47 +37,47 @@ HWY_INLINE Number numbers_at(const double* first) { return hn::LoadU(doubles, fi
 HWY_INLINE void add_to(double* first, Number numbers) { hn::StoreU(numbers_at(first) + numbers, doubles, first); }
 HWY_INLINE double total_of(Number numbers) { return hn::GetLane(hn::SumOfLanes(doubles, numbers)); }
 
-HWY_INLINE Triple<Number> triple_at(const double* first, std::size_t places) {
-  return {numbers_at(first), numbers_at(first + places), numbers_at(first + 2 * places)};
+HWY_INLINE Triple<Number> triple_at(const double* first, std::size_t slots) {
+  return {numbers_at(first), numbers_at(first + slots), numbers_at(first + 2 * slots)};
 }
 
-HWY_INLINE void add_to(double* first, std::size_t places, const Triple<Number>& triple) {
+HWY_INLINE void add_to(double* first, std::size_t slots, const Triple<Number>& triple) {
   add_to(first, triple.x);
-  add_to(first + places, triple.y);
-  add_to(first + 2 * places, triple.z);
+  add_to(first + slots, triple.y);
+  add_to(first + 2 * slots, triple.z);
 }
 
-/// Adds the forces of a table of terms, and returns their energy. `effect_of(sites, row)` takes the rows from `row` on.
-template <std::size_t Atoms, class EffectOf>
-HWY_INLINE double add_bonded(const Model& model, const Columns& members, const double* positions, double* forces,
-                             EffectOf effect_of) {
+/// Adds the forces of a table of terms, and returns their energy. `evaluate_term(sites, row)` takes the rows from `row` on.
+template <std::size_t Atoms, class EvaluateTerm>
+HWY_INLINE double add_bonded(const ForceFieldView& force_field, const ColumnTable& term_atoms, const double* positions, double* forces,
+                             EvaluateTerm evaluate_term) {
   // Many rows at once: a vector that is loaded straight after its lanes were stored has to wait for them.
   constexpr std::size_t batch = 64;
-  const std::size_t places = model.shape.places();
+  const std::size_t slots = force_field.shape.slots();
   HWY_ALIGN std::array<std::array<double, 3 * batch>, Atoms> staged;
   Number energy = number(0);
-  for (std::size_t first = 0; first < members.rows; first += batch) {
-    const std::size_t count = std::min(batch, (members.rows - first + width - 1) / width * width);
-    for (std::size_t slot = 0; slot < Atoms; ++slot) {
+  for (std::size_t first = 0; first < term_atoms.rows; first += batch) {
+    const std::size_t count = std::min(batch, (term_atoms.rows - first + width - 1) / width * width);
+    for (std::size_t nth = 0; nth < Atoms; ++nth) {
       for (std::size_t row = 0; row < count; ++row) {
-        const double* from = positions + model.member(members, slot, first + row);
-        for (std::size_t axis = 0; axis < 3; ++axis) staged[slot][axis * batch + row] = from[axis * places];
+        const double* from = positions + force_field.term_atom(term_atoms, nth, first + row);
+        for (std::size_t axis = 0; axis < 3; ++axis) staged[nth][axis * batch + row] = from[axis * slots];
       }
     }
     for (std::size_t row = 0; row < count; row += width) {
       Sites<Atoms> sites;
-      YOKE_UNROLLED for (std::size_t slot = 0; slot < Atoms; ++slot) sites[slot] = triple_at(&staged[slot][row], batch);
-      const Effect<Atoms> effect = effect_of(sites, first + row);
-      energy += effect.energy;
-      YOKE_UNROLLED for (std::size_t slot = 0; slot < Atoms; ++slot) {
-        hn::Store(effect.forces[slot].x, doubles, &staged[slot][row]);
-        hn::Store(effect.forces[slot].y, doubles, &staged[slot][batch + row]);
-        hn::Store(effect.forces[slot].z, doubles, &staged[slot][2 * batch + row]);
+      YOKE_UNROLLED for (std::size_t nth = 0; nth < Atoms; ++nth) sites[nth] = triple_at(&staged[nth][row], batch);
+      const BondedResult<Atoms> result = evaluate_term(sites, first + row);
+      energy += result.energy;
+      YOKE_UNROLLED for (std::size_t nth = 0; nth < Atoms; ++nth) {
+        hn::Store(result.forces[nth].x, doubles, &staged[nth][row]);
+        hn::Store(result.forces[nth].y, doubles, &staged[nth][batch + row]);
+        hn::Store(result.forces[nth].z, doubles, &staged[nth][2 * batch + row]);
       }
     }
     for (std::size_t row = 0; row < count; ++row) {
-      YOKE_UNROLLED for (std::size_t slot = 0; slot < Atoms; ++slot) {
-        add_at(forces, places, model.member(members, slot, first + row), vector_at(staged[slot].data(), batch, row));
+      YOKE_UNROLLED for (std::size_t nth = 0; nth < Atoms; ++nth) {
+        add_at(forces, slots, force_field.term_atom(term_atoms, nth, first + row), vector_at(staged[nth].data(), batch, row));
       }
     }
   }
@@ -85,57 +85,57 @@ HWY_INLINE double add_bonded(const Model& model, const Columns& members, const d
 }
 
 /// Each atom meets those before it. The tables hold zeros for the pairs that are excluded.
-template <bool Tallies>
-HWY_INLINE void add_solute_pairs(const Model& model, const double* positions, double* forces, Energy* energy) {
-  const std::size_t places = model.shape.places();
-  for (std::size_t atom = 1; atom < model.shape.solute_atoms; ++atom) {
-    const Vector3 own = vector_at(positions, places, atom);
+template <bool WithEnergy>
+HWY_INLINE void add_solute_pairs(const ForceFieldView& force_field, const double* positions, double* forces, Energy* energy) {
+  const std::size_t slots = force_field.shape.slots();
+  for (std::size_t atom = 1; atom < force_field.shape.solute_atoms; ++atom) {
+    const Vector3 own = vector_at(positions, slots, atom);
     const Triple<Number> at{number(own.x), number(own.y), number(own.z)};
     Triple<Number> reaction{number(0), number(0), number(0)};
     for (std::size_t other = 0; other < atom; other += width) {
       const auto earlier = hn::FirstN(doubles, std::min(atom - other, width));
-      const auto column = [&](Layout::PairColumn which) HWY_ATTR {
-        return hn::IfThenElseZero(earlier, numbers_at(&model.of_pair(which, atom, other)));
+      const auto column = [&](TableLayout::PairColumn which) HWY_ATTR {
+        return hn::IfThenElseZero(earlier, numbers_at(&force_field.of_pair(which, atom, other)));
       };
-      const PairEffect effect = pair_effect(triple_at(positions + other, places) - at, column(Layout::pair_charges),
-                                            column(Layout::pair_repulsion), column(Layout::pair_dispersion));
-      add_to(forces + other, places, effect.force);
-      reaction = reaction - effect.force;
-      if (!Tallies) continue;
-      const Number is_14 = column(Layout::pair_is_14);
-      (*energy)[Term::coulomb14] += total_of(effect.coulomb * is_14);
-      (*energy)[Term::coulomb] += total_of(effect.coulomb * (number(1) - is_14));
-      (*energy)[Term::lj14] += total_of(effect.lennard_jones * is_14);
-      (*energy)[Term::lj] += total_of(effect.lennard_jones * (number(1) - is_14));
+      const PairResult result = evaluate_pair(triple_at(positions + other, slots) - at, column(TableLayout::pair_charges),
+                                            column(TableLayout::pair_repulsion), column(TableLayout::pair_dispersion));
+      add_to(forces + other, slots, result.force);
+      reaction = reaction - result.force;
+      if (!WithEnergy) continue;
+      const Number is_14 = column(TableLayout::pair_is_14);
+      (*energy)[Term::coulomb14] += total_of(result.coulomb * is_14);
+      (*energy)[Term::coulomb] += total_of(result.coulomb * (number(1) - is_14));
+      (*energy)[Term::lj14] += total_of(result.lennard_jones * is_14);
+      (*energy)[Term::lj] += total_of(result.lennard_jones * (number(1) - is_14));
     }
     // As a vector, since the next atom loads it as one.
     const auto is_own = hn::Iota(doubles, 0) == number(static_cast<double>(atom % width));
     const auto in_own_lane = [&](Number parts)
                                  HWY_ATTR { return hn::IfThenElseZero(is_own, hn::SumOfLanes(doubles, parts)); };
-    add_to(forces + atom / width * width, places,
+    add_to(forces + atom / width * width, slots,
            {in_own_lane(reaction.x), in_own_lane(reaction.y), in_own_lane(reaction.z)});
   }
 }
 
-HWY_FLATTEN void solute_forces(const Model& shared_model, const double* positions, double* forces, Energy* energy) {
-  const Model model = shared_model;  // which no store can then alias
-  const Layout& layout = model.layout;
-  const auto column = [&](const Columns& table, std::size_t which, std::size_t row)
-                          HWY_ATTR { return numbers_at(model.numbers + table.at(which, row)); };
-  energy ? add_solute_pairs<true>(model, positions, forces, energy)
-         : add_solute_pairs<false>(model, positions, forces, energy);
+HWY_FLATTEN void solute_forces(const ForceFieldView& shared_force_field, const double* positions, double* forces, Energy* energy) {
+  const ForceFieldView force_field = shared_force_field;  // which no store can then alias
+  const TableLayout& layout = force_field.layout;
+  const auto column = [&](const ColumnTable& table, std::size_t which, std::size_t row)
+                          HWY_ATTR { return numbers_at(force_field.parameters + table.at(which, row)); };
+  energy ? add_solute_pairs<true>(force_field, positions, forces, energy)
+         : add_solute_pairs<false>(force_field, positions, forces, energy);
   const double bonds =
-      add_bonded<2>(model, layout.bond_atoms, positions, forces, [&](const Sites<2>& at, std::size_t row) HWY_ATTR {
-        return bond_effect(at, column(layout.bonds, Layout::stiffness, row), column(layout.bonds, Layout::rest, row));
+      add_bonded<2>(force_field, layout.bond_atoms, positions, forces, [&](const Sites<2>& at, std::size_t row) HWY_ATTR {
+        return evaluate_bond(at, column(layout.bonds, TableLayout::stiffness, row), column(layout.bonds, TableLayout::rest, row));
       });
   const double angles =
-      add_bonded<3>(model, layout.angle_atoms, positions, forces, [&](const Sites<3>& at, std::size_t row) HWY_ATTR {
-        return angle_effect(at, column(layout.angles, Layout::stiffness, row),
-                            column(layout.angles, Layout::rest, row));
+      add_bonded<3>(force_field, layout.angle_atoms, positions, forces, [&](const Sites<3>& at, std::size_t row) HWY_ATTR {
+        return evaluate_angle(at, column(layout.angles, TableLayout::stiffness, row),
+                            column(layout.angles, TableLayout::rest, row));
       });
   const double torsions =
-      add_bonded<4>(model, layout.torsion_atoms, positions, forces, [&](const Sites<4>& at, std::size_t row) HWY_ATTR {
-        return torsion_effect(at, model.shape.harmonics,
+      add_bonded<4>(force_field, layout.torsion_atoms, positions, forces, [&](const Sites<4>& at, std::size_t row) HWY_ATTR {
+        return evaluate_torsion(at, force_field.shape.harmonics,
                               [&](std::size_t which) HWY_ATTR { return column(layout.torsions, which, row); });
       });
   if (!energy) return;
@@ -144,45 +144,45 @@ HWY_FLATTEN void solute_forces(const Model& shared_model, const double* position
   (*energy)[Term::torsion] += torsions;
 }
 
-HWY_FLATTEN void add_single_waters(const Shape shape, const double* positions, double* forces, Energy* energy) {
-  const std::size_t places = shape.places();
+HWY_FLATTEN void add_single_waters(const SystemShape shape, const double* positions, double* forces, Energy* energy) {
+  const std::size_t slots = shape.slots();
   for (std::size_t water = 0; water < shape.waters; water += width) {
     Sites<3> at;
     YOKE_UNROLLED for (std::size_t site = 0; site < 3; ++site) {
-      at[site] = triple_at(positions + shape.water_place(site, water), places);
+      at[site] = triple_at(positions + shape.water_slot(site, water), slots);
     }
     const Number presence = hn::IfThenElseZero(hn::FirstN(doubles, std::min(shape.waters - water, width)), number(1));
-    const WaterEffect effect = water_effect(at, number(shape.wall_radius), presence);
+    const WaterResult result = evaluate_water(at, number(shape.wall_radius), presence);
     YOKE_UNROLLED for (std::size_t site = 0; site < 3; ++site) {
-      add_to(forces + shape.water_place(site, water), places, effect.forces[site]);
+      add_to(forces + shape.water_slot(site, water), slots, result.forces[site]);
     }
     if (!energy) continue;
-    (*energy)[Term::water_bond] += total_of(effect.bonds);
-    (*energy)[Term::water_angle] += total_of(effect.angle);
-    (*energy)[Term::wall] += total_of(effect.wall);
+    (*energy)[Term::water_bond] += total_of(result.bonds);
+    (*energy)[Term::water_angle] += total_of(result.angle);
+    (*energy)[Term::wall] += total_of(result.wall);
   }
 }
 
-void water_forces(const Model& model, const double* positions, double* forces, Energy* energy, std::byte* workspace) {
+void water_forces(const ForceFieldView& force_field, const double* positions, double* forces, Energy* energy, std::byte* workspace) {
   const auto add = [&]<class Real>(Real /*kind*/) HWY_ATTR {
-    energy ? WaterPairs<Real, true>(model, positions, forces, workspace).add(energy)
-           : WaterPairs<Real, false>(model, positions, forces, workspace).add(energy);
+    energy ? WaterPairs<Real, true>(force_field, positions, forces, workspace).add(energy)
+           : WaterPairs<Real, false>(force_field, positions, forces, workspace).add(energy);
   };
-  model.shape.precision == Precision::single ? add(float{}) : add(double{});
-  add_single_waters(model.shape, positions, forces, energy);
+  force_field.shape.precision == Precision::single ? add(float{}) : add(double{});
+  add_single_waters(force_field.shape, positions, forces, energy);
 }
 
-void leap_all(const Move& move, const Flight& flight, std::uint32_t evaluation, double* forces) {
+void kick_and_drift_all(const Move& move, const TrajectoryState& trajectory, std::uint32_t evaluation, double* forces) {
   const Number time_step = number(move.time_step);
-  const std::size_t places = flight.places;
-  const double* mobilities = flight.mobilities();
-  const double* now = flight.positions(evaluation);
-  double* next = flight.positions(evaluation + 1);
-  double* velocities = flight.velocities();
-  for (std::size_t place = 0; place < places; place += width) {
-    const Number kick_per_force = time_step * numbers_at(mobilities + place);
+  const std::size_t slots = trajectory.slots;
+  const double* mobilities = trajectory.mobilities();
+  const double* now = trajectory.positions(evaluation);
+  double* next = trajectory.positions(evaluation + 1);
+  double* velocities = trajectory.velocities();
+  for (std::size_t slot = 0; slot < slots; slot += width) {
+    const Number kick_per_force = time_step * numbers_at(mobilities + slot);
     YOKE_UNROLLED for (std::size_t axis = 0; axis < 3; ++axis) {
-      const std::size_t index = axis * places + place;
+      const std::size_t index = axis * slots + slot;
       const Number velocity = hn::MulAdd(kick_per_force, numbers_at(forces + index), numbers_at(velocities + index));
       hn::StoreU(velocity, doubles, velocities + index);
       hn::StoreU(hn::MulAdd(time_step, velocity, numbers_at(now + index)), doubles, next + index);
@@ -193,7 +193,7 @@ void leap_all(const Move& move, const Flight& flight, std::uint32_t evaluation, 
 
 }  // namespace
 
-CpuCode code_of_target() { return {solute_forces, water_forces, leap_all}; }
+CpuCode code_of_target() { return {solute_forces, water_forces, kick_and_drift_all}; }
 
 }  // namespace yoke::solvate::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

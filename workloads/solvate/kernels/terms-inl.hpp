@@ -1,6 +1,6 @@
 // The terms that are always in double, for a `Number` that is a double or a vector of them. This has no guard: it is
 // included once for each instruction set and for the GPU, inside a namespace that has `Triple`, `Number`,
-// `number(double)`, `root`, `arc_cosine`, `larger` and `smaller`.
+// `number(double)`, `square_root`, `arc_cosine`, `maximum` and `minimum`.
 //
 // Each stays finite where atoms coincide or line up, so rows of padding need no mask.
 
@@ -8,32 +8,32 @@ template <std::size_t Atoms>
 using Sites = std::array<Triple<Number>, Atoms>;
 
 template <std::size_t Atoms>
-struct Effect {
+struct BondedResult {
   Number energy;
   Sites<Atoms> forces;
 };
 
-YOKE_ANYWHERE inline Number inverse_root(Number square) { return number(1) / root(larger(square, number(1e-24))); }
+YOKE_ANYWHERE inline Number inverse_sqrt(Number square) { return number(1) / square_root(maximum(square, number(1e-24))); }
 
-YOKE_ANYWHERE inline Effect<2> bond_effect(const Sites<2>& at, Number stiffness, Number rest) {
+YOKE_ANYWHERE inline BondedResult<2> evaluate_bond(const Sites<2>& at, Number stiffness, Number rest) {
   const Triple<Number> apart = at[0] - at[1];
-  const Number inverse = inverse_root(apart.dot(apart));
+  const Number inverse = inverse_sqrt(apart.dot(apart));
   const Number stretch = apart.dot(apart) * inverse - rest;
-  const Triple<Number> pull = apart * (number(2) * stiffness * stretch * inverse);
-  return {stiffness * stretch * stretch, {pull * number(-1), pull}};
+  const Triple<Number> force = apart * (number(2) * stiffness * stretch * inverse);
+  return {stiffness * stretch * stretch, {force * number(-1), force}};
 }
 
-YOKE_ANYWHERE inline Effect<3> angle_effect(const Sites<3>& at, Number stiffness, Number rest) {
+YOKE_ANYWHERE inline BondedResult<3> evaluate_angle(const Sites<3>& at, Number stiffness, Number rest) {
   const Triple<Number> first_arm = at[0] - at[1];
   const Triple<Number> second_arm = at[2] - at[1];
-  const Number first_inverse = inverse_root(first_arm.dot(first_arm));
-  const Number second_inverse = inverse_root(second_arm.dot(second_arm));
+  const Number first_inverse = inverse_sqrt(first_arm.dot(first_arm));
+  const Number second_inverse = inverse_sqrt(second_arm.dot(second_arm));
   const Triple<Number> first = first_arm * first_inverse;
   const Triple<Number> second = second_arm * second_inverse;
-  const Number cosine = smaller(larger(first.dot(second), number(-1)), number(1));
+  const Number cosine = minimum(maximum(first.dot(second), number(-1)), number(1));
   const Number bend = arc_cosine(cosine) - rest;
   const Triple<Number> normal = first.cross(second);
-  const Number scale = number(2) * stiffness * bend * inverse_root(normal.dot(normal));
+  const Number scale = number(2) * stiffness * bend * inverse_sqrt(normal.dot(normal));
   const Triple<Number> on_first = (second - first * cosine) * (scale * first_inverse);
   const Triple<Number> on_second = (first - second * cosine) * (scale * second_inverse);
   return {stiffness * bend * bend, {on_first, (on_first + on_second) * number(-1), on_second}};
@@ -41,15 +41,15 @@ YOKE_ANYWHERE inline Effect<3> angle_effect(const Sites<3>& at, Number stiffness
 
 /// `factor(column)` gives the Fourier series. The multiples of the angle come by rotation, without the angle itself.
 template <class Factor>
-YOKE_ANYWHERE Effect<4> torsion_effect(const Sites<4>& at, unsigned harmonics, Factor factor) {
+YOKE_ANYWHERE BondedResult<4> evaluate_torsion(const Sites<4>& at, unsigned harmonics, Factor factor) {
   const Triple<Number> first = at[1] - at[0];
   const Triple<Number> axis = at[2] - at[1];
   const Triple<Number> last = at[3] - at[2];
   const Triple<Number> near = first.cross(axis);
   const Triple<Number> far = axis.cross(last);
-  const Number near_inverse = inverse_root(near.dot(near));
-  const Number far_inverse = inverse_root(far.dot(far));
-  const Number axis_inverse = inverse_root(axis.dot(axis));
+  const Number near_inverse = inverse_sqrt(near.dot(near));
+  const Number far_inverse = inverse_sqrt(far.dot(far));
+  const Number axis_inverse = inverse_sqrt(axis.dot(axis));
   const Number axis_length = axis.dot(axis) * axis_inverse;
   const Number cosine = near.dot(far) * near_inverse * far_inverse;
   const Number sine = axis_length * first.dot(far) * near_inverse * far_inverse;
@@ -59,8 +59,8 @@ YOKE_ANYWHERE Effect<4> torsion_effect(const Sites<4>& at, unsigned harmonics, F
   Number cosine_n = cosine;
   Number sine_n = sine;
   for (unsigned n = 1; n <= harmonics; ++n) {
-    const Number even = factor(Layout::cosine(n));
-    const Number odd = factor(Layout::sine(n));
+    const Number even = factor(TableLayout::cosine(n));
+    const Number odd = factor(TableLayout::sine(n));
     energy = energy + even * cosine_n + odd * sine_n;
     slope = slope + number(n) * (odd * cosine_n - even * sine_n);
     const Number next_cosine = cosine_n * cosine - sine_n * sine;
@@ -74,24 +74,24 @@ YOKE_ANYWHERE Effect<4> torsion_effect(const Sites<4>& at, unsigned harmonics, F
   return {energy, {on_first, (shared + on_first) * number(-1), shared + against_last, against_last * number(-1)}};
 }
 
-struct PairEffect {
+struct PairResult {
   Number coulomb;
   Number lennard_jones;
   Triple<Number> force;  ///< On the atom that `apart` points to.
 };
 
-YOKE_ANYWHERE inline PairEffect pair_effect(const Triple<Number>& apart, Number charges, Number repulsion,
+YOKE_ANYWHERE inline PairResult evaluate_pair(const Triple<Number>& apart, Number charges, Number repulsion,
                                             Number dispersion) {
-  const Number inverse = inverse_root(apart.dot(apart));
+  const Number inverse = inverse_sqrt(apart.dot(apart));
   const Number second = inverse * inverse;
   const Number sixth = second * second * second;
   const Number coulomb = charges * inverse;
-  const Number outward = repulsion * sixth * sixth;
-  const Number inward = dispersion * sixth;
-  return {coulomb, outward - inward, apart * ((coulomb + number(12) * outward - number(6) * inward) * second)};
+  const Number repulsive = repulsion * sixth * sixth;
+  const Number attractive = dispersion * sixth;
+  return {coulomb, repulsive - attractive, apart * ((coulomb + number(12) * repulsive - number(6) * attractive) * second)};
 }
 
-struct WaterEffect {
+struct WaterResult {
   Number bonds;
   Number angle;
   Number wall;
@@ -99,18 +99,18 @@ struct WaterEffect {
 };
 
 /// The terms of a water by itself, times `presence`.
-YOKE_ANYWHERE inline WaterEffect water_effect(const Sites<3>& at, Number wall_radius, Number presence) {
+YOKE_ANYWHERE inline WaterResult evaluate_water(const Sites<3>& at, Number wall_radius, Number presence) {
   const Number stiffness = presence * number(tip3p::bond_stiffness);
-  const Effect<2> first = bond_effect({at[1], at[0]}, stiffness, number(tip3p::bond_length));
-  const Effect<2> second = bond_effect({at[2], at[0]}, stiffness, number(tip3p::bond_length));
-  const Effect<3> angle =
-      angle_effect({at[1], at[0], at[2]}, presence * number(tip3p::angle_stiffness), number(tip3p::angle));
-  const Number inverse = inverse_root(at[0].dot(at[0]));
-  const Number beyond = presence * larger(at[0].dot(at[0]) * inverse - wall_radius, number(0));
-  const Triple<Number> inward = at[0] * (number(-2 * wall_stiffness) * beyond * inverse);
+  const BondedResult<2> first = evaluate_bond({at[1], at[0]}, stiffness, number(tip3p::bond_length));
+  const BondedResult<2> second = evaluate_bond({at[2], at[0]}, stiffness, number(tip3p::bond_length));
+  const BondedResult<3> angle =
+      evaluate_angle({at[1], at[0], at[2]}, presence * number(tip3p::angle_stiffness), number(tip3p::angle));
+  const Number inverse = inverse_sqrt(at[0].dot(at[0]));
+  const Number beyond = presence * maximum(at[0].dot(at[0]) * inverse - wall_radius, number(0));
+  const Triple<Number> wall_force = at[0] * (number(-2 * wall_stiffness) * beyond * inverse);
   return {first.energy + second.energy,
           angle.energy,
           number(wall_stiffness) * beyond * beyond,
-          {first.forces[1] + second.forces[1] + angle.forces[1] + inward, first.forces[0] + angle.forces[0],
+          {first.forces[1] + second.forces[1] + angle.forces[1] + wall_force, first.forces[0] + angle.forces[0],
            second.forces[0] + angle.forces[2]}};
 }

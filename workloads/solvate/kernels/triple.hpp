@@ -21,14 +21,14 @@ inline double dihedral(const Vector3& first, const Vector3& axis, const Vector3&
 }
 
 /// From an array that is laid out by axis.
-constexpr Vector3 vector_at(const double* array, std::size_t places, std::size_t place) {
-  return {array[place], array[places + place], array[2 * places + place]};
+constexpr Vector3 vector_at(const double* array, std::size_t slots, std::size_t slot) {
+  return {array[slot], array[slots + slot], array[2 * slots + slot]};
 }
 
-constexpr void add_at(double* array, std::size_t places, std::size_t place, const Vector3& vector) {
-  array[place] += vector.x;
-  array[places + place] += vector.y;
-  array[2 * places + place] += vector.z;
+constexpr void add_at(double* array, std::size_t slots, std::size_t slot, const Vector3& vector) {
+  array[slot] += vector.x;
+  array[slots + slot] += vector.y;
+  array[2 * slots + slot] += vector.z;
 }
 
 }  // namespace yoke::solvate

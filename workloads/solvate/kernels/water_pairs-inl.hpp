@@ -4,20 +4,20 @@
 // A vector holds one site of several waters. One water, or one solute atom, meets a block of those at a time, and both
 // get their force. Charges count in units of a hydrogen's.
 
-/// `Tallies` is for the evaluations that need the energy too.
-template <class Real, bool Tallies>
+/// `WithEnergy` is for the evaluations that need the energy too.
+template <class Real, bool WithEnergy>
 class WaterPairs {
  public:
-  WaterPairs(const Model& model, const double* positions, double* forces, std::byte* workspace)
-      : model_(model),
+  WaterPairs(const ForceFieldView& force_field, const double* positions, double* forces, std::byte* workspace)
+      : force_field_(force_field),
         positions_(positions),
         forces_(forces),
-        blocks_(reinterpret_cast<Block*>(workspace), (model.shape.waters + lanes - 1) / lanes) {}
+        blocks_(reinterpret_cast<Block*>(workspace), (force_field.shape.waters + lanes - 1) / lanes) {}
 
   void add(Energy* energy) {
     gather();
-    for (std::size_t block = 0; block < blocks_.size(); ++block) among_waters(block, energy);
-    for (std::size_t atom = 0; atom < model_.shape.solute_atoms; ++atom) with_solute(atom, energy);
+    for (std::size_t block = 0; block < blocks_.size(); ++block) add_water_water(block, energy);
+    for (std::size_t atom = 0; atom < force_field_.shape.solute_atoms; ++atom) add_solute_water(atom, energy);
     scatter();
   }
 
@@ -30,7 +30,7 @@ class WaterPairs {
   static constexpr bool is_single = sizeof(Real) == sizeof(float);
   /// AVX-512's estimate of 1/r is right to 14 bits, which does for the inner steps of a trajectory. It stays reversible
   /// under any force that depends on the positions alone, and Metropolis judges it by the refined energies at its ends.
-  static constexpr bool refines_floats = is_single && (Tallies || HWY_TARGET != HWY_AVX3);
+  static constexpr bool refines_floats = is_single && (WithEnergy || HWY_TARGET != HWY_AVX3);
 
   /// A row for each site and axis.
   using Rows = std::array<std::array<Real, lanes>, 9>;
@@ -44,7 +44,7 @@ class WaterPairs {
   static constexpr double cube_unit = refines_floats ? 1.5 : 1;
   static constexpr double force_unit = energy_unit * cube_unit;
 
-  static HWY_INLINE Vector all(double value) { return hn::Set(tag, static_cast<Real>(value)); }
+  static HWY_INLINE Vector broadcast(double value) { return hn::Set(tag, static_cast<Real>(value)); }
 
   static HWY_INLINE Triple<Vector> load(const Rows& rows, std::size_t site) {
     return {hn::Load(tag, rows[3 * site].data()), hn::Load(tag, rows[3 * site + 1].data()),
@@ -58,7 +58,7 @@ class WaterPairs {
   static HWY_INLINE Vector square_of(const Triple<Vector>& apart) {
     return hn::MulAdd(apart.z, apart.z, hn::MulAdd(apart.y, apart.y, apart.x * apart.x));
   }
-  static HWY_INLINE void exchange(const Triple<Vector>& apart, Vector scale, Triple<Vector>& own,
+  static HWY_INLINE void apply_pair_force(const Triple<Vector>& apart, Vector scale, Triple<Vector>& own,
                                   Triple<Vector>& other) {
     own = {hn::MulAdd(scale, apart.x, own.x), hn::MulAdd(scale, apart.y, own.y), hn::MulAdd(scale, apart.z, own.z)};
     other = {hn::NegMulAdd(scale, apart.x, other.x), hn::NegMulAdd(scale, apart.y, other.y),
@@ -75,28 +75,28 @@ class WaterPairs {
       guess = hn::PromoteTo(tag, hn::ApproximateReciprocalSqrt(hn::DemoteTo(hn::Rebind<float, Tag>(), square)));
     }
 #if !HWY_ARCH_X86
-    guess = guess * hn::NegMulAdd(square * all(0.5), guess * guess, all(1.5));  // NEON gives only 8 bits
+    guess = guess * hn::NegMulAdd(square * broadcast(0.5), guess * guess, broadcast(1.5));  // NEON gives only 8 bits
 #endif
     return IsMasked ? hn::IfThenElseZero(mask, guess) : guess;
   }
 
   /// 1/r to the last bit or so, by the series of (1 - miss)^(-1/2).
   static HWY_INLINE Vector refined(Vector square, Vector guess) {
-    const Vector miss = hn::NegMulAdd(square * guess, guess, all(1));
+    const Vector residual = hn::NegMulAdd(square * guess, guess, broadcast(1));
     const Vector tail =
-        is_single ? all(3.0 / 8) : hn::MulAdd(miss, hn::MulAdd(miss, all(35.0 / 128), all(5.0 / 16)), all(3.0 / 8));
-    return hn::MulAdd(guess * miss, hn::MulAdd(miss, tail, all(0.5)), guess);
+        is_single ? broadcast(3.0 / 8) : hn::MulAdd(residual, hn::MulAdd(residual, broadcast(35.0 / 128), broadcast(5.0 / 16)), broadcast(3.0 / 8));
+    return hn::MulAdd(guess * residual, hn::MulAdd(residual, tail, broadcast(0.5)), guess);
   }
 
   /// 1/r³. For floats, Newton's step is taken on the cube itself, which saves two operations in every pair. Doubles
   /// take an `inverse` that is refined already.
   static HWY_INLINE Vector inverse_cube(Vector square, Vector inverse) {
     const Vector second = inverse * inverse;
-    return refines_floats ? second * inverse * hn::NegMulAdd(square, second, all(5.0 / 3)) : second * inverse;
+    return refines_floats ? second * inverse * hn::NegMulAdd(square, second, broadcast(5.0 / 3)) : second * inverse;
   }
   static HWY_INLINE Vector inverse_square(Vector square, Vector inverse) {
     const Vector second = inverse * inverse;
-    return refines_floats ? second * hn::NegMulAdd(square, second, all(2)) : second;
+    return refines_floats ? second * hn::NegMulAdd(square, second, broadcast(2)) : second;
   }
 
   /// The A and B of an atom with an oxygen, as the factors of powers of `inverse_cube` in their force.
@@ -105,11 +105,11 @@ class WaterPairs {
 
   /// The atoms that meet a block together: a water, or one atom of the solute. The first has a Lennard-Jones term.
   template <std::size_t Atoms>
-  struct Visitor {
+  struct OuterAtoms {
     /// Constants for a water, so that most of its pairs need no multiplication.
     HWY_INLINE Vector charges(std::size_t atom, std::size_t site) const {
       const double of_site = site == 0 ? -2 : 1;
-      return Atoms == 1 ? charge * all(of_site) : all(atom == 0 ? -2 * of_site : of_site);
+      return Atoms == 1 ? charge * broadcast(of_site) : broadcast(atom == 0 ? -2 * of_site : of_site);
     }
 
     std::array<Triple<Vector>, Atoms> at;
@@ -121,14 +121,14 @@ class WaterPairs {
 
   /// Goes stage by stage through all pairs, so that their long chains of operations overlap.
   template <bool IsMasked, std::size_t Atoms>
-  static HWY_INLINE void meet(Visitor<Atoms>& visitor, Block& block, Mask mask) {
+  static HWY_INLINE void interact(OuterAtoms<Atoms>& outer, Block& block, Mask mask) {
     constexpr std::size_t pairs = 3 * Atoms;
     std::array<Triple<Vector>, pairs> apart;
     std::array<Vector, pairs> square;
     std::array<Vector, pairs> inverse;
     std::array<Vector, pairs> scale;
     YOKE_UNROLLED for (std::size_t pair = 0; pair < pairs; ++pair) {
-      apart[pair] = visitor.at[pair % Atoms] - load(block.positions, pair / Atoms);
+      apart[pair] = outer.at[pair % Atoms] - load(block.positions, pair / Atoms);
       square[pair] = square_of(apart[pair]);
     }
     YOKE_UNROLLED for (std::size_t pair = 0; pair < (is_single ? 0 : pairs); ++pair) {
@@ -137,46 +137,46 @@ class WaterPairs {
     YOKE_UNROLLED for (std::size_t pair = 0; pair < pairs; ++pair) {
       if (is_single) inverse[pair] = estimate<IsMasked>(square[pair], mask);
       const Vector cube = inverse_cube(square[pair], inverse[pair]);
-      scale[pair] = cube * visitor.charges(pair % Atoms, pair / Atoms);
+      scale[pair] = cube * outer.charges(pair % Atoms, pair / Atoms);
       if (pair > 0) continue;
       const Vector sixth = cube * cube;
-      scale[0] = hn::MulAdd(hn::MulSub(visitor.repulsion, sixth, visitor.dispersion),
+      scale[0] = hn::MulAdd(hn::MulSub(outer.repulsion, sixth, outer.dispersion),
                             sixth * inverse_square(square[0], inverse[0]), scale[0]);
     }
     YOKE_UNROLLED for (std::size_t site = 0; site < 3; ++site) {
       Triple<Vector> reaction = load(block.forces, site);
       YOKE_UNROLLED for (std::size_t atom = 0; atom < Atoms; ++atom) {
-        exchange(apart[site * Atoms + atom], scale[site * Atoms + atom], visitor.force[atom], reaction);
+        apply_pair_force(apart[site * Atoms + atom], scale[site * Atoms + atom], outer.force[atom], reaction);
       }
       store(reaction, block.forces, site);
     }
-    if (!Tallies) return;
+    if (!WithEnergy) return;
 
     // The pairs of two neutral waters nearly cancel, so they are summed by themselves first.
     Vector coulomb = hn::Zero(tag);
     YOKE_UNROLLED for (std::size_t pair = 0; pair < pairs; ++pair) {
       if (is_single) inverse[pair] = refined(square[pair], inverse[pair]);
-      coulomb = hn::MulAdd(inverse[pair], visitor.charges(pair % Atoms, pair / Atoms), coulomb);
+      coulomb = hn::MulAdd(inverse[pair], outer.charges(pair % Atoms, pair / Atoms), coulomb);
     }
     const Vector cube = inverse[0] * inverse[0] * inverse[0];
-    visitor.coulomb += coulomb;
-    visitor.lennard_jones += hn::MulSub(visitor.repulsion * all(1 / repulsion_unit), cube * cube,
-                                        visitor.dispersion * all(1 / dispersion_unit)) *
+    outer.coulomb += coulomb;
+    outer.lennard_jones += hn::MulSub(outer.repulsion * broadcast(1 / repulsion_unit), cube * cube,
+                                        outer.dispersion * broadcast(1 / dispersion_unit)) *
                              cube * cube;
   }
 
   /// Meets the waters before `end`, and counts their energy as the two terms.
   template <std::size_t Atoms>
-  HWY_INLINE void visit(Visitor<Atoms>& visitor, std::size_t end, Energy* energy, Term coulomb, Term lennard_jones) {
-    YOKE_UNROLLED for (Triple<Vector>& force : visitor.force) force = {hn::Zero(tag), hn::Zero(tag), hn::Zero(tag)};
-    visitor.coulomb = visitor.lennard_jones = hn::Zero(tag);
+  HWY_INLINE void interact_with_waters(OuterAtoms<Atoms>& outer, std::size_t end, Energy* energy, Term coulomb, Term lennard_jones) {
+    YOKE_UNROLLED for (Triple<Vector>& force : outer.force) force = {hn::Zero(tag), hn::Zero(tag), hn::Zero(tag)};
+    outer.coulomb = outer.lennard_jones = hn::Zero(tag);
     const Mask rest = hn::FirstN(tag, end % lanes);
     Block* const last = blocks_.data() + end / lanes;
-    for (Block* block = blocks_.data(); block < last; ++block) meet<false>(visitor, *block, rest);
-    if (end % lanes > 0) meet<true>(visitor, *last, rest);
-    if (!Tallies) return;
-    (*energy)[coulomb] += energy_unit * sum_of(visitor.coulomb);
-    (*energy)[lennard_jones] += sum_of(visitor.lennard_jones);
+    for (Block* block = blocks_.data(); block < last; ++block) interact<false>(outer, *block, rest);
+    if (end % lanes > 0) interact<true>(outer, *last, rest);
+    if (!WithEnergy) return;
+    (*energy)[coulomb] += energy_unit * sum_of(outer.coulomb);
+    (*energy)[lennard_jones] += sum_of(outer.lennard_jones);
   }
 
   /// Lane i of the result is the sum of the lanes of `vectors[i]`.
@@ -194,47 +194,47 @@ class WaterPairs {
   static HWY_INLINE double sum_of(Vector vector) { return hn::GetLane(hn::SumOfLanes(tag, vector)); }
 
   /// Each water of a block meets all waters before it.
-  HWY_NOINLINE void among_waters(std::size_t index, Energy* energy) {
+  HWY_NOINLINE void add_water_water(std::size_t index, Energy* energy) {
     Block& own = blocks_[index];
-    std::array<std::array<Vector, lanes>, 9> pulls;
+    std::array<std::array<Vector, lanes>, 9> lane_forces;
     for (std::size_t lane = 0; lane < lanes; ++lane) {
-      Visitor<3> water;
+      OuterAtoms<3> water;
       YOKE_UNROLLED for (std::size_t site = 0; site < 3; ++site) {
         water.at[site] = {hn::Set(tag, own.positions[3 * site][lane]), hn::Set(tag, own.positions[3 * site + 1][lane]),
                           hn::Set(tag, own.positions[3 * site + 2][lane])};
       }
-      water.repulsion = all(tip3p::repulsion * repulsion_unit);
-      water.dispersion = all(tip3p::dispersion * dispersion_unit);
+      water.repulsion = broadcast(tip3p::repulsion * repulsion_unit);
+      water.dispersion = broadcast(tip3p::dispersion * dispersion_unit);
       const std::size_t number = index * lanes + lane;
-      visit(water, number < model_.shape.waters ? number : 0, energy, Term::water_water_coulomb, Term::water_water_lj);
+      interact_with_waters(water, number < force_field_.shape.waters ? number : 0, energy, Term::water_water_coulomb, Term::water_water_lj);
       YOKE_UNROLLED for (std::size_t site = 0; site < 3; ++site) {
-        pulls[3 * site][lane] = water.force[site].x;
-        pulls[3 * site + 1][lane] = water.force[site].y;
-        pulls[3 * site + 2][lane] = water.force[site].z;
+        lane_forces[3 * site][lane] = water.force[site].x;
+        lane_forces[3 * site + 1][lane] = water.force[site].y;
+        lane_forces[3 * site + 2][lane] = water.force[site].z;
       }
     }
     for (std::size_t row = 0; row < 9; ++row) {
-      hn::Store(hn::Load(tag, own.forces[row].data()) + sum_each(pulls[row].data()), tag, own.forces[row].data());
+      hn::Store(hn::Load(tag, own.forces[row].data()) + sum_each(lane_forces[row].data()), tag, own.forces[row].data());
     }
   }
 
-  HWY_INLINE void with_solute(std::size_t index, Energy* energy) {
-    const std::size_t places = model_.shape.places();
-    const auto from_origin = [&](std::size_t axis) { return positions_[axis * places + index] - origin(axis); };
-    Visitor<1> atom;
-    atom.at[0] = {all(from_origin(0)), all(from_origin(1)), all(from_origin(2))};
-    atom.charge = all(model_.of_atom(Layout::charge, index) * (1 / tip3p::hydrogen_charge));
-    atom.repulsion = all(model_.of_atom(Layout::repulsion, index) * repulsion_unit);
-    atom.dispersion = all(model_.of_atom(Layout::dispersion, index) * dispersion_unit);
-    visit(atom, model_.shape.waters, energy, Term::solute_water_coulomb, Term::solute_water_lj);
+  HWY_INLINE void add_solute_water(std::size_t index, Energy* energy) {
+    const std::size_t slots = force_field_.shape.slots();
+    const auto from_origin = [&](std::size_t axis) { return positions_[axis * slots + index] - origin(axis); };
+    OuterAtoms<1> atom;
+    atom.at[0] = {broadcast(from_origin(0)), broadcast(from_origin(1)), broadcast(from_origin(2))};
+    atom.charge = broadcast(force_field_.of_atom(TableLayout::charge, index) * (1 / tip3p::hydrogen_charge));
+    atom.repulsion = broadcast(force_field_.of_atom(TableLayout::repulsion, index) * repulsion_unit);
+    atom.dispersion = broadcast(force_field_.of_atom(TableLayout::dispersion, index) * dispersion_unit);
+    interact_with_waters(atom, force_field_.shape.waters, energy, Term::solute_water_coulomb, Term::solute_water_lj);
     const auto& [x, y, z] = atom.force[0];
-    add_at(forces_, places, index, {force_unit * sum_of(x), force_unit * sum_of(y), force_unit * sum_of(z)});
+    add_at(forces_, slots, index, {force_unit * sum_of(x), force_unit * sum_of(y), force_unit * sum_of(z)});
   }
 
   /// Floats are measured from an atom, so that they lose no digits where the droplet lies far out.
-  double origin(std::size_t axis) const { return positions_[axis * model_.shape.places()]; }
+  double origin(std::size_t axis) const { return positions_[axis * force_field_.shape.slots()]; }
   std::size_t start_of(std::size_t row) const {
-    return row % 3 * model_.shape.places() + model_.shape.water_place(row / 3, 0);
+    return row % 3 * force_field_.shape.slots() + force_field_.shape.water_slot(row / 3, 0);
   }
 
   void gather() {
@@ -263,7 +263,7 @@ class WaterPairs {
     }
   }
 
-  const Model& model_;
+  const ForceFieldView& force_field_;
   const double* positions_;
   double* forces_;
   std::span<Block> blocks_;

@@ -9,24 +9,24 @@
 namespace yoke::solvate::testing {
 namespace {
 
-double farthest_apart(const std::vector<Point>& first, const std::vector<Point>& second) {
+double max_difference(const std::vector<Point>& first, const std::vector<Point>& second) {
   EXPECT_EQ(first.size(), second.size());
-  double farthest = 0;
+  double largest = 0;
   for (std::size_t index = 0; index < 3 * std::min(first.size(), second.size()); ++index) {
     const double gap = std::fabs(first[index / 3][index % 3] - second[index / 3][index % 3]);
-    farthest = std::isnan(gap) ? INFINITY : std::max(farthest, gap);
+    largest = std::isnan(gap) ? INFINITY : std::max(largest, gap);
   }
-  return farthest;
+  return largest;
 }
 
-void expect_near(const Evaluation& found, const Evaluation& right, Precision precision) {
+void expect_near(const Evaluation& found, const Evaluation& expected, Precision precision) {
   const bool is_single = precision == Precision::single;
   SCOPED_TRACE(is_single ? "single" : "double");
   for (std::size_t term = 0; term < term_count; ++term) {
-    EXPECT_NEAR(found.energy.terms[term], right.energy.terms[term], is_single ? 1e-2 : 1e-6) << term_names[term];
+    EXPECT_NEAR(found.energy.terms[term], expected.energy.terms[term], is_single ? 1e-2 : 1e-6) << term_names[term];
   }
-  EXPECT_NEAR(found.energy.total(), right.energy.total(), is_single ? 1e-2 : 1e-6);
-  EXPECT_LT(farthest_apart(found.forces, right.forces), is_single ? 2e-3 : 1e-6);
+  EXPECT_NEAR(found.energy.total(), expected.energy.total(), is_single ? 1e-2 : 1e-6);
+  EXPECT_LT(max_difference(found.forces, expected.forces), is_single ? 2e-3 : 1e-6);
 }
 
 Evaluation read_reference(const std::string& path) {
@@ -49,28 +49,28 @@ Evaluation read_reference(const std::string& path) {
   return stated;
 }
 
-struct Moved {
-  kernels::Outcome outcome;
+struct MovedDroplet {
+  kernels::MoveResult move_result;
   Coordinates droplet;
 };
 
-Moved moved(const Device& device, const Tables& tables, const Coordinates& start, const kernels::Move& move) {
-  const kernels::Shape& shape = tables.shape;
+MovedDroplet run_move(const Device& device, const ForceFieldTables& tables, const Coordinates& start, const kernels::Move& move) {
+  const kernels::SystemShape& shape = tables.shape;
   const ResidentTables resident(device, tables);
-  const Buffer<double> positions = device.upload(laid_out(shape, start));
+  const Buffer<double> positions = device.upload(to_soa(shape, start));
   std::vector<double> numbers =
-      device.run(kernels::move_kernel(shape, resident.numbers, resident.members, move, positions));
-  const kernels::Reply<kernels::Outcome> reply{numbers.data()};
-  const Coordinates droplet = points_in(shape, device.download(positions).get().data());
-  EXPECT_EQ(points_in(shape.in_vacuum(), reply.solute()),
+      device.run(kernels::move_kernel(shape, resident.parameters, resident.term_atoms, move, positions));
+  const kernels::Reply<kernels::MoveResult> reply{numbers.data()};
+  const Coordinates droplet = from_soa(shape, device.download(positions).get().data());
+  EXPECT_EQ(from_soa(shape.in_vacuum(), reply.solute()),
             Coordinates(droplet.begin(), droplet.begin() + shape.solute_atoms));
   return {reply.head(), droplet};
 }
 
 }  // namespace
 
-Coordinates shaken_droplet(std::size_t waters) {
-  const Tables tables(butanol(), waters, {});
+Coordinates perturbed_droplet(std::size_t waters) {
+  const ForceFieldTables tables(butanol(), waters, {});
   Coordinates droplet = build_droplet(butanol(), centred(butanol(), butanol_conformers()[1]), tables.shape, {});
   for (std::uint32_t atom = 0; atom < droplet.size(); ++atom) {
     const Point shift = kernels::normals({.seed = 7}, atom);
@@ -83,45 +83,45 @@ void expect_openmm_values(const Device& device, const std::string& name) {
   SCOPED_TRACE(name);
   const Molecule molecule = read_prmtop(solvate_data(name.substr(0, name.find('_')) + ".prmtop"));
   const Coordinates coordinates = read_coordinates(solvate_data(name + ".inpcrd"), molecule).at(0);
-  const Evaluation right = read_reference(solvate_data("ref/" + name + ".txt"));
+  const Evaluation expected = read_reference(solvate_data("ref/" + name + ".txt"));
   for (const Precision precision : {Precision::full, Precision::single}) {
-    expect_near(evaluate(device, molecule, coordinates, {precision}), right, precision);
+    expect_near(evaluate(device, molecule, coordinates, {precision}), expected, precision);
   }
 }
 
 void expect_reference_forces(const Device& device, std::size_t waters) {
   SCOPED_TRACE(waters);
-  const Coordinates droplet = shaken_droplet(waters);
+  const Coordinates droplet = perturbed_droplet(waters);
   constexpr double tight_wall = 4;
-  const Evaluation right = evaluate(reference_device(), butanol(), droplet, {Precision::full, tight_wall});
+  const Evaluation expected = evaluate(reference_device(), butanol(), droplet, {Precision::full, tight_wall});
   for (const Precision precision : {Precision::full, Precision::single}) {
-    expect_near(evaluate(device, butanol(), droplet, {precision, tight_wall}), right, precision);
+    expect_near(evaluate(device, butanol(), droplet, {precision, tight_wall}), expected, precision);
   }
 }
 
 void expect_reference_moves(const Device& device, std::size_t waters) {
-  using kernels::Purpose;
-  const Coordinates start = shaken_droplet(waters);
-  const Tables tables(butanol(), waters, {});
-  const auto check = [&](Purpose purpose, std::uint32_t steps, double time_step, bool holds, bool is_accepted) {
+  using kernels::MovePurpose;
+  const Coordinates start = perturbed_droplet(waters);
+  const ForceFieldTables tables(butanol(), waters, {});
+  const auto check = [&](MovePurpose purpose, std::uint32_t steps, double time_step, bool holds, bool is_accepted) {
     SCOPED_TRACE(fmt::format("{} waters, {} steps", waters, steps));
     const kernels::Move move{3, 4, 5, steps, time_step, 0.6, purpose, static_cast<std::uint16_t>(holds)};
-    const Moved found = moved(device, tables, start, move);
-    const Moved right = moved(reference_device(), tables, start, move);
-    EXPECT_EQ(found.outcome.is_accepted != 0, is_accepted);
+    const MovedDroplet found = run_move(device, tables, start, move);
+    const MovedDroplet expected = run_move(reference_device(), tables, start, move);
+    EXPECT_EQ(found.move_result.is_accepted != 0, is_accepted);
     EXPECT_EQ(found.droplet != start, is_accepted && !(holds && waters == 0));
     EXPECT_EQ(found.droplet[0] != start[0], is_accepted && !holds);
-    EXPECT_LT(farthest_apart(found.droplet, right.droplet), 1e-9);
-    EXPECT_NEAR(found.outcome.energy.total(), evaluate(device, butanol(), found.droplet).energy.total(), 1e-8);
+    EXPECT_LT(max_difference(found.droplet, expected.droplet), 1e-9);
+    EXPECT_NEAR(found.move_result.energy.total(), evaluate(device, butanol(), found.droplet).energy.total(), 1e-8);
     if (is_accepted) {
-      EXPECT_NEAR(found.outcome.energy_change, right.outcome.energy_change, 1e-7);
+      EXPECT_NEAR(found.move_result.energy_change, expected.move_result.energy_change, 1e-7);
     }
   };
-  check(Purpose::sample, 1, 0.1, false, true);
-  check(Purpose::sample, 4, 0.1, false, true);
-  check(Purpose::sample, 6, 20, false, false);
-  check(Purpose::warm, 3, 0.5, true, true);
-  check(Purpose::quench, 5, 0.5, false, true);
+  check(MovePurpose::sample, 1, 0.1, false, true);
+  check(MovePurpose::sample, 4, 0.1, false, true);
+  check(MovePurpose::sample, 6, 20, false, false);
+  check(MovePurpose::warm_up, 3, 0.5, true, true);
+  check(MovePurpose::quench, 5, 0.5, false, true);
 }
 
 }  // namespace yoke::solvate::testing

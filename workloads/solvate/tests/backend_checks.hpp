@@ -7,7 +7,7 @@
 namespace yoke::solvate::testing {
 
 /// Butanol in a droplet, with no bond or angle at rest.
-Coordinates shaken_droplet(std::size_t waters);
+Coordinates perturbed_droplet(std::size_t waters);
 
 /// Against `ref/NAME.txt`, from OpenMM, in both precisions.
 void expect_openmm_values(const Device& device, const std::string& name);

@@ -18,7 +18,7 @@ class SolvateCheckpoint : public ::testing::Test {
   const std::string version_1 = read_file(YOKE_SOURCE_DIR "/workloads/solvate/tests/checkpoint_v1.bin");
 };
 
-TEST_F(SolvateCheckpoint, AnyOneLeadsToTheSameEnd) {
+TEST_F(SolvateCheckpoint, ResumingFromAnyGivesTheSameFinalState) {
   const Goal goal{.error = 1e-3, .environment_steps = 200, .max_environments = 2};
   Sampler whole = fresh();
   std::vector<std::string> checkpoints{checkpoint_of(whole)};
@@ -60,11 +60,11 @@ TEST_F(SolvateCheckpoint, OpensVersion1) {
 }
 
 TEST_F(SolvateCheckpoint, NamesWhatIsWrong) {
-  for (std::size_t place = 0; place < version_1.size(); place += place < 130 ? 11 : 397) {
+  for (std::size_t offset = 0; offset < version_1.size(); offset += offset < 130 ? 11 : 397) {
     std::string damaged = version_1;
-    damaged[place] ^= 0x40;
-    EXPECT_THROW(resumed(damaged), BadInput) << place;
-    EXPECT_THAT([&] { resumed(version_1.substr(0, place)); }, throws<BadInput>("cut short"));
+    damaged[offset] ^= 0x40;
+    EXPECT_THROW(resumed(damaged), BadInput) << offset;
+    EXPECT_THAT([&] { resumed(version_1.substr(0, offset)); }, throws<BadInput>("cut short"));
   }
   EXPECT_THAT([&] { resumed(std::string(version_1).replace(8, 1, "\2")); }, throws<BadInput>("version 2"));
   Settings other = tiny_droplets;

@@ -21,7 +21,7 @@ TEST_P(SolvateKernels, GiveTheNumericalGradient) {
   constexpr double shift = 1e-5;
   const Device device = simd_device();
   const EnergyOptions tight_wall{.wall_radius = 3};
-  const Coordinates droplet = shaken_droplet(6);
+  const Coordinates droplet = perturbed_droplet(6);
   const Evaluation evaluation = evaluate(device, butanol(), droplet, tight_wall);
   EXPECT_THAT(evaluation.energy.terms, Each(Ne(0)));
   for (std::size_t index = 0; index < 3 * droplet.size(); ++index) {
@@ -56,18 +56,18 @@ TEST(SolvateRandom, IsPhilox) {
 /// A server takes these from anyone. Under AddressSanitizer, a task that is let through must stay within its buffers.
 TEST(SolvatePlans, AnyChangedWordIsRefusedOrHarmless) {
   const Device device = simd_device();
-  Tables tables(butanol(), 3, {Precision::single});
-  const kernels::Shape sound = tables.shape;
+  ForceFieldTables tables(butanol(), 3, {Precision::single});
+  const kernels::SystemShape valid = tables.shape;
   kernels::Move move{.steps = 2, .thermal_energy = 0.6};
   std::uint32_t evaluation = 1;
-  const std::vector<double> start = laid_out(sound, shaken_droplet(3));
+  const std::vector<double> start = to_soa(valid, perturbed_droplet(3));
   const auto run_all = [&] {
     const ResidentTables resident(device, tables);
     const Buffer<double> positions = device.upload(start);
-    device.run(kernels::step_kernel(tables.shape, resident.numbers, resident.members, move, evaluation,
-                                    std::vector<double>(sound.in_vacuum().size()), positions,
-                                    device.allocate<double>(kernels::Flight::size_for(sound))));
-    device.run(kernels::move_kernel(tables.shape, resident.numbers, resident.members, move, positions));
+    device.run(kernels::step_kernel(tables.shape, resident.parameters, resident.term_atoms, move, evaluation,
+                                    std::vector<double>(valid.in_vacuum().size()), positions,
+                                    device.allocate<double>(kernels::TrajectoryState::size_for(valid))));
+    device.run(kernels::move_kernel(tables.shape, resident.parameters, resident.term_atoms, move, positions));
   };
   ASSERT_NO_THROW(run_all());
   int refused = 0;
@@ -87,7 +87,7 @@ TEST(SolvatePlans, AnyChangedWordIsRefusedOrHarmless) {
   try_each_word(tables.shape);
   try_each_word(move);
   try_each_word(evaluation);
-  for (std::size_t index = 0; index < tables.members.size(); index += 15) try_each_word(tables.members[index]);
+  for (std::size_t index = 0; index < tables.term_atoms.size(); index += 15) try_each_word(tables.term_atoms[index]);
   EXPECT_GT(refused, 50);
 }
 

@@ -32,7 +32,7 @@ class SolvateReaders : public ::testing::Test {
   }
 
   /// Of the second MODEL, from OpenMM 8.6.1.
-  static constexpr double right = 3.877491275;
+  static constexpr double expected = 3.877491275;
 
   ScratchFolder folder;
   Device device = simd_device();
@@ -42,11 +42,11 @@ class SolvateReaders : public ::testing::Test {
   const std::string inpcrd = inpcrd_of(gauche);
 };
 
-TEST_F(SolvateReaders, TakeFilesAsUsersSaveThem) {
+TEST_F(SolvateReaders, AcceptAnyLineEndsAndBlanks) {
   for (const auto& [pattern, replacement] :
        {std::pair{"\n", "\r\n"}, {"\n", "   \n"}, {"\n+$", ""}, {"\n$", "\n\n\n"}, {"^", "\xEF\xBB\xBF"}}) {
     for (const std::string& coordinates : {pdb, inpcrd}) {
-      EXPECT_NEAR(energy_of(replaced(prmtop, pattern, replacement), replaced(coordinates, pattern, replacement)), right,
+      EXPECT_NEAR(energy_of(replaced(prmtop, pattern, replacement), replaced(coordinates, pattern, replacement)), expected,
                   1e-6)
           << replacement;
     }
@@ -58,7 +58,7 @@ TEST_F(SolvateReaders, TakeWhatAmberMayWrite) {
        {replaced(prmtop, "%FORMAT", "%COMMENT 1.5 %FLAG\n%COMMENT\n%FORMAT"),
         replaced(prmtop, "%FLAG SC.*\n.*\n.*\n", ""), replaced(prmtop, "%FLAG ATOMIC_NUMBER[^A-Z]*FORMAT.*[^%]*", ""),
         replaced(prmtop, "(%FLAG SC.*\n.*\n).*", "$1  0.00000000E+00  0.00000000E+00  0.00000000E+00")}) {
-    EXPECT_NEAR(energy_of(topology, pdb), right, 1e-6);
+    EXPECT_NEAR(energy_of(topology, pdb), expected, 1e-6);
   }
   const std::string touching = inpcrd_of(gauche, -150);
   const std::string velocities = inpcrd.substr(inpcrd.find("15\n") + 3);
@@ -66,7 +66,7 @@ TEST_F(SolvateReaders, TakeWhatAmberMayWrite) {
   for (const std::string& coordinates :
        {touching, replaced(inpcrd, "title", ""), replaced(inpcrd, "title", "ATOM 1"),
         replaced(inpcrd, " 15\n", " 15  0.1000000E+03\n") + velocities + "  30.0000000  30.0000000  30.0000000\n"}) {
-    EXPECT_NEAR(energy_of(prmtop, coordinates), right, 1e-6);
+    EXPECT_NEAR(energy_of(prmtop, coordinates), expected, 1e-6);
   }
 }
 
@@ -104,19 +104,19 @@ TEST_F(SolvateReaders, NameWhatIsWrongWithCoordinates) {
   expect_refusal(prmtop, prmtop, "is a topology");
   expect_refusal(prmtop, "15\nan XYZ file\nC 0.0 0.0 0.0\n", "neither a PDB file");
   expect_refusal(prmtop, replaced(pdb, " HO  MOL", " HO BMOL"), "alternate location");
-  Coordinates spoilt = gauche;
-  for (Point& point : spoilt) point = {point[0] / 10, point[1] / 10, point[2] / 10};
-  expect_refusal(prmtop, inpcrd_of(spoilt), "in angstroms?");
-  spoilt = gauche;
-  spoilt[9] = spoilt[2];
-  expect_refusal(prmtop, inpcrd_of(spoilt), "atoms 3 (C3) and 10 (H5) overlap");
-  spoilt = gauche;
-  std::swap(spoilt[5], spoilt[14]);
-  expect_refusal(prmtop, inpcrd_of(spoilt), "are atoms swapped");
+  Coordinates damaged = gauche;
+  for (Point& point : damaged) point = {point[0] / 10, point[1] / 10, point[2] / 10};
+  expect_refusal(prmtop, inpcrd_of(damaged), "in angstroms?");
+  damaged = gauche;
+  damaged[9] = damaged[2];
+  expect_refusal(prmtop, inpcrd_of(damaged), "atoms 3 (C3) and 10 (H5) overlap");
+  damaged = gauche;
+  std::swap(damaged[5], damaged[14]);
+  expect_refusal(prmtop, inpcrd_of(damaged), "are atoms swapped");
 }
 
 TEST_F(SolvateReaders, ReadThePdbOfADroplet) {
-  const Coordinates droplet = shaken_droplet(4);
+  const Coordinates droplet = perturbed_droplet(4);
   std::string text;
   write_pdb(butanol(), droplet, [&](std::string_view part) { text += part; });
   const Coordinates back = read_coordinates(folder.write("a.pdb", text), butanol()).at(0);

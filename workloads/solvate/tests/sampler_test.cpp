@@ -16,10 +16,10 @@ Sampler sampled(const Settings& settings, const Goal& goal, const Pool& pool = s
   return sampler;
 }
 
-void expect_within_errors(const Estimate& estimate, double right, double its_error, double greatest_error) {
+void expect_within_errors(const Estimate& estimate, double expected, double expected_error, double max_error) {
   const double error = estimate.error.value_or(INFINITY);
-  EXPECT_LT(error, greatest_error);
-  EXPECT_NEAR(estimate.mean.value_or(NAN), right, 4 * std::hypot(error, its_error));
+  EXPECT_LT(error, max_error);
+  EXPECT_NEAR(estimate.mean.value_or(NAN), expected, 4 * std::hypot(error, expected_error));
 }
 
 /// Two atoms on a spring of no length have kT/2 in each of three directions, however rough the steps.
@@ -85,13 +85,13 @@ TEST(SolvateSampler, SplitStepsFollowWholeTrajectories) {
   }
 }
 
-TEST(SolvateSampler, OutlivesADevice) {
+TEST(SolvateSampler, SurvivesTheLossOfADevice) {
   std::optional<PrivateServer> server(std::in_place, "unix", simd_device());
-  const Device doomed = server->connect();
+  const Device lost_device = server->connect();
   Sampler sampler(butanol(), butanol_conformers(), tiny_droplets);
-  sampler.run(Pool({{doomed}, {simd_device()}}), {2000}, {.on_progress = [&] { server.reset(); }});
+  sampler.run(Pool({{lost_device}, {simd_device()}}), {2000}, {.on_progress = [&] { server.reset(); }});
   EXPECT_EQ(state_of(sampler), state_of(sampled(tiny_droplets, {2000})));
-  EXPECT_THROW(sampler.run(doomed, {3000}), DeviceLost);
+  EXPECT_THROW(sampler.run(lost_device, {3000}), DeviceLost);
 }
 
 TEST(SolvateSampler, TakesFreshWaterUntilTheErrorIsMet) {

@@ -5,7 +5,7 @@
 
 #include <cmath>
 
-#include "kernels/job.hpp"
+#include "kernels/backends.hpp"
 #include "yoke/cuda_launch.hpp"
 
 namespace yoke::heat::kernels {
@@ -20,10 +20,10 @@ struct GpuStep {
   std::array<Real, 4> weights;
   Real time_step;
   Planes planes;
-  Slab<Real> now;
-  Slab<Real> next;
-  Slab<const Real> conductivity;
-  Slab<const Real> source;
+  SlabView<Real> now;
+  SlabView<Real> next;
+  SlabView<const Real> conductivity;
+  SlabView<const Real> source;
 };
 
 /// A column's cells in a plane, by their offsets.
@@ -77,22 +77,22 @@ __device__ Real conducting(const GpuStep<Real>& step, const Real* plane, const C
   return std::fma(own + own, weighted(step, along_x, along_y, along_z), u.middle);
 }
 
-template <class Real, Form Stencil>
+template <class Real, StencilVariant Stencil>
 __device__ void step_column(const GpuStep<Real>& step, std::int64_t x, std::int64_t y, const Planes& planes) {
   const Scheme& scheme = step.scheme;
   const std::int64_t pitch = scheme.shape.pitch;
   const Column at{y * pitch + x, scheme.row_before(y) * pitch + x, scheme.row_after(y) * pitch + x};
   const std::int64_t last = scheme.shape.nx - 2;
-  const bool sets_low_face = scheme.x_low != Edge::fixed && x == (scheme.x_low == Edge::insulated ? 1 : last);
-  const bool sets_high_face = scheme.x_high != Edge::fixed && x == (scheme.x_high == Edge::insulated ? last : 1);
+  const bool sets_low_face = scheme.x_low != Boundary::fixed && x == (scheme.x_low == Boundary::insulated ? 1 : last);
+  const bool sets_high_face = scheme.x_high != Boundary::fixed && x == (scheme.x_high == Boundary::insulated ? last : 1);
 
   AlongZ<Real> u{0, step.now.plane(scheme.plane_before(planes.begin))[at.own], step.now.plane(planes.begin)[at.own]};
   for (std::int64_t z = planes.begin; z < planes.end; ++z) {
     u = {u.middle, u.above, step.now.plane(scheme.plane_after(z))[at.own]};
     Real value{};
-    if constexpr (Stencil == Form::eleven) value = eleven_point(step, step.now.plane(z), at, u);
-    if constexpr (Stencil == Form::seven) value = seven_point(step, step.now.plane(z), at, u);
-    if constexpr (Stencil == Form::conducting) value = conducting(step, step.now.plane(z), at, u, z);
+    if constexpr (Stencil == StencilVariant::eleven) value = eleven_point(step, step.now.plane(z), at, u);
+    if constexpr (Stencil == StencilVariant::seven) value = seven_point(step, step.now.plane(z), at, u);
+    if constexpr (Stencil == StencilVariant::conducting) value = conducting(step, step.now.plane(z), at, u, z);
     if (step.source.data) value = std::fma(step.time_step, step.source.plane(z)[at.own], value);
     Real* row = step.next.plane(z) + y * pitch;
     row[x] = value;
@@ -102,9 +102,9 @@ __device__ void step_column(const GpuStep<Real>& step, std::int64_t x, std::int6
 }
 
 /// Threads count x from the face, so that a warp's loads are aligned.
-template <class Real, Form Stencil>
+template <class Real, StencilVariant Stencil>
 __global__ void __launch_bounds__(block_columns* block_rows, 2) step_kernel(GpuStep<Real> step) {
-  const Shape& shape = step.scheme.shape;
+  const PlaneShape& shape = step.scheme.shape;
   const std::int64_t x = std::int64_t{blockIdx.x} * block_columns + threadIdx.x;
   if (x < 1 || x > shape.nx - 2) return;
   for (std::int64_t z = step.planes.begin + blockIdx.z * column_planes; z < step.planes.end;

@@ -1,4 +1,4 @@
-#include "kernels/job.hpp"
+#include "kernels/backends.hpp"
 
 namespace yoke::solvate::kernels {
 

@@ -1,4 +1,4 @@
-#include "jobs/study.hpp"
+#include "jobs/system.hpp"
 
 #include <fmt/format.h>
 
@@ -9,15 +9,15 @@
 namespace yoke::solvate {
 namespace {
 
-constexpr double most_steps = 1e12;
+constexpr double max_steps = 1e12;
 
 template <class Number>
-void check_range(std::string_view what, Number given, double least, double most) {
-  if (static_cast<double>(given) >= least && static_cast<double>(given) <= most) return;
-  throw InvalidArgument(fmt::format("{} is {}; it must be from {} to {}", what, given, least, most));
+void check_range(std::string_view what, Number given, double min, double max) {
+  if (static_cast<double>(given) >= min && static_cast<double>(given) <= max) return;
+  throw InvalidArgument(fmt::format("{} is {}; it must be from {} to {}", what, given, min, max));
 }
 
-Settings completed(Settings settings, std::size_t conformers) {
+Settings checked_settings(Settings settings, std::size_t conformers) {
   if (conformers == 0) throw InvalidArgument("there is no conformer to sample");
   if (settings.chains == 0 && conformers > max_chains) {
     throw InvalidArgument(
@@ -29,17 +29,17 @@ Settings completed(Settings settings, std::size_t conformers) {
   check_range("the temperature in K", settings.kelvin, 1, 10'000);
   check_range("the time step in fs", settings.time_step, 0.001, 100);
   check_range("the number of steps in a trajectory", settings.trajectory_steps, 1, kernels::max_move_steps / 2.0);
-  check_range("the number of steps to warm up", settings.warm_up_steps, 0, most_steps);
-  check_range("the number of moves between frames", settings.frame_every, 0, most_steps);
+  check_range("the number of steps to warm up", settings.warm_up_steps, 0, max_steps);
+  check_range("the number of moves between frames", settings.frame_every, 0, max_steps);
   return settings;
 }
 
 }  // namespace
 
-Study::Study(Molecule given_molecule, const std::vector<Coordinates>& given_conformers, const Settings& given_settings)
+System::System(Molecule given_molecule, const std::vector<Coordinates>& given_conformers, const Settings& given_settings)
     : molecule(std::move(given_molecule)),
       rotors(rotors_of(molecule)),
-      settings(completed(given_settings, given_conformers.size())),
+      settings(checked_settings(given_settings, given_conformers.size())),
       tables(molecule, settings.waters, {settings.precision}),
       unsampled_conformers(given_conformers.size() - std::min(given_conformers.size(), settings.chains)) {
   for (std::size_t index = 0; index + unsampled_conformers < given_conformers.size(); ++index) {
@@ -59,9 +59,9 @@ Study::Study(Molecule given_molecule, const std::vector<Coordinates>& given_conf
 }
 
 void check_goal(const Goal& goal) {
-  if (goal.steps) check_range("the number of steps", *goal.steps, 1, most_steps);
+  if (goal.steps) check_range("the number of steps", *goal.steps, 1, max_steps);
   check_range("the error to reach", goal.error, 1e-9, 1e9);
-  check_range("the number of steps in an environment", goal.environment_steps, 1, most_steps);
+  check_range("the number of steps in an environment", goal.environment_steps, 1, max_steps);
   check_range("the number of environments", goal.max_environments, 1, 1e6);
 }
 

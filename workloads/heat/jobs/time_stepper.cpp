@@ -1,4 +1,4 @@
-#include "jobs/driver.hpp"
+#include "jobs/time_stepper.hpp"
 
 #include <algorithm>
 #include <barrier>
@@ -9,18 +9,18 @@ namespace yoke::heat {
 
 using kernels::Planes;
 
-Driver::Round Driver::next_round(std::int64_t most_steps) const {
-  constexpr std::int64_t most_task_steps = 256;
+TimeStepper::Round TimeStepper::next_round(std::int64_t max_steps) const {
+  constexpr std::int64_t max_round_steps = 256;
   const std::int64_t every = partition_.exchange_every;
-  if (every == Schedule::never) return {std::min(most_steps, most_task_steps), false};
-  if (partition_.halo == Halo::exact) return {std::min(most_steps, every), true};
+  if (every == Schedule::never) return {std::min(max_steps, max_round_steps), false};
+  if (partition_.halo == Halo::exact) return {std::min(max_steps, every), true};
   // The paper's halos are exchanged after the steps 1, K + 1, 2K + 1 and so on.
   const std::int64_t to_exchange = steps_done_ == 0 ? 1 : every - (steps_done_ - 1) % every;
-  const std::int64_t steps = std::min({most_steps, most_task_steps, to_exchange});
+  const std::int64_t steps = std::min({max_steps, max_round_steps, to_exchange});
   return {steps, steps == to_exchange};
 }
 
-std::vector<Planes> Driver::steps_of(const Slab& slab, const Round& round) const {
+std::vector<Planes> TimeStepper::steps_of(const Slab& slab, const Round& round) const {
   std::vector<Planes> steps;
   for (std::int64_t later = round.steps - 1; later >= 0; --later) {
     const std::int64_t margin = partition_.halo == Halo::exact ? later : 0;
@@ -29,14 +29,14 @@ std::vector<Planes> Driver::steps_of(const Slab& slab, const Round& round) const
   return steps;
 }
 
-void Driver::run_and_wait(std::size_t slab, const Round& round) const {
+void TimeStepper::run_and_wait(std::size_t slab, const Round& round) const {
   if (const std::optional<Event> done = slabs_.start_steps(slab, buffer(), steps_of(slabs_.own()[slab], round)))
     done->wait();
 }
 
 // Each edge is the wedge of planes and steps that a neighbour's halo depends on. What is left between them touches none
 // of the planes that are sent or received, so the exchange can pass it.
-void Driver::start_edges_first(std::size_t slab, const Round& round) const {
+void TimeStepper::start_edges_first(std::size_t slab, const Round& round) const {
   const auto [owned, held] = slabs_.own()[slab];
   std::vector<Planes> interior = steps_of(slabs_.own()[slab], round);
   if (round.exchanges && owned.count() >= 2 * (partition_.depth + round.steps)) {
@@ -55,14 +55,14 @@ void Driver::start_edges_first(std::size_t slab, const Round& round) const {
   slabs_.start_steps(slab, buffer(), std::move(interior));
 }
 
-void Driver::finish(const Round& round) {
+void TimeStepper::finish(const Round& round) {
   steps_done_ += round.steps;
   if (!round.exchanges) return;
-  slabs_.renew_halos(buffer());
+  slabs_.exchange_halos(buffer());
   if (partition_.halo == Halo::stale) slabs_.copy_halos(buffer());
 }
 
-void Driver::run_async(std::int64_t end) {
+void TimeStepper::run_async(std::int64_t end) {
   while (steps_done_ < end) {
     const Round round = next_round(end - steps_done_);
     for (std::size_t slab = 0; slab < slabs_.own().size(); ++slab) start_edges_first(slab, round);
@@ -70,7 +70,7 @@ void Driver::run_async(std::int64_t end) {
   }
 }
 
-void Driver::run_fork_join(std::int64_t end) {
+void TimeStepper::run_fork_join(std::int64_t end) {
   while (steps_done_ < end) {
     const Round round = next_round(end - steps_done_);
     std::vector<std::future<void>> threads;
@@ -83,7 +83,7 @@ void Driver::run_fork_join(std::int64_t end) {
   }
 }
 
-void Driver::run_with_barrier(std::int64_t end) {
+void TimeStepper::run_with_barrier(std::int64_t end) {
   const std::size_t count = slabs_.own().size();
   std::barrier barrier(static_cast<std::ptrdiff_t>(count + 1));
   std::optional<Round> round;  // none tells the threads to leave
@@ -121,7 +121,7 @@ void Driver::run_with_barrier(std::int64_t end) {
   if (first_failure() != failures.end()) std::rethrow_exception(*first_failure());
 }
 
-void Driver::advance(std::int64_t steps) {
+void TimeStepper::advance(std::int64_t steps) {
   const std::int64_t end = steps_done_ + steps;
   switch (strategy_) {
     case Strategy::async: run_async(end); break;

@@ -8,7 +8,7 @@
 namespace yoke::solvate {
 
 /// Some moves of a chain, and what came of them.
-struct Leg {
+struct Segment {
   std::size_t chain = 0;
   std::vector<kernels::Move> moves;
   std::vector<Sample> samples;
@@ -16,22 +16,22 @@ struct Leg {
 };
 
 /// A chain's droplet on a device, where it stays from leg to leg.
-class Seat {
+class ResidentChain {
  public:
-  Seat(const Study& study, const Device& device, ResidentTables tables, const Coordinates& droplet);
+  ResidentChain(const System& system, const Device& device, ResidentTables tables, const Coordinates& droplet);
 
   /// Blocks until the moves are made. Throws `Cancelled` soon after `stop` is set.
-  void run(Leg& leg, const std::atomic<bool>& stop) const;
+  void run(Segment& segment, const std::atomic<bool>& stop) const;
 
  private:
-  void run_whole(Leg& leg, const std::atomic<bool>& stop) const;
-  void run_split(Leg& leg, const std::atomic<bool>& stop) const;
+  void run_whole(Segment& segment, const std::atomic<bool>& stop) const;
+  void run_split(Segment& segment, const std::atomic<bool>& stop) const;
 
-  const Study& study_;
+  const System& system_;
   Stream stream_;
   ResidentTables tables_;
   Buffer<double> positions_;
-  Buffer<double> flight_;  ///< Only if the run is split.
+  Buffer<double> trajectory_;  ///< Only if the run is split.
 };
 
 }  // namespace yoke::solvate

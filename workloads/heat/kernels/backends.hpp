@@ -8,7 +8,7 @@
 namespace yoke::heat::kernels {
 
 template <class Real>
-struct Slab {
+struct SlabView {
   constexpr Real* plane(std::int64_t z) const { return data ? data + (z - first_plane) * plane_elements : nullptr; }
 
   Real* data;  ///< Null for a conductivity or source that is absent.
@@ -16,20 +16,20 @@ struct Slab {
   std::int64_t plane_elements;
 };
 
-enum class Form { eleven, seven, conducting };
+enum class StencilVariant { eleven, seven, conducting };
 
 /// A checked task of `advance`.
 template <class Real>
-struct Job {
-  Form form() const {
-    return scheme.stencil == Stencil::eleven ? Form::eleven : conductivity.data ? Form::conducting : Form::seven;
+struct AdvanceArgs {
+  StencilVariant variant() const {
+    return scheme.stencil == Stencil::eleven ? StencilVariant::eleven : conductivity.data ? StencilVariant::conducting : StencilVariant::seven;
   }
 
   Scheme scheme;
   std::span<const Planes> steps;
-  std::array<Slab<Real>, 2> buffers;
-  Slab<const Real> conductivity;
-  Slab<const Real> source;
+  std::array<SlabView<Real>, 2> buffers;
+  SlabView<const Real> conductivity;
+  SlabView<const Real> source;
 };
 
 /// Added to a sum of conductivities that is divided by, since both may be 0.
@@ -37,14 +37,14 @@ template <class Real>
 inline constexpr Real tiny = std::numeric_limits<Real>::min();
 
 template <class Real>
-void advance_reference(Team& team, const Job<Real>& job);
+void advance_reference(Team& team, const AdvanceArgs<Real>& args);
 template <class Real>
-void advance_simd(Team& team, const Job<Real>& job);
+void advance_simd(Team& team, const AdvanceArgs<Real>& args);
 
 template <class Real>
 struct GpuKernels {
-  void (*advance)(cuda::Context& context, const Job<Real>& job);
-  void (*survey)(cuda::Context& context, const Shape& shape, const Real* after, const Real* before,
+  void (*advance)(cuda::Context& context, const AdvanceArgs<Real>& args);
+  void (*survey)(cuda::Context& context, const PlaneShape& shape, const Real* after, const Real* before,
                  std::span<PlaneSurvey> planes);
 };
 /// Null in a build without CUDA.

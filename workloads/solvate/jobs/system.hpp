@@ -14,8 +14,8 @@ struct Conformer {
 };
 
 /// What a run is about, checked. It never changes.
-struct Study {
-  Study(Molecule given_molecule, const std::vector<Coordinates>& given_conformers, const Settings& given_settings);
+struct System {
+  System(Molecule given_molecule, const std::vector<Coordinates>& given_conformers, const Settings& given_settings);
 
   const Conformer& conformer_of(std::size_t chain) const { return conformers[chain % conformers.size()]; }
   double thermal_energy() const { return boltzmann_constant * settings.kelvin; }
@@ -23,7 +23,7 @@ struct Study {
   Molecule molecule;
   std::vector<Rotor> rotors;
   Settings settings;  ///< With the number of chains worked out.
-  Tables tables;
+  ForceFieldTables tables;
   std::vector<Conformer> conformers;  ///< Those that have a chain.
   std::size_t unsampled_conformers;
 };

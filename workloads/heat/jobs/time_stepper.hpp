@@ -6,9 +6,9 @@
 namespace yoke::heat {
 
 /// Takes slabs through their steps, in rounds that end where halos are exchanged.
-class Driver {
+class TimeStepper {
  public:
-  Driver(const Slabs& slabs, const Partition& partition, const ZAxis& z_axis, Strategy strategy)
+  TimeStepper(const Slabs& slabs, const Partition& partition, const ZAxis& z_axis, Strategy strategy)
       : slabs_(slabs), partition_(partition), z_axis_(z_axis), strategy_(strategy) {}
 
   void advance(std::int64_t steps);
@@ -23,7 +23,7 @@ class Driver {
     bool exchanges;
   };
 
-  Round next_round(std::int64_t most_steps) const;
+  Round next_round(std::int64_t max_steps) const;
   /// The planes of each step that a slab needs for its own at the end.
   std::vector<kernels::Planes> steps_of(const Slab& slab, const Round& round) const;
   void run_and_wait(std::size_t slab, const Round& round) const;

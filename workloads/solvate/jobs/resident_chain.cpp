@@ -1,0 +1,98 @@
+#include "jobs/resident_chain.hpp"
+
+#include <chrono>
+#include <cstring>
+
+#include "kernels/dynamics.hpp"
+#include "kernels/hybrid_monte_carlo.hpp"
+
+namespace yoke::solvate {
+namespace {
+
+template <class Head>
+Head head_of(const std::vector<double>& reply, const kernels::SystemShape& shape) {
+  if (reply.size() != kernels::Reply<Head>::size_for(shape)) throw TaskFailed("a device's reply has the wrong size");
+  Head head;
+  std::memcpy(static_cast<void*>(&head), reply.data(), sizeof(head));
+  return head;
+}
+
+void add_energies(kernels::Energies& sum, const kernels::Energies& part) {
+  for (std::size_t term = 0; term < term_count; ++term) sum.energy.terms[term] += part.energy.terms[term];
+  sum.kinetic += part.kinetic;
+}
+
+}  // namespace
+
+ResidentChain::ResidentChain(const System& system, const Device& device, ResidentTables tables, const Coordinates& droplet)
+    : system_(system),
+      stream_(device.stream()),
+      tables_(std::move(tables)),
+      positions_(device.upload(to_soa(system.tables.shape, droplet))) {
+  if (system.settings.split) trajectory_ = device.allocate<double>(kernels::TrajectoryState::size_for(system.tables.shape));
+}
+
+void ResidentChain::run(Segment& segment, const std::atomic<bool>& stop) const {
+  system_.settings.split ? run_split(segment, stop) : run_whole(segment, stop);
+}
+
+/// The device decides on each move, so all are submitted at once and the host wakes only at the end.
+void ResidentChain::run_whole(Segment& segment, const std::atomic<bool>& stop) const {
+  const kernels::SystemShape& shape = system_.tables.shape;
+  std::vector<Future<std::vector<double>>> replies;
+  for (const kernels::Move& move : segment.moves) {
+    replies.push_back(stream_.submit(kernels::move_kernel, shape, tables_.parameters, tables_.term_atoms, move, positions_));
+  }
+  Future<std::vector<double>> droplet = stream_.download(positions_);
+  while (!droplet.wait_for(std::chrono::milliseconds(100))) {
+    if (!stop) continue;
+    for (const Event& reply : replies) reply.cancel();
+  }
+  for (Future<std::vector<double>>& future : replies) {
+    const std::vector<double> reply = future.get();
+    segment.samples.push_back({head_of<kernels::MoveResult>(reply, shape),
+                           from_soa(shape.in_vacuum(), &reply[kernels::Reply<kernels::MoveResult>::head_size])});
+  }
+  segment.droplet = from_soa(shape, droplet.get().data());
+}
+
+/// The host moves the solute, and works out its own forces while the device works out those of the water.
+void ResidentChain::run_split(Segment& segment, const std::atomic<bool>& stop) const {
+  const kernels::SystemShape& shape = system_.tables.shape;
+  const kernels::ForceFieldView vacuum = system_.tables.in_vacuum();
+  std::vector<std::byte> scratch(kernels::Dynamics::scratch_bytes(vacuum.shape));
+  const kernels::Dynamics host(kernels::simd_code(), vacuum, scratch.data());
+  const kernels::TrajectoryState& trajectory = host.own_trajectory();
+  std::vector<double> solute = to_soa(vacuum.shape, segment.droplet);
+
+  const auto step = [&](const kernels::Move& move, std::uint32_t evaluation) {
+    if (stop) throw Cancelled("the run has ended");
+    const double* positions = trajectory.positions(evaluation);
+    auto from_water = stream_.submit(kernels::step_kernel, shape, tables_.parameters, tables_.term_atoms, move, evaluation,
+                                     std::vector(positions, positions + solute.size()), positions_, trajectory_);
+    kernels::Energies energies;
+    host.add_solute_forces(positions, kernels::is_first_or_last(move, evaluation) ? &energies : nullptr);
+    const std::vector<double> reply = from_water.get();
+    add_energies(energies, head_of<kernels::Energies>(reply, shape));
+    for (std::size_t index = 0; index < solute.size(); ++index) {
+      host.forces()[index] += reply[kernels::Reply<kernels::Energies>::head_size + index];
+    }
+    host.kick_and_drift(move, trajectory, evaluation, &energies);
+    return energies;
+  };
+
+  for (const kernels::Move& move : segment.moves) {
+    host.begin_trajectory(move, solute.data(), trajectory);
+    const kernels::Energies start = step(move, 0);
+    for (std::uint32_t evaluation = 1; evaluation < move.steps; ++evaluation) step(move, evaluation);
+    const kernels::MoveResult move_result = kernels::metropolis_test(move, start, step(move, move.steps));
+    if (move_result.is_accepted != 0) {
+      std::copy_n(trajectory.positions(move.steps), solute.size(), solute.begin());
+      stream_.copy(trajectory_.slice(move.steps % 2 * shape.size(), shape.size()), positions_);
+    }
+    segment.samples.push_back({move_result, from_soa(vacuum.shape, solute.data())});
+  }
+  segment.droplet = from_soa(shape, stream_.download(positions_).get().data());
+}
+
+}  // namespace yoke::solvate
