@@ -1,3 +1,5 @@
+// Times the heat solver on a GPU and on the CPU, and checks that their results agree.
+
 #include <fmt/format.h>
 
 #include <cmath>
@@ -14,7 +16,7 @@ void bench_gpu_heat(bool toy) {
   for (const Precision precision : {Precision::single, Precision::full}) {
     print_heading(fmt::format("Heat, {}x{}x{}, {} steps of the 11-point stencil in {}", size.nx, size.ny, size.nz,
                               steps, precision == Precision::single ? "float" : "double"));
-    std::vector<double> expected;  // by round
+    std::vector<double> expected;  // the mean temperature after each round
     std::vector<Rival> rivals;
     for (const char* device : {"cpu", "cuda:0"}) {
       grid::MachineOptions options{{device}};

@@ -1,3 +1,5 @@
+// Times solvation sampling on a GPU and on the CPU, and checks the energy of the GPU's droplets on the CPU.
+
 #include <fmt/format.h>
 
 #include <cmath>
@@ -9,7 +11,7 @@
 namespace yoke::bench {
 namespace {
 
-/// Prints steps a second, and returns the first chain's droplet.
+/// Prints the steps per second, and returns the first chain's final droplet.
 solvate::Coordinates time_chains(const Device& device, const solvate::Molecule& ion, const solvate::Settings& settings,
                                  std::int64_t steps) {
   solvate::Sampler sampler(ion, {{{0, 0, 0}}}, settings);

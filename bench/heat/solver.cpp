@@ -1,3 +1,5 @@
+// Benchmarks the heat solver against plain OpenMP loops and on two devices, and measures the error of stale halos.
+
 #include "yoke/heat/solver.hpp"
 
 #include <fmt/format.h>
@@ -14,7 +16,7 @@ namespace {
 constexpr int timed_steps = 48;
 constexpr int heat_rounds = 11;
 
-/// It has taken enough steps to have chosen its blocking.
+/// Returns a solver that has already run enough steps to tune its temporal blocking.
 heat::Solver warm_solver(std::vector<std::string> devices, Precision precision, const heat::Schedule& schedule = {}) {
   grid::MachineOptions options{std::move(devices)};
   heat::register_kernels(options.device.kernels);

@@ -29,7 +29,7 @@ SIGMA = 0.3150752406575
 
 
 def surround(system: openmm.System, waters: int, wall_radius: float) -> None:
-    """Adds to the solute's own forces, since each further force costs OpenMM time."""
+    """Adds the waters, wall and tether. Waters join the solute's force objects, since each extra one slows OpenMM."""
     forces = {type(force): force for force in system.getForces()}
     pairs = forces[openmm.NonbondedForce]
     tether = openmm.CustomCentroidBondForce(1, f"{10 * STIFFNESS} * (x1^2 + y1^2 + z1^2)")

@@ -1,3 +1,5 @@
+// Benchmarks solvation sampling against OpenMM, on one core against all cores, and in this process against a server.
+
 #include <fmt/format.h>
 
 #include <cmath>
@@ -16,6 +18,7 @@ namespace {
 
 constexpr std::array<std::size_t, 3> droplet_sizes{101, 302, 505};
 
+/// The benchmarks' solute: octanol if the test data is present, and otherwise the demo's butanol.
 struct Solute {
   Solute()
       : name(std::filesystem::exists(test_data() / "solvate") ? "Octanol" : "Simulated butanol"),
@@ -26,12 +29,12 @@ struct Solute {
                                                                : YOKE_SOURCE_DIR "/demo/simulated_butanol.pdb",
                                              molecule)) {}
 
-  /// Pairs of atoms, each counted once, leaving out those within a water.
+  /// Returns the number of atom pairs in one step, not counting the pairs within a water.
   double interactions(std::size_t waters) const {
     const auto atoms = static_cast<double>(molecule.atoms.size() + 3 * waters);
     return atoms * (atoms - 1) / 2 - 3 * static_cast<double>(waters);
   }
-  /// As many as make that many interactions.
+  /// Returns the number of steps that compute `total` interactions.
   std::int64_t steps_for(double total, std::size_t waters) const { return std::llround(total / interactions(waters)); }
 
   std::string name;
@@ -46,7 +49,7 @@ Device open_cpu() {
   return open("cpu", options);
 }
 
-/// Warm chains, which sample on with each call.
+/// A sampler that has completed its warm-up. Each call of `sample` runs more steps, and returns their time in seconds.
 class Chains {
  public:
   Chains(const Solute& solute, const solvate::Settings& settings, const Device& device)
@@ -138,7 +141,7 @@ void race_cores(const Solute& solute, std::size_t waters) {
   print_verdict("all cores against one", ratio(standings[0].seconds, standings[1].seconds), "x", Bound::at_least, 1.9);
 }
 
-/// Embedded, and through the server.
+/// Returns the billions of interactions per second in this process, and through the server.
 std::array<double, 2> interaction_rates(const Solute& solute, const solvate::Settings& settings, const Device& served) {
   const std::array devices{open_cpu(), served};
   const std::int64_t steps = solute.steps_for(1e9, settings.waters) / static_cast<std::int64_t>(settings.chains);

@@ -1,4 +1,5 @@
-// The format is described in docs/heat-formats.md. A change to it needs a new version, and a reader for the old one.
+// Writes and reads checkpoints, in the format that docs/heat-formats.md describes. A change to the format needs a new
+// version number, and a reader for the old version.
 
 #include <fmt/format.h>
 
@@ -16,6 +17,7 @@ using files::ByteInput, files::chars_of, files::Checksum, files::checksum_of;
 
 constexpr files::CheckpointFormat checkpoint_format{"yoke heat", "YOKEHEAT", 1};
 
+/// The bytes that follow the preamble in the file.
 struct CheckpointHeader {
   std::array<std::int64_t, 3> size;
   std::int64_t steps_done;
@@ -49,7 +51,8 @@ void read_checked(ByteInput& input, std::span<char> bytes) {
   if (checksum != checksum_of(bytes)) reject_damaged(input);
 }
 
-/// The fields lie in the order in which a solver reads them, so a pipe will do.
+/// Reads one field of a checkpoint. The fields are stored in the order in which a solver loads them, so the input may
+/// be a pipe.
 class CheckpointField final : public Field {
  public:
   CheckpointField(std::shared_ptr<ByteInput> input, const CheckpointHeader& header, std::uint64_t fields_before)
@@ -98,14 +101,14 @@ void write_checkpoint(const Problem& state, const Sink& sink) {
   const Physics physics = state.physics.value_or(Physics{.time_step = 1});
   if (!temperature || !physics.time_step) throw InvalidArgument("a checkpoint is made from a solver's state");
   CheckpointHeader header{{state.size.nx, state.size.ny, state.size.nz},
-                state.steps_done,
-                physics.diffusivity,
-                physics.spacing,
-                *physics.time_step,
-                static_cast<std::uint8_t>(bytes_of(state.precision)),
-                static_cast<std::uint8_t>(state.physics ? 7 : 11),
-                static_cast<std::uint8_t>(physics.conductivity != nullptr),
-                static_cast<std::uint8_t>(state.source != nullptr)};
+                          state.steps_done,
+                          physics.diffusivity,
+                          physics.spacing,
+                          *physics.time_step,
+                          static_cast<std::uint8_t>(bytes_of(state.precision)),
+                          static_cast<std::uint8_t>(state.physics ? 7 : 11),
+                          static_cast<std::uint8_t>(physics.conductivity != nullptr),
+                          static_cast<std::uint8_t>(state.source != nullptr)};
   std::ranges::transform(state.faces, header.faces.begin(),
                          [](const Face& face) { return static_cast<std::uint8_t>(face.kind); });
   sink(checkpoint_format.preamble());

@@ -13,6 +13,7 @@
 namespace yoke::heat {
 namespace {
 
+/// An IEEE 754 half-precision number, which is NumPy's float16.
 struct Half {
   explicit operator double() const {
     const int exponent = bits >> 10 & 31;

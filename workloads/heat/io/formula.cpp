@@ -1,3 +1,5 @@
+// Implements `field_of`: a field whose values come from a function of the cell's indices.
+
 #include "io/encoding.hpp"
 
 namespace yoke::heat {

@@ -1,14 +1,16 @@
+// Reads NumPy's .npy files as fields.
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cstring>
 #include <vector>
 
 #include "common/byte_input.hpp"
 #include "common/text_input.hpp"
 #include "io/encoding.hpp"
+#include "text/numbers.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::heat {
@@ -18,7 +20,7 @@ constexpr std::string_view npy_magic = "\x93NUMPY";
 constexpr std::size_t max_header_bytes = 1 << 16;
 constexpr double max_file_bytes = 0x1p60;
 
-/// The Python dictionary that describes the array.
+/// Reads and parses the file's header, which is a Python dictionary that describes the array.
 class NpyHeader {
  public:
   explicit NpyHeader(files::ByteInput& input) : origin_(input.origin()) {
@@ -61,13 +63,14 @@ class NpyHeader {
 
   Size size() const {
     const std::string_view value = value_of("shape");
-    const std::string_view shape = value.substr(0, value.find(')') + 1);
+    std::string_view shape = value.substr(0, value.find(')') + 1);
     std::vector<std::int64_t> extents;
-    for (const char* at = shape.data(); at < shape.end(); ++at) {
-      if (*at < '0' || *at > '9') continue;
-      const auto [end, error] = std::from_chars(at, shape.end(), extents.emplace_back());
-      if (error != std::errc() || at[-1] == '-') reject("has a damaged shape");
-      at = end;
+    for (std::size_t digit = 0; (digit = shape.find_first_of("0123456789")) != std::string_view::npos;) {
+      const bool is_negative = shape.substr(0, digit).ends_with('-');
+      shape.remove_prefix(digit);
+      const std::optional<std::int64_t> extent = take_number<std::int64_t>(shape);
+      if (!extent || is_negative) reject("has a damaged shape");
+      extents.push_back(*extent);
     }
     if (extents.size() != 3)
       reject(fmt::format("has the shape ({}); it needs three axes, (nz, ny, nx)", fmt::join(extents, ", ")));
@@ -94,6 +97,7 @@ class NpyHeader {
   std::string text_;
 };
 
+/// A field that reads its planes from the file on demand.
 class NpyField final : public Field {
  public:
   explicit NpyField(const std::string& path) : input_(path) {
@@ -121,10 +125,12 @@ class NpyField final : public Field {
   }
 
  private:
-  /// With z fastest, a plane is spread over the whole file.
+  /// Collects a plane from an array in Fortran order. There z varies fastest, so each plane is spread over the whole
+  /// file, which is therefore kept in memory.
   void gather_fortran_plane(std::int64_t z) {
     const std::size_t bytes = plane_.size() * size_.nz;
-    if (input_.surely_has(bytes)) whole_.reserve(bytes);  // otherwise it grows as far as the header proves true
+    // The header may overstate the size. Unless the file is known to be that long, grow only as the data arrives.
+    if (input_.surely_has(bytes)) whole_.reserve(bytes);
     while (whole_.size() < bytes) {
       const std::size_t piece = std::min(bytes - whole_.size(), std::max(whole_.size(), std::size_t{1} << 20));
       whole_.reserve(whole_.size() + piece);
@@ -140,7 +146,7 @@ class NpyField final : public Field {
     }
   }
 
-  /// This also has gzip's checksum tested.
+  /// Checks that nothing follows the array. Reading to the end also verifies a gzip file's checksum.
   void check_end() {
     char more = 0;
     if (input_.read_some({&more, 1}) == 0) return;

@@ -1,3 +1,5 @@
+// Draws one slice of a field as a PNG image.
+
 #include <fmt/format.h>
 #include <png.h>
 
@@ -40,14 +42,16 @@ Picture cut_slice(Field& field, const Slice& slice) {
   return picture;
 }
 
-/// The colours of glowing metal. They grow steadily lighter, so they keep their order in grey.
+/// Appends the colour for a value from 0 to 1. The scale runs through the colours of glowing metal. Its lightness rises
+/// steadily, so it is still readable in greyscale.
 void append_colour(double fraction, std::vector<png_byte>& pixels) {
   constexpr std::array<std::array<double, 3>, 5> stops{
       {{0, 0, 0}, {80, 20, 120}, {200, 50, 70}, {250, 150, 20}, {255, 250, 190}}};
   const double position = std::isnan(fraction) ? 0 : std::clamp(fraction, 0.0, 1.0) * (stops.size() - 1);
   const std::size_t stop = std::min(static_cast<std::size_t>(position), stops.size() - 2);
   for (std::size_t channel = 0; channel < 3; ++channel) {
-    const double level = std::lerp(stops[stop][channel], stops[stop + 1][channel], position - static_cast<double>(stop));
+    const double level =
+        std::lerp(stops[stop][channel], stops[stop + 1][channel], position - static_cast<double>(stop));
     pixels.push_back(static_cast<png_byte>(std::lround(level)));
   }
 }

@@ -1,4 +1,4 @@
-// Whole fields, for NumPy and for ParaView.
+// Writes whole fields as .npy files for NumPy, and as .vti files for ParaView.
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

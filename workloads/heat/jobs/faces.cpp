@@ -5,7 +5,7 @@
 namespace yoke::heat {
 namespace {
 
-/// The inner index that a face repeats.
+/// Returns the index of the inner row or column that an insulated or periodic face copies.
 std::int64_t copied_index(const Face& face, bool is_high, std::int64_t cells) {
   return (face.kind == Face::Kind::insulated) == is_high ? cells - 2 : 1;
 }
@@ -14,7 +14,7 @@ std::int64_t copied_index(const Face& face, bool is_high, std::int64_t cells) {
 
 void set_fixed_faces(const Problem& problem, std::int64_t z, std::span<double> plane) {
   const Size size = problem.size;
-  // Of the fixed faces that a cell lies on, the first decides.
+  // If a cell lies on several fixed faces, the first of them sets its temperature.
   const auto set_cell = [&](std::int64_t x, std::int64_t y) {
     const std::array lies_on{x == 0, x == size.nx - 1, y == 0, y == size.ny - 1, z == 0, z == size.nz - 1};
     for (std::size_t face = 0; face < lies_on.size(); ++face) {

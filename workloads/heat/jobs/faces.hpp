@@ -1,14 +1,14 @@
 #pragma once
 
-// The face cells of one plane on the host, which has nx * ny values.
+// Applies the boundary conditions to one plane of nx * ny values on the host.
 
 #include "yoke/heat/problem.hpp"
 
 namespace yoke::heat {
 
-/// Gives the fixed faces their temperatures, where they have any.
+/// Sets the cells of each fixed face that has a temperature.
 void set_fixed_faces(const Problem& problem, std::int64_t z, std::span<double> plane);
-/// Gives the insulated and periodic faces in x and y the values that they repeat.
+/// Sets the cells of the insulated and periodic x and y faces from the inner cells that they copy.
 void set_repeating_faces(const Problem& problem, std::span<double> plane);
 
 }  // namespace yoke::heat

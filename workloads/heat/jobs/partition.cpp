@@ -12,12 +12,14 @@
 namespace yoke::heat {
 namespace {
 
-/// The longest pass of the CPU's kernel.
+/// This is the largest number of steps that the CPU's kernel does in one pass over memory.
 constexpr std::int64_t max_default_depth = 16;
-/// A halo of depth K costs K / 2 planes of work in each step.
+/// By default a slab has at least this many planes for each plane of halo, since a halo of depth K adds about K / 2
+/// planes of redundant work to each step.
 constexpr std::int64_t planes_per_depth = 8;
 
-/// As real numbers, since a grid that is refused may have any size.
+/// Checks whether a problem fits the devices' memory. It counts bytes in floating point, since the size of a grid that
+/// is far too large could overflow an integer.
 class MemoryFootprint {
  public:
   explicit MemoryFootprint(const Problem& problem) : problem_(problem) {
@@ -41,7 +43,7 @@ class MemoryFootprint {
     });
   }
 
-  /// Why this rank's slabs don't fit, or nothing.
+  /// Returns a message that says why this rank's slabs don't fit, or an empty string if they do.
   std::string shortage(const grid::Layout<3>& layout, std::int64_t depth) const {
     const grid::Machine& machine = layout.machine();
     const std::vector<std::size_t> counts = machine.gather(std::vector{machine.devices().size()});
@@ -64,7 +66,7 @@ class MemoryFootprint {
 
  private:
   long double whole_bytes() const { return plane_bytes_ * ZAxis(problem_).stored_planes(); }
-  /// For a task's tables and result.
+  /// Returns the memory that a task's tables and result need.
   static long double overhead_bytes(const grid::Box<3>& held) {
     return static_cast<long double>(held.extent(0)) * sizeof(kernels::PlaneSurvey) +
            2 * kernels::max_task_steps * sizeof(kernels::Planes);
@@ -109,7 +111,7 @@ Partition Partition::of(const grid::Machine& machine, const Problem& problem, co
     partition.depth = 1;
   } else if (has_halos) {
     const std::int64_t suitable = std::clamp<std::int64_t>(thickest / planes_per_depth, 1, max_default_depth);
-    // A halo that is deeper than the grid holds nothing more.
+    // A halo never needs more planes than the whole grid has.
     partition.depth = std::min(
         {schedule.exchange_every.value_or(suitable), z_axis.stored_planes(), std::int64_t{kernels::max_task_steps}});
     const auto is_short_anywhere = [&] {

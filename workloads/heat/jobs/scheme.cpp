@@ -13,7 +13,8 @@ namespace {
 
 using Kind = Face::Kind;
 
-/// Centre, edge, diagonal and z. The paper gives none; these fit its tables of errors.
+/// The weights of the centre, its four neighbours in the plane, the four diagonals and the two neighbours along z.
+/// Hernández et al. (2020) do not state theirs; these values fit that paper's tables of errors.
 constexpr std::array eleven_point_weights{0.19, 0.09, 0.0675, 0.09};
 
 void check_positive(std::string_view name, double value) {
@@ -46,7 +47,7 @@ void set_weights(const Physics& physics, double max_conductivity, kernels::Schem
   check_positive("longest stable time step for this diffusivity and spacing", limit);
   scheme.stencil = kernels::Stencil::seven;
   scheme.time_step = physics.time_step.value_or(0.9 * limit);
-  // A user's own division may round the other way, and what we print must itself pass.
+  // The tolerance accepts a limit that the user rounded differently, and the limit that this message prints.
   if (scheme.time_step > limit * (1 + 1e-9)) {
     throw InvalidArgument(
         fmt::format("a time step of {} is unstable; the limit for this diffusivity{} and spacing is {:.10g}",
@@ -117,7 +118,8 @@ kernels::PlaneShape shape_of(const Problem& problem) {
   const std::int64_t line_cells = problem.precision == Precision::single ? 16 : 8;
   const std::int64_t nx = problem.size.nx;
   std::int64_t lines = (nx + line_cells - 1) / line_cells;
-  if (lines % 8 == 0) ++lines;  // or the rows of many planes would compete for a few sets of the cache
+  // Avoid a pitch of a multiple of 8 cache lines, with which the rows of many planes would share a few cache sets.
+  if (lines % 8 == 0) ++lines;
   return {nx, problem.size.ny, lines == 1 ? nx : lines * line_cells};
 }
 

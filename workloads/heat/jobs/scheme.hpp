@@ -1,6 +1,6 @@
 #pragma once
 
-// From a user's problem to what the kernels take.
+// Validates a user's `Problem`, and translates it to the kernels' arguments.
 
 #include <string>
 
@@ -9,24 +9,26 @@
 
 namespace yoke::heat {
 
-/// As in "800x400x600".
+/// Formats a size for a message, as in "800x400x600".
 std::string text_of(const Size& size);
 
-/// Throws `InvalidArgument` for what is wrong whatever its fields hold.
+/// Checks everything but the values in the problem's fields. Throws `InvalidArgument`, or `BadInput` if a field has the
+/// wrong shape.
 void check_problem(const Problem& problem);
 
-/// Along z, the arrays hold all planes; or where it is periodic, only those between the faces, with periodic shadows.
+/// Maps between the user's z and the planes that the arrays store. They normally store all planes. If z is periodic,
+/// they store only the planes between the two faces, and periodic halos take the faces' role.
 class ZAxis {
  public:
   explicit ZAxis(const Problem& problem);
 
   bool is_periodic() const { return low_ == Face::Kind::periodic; }
   std::int64_t stored_planes() const { return is_periodic() ? nz_ - 2 : nz_; }
-  /// The user's z of a stored plane.
+  /// Returns the user's z for a stored plane.
   std::int64_t z_of(std::int64_t stored) const { return is_periodic() ? stored + 1 : stored; }
-  /// The stored plane that has the values of the user's `z`.
+  /// Returns the stored plane that holds the values for the user's `z`.
   std::int64_t stored_plane_for(std::int64_t z) const;
-  /// Those of `planes` that are on no face.
+  /// Clips `planes` so that they exclude the z faces.
   kernels::Planes inner(const kernels::Planes& planes) const;
 
  private:
@@ -35,9 +37,10 @@ class ZAxis {
   Face::Kind high_;
 };
 
+/// Returns the shape of a plane on the devices, where rows longer than a cache line are padded to whole lines.
 kernels::PlaneShape shape_of(const Problem& problem);
 
-/// Throws `InvalidArgument` if the time step is unstable.
+/// Computes the stencil's weights and boundaries. Throws `InvalidArgument` if the time step is unstable.
 kernels::Scheme scheme_of(const Problem& problem, double max_conductivity);
 
 }  // namespace yoke::heat

@@ -13,6 +13,7 @@ namespace {
 
 using kernels::Planes;
 
+/// Implements `Slabs` for one precision, on the grid's distributed arrays.
 template <class Real>
 class TypedSlabs final : public Slabs {
  public:
@@ -37,7 +38,7 @@ class TypedSlabs final : public Slabs {
       fill(temperature_[0], problem, Quantity::temperature, initial ? initial->get() : nullptr);
       if (source_) fill(*source_, problem, Quantity::source, problem.source.get());
     });
-    // Steps leave the fixed faces alone, so the other buffer needs them too.
+    // The steps never write the fixed faces, so the second buffer needs their values too.
     temperature_[1].array.assign(temperature_[0].array);
     for (const HaloArray& buffer : temperature_) buffer.array.renew_shadows();
     if (conductivity_) conductivity_->array.renew_shadows();
@@ -91,8 +92,8 @@ class TypedSlabs final : public Slabs {
 
   void read_plane(Quantity quantity, std::size_t buffer, std::int64_t plane, std::span<double> values) const override {
     const HaloArray& stored = quantity == Quantity::temperature ? temperature_[buffer]
-                           : quantity == Quantity::source    ? *source_
-                                                             : *conductivity_;
+                              : quantity == Quantity::source    ? *source_
+                                                                : *conductivity_;
     unpad(stored.array.read(stored.array.box().with(0, plane, plane + 1), 0), values);
   }
 
@@ -101,6 +102,7 @@ class TypedSlabs final : public Slabs {
   }
 
  private:
+  /// A distributed array with halos along z, and this rank's parts of it.
   struct HaloArray {
     HaloArray(const grid::Layout<3>& layout, const Problem& problem, std::int64_t depth)
         : array(layout, {.width = {depth}, .periodic = {ZAxis(problem).is_periodic()}}), parts(array.parts()) {}
@@ -122,7 +124,8 @@ class TypedSlabs final : public Slabs {
     }
   }
 
-  /// Writes this rank's planes, and returns their greatest value. Without a field, the initial temperature is uniform.
+  /// Loads this rank's planes from `field`, or from the uniform initial temperature if it is null. For a conductivity,
+  /// it returns the largest value in use.
   double fill(const HaloArray& stored, const Problem& problem, Quantity quantity, Field* field) const {
     double greatest = 0;
     if (own_.empty()) return greatest;
@@ -139,17 +142,19 @@ class TypedSlabs final : public Slabs {
         if (field) check_values(*field, quantity, z, values);
         for (std::int64_t y = 0; y < shape_.ny; ++y)
           std::copy_n(&values[y * shape_.nx], shape_.nx, &padded[y * shape_.pitch]);
-        if (quantity == Quantity::conductivity) greatest = std::max(greatest, max_conductivity_in_use(padded, z, problem));
+        if (quantity == Quantity::conductivity)
+          greatest = std::max(greatest, max_conductivity_in_use(padded, z, problem));
       }
       stored.array.write(stored.array.box().with(0, plane, plane + 1), padded);
     }
-    // A periodic field has no use for its last plane, but a file shows some damage only there.
+    // If z is periodic, the last plane is not stored. Read it anyway, since some damage to a file shows only at its
+    // end.
     const bool ends_here = own_.back().owned.end == stored.array.box().end[0];
     if (field != nullptr && ends_here && ZAxis(problem).is_periodic()) field->read_plane(problem.size.nz - 1, values);
     return greatest;
   }
 
-  /// No flux passes a cell that is on two faces.
+  /// Returns a plane's largest conductivity. It skips the cells that no heat flows through, such as those on two faces.
   double max_conductivity_in_use(std::span<const Real> padded, std::int64_t z, const Problem& problem) const {
     const auto on_face = [](std::int64_t index, std::int64_t cells) {
       return index == 0 || index == cells - 1 ? 1 : 0;
@@ -168,13 +173,14 @@ class TypedSlabs final : public Slabs {
   void check_values(const Field& field, Quantity quantity, std::int64_t z, std::span<const double> values) const {
     constexpr double max_value = std::numeric_limits<Real>::max();
     const double min_value = quantity == Quantity::conductivity ? 0 : -max_value;
-    const auto wrong = std::ranges::find_if(values, [&](double value) { return !(value >= min_value && value <= max_value); });
+    const auto wrong =
+        std::ranges::find_if(values, [&](double value) { return !(value >= min_value && value <= max_value); });
     if (wrong == values.end()) return;
     const std::int64_t index = wrong - values.begin();
     throw BadInput(fmt::format("{} has {} at [{}, {}, {}]; {}", field.name(), *wrong, z, index / shape_.nx,
                                index % shape_.nx,
                                *wrong < 0 && min_value == 0 ? "a conductivity must not be negative"
-                                                        : "values must be finite in the chosen precision"));
+                                                            : "values must be finite in the chosen precision"));
   }
 
   kernels::PlaneShape shape_;

@@ -1,3 +1,5 @@
+// Implements `Solver` on a `Partition`, the `Slabs` and a `TimeStepper`.
+
 #include "yoke/heat/solver.hpp"
 
 #include <fmt/format.h>
@@ -7,8 +9,8 @@
 #include <cmath>
 
 #include "io/encoding.hpp"
-#include "jobs/time_stepper.hpp"
 #include "jobs/faces.hpp"
+#include "jobs/time_stepper.hpp"
 
 namespace yoke::heat {
 namespace {
@@ -18,7 +20,7 @@ Problem checked(const grid::Machine& machine, const Problem& problem) {
   return problem;
 }
 
-/// Keeps no file open.
+/// Drops the problem's fields, so that the solver keeps no input file open.
 Problem without_fields(Problem problem) {
   problem.initial = 0.0;
   problem.source = nullptr;
@@ -59,7 +61,7 @@ struct Solver::State {
   TimeStepper stepper;
 };
 
-/// One of the arrays on the devices.
+/// Presents one of the arrays on the devices as a `Field`. It keeps the solver's state alive.
 class Solver::State::DeviceField final : public Field {
  public:
   DeviceField(std::shared_ptr<const State> state, Quantity quantity) : state_(std::move(state)), quantity_(quantity) {}
@@ -112,7 +114,7 @@ Survey Solver::survey() const {
   }
   const auto [nx, ny, nz] = state_->problem.size;
   survey.mean = static_cast<double>(sum / static_cast<long double>((nx - 2) * (ny - 2) * (nz - 2)));
-  // Comparisons pass over a NaN, and an overflow must not look like convergence.
+  // Minima and maxima skip a NaN, so an overflow could otherwise look like convergence.
   if (!std::isfinite(survey.mean)) survey.least = survey.greatest = survey.change = NAN;
   return survey;
 }
@@ -163,7 +165,7 @@ Problem Solver::state() const {
 
 grid::Machine balanced(const grid::Machine& machine, const Problem& problem) {
   return machine.measured([&](const grid::Machine& alone) {
-    // Enough to outgrow the caches, as far as the problem itself does.
+    // The trial grid is large enough to exceed the caches, unless the problem itself is smaller.
     const auto cells =
         static_cast<std::int64_t>(std::min<std::size_t>(alone.devices()[0].info().memory_bytes / 128, 16'000'000));
     Problem trial{.precision = problem.precision, .physics = problem.physics ? std::optional(Physics()) : std::nullopt};

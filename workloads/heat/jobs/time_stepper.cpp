@@ -14,7 +14,7 @@ TimeStepper::Round TimeStepper::next_round(std::int64_t max_steps) const {
   const std::int64_t every = partition_.exchange_every;
   if (every == Schedule::never) return {std::min(max_steps, max_round_steps), false};
   if (partition_.halo == Halo::exact) return {std::min(max_steps, every), true};
-  // The paper's halos are exchanged after the steps 1, K + 1, 2K + 1 and so on.
+  // Stale halos are exchanged after the steps 1, K + 1, 2K + 1 and so on, as in Hernández et al. (2020).
   const std::int64_t to_exchange = steps_done_ == 0 ? 1 : every - (steps_done_ - 1) % every;
   const std::int64_t steps = std::min({max_steps, max_round_steps, to_exchange});
   return {steps, steps == to_exchange};
@@ -34,8 +34,8 @@ void TimeStepper::run_and_wait(std::size_t slab, const Round& round) const {
     done->wait();
 }
 
-// Each edge is the wedge of planes and steps that a neighbour's halo depends on. What is left between them touches none
-// of the planes that are sent or received, so the exchange can pass it.
+// Submits a slab's two edges before its interior. An edge is the wedge of planes and steps that a neighbour's halo
+// depends on. The interior touches no plane that is sent or received, so the exchange can overlap it.
 void TimeStepper::start_edges_first(std::size_t slab, const Round& round) const {
   const auto [owned, held] = slabs_.own()[slab];
   std::vector<Planes> interior = steps_of(slabs_.own()[slab], round);
@@ -86,7 +86,7 @@ void TimeStepper::run_fork_join(std::int64_t end) {
 void TimeStepper::run_with_barrier(std::int64_t end) {
   const std::size_t count = slabs_.own().size();
   std::barrier barrier(static_cast<std::ptrdiff_t>(count + 1));
-  std::optional<Round> round;  // none tells the threads to leave
+  std::optional<Round> round;  // an empty value tells the threads to exit
   std::vector<std::exception_ptr> failures(count + 1);
   const auto attempt = [&](std::size_t who, const auto& work) {
     try {

@@ -1,5 +1,7 @@
 #pragma once
 
+// The arguments of `advance` once its plan has validated them, and the functions that each back end provides.
+
 #include <limits>
 
 #include "kernels/declarations.hpp"
@@ -7,22 +9,26 @@
 
 namespace yoke::heat::kernels {
 
+/// A view of consecutive planes, which are addressed by their z in the whole grid.
 template <class Real>
 struct SlabView {
   constexpr Real* plane(std::int64_t z) const { return data ? data + (z - first_plane) * plane_elements : nullptr; }
 
-  Real* data;  ///< Null for a conductivity or source that is absent.
+  Real* data;  ///< Null if the problem has no such array (a conductivity or a source).
   std::int64_t first_plane;
   std::int64_t plane_elements;
 };
 
+/// The three formulas for a cell. `conducting` is the 7-point stencil with a conductivity field.
 enum class StencilVariant { eleven, seven, conducting };
 
-/// A checked task of `advance`.
+/// The validated arguments of one `advance` task.
 template <class Real>
 struct AdvanceArgs {
   StencilVariant variant() const {
-    return scheme.stencil == Stencil::eleven ? StencilVariant::eleven : conductivity.data ? StencilVariant::conducting : StencilVariant::seven;
+    return scheme.stencil == Stencil::eleven ? StencilVariant::eleven
+           : conductivity.data               ? StencilVariant::conducting
+                                             : StencilVariant::seven;
   }
 
   Scheme scheme;
@@ -32,7 +38,7 @@ struct AdvanceArgs {
   SlabView<const Real> source;
 };
 
-/// Added to a sum of conductivities that is divided by, since both may be 0.
+/// This is added to a sum of two conductivities before dividing by it, since both may be 0.
 template <class Real>
 inline constexpr Real tiny = std::numeric_limits<Real>::min();
 
@@ -47,7 +53,7 @@ struct GpuKernels {
   void (*survey)(cuda::Context& context, const PlaneShape& shape, const Real* after, const Real* before,
                  std::span<PlaneSurvey> planes);
 };
-/// Null in a build without CUDA.
+/// Returns null pointers in a build without CUDA.
 template <class Real>
 GpuKernels<Real> gpu_kernels();
 

@@ -9,13 +9,13 @@ namespace yoke::heat::kernels {
 namespace {
 
 constexpr unsigned runs_per_choice = 3;
-/// A smaller pass says little, since it may never leave the caches.
+/// A smaller pass may run entirely in the caches, so its timing is ignored.
 constexpr double min_timed_cells = 50e6;
 
 }  // namespace
 
 BlockingTuner& BlockingTuner::of(std::int64_t row_bytes, bool in_team) {
-  static auto& all = *new std::array<std::array<BlockingTuner, 2>, 64>;  // workers may outlast the statics
+  static auto& all = *new std::array<std::array<BlockingTuner, 2>, 64>;  // leaked: workers may outlive statics
   return all[std::bit_width(static_cast<std::uint64_t>(row_bytes))][in_team ? 1 : 0];
 }
 

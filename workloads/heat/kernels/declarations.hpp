@@ -1,6 +1,6 @@
 #pragma once
 
-// What host and device agree on. A slab is whole planes, each of `ny` rows that lie `pitch` elements apart.
+// The kernels' declarations, and the types that the host and the devices share.
 
 #include <array>
 #include <cstdint>
@@ -10,7 +10,7 @@
 
 namespace yoke::heat::kernels {
 
-/// Half open.
+/// A half-open range of planes along z.
 struct Planes {
   constexpr bool empty() const { return end <= begin; }
   constexpr std::int64_t count() const { return empty() ? 0 : end - begin; }
@@ -19,6 +19,8 @@ struct Planes {
   std::int64_t end = 0;
 };
 
+/// The layout of one plane: `ny` rows of `nx` cells, which start `pitch` elements apart. A slab consists of whole
+/// planes.
 struct PlaneShape {
   constexpr std::int64_t plane_elements() const { return ny * pitch; }
 
@@ -30,11 +32,14 @@ struct PlaneShape {
 enum class Stencil : std::int32_t { eleven, seven };
 enum class Boundary : std::int32_t { fixed, insulated, periodic };
 
-/// The cells of the x faces are kept up to date. Those of a y or z face are read only if it is fixed.
+/// The finite-difference scheme: the stencil, its weights and the boundary conditions.
+///
+/// Each step updates the cells of the x faces. The cells of a y or z face are read only if that face is fixed;
+/// otherwise the kernels read the inner row or plane that the face copies.
 struct Scheme {
   static constexpr std::int64_t no_plane = INT64_MIN;
 
-  /// The row or plane whose values stand for a neighbour of this one.
+  /// These four return the row or plane to read as a neighbour, allowing for the boundary conditions.
   constexpr std::int64_t row_before(std::int64_t y) const {
     return y > 1 || y_low == Boundary::fixed ? y - 1 : y_low == Boundary::insulated ? y : shape.ny - 2;
   }
@@ -51,9 +56,11 @@ struct Scheme {
   }
 
   PlaneShape shape;
-  /// Of the eleven: centre, edge, diagonal and z. Of the seven: x, y and z.
+  /// The 11-point stencil's weights are for the centre, edges, diagonals and z. The 7-point stencil's are for x, y and
+  /// z.
   std::array<double, 4> weights{};
   double time_step = 1;
+  // The planes next to an insulated z face, or `no_plane`.
   std::int64_t insulated_below = no_plane;
   std::int64_t insulated_above = no_plane;
   Boundary x_low = Boundary::fixed;
@@ -66,7 +73,7 @@ struct Scheme {
 
 inline constexpr std::size_t max_task_steps = 1024;
 
-/// The planes of each buffer that some steps touch. A task is given exactly those.
+/// The planes of each array that a list of steps reads or writes. A task must be given exactly those planes.
 struct AccessedPlanes {
   AccessedPlanes(const Scheme& scheme, std::span<const Planes> steps);
 
@@ -75,12 +82,14 @@ struct AccessedPlanes {
   Planes source;
 };
 
-/// Takes one scheme, the planes that each step computes, two buffers, and conductivity and source or nothing. The first
-/// step reads the first buffer and writes the second, the next one the other way round, and so on.
+/// Runs several time steps. It takes one scheme, the planes to compute in each step, two temperature buffers, the
+/// conductivity and the source. The last two may be empty. The first step reads the first buffer and writes the second,
+/// and each later step swaps their roles.
 template <class Real>
 inline constexpr Kernel<Table<Scheme>, Table<Planes>, InOut<Real>, InOut<Real>, In<Real>, In<Real>> advance{
     sizeof(Real) == 4 ? "heat.advance.f32" : "heat.advance.f64"};
 
+/// The statistics of one plane's interior cells. `change` is the largest absolute change in the latest step.
 struct PlaneSurvey {
   double sum;
   double least;
@@ -88,9 +97,9 @@ struct PlaneSurvey {
   double change;
 };
 
-/// Takes the same planes after and before a step, and leaves out their x and y faces.
+/// Computes a `PlaneSurvey` for each plane. It takes the same planes after a step and before it.
 template <class Real>
-inline constexpr Kernel<PlaneShape, In<Real>, In<Real>, Result<PlaneSurvey>> survey{sizeof(Real) == 4 ? "heat.survey.f32"
-                                                                                                 : "heat.survey.f64"};
+inline constexpr Kernel<PlaneShape, In<Real>, In<Real>, Result<PlaneSurvey>> survey{
+    sizeof(Real) == 4 ? "heat.survey.f32" : "heat.survey.f64"};
 
 }  // namespace yoke::heat::kernels

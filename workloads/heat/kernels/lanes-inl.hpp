@@ -1,5 +1,5 @@
-// Moves the lanes of a whole vector by one, which Highway 1.0 does only within 16 bytes. It takes a third of the time
-// of loading across a cache line.
+// Shifts a whole vector by one lane, which Highway 1.0 can do only within blocks of 16 bytes. A shift takes a third of
+// the time of an unaligned load that crosses a cache line.
 
 #if defined(YOKE_HEAT_LANES_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef YOKE_HEAT_LANES_INL
@@ -15,7 +15,7 @@ namespace yoke::heat::kernels::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-/// The vector that begins `Skipped` lanes into `low`, and goes on in `high`.
+/// Returns the lanes of `low` without the first `Skipped`, followed by the first `Skipped` lanes of `high`.
 template <int Skipped, class Tag, class Vector = hn::Vec<Tag>>
 HWY_INLINE Vector concat_shifted(Tag tag, Vector low, Vector high) {
   constexpr int lane_bytes = sizeof(hn::TFromD<Tag>);
@@ -37,7 +37,7 @@ HWY_INLINE Vector concat_shifted(Tag tag, Vector low, Vector high) {
   }
 }
 
-/// Of the lanes of `own`, the neighbours on the left and on the right.
+/// These two return each lane's neighbour along x. `before` and `after` are the vectors next to `own` in its row.
 template <class Tag, class Vector = hn::Vec<Tag>>
 HWY_INLINE Vector left_neighbours(Tag tag, Vector before, Vector own) {
   return concat_shifted<hn::MaxLanes(Tag()) - 1>(tag, before, own);

@@ -40,7 +40,7 @@ void check_planes(std::string_view what, Extent given, const PlaneShape& shape, 
       fmt::format("{} has {} elements, but needs {} planes of {}", what, given.size, needed.count(), elements));
 }
 
-/// Below some tens of microseconds of work for each, more threads cost more than they bring.
+/// Gives each thread at least some tens of microseconds of work. With less, another thread costs more than it saves.
 unsigned threads_for(double cells) { return static_cast<unsigned>(std::clamp(cells / 200'000, 1.0, 4096.0)); }
 
 }  // namespace

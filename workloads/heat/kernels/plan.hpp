@@ -1,5 +1,7 @@
 #pragma once
 
+// The kernels' plans. Each validates a task's arguments, and states its work and how many threads it can use.
+
 #include "kernels/declarations.hpp"
 
 namespace yoke::heat::kernels {

@@ -1,4 +1,5 @@
-// The definition of right. Never optimised.
+// The reference back end, which the others are tested against. It applies the stencil cell by cell, and is never
+// optimised.
 
 #include "kernels/backends.hpp"
 
@@ -6,7 +7,8 @@ namespace yoke::heat::kernels {
 namespace {
 
 template <class Real>
-Real next_value(const AdvanceArgs<Real>& args, const SlabView<Real>& now, std::int64_t x, std::int64_t y, std::int64_t z) {
+Real next_value(const AdvanceArgs<Real>& args, const SlabView<Real>& now, std::int64_t x, std::int64_t y,
+                std::int64_t z) {
   const Scheme& scheme = args.scheme;
   const auto near = [&](const auto& slab, int dx, int dy, int dz) -> Real {
     const std::int64_t row = dy < 0 ? scheme.row_before(y) : dy > 0 ? scheme.row_after(y) : y;

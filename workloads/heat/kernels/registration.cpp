@@ -11,6 +11,7 @@ namespace yoke::heat {
 namespace kernels {
 namespace {
 
+/// Adapts a back end's function to the argument list of the `advance` kernel.
 template <class Real, class Runner>
 auto with_advance_args(void (*run)(Runner&, const AdvanceArgs<Real>&)) {
   return [run](Runner& runner, std::span<const Scheme> scheme, std::span<const Planes> steps, std::span<Real> first,
@@ -27,7 +28,8 @@ auto with_advance_args(void (*run)(Runner&, const AdvanceArgs<Real>&)) {
   };
 }
 
-/// The order of its additions is fixed when it is compiled, so no split changes a bit.
+/// Computes one plane's statistics. The order of the additions is fixed at compile time, so the result does not depend
+/// on how the grid is split.
 template <class Real>
 PlaneSurvey survey_plane(const PlaneShape& shape, const Real* after, const Real* before) {
   double sum = 0;

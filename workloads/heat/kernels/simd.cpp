@@ -1,5 +1,7 @@
-// The stencils on a strip of rows, once for each instruction set. Every cell gets the same operations, wherever it lies
-// in a vector; so no split changes a bit. Those of the GPU are the same again.
+// The SIMD back end: the stencils on a strip of rows, compiled once for each instruction set.
+//
+// Every cell goes through the same operations, whichever lane it falls in, so the result does not depend on how the
+// grid is split. The GPU's kernel uses the same operations too.
 
 #include "kernels/tiling.hpp"
 
@@ -10,7 +12,7 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/simd.cpp"
 #include <hwy/foreach_target.h>
-// The rest must come after it.
+// The other Highway headers must come after foreach_target.h.
 #include <hwy/highway.h>
 
 #include "kernels/lanes-inl.hpp"
@@ -19,7 +21,7 @@ HWY_BEFORE_NAMESPACE();
 namespace yoke::heat::kernels::HWY_NAMESPACE {
 namespace {
 
-/// One row of `Depth` planes, and the rows around those.
+/// Points at one row of `Depth` consecutive planes, and at the neighbouring rows in y and z.
 template <class Real, int Depth>
 struct Rows {
   Rows() = default;
@@ -47,8 +49,10 @@ struct Rows {
   const Real* above = nullptr;
 };
 
-/// A vector of cells is done in two halves: `begin` takes what lies in y and z, and `finish` its neighbours along x.
-/// Those come from the vectors beside it, so every load is aligned. Planes that are done together share their loads.
+/// Computes one time step for a strip of rows in `Depth` planes. Planes that are computed together share their loads.
+///
+/// Each vector of cells takes two phases: `begin` adds the neighbours in y and z, and `finish` adds those in x. The
+/// latter come from shifting the adjacent vectors, so every load is aligned.
 template <class Tag, StencilVariant Stencil, int Depth>
 class StripKernel {
  public:
@@ -58,7 +62,8 @@ class StripKernel {
   HWY_INLINE StripKernel(const AdvanceArgs<Real>& args, const Strip& strip, std::int64_t z)
       : scheme_(args.scheme),
         plane_elements_(scheme_.shape.plane_elements()),
-        weights_{broadcast(scheme_.weights[0]), broadcast(scheme_.weights[1]), broadcast(scheme_.weights[2]), broadcast(scheme_.weights[3])},
+        weights_{broadcast(scheme_.weights[0]), broadcast(scheme_.weights[1]), broadcast(scheme_.weights[2]),
+                 broadcast(scheme_.weights[3])},
         time_step_(broadcast(scheme_.time_step)),
         u_(scheme_, args.buffers[strip.step % 2], strip.first_row, z),
         out_(args.buffers[1 - strip.step % 2].plane(z) + strip.first_row * scheme_.shape.pitch),
@@ -85,12 +90,15 @@ class StripKernel {
   static constexpr Tag tag{};
   static constexpr auto lanes = static_cast<std::int64_t>(hn::MaxLanes(tag));
 
+  /// The state of a vector of cells between `begin` and `finish`.
   struct Partial {
     Vector middle;
     Vector partial_sum;
-    Vector for_neighbours;  ///< Of the eleven, its column's weighted sum. When conducting, the conductivity.
+    /// What the neighbours in x need from these cells: a weighted sum along y for the 11-point stencil, the temperature
+    /// for the 7-point one, or the conductivity if there is one.
+    Vector for_neighbours;
   };
-  /// Of the lower plane and the upper, which are the same at a depth of 1.
+  /// The states of the lower and the upper plane, which are the same plane if `Depth` is 1.
   struct PlanePair {
     Partial lower;
     Partial upper;
@@ -107,7 +115,7 @@ class StripKernel {
   static HWY_INLINE Vector broadcast(double value) { return hn::Set(tag, static_cast<Real>(value)); }
   static HWY_INLINE Vector load(const Real* from) { return hn::LoadU(tag, from); }
 
-  /// The faces and the padding keep their values.
+  /// Computes one row. Its face cells and its padding keep their values.
   HWY_INLINE void run_row(std::int64_t last, hn::Mask<Tag> inner_lanes) const {
     PlanePair before = begin_both(0);
     PlanePair own = begin_both(lanes);
@@ -156,7 +164,7 @@ class StripKernel {
     const Vector along_y = hn::Add(u.before, u.after);
     const Vector along_z = hn::Add(u.below, u.above);
     if constexpr (Stencil == StencilVariant::seven) {
-      // In differences, so that the weights' rounding neither makes nor destroys heat.
+      // The weights multiply differences, so that their rounding errors neither create nor destroy heat.
       const Vector twice = hn::Add(u.middle, u.middle);
       return {u.middle, hn::MulAdd(weights_[2], hn::Sub(along_z, twice), hn::Mul(weights_[1], hn::Sub(along_y, twice))),
               u.middle};
@@ -182,7 +190,7 @@ class StripKernel {
     return hn::Add(own.partial_sum, hn::Add(left, right));
   }
 
-  /// From both neighbours along an axis, but for the factor 2 * `k` of their harmonic means.
+  /// Returns the heat flow from both neighbours along one axis, without the factor 2 * `k` of the harmonic means.
   static HWY_INLINE Vector inflow(Vector middle, Vector k, Vector u_low, Vector k_low, Vector u_high, Vector k_high) {
     const Vector guarded = hn::Add(k, hn::Set(tag, tiny<Real>));
     const Vector low = hn::Div(k_low, hn::Add(guarded, k_low));
@@ -205,7 +213,7 @@ void compute_strip(const AdvanceArgs<Real>& args, const Strip& strip, Prefetcher
   using Wide = hn::ScalableTag<Real>;
   constexpr auto lanes = static_cast<std::int64_t>(hn::MaxLanes(Wide()));
   const bool fits_vectors = args.scheme.shape.nx > lanes && args.scheme.shape.pitch % lanes == 0;
-  // Two planes need 32 registers, and gain nothing where divisions take the time.
+  // Computing two planes at once needs AVX-512's 32 registers, and gains nothing where divisions dominate.
   if constexpr (lanes * sizeof(Real) == 64 && Stencil != StencilVariant::conducting) {
     if (fits_vectors && strip.planes.count() == 2)
       return StripKernel<Wide, Stencil, 2>(args, strip, strip.planes.begin).run(strip, prefetcher);
@@ -219,7 +227,8 @@ void compute_strip(const AdvanceArgs<Real>& args, const Strip& strip, Prefetcher
 template <class Real>
 ComputeStrip<Real> strip_function(const AdvanceArgs<Real>& args) {
   if (args.variant() == StencilVariant::eleven) return compute_strip<Real, StencilVariant::eleven>;
-  return args.variant() == StencilVariant::conducting ? compute_strip<Real, StencilVariant::conducting> : compute_strip<Real, StencilVariant::seven>;
+  return args.variant() == StencilVariant::conducting ? compute_strip<Real, StencilVariant::conducting>
+                                                      : compute_strip<Real, StencilVariant::seven>;
 }
 
 }  // namespace
@@ -239,7 +248,7 @@ HWY_EXPORT(strip_for_double);
 template <class Real>
 void advance_simd(Team& team, const AdvanceArgs<Real>& args) {
 #ifdef __SSE__
-  // Heat that spreads into a field of zeros has a front of subnormal numbers, on which Intel's cores are slow.
+  // Heat that spreads into a field of zeros creates subnormal numbers, which are slow on Intel's cores.
   _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);
 #endif
   if constexpr (sizeof(Real) == sizeof(float)) {

@@ -9,19 +9,21 @@ namespace yoke::heat::kernels {
 namespace {
 
 constexpr std::int64_t min_tile_rows = 8;
+/// A thread computes at least this many cells before it tells the next tile's thread of its progress.
 constexpr std::int64_t min_cells_between_signals = 50'000;
 
 std::int64_t rounded_up(std::int64_t count, std::int64_t multiple) {
   return (count + multiple - 1) / multiple * multiple;
 }
 
-/// Of all arrays.
+/// Returns the size of one row, summed over all arrays.
 template <class Real>
 std::int64_t row_bytes(const AdvanceArgs<Real>& args) {
   const std::int64_t arrays = 2 + (args.conductivity.data ? 1 : 0) + (args.source.data ? 1 : 0);
   return arrays * args.scheme.shape.pitch * std::int64_t{sizeof(Real)};
 }
 
+/// One pass over memory, which runs several time steps as a wavefront through each tile.
 template <class Real>
 class Pass {
  public:
@@ -32,7 +34,8 @@ class Pass {
         compute_(compute),
         first_step_(first_step),
         steps_(blocking.pass_steps),
-        // Where y is periodic, each step begins a row later. It then ends beyond the last, on rows that are ready.
+        // If y is periodic, each step starts one row later. It then wraps past the last row, to rows whose inputs are
+        // ready by then.
         periodic_shift_(args.scheme.y_low == Boundary::periodic ? 1 : 0) {
     for (std::int64_t step = 0; step < steps_; ++step) {
       const Planes& planes = planes_of(step);
@@ -55,14 +58,15 @@ class Pass {
   void run(Team& team) const {
     const std::int64_t planes_per_group =
         rounded_up(1 + min_cells_between_signals / (steps_ * tile_rows_ * shape_.nx), front_planes);
-    team.wavefront(
-        tiles_, (fronts_.count() + planes_per_group - 1) / planes_per_group, [&](std::size_t tile, std::size_t group, unsigned) {
-          team.throw_if_cancelled();
-          const std::int64_t first = fronts_.begin + static_cast<std::int64_t>(group) * planes_per_group;
-          for (std::int64_t front = first; front < std::min(first + planes_per_group, fronts_.end); front += front_planes) {
-            run_front(1 + static_cast<std::int64_t>(tile) * tile_rows_, front);
-          }
-        });
+    team.wavefront(tiles_, (fronts_.count() + planes_per_group - 1) / planes_per_group,
+                   [&](std::size_t tile, std::size_t group, unsigned) {
+                     team.throw_if_cancelled();
+                     const std::int64_t first = fronts_.begin + static_cast<std::int64_t>(group) * planes_per_group;
+                     for (std::int64_t front = first; front < std::min(first + planes_per_group, fronts_.end);
+                          front += front_planes) {
+                       run_front(1 + static_cast<std::int64_t>(tile) * tile_rows_, front);
+                     }
+                   });
   }
 
  private:
@@ -85,7 +89,7 @@ class Pass {
     }
   }
 
-  /// Only the first step of a front meets planes that are not in the cache.
+  /// Sets up the prefetch for a front. Only its first step touches planes that are not in the cache yet.
   Prefetcher prefetcher_for(std::int64_t tile_row, std::int64_t front) const {
     const Planes& planes = planes_of(0);
     const std::int64_t first = std::clamp<std::int64_t>(tile_row - steps_, 0, shape_.ny - 1);
@@ -129,8 +133,7 @@ void advance_in_tiles(Team& team, const AdvanceArgs<Real>& args, ComputeStrip<Re
     const Pass pass(args, compute, step, blocking, team.size());
     const auto start = std::chrono::steady_clock::now();
     pass.run(team);
-    tuner.report(choice, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(),
-                  pass.cells());
+    tuner.report(choice, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(), pass.cells());
     step += blocking.pass_steps;
   }
 }

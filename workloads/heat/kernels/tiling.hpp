@@ -1,9 +1,10 @@
 #pragma once
 
-// Temporal blocking. A pass through memory does several steps: a front moves along z, two planes at a time, and each
-// step follows one plane behind the one before. So that the planes under the front fit a core's cache, rows are cut
-// into tiles, which lean back by a row for each step. No cell is computed twice, and a team runs the tiles as a
-// pipeline.
+// Temporal blocking: one pass over memory runs several time steps.
+//
+// A wavefront moves along z, two planes at a time, and each step runs one plane behind the previous step. The rows are
+// divided into tiles, so that the planes that the front is working on fit in a core's cache. The tiles are skewed by
+// one row for each step, so no cell is computed twice. A team of threads runs the tiles as a pipeline.
 
 #include <algorithm>
 
@@ -13,8 +14,8 @@ namespace yoke::heat::kernels {
 
 inline constexpr std::int64_t front_planes = 2;
 
-/// The rows of both buffers that the next front will be the first to touch. They are fetched a little with each row of
-/// this one, so that all its steps hide the wait.
+/// Prefetches the rows of both buffers that the next front will be the first to touch. It fetches a little with each
+/// row of the current front, so that the computing of all steps hides the latency.
 struct Prefetcher {
   static constexpr std::int64_t line_bytes = 64;
 
@@ -31,7 +32,7 @@ struct Prefetcher {
   std::int64_t fetched = 0;
 };
 
-/// Some rows of up to `front_planes` planes in one step.
+/// A range of rows in up to `front_planes` planes, to be computed for one step.
 struct Strip {
   std::size_t step;
   Planes planes;
@@ -42,6 +43,7 @@ struct Strip {
 template <class Real>
 using ComputeStrip = void (*)(const AdvanceArgs<Real>& args, const Strip& strip, Prefetcher& prefetcher);
 
+/// Runs all steps of a task with temporal blocking, and calls `compute` for each strip.
 template <class Real>
 void advance_in_tiles(Team& team, const AdvanceArgs<Real>& args, ComputeStrip<Real> compute);
 

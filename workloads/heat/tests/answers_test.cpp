@@ -1,4 +1,4 @@
-// Against published values and mathematics.
+// Tests the solver against published values and analytic solutions, and tests its messages for invalid problems.
 
 #include <numbers>
 
@@ -108,12 +108,14 @@ TEST(HeatAnswers, PeriodicAndInsulatedModesDecayByTheirEigenvalues) {
     problem.initial = scaled(1);
     const std::array cosines{std::cos(waves[0]), std::cos(waves[1]), std::cos(waves[2])};
     const double eleven = 0.19 + 0.18 * (cosines[0] + cosines[1] + cosines[2]) + 0.27 * cosines[0] * cosines[1];
-    EXPECT_LT(solved(slabs(2), problem, 50).max_difference_from(Cells(*scaled(std::pow(eleven, 50)))), 2e-14) << insulated;
+    EXPECT_LT(solved(slabs(2), problem, 50).max_difference_from(Cells(*scaled(std::pow(eleven, 50)))), 2e-14)
+        << insulated;
     double seven = 1;
     for (std::size_t axis = 0; axis < 3; ++axis)
       seven -= 0.04 / std::pow(physics.spacing[axis], 2) * (1 - cosines[axis]);
     problem.physics = physics;
-    EXPECT_LT(solved(slabs(1), problem, 50).max_difference_from(Cells(*scaled(std::pow(seven, 50)))), 2e-14) << insulated;
+    EXPECT_LT(solved(slabs(1), problem, 50).max_difference_from(Cells(*scaled(std::pow(seven, 50)))), 2e-14)
+        << insulated;
   }
 }
 
@@ -145,7 +147,8 @@ TEST(HeatAnswers, TwoLayersReachTheProfileOfResistancesInSeries) {
     // The layers meet at 7.5, and end at 0 and 19.
     const auto expected = along(
         [](double at) { return 100 - 100 * (std::min(at, 7.5) + std::max(at - 7.5, 0.0) / 4) / (7.5 + 11.5 / 4); });
-    EXPECT_LT(solved(slabs(2), problem, 20'000, {.exchange_every = 20}).max_difference_from(Cells(*expected)), 1e-9) << axis;
+    EXPECT_LT(solved(slabs(2), problem, 20'000, {.exchange_every = 20}).max_difference_from(Cells(*expected)), 1e-9)
+        << axis;
   }
 }
 
@@ -176,7 +179,7 @@ TEST(HeatRefusal, UnstableStepComesWithTheLimit) {
   problem.physics->time_step = 0.04166666667;
   EXPECT_NO_THROW(starting());
   problem.physics->conductivity = field_of(problem.size, [](auto x, auto y, auto) { return x + y == 0 ? 1000 : 1; });
-  EXPECT_NO_THROW(starting());  // no flux passes an edge
+  EXPECT_NO_THROW(starting());  // no heat flows through the grid's edges
   problem.physics->conductivity = field_of(problem.size, [](auto, auto, auto z) { return z == 3 ? 10 : 1; });
   EXPECT_THAT(starting, throws<InvalidArgument>("conductivity", "is 0.004166666667"));
 }

@@ -1,3 +1,5 @@
+// Tests the reader of .npy files, the writers, and checkpoints.
+
 #include "yoke/heat/files.hpp"
 
 #include <fmt/format.h>
@@ -60,7 +62,7 @@ TEST_F(HeatFiles, NpyOfAnyNumberTypeAndOrder) {
 }
 
 TEST_F(HeatFiles, PlanesComeInAnyOrderFromPlainAndGzipFiles) {
-  const std::shared_ptr<Field> field = noise({200, 100, 4}, 1);  // a plane is more than a read's worth
+  const std::shared_ptr<Field> field = noise({200, 100, 4}, 1);  // a plane is larger than one read
   const std::string plain = bytes_of([&](const Sink& sink) { write_npy(*field, Precision::full, sink); });
   for (const std::string& bytes : {plain, gzipped(plain)}) {
     const std::shared_ptr<Field> stored = open_npy(folder.write("x.npy", bytes));
@@ -147,12 +149,12 @@ TEST_F(HeatFiles, AnyDamageToACheckpointIsFound) {
     flipped[offset] ^= 2;
     EXPECT_THAT(restarting(flipped), throws<BadInput>(offset < 8    ? "not a checkpoint"
                                                       : offset < 12 ? "of version"
-                                                                   : "damaged"));
+                                                                    : "damaged"));
     EXPECT_THAT(restarting(good.substr(0, offset)), throws<BadInput>("cut short"));
   }
 }
 
-/// Every release must open what the first one wrote.
+/// Every release must open the checkpoints that the first release wrote.
 TEST_F(HeatFiles, CheckpointOfVersionOne) {
   Solver solver(slabs(2), read_checkpoint(YOKE_SOURCE_DIR "/workloads/heat/tests/version1.checkpoint"));
   EXPECT_EQ(solver.steps_done(), 3);

@@ -1,3 +1,5 @@
+// Tests the GPU's kernels against the CPU's.
+
 #include "support/gpu.hpp"
 
 #include <hwy/targets.h>
@@ -13,7 +15,7 @@ class GpuHeat : public ::testing::Test {
     if (!yoke::testing::has_gpu()) GTEST_SKIP() << yoke::testing::no_gpu;
   }
 
-  /// Cores that fuse as a GPU does give its very bits.
+  /// A CPU with fused multiply-add must match the GPU bit for bit.
   static double allowed_difference(const Problem& problem) {
     return (hwy::SupportedTargets() & (HWY_AVX2 | HWY_AVX3)) != 0 ? 0 : tolerance_of(problem);
   }
@@ -24,7 +26,8 @@ TEST_F(GpuHeat, MatchesTheCpuAroundTheEdgesOfBlocks) {
   const std::array<Size, 4> sizes{{{3, 3, 3}, {65, 7, 4}, {66, 3, 36}, {5, 11, 5}}};
   for (int number = 0; number < 30; ++number) {
     const Problem problem = assorted_problem(sizes[number / 2 % sizes.size()], number);
-    EXPECT_LE(solved(gpu, problem, 3).max_difference_from(solved(slabs(1), problem, 3)), allowed_difference(problem)) << number;
+    EXPECT_LE(solved(gpu, problem, 3).max_difference_from(solved(slabs(1), problem, 3)), allowed_difference(problem))
+        << number;
   }
 }
 

@@ -1,3 +1,5 @@
+// Tests the SIMD kernel against the reference on every instruction set, and tests the plan's validation.
+
 #include <cstring>
 
 #include "kernels/declarations.hpp"
@@ -25,7 +27,8 @@ TEST_P(HeatKernels, MatchesTheReferenceAroundTheEdgesOfVectors) {
 
 YOKE_ON_EVERY_INSTRUCTION_SET(HeatKernels);
 
-/// A server takes these from anyone. Under AddressSanitizer, a task that is let through must stay within its buffers.
+/// A server accepts these arguments from any client. AddressSanitizer checks that each task that the plan accepts stays
+/// within its buffers.
 TEST(HeatPlan, EveryWordOfATaskIsCheckedOrHarmless) {
   struct Tables {
     kernels::Scheme scheme{.shape = {18, 4, 24}, .stencil = kernels::Stencil::seven};

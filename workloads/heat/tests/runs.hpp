@@ -1,5 +1,7 @@
 #pragma once
 
+// The machines, problems and comparisons that the tests share.
+
 #include <gmock/gmock.h>
 
 #include <cmath>
@@ -17,9 +19,10 @@ inline grid::Machine machine_of(std::vector<std::string> devices, unsigned threa
   return grid::Machine(options);
 }
 
+/// Returns a machine that splits a grid into `count` slabs, on CPU devices of one thread each.
 inline grid::Machine slabs(std::size_t count) { return machine_of({count, "cpu"}); }
 
-/// A whole field on the host.
+/// A copy of a whole field on the host.
 struct Cells {
   explicit Cells(Field& field) : size(field.size()), values(size.nx * size.ny * size.nz) {
     for (std::int64_t z = 0; z < size.nz; ++z)
@@ -31,7 +34,7 @@ struct Cells {
     return values[(z * size.ny + y) * size.nx + x];
   }
 
-  /// A NaN counts as infinitely far.
+  /// Returns the largest absolute difference of any cell. A NaN counts as an infinite difference.
   double max_difference_from(const Cells& other) const {
     double largest = 0;
     for (std::size_t cell = 0; cell < values.size(); ++cell) {
@@ -52,7 +55,7 @@ inline Cells solved(const grid::Machine& machine, const Problem& problem, std::i
   return Cells(solver);
 }
 
-/// From 0 to 1, and the same whenever a cell is asked for.
+/// Returns a field of pseudo-random values from 0 to 1. A cell has the same value each time that it is read.
 inline std::shared_ptr<Field> noise(const Size& size, std::uint64_t seed) {
   return field_of(size, [=](std::int64_t x, std::int64_t y, std::int64_t z) {
     std::uint64_t bits = (((seed * 4099 + z) * 4099 + y) * 4099 + x + 1) * 0x9E3779B97F4A7C15;
@@ -61,7 +64,7 @@ inline std::shared_ptr<Field> noise(const Size& size, std::uint64_t seed) {
   });
 }
 
-/// Each number has another mix of stencil, precision, faces, source and conductivity.
+/// Returns a problem whose mix of stencil, precision, faces, source and conductivity varies with `number`.
 inline Problem assorted_problem(const Size& size, int number) {
   using Kind = Face::Kind;
   Problem problem{.size = size,

@@ -1,3 +1,5 @@
+// Tests that the result is bit-identical for any split, strategy, halo depth and number of threads.
+
 #include "support/private_server.hpp"
 #include "tests/runs.hpp"
 
@@ -16,7 +18,8 @@ TEST(HeatBits, AnySlabsStrategyAndDepth) {
     for (std::size_t split = 0; split < machines.size(); ++split) {
       const Schedule schedule{static_cast<Strategy>((number / 3 + split) % 3), Halo::exact,
                               depths[(number + split) % depths.size()]};
-      EXPECT_EQ(solved(machines[split], problem, 25, schedule).max_difference_from(whole), 0) << number << " on " << split;
+      EXPECT_EQ(solved(machines[split], problem, 25, schedule).max_difference_from(whole), 0)
+          << number << " on " << split;
     }
   }
 }
@@ -42,7 +45,8 @@ TEST(HeatBits, TilesOfATeam) {
     const Problem problem = assorted_problem({530, 61, 9}, number);
     Solver stepwise(slabs(1), problem);
     for (int step = 0; step < 21; ++step) stepwise.advance(1);
-    EXPECT_EQ(solved(machine_of({"cpu"}, 1 + number % 4), problem, 21).max_difference_from(Cells(stepwise)), 0) << number;
+    EXPECT_EQ(solved(machine_of({"cpu"}, 1 + number % 4), problem, 21).max_difference_from(Cells(stepwise)), 0)
+        << number;
   }
 }
 

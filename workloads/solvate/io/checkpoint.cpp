@@ -1,4 +1,5 @@
-// The format is described in docs/solvate-formats.md. A change to it needs a new version, and a reader for the old one.
+// Writes and reads checkpoints, in the format that docs/solvate-formats.md describes. A change to the format needs a
+// new version number, and a reader for the old version.
 
 #include "io/checkpoint.hpp"
 
@@ -15,6 +16,7 @@ using files::chars_of, files::Checksum, files::checksum_of;
 
 constexpr files::CheckpointFormat checkpoint_format{"yoke solvate", "YOKESOLV", 1};
 
+/// Writes plain values and lists in records, each of which ends with a checksum.
 class CheckpointWriter {
  public:
   explicit CheckpointWriter(const Sink& sink) : sink_(sink) {}
@@ -38,6 +40,7 @@ class CheckpointWriter {
   std::string pending_ = checkpoint_format.preamble();
 };
 
+/// Reads what `CheckpointWriter` wrote. It has the same functions, so that `transfer` can serve both directions.
 class CheckpointReader {
  public:
   explicit CheckpointReader(const std::string& path) : input_(path) { checkpoint_format.read_preamble(input_); }
@@ -76,7 +79,8 @@ class CheckpointReader {
   Checksum checksum_ = checksum_of(checkpoint_format.preamble());
 };
 
-/// Of numbers as floats, which the last bit of another machine's mathematics does not reach.
+/// A checksum of numbers. They are rounded to float first, so that machines whose maths libraries differ in the last
+/// bit of a double get the same digest.
 class Digest {
  public:
   template <class... Numbers>
@@ -113,7 +117,8 @@ std::uint64_t digest_of(const std::vector<Conformer>& conformers) {
   return digest.value();
 }
 
-/// Calls `visit(name, value)` for all that a run must share with its checkpoint. Each value has eight bytes.
+/// Calls `visit(name, value)` for each parameter that a run must share with its checkpoint. `name` describes a
+/// mismatch, and each value has eight bytes.
 template <class Visit>
 void for_each_run_parameter(const System& system, Visit visit) {
   const Settings& settings = system.settings;
@@ -131,7 +136,7 @@ void for_each_run_parameter(const System& system, Visit visit) {
   visit(settings.split ? "whole trajectories" : "split steps", static_cast<std::uint64_t>(settings.split));
 }
 
-/// `ChainType` is const for a writer.
+/// Writes or reads one chain's record, depending on `Archive`. `ChainType` is const for a writer.
 template <class Archive, class ChainType>
 void transfer(Archive& archive, ChainType& chain, const System& system) {
   const auto transfer_series = [&](auto& series, std::size_t max_bins) {
@@ -139,8 +144,9 @@ void transfer(Archive& archive, ChainType& chain, const System& system) {
     archive.list(series.bins, max_bins);
   };
   auto& counters = chain.counters;
-  archive.values(counters.moves, counters.samples, counters.sampled_steps, counters.environment, counters.prepared_steps,
-                 counters.environment_steps, chain.accepted_moves, chain.unstable_moves, chain.samples_away);
+  archive.values(counters.moves, counters.samples, counters.sampled_steps, counters.environment,
+                 counters.prepared_steps, counters.environment_steps, chain.accepted_moves, chain.unstable_moves,
+                 chain.samples_away);
   archive.list(chain.droplet, system.tables.shape.atoms());
   for (auto& series : chain.series) transfer_series(series, Chain::energy_bins);
   for (auto& rotor : chain.rotors) {

@@ -1,13 +1,13 @@
-// Readers of inpcrd, rst7 and PDB files.
+// Reads coordinates from inpcrd, rst7 and PDB files, and checks them against the molecule.
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "io/elements.hpp"
 #include "io/lines.hpp"
 #include "jobs/checks.hpp"
+#include "text/numbers.hpp"
 #include "yoke/solvate/files.hpp"
 
 namespace yoke::solvate {
@@ -30,16 +30,13 @@ void check_read(std::string_view where, const Molecule& molecule, const Coordina
   }
 }
 
-/// An inpcrd's second line is the number of atoms, and perhaps a time.
+/// Parses the second line of an inpcrd file, which has the number of atoms and optionally a time.
 std::optional<std::size_t> atom_count_on(std::string_view line) {
   line = trimmed(line);
-  const std::string_view word = line.substr(0, line.find_first_of(" \t"));
-  std::size_t count = 0;
-  const auto [end, error] = std::from_chars(word.begin(), word.end(), count);
-  return error == std::errc() && end == word.end() ? std::optional(count) : std::nullopt;
+  return parse_number<std::size_t>(line.substr(0, line.find_first_of(" \t")));
 }
 
-/// From the first line of coordinates on.
+/// Reads the rest of an inpcrd file. `lines` must be at the first line of coordinates.
 Coordinates read_inpcrd(FixedWidthLines& lines, std::size_t atoms, const Molecule& molecule) {
   constexpr std::size_t width = 12;
   check_atom_count(lines, atoms, molecule);
@@ -66,6 +63,7 @@ Coordinates read_inpcrd(FixedWidthLines& lines, std::size_t atoms, const Molecul
   return coordinates;
 }
 
+/// Collects the coordinates of each MODEL of a PDB file, one line at a time.
 class PdbReader {
  public:
   PdbReader(const FixedWidthLines& lines, const Molecule& molecule) : lines_(lines), molecule_(molecule) {
@@ -118,7 +116,8 @@ class PdbReader {
     elements_.clear();
   }
 
-  /// Programs name atoms in their own ways, so other names are no fault. The same names in another order are.
+  /// Rejects a model that has the expected atom names in a different order. Different names are accepted, since each
+  /// program names atoms in its own way.
   void check_order(const std::vector<std::string>& expected, std::string_view source) const {
     const auto [found, wanted] = std::ranges::mismatch(names_, expected);
     if (found == names_.end() || !std::ranges::is_permutation(names_, expected)) return;
@@ -130,7 +129,7 @@ class PdbReader {
     for (std::size_t atom = 0; atom < elements_.size(); ++atom) {
       const std::string_view expected = element_symbol(molecule_.atoms[atom].atomic_number);
       const std::string& found = elements_[atom];
-      // Some programs put other things in those columns, and hydrogen has the symbol D too.
+      // Only common elements are compared: some programs put other data in these columns, and D also means hydrogen.
       if (found == expected || expected.empty() || found.size() != 1 || found.find_first_of("HCNOFPS") != 0) continue;
       reject(fmt::format("atom {} should be {}, but is {}; are atoms swapped, or of another molecule?",
                          atom_label(molecule_, atom), expected, found));
@@ -145,7 +144,7 @@ class PdbReader {
   std::vector<std::string> topology_names_;
   std::vector<std::string> first_names_;
   std::vector<Coordinates> models_;
-  // Of the model at hand.
+  // The model that is being read.
   bool is_open_ = false;
   Coordinates atoms_;
   std::vector<std::string> names_;
@@ -158,7 +157,7 @@ std::vector<Coordinates> read_coordinates(const std::string& path, const Molecul
   check_molecule(molecule);
   FixedWidthLines lines(path);
   if (lines.starts_with("%VERSION") || lines.starts_with("%FLAG")) lines.reject_file("is a topology, not coordinates");
-  // An inpcrd's title may be blank, or look like a PDB record; so its count is looked for first.
+  // Look for an inpcrd's atom count first, since its title may be blank or may look like a PDB record.
   const std::optional<std::size_t> first_count = atom_count_on(lines.line());
   if (const std::optional<std::size_t> count = atom_count_on(lines.next_line()); count || first_count) {
     if (count) lines.advance();

@@ -15,7 +15,8 @@ std::string_view element_symbol(int atomic_number) {
 }
 
 int guess_atomic_number(std::string_view atom_name, double mass) {
-  // Mass alone would mislead where some has been moved to the hydrogens, and a name alone takes CL for a carbon.
+  // Heavy elements are recognised by mass, since the name CL would look like a carbon. Light ones are recognised by
+  // name, since hydrogen mass repartitioning changes their masses.
   for (const auto& [number, usual_mass] : {std::pair{11, 22.99},
                                            {14, 28.09},
                                            {17, 35.45},

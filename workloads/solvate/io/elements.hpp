@@ -4,10 +4,10 @@
 
 namespace yoke::solvate {
 
-/// In capitals, as PDB files have it. Empty if unknown.
+/// Returns an element's symbol in upper case, as PDB files have it, or an empty string if the element is unknown.
 std::string_view element_symbol(int atomic_number);
 
-/// For topologies that don't say. 0 if unknown.
+/// Guesses an atom's element, for topologies that don't state it. Returns 0 if there is no good guess.
 int guess_atomic_number(std::string_view atom_name, double mass);
 
 }  // namespace yoke::solvate

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <utility>
 
+#include "text/numbers.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::solvate {
@@ -59,9 +59,13 @@ double FixedWidthLines::number(std::size_t first, std::size_t width) const {
                           first + width, files::excerpt(line_.substr(first, width))));
 }
 
-void FixedWidthLines::reject_line(std::string_view problem) const { files::reject_line(origin(), line_number(), problem); }
+void FixedWidthLines::reject_line(std::string_view problem) const {
+  files::reject_line(origin(), line_number(), problem);
+}
 
-void FixedWidthLines::reject_file(std::string_view problem) const { throw BadInput(fmt::format("{} {}", origin(), problem)); }
+void FixedWidthLines::reject_file(std::string_view problem) const {
+  throw BadInput(fmt::format("{} {}", origin(), problem));
+}
 
 std::string to_upper(std::string_view text) {
   std::string capitals(text);
@@ -78,10 +82,8 @@ std::string_view trimmed(std::string_view text) {
 std::optional<double> fortran_number(std::string_view text) {
   std::string digits = to_upper(text.substr(text.starts_with('+') ? 1 : 0));
   std::ranges::replace(digits, 'D', 'E');
-  double value = 0;
-  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
-  const bool is_whole = error == std::errc() && end == digits.data() + digits.size();
-  return is_whole && std::isfinite(value) ? std::optional(value) : std::nullopt;
+  const std::optional<double> value = parse_number<double>(digits);
+  return value && std::isfinite(*value) ? value : std::nullopt;
 }
 
 }  // namespace yoke::solvate

@@ -8,29 +8,29 @@
 
 namespace yoke::solvate {
 
-/// The lines of a file of Fortran's fixed columns. Blank lines and trailing blanks are left out.
+/// Reads the lines of a file with Fortran's fixed-width columns. It skips blank lines and strips trailing blanks.
 class FixedWidthLines {
  public:
   explicit FixedWidthLines(const std::string& path);
 
-  /// Makes the next line the current one. False at the end.
+  /// Moves to the next line. Returns false at the end of the file.
   bool advance();
   bool has_line() const { return !line_.empty(); }
   const std::string& line() const { return line_; }
-  /// Empty at the end.
+  /// Returns the line after the current one, which is empty at the end of the file.
   const std::string& next_line() const { return next_line_; }
-  /// In any letter case. `keyword` is in capitals.
+  /// Tests the start of the line, ignoring its case. `keyword` must be in upper case.
   bool starts_with(std::string_view keyword) const;
 
-  /// Without its blanks, and empty beyond the line's end.
+  /// Returns the trimmed text of `width` columns from `first`. It is empty beyond the end of the line.
   std::string_view field(std::size_t first, std::size_t width) const;
-  /// Numbers lie at the right of their columns, so one that ends early has been cut or shifted.
+  /// Parses the number in those columns. It must be right-aligned; one that ends early has been cut or shifted.
   double number(std::size_t first, std::size_t width) const;
 
   const std::string& origin() const { return input_.origin(); }
   std::uint64_t line_number() const { return line_number_; }
 
-  // Both throw `BadInput`.
+  // These throw `BadInput`. The message names the file, and for `reject_line` also the current line.
   [[noreturn]] void reject_line(std::string_view problem) const;
   [[noreturn]] void reject_file(std::string_view problem) const;
 
@@ -43,7 +43,7 @@ class FixedWidthLines {
 
 std::string to_upper(std::string_view text);
 std::string_view trimmed(std::string_view text);
-/// Finite, and with E or D before an exponent.
+/// Parses a finite number whose exponent, if any, begins with E or D. Returns nothing for any other text.
 std::optional<double> fortran_number(std::string_view text);
 
 }  // namespace yoke::solvate

@@ -1,3 +1,5 @@
+// Draws the chains' energy traces as an SVG file.
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -14,11 +16,11 @@ constexpr double panel_height = 290;
 constexpr double left_margin = 80;
 constexpr double legend_width = 130;
 constexpr std::size_t max_traces = 64;
-/// Those of Okabe and Ito, which the colour-blind can tell apart, with grey for their faint yellow.
+/// The colour-blind-safe palette of Okabe and Ito, with grey in place of its faint yellow.
 constexpr std::array<std::string_view, 8> line_colours{"#0072b2", "#e69f00", "#009e73", "#cc79a7",
                                                        "#56b4e9", "#d55e00", "#000000", "#999999"};
 
-/// From values to the page, with ticks at round numbers.
+/// Maps values to positions on the page, and puts ticks at round numbers.
 struct Axis {
   Axis(double low, double high, double page_from, double page_to) : from(page_from), to(page_to) {
     if (!(high - low > 1e-6 * std::max(std::fabs(low), 1.0))) {
@@ -46,7 +48,7 @@ std::string svg_rule(double x1, double y1, double x2, double y2, std::string_vie
   return fmt::format("<path d='M{:.1f} {:.1f}L{:.1f} {:.1f}' stroke='{}'/>\n", x1, y1, x2, y2, colour);
 }
 
-/// With one conformer, the colours tell its chains apart.
+/// Each conformer has a colour. If there is only one conformer, each chain has a colour instead.
 std::size_t colour_count(const Report& report) {
   return report.conformers.size() > 1 ? report.conformers.size() : report.traces.size();
 }

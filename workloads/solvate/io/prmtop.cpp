@@ -1,3 +1,5 @@
+// Builds a `Molecule` from the sections of an AMBER prmtop file.
+
 #include <fmt/format.h>
 
 #include <cmath>
@@ -11,8 +13,10 @@
 namespace yoke::solvate {
 namespace {
 
+/// A prmtop file stores each charge in e multiplied by this factor.
 constexpr double stored_charge_unit = 18.2223;
 
+/// Converts the sections of one file, and rejects force fields that the kernels cannot compute.
 class PrmtopReader {
  public:
   explicit PrmtopReader(const std::string& path) : file_(path), atom_count_(file_.pointer(Pointer::atoms)) {}
@@ -34,12 +38,12 @@ class PrmtopReader {
   }
 
  private:
-  /// Of a list of bonded terms.
+  /// One bond, angle or torsion as the file lists it.
   template <std::size_t Atoms>
   struct Entry {
     std::array<std::uint32_t, Atoms> atoms;
     std::uint32_t type;
-    bool has_negative_end;  ///< The third or the fourth atom.
+    bool has_negative_end;  ///< A torsion with a negative third or fourth atom has no 1-4 pair.
   };
 
   void refuse_other_models() const {
@@ -76,7 +80,8 @@ class PrmtopReader {
     const auto stored = [&](std::size_t first, std::size_t second) {
       const auto type = [&](std::size_t atom) { return file_.index("ATOM_TYPE_INDEX", types[atom], type_count); };
       const double pair_index = pair_indices[type(first) * type_count + type(second)];
-      if (pair_index < 0) file_.reject("has a negative NONBONDED_PARM_INDEX, for 10-12 hydrogen bonds, which yoke lacks");
+      if (pair_index < 0)
+        file_.reject("has a negative NONBONDED_PARM_INDEX, for 10-12 hydrogen bonds, which yoke lacks");
       const std::size_t index = file_.index("NONBONDED_PARM_INDEX", pair_index, repulsions.size());
       return LennardJones{repulsions[index], dispersions[index]};
     };
@@ -101,7 +106,7 @@ class PrmtopReader {
     }
   }
 
-  /// Both halves of a list.
+  /// Reads the bonded terms of one kind from their two sections: the terms with hydrogen, and those without.
   template <std::size_t Atoms>
   std::vector<Entry<Atoms>> entries(const std::string& kind, Pointer with_hydrogen, Pointer without,
                                     std::size_t type_count) const {

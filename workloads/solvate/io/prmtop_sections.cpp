@@ -3,17 +3,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
+#include "text/numbers.hpp"
 #include "yoke/solvate/molecule.hpp"
 
 namespace yoke::solvate {
 namespace {
 
-/// A type for each atom makes the longest section.
+/// The longest possible section has one entry for each pair of atom types, with a different type for each atom.
 constexpr std::size_t max_fields = max_solute_atoms * max_solute_atoms;
 
+/// The prefixes of the sections that mark an unsupported force field, each with its description for the message.
 constexpr std::array<std::pair<std::string_view, std::string_view>, 6> unsupported_flags{{
     {"CTITLE", "is a CHAMBER file, with CHARMM's force field"},
     {"CHARMM_", "is a CHAMBER file, with CHARMM's force field"},
@@ -37,12 +38,12 @@ struct FieldFormat {
   std::size_t width;
 };
 
-/// As in `%FORMAT(5E16.8)`.
+/// Parses the current line as a format, such as `%FORMAT(5E16.8)`.
 FieldFormat format_on(const FixedWidthLines& lines) {
   const std::string format = to_upper(lines.field(std::string_view("%FORMAT").size(), std::string::npos));
   const std::size_t letter = format.find_first_of("AIEFD");
-  std::size_t width = 0;
-  if (letter != std::string::npos) std::from_chars(&format[letter + 1], format.data() + format.size(), width);
+  std::string_view after_letter = letter == std::string::npos ? "" : std::string_view(format).substr(letter + 1);
+  const std::size_t width = take_number<std::size_t>(after_letter).value_or(0);
   if (!lines.starts_with("%FORMAT") || width == 0 || width > 100) {
     lines.reject_line(fmt::format("{} should be a format, such as %FORMAT(5E16.8); is the file cut short?",
                                   files::excerpt(lines.line())));
@@ -120,7 +121,7 @@ std::size_t PrmtopSections::pointer(Pointer which) const {
   const std::vector<double>& pointers = section("POINTERS").numbers;
   const auto position = static_cast<std::size_t>(which);
   if (position < pointers.size()) return index("POINTERS", pointers[position], 100'000'000, 0);
-  if (which == Pointer::extra_points) return 0;  // old files end before it
+  if (which == Pointer::extra_points) return 0;  // older files have no such entry
   reject(fmt::format("has only {} entries in section POINTERS; it may be cut short", pointers.size()));
 }
 

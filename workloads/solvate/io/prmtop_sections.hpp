@@ -9,7 +9,7 @@
 
 namespace yoke::solvate {
 
-/// Places in the section POINTERS.
+/// The indices of the counts in the POINTERS section.
 enum class Pointer : std::uint8_t {
   atoms = 0,
   types = 1,
@@ -26,20 +26,22 @@ enum class Pointer : std::uint8_t {
   extra_points = 30,
 };
 
-/// The fields of a prmtop file, by `%FLAG`. All functions throw `BadInput`.
+/// The raw fields of a prmtop file, by the `%FLAG` of their section. All functions throw `BadInput` for a bad file.
 class PrmtopSections {
  public:
-  /// Refuses the kinds of force field that it knows by their sections, and too many atoms, without reading on.
+  /// Reads the file. It throws as soon as it meets a section of an unsupported force field, or too many atoms.
   explicit PrmtopSections(const std::string& path);
 
-  /// Whether it is there, and not empty.
+  /// Returns whether the section exists and is not empty.
   bool has(const std::string& flag) const;
   std::size_t pointer(Pointer which) const;
+  // Where these take a `count`, the section must have exactly that many fields.
   std::span<const double> numbers(const std::string& flag, std::size_t count) const;
   std::span<const std::string> words(const std::string& flag) const;
   std::span<const std::string> words(const std::string& flag, std::size_t count) const;
 
-  /// Turns a number of the section into an index below `count`, if it is `first` plus so many `stride`s.
+  /// Converts a number from the section `flag` to the index (number - first) / stride, which must be a whole number
+  /// below `count`.
   std::uint32_t index(const std::string& flag, double number, std::size_t count, int first = 1, int stride = 1) const;
 
   [[noreturn]] void reject(std::string_view problem) const { lines_.reject_file(problem); }

@@ -1,4 +1,4 @@
-// Writers of PDB and DCD files.
+// Writes structures as PDB files, and trajectories as DCD files.
 
 #include <fmt/format.h>
 
@@ -21,13 +21,13 @@ std::string pdb_atom(std::size_t atom, std::string name, std::string_view elemen
   if (std::ranges::min(point) < -999.999 || std::ranges::max(point) > 9999.999) {
     throw InvalidArgument(fmt::format("atom {} lies beyond what the columns of a PDB file can hold", atom + 1));
   }
-  // The chain's letter changes where the four digits of a residue's number start again.
+  // A residue number has only four digits, so the chain letter advances each time that they wrap around.
   const char chain = residue == "HOH" ? static_cast<char>('W' + (residue_number - 1) / 9999) : 'A';
   return fmt::format("HETATM{:5} {:4} {:3} {}{:4}    {:8.3f}{:8.3f}{:8.3f}  1.00  0.00          {:>2}  \n", atom + 1,
                      name, residue, chain, (residue_number - 1) % 9999 + 1, point[0], point[1], point[2], element);
 }
 
-/// Fortran's unformatted record: the bytes between two copies of their number.
+/// Returns an unformatted Fortran record: the bytes of `elements`, with their byte count before and after them.
 template <class Range>
 std::string fortran_record(const Range& elements) {
   const auto size = static_cast<std::uint32_t>(std::size(elements) * sizeof(elements[0]));

@@ -1,3 +1,5 @@
+// Pools the chains' samples into a `Report`, tests them for convergence, and writes the warnings.
+
 #include "jobs/analysis.hpp"
 
 #include <fmt/format.h>
@@ -17,7 +19,7 @@ constexpr double min_acceptance = 0.3;
 constexpr double single_well_spread = 20 * degree;
 constexpr double max_fraction_away = 0.05;
 
-/// Every `stride`th chain, from `first` on.
+/// Pools the statistics of every `stride`th chain from `first` on: the chains of one conformer, or all chains.
 class ChainGroup {
  public:
   ChainGroup(std::span<const Chain> all, std::size_t first, std::size_t stride) {
@@ -59,6 +61,7 @@ class ChainGroup {
   std::vector<const Chain*> chains_;
 };
 
+/// Says why the estimate has not converged, or returns nothing if it has. The other `_problem` functions do likewise.
 std::optional<std::string> estimate_problem(std::string_view name, const Estimate& estimate, const Goal& goal) {
   if (!estimate.r_hat || !estimate.effective_samples) return fmt::format("the {} has too few distinct samples", name);
   if (*estimate.r_hat > max_r_hat) {
@@ -74,7 +77,8 @@ std::optional<std::string> estimate_problem(std::string_view name, const Estimat
   return std::nullopt;
 }
 
-/// Then the samples are mostly the ends of warm-ups, which no Metropolis test has seen.
+/// If hardly any move is accepted, the samples are mostly the final states of warm-ups, which have passed no Metropolis
+/// test.
 bool is_stuck(const Averages& averages) { return averages.acceptance().value_or(1) < 0.05; }
 
 std::optional<std::string> energy_problem(const System& system, const Goal& goal, const Averages& averages) {
@@ -82,7 +86,7 @@ std::optional<std::string> energy_problem(const System& system, const Goal& goal
   if (system.settings.waters > 0) {
     if (auto problem = estimate_problem("solute-water energy", averages.solute_water_energy, goal)) return problem;
   }
-  // A lone atom has no energy of its own.
+  // A single atom has no internal energy.
   if (system.molecule.atoms.size() == 1) return std::nullopt;
   return estimate_problem("solute's energy", averages.solute_energy, goal);
 }
@@ -109,7 +113,9 @@ std::vector<RotorReport> rotor_reports(const System& system, const ChainGroup& g
 }
 
 std::optional<std::string> torsion_problem(const System& system, const ConformerReport& report) {
-  const auto r_hat_of = [](const RotorReport& rotor) { return rotor.spread < single_well_spread ? 1 : rotor.r_hat.value_or(1); };
+  const auto r_hat_of = [](const RotorReport& rotor) {
+    return rotor.spread < single_well_spread ? 1 : rotor.r_hat.value_or(1);
+  };
   const auto slowest = std::ranges::max_element(report.rotors, {}, r_hat_of);
   if (slowest == report.rotors.end() || r_hat_of(*slowest) <= max_r_hat) return std::nullopt;
   return fmt::format("{} has an R-hat of {:.3f}, above {}", name_of(system, slowest->rotor), r_hat_of(*slowest),
@@ -138,7 +144,7 @@ ConformerReport conformer_report(const System& system, const Goal& goal, std::sp
   return report;
 }
 
-/// One warning for all conformers with a flaw, which gives the first as an example.
+/// Adds one warning that lists all conformers with a problem, and describes the first of them as an example.
 template <class ProblemOf>
 void warn_of(std::string_view heading, ProblemOf problem_of, Report& report) {
   constexpr std::size_t max_listed = 12;

@@ -6,9 +6,10 @@
 
 namespace yoke::solvate {
 
-/// If its energies have not converged, and more samples could mend that.
+/// Returns whether the conformer's energies have not converged, and sampling in new droplets could change that.
 bool needs_fresh_water(const System& system, const Goal& goal, std::span<const Chain> chains, std::size_t conformer);
 
+/// Computes the averages, convergence tests and warnings from the samples that the chains hold.
 Report report_on(const System& system, const Goal& goal, std::span<const Chain> chains);
 
 }  // namespace yoke::solvate

@@ -12,19 +12,22 @@ using kernels::Move;
 using kernels::MovePurpose;
 
 constexpr std::int64_t quench_steps = 200;
-/// Fresh velocities cool the water but stall its turning; of 30, 100 and 400 steps, the last relaxes it soonest.
+/// New velocities cool the water but interrupt its rotation. Trajectories of 400 steps relax it sooner than those of 30
+/// or 100.
 constexpr std::int64_t held_trajectory_steps = 400;
 constexpr std::int64_t warming_trajectory_steps = 100;
 constexpr double default_time_step = 0.5;
-/// Stable for water, though too long for a good rate of acceptance.
+/// The time step while the solute is held. It is stable for water, though too long for a good acceptance rate.
 constexpr double held_time_step = 1;
 constexpr std::size_t max_segment_moves = 20;
 constexpr double max_segment_pairs = 1e9;
 constexpr double away_angle = 60 * degree;
 
-/// For the first four fifths of the warm-up the solute is held, so that raw water cannot push it out of its conformer.
+/// The solute is held still for the first four fifths of the warm-up, so that unequilibrated water cannot push it out
+/// of its conformer.
 std::int64_t held_steps(const Settings& settings) { return settings.waters == 0 ? 0 : settings.warm_up_steps * 4 / 5; }
 
+/// Plans a chain's next move. Each environment begins with a quench, goes on with the warm-up, and is then sampled.
 Move next_move(const System& system, const Goal& goal, std::size_t chain, const ChainCounters& counters) {
   const Settings& settings = system.settings;
   Move move{.seed = settings.seed,
@@ -32,7 +35,7 @@ Move next_move(const System& system, const Goal& goal, std::size_t chain, const 
             .chain = static_cast<std::uint32_t>(chain),
             .time_step = settings.time_step,
             .thermal_energy = system.thermal_energy()};
-  // A fixed length could fall in step with a vibration, which would then never change its energy.
+  // The length is random. A fixed length could resonate with a vibration, whose energy would then never change.
   const auto draw_steps = [&](std::int64_t mean, std::int64_t max_steps) {
     const std::int64_t spread = mean / 2;
     const double drawn = kernels::uniforms(move, kernels::for_length)[0] * static_cast<double>(2 * spread + 1);
@@ -48,7 +51,8 @@ Move next_move(const System& system, const Goal& goal, std::size_t chain, const 
     move.purpose = MovePurpose::warm_up;
     move.holds_solute = held_left > 0 ? 1 : 0;
     move.time_step = held_left > 0 ? held_time_step : std::min(settings.time_step, default_time_step);
-    draw_steps(held_left > 0 ? held_trajectory_steps : warming_trajectory_steps, held_left > 0 ? held_left : warming_left);
+    draw_steps(held_left > 0 ? held_trajectory_steps : warming_trajectory_steps,
+               held_left > 0 ? held_left : warming_left);
   } else {
     draw_steps(settings.trajectory_steps, steps_left(settings, goal, counters));
   }
@@ -120,8 +124,8 @@ std::vector<Move> next_segment(const System& system, const Goal& goal, std::size
   const std::int64_t frames = frames_among(system.settings, counters.samples);
   std::vector<Move> moves;
   double pairs = 0;
-  while (steps_left(system.settings, goal, counters) > 0 && moves.size() < max_segment_moves && pairs < max_segment_pairs &&
-         frames_among(system.settings, counters.samples) == frames) {
+  while (steps_left(system.settings, goal, counters) > 0 && moves.size() < max_segment_moves &&
+         pairs < max_segment_pairs && frames_among(system.settings, counters.samples) == frames) {
     moves.push_back(next_move(system, goal, chain, counters));
     counters.advance(moves.back());
     pairs += moves.back().steps * kernels::pairs_in(system.tables.shape);

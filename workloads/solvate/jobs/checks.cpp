@@ -14,7 +14,7 @@
 namespace yoke::solvate {
 namespace {
 
-/// Far beyond any real parameter or coordinate, and far below where an energy would overflow.
+/// This is far above any real parameter or coordinate, and far below the values that would overflow an energy.
 constexpr double max_magnitude = 1e6;
 constexpr double overlap_distance = 0.1;
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// Each throws `InvalidArgument`, and counts atoms from 1 in its message.
+// Validates molecules and coordinates. Each check throws `InvalidArgument`, with a message that numbers atoms from 1.
 
 #include <string>
 
@@ -8,18 +8,21 @@
 
 namespace yoke::solvate {
 
+/// Checks that all parameters are in range, and that each term names distinct atoms of the molecule.
 void check_molecule(const Molecule& molecule);
 
-/// That they are the solute and whole waters, finite, and that no two atoms lie on one spot.
+/// Checks that the coordinates are finite, cover the solute and then only whole waters, and that no two atoms overlap.
 void check_coordinates(const Molecule& molecule, const Coordinates& coordinates);
 
-/// How much longer than at rest a bond may be. Thermal motion stays far below the first, and two atoms that are swapped
-/// pass it. The second leaves room for geometries that are distorted on purpose.
+/// How far a bond may exceed its rest length, in Å. Thermal motion stays far below `conformer_slack`, while two swapped
+/// atoms exceed it. `snapshot_slack` also allows geometries that are distorted on purpose.
 inline constexpr double conformer_slack = 0.8;
 inline constexpr double snapshot_slack = 2;
+
+/// Checks that each bond has at least half its rest length, and exceeds that length by at most `slack`.
 void check_bonds(const Molecule& molecule, const Coordinates& coordinates, double slack);
 
-/// As in "3 (C2)".
+/// Names an atom for a message, as in "3 (C2)".
 std::string atom_label(const Molecule& molecule, std::size_t atom);
 
 }  // namespace yoke::solvate

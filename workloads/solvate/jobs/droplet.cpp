@@ -9,7 +9,7 @@
 namespace yoke::solvate {
 namespace {
 
-/// Axes that are turned at random, all ways being equally likely.
+/// Returns three orthonormal axes with a uniformly random orientation.
 std::array<Vector3, 3> random_axes(const kernels::Move& move, std::uint32_t draw) {
   const auto unit = [](const Vector3& vector) { return vector * (1 / length_of(vector)); };
   const Vector3 first = unit(vector_to(kernels::normals(move, draw)));
@@ -17,9 +17,10 @@ std::array<Vector3, 3> random_axes(const kernels::Move& move, std::uint32_t draw
   return {first, second, first.cross(second)};
 }
 
-/// About as near as an oxygen comes to the atom in liquid water.
+/// Returns roughly the closest distance between the atom and an oxygen in liquid water.
 double clearance_of(const Atom& atom) { return std::clamp(0.8 * (atom.sigma + tip3p::sigma) / 2, 2.0, 3.5); }
 
+/// Returns the sites of a randomly rotated and shifted cubic lattice that are within `radius` and clear of the solute.
 std::vector<Vector3> free_sites(const Molecule& molecule, const Coordinates& solute, const kernels::Move& move,
                                 double radius) {
   const double spacing = std::cbrt(water_volume);

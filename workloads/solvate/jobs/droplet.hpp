@@ -4,11 +4,11 @@
 
 namespace yoke::solvate {
 
-/// The solute's atoms alone, with their centre of mass at the origin.
+/// Returns the solute's atoms without any waters, shifted so that their centre of mass is at the origin.
 Coordinates centred(const Molecule& molecule, const Coordinates& conformer);
 
-/// A centred solute, and waters on the free sites of a lattice that are nearest to the origin. The lattice and each
-/// water are turned at random, by the numbers of `move`.
+/// Surrounds a centred solute with waters, on the free lattice sites that are nearest to the origin. The lattice and
+/// each water are rotated at random, with the random numbers of `move`.
 Coordinates build_droplet(const Molecule& molecule, const Coordinates& solute, const kernels::SystemShape& shape,
                           const kernels::Move& move);
 

@@ -9,6 +9,7 @@
 namespace yoke::solvate {
 namespace {
 
+/// Copies the `Head` out of a kernel's `Reply`, after checking the reply's size.
 template <class Head>
 Head head_of(const std::vector<double>& reply, const kernels::SystemShape& shape) {
   if (reply.size() != kernels::Reply<Head>::size_for(shape)) throw TaskFailed("a device's reply has the wrong size");
@@ -24,24 +25,28 @@ void add_energies(kernels::Energies& sum, const kernels::Energies& part) {
 
 }  // namespace
 
-ResidentChain::ResidentChain(const System& system, const Device& device, ResidentTables tables, const Coordinates& droplet)
+ResidentChain::ResidentChain(const System& system, const Device& device, ResidentTables tables,
+                             const Coordinates& droplet)
     : system_(system),
       stream_(device.stream()),
       tables_(std::move(tables)),
       positions_(device.upload(to_soa(system.tables.shape, droplet))) {
-  if (system.settings.split) trajectory_ = device.allocate<double>(kernels::TrajectoryState::size_for(system.tables.shape));
+  if (system.settings.split)
+    trajectory_ = device.allocate<double>(kernels::TrajectoryState::size_for(system.tables.shape));
 }
 
 void ResidentChain::run(Segment& segment, const std::atomic<bool>& stop) const {
   system_.settings.split ? run_split(segment, stop) : run_whole(segment, stop);
 }
 
-/// The device decides on each move, so all are submitted at once and the host wakes only at the end.
+/// Runs each move as one task. The device does the Metropolis test, so all moves are submitted at once, and the host
+/// waits only for the last.
 void ResidentChain::run_whole(Segment& segment, const std::atomic<bool>& stop) const {
   const kernels::SystemShape& shape = system_.tables.shape;
   std::vector<Future<std::vector<double>>> replies;
   for (const kernels::Move& move : segment.moves) {
-    replies.push_back(stream_.submit(kernels::move_kernel, shape, tables_.parameters, tables_.term_atoms, move, positions_));
+    replies.push_back(
+        stream_.submit(kernels::move_kernel, shape, tables_.parameters, tables_.term_atoms, move, positions_));
   }
   Future<std::vector<double>> droplet = stream_.download(positions_);
   while (!droplet.wait_for(std::chrono::milliseconds(100))) {
@@ -51,12 +56,13 @@ void ResidentChain::run_whole(Segment& segment, const std::atomic<bool>& stop) c
   for (Future<std::vector<double>>& future : replies) {
     const std::vector<double> reply = future.get();
     segment.samples.push_back({head_of<kernels::MoveResult>(reply, shape),
-                           from_soa(shape.in_vacuum(), &reply[kernels::Reply<kernels::MoveResult>::head_size])});
+                               from_soa(shape.in_vacuum(), &reply[kernels::Reply<kernels::MoveResult>::head_size])});
   }
   segment.droplet = from_soa(shape, droplet.get().data());
 }
 
-/// The host moves the solute, and works out its own forces while the device works out those of the water.
+/// Runs each step as one task. The host moves the solute and computes its internal forces, while the device computes
+/// the forces that involve water.
 void ResidentChain::run_split(Segment& segment, const std::atomic<bool>& stop) const {
   const kernels::SystemShape& shape = system_.tables.shape;
   const kernels::ForceFieldView vacuum = system_.tables.in_vacuum();
@@ -68,8 +74,9 @@ void ResidentChain::run_split(Segment& segment, const std::atomic<bool>& stop) c
   const auto step = [&](const kernels::Move& move, std::uint32_t evaluation) {
     if (stop) throw Cancelled("the run has ended");
     const double* positions = trajectory.positions(evaluation);
-    auto from_water = stream_.submit(kernels::step_kernel, shape, tables_.parameters, tables_.term_atoms, move, evaluation,
-                                     std::vector(positions, positions + solute.size()), positions_, trajectory_);
+    auto from_water =
+        stream_.submit(kernels::step_kernel, shape, tables_.parameters, tables_.term_atoms, move, evaluation,
+                       std::vector(positions, positions + solute.size()), positions_, trajectory_);
     kernels::Energies energies;
     host.add_solute_forces(positions, kernels::is_first_or_last(move, evaluation) ? &energies : nullptr);
     const std::vector<double> reply = from_water.get();

@@ -7,20 +7,20 @@
 
 namespace yoke::solvate {
 
-/// Some moves of a chain, and what came of them.
+/// A few consecutive moves of one chain, with their results once they have run. It is the unit of scheduling.
 struct Segment {
   std::size_t chain = 0;
   std::vector<kernels::Move> moves;
   std::vector<Sample> samples;
-  Coordinates droplet;  ///< Before the moves, and then after them.
+  Coordinates droplet;  ///< The coordinates before the moves, which running the segment replaces by those after.
 };
 
-/// A chain's droplet on a device, where it stays from leg to leg.
+/// Keeps a chain's droplet on a device from one segment to the next, and runs the segments there.
 class ResidentChain {
  public:
   ResidentChain(const System& system, const Device& device, ResidentTables tables, const Coordinates& droplet);
 
-  /// Blocks until the moves are made. Throws `Cancelled` soon after `stop` is set.
+  /// Runs the segment's moves, and blocks until they complete. Throws `Cancelled` soon after `stop` is set.
   void run(Segment& segment, const std::atomic<bool>& stop) const;
 
  private:
@@ -31,7 +31,7 @@ class ResidentChain {
   Stream stream_;
   ResidentTables tables_;
   Buffer<double> positions_;
-  Buffer<double> trajectory_;  ///< Only if the run is split.
+  Buffer<double> trajectory_;  ///< A `TrajectoryState`, which only a split run allocates.
 };
 
 }  // namespace yoke::solvate

@@ -1,3 +1,5 @@
+// Finds a molecule's rotatable bonds, and their symmetry, from its graph of bonds.
+
 #include <algorithm>
 #include <map>
 #include <optional>
@@ -9,8 +11,10 @@
 namespace yoke::solvate {
 namespace {
 
+/// The atoms' neighbours, and which atoms are equivalent by symmetry.
 class BondGraph {
  public:
+  /// One end of a rotatable bond: its heaviest neighbour, and the rotational symmetry of its groups.
   struct End {
     std::uint32_t heaviest;
     int symmetry;
@@ -34,21 +38,23 @@ class BondGraph {
 
   const std::vector<std::uint32_t>& neighbours(std::uint32_t atom) const { return neighbours_[atom]; }
 
-  /// Nothing if a turn of the groups on `atom`, about its bond with `partner`, changes no shape.
+  /// Describes the end at `atom` of its bond with `partner`. Returns nothing if rotating that end's groups about the
+  /// bond does not change the molecule's shape.
   std::optional<End> end_at(std::uint32_t atom, std::uint32_t partner) const {
     std::vector<std::uint32_t> groups = neighbours_[atom];
     std::erase(groups, partner);
     if (groups.empty() || is_straight_[atom]) return std::nullopt;
     const std::uint32_t heaviest =
         std::ranges::max(groups, {}, [&](std::uint32_t each) { return atoms_[each].atomic_number; });
-    const bool are_equivalent =
-        std::ranges::all_of(groups, [&](std::uint32_t each) { return symmetry_class_[each] == symmetry_class_[heaviest]; });
+    const bool are_equivalent = std::ranges::all_of(
+        groups, [&](std::uint32_t each) { return symmetry_class_[each] == symmetry_class_[heaviest]; });
     if (atoms_[heaviest].atomic_number == 1 || (are_equivalent && groups.size() > 2)) return std::nullopt;
     return End{heaviest, are_equivalent ? static_cast<int>(groups.size()) : 1};
   }
 
  private:
-  /// Atoms are alike if their elements are, and their neighbours are alike in turn.
+  /// Classifies the atoms by iterative refinement: two are equivalent if they have the same element and equivalent
+  /// neighbours.
   void find_symmetry_classes() {
     for (const Atom& atom : atoms_) symmetry_class_.push_back(atom.atomic_number);
     for (std::size_t classes_before = 0;;) {

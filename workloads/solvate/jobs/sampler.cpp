@@ -1,16 +1,19 @@
+// Implements `Sampler`: decides which chain runs next on which device, and records the results.
+
 #include "yoke/solvate/sampler.hpp"
 
 #include <chrono>
 
 #include "io/checkpoint.hpp"
 #include "jobs/analysis.hpp"
-#include "jobs/segment_runner.hpp"
 #include "jobs/droplet.hpp"
+#include "jobs/segment_runner.hpp"
 
 namespace yoke::solvate {
 namespace {
 
-/// One call of `Sampler::run`. The chains change only here, on the calling thread, and a whole leg at a time.
+/// One call of `Sampler::run`. The chains change only here, on the calling thread and by whole segments. So a
+/// checkpoint is consistent whenever the observer takes one, and a lost segment can simply run again.
 class SamplingRun {
  public:
   SamplingRun(const System& system, RunState& state, const Pool& pool, const Goal& goal, const Observer& observer)
@@ -19,7 +22,8 @@ class SamplingRun {
   void run() {
     const auto start = std::chrono::steady_clock::now();
     const double seconds_before = state_.seconds;
-    for (std::size_t conformer = 0; conformer < system_.conformers.size(); ++conformer) renew_water_if_needed(conformer);
+    for (std::size_t conformer = 0; conformer < system_.conformers.size(); ++conformer)
+      renew_water_if_needed(conformer);
     for (fill_devices(); !runner_.is_idle(); fill_devices()) {
       std::optional<Segment> segment = runner_.next_completed();
       state_.seconds = seconds_before + std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
@@ -33,7 +37,8 @@ class SamplingRun {
     return steps_left(system_.settings, goal_, state_.chains[chain].counters);
   }
 
-  /// The one that is furthest behind, so that all end together; but a droplet moves house only for a clear gain.
+  /// Chooses the idle chain with the most steps left, so that all chains complete together. A chain whose droplet is
+  /// already on the device gets a bonus, so that droplets move between devices only for a clear gain.
   std::optional<std::size_t> chain_for(std::size_t device) const {
     const std::int64_t locality_bonus = 40 * system_.settings.trajectory_steps;
     std::optional<std::size_t> best;
@@ -55,9 +60,9 @@ class SamplingRun {
       const Chain& chain = state_.chains[*index];
       Segment segment{.chain = *index, .moves = next_segment(system_, goal_, *index, chain.counters)};
       const bool is_new = chain.counters.prepared_steps == 0;
-      segment.droplet =
-          is_new ? build_droplet(system_.molecule, system_.conformer_of(*index).solute, system_.tables.shape, segment.moves[0])
-                 : chain.droplet;
+      segment.droplet = is_new ? build_droplet(system_.molecule, system_.conformer_of(*index).solute,
+                                               system_.tables.shape, segment.moves[0])
+                               : chain.droplet;
       runner_.start(*device, std::move(segment), is_new);
     }
   }
@@ -66,7 +71,7 @@ class SamplingRun {
     Chain& chain = state_.chains[segment.chain];
     ChainCounters after = chain.counters;
     for (const kernels::Move& move : segment.moves) after.advance(move);
-    // First, so that if the observer throws, a later run gives the frame again.
+    // Deliver the frame before recording the segment. If the observer throws, a later run then delivers it again.
     if (frames_among(system_.settings, after.samples) > frames_among(system_.settings, chain.counters.samples) &&
         observer_.on_frame) {
       observer_.on_frame(segment.chain, segment.droplet);
@@ -77,7 +82,7 @@ class SamplingRun {
     renew_water_if_needed(segment.chain % system_.conformers.size());
   }
 
-  /// If all chains of the conformer have ended their environment, and that was not enough.
+  /// Moves the conformer's chains to new environments, if all have completed their current one without converging.
   void renew_water_if_needed(std::size_t conformer) {
     const std::size_t stride = system_.conformers.size();
     if (goal_.steps || state_.chains[conformer].counters.environment + 1 >= goal_.max_environments) return;
@@ -123,7 +128,8 @@ Progress Sampler::progress(const Goal& goal) const {
   Progress progress{.seconds = state_->run.seconds};
   for (const Chain& chain : state_->run.chains) {
     const ChainCounters& counters = chain.counters;
-    progress.steps += counters.environment * preparing_steps(settings) + counters.prepared_steps + counters.sampled_steps;
+    progress.steps +=
+        counters.environment * preparing_steps(settings) + counters.prepared_steps + counters.sampled_steps;
     progress.planned_steps += steps_left(settings, goal, counters);
     progress.environment = std::max(progress.environment, counters.environment + 1);
   }

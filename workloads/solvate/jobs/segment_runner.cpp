@@ -6,7 +6,7 @@
 namespace yoke::solvate {
 namespace {
 
-/// Enough that a core finds a task while other chains wait for their host threads.
+/// This is enough for a core to find a task while other chains are waiting for their host threads.
 constexpr std::size_t segments_per_thread = 4;
 constexpr std::size_t max_segments_per_device = 512;
 
@@ -60,17 +60,19 @@ void SegmentRunner::start(std::size_t device, Segment segment, bool is_new_dropl
   DeviceState& state = devices_[device];
   if (is_new_droplet || placement.device != device) placement.resident.reset();
   placement.device = device;
-  placement.thread = std::thread([this, &placement, &state, tables = *state.tables, completion = Completion{std::move(segment)}]() mutable {
-    try {
-      if (!placement.resident) placement.resident.emplace(system_, state.device, tables, completion.segment.droplet);
-      placement.resident->run(completion.segment, stop_);
-    } catch (...) {
-      completion.error = std::current_exception();
-    }
-    const std::lock_guard lock(mutex_);
-    completions_.push_back(std::move(completion));
-    has_completion_.notify_one();
-  });
+  placement.thread = std::thread(
+      [this, &placement, &state, tables = *state.tables, completion = Completion{std::move(segment)}]() mutable {
+        try {
+          if (!placement.resident)
+            placement.resident.emplace(system_, state.device, tables, completion.segment.droplet);
+          placement.resident->run(completion.segment, stop_);
+        } catch (...) {
+          completion.error = std::current_exception();
+        }
+        const std::lock_guard lock(mutex_);
+        completions_.push_back(std::move(completion));
+        has_completion_.notify_one();
+      });
   ++state.running;
 }
 

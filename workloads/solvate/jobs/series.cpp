@@ -16,7 +16,7 @@ std::vector<Moments> parts_of(std::span<const Series* const> chains, std::size_t
   return parts;
 }
 
-/// Of Gelman and Rubin: how much wider all samples spread than those within half a chain.
+/// Returns the split R-hat of Gelman and Rubin: the spread of all samples relative to that within half a chain.
 std::optional<double> split_r_hat(std::span<const Series* const> chains) {
   const std::vector<Moments> halves = parts_of(chains, 2);
   Moments means;
@@ -32,12 +32,13 @@ std::optional<double> split_r_hat(std::span<const Series* const> chains) {
   return std::sqrt(1 - means.count / samples + means.squares / (means.count - 1) / (within / means.count));
 }
 
-/// The variance of the mean, from the covariances of bins within each chain. They are summed over ever longer lags for
-/// as long as two in a row add up to more than 0 (Geyer 1992). So chains that never mix count as one sample each.
+/// Estimates the variance of the mean from the autocovariances of the bins within each chain. It sums them over growing
+/// lags for as long as two consecutive lags add up to more than 0 (Geyer 1992). Chains that never mix thus count as one
+/// sample each.
 std::optional<double> variance_of_mean(std::span<const Series* const> chains, const Moments& all) {
   struct Covariance {
     double sum = 0;
-    double weight = 0;  ///< Of all pairs of samples.
+    double weight = 0;  ///< The fraction of all pairs of samples that `sum` covers.
   };
   const auto add_lag = [&](std::size_t lag, Covariance& total) {
     for (const Series* chain : chains) {
@@ -59,7 +60,7 @@ std::optional<double> variance_of_mean(std::span<const Series* const> chains, co
     if (longer.sum <= total.sum || longer.weight > 0.75) break;
     total = longer;
   }
-  // Measured from their own mean, the samples look closer than they are.
+  // Deviations from the samples' own mean underestimate the covariances. The division corrects that bias.
   return total.weight < 1 ? std::optional(total.sum / (1 - total.weight)) : std::nullopt;
 }
 

@@ -36,7 +36,8 @@ Settings checked_settings(Settings settings, std::size_t conformers) {
 
 }  // namespace
 
-System::System(Molecule given_molecule, const std::vector<Coordinates>& given_conformers, const Settings& given_settings)
+System::System(Molecule given_molecule, const std::vector<Coordinates>& given_conformers,
+               const Settings& given_settings)
     : molecule(std::move(given_molecule)),
       rotors(rotors_of(molecule)),
       settings(checked_settings(given_settings, given_conformers.size())),

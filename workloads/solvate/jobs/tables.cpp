@@ -12,7 +12,7 @@ namespace {
 using kernels::ColumnTable;
 using kernels::TableLayout;
 
-/// The terms on one set of atoms share their geometry, so they are summed.
+/// The torsion terms, grouped by their four atoms. A group shares one dihedral angle, so it becomes one Fourier series.
 using FourierSeries = std::map<std::array<std::uint32_t, 4>, std::vector<Torsion>>;
 
 FourierSeries series_of(const Molecule& molecule) {
@@ -25,13 +25,14 @@ FourierSeries series_of(const Molecule& molecule) {
 
 double default_wall_radius(std::size_t solute_atoms, std::size_t waters) {
   const double volume = water_volume * static_cast<double>(waters) + 10 * static_cast<double>(solute_atoms);
-  return std::round(10 * std::cbrt(volume * 3 / (4 * std::parameters::pi))) / 10;
+  return std::round(10 * std::cbrt(volume * 3 / (4 * std::numbers::pi))) / 10;
 }
 
 LennardJones mixed(const Atom& atom, double sigma, double epsilon) {
   return LennardJones::of((atom.sigma + sigma) / 2, std::sqrt(atom.epsilon * epsilon));
 }
 
+/// Fills the table of the solute's nonbonded pairs. Excluded pairs keep their zeros, and 1-4 pairs are scaled.
 void put_pairs(const Molecule& molecule, const TableLayout& layout, std::vector<double>& parameters) {
   const auto add = [&](std::size_t first, std::size_t second, double coulomb_divisor, double lj_divisor) {
     const Atom& one = molecule.atoms[first];
@@ -60,6 +61,7 @@ void put_pairs(const Molecule& molecule, const TableLayout& layout, std::vector<
   }
 }
 
+/// Adds the torsion terms to the Fourier coefficients in one row of `table`.
 void put_series(const std::vector<Torsion>& terms, const ColumnTable& table, std::size_t row,
                 std::vector<double>& parameters) {
   for (const Torsion& term : terms) {

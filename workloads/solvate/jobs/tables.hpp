@@ -7,11 +7,12 @@
 
 namespace yoke::solvate {
 
-/// A checked molecule and its droplet, as the kernels take them.
+/// The force field of a validated molecule and the size of its droplet, in the flat arrays that the kernels take.
+/// `kernels::TableLayout` describes the arrays.
 struct ForceFieldTables {
   ForceFieldTables(const Molecule& molecule, std::size_t waters, const EnergyOptions& options);
 
-  /// For the solute alone, on the host.
+  /// Returns a view for computing the solute alone on the host.
   kernels::ForceFieldView in_vacuum() const { return {shape.in_vacuum(), parameters.data(), term_atoms.data()}; }
 
   kernels::SystemShape shape;
@@ -19,6 +20,7 @@ struct ForceFieldTables {
   std::vector<std::uint32_t> term_atoms;
 };
 
+/// A copy of the two arrays on a device.
 struct ResidentTables {
   ResidentTables(const Device& device, const ForceFieldTables& tables)
       : parameters(device.upload(tables.parameters)), term_atoms(device.upload(tables.term_atoms)) {}
@@ -27,11 +29,12 @@ struct ResidentTables {
   Buffer<std::uint32_t> term_atoms;
 };
 
-/// The first `shape.atoms()` of them, by axis and place.
+/// Converts the first `shape.atoms()` points to the structure of arrays that `kernels::SystemShape` describes.
 std::vector<double> to_soa(const kernels::SystemShape& shape, const Coordinates& coordinates);
+/// Converts such an array back to points.
 Coordinates from_soa(const kernels::SystemShape& shape, const double* array);
 
-/// In Å³, at 300 K.
+/// The volume of one molecule of liquid water at 300 K, in Å³.
 inline constexpr double water_volume = 29.9;
 
 }  // namespace yoke::solvate

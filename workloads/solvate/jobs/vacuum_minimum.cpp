@@ -22,7 +22,8 @@ double inner(const Numbers& a, const Numbers& b) { return Numbers(a * b).sum(); 
 double greatest_size(const Numbers& numbers) { return Numbers(std::abs(numbers)).max(); }
 
 struct Place {
-  Place(const kernels::ForceFieldView& force_field, Numbers where) : positions(std::move(where)), forces(positions.size()) {
+  Place(const kernels::ForceFieldView& force_field, Numbers where)
+      : positions(std::move(where)), forces(positions.size()) {
     Energy terms;
     kernels::simd_code().solute_forces(force_field, &positions[0], &forces[0], &terms);
     energy = terms.total();

@@ -4,7 +4,7 @@
 
 namespace yoke::solvate {
 
-/// The solute's energy at the bottom of the well that `conformer` lies in.
+/// Minimises the solute's energy in vacuum, starting from `conformer`, and returns the energy of that local minimum.
 double vacuum_minimum(const ForceFieldTables& tables, const Coordinates& conformer);
 
 }  // namespace yoke::solvate

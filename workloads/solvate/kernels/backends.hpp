@@ -1,6 +1,6 @@
 #pragma once
 
-// Checked tasks, and the back ends that take them.
+// The kernels' arguments once the plans have validated them, and the functions that each back end provides.
 
 #include <span>
 
@@ -32,28 +32,32 @@ struct StepArgs {
   Reply<Energies> reply;
 };
 
-/// The inner loops on a core. Forces are added to what is there, and so is the energy unless it is null.
+/// The inner loops of a CPU back end. They add to `forces`, and also to `energy` unless it is null.
 struct CpuCode {
   void (*solute_forces)(const ForceFieldView& force_field, const double* positions, double* forces, Energy* energy);
-  /// All terms with a water in them, and the wall.
+  /// Adds all terms that involve a water, including the wall.
   void (*water_forces)(const ForceFieldView& force_field, const double* positions, double* forces, Energy* energy,
                        std::byte* workspace);
-  /// As `kick_and_drift` on all places, inside a move that is no quench. Zeroes the forces.
-  void (*kick_and_drift_all)(const Move& move, const TrajectoryState& trajectory, std::uint32_t evaluation, double* forces);
+  /// Does `kick_and_drift` for all slots, and zeroes the forces. It serves only the inner steps of a move that is not a
+  /// quench.
+  void (*kick_and_drift_all)(const Move& move, const TrajectoryState& trajectory, std::uint32_t evaluation,
+                             double* forces);
 };
 
+/// Returns the size of the `workspace` that `water_forces` needs.
 constexpr std::size_t workspace_bytes(const SystemShape& shape) { return 18 * padded(shape.waters) * sizeof(double); }
 
 CpuCode reference_code();
 CpuCode simd_code();
 
+/// The GPU's implementations of the three kernels.
 struct GpuCode {
   std::size_t (*scratch_bytes)(const SystemShape& shape);
   void (*evaluate)(cuda::Context& context, const EvaluateArgs& args);
   void (*move)(cuda::Context& context, const MoveArgs& args);
   void (*step)(cuda::Context& context, const StepArgs& args);
 };
-/// Null in a build without CUDA.
+/// Returns null pointers in a build without CUDA.
 GpuCode gpu_code();
 
 }  // namespace yoke::solvate::kernels

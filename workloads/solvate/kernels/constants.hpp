@@ -1,19 +1,21 @@
 #pragma once
 
+// Physical constants and fixed force-field parameters, in the units of yoke/solvate/molecule.hpp.
+
 #include <numbers>
 
 namespace yoke::solvate {
 
 inline constexpr double coulomb_constant = 332.06371329919;
 inline constexpr double boltzmann_constant = 0.0019872042586;
-/// Turns kcal/mol/Å over g/mol into Å/fs².
+/// Converts a force in kcal/mol/Å, divided by a mass in g/mol, to an acceleration in Å/fs².
 inline constexpr double acceleration_unit = 4.184e-4;
 inline constexpr double degree = std::numbers::pi / 180;
 
 inline constexpr double wall_stiffness = 10;
 inline constexpr double tether_stiffness = 10;
 
-/// The A and B of A/r¹² - B/r⁶.
+/// The coefficients A and B of the Lennard-Jones potential A/r¹² - B/r⁶.
 struct LennardJones {
   static constexpr LennardJones of(double sigma, double epsilon) {
     const double sixth = sigma * sigma * sigma * sigma * sigma * sigma;
@@ -24,7 +26,7 @@ struct LennardJones {
   double dispersion;
 };
 
-/// Flexible. Only the oxygen has a Lennard-Jones term, and its charge is -2 times that of a hydrogen.
+/// The flexible TIP3P water model. Only the oxygen has a Lennard-Jones term. Its charge is -2 times a hydrogen's.
 namespace tip3p {
 
 inline constexpr double hydrogen_charge = 0.417;

@@ -1,6 +1,6 @@
 #pragma once
 
-// What host and device agree on.
+// The kernels' declarations, and the types and array layouts that the host and the devices share.
 
 #include <cstdint>
 
@@ -13,28 +13,32 @@ namespace yoke::solvate::kernels {
 inline constexpr std::size_t max_terms = 100'000;
 inline constexpr std::uint32_t max_move_steps = 1'000'000;
 
-/// Whole vectors of any instruction set.
+/// Rounds `count` up so that it fills whole vectors on every instruction set.
 constexpr std::size_t padded(std::size_t count) { return (count + 15) / 16 * 16; }
 
-/// The sizes of a solute and its droplet.
+/// The sizes of a solute and its droplet, and the layout of their per-atom arrays.
 ///
-/// Positions, velocities and forces are arrays of all x, all y and all z. Each has places for the solute's atoms, then
-/// for all oxygens, for all first hydrogens and for all second ones, and each of those four runs is padded with zeros.
+/// Positions, velocities and forces are each a structure of arrays: all x, then all y, then all z. An atom's index
+/// within an axis is its slot. The slots come in four groups, each padded with zeros: the solute's atoms, all oxygens,
+/// all first hydrogens and all second hydrogens.
 struct SystemShape {
   static constexpr std::size_t no_atom = SIZE_MAX;
 
   constexpr std::size_t atoms() const { return solute_atoms + 3 * std::size_t{waters}; }
   constexpr std::size_t solute_slots() const { return padded(solute_atoms); }
   constexpr std::size_t slots() const { return solute_slots() + 3 * padded(waters); }
+  /// Returns the number of doubles in an array of positions, velocities or forces.
   constexpr std::size_t size() const { return 3 * slots(); }
 
+  /// Returns the slot of a water's oxygen (site 0) or of one of its hydrogens (sites 1 and 2).
   constexpr std::size_t water_slot(std::size_t site, std::size_t water) const {
     return solute_slots() + site * padded(waters) + water;
   }
-  /// Atoms are numbered as in `Coordinates`.
+  /// Returns the slot of an atom, which is numbered as in `Coordinates`.
   constexpr std::size_t slot_of(std::size_t atom) const {
     return atom < solute_atoms ? atom : water_slot((atom - solute_atoms) % 3, (atom - solute_atoms) / 3);
   }
+  /// Returns the atom in a slot, or `no_atom` for padding.
   constexpr std::size_t atom_at(std::size_t slot) const {
     if (slot < solute_slots()) return slot < solute_atoms ? slot : no_atom;
     const std::size_t water = (slot - solute_slots()) % padded(waters);
@@ -58,7 +62,7 @@ struct SystemShape {
   double wall_radius = 0;
 };
 
-/// A table within an array, column after column. Rows of padding hold zeros.
+/// Locates a column-major table of `count` columns within an array. Each column is padded with zeros.
 struct ColumnTable {
   constexpr std::size_t at(std::size_t column, std::size_t row) const { return offset + column * padded(rows) + row; }
   constexpr std::size_t end() const { return at(count, 0); }
@@ -68,12 +72,13 @@ struct ColumnTable {
   std::size_t count;
 };
 
-/// Where the solute's force field lies in two arrays: one of numbers, and one of the atoms of its bonded terms.
+/// Locates the tables of the solute's force field in two arrays. The array `parameters` has the real numbers, and
+/// `term_atoms` has the atoms of each bond, angle and torsion.
 struct TableLayout {
-  /// The last two are those of the atom with a water's oxygen.
+  /// `repulsion` and `dispersion` are the Lennard-Jones coefficients of the atom with a water's oxygen.
   enum AtomColumn : std::uint8_t { mass, charge, repulsion, dispersion, atom_columns };
   enum SpringColumn : std::uint8_t { stiffness, rest, spring_columns };
-  /// `pair_is_14` is 0 or 1.
+  /// `pair_charges` includes Coulomb's constant. `pair_is_14` is 1 for a 1-4 pair, and 0 otherwise.
   enum PairColumn : std::uint8_t { pair_charges, pair_repulsion, pair_dispersion, pair_is_14, pair_columns };
 
   constexpr explicit TableLayout(const SystemShape& shape)
@@ -86,10 +91,11 @@ struct TableLayout {
         angle_atoms{bond_atoms.end(), shape.angles, 3},
         torsion_atoms{angle_atoms.end(), shape.torsions, 4} {}
 
-  /// A torsion is a Fourier series. Column 0 has its constant, and these the factors of cos nφ and sin nφ.
+  /// A torsion's row is a Fourier series. Column 0 has the constant, and these return the columns of the coefficients
+  /// of cos nφ and sin nφ.
   static constexpr std::size_t cosine(std::size_t n) { return 2 * n - 1; }
   static constexpr std::size_t sine(std::size_t n) { return 2 * n; }
-  /// Symmetric. `pair_charges` includes Coulomb's constant.
+  /// Returns the index of a parameter of two solute atoms. Both orders of the atoms hold the same value.
   constexpr std::size_t pair(PairColumn column, std::size_t atom, std::size_t other) const {
     return pairs.at(atom * pair_columns + column, other);
   }
@@ -101,13 +107,15 @@ struct TableLayout {
   ColumnTable bond_atoms, angle_atoms, torsion_atoms;
 };
 
+/// What a move is for, which decides how it is accepted.
 enum class MovePurpose : std::uint16_t {
-  sample,  ///< Metropolis decides.
-  warm_up,    ///< Kept unless it blows up.
-  quench,  ///< From rest, and only downhill. Kept if the potential falls.
+  sample,   ///< The Metropolis test accepts or rejects it.
+  warm_up,  ///< It is accepted unless its energy blows up.
+  quench,   ///< It minimises the energy from rest, and is accepted if the potential energy falls.
 };
 
-/// One trajectory of velocity Verlet, from fresh velocities. Its random numbers depend on seed, chain and number alone.
+/// One hybrid Monte Carlo move: a velocity Verlet trajectory from fresh velocities. Its random numbers depend only on
+/// `seed`, `chain` and `number`.
 struct Move {
   std::uint64_t seed = 0;
   std::uint64_t number = 0;
@@ -116,22 +124,23 @@ struct Move {
   double time_step = 0.5;
   double thermal_energy = 0;  ///< kT
   MovePurpose purpose = MovePurpose::sample;
-  std::uint16_t holds_solute = 0;
+  std::uint16_t holds_solute = 0;  ///< If this is not 0, the solute's atoms stay still.
   std::uint32_t unused = 0;
 };
 
+/// The potential and kinetic energy of one state.
 struct Energies {
   Energy energy;
   double kinetic = 0;
 };
 
 struct MoveResult {
-  Energy energy;           ///< Of the state that was kept.
-  double energy_change{};  ///< Over the trajectory, kinetic energy included. It need not be finite.
-  double is_accepted{};
+  Energy energy;           ///< The potential energy of the state that was kept.
+  double energy_change{};  ///< The change of the total energy over the trajectory. It may not be finite.
+  double is_accepted{};    ///< 1 or 0. It is a double because a `Reply` is an array of doubles.
 };
 
-/// A result of doubles: a `Head`, and then an array for the solute, laid out as in vacuum.
+/// A view of a kernel's result: a `Head`, followed by the solute's positions or forces in the layout for vacuum.
 template <class Head>
 struct Reply {
   static constexpr std::size_t head_size = sizeof(Head) / sizeof(double);
@@ -143,34 +152,37 @@ struct Reply {
   double* data;
 };
 
-/// A trajectory under way, in one array. It evaluates the forces once more than it has steps.
+/// A view of the array that holds a running trajectory. A trajectory of n steps has the force evaluations 0 to n.
 struct TrajectoryState {
   static constexpr std::size_t size_for(const SystemShape& shape) { return 3 * shape.size() + shape.slots(); }
 
-  /// Two take turns, since some of a GPU's blocks move their atoms while others still read them.
+  /// Returns the positions for an evaluation. Two arrays alternate, because on a GPU some blocks move their atoms while
+  /// others still read the old positions.
   constexpr double* positions(std::uint32_t evaluation) const { return data + evaluation % 2 * (3 * slots); }
   constexpr double* velocities() const { return data + 6 * slots; }
-  /// Acceleration for each unit of force, by place. It is 0 for what is held still.
+  /// Returns each slot's acceleration per unit of force. It is 0 for padding and for atoms that are held still.
   constexpr double* mobilities() const { return data + 9 * slots; }
 
   double* data;
   std::size_t slots;
 };
 
-// Each takes the shape and the two arrays of its `TableLayout` first.
+// Each kernel's first arguments are the shape and the two arrays that `TableLayout` describes.
 
-/// From positions to forces and energy.
-inline constexpr Kernel<SystemShape, In<double>, In<std::uint32_t>, In<double>, Out<double>, Result<Energies>> evaluate_kernel{
-    "solvate.evaluate"};
+/// Computes the forces and the energy at the given positions.
+inline constexpr Kernel<SystemShape, In<double>, In<std::uint32_t>, In<double>, Out<double>, Result<Energies>>
+    evaluate_kernel{"solvate.evaluate"};
 
-/// Makes a whole move, and changes the positions if it is accepted. Replies with an `MoveResult` and the solute's
+/// Runs a whole move, and updates the positions if it is accepted. Replies with a `MoveResult` and the solute's
 /// positions.
 inline constexpr Kernel<SystemShape, In<double>, In<std::uint32_t>, Move, InOut<double>, Result<double>> move_kernel{
     "solvate.move"};
 
-/// One evaluation of a move for the water alone, which then steps on. Takes the evaluation's number, the solute's
-/// positions, the positions that the move begins at, and a `TrajectoryState`. Replies with the forces of water and tether on the
-/// solute, behind a `Energies` that is filled at the first and the last evaluation.
+/// Runs one step of a split move: it computes the forces that involve water, and advances the waters.
+///
+/// After the move, it takes the evaluation's number, the solute's positions, the positions at the start of the move,
+/// and a `TrajectoryState`. It replies with `Energies`, which are filled only at the first and the last evaluation, and
+/// with the forces of the water and the tether on the solute.
 inline constexpr Kernel<SystemShape, In<double>, In<std::uint32_t>, Move, std::uint32_t, In<double>, In<double>,
                         InOut<double>, Result<double>>
     step_kernel{"solvate.step"};

@@ -18,7 +18,8 @@ Dynamics::Dynamics(const CpuCode& code, const ForceFieldView& force_field, std::
 }
 
 void Dynamics::begin_trajectory(const Move& move, const double* start, const TrajectoryState& trajectory) const {
-  for (std::size_t slot = 0; slot < trajectory.slots; ++slot) kernels::begin_trajectory(force_field_, move, start, trajectory, slot);
+  for (std::size_t slot = 0; slot < trajectory.slots; ++slot)
+    kernels::begin_trajectory(force_field_, move, start, trajectory, slot);
 }
 
 void Dynamics::add_solute_forces(const double* positions, Energies* energies) const {
@@ -38,7 +39,8 @@ void Dynamics::add_water_forces(const double* positions, Energies* energies) con
   }
 }
 
-void Dynamics::kick_and_drift(const Move& move, const TrajectoryState& trajectory, std::uint32_t evaluation, Energies* energies) const {
+void Dynamics::kick_and_drift(const Move& move, const TrajectoryState& trajectory, std::uint32_t evaluation,
+                              Energies* energies) const {
   if (!is_first_or_last(move, evaluation) && move.purpose != MovePurpose::quench) {
     code_.kick_and_drift_all(move, trajectory, evaluation, forces_.data());
     return;
@@ -54,7 +56,7 @@ void Dynamics::kick_and_drift(const Move& move, const TrajectoryState& trajector
 }
 
 std::array<Energies, 2> Dynamics::run_trajectory(const Move& move, const TrajectoryState& trajectory,
-                                   detail::FunctionRef<void()> before_step) const {
+                                                 detail::FunctionRef<void()> before_step) const {
   std::array<Energies, 2> ends{};
   for (std::uint32_t evaluation = 0; evaluation <= move.steps; ++evaluation) {
     before_step();
@@ -80,7 +82,8 @@ void run_on_cpu(const CpuCode& code, Team& team, const MoveArgs& args) {
   dynamics.begin_trajectory(args.move, args.positions, trajectory);
   const auto [start, end] = dynamics.run_trajectory(args.move, trajectory, [&team] { team.throw_if_cancelled(); });
   args.reply.head() = metropolis_test(args.move, start, end);
-  if (args.reply.head().is_accepted != 0) std::copy_n(trajectory.positions(args.move.steps), shape.size(), args.positions);
+  if (args.reply.head().is_accepted != 0)
+    std::copy_n(trajectory.positions(args.move.steps), shape.size(), args.positions);
   for (std::size_t atom = 0; atom < shape.solute_atoms; ++atom) {
     copy_slot(atom, args.positions, shape.slots(), args.reply.solute(), shape.solute_slots());
   }

@@ -7,7 +7,7 @@
 
 namespace yoke::solvate::kernels {
 
-/// A checked task's view of the force field.
+/// Reads the force field from the two arrays that `TableLayout` describes. It owns neither array.
 struct ForceFieldView {
   constexpr ForceFieldView(const SystemShape& sizes, const double* all_parameters, const std::uint32_t* all_term_atoms)
       : shape(sizes), layout(sizes), parameters(all_parameters), term_atoms(all_term_atoms) {}
@@ -18,7 +18,7 @@ struct ForceFieldView {
   constexpr const double& of_pair(TableLayout::PairColumn column, std::size_t atom, std::size_t other) const {
     return parameters[layout.pair(column, atom, other)];
   }
-  /// The atoms come from any client, so they are clamped.
+  /// Returns the `nth` atom of a bonded term. The index is clamped, since the array may come from an untrusted client.
   constexpr std::size_t term_atom(const ColumnTable& terms, std::size_t nth, std::size_t term) const {
     return std::min(term_atoms[terms.at(nth, term)], shape.solute_atoms - 1);
   }
@@ -34,13 +34,14 @@ struct ForceFieldView {
   const std::uint32_t* term_atoms;
 };
 
-/// The spring that keeps the solute's centre of mass near the origin.
+/// The harmonic restraint that keeps the solute's centre of mass near the origin.
 struct Tether {
   constexpr Tether(const ForceFieldView& force_field, const double* positions) {
     for (std::size_t atom = 0; atom < force_field.shape.solute_atoms; ++atom) {
       const double own = force_field.of_atom(TableLayout::mass, atom);
       mass += own;
-      for (std::size_t axis = 0; axis < 3; ++axis) centre[axis] += own * positions[axis * force_field.shape.slots() + atom];
+      for (std::size_t axis = 0; axis < 3; ++axis)
+        centre[axis] += own * positions[axis * force_field.shape.slots() + atom];
     }
     for (double& coordinate : centre) coordinate /= mass;
   }

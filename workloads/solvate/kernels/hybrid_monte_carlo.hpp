@@ -1,6 +1,7 @@
 #pragma once
 
-// The rules of a move, which the cores, the GPU and the host of a split run all follow.
+// The parts of a hybrid Monte Carlo move: drawing velocities, the integrator's step and the Metropolis test. The CPU's
+// kernels, the GPU's kernels and the host of a split run all use them.
 
 #include <cmath>
 
@@ -9,11 +10,12 @@
 
 namespace yoke::solvate::kernels {
 
-/// Puts one place of `trajectory` at `start`, with a velocity from Maxwell's distribution.
-YOKE_ANYWHERE inline void begin_trajectory(const ForceFieldView& force_field, const Move& move, const double* start, const TrajectoryState& trajectory,
-                                   std::size_t slot) {
+/// Initialises one slot of `trajectory` with its position from `start` and a Maxwell-Boltzmann velocity.
+YOKE_ANYWHERE inline void begin_trajectory(const ForceFieldView& force_field, const Move& move, const double* start,
+                                           const TrajectoryState& trajectory, std::size_t slot) {
   const std::size_t atom = force_field.shape.atom_at(slot);
-  const bool is_still = atom == SystemShape::no_atom || (move.holds_solute != 0 && atom < force_field.shape.solute_atoms);
+  const bool is_still =
+      atom == SystemShape::no_atom || (move.holds_solute != 0 && atom < force_field.shape.solute_atoms);
   const double mobility = is_still ? 0 : acceleration_unit / force_field.mass_of(atom);
   const Point normal =
       is_still || move.purpose == MovePurpose::quench ? Point{} : normals(move, static_cast<std::uint32_t>(atom));
@@ -29,10 +31,11 @@ constexpr bool is_first_or_last(const Move& move, std::uint32_t evaluation) {
   return evaluation == 0 || evaluation == move.steps;
 }
 
-/// Applies an evaluation's force to one coordinate, and moves it on for the next. The half kicks of two steps are one,
-/// so the kinetic energy that it returns holds only at the ends.
-constexpr double kick_and_drift(const Move& move, const TrajectoryState& trajectory, std::uint32_t evaluation, std::size_t axis,
-                      std::size_t slot, double force) {
+/// Integrates one coordinate: the force updates its velocity, and the velocity gives its position for the next
+/// evaluation. Returns its kinetic energy, which is valid only at the first and the last evaluation, because in between
+/// the half kicks of two velocity Verlet steps are merged into one.
+constexpr double kick_and_drift(const Move& move, const TrajectoryState& trajectory, std::uint32_t evaluation,
+                                std::size_t axis, std::size_t slot, double force) {
   constexpr double max_quench_step = 0.03;
   const std::size_t index = axis * trajectory.slots + slot;
   const double mobility = trajectory.mobilities()[slot];
@@ -49,20 +52,22 @@ constexpr double kick_and_drift(const Move& move, const TrajectoryState& traject
   return mobility > 0 ? velocity * velocity / (2 * mobility) : 0;
 }
 
+/// Accepts or rejects a move from the energies at its two ends. Warm-ups and quenches have the simpler rules that
+/// `MovePurpose` gives.
 YOKE_ANYWHERE inline MoveResult metropolis_test(const Move& move, const Energies& start, const Energies& end) {
   const double rise = end.energy.total() - start.energy.total();
   const double change = rise + (end.kinetic - start.kinetic);
   const bool is_accepted =
-      std::isfinite(change) &&
-      (move.purpose == MovePurpose::quench ? rise < 0
-       : move.purpose == MovePurpose::warm_up ? std::fabs(change) < start.kinetic + move.thermal_energy
-                                       : uniforms(move, for_metropolis)[0] < std::exp(-change / move.thermal_energy));
+      std::isfinite(change) && (move.purpose == MovePurpose::quench ? rise < 0
+                                : move.purpose == MovePurpose::warm_up
+                                    ? std::fabs(change) < start.kinetic + move.thermal_energy
+                                    : uniforms(move, for_metropolis)[0] < std::exp(-change / move.thermal_energy));
   return {is_accepted ? end.energy : start.energy, change, is_accepted ? 1.0 : 0.0};
 }
 
-/// Copies one of the solute's places between arrays with those numbers of places.
+/// Copies one slot's x, y and z between two arrays, which may have different numbers of slots.
 constexpr void copy_slot(std::size_t slot, const double* from, std::size_t from_slots, double* to,
-                          std::size_t to_slots) {
+                         std::size_t to_slots) {
   for (std::size_t axis = 0; axis < 3; ++axis) to[axis * to_slots + slot] = from[axis * from_slots + slot];
 }
 

@@ -53,8 +53,8 @@ Plan plan_move(SystemShape shape, Extent parameters, Extent term_atoms, Move mov
   return plan_for(shape, move.steps + 1, Reply<MoveResult>::size_for(shape));
 }
 
-Plan plan_step(SystemShape shape, Extent parameters, Extent term_atoms, Move move, std::uint32_t evaluation, Extent solute,
-               Extent start, Extent trajectory) {
+Plan plan_step(SystemShape shape, Extent parameters, Extent term_atoms, Move move, std::uint32_t evaluation,
+               Extent solute, Extent start, Extent trajectory) {
   check_force_field(shape, parameters, term_atoms);
   check_move(move);
   check_size("the solute's positions", solute, shape.in_vacuum().size());

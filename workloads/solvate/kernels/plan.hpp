@@ -1,10 +1,12 @@
 #pragma once
 
+// The kernels' plans. Each validates a task's arguments, and states its work and its memory needs.
+
 #include "kernels/declarations.hpp"
 
 namespace yoke::solvate::kernels {
 
-/// Pairs of atoms in one evaluation, leaving out those within a water.
+/// Returns the number of atom pairs in one force evaluation, not counting the pairs within a water.
 constexpr double pairs_in(const SystemShape& shape) {
   const auto atoms = static_cast<double>(shape.atoms());
   return atoms * (atoms - 1) / 2 - 3.0 * shape.waters;
@@ -12,7 +14,7 @@ constexpr double pairs_in(const SystemShape& shape) {
 
 Plan plan_evaluate(SystemShape shape, Extent parameters, Extent term_atoms, Extent positions, Extent forces);
 Plan plan_move(SystemShape shape, Extent parameters, Extent term_atoms, Move move, Extent positions);
-Plan plan_step(SystemShape shape, Extent parameters, Extent term_atoms, Move move, std::uint32_t evaluation, Extent solute,
-               Extent start, Extent trajectory);
+Plan plan_step(SystemShape shape, Extent parameters, Extent term_atoms, Move move, std::uint32_t evaluation,
+               Extent solute, Extent start, Extent trajectory);
 
 }  // namespace yoke::solvate::kernels

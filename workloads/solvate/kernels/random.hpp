@@ -1,6 +1,7 @@
 #pragma once
 
-// Random numbers that are a function of where they are used, so no schedule, device or restart changes them.
+// Counter-based random numbers. Each is a function of the seed, the chain, the move and its use in that move, so it
+// does not depend on the schedule, the device or a restart.
 
 #include <array>
 #include <cmath>
@@ -13,7 +14,7 @@ namespace yoke::solvate::kernels {
 
 using RandomWords = std::array<std::uint32_t, 4>;
 
-/// Philox4x32-10, of Salmon, Moraes, Dror and Shaw (2011).
+/// The Philox4x32-10 generator of Salmon, Moraes, Dror and Shaw (2011).
 constexpr RandomWords philox(RandomWords words, std::uint64_t key) {
   auto low_key = static_cast<std::uint32_t>(key);
   auto high_key = static_cast<std::uint32_t>(key >> 32);
@@ -26,7 +27,8 @@ constexpr RandomWords philox(RandomWords words, std::uint64_t key) {
   return words;
 }
 
-/// What a move draws numbers for. Below these, an atom's number stands for its velocity.
+/// The counters for a move's different uses of random numbers. Smaller counters are atom numbers, which draw the atoms'
+/// velocities.
 enum Draw : std::uint32_t {
   for_metropolis = 1U << 30,
   for_length = for_metropolis + 1,
@@ -34,7 +36,7 @@ enum Draw : std::uint32_t {
   for_first_water = for_lattice + 3,
 };
 
-/// Four numbers in (0, 1).
+/// Returns four uniform numbers in (0, 1).
 constexpr std::array<double, 4> uniforms(const Move& move, std::uint32_t draw) {
   const RandomWords words =
       philox({draw, move.chain, static_cast<std::uint32_t>(move.number), static_cast<std::uint32_t>(move.number >> 32)},
@@ -44,7 +46,7 @@ constexpr std::array<double, 4> uniforms(const Move& move, std::uint32_t draw) {
   return numbers;
 }
 
-/// Three standard normal numbers, by Box and Muller.
+/// Returns three standard normal numbers, by the Box-Muller transform.
 YOKE_ANYWHERE inline Point normals(const Move& move, std::uint32_t draw) {
   const std::array<double, 4> uniform = uniforms(move, draw);
   const double radius = std::sqrt(-2 * std::log(uniform[0]));

@@ -1,4 +1,5 @@
-// The definition of right: the formulas as they are printed, in double. Never optimised.
+// The reference back end, which the others are tested against. It has the textbook formulas in double precision, and is
+// never optimised.
 
 #include <cmath>
 
@@ -9,6 +10,7 @@
 namespace yoke::solvate::kernels {
 namespace {
 
+/// Adds the force field's terms, one at a time, to the forces and the energy.
 class ReferenceTerms {
  public:
   ReferenceTerms(const ForceFieldView& force_field, const double* positions, double* forces, Energy* energy)
@@ -67,12 +69,14 @@ class ReferenceTerms {
     return force_field_.parameters[table.at(column, row)];
   }
   Vector3 at(std::size_t slot) const { return vector_at(positions_, force_field_.shape.slots(), slot); }
-  void add_force(std::size_t slot, const Vector3& force) const { add_at(forces_, force_field_.shape.slots(), slot, force); }
+  void add_force(std::size_t slot, const Vector3& force) const {
+    add_at(forces_, force_field_.shape.slots(), slot, force);
+  }
   void add_energy(Term term, double energy) const {
     if (energy_) (*energy_)[term] += energy;
   }
 
-  /// A term of the distance alone, and its derivative.
+  /// Adds a term that depends only on the distance between two atoms. `slope` is its derivative by that distance.
   void add_central_term(Term term, std::size_t i, std::size_t j, double energy, double slope) const {
     const Vector3 apart = at(i) - at(j);
     add_energy(term, energy);
@@ -120,7 +124,9 @@ class ReferenceTerms {
   }
 
   void torsion(std::size_t term) const {
-    const auto atom = [&](std::size_t nth) { return force_field_.term_atom(force_field_.layout.torsion_atoms, nth, term); };
+    const auto atom = [&](std::size_t nth) {
+      return force_field_.term_atom(force_field_.layout.torsion_atoms, nth, term);
+    };
     const auto factor = [&](std::size_t column) { return parameter(force_field_.layout.torsions, column, term); };
     const Vector3 first = at(atom(1)) - at(atom(0));
     const Vector3 axis = at(atom(2)) - at(atom(1));
@@ -129,8 +135,10 @@ class ReferenceTerms {
     double slope = 0;
     add_energy(Term::torsion, factor(0));
     for (unsigned n = 1; n <= force_field_.shape.harmonics; ++n) {
-      add_energy(Term::torsion, factor(TableLayout::cosine(n)) * std::cos(n * phi) + factor(TableLayout::sine(n)) * std::sin(n * phi));
-      slope += n * (factor(TableLayout::sine(n)) * std::cos(n * phi) - factor(TableLayout::cosine(n)) * std::sin(n * phi));
+      add_energy(Term::torsion,
+                 factor(TableLayout::cosine(n)) * std::cos(n * phi) + factor(TableLayout::sine(n)) * std::sin(n * phi));
+      slope +=
+          n * (factor(TableLayout::sine(n)) * std::cos(n * phi) - factor(TableLayout::cosine(n)) * std::sin(n * phi));
     }
     const Vector3 near = first.cross(axis);
     const Vector3 far = axis.cross(last);
@@ -156,14 +164,15 @@ CpuCode reference_code() {
   return {[](const ForceFieldView& force_field, const double* positions, double* forces, Energy* energy) {
             ReferenceTerms(force_field, positions, forces, energy).add_solute();
           },
-          [](const ForceFieldView& force_field, const double* positions, double* forces, Energy* energy, std::byte* /*workspace*/) {
+          [](const ForceFieldView& force_field, const double* positions, double* forces, Energy* energy,
+             std::byte* /*workspace*/) {
             const ReferenceTerms terms(force_field, positions, forces, energy);
             for (std::size_t water = 0; water < force_field.shape.waters; ++water) terms.add_water(water);
           },
           [](const Move& move, const TrajectoryState& trajectory, std::uint32_t evaluation, double* forces) {
             for (std::size_t index = 0; index < 3 * trajectory.slots; ++index) {
               kick_and_drift(move, trajectory, evaluation, index / trajectory.slots, index % trajectory.slots,
-                   std::exchange(forces[index], 0));
+                             std::exchange(forces[index], 0));
             }
           }};
 }

@@ -5,7 +5,8 @@
 
 namespace yoke::solvate::kernels {
 
-/// `choose` is called for each task on a CPU.
+/// Registers the kernels with the CPU back end that `choose` returns. It is called for each task, so that tests can
+/// switch the instruction set.
 void register_kernels(Registry& registry, CpuCode (*choose)());
 
 }  // namespace yoke::solvate::kernels

@@ -1,4 +1,5 @@
-// Forces and steps, once for each instruction set. A vector of doubles holds several terms of one kind.
+// The SIMD back end: forces and integration, compiled once for each instruction set. The lanes of a vector hold several
+// terms of the same kind.
 
 #include "kernels/backends.hpp"
 #include "kernels/triple.hpp"
@@ -8,7 +9,7 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/simd.cpp"
 #include <hwy/foreach_target.h>
-// The rest must come after it.
+// The other Highway headers must come after foreach_target.h.
 #include <hwy/contrib/math/math-inl.h>
 #include <hwy/highway.h>
 
@@ -22,6 +23,7 @@ constexpr hn::ScalableTag<double> doubles;
 constexpr std::size_t width = hn::MaxLanes(doubles);
 using Number = hn::Vec<hn::ScalableTag<double>>;
 
+// The functions that terms-inl.hpp needs.
 HWY_INLINE Number number(double value) { return hn::Set(doubles, value); }
 HWY_INLINE Number square_root(Number square) { return hn::Sqrt(square); }
 HWY_INLINE Number arc_cosine(Number cosine) { return hn::Acos(doubles, cosine); }
@@ -29,7 +31,7 @@ HWY_INLINE Number maximum(Number a, Number b) { return hn::Max(a, b); }
 HWY_INLINE Number minimum(Number a, Number b) { return hn::Min(a, b); }
 
 #include "kernels/triple-inl.hpp"
-// These need it.
+// These two need `Triple`.
 #include "kernels/terms-inl.hpp"
 #include "kernels/water_pairs-inl.hpp"
 
@@ -47,11 +49,12 @@ HWY_INLINE void add_to(double* first, std::size_t slots, const Triple<Number>& t
   add_to(first + 2 * slots, triple.z);
 }
 
-/// Adds the forces of a table of terms, and returns their energy. `evaluate_term(sites, row)` takes the rows from `row` on.
+/// Adds the forces of one table of bonded terms, and returns their energy. `evaluate_term(sites, row)` computes one
+/// vector of terms, beginning at `row`.
 template <std::size_t Atoms, class EvaluateTerm>
-HWY_INLINE double add_bonded(const ForceFieldView& force_field, const ColumnTable& term_atoms, const double* positions, double* forces,
-                             EvaluateTerm evaluate_term) {
-  // Many rows at once: a vector that is loaded straight after its lanes were stored has to wait for them.
+HWY_INLINE double add_bonded(const ForceFieldView& force_field, const ColumnTable& term_atoms, const double* positions,
+                             double* forces, EvaluateTerm evaluate_term) {
+  // Positions are gathered for many rows at once, since loading a vector right after storing its lanes would stall.
   constexpr std::size_t batch = 64;
   const std::size_t slots = force_field.shape.slots();
   HWY_ALIGN std::array<std::array<double, 3 * batch>, Atoms> staged;
@@ -77,16 +80,18 @@ HWY_INLINE double add_bonded(const ForceFieldView& force_field, const ColumnTabl
     }
     for (std::size_t row = 0; row < count; ++row) {
       YOKE_UNROLLED for (std::size_t nth = 0; nth < Atoms; ++nth) {
-        add_at(forces, slots, force_field.term_atom(term_atoms, nth, first + row), vector_at(staged[nth].data(), batch, row));
+        add_at(forces, slots, force_field.term_atom(term_atoms, nth, first + row),
+               vector_at(staged[nth].data(), batch, row));
       }
     }
   }
   return total_of(energy);
 }
 
-/// Each atom meets those before it. The tables hold zeros for the pairs that are excluded.
+/// Adds the nonbonded pairs within the solute: each atom with all earlier ones. Excluded pairs have zero parameters.
 template <bool WithEnergy>
-HWY_INLINE void add_solute_pairs(const ForceFieldView& force_field, const double* positions, double* forces, Energy* energy) {
+HWY_INLINE void add_solute_pairs(const ForceFieldView& force_field, const double* positions, double* forces,
+                                 Energy* energy) {
   const std::size_t slots = force_field.shape.slots();
   for (std::size_t atom = 1; atom < force_field.shape.solute_atoms; ++atom) {
     const Vector3 own = vector_at(positions, slots, atom);
@@ -97,8 +102,9 @@ HWY_INLINE void add_solute_pairs(const ForceFieldView& force_field, const double
       const auto column = [&](TableLayout::PairColumn which) HWY_ATTR {
         return hn::IfThenElseZero(earlier, numbers_at(&force_field.of_pair(which, atom, other)));
       };
-      const PairResult result = evaluate_pair(triple_at(positions + other, slots) - at, column(TableLayout::pair_charges),
-                                            column(TableLayout::pair_repulsion), column(TableLayout::pair_dispersion));
+      const PairResult result =
+          evaluate_pair(triple_at(positions + other, slots) - at, column(TableLayout::pair_charges),
+                        column(TableLayout::pair_repulsion), column(TableLayout::pair_dispersion));
       add_to(forces + other, slots, result.force);
       reaction = reaction - result.force;
       if (!WithEnergy) continue;
@@ -108,7 +114,7 @@ HWY_INLINE void add_solute_pairs(const ForceFieldView& force_field, const double
       (*energy)[Term::lj14] += total_of(result.lennard_jones * is_14);
       (*energy)[Term::lj] += total_of(result.lennard_jones * (number(1) - is_14));
     }
-    // As a vector, since the next atom loads it as one.
+    // Update the atom's force as a whole vector, since the next atom loads it as one and would otherwise stall.
     const auto is_own = hn::Iota(doubles, 0) == number(static_cast<double>(atom % width));
     const auto in_own_lane = [&](Number parts)
                                  HWY_ATTR { return hn::IfThenElseZero(is_own, hn::SumOfLanes(doubles, parts)); };
@@ -117,26 +123,28 @@ HWY_INLINE void add_solute_pairs(const ForceFieldView& force_field, const double
   }
 }
 
-HWY_FLATTEN void solute_forces(const ForceFieldView& shared_force_field, const double* positions, double* forces, Energy* energy) {
-  const ForceFieldView force_field = shared_force_field;  // which no store can then alias
+HWY_FLATTEN void solute_forces(const ForceFieldView& shared_force_field, const double* positions, double* forces,
+                               Energy* energy) {
+  const ForceFieldView force_field = shared_force_field;  // a local copy, which no store can alias
   const TableLayout& layout = force_field.layout;
   const auto column = [&](const ColumnTable& table, std::size_t which, std::size_t row)
                           HWY_ATTR { return numbers_at(force_field.parameters + table.at(which, row)); };
   energy ? add_solute_pairs<true>(force_field, positions, forces, energy)
          : add_solute_pairs<false>(force_field, positions, forces, energy);
-  const double bonds =
-      add_bonded<2>(force_field, layout.bond_atoms, positions, forces, [&](const Sites<2>& at, std::size_t row) HWY_ATTR {
-        return evaluate_bond(at, column(layout.bonds, TableLayout::stiffness, row), column(layout.bonds, TableLayout::rest, row));
-      });
-  const double angles =
-      add_bonded<3>(force_field, layout.angle_atoms, positions, forces, [&](const Sites<3>& at, std::size_t row) HWY_ATTR {
-        return evaluate_angle(at, column(layout.angles, TableLayout::stiffness, row),
-                            column(layout.angles, TableLayout::rest, row));
-      });
-  const double torsions =
-      add_bonded<4>(force_field, layout.torsion_atoms, positions, forces, [&](const Sites<4>& at, std::size_t row) HWY_ATTR {
+  const double bonds = add_bonded<2>(force_field, layout.bond_atoms, positions, forces,
+                                     [&](const Sites<2>& at, std::size_t row) HWY_ATTR {
+                                       return evaluate_bond(at, column(layout.bonds, TableLayout::stiffness, row),
+                                                            column(layout.bonds, TableLayout::rest, row));
+                                     });
+  const double angles = add_bonded<3>(force_field, layout.angle_atoms, positions, forces,
+                                      [&](const Sites<3>& at, std::size_t row) HWY_ATTR {
+                                        return evaluate_angle(at, column(layout.angles, TableLayout::stiffness, row),
+                                                              column(layout.angles, TableLayout::rest, row));
+                                      });
+  const double torsions = add_bonded<4>(
+      force_field, layout.torsion_atoms, positions, forces, [&](const Sites<4>& at, std::size_t row) HWY_ATTR {
         return evaluate_torsion(at, force_field.shape.harmonics,
-                              [&](std::size_t which) HWY_ATTR { return column(layout.torsions, which, row); });
+                                [&](std::size_t which) HWY_ATTR { return column(layout.torsions, which, row); });
       });
   if (!energy) return;
   (*energy)[Term::bond] += bonds;
@@ -144,6 +152,7 @@ HWY_FLATTEN void solute_forces(const ForceFieldView& shared_force_field, const d
   (*energy)[Term::torsion] += torsions;
 }
 
+/// Adds the terms that involve only one water: its bonds, its angle and the wall.
 HWY_FLATTEN void add_single_waters(const SystemShape shape, const double* positions, double* forces, Energy* energy) {
   const std::size_t slots = shape.slots();
   for (std::size_t water = 0; water < shape.waters; water += width) {
@@ -163,7 +172,8 @@ HWY_FLATTEN void add_single_waters(const SystemShape shape, const double* positi
   }
 }
 
-void water_forces(const ForceFieldView& force_field, const double* positions, double* forces, Energy* energy, std::byte* workspace) {
+void water_forces(const ForceFieldView& force_field, const double* positions, double* forces, Energy* energy,
+                  std::byte* workspace) {
   const auto add = [&]<class Real>(Real /*kind*/) HWY_ATTR {
     energy ? WaterPairs<Real, true>(force_field, positions, forces, workspace).add(energy)
            : WaterPairs<Real, false>(force_field, positions, forces, workspace).add(energy);

@@ -1,19 +1,24 @@
-// The terms that are always in double, for a `Number` that is a double or a vector of them. This has no guard: it is
-// included once for each instruction set and for the GPU, inside a namespace that has `Triple`, `Number`,
-// `number(double)`, `square_root`, `arc_cosine`, `maximum` and `minimum`.
+// The energy terms that are always computed in double precision. `Number` is a double or a SIMD vector of doubles.
 //
-// Each stays finite where atoms coincide or line up, so rows of padding need no mask.
+// This file has no include guard. It is included once for each instruction set and once for the GPU, inside a namespace
+// that provides `Triple`, `Number`, `number(double)`, `square_root`, `arc_cosine`, `maximum` and `minimum`.
+//
+// Every term stays finite when atoms coincide or are collinear, so the tables' padding rows need no mask.
 
+/// One vector for each atom of a term: their positions, or the forces on them.
 template <std::size_t Atoms>
 using Sites = std::array<Triple<Number>, Atoms>;
 
+/// The energy of a bond, angle or torsion, and its force on each of its atoms.
 template <std::size_t Atoms>
 struct BondedResult {
   Number energy;
   Sites<Atoms> forces;
 };
 
-YOKE_ANYWHERE inline Number inverse_sqrt(Number square) { return number(1) / square_root(maximum(square, number(1e-24))); }
+YOKE_ANYWHERE inline Number inverse_sqrt(Number square) {
+  return number(1) / square_root(maximum(square, number(1e-24)));
+}
 
 YOKE_ANYWHERE inline BondedResult<2> evaluate_bond(const Sites<2>& at, Number stiffness, Number rest) {
   const Triple<Number> apart = at[0] - at[1];
@@ -39,7 +44,8 @@ YOKE_ANYWHERE inline BondedResult<3> evaluate_angle(const Sites<3>& at, Number s
   return {stiffness * bend * bend, {on_first, (on_first + on_second) * number(-1), on_second}};
 }
 
-/// `factor(column)` gives the Fourier series. The multiples of the angle come by rotation, without the angle itself.
+/// `factor(column)` returns a coefficient of the Fourier series. cos nφ and sin nφ come from the angle addition
+/// formulas, so φ itself is never computed.
 template <class Factor>
 YOKE_ANYWHERE BondedResult<4> evaluate_torsion(const Sites<4>& at, unsigned harmonics, Factor factor) {
   const Triple<Number> first = at[1] - at[0];
@@ -77,18 +83,19 @@ YOKE_ANYWHERE BondedResult<4> evaluate_torsion(const Sites<4>& at, unsigned harm
 struct PairResult {
   Number coulomb;
   Number lennard_jones;
-  Triple<Number> force;  ///< On the atom that `apart` points to.
+  Triple<Number> force;  ///< The force on the atom that `apart` points to.
 };
 
 YOKE_ANYWHERE inline PairResult evaluate_pair(const Triple<Number>& apart, Number charges, Number repulsion,
-                                            Number dispersion) {
+                                              Number dispersion) {
   const Number inverse = inverse_sqrt(apart.dot(apart));
   const Number second = inverse * inverse;
   const Number sixth = second * second * second;
   const Number coulomb = charges * inverse;
   const Number repulsive = repulsion * sixth * sixth;
   const Number attractive = dispersion * sixth;
-  return {coulomb, repulsive - attractive, apart * ((coulomb + number(12) * repulsive - number(6) * attractive) * second)};
+  return {coulomb, repulsive - attractive,
+          apart * ((coulomb + number(12) * repulsive - number(6) * attractive) * second)};
 }
 
 struct WaterResult {
@@ -98,7 +105,7 @@ struct WaterResult {
   Sites<3> forces;
 };
 
-/// The terms of a water by itself, times `presence`.
+/// Computes one water's bonds, angle and wall term. They are scaled by `presence`, which is 0 for padding and else 1.
 YOKE_ANYWHERE inline WaterResult evaluate_water(const Sites<3>& at, Number wall_radius, Number presence) {
   const Number stiffness = presence * number(tip3p::bond_stiffness);
   const BondedResult<2> first = evaluate_bond({at[1], at[0]}, stiffness, number(tip3p::bond_length));

@@ -1,5 +1,5 @@
-// Three numbers of any kind: doubles, or vectors of them. This has no guard, since it is included once for each
-// instruction set, inside a namespace.
+// A three-dimensional vector whose components are scalars or SIMD vectors. This file has no include guard, since it is
+// included once for each instruction set, inside a namespace.
 
 template <class T>
 struct Triple {

@@ -1,5 +1,7 @@
 #pragma once
 
+// Three-dimensional vectors of doubles, and their geometry.
+
 #include <cmath>
 
 #include "yoke/anywhere.hpp"
@@ -15,12 +17,12 @@ constexpr Vector3 vector_to(const Point& point) { return {point[0], point[1], po
 constexpr Point point_at(const Vector3& vector) { return {vector.x, vector.y, vector.z}; }
 inline double length_of(const Vector3& vector) { return std::sqrt(vector.dot(vector)); }
 
-/// Of a torsion whose bonds are these, by IUPAC's sign.
+/// Returns the dihedral angle of three consecutive bond vectors, with IUPAC's sign convention.
 inline double dihedral(const Vector3& first, const Vector3& axis, const Vector3& last) {
   return std::atan2(length_of(axis) * first.dot(axis.cross(last)), first.cross(axis).dot(axis.cross(last)));
 }
 
-/// From an array that is laid out by axis.
+/// Reads one slot of a structure of arrays, which has `slots` values for each axis.
 constexpr Vector3 vector_at(const double* array, std::size_t slots, std::size_t slot) {
   return {array[slot], array[slots + slot], array[2 * slots + slot]};
 }

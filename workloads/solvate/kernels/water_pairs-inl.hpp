@@ -1,10 +1,11 @@
-// The pairs that involve water, which are nearly all of the work. `simd.cpp` includes this once for each instruction
-// set, inside its namespace.
+// The nonbonded pairs that involve water, which are nearly all of the work. `simd.cpp` includes this file once for each
+// instruction set, inside its namespace.
 //
-// A vector holds one site of several waters. One water, or one solute atom, meets a block of those at a time, and both
-// get their force. Charges count in units of a hydrogen's.
+// A vector holds the same site (O, H1 or H2) of several waters, which form a block. The outer loop takes one water or
+// one solute atom, and the inner loop goes through the blocks. Each pair is computed once, and its force is applied to
+// both atoms. Charges are in units of a hydrogen's charge.
 
-/// `WithEnergy` is for the evaluations that need the energy too.
+/// Adds the water-water and solute-water forces of one evaluation, and their energies if `WithEnergy` is set.
 template <class Real, bool WithEnergy>
 class WaterPairs {
  public:
@@ -28,11 +29,12 @@ class WaterPairs {
   static constexpr Tag tag{};
   static constexpr std::size_t lanes = hn::MaxLanes(tag);
   static constexpr bool is_single = sizeof(Real) == sizeof(float);
-  /// AVX-512's estimate of 1/r is right to 14 bits, which does for the inner steps of a trajectory. It stays reversible
-  /// under any force that depends on the positions alone, and Metropolis judges it by the refined energies at its ends.
+  /// Says whether the hardware's estimate of 1/r needs a Newton step. That of AVX-512 has 14 correct bits, which is
+  /// enough for the inner steps of a trajectory. The sampling stays exact: the integrator is reversible under any force
+  /// that depends only on the positions, and the Metropolis test uses refined energies.
   static constexpr bool refines_floats = is_single && (WithEnergy || HWY_TARGET != HWY_AVX3);
 
-  /// A row for each site and axis.
+  /// One vector for each axis of each of the three sites.
   using Rows = std::array<std::array<Real, lanes>, 9>;
   struct alignas(lanes * sizeof(Real)) Block {
     Rows positions;
@@ -40,7 +42,7 @@ class WaterPairs {
   };
 
   static constexpr double energy_unit = coulomb_constant * tip3p::hydrogen_charge * tip3p::hydrogen_charge;
-  /// What `inverse_cube` leaves out.
+  /// The constant factor that `inverse_cube` omits.
   static constexpr double cube_unit = refines_floats ? 1.5 : 1;
   static constexpr double force_unit = energy_unit * cube_unit;
 
@@ -59,13 +61,13 @@ class WaterPairs {
     return hn::MulAdd(apart.z, apart.z, hn::MulAdd(apart.y, apart.y, apart.x * apart.x));
   }
   static HWY_INLINE void apply_pair_force(const Triple<Vector>& apart, Vector scale, Triple<Vector>& own,
-                                  Triple<Vector>& other) {
+                                          Triple<Vector>& other) {
     own = {hn::MulAdd(scale, apart.x, own.x), hn::MulAdd(scale, apart.y, own.y), hn::MulAdd(scale, apart.z, own.z)};
     other = {hn::NegMulAdd(scale, apart.x, other.x), hn::NegMulAdd(scale, apart.y, other.y),
              hn::NegMulAdd(scale, apart.z, other.z)};
   }
 
-  /// 1/r to 11 bits or more, and 0 in the lanes that are masked out; all that follows from it is then 0 too.
+  /// Estimates 1/r to at least 11 bits. Masked-out lanes get 0, which makes their forces and energies 0 too.
   template <bool IsMasked>
   static HWY_INLINE Vector estimate(Vector square, Mask mask) {
     Vector guess;
@@ -80,16 +82,18 @@ class WaterPairs {
     return IsMasked ? hn::IfThenElseZero(mask, guess) : guess;
   }
 
-  /// 1/r to the last bit or so, by the series of (1 - miss)^(-1/2).
+  /// Refines an estimate of 1/r to about full precision, with the Taylor series of (1 - residual)^(-1/2).
   static HWY_INLINE Vector refined(Vector square, Vector guess) {
     const Vector residual = hn::NegMulAdd(square * guess, guess, broadcast(1));
-    const Vector tail =
-        is_single ? broadcast(3.0 / 8) : hn::MulAdd(residual, hn::MulAdd(residual, broadcast(35.0 / 128), broadcast(5.0 / 16)), broadcast(3.0 / 8));
+    const Vector tail = is_single
+                            ? broadcast(3.0 / 8)
+                            : hn::MulAdd(residual, hn::MulAdd(residual, broadcast(35.0 / 128), broadcast(5.0 / 16)),
+                                         broadcast(3.0 / 8));
     return hn::MulAdd(guess * residual, hn::MulAdd(residual, tail, broadcast(0.5)), guess);
   }
 
-  /// 1/r³. For floats, Newton's step is taken on the cube itself, which saves two operations in every pair. Doubles
-  /// take an `inverse` that is refined already.
+  /// Returns 1/r³ divided by `cube_unit`. For floats, the Newton step is applied to the cube itself, which saves two
+  /// operations for each pair. For doubles, `inverse` must already be refined.
   static HWY_INLINE Vector inverse_cube(Vector square, Vector inverse) {
     const Vector second = inverse * inverse;
     return refines_floats ? second * inverse * hn::NegMulAdd(square, second, broadcast(5.0 / 3)) : second * inverse;
@@ -99,14 +103,16 @@ class WaterPairs {
     return refines_floats ? second * hn::NegMulAdd(square, second, broadcast(2)) : second;
   }
 
-  /// The A and B of an atom with an oxygen, as the factors of powers of `inverse_cube` in their force.
+  /// These scale the Lennard-Jones coefficients A and B, so that they multiply powers of `inverse_cube` and give a
+  /// force in `force_unit`.
   static constexpr double repulsion_unit = 12 * cube_unit * cube_unit * cube_unit / energy_unit;
   static constexpr double dispersion_unit = 6 * cube_unit / energy_unit;
 
-  /// The atoms that meet a block together: a water, or one atom of the solute. The first has a Lennard-Jones term.
+  /// The atoms of the outer loop, broadcast to all lanes: one water, or one solute atom. Only the first atom has a
+  /// Lennard-Jones term.
   template <std::size_t Atoms>
   struct OuterAtoms {
-    /// Constants for a water, so that most of its pairs need no multiplication.
+    /// Returns a pair's product of charges. For a water it is a constant, so most pairs need no multiplication.
     HWY_INLINE Vector charges(std::size_t atom, std::size_t site) const {
       const double of_site = site == 0 ? -2 : 1;
       return Atoms == 1 ? charge * broadcast(of_site) : broadcast(atom == 0 ? -2 * of_site : of_site);
@@ -114,12 +120,13 @@ class WaterPairs {
 
     std::array<Triple<Vector>, Atoms> at;
     Vector charge, repulsion, dispersion;
-    // What it has gathered.
+    // The forces and energies accumulated so far.
     std::array<Triple<Vector>, Atoms> force;
     Vector coulomb, lennard_jones;
   };
 
-  /// Goes stage by stage through all pairs, so that their long chains of operations overlap.
+  /// Computes all pairs of the outer atoms with one block. Each stage runs for all pairs before the next begins, so
+  /// that their long dependency chains overlap.
   template <bool IsMasked, std::size_t Atoms>
   static HWY_INLINE void interact(OuterAtoms<Atoms>& outer, Block& block, Mask mask) {
     constexpr std::size_t pairs = 3 * Atoms;
@@ -152,7 +159,7 @@ class WaterPairs {
     }
     if (!WithEnergy) return;
 
-    // The pairs of two neutral waters nearly cancel, so they are summed by themselves first.
+    // The Coulomb terms between two neutral waters nearly cancel, so they are summed before they join the total.
     Vector coulomb = hn::Zero(tag);
     YOKE_UNROLLED for (std::size_t pair = 0; pair < pairs; ++pair) {
       if (is_single) inverse[pair] = refined(square[pair], inverse[pair]);
@@ -161,13 +168,14 @@ class WaterPairs {
     const Vector cube = inverse[0] * inverse[0] * inverse[0];
     outer.coulomb += coulomb;
     outer.lennard_jones += hn::MulSub(outer.repulsion * broadcast(1 / repulsion_unit), cube * cube,
-                                        outer.dispersion * broadcast(1 / dispersion_unit)) *
-                             cube * cube;
+                                      outer.dispersion * broadcast(1 / dispersion_unit)) *
+                           cube * cube;
   }
 
-  /// Meets the waters before `end`, and counts their energy as the two terms.
+  /// Computes the pairs of the outer atoms with the first `end` waters, and adds their energies to the two given terms.
   template <std::size_t Atoms>
-  HWY_INLINE void interact_with_waters(OuterAtoms<Atoms>& outer, std::size_t end, Energy* energy, Term coulomb, Term lennard_jones) {
+  HWY_INLINE void interact_with_waters(OuterAtoms<Atoms>& outer, std::size_t end, Energy* energy, Term coulomb,
+                                       Term lennard_jones) {
     YOKE_UNROLLED for (Triple<Vector>& force : outer.force) force = {hn::Zero(tag), hn::Zero(tag), hn::Zero(tag)};
     outer.coulomb = outer.lennard_jones = hn::Zero(tag);
     const Mask rest = hn::FirstN(tag, end % lanes);
@@ -193,7 +201,7 @@ class WaterPairs {
 
   static HWY_INLINE double sum_of(Vector vector) { return hn::GetLane(hn::SumOfLanes(tag, vector)); }
 
-  /// Each water of a block meets all waters before it.
+  /// Computes the pairs of each water in one block with all earlier waters.
   HWY_NOINLINE void add_water_water(std::size_t index, Energy* energy) {
     Block& own = blocks_[index];
     std::array<std::array<Vector, lanes>, 9> lane_forces;
@@ -206,7 +214,8 @@ class WaterPairs {
       water.repulsion = broadcast(tip3p::repulsion * repulsion_unit);
       water.dispersion = broadcast(tip3p::dispersion * dispersion_unit);
       const std::size_t number = index * lanes + lane;
-      interact_with_waters(water, number < force_field_.shape.waters ? number : 0, energy, Term::water_water_coulomb, Term::water_water_lj);
+      interact_with_waters(water, number < force_field_.shape.waters ? number : 0, energy, Term::water_water_coulomb,
+                           Term::water_water_lj);
       YOKE_UNROLLED for (std::size_t site = 0; site < 3; ++site) {
         lane_forces[3 * site][lane] = water.force[site].x;
         lane_forces[3 * site + 1][lane] = water.force[site].y;
@@ -231,12 +240,14 @@ class WaterPairs {
     add_at(forces_, slots, index, {force_unit * sum_of(x), force_unit * sum_of(y), force_unit * sum_of(z)});
   }
 
-  /// Floats are measured from an atom, so that they lose no digits where the droplet lies far out.
+  /// Positions are taken relative to the first atom, so that floats lose no digits if the droplet is far from the
+  /// origin.
   double origin(std::size_t axis) const { return positions_[axis * force_field_.shape.slots()]; }
   std::size_t start_of(std::size_t row) const {
     return row % 3 * force_field_.shape.slots() + force_field_.shape.water_slot(row / 3, 0);
   }
 
+  /// Copies the waters' positions into the blocks, and zeroes the blocks' forces.
   void gather() {
     for (std::size_t row = 0; row < 9; ++row) {
       const double* HWY_RESTRICT from = positions_ + start_of(row);
@@ -252,6 +263,7 @@ class WaterPairs {
     }
   }
 
+  /// Adds the blocks' forces to the output.
   void scatter() {
     for (std::size_t row = 0; row < 9; ++row) {
       double* HWY_RESTRICT to = forces_ + start_of(row);

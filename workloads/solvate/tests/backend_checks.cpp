@@ -54,7 +54,9 @@ struct MovedDroplet {
   Coordinates droplet;
 };
 
-MovedDroplet run_move(const Device& device, const ForceFieldTables& tables, const Coordinates& start, const kernels::Move& move) {
+/// Runs one move from `start`, and checks that the solute in the reply matches the droplet on the device.
+MovedDroplet run_move(const Device& device, const ForceFieldTables& tables, const Coordinates& start,
+                      const kernels::Move& move) {
   const kernels::SystemShape& shape = tables.shape;
   const ResidentTables resident(device, tables);
   const Buffer<double> positions = device.upload(to_soa(shape, start));

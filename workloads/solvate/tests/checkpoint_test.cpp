@@ -1,3 +1,5 @@
+// Tests that runs resume exactly from checkpoints, and that damaged or mismatched checkpoints are refused.
+
 #include "tests/inputs.hpp"
 
 namespace yoke::solvate::testing {

@@ -1,3 +1,5 @@
+// Tests the GPU's kernels against the reference back end, OpenMM's values and the CPU's samples.
+
 #include "support/gpu.hpp"
 
 #include "tests/backend_checks.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+// The molecules, devices and settings that the tests share.
+
 #include <fmt/format.h>
 
 #include "kernels/registration.hpp"
@@ -18,7 +20,7 @@ inline const Molecule& butanol() {
   static const Molecule molecule = read_prmtop(butanol_prmtop);
   return molecule;
 }
-/// Trans, and gauche.
+/// Returns the trans conformer and then the gauche one.
 inline std::vector<Coordinates> butanol_conformers() { return read_coordinates(butanol_pdb, butanol()); }
 
 inline std::string solvate_data(const std::string& name) { return test_data() / "solvate" / name; }
@@ -31,7 +33,7 @@ inline DeviceOptions with_kernels(unsigned threads = 1, kernels::CpuCode (*code)
 inline Device simd_device(unsigned threads = 1) { return open("cpu", with_kernels(threads)); }
 inline Device reference_device() { return open("cpu", with_kernels(1, kernels::reference_code)); }
 
-/// Quick runs.
+/// Settings for quick runs.
 inline constexpr Settings tiny_droplets{
     .waters = 5, .chains = 3, .trajectory_steps = 10, .warm_up_steps = 100, .frame_every = 7};
 
@@ -41,7 +43,7 @@ inline std::string checkpoint_of(const Sampler& sampler) {
   return bytes;
 }
 
-/// All of its checkpoint but the first record, which has the time taken.
+/// Returns the sampler's checkpoint without its first record, which holds the elapsed time.
 inline std::string state_of(const Sampler& sampler) { return checkpoint_of(sampler).substr(120); }
 
 }  // namespace yoke::solvate::testing

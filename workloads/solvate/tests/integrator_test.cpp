@@ -1,3 +1,5 @@
+// Tests the properties of velocity Verlet that hybrid Monte Carlo relies on.
+
 #include <hwy/aligned_allocator.h>
 
 #include "jobs/tables.hpp"
@@ -11,7 +13,7 @@ class Integrator : public ::testing::TestWithParam<Precision> {
  protected:
   void begin_trajectory(const kernels::Move& move) const { dynamics.begin_trajectory(move, start.data(), trajectory); }
 
-  /// Returns the change of the whole energy.
+  /// Returns the change of the total energy.
   double run_trajectory(const kernels::Move& move) const {
     const auto [before, after] = dynamics.run_trajectory(move, trajectory, [] {});
     return after.energy.total() + after.kinetic - before.energy.total() - before.kinetic;

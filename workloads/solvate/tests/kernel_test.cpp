@@ -1,3 +1,5 @@
+// Tests the CPU's kernels on every instruction set, their random numbers, and their plans' validation.
+
 #include <cstring>
 
 #include "jobs/tables.hpp"
@@ -46,14 +48,15 @@ TEST_F(SolvateReferences, EnergiesAndForcesAreThoseOfOpenMm) {
   }
 }
 
-/// The vectors of the Random123 library.
+/// The expected values are the test vectors of the Random123 library.
 TEST(SolvateRandom, IsPhilox) {
   EXPECT_THAT(kernels::philox({}, 0), ElementsAre(0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8));
   EXPECT_THAT(kernels::philox({0x243f6a88, 0x85a308d3, 0x13198a2e, 0x03707344}, 0x299f31d0a4093822),
               ElementsAre(0xd16cfe09, 0x94fdcceb, 0x5001e420, 0x24126ea1));
 }
 
-/// A server takes these from anyone. Under AddressSanitizer, a task that is let through must stay within its buffers.
+/// A server accepts these arguments from any client. AddressSanitizer checks that each task that the plan accepts stays
+/// within its buffers.
 TEST(SolvatePlans, AnyChangedWordIsRefusedOrHarmless) {
   const Device device = simd_device();
   ForceFieldTables tables(butanol(), 3, {Precision::single});

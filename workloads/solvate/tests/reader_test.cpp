@@ -1,3 +1,5 @@
+// Tests the readers of topologies and coordinates on valid variants of the demo's files, and on damaged ones.
+
 #include <regex>
 
 #include "tests/backend_checks.hpp"
@@ -31,7 +33,7 @@ class SolvateReaders : public ::testing::Test {
     EXPECT_THAT([&] { energy_of(topology, coordinates); }, throws<BadInput>(folder / "a.", cause));
   }
 
-  /// Of the second MODEL, from OpenMM 8.6.1.
+  /// The energy of the second MODEL, from OpenMM 8.6.1.
   static constexpr double expected = 3.877491275;
 
   ScratchFolder folder;
@@ -46,8 +48,8 @@ TEST_F(SolvateReaders, AcceptAnyLineEndsAndBlanks) {
   for (const auto& [pattern, replacement] :
        {std::pair{"\n", "\r\n"}, {"\n", "   \n"}, {"\n+$", ""}, {"\n$", "\n\n\n"}, {"^", "\xEF\xBB\xBF"}}) {
     for (const std::string& coordinates : {pdb, inpcrd}) {
-      EXPECT_NEAR(energy_of(replaced(prmtop, pattern, replacement), replaced(coordinates, pattern, replacement)), expected,
-                  1e-6)
+      EXPECT_NEAR(energy_of(replaced(prmtop, pattern, replacement), replaced(coordinates, pattern, replacement)),
+                  expected, 1e-6)
           << replacement;
     }
   }

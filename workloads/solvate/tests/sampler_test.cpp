@@ -1,3 +1,5 @@
+// Tests the sampler's averages, its reproducibility, its stopping rule and its warnings.
+
 #include <numbers>
 
 #include "kernels/constants.hpp"
@@ -22,7 +24,7 @@ void expect_within_errors(const Estimate& estimate, double expected, double expe
   EXPECT_NEAR(estimate.mean.value_or(NAN), expected, 4 * std::hypot(error, expected_error));
 }
 
-/// Two atoms on a spring of no length have kT/2 in each of three directions, however rough the steps.
+/// Two atoms on a spring of zero length have a mean potential energy of kT/2 for each axis, however long the time step.
 TEST(SolvateSampler, GivesEquipartitionAtAnyTimeStep) {
   const Molecule spring{.atoms = {{"A", 1, 1}, {"B", 6, 12}}, .bonds = {{{0, 1}, 300, 0}}, .exclusions = {{0, 1}}};
   for (const double time_step : {0.5, 3.0}) {
@@ -69,7 +71,7 @@ TEST(SolvateSampler, GivesTheSameBitsOnAnyDevices) {
   }
 }
 
-/// They draw the same numbers, so they part only as rounding errors grow.
+/// Both modes draw the same random numbers, so they diverge only as rounding errors grow.
 TEST(SolvateSampler, SplitStepsFollowWholeTrajectories) {
   for (const std::size_t waters : {0, 5}) {
     Settings settings = tiny_droplets;
@@ -119,7 +121,7 @@ TEST(SolvateSampler, ChainsThatCannotMoveHaveNotConverged) {
   EXPECT_THAT(report.warnings, Contains(HasSubstr("hardly any move was accepted")));
 }
 
-/// The minima are those of OpenMM 8.6.1's minimiser.
+/// The expected minima come from OpenMM 8.6.1's minimiser.
 TEST(SolvateSampler, MeasuresStrainFromTheNearestMinimum) {
   const Report report = sampled(tiny_droplets, {100}).report({100});
   for (std::size_t index = 0; const double minimum : {1.784344639, 2.553133044}) {
@@ -152,7 +154,7 @@ TEST(SolvateSampler, RefusesSettingsOutOfRange) {
   EXPECT_THAT([] { Sampler(butanol(), {}); }, throws<InvalidArgument>("no conformer"));
 }
 
-/// A benzene ring with CF3 on one side and an ethyl group on the other, without hydrogens.
+/// The molecule is a benzene ring with CF3 on one side and an ethyl group on the other, without hydrogens.
 TEST(SolvateRotors, KnowSymmetricGroups) {
   Molecule molecule;
   for (const int element : {6, 6, 6, 6, 6, 6, 6, 9, 9, 9, 6, 6}) molecule.atoms.push_back({"X", element, 12});

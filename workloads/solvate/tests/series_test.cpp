@@ -17,7 +17,7 @@ Estimate estimate_of(const std::vector<std::vector<double>>& chains, std::size_t
   return estimate_from(pointers);
 }
 
-/// The halves have the means 2, 3, 6 and 9, and each the variance 2. So R-hat squared is 1/2 + 10/2.
+/// The half chains have the means 2, 3, 6 and 9, and each has the variance 2. So R-hat squared is 1/2 + 10/2.
 TEST(SolvateSeries, MatchesASumByHand) {
   const Estimate estimate = estimate_of({{1, 3, 2, 4}, {5, 7, 8, 10}});
   EXPECT_THAT(estimate.mean, ::testing::Optional(::testing::DoubleEq(5)));
@@ -25,7 +25,7 @@ TEST(SolvateSeries, MatchesASumByHand) {
   EXPECT_THAT(estimate.r_hat, ::testing::Optional(::testing::DoubleEq(std::sqrt(5.5))));
 }
 
-/// With the correlation c from one sample to the next, n samples are worth n (1 - c) / (1 + c).
+/// If consecutive samples have the correlation c, then n samples are worth n (1 - c) / (1 + c) independent ones.
 TEST(SolvateSeries, ErrorsAllowForCorrelation) {
   constexpr double correlation = 0.8;
   constexpr int runs = 40;

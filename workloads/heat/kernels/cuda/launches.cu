@@ -1,3 +1,5 @@
+// Launches the GPU's kernels: one launch for each time step, and a reduction for the statistics.
+
 #include <algorithm>
 
 #include "kernels/cuda/step.cuh"
@@ -16,10 +18,10 @@ void advance_on_gpu(cuda::Context& context, const AdvanceArgs<Real>& args) {
   const Scheme& scheme = args.scheme;
   const auto kernel = args.variant() == StencilVariant::eleven  ? step_kernel<Real, StencilVariant::eleven>
                       : args.variant() == StencilVariant::seven ? step_kernel<Real, StencilVariant::seven>
-                                                  : step_kernel<Real, StencilVariant::conducting>;
+                                                                : step_kernel<Real, StencilVariant::conducting>;
   GpuStep<Real> step{
-      scheme,           {},        static_cast<Real>(scheme.time_step), {}, args.buffers[0], args.buffers[1],
-      args.conductivity, args.source};
+      scheme,     {}, static_cast<Real>(scheme.time_step), {}, args.buffers[0], args.buffers[1], args.conductivity,
+      args.source};
   std::ranges::transform(scheme.weights, step.weights.begin(), [](double weight) { return static_cast<Real>(weight); });
   for (const Planes& planes : args.steps) {
     step.planes = planes;
@@ -34,7 +36,7 @@ __device__ PlaneSurvey merged(const PlaneSurvey& a, const PlaneSurvey& b) {
   return {a.sum + b.sum, min(a.least, b.least), max(a.greatest, b.greatest), max(a.change, b.change)};
 }
 
-/// A block takes a plane, and a warp a row of it.
+/// Computes each plane's statistics. A block reduces one plane, and each warp takes whole rows of it.
 template <class Real>
 __global__ void survey_kernel(PlaneShape shape, const Real* after, const Real* before, PlaneSurvey* planes,
                               std::int64_t count) {

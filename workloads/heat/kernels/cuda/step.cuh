@@ -1,7 +1,9 @@
 #pragma once
 
-// One step. A thread takes a column of some planes and keeps its z neighbours in registers; those in the plane come
-// from the cache. The operations are those of `simd.cpp`, in the same order.
+// The GPU's kernel for one time step.
+//
+// Each thread marches along z through a column of cells, and keeps its z neighbours in registers. The neighbours within
+// a plane come from the cache. The arithmetic is the same as in `simd.cpp`, in the same order.
 
 #include <cmath>
 
@@ -14,6 +16,7 @@ inline constexpr unsigned block_columns = 64;
 inline constexpr unsigned block_rows = 4;
 inline constexpr std::int64_t column_planes = 32;
 
+/// The arguments of `step_kernel`.
 template <class Real>
 struct GpuStep {
   Scheme scheme;
@@ -26,13 +29,14 @@ struct GpuStep {
   SlabView<const Real> source;
 };
 
-/// A column's cells in a plane, by their offsets.
+/// The offsets within a plane of a column's cell, and of its two neighbours along y.
 struct Column {
   std::int64_t own;
   std::int64_t before;
   std::int64_t after;
 };
 
+/// The values of a cell and of its two neighbours along z.
 template <class Real>
 struct AlongZ {
   Real below;
@@ -84,7 +88,8 @@ __device__ void step_column(const GpuStep<Real>& step, std::int64_t x, std::int6
   const Column at{y * pitch + x, scheme.row_before(y) * pitch + x, scheme.row_after(y) * pitch + x};
   const std::int64_t last = scheme.shape.nx - 2;
   const bool sets_low_face = scheme.x_low != Boundary::fixed && x == (scheme.x_low == Boundary::insulated ? 1 : last);
-  const bool sets_high_face = scheme.x_high != Boundary::fixed && x == (scheme.x_high == Boundary::insulated ? last : 1);
+  const bool sets_high_face =
+      scheme.x_high != Boundary::fixed && x == (scheme.x_high == Boundary::insulated ? last : 1);
 
   AlongZ<Real> u{0, step.now.plane(scheme.plane_before(planes.begin))[at.own], step.now.plane(planes.begin)[at.own]};
   for (std::int64_t z = planes.begin; z < planes.end; ++z) {
@@ -101,7 +106,7 @@ __device__ void step_column(const GpuStep<Real>& step, std::int64_t x, std::int6
   }
 }
 
-/// Threads count x from the face, so that a warp's loads are aligned.
+/// Threads are numbered from the face at x = 0, not from the first interior cell, so that a warp's loads are aligned.
 template <class Real, StencilVariant Stencil>
 __global__ void __launch_bounds__(block_columns* block_rows, 2) step_kernel(GpuStep<Real> step) {
   const PlaneShape& shape = step.scheme.shape;

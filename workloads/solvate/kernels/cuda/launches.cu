@@ -1,6 +1,11 @@
-// A whole trajectory is one launch. Its blocks draw tickets, each for one tile of one evaluation, and wait until all
-// tiles of the evaluation before are done. A ticket depends only on earlier ones, which running blocks hold; so no
-// number of chains beside it can stall a launch, as they could one that needs all its blocks at once.
+// The GPU's kernels and their launches.
+//
+// One launch runs a whole trajectory. Its blocks take tickets from an atomic counter. A ticket stands for one tile in
+// one force evaluation, and its block waits until all tiles of the previous evaluation are complete.
+//
+// A ticket depends only on earlier tickets, and those are held by blocks that are already running. So a launch always
+// makes progress, however many other chains share the GPU. A grid-wide barrier could stall, because it needs all blocks
+// to be resident at once.
 
 #include "kernels/cuda/tile.cuh"
 #include "kernels/plan.hpp"
@@ -11,6 +16,7 @@ namespace {
 
 using EnergyRow = std::array<double, energy_count>;
 
+/// Divides a task's scratch memory into a trajectory, the tiles' energies at its two ends, and progress counters.
 struct GpuScratch {
   static std::size_t bytes_for(const SystemShape& shape) {
     return TrajectoryState::size_for(shape) * sizeof(double) + std::size_t{2} * tiles_of(shape) * sizeof(EnergyRow) +
@@ -27,7 +33,7 @@ struct GpuScratch {
     return energy_rows[(evaluation == 0 ? 0 : tiles) + tile];
   }
 
-  /// Over all tiles, for the first evaluation or the last.
+  /// Sums the energies of all tiles, for the first evaluation or the last.
   __device__ Energies total(std::uint32_t evaluation) const {
     Energies sum;
     for (unsigned tile = 0; tile < tiles; ++tile) {
@@ -41,11 +47,11 @@ struct GpuScratch {
   unsigned tiles;
   TrajectoryState trajectory;
   EnergyRow* energy_rows;
-  /// How many of the launch's evaluations each tile has done, and then the next ticket.
+  /// For each tile, the number of this launch's evaluations that it has completed. The ticket counter follows them.
   unsigned* progress;
 };
 
-/// Some evaluations of a move.
+/// The arguments of a launch that runs `count` force evaluations of a move, from number `first` on.
 struct LaunchArgs {
   ForceFieldView force_field;
   Move move;
@@ -54,7 +60,7 @@ struct LaunchArgs {
   std::uint32_t first;
   std::uint32_t count;
   bool with_solute_terms;
-  /// Unless null, these get the forces on the places below `force_slots`.
+  /// If this is not null, it receives the forces on the first `force_slots` slots.
   double* forces;
   std::size_t force_slots;
 };
@@ -75,8 +81,8 @@ __global__ void __launch_bounds__(block_threads) run_evaluations(const __grid_co
     __syncthreads();
 
     const std::uint32_t evaluation = launch_args.first + done;
-    const TileArgs args{launch_args.force_field, launch_args.trajectory.positions(evaluation), launch_args.with_solute_terms,
-                         is_first_or_last(launch_args.move, evaluation)};
+    const TileArgs args{launch_args.force_field, launch_args.trajectory.positions(evaluation),
+                        launch_args.with_solute_terms, is_first_or_last(launch_args.move, evaluation)};
     Tile<Real> tile(args, index);
     tile.evaluate([&](unsigned axis, std::size_t slot, double force) {
       if (slot < launch_args.force_slots) launch_args.forces[axis * launch_args.force_slots + slot] = force;
@@ -88,14 +94,15 @@ __global__ void __launch_bounds__(block_threads) run_evaluations(const __grid_co
   }
 }
 
-/// Takes off from `start`, and then puts the solute at `solute`. Either may be null.
+/// Begins the trajectory at the positions `start`, and then overwrites the solute's positions with `solute`. Either
+/// step is skipped if its pointer is null.
 __global__ void prepare(const __grid_constant__ LaunchArgs launch_args, const double* start, const double* solute) {
   const SystemShape& shape = launch_args.force_field.shape;
   const std::size_t slot = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
   if (slot >= shape.slots()) return;
   if (start) {
     begin_trajectory(launch_args.force_field, launch_args.move, start, launch_args.trajectory, slot);
-    // No tile writes the padding.
+    // Initialise the second array of positions too, since no tile writes its padding.
     copy_slot(slot, start, shape.slots(), launch_args.trajectory.positions(1), shape.slots());
   }
   if (solute && slot < shape.solute_atoms) {
@@ -103,12 +110,16 @@ __global__ void prepare(const __grid_constant__ LaunchArgs launch_args, const do
   }
 }
 
-__global__ void sum_energies(GpuScratch scratch, std::uint32_t evaluation, Energies* energies) { *energies = scratch.total(evaluation); }
+__global__ void sum_energies(GpuScratch scratch, std::uint32_t evaluation, Energies* energies) {
+  *energies = scratch.total(evaluation);
+}
 
-/// One block.
-__global__ void __launch_bounds__(block_threads) finish_move(const __grid_constant__ MoveArgs args, GpuScratch scratch) {
+/// Does the Metropolis test, keeps the new positions if it accepts them, and fills the reply. It runs as one block.
+__global__ void __launch_bounds__(block_threads)
+    finish_move(const __grid_constant__ MoveArgs args, GpuScratch scratch) {
   const SystemShape& shape = args.force_field.shape;
-  if (threadIdx.x == 0) args.reply.head() = metropolis_test(args.move, scratch.total(0), scratch.total(args.move.steps));
+  if (threadIdx.x == 0)
+    args.reply.head() = metropolis_test(args.move, scratch.total(0), scratch.total(args.move.steps));
   __syncthreads();
   const bool is_accepted = args.reply.head().is_accepted != 0;
   for (std::size_t slot = threadIdx.x; slot < shape.slots(); slot += block_threads) {
@@ -121,7 +132,8 @@ __global__ void __launch_bounds__(block_threads) finish_move(const __grid_consta
   }
 }
 
-void launch_prepare(const cuda::Context& context, const LaunchArgs& launch_args, const double* start, const double* solute) {
+void launch_prepare(const cuda::Context& context, const LaunchArgs& launch_args, const double* start,
+                    const double* solute) {
   const auto blocks = static_cast<unsigned>((launch_args.trajectory.slots + block_threads - 1) / block_threads);
   cuda::launch(context, {blocks, block_threads}, prepare, launch_args, start, solute);
 }
@@ -129,17 +141,19 @@ void launch_prepare(const cuda::Context& context, const LaunchArgs& launch_args,
 void launch_evaluations(const cuda::Context& context, const LaunchArgs& launch_args) {
   const bool is_single = launch_args.force_field.shape.precision == Precision::single;
   context.zero(launch_args.scratch.progress, launch_args.scratch.tiles + 1);
-  cuda::launch(context,
-               {launch_args.scratch.tiles, block_threads, is_single ? sizeof(BlockMemory<float>) : sizeof(BlockMemory<double>)},
-               is_single ? run_evaluations<float> : run_evaluations<double>, launch_args);
+  cuda::launch(
+      context,
+      {launch_args.scratch.tiles, block_threads, is_single ? sizeof(BlockMemory<float>) : sizeof(BlockMemory<double>)},
+      is_single ? run_evaluations<float> : run_evaluations<double>, launch_args);
 }
 
-/// As the first evaluation of a quench, which begins at rest.
+/// Computes the forces as the first evaluation of a quench, which starts at rest and so needs no random velocities.
 void evaluate(cuda::Context& context, const EvaluateArgs& args) {
   const SystemShape& shape = args.force_field.shape;
   const GpuScratch scratch(context, shape);
-  const LaunchArgs launch_args{args.force_field,     {.purpose = MovePurpose::quench}, scratch, scratch.trajectory, 0, 1, true, args.forces,
-                        shape.slots()};
+  const LaunchArgs launch_args{
+      args.force_field, {.purpose = MovePurpose::quench}, scratch, scratch.trajectory, 0, 1, true, args.forces,
+      shape.slots()};
   context.zero(args.forces, shape.size());
   launch_prepare(context, launch_args, args.positions, nullptr);
   launch_evaluations(context, launch_args);
@@ -148,8 +162,9 @@ void evaluate(cuda::Context& context, const EvaluateArgs& args) {
 
 void move(cuda::Context& context, const MoveArgs& args) {
   const GpuScratch scratch(context, args.force_field.shape);
-  // A long move is cut into launches of a fraction of a second, between which it can be cancelled.
-  const auto max_evaluations = static_cast<std::uint32_t>(std::clamp(2e10 / (pairs_in(args.force_field.shape) + 1), 1.0, 1e4));
+  // A long move is divided into launches of a fraction of a second, so that it can be cancelled between them.
+  const auto max_evaluations =
+      static_cast<std::uint32_t>(std::clamp(2e10 / (pairs_in(args.force_field.shape) + 1), 1.0, 1e4));
   LaunchArgs launch_args{args.force_field, args.move, scratch, scratch.trajectory, 0, 0, true, nullptr, 0};
   launch_prepare(context, launch_args, args.positions, nullptr);
   for (; launch_args.first <= args.move.steps; launch_args.first += launch_args.count) {
@@ -166,11 +181,13 @@ void move(cuda::Context& context, const MoveArgs& args) {
 void step(cuda::Context& context, const StepArgs& args) {
   const SystemShape& shape = args.force_field.shape;
   const GpuScratch scratch(context, shape);
-  const LaunchArgs launch_args{
-      args.force_field, args.move, scratch, args.trajectory, args.evaluation, 1, false, args.reply.solute(), shape.solute_slots()};
+  const LaunchArgs launch_args{args.force_field,    args.move, scratch, args.trajectory,
+                               args.evaluation,     1,         false,   args.reply.solute(),
+                               shape.solute_slots()};
   launch_prepare(context, launch_args, args.evaluation == 0 ? args.start : nullptr, args.solute);
   launch_evaluations(context, launch_args);
-  if (is_first_or_last(args.move, args.evaluation)) cuda::launch(context, {}, sum_energies, scratch, args.evaluation, &args.reply.head());
+  if (is_first_or_last(args.move, args.evaluation))
+    cuda::launch(context, {}, sum_energies, scratch, args.evaluation, &args.reply.head());
 }
 
 }  // namespace

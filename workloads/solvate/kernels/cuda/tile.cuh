@@ -1,8 +1,10 @@
 #pragma once
 
-// One evaluation for a tile of 32 waters or solute atoms, by one block. Each lane has one of them, and the warps divide
-// its partners. There is no third law here: twice the pairs cost less than adding to other tiles' forces would, and all
-// sums keep a fixed order.
+// Computes the forces on a tile of 32 waters or 32 solute atoms, in one thread block.
+//
+// Each lane of a warp owns one water or atom, and the warps divide its interaction partners among them. Newton's third
+// law is not used: computing each pair twice costs less than adding to the forces of other tiles, and it keeps every
+// sum in a fixed order.
 
 #include "kernels/backends.hpp"
 #include "kernels/hybrid_monte_carlo.hpp"
@@ -11,6 +13,7 @@
 
 namespace yoke::solvate::kernels::gpu {
 
+// The scalar type and functions that terms-inl.hpp needs.
 using Number = double;
 YOKE_ANYWHERE inline double number(double value) { return value; }
 YOKE_ANYWHERE inline double square_root(double square) { return std::sqrt(square); }
@@ -26,10 +29,12 @@ inline constexpr unsigned block_threads = warps * tile_size;
 inline constexpr unsigned energy_count = term_count + 1;
 
 constexpr unsigned tiles_for(unsigned count) { return (count + tile_size - 1) / tile_size; }
-/// Those of the solute come first.
-constexpr unsigned tiles_of(const SystemShape& shape) { return tiles_for(shape.solute_atoms) + tiles_for(shape.waters); }
+/// Returns the number of tiles in the system. The solute's tiles come before the waters'.
+constexpr unsigned tiles_of(const SystemShape& shape) {
+  return tiles_for(shape.solute_atoms) + tiles_for(shape.waters);
+}
 
-/// What a block is to do for a tile.
+/// The inputs of one force evaluation.
 struct TileArgs {
   const ForceFieldView& force_field;
   const double* positions;
@@ -37,25 +42,27 @@ struct TileArgs {
   bool with_energy;
 };
 
+/// The layout of a block's shared memory.
 template <class Real>
 struct BlockMemory {
-  /// A water's nine coordinates, or an atom's three with its charge, repulsion and dispersion.
+  /// Either a water's nine coordinates, or a solute atom's three followed by its charge, repulsion and dispersion.
   struct alignas(16) Partner {
     std::array<Real, sizeof(Real) == 4 ? 12 : 10> numbers;
   };
 
   std::array<Partner, block_threads> partners;
   std::array<std::array<std::array<double, tile_size>, 9>, warps> forces;
-  /// In fixed point, where the order of atomic additions changes no bit.
+  /// These are in fixed point, so that the order of the atomic additions cannot change the result.
   std::array<std::array<unsigned long long, tile_size>, 3> bonded_forces;
   std::array<std::array<double, energy_count>, warps> energy_rows;
   unsigned ticket;
 };
 
 __device__ inline double fast_inverse_sqrt(double square) { return rsqrt(square); }
-/// The hardware's is off by up to two units in the last place, and not evenly; energies take Newton's step.
+/// The hardware's result has a biased error of up to two units in the last place, so energies add a Newton step.
 __device__ inline float fast_inverse_sqrt(float square) { return rsqrtf(square); }
 
+/// One thread's part in the force evaluation of a tile. All threads of the block must construct and evaluate it.
 template <class Real>
 class Tile {
  public:
@@ -67,8 +74,8 @@ class Tile {
         own_((is_water_ ? index - tiles_for(shape_.solute_atoms) : index) * tile_size + lane()),
         is_present_(own_ < (is_water_ ? shape_.waters : shape_.solute_atoms)) {}
 
-  /// Calls `use(axis, slot, force)` once for each coordinate of the tile, which returns its kinetic energy. Afterwards
-  /// the block is in step.
+  /// Computes the forces, and calls `use(axis, slot, force)` once for each coordinate of the tile. `use` returns that
+  /// coordinate's kinetic energy. The block is synchronised on return.
   template <class Use>
   __device__ void evaluate(Use use) {
     if (lane() < energy_count) shared_.energy_rows[warp()][lane()] = 0;
@@ -82,8 +89,9 @@ class Tile {
     __syncthreads();
     double kinetic = 0;
     for (unsigned row = warp(); is_present_ && row < (is_water_ ? 9 : 3); row += warps) {
-      double force =
-          is_water_ ? 0 : static_cast<double>(static_cast<long long>(shared_.bonded_forces[row][lane()])) / fixed_point_scale;
+      double force = is_water_ ? 0
+                               : static_cast<double>(static_cast<long long>(shared_.bonded_forces[row][lane()])) /
+                                     fixed_point_scale;
       for (unsigned part = 0; part < warps; ++part) force += shared_.forces[part][row][lane()];
       kinetic += use(row % 3, is_water_ ? shape_.water_slot(row / 3, own_) : own_, force);
     }
@@ -91,7 +99,7 @@ class Tile {
     __syncthreads();
   }
 
-  /// The terms and then the kinetic energy, once `evaluate` is done.
+  /// Returns one of the tile's energies after `evaluate`. The entries are the `Term`s, and then the kinetic energy.
   __device__ double energy_sum(unsigned entry) const {
     double sum = 0;
     for (unsigned part = 0; part < warps; ++part) sum += shared_.energy_rows[part][entry];
@@ -112,7 +120,8 @@ class Tile {
   __device__ static unsigned warp() { return threadIdx.x / tile_size; }
 
   __device__ Vector3 position(std::size_t slot) const { return vector_at(args_.positions, shape_.slots(), slot); }
-  /// Floats are measured from an atom, so that they lose no digits where the droplet lies far out.
+  /// Returns a position relative to the first atom, so that floats lose no digits if the droplet is far from the
+  /// origin.
   __device__ Vector from_origin(std::size_t slot) const {
     const Vector3 offset = position(slot) - position(0);
     return {static_cast<Real>(offset.x), static_cast<Real>(offset.y), static_cast<Real>(offset.z)};
@@ -134,7 +143,7 @@ class Tile {
   }
   __device__ static Vector3 widened(const Vector& vector) { return {vector.x, vector.y, vector.z}; }
 
-  /// The whole warp calls it.
+  /// Adds the sum of `energy` over the warp to one of the tile's energies. All lanes of the warp must call it.
   __device__ void add_energy(unsigned entry, double energy) {
     if (!args_.with_energy) return;
     for (unsigned distance = tile_size / 2; distance > 0; distance /= 2) {
@@ -145,7 +154,8 @@ class Tile {
   __device__ void add_energy(Term term, double energy) { add_energy(static_cast<unsigned>(term), energy); }
   __device__ void add_own_energy(Term term, double energy) { add_energy(term, is_present_ ? energy : 0); }
 
-  /// Each thread calls `stage_partner(partner)` for one, and then `interact(slot in shared memory, partner)` for its warp's share.
+  /// Goes through `total` partners in batches. Each thread copies one to shared memory with `stage_partner(partner)`.
+  /// Each warp then calls `interact(index in shared memory, partner)` for its part of the batch.
   template <class StagePartner, class Interact>
   __device__ void for_partners(unsigned total, StagePartner stage_partner, Interact interact) {
     for (unsigned first = 0; first < total; first += block_threads) {
@@ -165,8 +175,8 @@ class Tile {
     for_partners(shape_.waters, stage_partner, interact);
   }
 
-  /// The force on the atom that `apart` points to. With `WithLennardJones`, `terms` has charges, repulsion and dispersion;
-  /// else only the charges count.
+  /// Returns the nonbonded force on the atom that `apart` points to. `terms` holds the product of the charges, the
+  /// repulsion and the dispersion. The last two are used only `WithLennardJones`.
   template <bool WithEnergy, bool WithLennardJones>
   __device__ static Vector pair_force(const Vector& apart, const Vector& terms, Sums& sums) {
     const Real square = apart.dot(apart);
@@ -184,10 +194,11 @@ class Tile {
     return apart * (scale * second);
   }
 
-  /// Of a solute atom with a water's oxygen.
+  /// Returns the `terms` of `pair_force` for a solute atom and a water's oxygen.
   __device__ Vector oxygen_coefficients(unsigned atom) const {
     const ForceFieldView& force_field = args_.force_field;
-    return {static_cast<Real>(-2 * coulomb_constant * tip3p::hydrogen_charge * force_field.of_atom(TableLayout::charge, atom)),
+    return {static_cast<Real>(-2 * coulomb_constant * tip3p::hydrogen_charge *
+                              force_field.of_atom(TableLayout::charge, atom)),
             static_cast<Real>(force_field.of_atom(TableLayout::repulsion, atom)),
             static_cast<Real>(force_field.of_atom(TableLayout::dispersion, atom))};
   }
@@ -210,7 +221,8 @@ class Tile {
 #pragma unroll
       for (unsigned pair = 1; pair < 9; ++pair) {
         const Vector charges{Real(pair / 3 == 0 || pair % 3 == 0 ? -2 : 1), 0, 0};
-        force[pair / 3] = force[pair / 3] + pair_force<WithEnergy, false>(at[pair / 3] - staged(index, pair % 3), charges, sums);
+        force[pair / 3] =
+            force[pair / 3] + pair_force<WithEnergy, false>(at[pair / 3] - staged(index, pair % 3), charges, sums);
       }
       if (WithEnergy) coulomb += sums.coulomb;
       if (WithEnergy) lennard_jones += sums.lennard_jones;
@@ -234,7 +246,7 @@ class Tile {
     add_own_energy(Term::solute_water_coulomb, sums.coulomb);
     add_own_energy(Term::solute_water_lj, sums.lennard_jones);
 
-    // The last warp has had the fewest partners.
+    // The last warp had the fewest partners, so it adds the terms within each water.
     Sites<3> own_forces{};
     if (warp() == warps - 1) own_forces = intramolecular_forces(water);
 #pragma unroll
@@ -280,8 +292,9 @@ class Tile {
     Energy energy;
     for (unsigned other = warp(); other < shape_.solute_atoms; other += warps) {
       const auto column = [&](TableLayout::PairColumn which) { return args_.force_field.of_pair(which, other, atom); };
-      const PairResult result = evaluate_pair(position(atom) - position(other), column(TableLayout::pair_charges),
-                                            column(TableLayout::pair_repulsion), column(TableLayout::pair_dispersion));
+      const PairResult result =
+          evaluate_pair(position(atom) - position(other), column(TableLayout::pair_charges),
+                        column(TableLayout::pair_repulsion), column(TableLayout::pair_dispersion));
       force = force + result.force;
       const double is_14 = args_.with_energy ? column(TableLayout::pair_is_14) : 0;
       energy[Term::coulomb14] += result.coulomb * is_14;
@@ -301,22 +314,26 @@ class Tile {
     const auto column = [&](const ColumnTable& table, std::size_t which, unsigned row) {
       return args_.force_field.parameters[table.at(which, row)];
     };
-    // They begin at different warps, which so share a small molecule's terms.
+    // Each kind of term starts at a different warp, which spreads a small molecule's terms over the block.
     add_bonded<4>(Term::torsion, layout.torsion_atoms, 0, [&](const Sites<4>& at, unsigned row) {
       return evaluate_torsion(at, shape_.harmonics,
-                            [&](std::size_t which) { return column(layout.torsions, which, row); });
+                              [&](std::size_t which) { return column(layout.torsions, which, row); });
     });
     add_bonded<3>(Term::angle, layout.angle_atoms, 4, [&](const Sites<3>& at, unsigned row) {
-      return evaluate_angle(at, column(layout.angles, TableLayout::stiffness, row), column(layout.angles, TableLayout::rest, row));
+      return evaluate_angle(at, column(layout.angles, TableLayout::stiffness, row),
+                            column(layout.angles, TableLayout::rest, row));
     });
     add_bonded<2>(Term::bond, layout.bond_atoms, 2, [&](const Sites<2>& at, unsigned row) {
-      return evaluate_bond(at, column(layout.bonds, TableLayout::stiffness, row), column(layout.bonds, TableLayout::rest, row));
+      return evaluate_bond(at, column(layout.bonds, TableLayout::stiffness, row),
+                           column(layout.bonds, TableLayout::rest, row));
     });
   }
 
-  /// Every tile works out the terms that touch it. The tile of a term's first atom counts its energy.
+  /// Adds the bonded terms of one kind. Each tile computes all terms that include one of its atoms, but only the tile
+  /// of a term's first atom counts the energy.
   template <std::size_t Atoms, class EvaluateTerm>
-  __device__ void add_bonded(Term term, const ColumnTable& term_atoms, unsigned warps_skipped, EvaluateTerm evaluate_term) {
+  __device__ void add_bonded(Term term, const ColumnTable& term_atoms, unsigned warps_skipped,
+                             EvaluateTerm evaluate_term) {
     double energy = 0;
     for (unsigned row = (threadIdx.x + warps_skipped * tile_size) % block_threads; row < term_atoms.rows;
          row += block_threads) {
@@ -342,7 +359,8 @@ class Tile {
     constexpr double max_force = 1e8;
 #pragma unroll
     for (unsigned axis = 0; axis < 3; ++axis) {
-      const auto whole = static_cast<long long>(minimum(maximum(force[axis], -max_force), max_force) * fixed_point_scale);
+      const auto whole =
+          static_cast<long long>(minimum(maximum(force[axis], -max_force), max_force) * fixed_point_scale);
       atomicAdd(&shared_.bonded_forces[axis][atom_lane], static_cast<unsigned long long>(whole));
     }
   }

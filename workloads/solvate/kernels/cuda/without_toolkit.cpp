@@ -1,3 +1,5 @@
+// Replaces launches.cu in a build without CUDA.
+
 #include "kernels/backends.hpp"
 
 namespace yoke::solvate::kernels {

@@ -6,51 +6,61 @@
 #include <optional>
 #include <variant>
 
+#include "yoke/export.h"
 #include "yoke/heat/field.hpp"
 #include "yoke/precision.hpp"
 
 namespace yoke::heat {
 
+/// The boundary condition on one face of the grid.
 struct Face {
   enum class Kind : std::uint8_t {
-    fixed,      ///< Its cells never change.
-    insulated,  ///< They mirror their inner neighbours, so no heat crosses.
-    periodic,   ///< They repeat the inner cells at the other end, whose face must be periodic too.
+    fixed,      ///< The face's cells never change (Dirichlet).
+    insulated,  ///< They copy their inner neighbours, so no heat crosses (Neumann).
+    periodic,   ///< They copy the inner cells at the opposite face, which must be periodic too.
   };
 
   Kind kind = Kind::fixed;
-  /// Of a fixed face. Without one, it keeps the initial field's. Where faces meet, x wins over y, and y over z.
+  /// The temperature of a fixed face. If it is empty, the face keeps the initial field's values. Where fixed faces
+  /// meet, x takes precedence over y, and y over z.
   std::optional<double> temperature;
 };
 
-/// x low, x high, y low, y high, z low, z high.
+/// The six faces, in the order x low, x high, y low, y high, z low, z high.
 using Faces = std::array<Face, 6>;
 
-/// For du/dt = diffusivity * div(conductivity * grad u) + source, in any consistent units.
+/// The coefficients of du/dt = diffusivity * div(conductivity * grad u) + source, in any consistent units.
 struct Physics {
   double diffusivity = 1;
-  std::array<double, 3> spacing{1, 1, 1};  ///< In x, y and z.
-  /// Without one, nine tenths of the stable limit.
+  std::array<double, 3> spacing{1, 1, 1};  ///< The distance between cells in x, y and z.
+  /// The default is nine tenths of the longest stable time step.
   std::optional<double> time_step;
-  /// Relative, and not negative. Between two cells it is their harmonic mean. Without one it is 1.
+  /// Each cell's relative conductivity, which must not be negative. The flux between two cells uses the harmonic mean
+  /// of theirs. If this is null, it is 1 everywhere.
   std::shared_ptr<Field> conductivity;
 };
 
+/// A heat conduction problem: the grid, the equation, and the initial and boundary conditions.
+///
 /// The defaults are the run of Hernández et al. (2020).
-struct Problem {
-  /// The initial temperature and faces of one of their contours, from 1 to 7. Throws `InvalidArgument`.
+struct YOKE_API Problem {
+  /// Sets the initial temperature and the faces to one of that paper's test cases, which it calls contours.
+  ///
+  /// Throws `InvalidArgument` unless `number` is from 1 to 7.
   void set_contour(int number);
 
   Size size{800, 400, 600};
   Precision precision = Precision::full;
-  /// For the 7-point stencil. Without it, the 11-point one has fixed weights and a time step of 1.
+  /// Selects the 7-point stencil. If it is empty, the solver uses the paper's 11-point stencil, with fixed weights and
+  /// a time step of 1.
   std::optional<Physics> physics;
+  /// The initial temperature: one value for all cells, or a field.
   std::variant<double, std::shared_ptr<Field>> initial = 10.0;
   Faces faces{Face{.temperature = 150}, {.temperature = 150}, {.temperature = 70},
               {.temperature = 70},      {.temperature = 70},  {.temperature = 70}};
-  /// In degrees for each unit of time.
+  /// An optional heat source, in degrees per unit of time.
   std::shared_ptr<Field> source;
-  /// How many steps the initial field has behind it.
+  /// The number of steps that led to the initial field. It is not 0 when a run continues from a checkpoint.
   std::int64_t steps_done = 0;
 };
 

@@ -1,11 +1,14 @@
 #pragma once
 
+// Evaluates the potential energy and the forces of one configuration.
+
 #include <array>
 #include <cstdint>
 #include <optional>
 #include <string_view>
 #include <vector>
 
+#include "yoke/export.h"
 #include "yoke/precision.hpp"
 #include "yoke/solvate/molecule.hpp"
 
@@ -16,10 +19,11 @@ class Registry;
 
 namespace yoke::solvate {
 
-/// Every device that takes this library's tasks needs them.
-void register_kernels(Registry& registry);
+/// Adds this library's kernels to `registry`. Every device that `evaluate` or a `Sampler` uses must have them.
+YOKE_API void register_kernels(Registry& registry);
 
-/// The solute's own come first.
+/// The terms of the potential energy. The first seven involve only the solute. `lj` stands for Lennard-Jones, and `14`
+/// for the scaled 1-4 pairs. The wall keeps the waters in the droplet, and the tether keeps the solute at its centre.
 enum class Term : std::uint8_t {
   bond,
   angle,
@@ -55,13 +59,14 @@ inline constexpr std::array<std::string_view, term_count> term_names{"bond",
                                                                      "water_water_coulomb",
                                                                      "solute_water_coulomb"};
 
-/// Potential energy in kcal/mol.
+/// The potential energy by term, in kcal/mol.
 struct Energy {
   static constexpr std::size_t solute_terms = 7;
 
   constexpr double& operator[](Term term) { return terms[static_cast<std::size_t>(term)]; }
   constexpr double operator[](Term term) const { return terms[static_cast<std::size_t>(term)]; }
 
+  /// Returns the sum of the terms that involve only the solute.
   constexpr double solute() const { return sum_of(solute_terms); }
   constexpr double total() const { return sum_of(term_count); }
 
@@ -75,23 +80,28 @@ struct Energy {
   }
 };
 
+/// The result of `evaluate`.
 struct Evaluation {
   Energy energy;
-  std::vector<Point> forces;  ///< In kcal/mol/Å.
+  std::vector<Point> forces;  ///< The force on each atom, in kcal/mol/Å.
 };
 
 struct EnergyOptions {
-  /// Of the pairs that involve water. Positions, the other terms and all sums of energies are doubles.
+  /// The precision of the nonbonded pairs that involve water. Positions, the other terms and the energy totals are
+  /// always doubles.
   Precision precision = Precision::full;
-  /// About the origin. By default, that of a sphere with 29.9 Å³ for each water and 10 Å³ for each solute atom.
+  /// The radius of the spherical wall around the origin, in Å. By default, the sphere has a volume of 29.9 Å³ for each
+  /// water plus 10 Å³ for each solute atom.
   std::optional<double> wall_radius;
 };
 
-/// The energy and forces of a solute, in a droplet if `coordinates` go on with waters.
+/// Computes the energy and forces of a solute on `device`, and blocks until they are ready.
 ///
-/// Throws `InvalidArgument` if the molecule is inconsistent or the coordinates don't fit it, as when two atoms lie on
-/// one spot.
-Evaluation evaluate(const Device& device, const Molecule& molecule, const Coordinates& coordinates,
-                    const EnergyOptions& options = {});
+/// If `coordinates` has waters after the solute's atoms, the solute is in a droplet; otherwise it is in vacuum.
+///
+/// Throws `InvalidArgument` if the molecule is inconsistent, if the coordinates don't match it, or if two atoms
+/// overlap.
+YOKE_API Evaluation evaluate(const Device& device, const Molecule& molecule, const Coordinates& coordinates,
+                             const EnergyOptions& options = {});
 
 }  // namespace yoke::solvate

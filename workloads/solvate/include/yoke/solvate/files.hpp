@@ -1,30 +1,38 @@
 #pragma once
 
-// Readers take plain or gzip files, and `-` for standard input. They throw `IoError`, or `BadInput` with the cause.
+// Reads and writes molecular file formats.
+//
+// The readers accept plain or gzip files, and the path `-` for standard input. They throw `IoError` if a file cannot be
+// read, and `BadInput`, with the cause, if its contents are wrong.
 
 #include <cstdint>
 #include <string>
 #include <vector>
 
+#include "yoke/export.h"
 #include "yoke/solvate/sampler.hpp"
 
 namespace yoke::solvate {
 
-/// An AMBER topology of the solute alone.
-Molecule read_prmtop(const std::string& path);
+/// Reads an AMBER topology, which must hold the solute alone, without water.
+YOKE_API Molecule read_prmtop(const std::string& path);
 
-/// One set from an inpcrd or a formatted rst7, or one for each MODEL of a PDB file. Atoms beyond those of `molecule`
-/// are waters.
-std::vector<Coordinates> read_coordinates(const std::string& path, const Molecule& molecule);
+/// Reads one set of coordinates from an inpcrd or a formatted rst7 file, or one set for each MODEL of a PDB file.
+///
+/// Any atoms after those of `molecule` are taken as waters.
+YOKE_API std::vector<Coordinates> read_coordinates(const std::string& path, const Molecule& molecule);
 
-/// With the bonds of the solute, so it serves as the topology of a trajectory.
-void write_pdb(const Molecule& molecule, const Coordinates& coordinates, const Sink& sink);
+/// Writes a PDB file. It lists the solute's bonds, so a viewer can use it as the topology of a DCD trajectory.
+YOKE_API void write_pdb(const Molecule& molecule, const Coordinates& coordinates, const Sink& sink);
 
-/// A DCD file is this header, whose size is fixed, and then its frames.
-std::string dcd_header(std::size_t atoms, std::int64_t frames, const Settings& settings);
-std::string dcd_frame(const Coordinates& coordinates);
+/// Returns the header of a DCD trajectory file, which the frames then follow.
+///
+/// Its size is fixed, so it can be overwritten when the number of frames changes.
+YOKE_API std::string dcd_header(std::size_t atoms, std::int64_t frames, const Settings& settings);
+/// Returns the bytes of one frame of a DCD file.
+YOKE_API std::string dcd_frame(const Coordinates& coordinates);
 
-/// The energy traces, as SVG.
-void write_plot(const Report& report, const Sink& sink);
+/// Writes a plot of the chains' energy traces, as SVG.
+YOKE_API void write_plot(const Report& report, const Sink& sink);
 
 }  // namespace yoke::solvate

@@ -1,12 +1,16 @@
 #pragma once
 
-// Units everywhere: kcal/mol, Å, e, g/mol, fs and radians. Atoms count from 0.
+// A solute and its force field.
+//
+// The whole library uses the units kcal/mol, Å, e, g/mol, fs and radians. Atoms are numbered from 0.
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
 #include <vector>
+
+#include "yoke/export.h"
 
 namespace yoke::solvate {
 
@@ -15,7 +19,7 @@ inline constexpr std::size_t max_waters = 10'000;
 inline constexpr int max_periodicity = 16;
 
 using Point = std::array<double, 3>;
-/// The solute's atoms, and then O, H and H of each water.
+/// The positions of the solute's atoms, followed by those of O, H and H for each water.
 using Coordinates = std::vector<Point>;
 
 struct Atom {
@@ -23,26 +27,27 @@ struct Atom {
   int atomic_number = 0;  ///< 0 if unknown.
   double mass = 0;
   double charge = 0;
-  /// Of Lennard-Jones. A pair takes the mean of the sigmas, and the geometric mean of the epsilons.
+  /// The Lennard-Jones parameters. A pair of atoms uses the arithmetic mean of their sigmas and the geometric mean of
+  /// their epsilons (the Lorentz-Berthelot rule).
   double sigma = 0;
   double epsilon = 0;
 };
 
-/// stiffness (r - length)²
+/// A harmonic bond, with the energy stiffness (r - length)².
 struct Bond {
   std::array<std::uint32_t, 2> atoms{};
   double stiffness = 0;
   double length = 0;
 };
 
-/// stiffness (θ - radians)²
+/// A harmonic angle, with the energy stiffness (θ - radians)².
 struct Angle {
   std::array<std::uint32_t, 3> atoms{};
   double stiffness = 0;
   double radians = 0;
 };
 
-/// barrier (1 + cos(periodicity φ - phase)), proper or improper.
+/// A proper or improper torsion, with the energy barrier (1 + cos(periodicity φ - phase)).
 struct Torsion {
   std::array<std::uint32_t, 4> atoms{};
   double barrier = 0;
@@ -50,38 +55,40 @@ struct Torsion {
   double phase = 0;
 };
 
-/// The ends of a torsion, whose attraction is weakened.
+/// A 1-4 pair: the two end atoms of a torsion, whose Coulomb and Lennard-Jones terms are scaled down.
 struct Pair14 {
   std::array<std::uint32_t, 2> atoms{};
   double coulomb_divisor = 1.2;
   double lj_divisor = 2;
 };
 
-/// A solute in AMBER's force field.
+/// A solute with its parameters in AMBER's force field.
 struct Molecule {
   std::vector<Atom> atoms;
   std::vector<Bond> bonds;
   std::vector<Angle> angles;
   std::vector<Torsion> torsions;
   std::vector<Pair14> pairs14;
-  /// Pairs with no Coulomb or Lennard-Jones term, beyond what `pairs14` gives them.
+  /// The pairs that have no Coulomb or Lennard-Jones term, apart from any scaled one in `pairs14`.
   std::vector<std::array<std::uint32_t, 2>> exclusions;
 };
 
-/// A bond about which the molecule can change its shape, named by the heaviest neighbour at each end.
-struct Rotor {
-  /// In (-π, π].
+/// A rotatable bond. `atoms` defines its dihedral angle: the bond's two atoms, between the heaviest neighbour of each.
+struct YOKE_API Rotor {
+  /// Returns the dihedral angle, in (-π, π].
   double angle_in(const Coordinates& coordinates) const;
 
   std::array<std::uint32_t, 4> atoms{};
-  /// 2 if half a turn swaps like groups, as in a phenyl ring; else 1.
+  /// This is 2 if half a turn swaps equivalent groups, as in a phenyl ring, and 1 otherwise.
   int symmetry = 1;
 };
 
-/// One for each bond between heavy atoms that both have another heavy neighbour, rings included. Left out are bonds
-/// next to a straight angle, and those with three like groups at one end, such as CF3.
+/// Finds the rotatable bonds of `molecule`.
+///
+/// A bond counts if it joins two heavy atoms that each have another heavy neighbour, even in a ring. It does not count
+/// if it is next to a linear angle, or has three equivalent groups at one end, such as CF3.
 ///
 /// Throws `InvalidArgument` if `molecule` is inconsistent.
-std::vector<Rotor> rotors_of(const Molecule& molecule);
+YOKE_API std::vector<Rotor> rotors_of(const Molecule& molecule);
 
 }  // namespace yoke::solvate

@@ -1,5 +1,7 @@
 #pragma once
 
+// The results of a sampling run, as `Sampler::report` returns them.
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -9,17 +11,18 @@
 
 namespace yoke::solvate {
 
-/// A thermal average. What the samples are too few or too alike to define is empty.
+/// A thermal average with its statistics. A field is empty if the samples are too few or too alike to define it.
 struct Estimate {
   std::optional<double> mean;
-  std::optional<double> error;      ///< One standard error, from the means of blocks and their correlation.
-  std::optional<double> deviation;  ///< Of single samples.
+  std::optional<double> error;      ///< The standard error of the mean, from block means and their autocorrelation.
+  std::optional<double> deviation;  ///< The standard deviation of single samples.
   std::optional<double> effective_samples;
-  std::optional<double> r_hat;  ///< Split: over the halves of all chains.
+  std::optional<double> r_hat;  ///< The split R-hat of Gelman and Rubin, over the halves of all chains.
 };
 
-/// Over some chains, without their warm-up. Each move gives one sample.
+/// The averages over a group of chains, without their warm-up. Each Monte Carlo move gives one sample.
 struct Averages {
+  /// Returns the fraction of moves that were accepted, or nothing if there were no moves.
   std::optional<double> acceptance() const {
     return moves > 0 ? std::optional(static_cast<double>(accepted_moves) / static_cast<double>(moves)) : std::nullopt;
   }
@@ -28,54 +31,58 @@ struct Averages {
   std::int64_t steps = 0;
   std::int64_t moves = 0;
   std::int64_t accepted_moves = 0;
-  std::int64_t unstable_moves = 0;  ///< Rejected ones whose energy overflowed, or rose by over 1,000 kT.
+  std::int64_t unstable_moves = 0;  ///< Rejected moves whose energy overflowed, or rose by over 1,000 kT.
 
   Estimate solute_water_coulomb;
   Estimate solute_water_lj;
-  Estimate solute_water_energy;  ///< Their sum. It is an interaction energy, and says nothing of entropy.
+  Estimate solute_water_energy;  ///< The sum of those two. It is an interaction energy, not a free energy.
   Estimate solute_energy;
   Estimate potential_energy;
-  Estimate boltzmann_factor;  ///< exp(-ΔH/kT) of the moves, whose mean is 1 in equilibrium.
+  Estimate boltzmann_factor;  ///< exp(-ΔH/kT) of the moves. Its mean is 1 in equilibrium.
 };
 
+/// How one rotatable bond behaved in the chains of one conformer.
 struct RotorReport {
   Rotor rotor;
+  /// The dihedral angle in the conformer as it was given.
   double start_angle = 0;
-  /// The share of samples that lie over 60° from it.
+  /// The fraction of samples that are more than 60° from `start_angle`.
   double away = 0;
-  /// The greater of those of its cosine and sine.
+  /// The R-hat of the angle's cosine or of its sine, whichever is larger.
   std::optional<double> r_hat;
-  /// The circular standard deviation of its samples. Below 20° they lie in one well, and R-hat does not count.
+  /// The circular standard deviation of the angle. Below 20° the samples lie in one well, and `r_hat` is ignored.
   double spread = 0;
 };
 
+/// The results of the chains that started from one conformer.
 struct ConformerReport {
   Averages averages;
-  /// The solute's energy at the minimum in vacuum that is nearest to the conformer.
+  /// The solute's energy at the local minimum in vacuum that is nearest to the conformer.
   double vacuum_minimum = 0;
-  /// The solute's energy above that. Heat alone accounts for about kT/2 for each vibration.
+  /// The solute's energy above `vacuum_minimum`. Thermal motion alone adds about kT/2 for each vibrational mode.
   Estimate strain;
+  /// The number of environments, or freshly built droplets, that each chain has used.
   std::int64_t environments = 0;
   bool energies_converged = false;
   bool torsions_converged = false;
   std::vector<RotorReport> rotors;
-  /// Those with a rotor away in over 5% of their samples.
+  /// The chains that left the conformer: in over 5% of their samples, some rotor was more than 60° from its start.
   std::vector<std::size_t> departed_chains;
 };
 
-/// The means of consecutive samples. A chain has at most 512 of them, however long it is.
+/// The mean energies of a block of consecutive samples. A chain's trace has at most 512 points, however long it runs.
 struct TracePoint {
-  double step = 0;  ///< About the middle one of theirs.
+  double step = 0;  ///< The approximate step at the middle of the block.
   double potential_energy = 0;
   double solute_water_energy = 0;
 };
 
 struct Report {
   Averages overall;
-  /// Those that have a chain. Chain k samples conformer k modulo their number.
+  /// One report for each conformer that has a chain. With n conformers, chain k samples conformer k modulo n.
   std::vector<ConformerReport> conformers;
-  std::vector<std::vector<TracePoint>> traces;  ///< By chain.
-  /// In plain words, with conformers, chains and atoms counted from 1.
+  std::vector<std::vector<TracePoint>> traces;  ///< One energy trace for each chain.
+  /// Warnings for the user to read. They number conformers, chains and atoms from 1.
   std::vector<std::string> warnings;
 };
 
