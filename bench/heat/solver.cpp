@@ -8,7 +8,7 @@
 
 #include "benchmarks.hpp"
 #include "heat/with_openmp.hpp"
-#include "support/race.hpp"
+#include "support/timing.hpp"
 
 namespace yoke::bench {
 namespace {
@@ -28,7 +28,7 @@ heat::Solver warm_solver(std::vector<std::string> devices, Precision precision, 
 const char* name_of(Precision precision) { return precision == Precision::single ? "float" : "double"; }
 
 template <class Real>
-void race_openmp(Precision precision) {
+void compare_openmp(Precision precision) {
   print_heading(fmt::format("Heat, 400x400x300, {} steps of the 11-point stencil in {}, all cores", timed_steps,
                             name_of(precision)));
   OpenMpHeat<Real> peer;
@@ -41,66 +41,65 @@ void race_openmp(Precision precision) {
     }
   }
   heat::Solver solver = warm_solver({"cpu"}, precision);
-  const std::array rivals{Rival{fmt::format("OpenMP, blocks of {} rows", best_rows == 0 ? heat_ny - 2 : best_rows),
-                                [&] {
-                                  return Outcome{seconds_of([&] { peer.advance(timed_steps, best_rows); }), {1}};
-                                }},
-                          Rival{"yoke", [&] {
-                                  const double expected = peer.mean();
-                                  rest_openmp();
-                                  const double seconds = seconds_of([&] { solver.advance(timed_steps); });
-                                  const double error = std::abs(solver.survey().mean / expected - 1);
-                                  return Outcome{seconds, {error < (sizeof(Real) == 4 ? 1e-5 : 1e-10)}};
-                                }}};
-  const std::vector<Standing> standings = race(rivals, {1}, heat_rounds);
-  for (const Standing& standing : standings) print_standing(standing, heat_cells * timed_steps);
-  print_verdict("against OpenMP", ratio(standings[0].seconds, standings[1].seconds), "x", Bound::at_least, 2.2);
+  const std::array cases{BenchCase{fmt::format("OpenMP, blocks of {} rows", best_rows == 0 ? heat_ny - 2 : best_rows),
+                                   [&] {
+                                     return RunResult{seconds_of([&] { peer.advance(timed_steps, best_rows); }), {1}};
+                                   }},
+                         BenchCase{"yoke", [&] {
+                                     const double expected = peer.mean();
+                                     rest_openmp();
+                                     const double seconds = seconds_of([&] { solver.advance(timed_steps); });
+                                     const double error = std::abs(solver.survey().mean / expected - 1);
+                                     return RunResult{seconds, {error < (sizeof(Real) == 4 ? 1e-5 : 1e-10)}};
+                                   }}};
+  const std::vector<Timing> timings = time_cases(cases, {1}, heat_rounds);
+  for (const Timing& timing : timings) print_timing(timing, heat_cells * timed_steps);
+  print_target_check("against OpenMP", ratio(timings[0].seconds, timings[1].seconds), "x", Bound::at_least, 2.2);
 }
 
-void race_slabs(Precision precision, const std::vector<std::string>& cores) {
+void compare_slabs(Precision precision, const std::vector<std::string>& cores) {
   print_heading(fmt::format("The same in {} on one-core devices", name_of(precision)));
   heat::Solver whole = warm_solver({cores[0]}, precision);
   double expected = 0;
   const auto on_two = [&](const std::string& name, const heat::Schedule& schedule) {
     const auto solver = std::make_shared<heat::Solver>(warm_solver(cores, precision, schedule));
-    return Rival{name, [&expected, solver, is_exact = schedule.halo == heat::Halo::exact] {
-                   const double seconds = seconds_of([&] { solver->advance(timed_steps); });
-                   const double error = std::abs(solver->survey().mean / expected - 1);
-                   return Outcome{seconds, {error <= (is_exact ? 0 : 0.1)}};
-                 }};
+    return BenchCase{name, [&expected, solver, is_exact = schedule.halo == heat::Halo::exact] {
+                       const double seconds = seconds_of([&] { solver->advance(timed_steps); });
+                       const double error = std::abs(solver->survey().mean / expected - 1);
+                       return RunResult{seconds, {error <= (is_exact ? 0 : 0.1)}};
+                     }};
   };
-  const std::array rivals{
-      Rival{"one device",
-            [&] {
-              const double seconds = seconds_of([&] { whole.advance(timed_steps); });
-              expected = whole.survey().mean;
-              return Outcome{seconds, {1}};
-            }},
+  const std::array cases{
+      BenchCase{"one device",
+                [&] {
+                  const double seconds = seconds_of([&] { whole.advance(timed_steps); });
+                  expected = whole.survey().mean;
+                  return RunResult{seconds, {1}};
+                }},
       on_two("two, exact, async", {}),
       on_two("two, exact, barrier", {heat::Strategy::barrier}),
       on_two("two, exact, fork-join", {heat::Strategy::fork_join}),
       on_two("two, stale every 10 steps", {.halo = heat::Halo::stale, .exchange_every = 10}),
       on_two("two, never exchanging", {.halo = heat::Halo::stale, .exchange_every = heat::Schedule::never})};
-  const std::vector<Standing> standings = race(rivals, {1}, heat_rounds);
-  for (const Standing& standing : standings) print_standing(standing, heat_cells * timed_steps);
-  print_figure("two devices against one, with no exchange", {ratio(standings[0].seconds, standings.back().seconds)},
-               "x");
-  print_verdict("two devices against one, exactly", ratio(standings[0].seconds, standings[1].seconds), "x",
-                Bound::at_least, 1.9);
+  const std::vector<Timing> timings = time_cases(cases, {1}, heat_rounds);
+  for (const Timing& timing : timings) print_timing(timing, heat_cells * timed_steps);
+  print_figure("two devices against one, with no exchange", {ratio(timings[0].seconds, timings.back().seconds)}, "x");
+  print_target_check("two devices against one, exactly", ratio(timings[0].seconds, timings[1].seconds), "x",
+                     Bound::at_least, 1.9);
 }
 
 }  // namespace
 
 void bench_heat() {
-  race_openmp<float>(Precision::single);
-  race_openmp<double>(Precision::full);
+  compare_openmp<float>(Precision::single);
+  compare_openmp<double>(Precision::full);
 }
 
 void bench_heat_devices() {
   const std::vector<unsigned> cores = open("cpu", {.pinning = Pinning::compact}).info().cores;
   if (cores.size() < 2) return print_heading("SKIPPED: two devices need two cores");
   for (const Precision precision : {Precision::single, Precision::full}) {
-    race_slabs(precision, {fmt::format("cpu:{}", cores.front()), fmt::format("cpu:{}", cores.back())});
+    compare_slabs(precision, {fmt::format("cpu:{}", cores.front()), fmt::format("cpu:{}", cores.back())});
   }
 }
 

@@ -8,9 +8,9 @@
 
 #include "align/inputs.hpp"
 #include "benchmarks.hpp"
-#include "server/served.hpp"
+#include "server/server_process.hpp"
 #include "support/process.hpp"
-#include "support/race.hpp"
+#include "support/timing.hpp"
 #include "yoke/solvate/files.hpp"
 
 namespace yoke::bench {
@@ -76,7 +76,7 @@ void write_inpcrd(const std::string& path, const solvate::Coordinates& droplet) 
   }
 }
 
-void race_openmm(const Solute& solute, std::size_t waters) {
+void compare_openmm(const Solute& solute, std::size_t waters) {
   print_heading(fmt::format("{} in {} waters, whole steps on one core", solute.name, waters));
   const OnOneCore confined;
   const Device core = open_cpu();
@@ -99,46 +99,46 @@ void race_openmm(const Solute& solute, std::size_t waters) {
     double openmm_energy = NAN;
     double seconds = NAN;
     printed >> version >> openmm_energy >> seconds;
-    return Outcome{seconds / static_cast<double>(peer_steps), {std::fabs(openmm_energy - energy) < 0.05}};
+    return RunResult{seconds / static_cast<double>(peer_steps), {std::fabs(openmm_energy - energy) < 0.05}};
   };
   const auto with_yoke = [&](Chains& chains, std::int64_t count) {
     const double seconds = chains.sample(core, count) / static_cast<double>(count);
-    return Outcome{seconds, {chains.sampler.report({1}).overall.acceptance() > 0.4}};
+    return RunResult{seconds, {chains.sampler.report({1}).overall.acceptance() > 0.4}};
   };
-  const std::array rivals{Rival{"OpenMM, CPU platform", with_openmm},
-                          Rival{"yoke", [&] { return with_yoke(single, steps); }},
-                          Rival{"yoke, all double", [&] { return with_yoke(full, steps / 2); }}};
-  const std::vector<Standing> standings = race(rivals, {1}, 7);
-  for (const Standing& standing : standings) {
-    const Figure seconds = Figure::of(standing.seconds);
-    print_figure(standing.name, {seconds.median * 1e6, seconds.spread}, "us",
+  const std::array cases{BenchCase{"OpenMM, CPU platform", with_openmm},
+                         BenchCase{"yoke", [&] { return with_yoke(single, steps); }},
+                         BenchCase{"yoke, all double", [&] { return with_yoke(full, steps / 2); }}};
+  const std::vector<Timing> timings = time_cases(cases, {1}, 7);
+  for (const Timing& timing : timings) {
+    const Figure seconds = Figure::of(timing.seconds);
+    print_figure(timing.name, {seconds.median * 1e6, seconds.spread}, "us",
                  fmt::format(" {:5.2f} G interactions/s", solute.interactions(waters) / seconds.median / 1e9));
   }
-  print_verdict("against OpenMM " + version, ratio(standings[0].seconds, standings[1].seconds), "x", Bound::at_least,
-                12);
+  print_target_check("against OpenMM " + version, ratio(timings[0].seconds, timings[1].seconds), "x", Bound::at_least,
+                     12);
 }
 
-void race_cores(const Solute& solute, std::size_t waters) {
+void compare_cores(const Solute& solute, std::size_t waters) {
   print_heading(fmt::format("Sixteen chains with {} waters", waters));
   const solvate::Settings settings{.waters = waters, .chains = 16, .warm_up_steps = 500};
   const std::int64_t steps = solute.steps_for(8e8, waters);
   Chains on_one(solute, settings, open_cpu());
   Chains on_all(solute, settings, open_cpu());
-  const std::array rivals{Rival{"one core",
-                                [&] {
-                                  const OnOneCore confined;
-                                  return Outcome{on_one.sample(open_cpu(), steps), {1}};
-                                }},
-                          Rival{"all cores", [&] {
-                                  const double seconds = on_all.sample(open_cpu(), steps);
-                                  return Outcome{seconds, {on_all.potential() == on_one.potential()}};
-                                }}};
-  const std::vector<Standing> standings = race(rivals, {1}, 9);
-  for (const Standing& standing : standings) {
-    const Figure seconds = Figure::of(standing.seconds);
-    print_figure(standing.name, {16 * static_cast<double>(steps) / seconds.median, seconds.spread}, "steps/s");
+  const std::array cases{BenchCase{"one core",
+                                   [&] {
+                                     const OnOneCore confined;
+                                     return RunResult{on_one.sample(open_cpu(), steps), {1}};
+                                   }},
+                         BenchCase{"all cores", [&] {
+                                     const double seconds = on_all.sample(open_cpu(), steps);
+                                     return RunResult{seconds, {on_all.potential() == on_one.potential()}};
+                                   }}};
+  const std::vector<Timing> timings = time_cases(cases, {1}, 9);
+  for (const Timing& timing : timings) {
+    const Figure seconds = Figure::of(timing.seconds);
+    print_figure(timing.name, {16 * static_cast<double>(steps) / seconds.median, seconds.spread}, "steps/s");
   }
-  print_verdict("all cores against one", ratio(standings[0].seconds, standings[1].seconds), "x", Bound::at_least, 1.9);
+  print_target_check("all cores against one", ratio(timings[0].seconds, timings[1].seconds), "x", Bound::at_least, 1.9);
 }
 
 /// Returns the billions of interactions per second in this process, and through the server.
@@ -146,33 +146,33 @@ std::array<double, 2> interaction_rates(const Solute& solute, const solvate::Set
   const std::array devices{open_cpu(), served};
   const std::int64_t steps = solute.steps_for(1e9, settings.waters) / static_cast<std::int64_t>(settings.chains);
   std::array chains{Chains(solute, settings, devices[0]), Chains(solute, settings, devices[1])};
-  const std::array rivals{Rival{"embedded",
-                                [&] {
-                                  return Outcome{chains[0].sample(devices[0], steps), {1}};
-                                }},
-                          Rival{"served", [&] {
-                                  const double seconds = chains[1].sample(devices[1], steps);
-                                  return Outcome{seconds, {chains[1].potential() == chains[0].potential()}};
-                                }}};
-  const std::vector<Standing> standings = race(rivals, {1}, 3);
+  const std::array cases{BenchCase{"embedded",
+                                   [&] {
+                                     return RunResult{chains[0].sample(devices[0], steps), {1}};
+                                   }},
+                         BenchCase{"served", [&] {
+                                     const double seconds = chains[1].sample(devices[1], steps);
+                                     return RunResult{seconds, {chains[1].potential() == chains[0].potential()}};
+                                   }}};
+  const std::vector<Timing> timings = time_cases(cases, {1}, 3);
   const double billions = solute.interactions(settings.waters) * static_cast<double>(steps * settings.chains) / 1e9;
-  return {billions / Figure::of(standings[0].seconds).median, billions / Figure::of(standings[1].seconds).median};
+  return {billions / Figure::of(timings[0].seconds).median, billions / Figure::of(timings[1].seconds).median};
 }
 
 }  // namespace
 
 void bench_solvate() {
   if (!std::filesystem::exists(YOKE_PYTHON)) return print_heading("SKIPPED: 'make bench' installs OpenMM");
-  for (const std::size_t waters : droplet_sizes) race_openmm(Solute(), waters);
+  for (const std::size_t waters : droplet_sizes) compare_openmm(Solute(), waters);
 }
 
 void bench_solvate_cores() {
-  for (const std::size_t waters : droplet_sizes) race_cores(Solute(), waters);
+  for (const std::size_t waters : droplet_sizes) compare_cores(Solute(), waters);
 }
 
 void bench_solvate_offload() {
   const Solute solute;
-  const Served server;
+  const ServerProcess server;
   const Device served = server.connect(server.unix_address);
   print_heading(solute.name + ", G interactions a second on all cores (Wende et al. 2014, Figure 7)");
   for (const std::size_t waters : droplet_sizes) {
