@@ -3,7 +3,7 @@
 JOBS ?= $(shell nproc)
 CTEST = ctest --parallel $(JOBS) --output-on-failure --no-tests=error --test-dir
 
-.PHONY: all demo test sanitize fuzz lint bench plots gpu-checks clean
+.PHONY: all demo wheel dev test sanitize fuzz lint bench plots gpu-checks clean
 .NOTPARALLEL:
 
 all:
@@ -11,8 +11,28 @@ all:
 	cmake --preset release
 	cmake --build build --parallel $(JOBS)
 
-demo: all
+# The demo runs as soon as alignment on cores is built. The other tools and the GPU code follow.
+demo:
+	scripts/install-packages build
+	cmake --preset release
+	cmake --build build --parallel $(JOBS) --target demo_command
 	demo/run build
+	@printf '\nBuilding the other tools and the GPU code into build/bin. If you stop this, `make` goes on with it.\n'
+	@cmake --build build --parallel $(JOBS)
+
+wheel:
+	scripts/install-packages build
+	scripts/build-wheel dist
+
+# Rebuilds and runs one program's tests, as in `make dev TESTS=align ONLY='Reader*'`.
+TESTS ?= runtime
+dev: build/dev/build.ninja
+	cmake --build build/dev --parallel $(JOBS) --target $(TESTS)_tests
+	build/dev/bin/$(TESTS)_tests --gtest_brief=1 --gtest_filter='$(or $(ONLY),*)'
+
+build/dev/build.ninja:
+	scripts/install-packages build test clang bench
+	cmake --preset dev
 
 test:
 	scripts/install-packages build test clang
@@ -45,7 +65,7 @@ fuzz:
 	$(CTEST) build/asan --label-regex '^fuzz$$'
 
 lint:
-	scripts/install-packages build test bench lint
+	scripts/install-packages build test clang bench lint
 	scripts/lint
 
 # NPB=FOLDER names NASA's OpenMP programs, such as bt.A.x.
@@ -62,4 +82,4 @@ plots:
 	build/venv/bin/python bench/plot.py build/bench.json docs/plots
 
 clean:
-	rm -rf build
+	rm -rf build build-* dist

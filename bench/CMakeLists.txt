@@ -44,6 +44,5 @@ add_dependencies(yoke_bench parasail_align simulate_sequences time_tasks yoke_co
 
 foreach(program parasail_align time_tasks yoke_bench)
   target_include_directories(${program} PRIVATE .)
-  set_target_properties(${program} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endforeach()
 target_include_directories(yoke_bench PRIVATE ../src ../cli)

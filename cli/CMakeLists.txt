@@ -1,38 +1,49 @@
-add_library(yoke_cli OBJECT
-  main.cpp bench.cpp devices.cpp serve.cpp status.cpp
-  bench/client_group.cpp bench/latency.cpp bench/offload.cpp bench/offload_client.cpp bench/offload_kernels.cpp bench/openblas.cpp
+# The command has two parts, so that the demo can be built from the first alone.
+add_library(yoke_cli_base OBJECT
+  main.cpp devices.cpp
   support/completion.cpp support/device_flags.cpp support/flags.cpp support/manual_page.cpp support/output_file.cpp
   support/progress_bar.cpp support/report.cpp)
+add_library(yoke_cli OBJECT
+  commands.cpp bench.cpp serve.cpp status.cpp
+  bench/client_group.cpp bench/latency.cpp bench/offload.cpp bench/offload_client.cpp bench/offload_kernels.cpp bench/openblas.cpp)
+
 if(YOKE_WITH_WORKLOADS)
+  target_sources(yoke_cli_base PRIVATE align.cpp align/flags.cpp align/scoring_flags.cpp)
   target_sources(yoke_cli PRIVATE
-    workloads.cpp align.cpp heat.cpp npb.cpp phylo.cpp solvate.cpp
-    align/flags.cpp align/scoring_flags.cpp heat/flags.cpp heat/outputs.cpp
-    solvate/energy.cpp solvate/folder.cpp solvate/run.cpp solvate/summary.cpp)
-else()
-  target_sources(yoke_cli PRIVATE without_workloads.cpp)
+    workloads.cpp heat.cpp npb.cpp phylo.cpp solvate.cpp heat/flags.cpp heat/outputs.cpp
+    solvate/energy.cpp solvate/folder.cpp solvate/run.cpp solvate/summary.cpp support/machine_flags.cpp)
 endif()
+yoke_add_stand_in(yoke_cli without_workloads.cpp UNLESS ${YOKE_WITH_WORKLOADS})
+
+set(has_cublas OFF)
 if(YOKE_HAS_CUDA AND TARGET CUDA::cublas)
+  set(has_cublas ON)
   target_sources(yoke_cli PRIVATE bench/cublas.cpp)
   target_link_libraries(yoke_cli PRIVATE yoke_cuda_headers)
-else()
-  target_sources(yoke_cli PRIVATE bench/without_cublas.cpp)
 endif()
-target_include_directories(yoke_cli PRIVATE .)
-target_compile_definitions(yoke_cli PRIVATE YOKE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(yoke_cli PRIVATE yoke_api yoke_text CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json spdlog::spdlog)
-# CLI11's headers dominate the time to compile, and nothing here is hot but what `yoke bench` times.
-set_target_properties(yoke_cli PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-target_compile_options(yoke_cli PRIVATE -O1)
-set_source_files_properties(bench/offload_client.cpp bench/offload_kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O3)
+yoke_add_stand_in(yoke_cli bench/without_cublas.cpp UNLESS ${has_cublas})
+
+foreach(part yoke_cli_base yoke_cli)
+  target_include_directories(${part} PUBLIC .)
+  foreach(workload ${YOKE_WORKLOADS})
+    target_include_directories(${part} PRIVATE ${PROJECT_SOURCE_DIR}/workloads/${workload}/include)
+  endforeach()
+  target_compile_definitions(${part} PRIVATE YOKE_VERSION="${PROJECT_VERSION}")
+  target_link_libraries(${part} PUBLIC yoke_api CLI11::CLI11 PRIVATE yoke_text fmt::fmt nlohmann_json::nlohmann_json)
+  # CLI11's templates take most of the time to compile, and nothing here is hot but what `yoke bench` times.
+  target_compile_options(${part} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+  yoke_precompile(${part} common)
+endforeach()
+target_link_libraries(yoke_cli PRIVATE spdlog::spdlog)
+yoke_compile_alone(SOURCES bench/offload_client.cpp bench/offload_kernels.cpp OPTIONS -O3)
 
 foreach(variant ${YOKE_VARIANTS})
   yoke_variant_suffix(${variant})
   add_executable(yoke_command${suffix})
-  target_link_libraries(yoke_command${suffix} PRIVATE yoke_cli yoke${suffix})
+  target_link_libraries(yoke_command${suffix} PRIVATE yoke_cli_base yoke_cli yoke${suffix})
   set_target_properties(yoke_command${suffix} PROPERTIES OUTPUT_NAME yoke${suffix})
 endforeach()
 foreach(workload ${YOKE_WORKLOADS})
-  target_include_directories(yoke_cli PRIVATE ${PROJECT_SOURCE_DIR}/workloads/${workload}/include)
   target_link_libraries(yoke_command PRIVATE yoke::${workload})
   if(TARGET yoke_command_emulated)
     target_link_libraries(yoke_command_emulated PRIVATE yoke_${workload}_emulated)

@@ -19,9 +19,11 @@ void add_status_command(CLI::App& program);
 
 /// Adds the subcommands of the scientific tools, or none if this build has no tools.
 void add_workload_commands(CLI::App& program);
+void add_all_commands(CLI::App& program);
 
-// Every device that the command opens gets both sets of kernels, so that a server can run any subcommand's tasks.
 void register_bench_kernels(Registry& registry);
 void register_workload_kernels(Registry& registry);
+/// Every device that the command opens gets all kernels, so that a server can run any subcommand's tasks.
+void register_all_kernels(Registry& registry);
 
 }  // namespace yoke::cli

@@ -78,11 +78,7 @@ int main(int argc, char** argv) try {
   program.set_version_flag("--version", "yoke " YOKE_VERSION);
   program.require_subcommand(1);
   program.get_formatter()->column_width(34);
-  yoke::cli::add_workload_commands(program);
-  yoke::cli::add_serve_command(program);
-  yoke::cli::add_status_command(program);
-  yoke::cli::add_devices_command(program);
-  yoke::cli::add_bench_command(program);
+  yoke::cli::add_all_commands(program);
   return handle_hidden_options(program, {argv + std::min(argc, 1), argv + argc}) ? 0 : run(program, argc, argv);
 } catch (const std::exception& error) {
   std::cerr << "yoke: " << error.what() << '\n';

@@ -8,8 +8,8 @@
 #include <cmath>
 
 #include "commands.hpp"
-#include "support/device_flags.hpp"
 #include "support/flags.hpp"
+#include "support/machine_flags.hpp"
 #include "support/report.hpp"
 
 namespace yoke::cli {

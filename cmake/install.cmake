@@ -3,23 +3,13 @@
 include(CMakePackageConfigHelpers)
 
 # The command, its manual page and its completion.
+file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_target_properties(yoke_command PROPERTIES INSTALL_RPATH $ORIGIN/${to_libraries})
+install(TARGETS yoke_command)
+set(data_folder ${CMAKE_INSTALL_DATADIR})
 if(SKBUILD)
-  # A script that looked for the package would take longer to start than a short job takes. So the command itself goes
-  # where pip puts scripts, and looks for its libraries in each place where pip may have put them.
-  set(command_folder ${SKBUILD_SCRIPTS_DIR})
   set(data_folder ${SKBUILD_DATA_DIR}/share)
-  find_package(Python REQUIRED COMPONENTS Interpreter)
-  set(python python${Python_VERSION_MAJOR}.${Python_VERSION_MINOR})
-  set(to_libraries lib/${python}/site-packages lib64/${python}/site-packages lib/${python}/dist-packages lib/python .)
-  list(TRANSFORM to_libraries REPLACE "(.+)" "../\\1/yoke/${CMAKE_INSTALL_LIBDIR}")
-else()
-  set(command_folder ${CMAKE_INSTALL_BINDIR})
-  set(data_folder ${CMAKE_INSTALL_DATADIR})
-  file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 endif()
-list(TRANSFORM to_libraries PREPEND $ORIGIN/)
-set_target_properties(yoke_command PROPERTIES INSTALL_RPATH "${to_libraries}")
-install(TARGETS yoke_command DESTINATION ${command_folder})
 install(FILES ${PROJECT_BINARY_DIR}/yoke.1 DESTINATION ${data_folder}/man/man1 OPTIONAL)
 install(FILES cli/completion.bash DESTINATION ${data_folder}/bash-completion/completions RENAME yoke)
 

@@ -8,7 +8,7 @@ endif()
 
 add_executable(example_jacobi)
 target_link_libraries(example_jacobi PRIVATE yoke::grid)
-yoke_add_loop_code(example_jacobi real jacobi.cu)
+yoke_add_loop_code(example_jacobi ${YOKE_FIRST_VARIANT} jacobi.cu)
 
 if(YOKE_HAS_CUDA)
   foreach(variant ${YOKE_VARIANTS})
@@ -17,7 +17,7 @@ if(YOKE_HAS_CUDA)
     target_link_libraries(example_saxpy_cuda${suffix} PRIVATE yoke${suffix})
     yoke_add_device_code(example_saxpy_cuda${suffix} ${variant} saxpy_cuda.cu)
   endforeach()
-  if(YOKE_BUILD_TESTS)
+  if(TARGET example_saxpy_cuda_emulated)
     add_test(NAME emulated.example.saxpy_cuda COMMAND example_saxpy_cuda_emulated)
     set_tests_properties(emulated.example.saxpy_cuda PROPERTIES
       PASS_REGULAR_EXPRESSION "^y\\[99999\\] = 7\n$" LABELS example)
@@ -27,3 +27,4 @@ endif()
 # The folders are projects of their own, which a test builds against the installed package. This shows them to clang-tidy.
 add_library(example_projects OBJECT EXCLUDE_FROM_ALL c/saxpy.c plugin/client.cpp plugin/plugin.cpp)
 target_link_libraries(example_projects PRIVATE yoke::yoke)
+set_target_properties(example_projects PROPERTIES UNITY_BUILD OFF)

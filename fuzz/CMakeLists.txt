@@ -29,8 +29,8 @@ yoke_add_fuzzer(session RUNS 6000 SOURCES session.cpp LIBRARIES yoke_pool yoke_c
 target_compile_options(fuzz_session PRIVATE ${YOKE_NOT_FUZZED})
 if(YOKE_SANITIZE MATCHES "fuzzer")
   # A message has magic numbers to find, and offsets that may wrap.
-  foreach(room wire remote)
-    target_compile_options(yoke_${room} PRIVATE -fsanitize-coverage=trace-cmp -fsanitize=pointer-overflow)
+  foreach(module wire remote)
+    target_compile_options(yoke_${module} PRIVATE -fsanitize-coverage=trace-cmp -fsanitize=pointer-overflow)
   endforeach()
 endif()
 

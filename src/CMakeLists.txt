@@ -1,4 +1,4 @@
-# The rooms. Each sees only its own headers and those of the rooms that it links, so none can reach one further down.
+# The modules of the runtime. Each sees only its own headers and those of the modules that it uses.
 
 add_library(yoke_api INTERFACE)
 target_include_directories(yoke_api INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
@@ -12,42 +12,40 @@ target_compile_options(yoke_loop_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${
   $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-pass-failed>  # a body that does not vectorise is no mistake
   "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;--expt-relaxed-constexpr;-Xcompiler=${through_nvcc}>")
 
-set(view ${PROJECT_BINARY_DIR}/rooms/text/src)
-file(MAKE_DIRECTORY ${view})
-file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/text ${view}/text SYMBOLIC)
 add_library(yoke_text INTERFACE)
-target_include_directories(yoke_text INTERFACE ${view})
+yoke_expose_headers(yoke_text INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/text)
 
-yoke_add_room(core
+yoke_add_module(core
   SOURCES affinity.cpp block.cpp buffer.cpp builtin_kernels.cpp c_status.cpp dependencies.cpp device.cpp directory.cpp
           event.cpp event_state.cpp failure.cpp fork.cpp plugin.cpp queue.cpp recycler.cpp registry.cpp
           signature_text.cpp trace.cpp units.cpp waiting.cpp
-  USES yoke_api yoke_text fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
-yoke_add_room(scheduler
+  USES yoke_api yoke_text fmt::fmt nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
+yoke_add_module(scheduler
   SOURCES fair_share_queue.cpp placement.cpp scheduler.cpp waiting_list.cpp
   USES yoke_core)
-yoke_add_room(local
+yoke_add_module(local
   SOURCES binding.cpp dispatcher.cpp dispatcher_resources.cpp local_device.cpp local_task.cpp submission_queue.cpp
           tenant_status.cpp workers.cpp
   USES yoke_scheduler)
-yoke_add_room(cpu
+yoke_add_module(cpu
   SOURCES cpu_device.cpp cpu_engine.cpp cpu_team.cpp limits.cpp machine.cpp
   USES yoke_local PkgConfig::hwloc)
 
 if(YOKE_HAS_CUDA)
-  yoke_add_room(cuda
+  yoke_add_module(cuda
     SOURCES context_thread.cpp cuda_device.cpp cuda_engine.cpp gpu_resources.cpp running_task.cpp staged_stream.cpp
     USES yoke_local yoke_cuda_headers)
 else()
-  yoke_add_room(cuda SOURCES without_toolkit.cpp USES yoke_local)
+  yoke_add_module(cuda USES yoke_local)
 endif()
+yoke_add_stand_in(yoke_cuda cuda/without_toolkit.cpp UNLESS ${YOKE_HAS_CUDA})
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 add_custom_command(OUTPUT ${generated}/protocol_generated.h
   COMMAND flatbuffers::flatc --cpp --scoped-enums -o ${generated} ${CMAKE_CURRENT_SOURCE_DIR}/wire/protocol.fbs
   DEPENDS wire/protocol.fbs)
 add_custom_target(yoke_protocol DEPENDS ${generated}/protocol_generated.h)
-yoke_add_room(wire
+yoke_add_module(wire
   SOURCES address.cpp connection.cpp descriptor.cpp inbox.cpp key.cpp mpi.cpp outbox.cpp shared_memory_link.cpp
           sockets.cpp tls_link.cpp
   USES yoke_core OpenSSL::SSL)
@@ -56,35 +54,33 @@ target_include_directories(yoke_wire SYSTEM PUBLIC ${generated}
   $<TARGET_PROPERTY:flatbuffers::flatbuffers,INTERFACE_INCLUDE_DIRECTORIES>)
 target_compile_definitions(yoke_wire PRIVATE YOKE_MPI_MODULE="libyoke-mpi-${PROJECT_VERSION}.so")
 
-yoke_add_room(remote
+yoke_add_module(remote
   SOURCES encoding.cpp
           client/client.cpp client/handles.cpp client/post_submit.cpp client/remote_device.cpp client/remote_task.cpp
           client/remote_trace.cpp client/task_slots.cpp
           server/decoded_submit.cpp server/handle_table.cpp server/pending_inputs.cpp server/server.cpp
           server/session.cpp server/session_manager.cpp
   USES yoke_wire)
-yoke_add_room(pool
+yoke_add_module(pool
   SOURCES balancer.cpp cluster.cpp open.cpp pool.cpp rank_devices.cpp replication.cpp router.cpp
   USES yoke_cpu yoke_cuda yoke_remote)
-yoke_add_room(grid
+yoke_add_module(grid
   SOURCES batch_accumulation.cpp collapse_tuner.cpp context.cpp copy_kernels.cpp host_access.cpp line_work.cpp lines.cpp
           loop.cpp machine.cpp moves.cpp part_task.cpp pipeline.cpp row_prefetcher.cpp serial_check.cpp split.cpp storage.cpp
           team_device.cpp team_loop.cpp transfer.cpp validation.cpp
   USES yoke_pool yoke_loop_options)
-if(NOT YOKE_HAS_CUDA)
-  target_sources(yoke_grid PRIVATE grid/without_toolkit.cpp)
-endif()
-yoke_add_room(c
+yoke_add_stand_in(yoke_grid grid/without_toolkit.cpp UNLESS ${YOKE_HAS_CUDA})
+yoke_add_module(c
   SOURCES buffers.cpp devices.cpp events.cpp kernels.cpp tasks.cpp types.cpp
   USES yoke_pool)
 target_compile_definitions(yoke_c PRIVATE YOKE_VERSION="${PROJECT_VERSION}")
 
-# What programs and plugins link: the public headers, and the rooms' code without their headers.
+# What programs and plugins link: the public headers, and the modules' code without their headers.
 foreach(variant ${YOKE_VARIANTS})
   yoke_variant_suffix(${variant})
   add_library(yoke${suffix} SHARED)
-  foreach(room core scheduler local cpu cuda wire remote pool grid c)
-    target_sources(yoke${suffix} PRIVATE $<TARGET_OBJECTS:yoke_${room}>)
+  foreach(module core scheduler local cpu cuda wire remote pool grid c)
+    target_sources(yoke${suffix} PRIVATE $<TARGET_OBJECTS:yoke_${module}>)
   endforeach()
   target_link_libraries(yoke${suffix} PUBLIC yoke_api PRIVATE yoke_pool yoke_cudart${suffix})
   target_link_options(yoke${suffix} PRIVATE LINKER:-Bsymbolic-functions)
@@ -96,14 +92,7 @@ endforeach()
 add_library(yoke::yoke ALIAS yoke)
 add_library(yoke::grid ALIAS yoke_with_loops)
 set_target_properties(yoke_with_loops PROPERTIES EXPORT_NAME grid)
-
-# Those in `detail` are what the headers' templates call.
-set(grid_details add_all adopt_communicator align allocate assign begin_renewal boxes_of end_renewal machine_of parts_of
-  prepare_lines read run split vector_unit wait write)
-list(TRANSFORM grid_details PREPEND grid::detail::)
-yoke_publish(yoke yoke
-  Cluster Device Event Pool Queue Registry Server Stream Trace closure format_bytes load_plugin local_devices open open_pool
-  detail::BorrowTracker detail::prefer_huge_pages detail::slice grid::Machine grid::register_kernels ${grid_details})
+yoke_publish(yoke)
 
 if(YOKE_HAS_MPI)
   add_library(yoke_mpi MODULE wire/mpi_module.cpp)

@@ -8,7 +8,7 @@ if(YOKE_HAS_CUDA)
   add_subdirectory(emulation)
 endif()
 
-set_source_files_properties(runtime/flood.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O2)
+yoke_compile_alone(SOURCES runtime/flood.cpp OPTIONS -O2)
 
 add_library(test_support OBJECT support/gate.cpp support/process.cpp support/test_kernels.cpp)
 add_library(conformance_cases OBJECT

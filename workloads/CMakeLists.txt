@@ -1,9 +1,12 @@
 set(YOKE_WORKLOADS align phylo heat solvate npb)
 set(YOKE_WORKLOADS ${YOKE_WORKLOADS} PARENT_SCOPE)
 
+# The `dev` and sanitizer builds do not optimise, but their tests would take too long if the kernels were not optimised.
+set(YOKE_KERNEL_OPTIONS $<$<CONFIG:Debug>:-O1>)
+
 # The instruction sets that SIMD kernels are built for: AVX-512, AVX2 and SSSE3, or NEON. Kernels need vectors whose size
 # is known when they are compiled, and use nothing that the other x86 sets add.
-set(YOKE_SIMD_OPTIONS "-DHWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_SSSE3|HWY_NEON|HWY_EMU128|HWY_SCALAR))")
+set(YOKE_SIMD_OPTIONS ${YOKE_KERNEL_OPTIONS} "-DHWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_SSSE3|HWY_NEON|HWY_EMU128|HWY_SCALAR))")
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(APPEND YOKE_SIMD_OPTIONS -mssse3)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64")

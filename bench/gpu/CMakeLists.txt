@@ -6,7 +6,6 @@ foreach(workload align heat npb phylo solvate)
 endforeach()
 target_link_libraries(gpu_bench_main PRIVATE yoke_api fmt::fmt)
 target_compile_options(gpu_bench_main PRIVATE -O1)
-set_target_properties(gpu_bench_main PROPERTIES UNITY_BUILD ON)
 
 foreach(variant ${YOKE_VARIANTS})
   yoke_variant_suffix(${variant})

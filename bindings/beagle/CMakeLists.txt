@@ -6,7 +6,7 @@ target_link_libraries(yoke_beagle PRIVATE yoke_phylo_engine)
 target_link_options(yoke_beagle PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,defs)
 set_target_properties(yoke_beagle PROPERTIES
   OUTPUT_NAME hmsbeagle SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/beagle
-  BUILD_RPATH $ORIGIN/.. INSTALL_RPATH $ORIGIN/../.. UNITY_BUILD ON)
+  BUILD_RPATH $ORIGIN/.. INSTALL_RPATH $ORIGIN/../..)
 install(TARGETS yoke_beagle LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/yoke/beagle NAMELINK_SKIP)
 
 if(YOKE_BUILD_BENCHMARKS OR (YOKE_BUILD_TESTS AND DEFINED ENV{CI}))

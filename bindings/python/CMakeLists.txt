@@ -10,10 +10,14 @@ target_compile_options(nanobind-static PRIVATE -w)
 set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)  # not ours to lint
 target_link_libraries(_native PRIVATE yoke::align yoke::heat yoke::phylo yoke::solvate fmt::fmt)
 target_compile_definitions(_native PRIVATE YOKE_VERSION="${PROJECT_VERSION}")
-set_target_properties(_native PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 INSTALL_RPATH $ORIGIN/${CMAKE_INSTALL_LIBDIR})
+set_target_properties(_native PROPERTIES INSTALL_RPATH $ORIGIN/${CMAKE_INSTALL_LIBDIR})
+
+add_executable(python_launcher launcher.c)
+target_compile_definitions(python_launcher PRIVATE YOKE_PYTHON_FOLDER="python${Python_VERSION_MAJOR}.${Python_VERSION_MINOR}")
 
 if(SKBUILD)
   install(TARGETS _native LIBRARY DESTINATION .)
+  install(PROGRAMS $<TARGET_FILE:python_launcher> DESTINATION ${SKBUILD_SCRIPTS_DIR} RENAME yoke)
   return()
 endif()
 

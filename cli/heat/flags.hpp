@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "support/device_flags.hpp"
+#include "support/machine_flags.hpp"
 #include "yoke/heat/files.hpp"
 #include "yoke/heat/solver.hpp"
 

@@ -19,14 +19,12 @@ std::string environment_variable(const char* name) {
   return value ? value : "";
 }
 
-/// Prints a note if srun has started several processes without joining them through MPI. That is no error, because each
-/// may have a job of its own. Only the second process prints it, so it appears once, and never for a single process.
+}  // namespace
+
 void note_unjoined_tasks() {
   if (environment_variable("SLURM_PROCID") != "1" || environment_variable("YOKE_MPI") == "0") return;
   std::cerr << "yoke: note that each task of srun runs by itself; join them with srun --mpi=pmix, or set YOKE_MPI=0\n";
 }
-
-}  // namespace
 
 void DeviceFlags::add_to(CLI::App& command) {
   const auto options = {
@@ -79,8 +77,7 @@ DeviceSetup::DeviceSetup(const DeviceFlags& flags, bool traces)
     trace_stream_.open(fmt::format("/dev/fd/{}", trace_file_->descriptor()), std::ios::app);
     options_.trace = std::make_shared<Trace>(trace_stream_);
   }
-  register_workload_kernels(options_.kernels);
-  register_bench_kernels(options_.kernels);
+  register_all_kernels(options_.kernels);
   for (const std::string& plugin : flags.plugins) load_plugin(plugin, options_.kernels);
 }
 
@@ -119,33 +116,6 @@ void work_on_devices(const DeviceFlags& flags, const std::function<void(OpenDevi
     if (device.lost())
       std::cerr << fmt::format("yoke: note that {} was lost on the way; the output is whole\n", device.info().name);
   }
-}
-
-void MachineFlags::add_to(CLI::App& command) {
-  devices.add_to(command);
-  CLI::Option* given =
-      command
-          .add_option("--rank-weights", rank_weights, "Each MPI rank's share of the work (default: YOKE_RANK_WEIGHTS)")
-          ->delimiter(',')
-          ->type_name("W,W")
-          ->group("Device");
-  command.add_flag("--balance", balances, "Weight the devices by their speed on a short trial")
-      ->excludes(given)
-      ->group("Device");
-}
-
-void work_on_machine(const MachineFlags& flags, const std::function<void(const grid::Machine&)>& work) {
-  DeviceSetup setup(flags.devices, true);
-  with_usage_errors([&] {
-    try {
-      const grid::Machine machine({flags.devices.chosen_specs(), flags.rank_weights, setup.options()});
-      if (machine.ranks() == 1) note_unjoined_tasks();
-      work(machine);
-      if (machine.rank() == 0) setup.finish();
-    } catch (const grid::SharedError& error) {
-      if (error.rank == 0) throw;
-    }
-  });
 }
 
 }  // namespace yoke::cli

@@ -9,7 +9,6 @@
 
 #include "support/output_file.hpp"
 #include "yoke/cluster.hpp"
-#include "yoke/grid/machine.hpp"
 
 namespace yoke::cli {
 
@@ -75,16 +74,8 @@ class OpenDevices {
 /// calls `work`, so that no file is opened twice and no message is printed twice.
 void work_on_devices(const DeviceFlags& flags, const std::function<void(OpenDevices& devices)>& work);
 
-/// The device options of commands that use distributed arrays, where every MPI rank computes a part.
-struct MachineFlags {
-  void add_to(CLI::App& command);
-
-  DeviceFlags devices;
-  std::vector<double> rank_weights;
-  bool balances = false;
-};
-
-/// Calls `work` on every rank. If all ranks throw the same error, only rank 0 reports it.
-void work_on_machine(const MachineFlags& flags, const std::function<void(const grid::Machine& machine)>& work);
+/// Prints a note if srun has started several processes without joining them through MPI. That is no error, because each
+/// may have a job of its own. Only the second process prints it, so it appears once, and never for a single process.
+void note_unjoined_tasks();
 
 }  // namespace yoke::cli

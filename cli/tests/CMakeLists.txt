@@ -11,7 +11,7 @@ target_compile_definitions(cli_tests PRIVATE
   YOKE_HAS_CUDA=$<BOOL:${YOKE_HAS_CUDA}>
   YOKE_MPIRUN="$<$<BOOL:${YOKE_HAS_MPI}>:${MPIEXEC_EXECUTABLE}>")
 add_dependencies(cli_tests example_jacobi yoke_beagle yoke_command)
-if(YOKE_HAS_CUDA)
+if(TARGET yoke_command_emulated)
   add_dependencies(cli_tests yoke_command_emulated)
 endif()
 if(YOKE_HAS_MPI)

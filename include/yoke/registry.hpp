@@ -86,11 +86,15 @@ class YOKE_API Registry {
   static std::function<void(Runner&, Operands)> erase(Function run) {
     if (!run) return nullptr;
     return [run = std::move(run)](Runner& runner, Operands operands) {
-      [&]<std::size_t... I>(std::index_sequence<I...>) {
-        run(runner, detail::Passing<Parameters>::for_kernel(operands[I])...);
-      }
-      (std::index_sequence_for<Parameters...>{});
+      call<Parameters...>(run, runner, operands, std::index_sequence_for<Parameters...>{});
     };
+  }
+
+  /// Calls `run` with the operands as typed arguments. nvcc 12.6 cannot compile this as a template lambda.
+  template <class... Parameters, class Function, class Runner, std::size_t... I>
+  static void call(const Function& run, Runner& runner, [[maybe_unused]] Operands operands,
+                   std::index_sequence<I...> /*indices*/) {
+    run(runner, detail::Passing<Parameters>::for_kernel(operands[I])...);
   }
 
   /// Orders names by length first, because most differ in length and that comparison is cheaper.

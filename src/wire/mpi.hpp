@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "wire/link.hpp"
+#include "yoke/export.h"
 
 namespace yoke::wire {
 
@@ -78,4 +79,4 @@ std::unique_ptr<MpiWorld> join_mpi_world(const MpiJoinOptions& options = {});
 }  // namespace yoke::wire
 
 /// The MPI module's only entry point.
-extern "C" yoke::wire::MpiWorld* yoke_join_mpi_world(const yoke::wire::MpiJoinOptions& options);
+extern "C" YOKE_API yoke::wire::MpiWorld* yoke_join_mpi_world(const yoke::wire::MpiJoinOptions& options);

@@ -1,10 +1,14 @@
 find_package(Boost CONFIG REQUIRED COMPONENTS context)
 
+# These libraries stand in for NVIDIA's, whose headers have no mark for what is exported.
+set(CMAKE_CXX_VISIBILITY_PRESET default)
+add_compile_options($<$<CONFIG:Debug>:-O1>)
+
 add_library(yoke_cudart_emulated SHARED grid.cpp machine.cpp runtime.cpp)
 target_include_directories(yoke_cudart_emulated PUBLIC ..)
 target_link_libraries(yoke_cudart_emulated PUBLIC yoke_cuda_headers PRIVATE Boost::context)
 target_compile_options(yoke_cudart_emulated PRIVATE ${YOKE_NOT_FUZZED})
-set_source_files_properties(grid.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread SKIP_UNITY_BUILD_INCLUSION ON)
+yoke_compile_alone(SOURCES grid.cpp OPTIONS -fno-sanitize=thread)
 
 if(TARGET CUDA::cublas AND NOT YOKE_SANITIZE)
   add_library(yoke_cublas_emulated SHARED cublas.cpp)

@@ -28,6 +28,13 @@ def prefix(scratch):
 
 
 @pytest.fixture(scope="session")
+def package(scratch):
+    """The folder that pip has made of the wheel."""
+    [folder] = scratch.glob("venv/lib/python*/site-packages/yoke")
+    return folder
+
+
+@pytest.fixture(scope="session")
 def has_mpi(prefix):
     return any(prefix.glob("lib*/**/libyoke-mpi-*"))
 

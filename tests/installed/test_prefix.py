@@ -5,11 +5,20 @@ import re
 import pytest
 
 
-def test_the_command_uses_only_its_own_libraries(bash, scratch):
-    for home in scratch / "prefix", scratch / "venv":
+def test_the_command_uses_only_its_own_libraries(bash, scratch, package):
+    for home in scratch / "prefix", package:
         found = re.findall(r"libyoke\S* => (\S+)", bash(f"ldd {home}/bin/yoke"))
         assert len(found) == 6
         assert all(path.startswith(str(home)) for path in found)
+
+
+def test_the_wheel_needs_only_the_c_and_cpp_runtimes_of_the_system(bash, scratch, package):
+    binaries = [package / "bin/yoke", *package.glob("_native*.so"), *package.rglob("libhmsbeagle.so.1")]
+    assert len(binaries) == 3
+    for binary in [scratch / "venv/bin/yoke", *binaries]:
+        found = re.findall(r"(lib[a-z+_]+)\S* => (\S+)", bash(f"ldd {binary}"))
+        from_system = {name for name, path in found if not path.startswith(str(scratch))}
+        assert from_system <= {"libc", "libm", "libgcc_s", "libstdc++", "libz", "libdl", "libpthread", "librt"}
 
 
 def test_libraries_have_a_versioned_soname_and_export_only_what_the_headers_name(bash, prefix):

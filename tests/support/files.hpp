@@ -55,9 +55,12 @@ inline std::filesystem::path test_data() {
     ASSERT_EQ(secure_getenv("CI"), nullptr) << "CI needs " << (what); \
     GTEST_SKIP() << "this needs " << (what);                          \
   }
-#define YOKE_NEED_TEST_DATA() \
-  YOKE_NEED(std::filesystem::is_directory(::yoke::testing::test_data()), "the folder YOKE_TEST_DATA")
 #define YOKE_NEED_PROGRAM(name) YOKE_NEED(::yoke::testing::has_program(name), name)
+
+/// Skips the test if the real inputs are absent. They are other people's files, so no clone has them.
+#define YOKE_NEED_TEST_DATA()                                       \
+  if (!std::filesystem::is_directory(::yoke::testing::test_data())) \
+  GTEST_SKIP() << "this needs the folder YOKE_TEST_DATA"
 
 inline bool has_program(const std::string& name) {
   return pclose(popen(("command -v " + name + " > /dev/null").c_str(), "r")) == 0;

@@ -7,12 +7,12 @@ block()
     string(APPEND matrix_text "${text}")
   endforeach()
   configure_file(scoring/built_in_matrices.cpp.in built_in_matrices.cpp @ONLY)
-  # Its path would tie a whole unit to this build folder, where ccache could share that with others.
-  set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/built_in_matrices.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  # Its path has the build folder in it. As part of a larger unit, it would keep ccache from sharing that with a wheel.
+  yoke_compile_alone(SOURCES ${CMAKE_CURRENT_BINARY_DIR}/built_in_matrices.cpp)
 endblock()
 
 # Only checks call it, and under sanitizers it would take more of their time than the kernels do.
-set_source_files_properties(kernels/reference/reference.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -fno-sanitize=all)
+yoke_compile_alone(SOURCES kernels/reference/reference.cpp OPTIONS ${YOKE_KERNEL_OPTIONS} -fno-sanitize=all)
 
 yoke_add_workload(align LIBRARIES yoke_common SOURCES
   io/cigar.cpp io/pretty_format.cpp io/bam_file.cpp io/sam_file.cpp io/sam_header.cpp io/sam_writer.cpp
@@ -27,15 +27,17 @@ yoke_add_workload(align LIBRARIES yoke_common SOURCES
   scoring/choice.cpp scoring/matrix_text.cpp scoring/scoring.cpp scoring/statistics.cpp scoring/substitution.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/built_in_matrices.cpp)
 if(YOKE_HAS_CUDA)
-  target_sources(yoke_align_host PRIVATE kernels/cuda/implementations.cpp kernels/cuda/packed_host.cpp
+  add_library(yoke_align_gpu_host OBJECT kernels/cuda/implementations.cpp kernels/cuda/packed_host.cpp
     kernels/cuda/scores.cpp kernels/cuda/task_context.cpp kernels/cuda/traceback_host.cpp
     kernels/cuda/wavefront_host.cpp)
-  target_link_libraries(yoke_align_host PRIVATE yoke_cuda_headers)
+  target_link_libraries(yoke_align_gpu_host PRIVATE yoke_api fmt::fmt yoke_align_internals yoke_cuda_headers)
+  yoke_precompile(yoke_align_gpu_host common)
+  foreach(variant ${YOKE_VARIANTS})
+    yoke_variant_suffix(${variant})
+    target_link_libraries(yoke_align${suffix} PRIVATE yoke_align_gpu_host)
+  endforeach()
 endif()
-yoke_publish_workload(align ARCHIVES yoke_align
-  EXPORTS Aligner Database KarlinAltschul SampledSource Substitution check_scoring choose_scoring default_scoring
-          detect_alphabet list_sequences make_writer published_statistics read_sequences register_kernels
-          reverse_complement to_string with_default_gaps write_npy)
+yoke_publish_workload(align yoke_align)
 
 yoke_add_tests(align
   SOURCES tests/compressed_input_test.cpp tests/matrix_file_test.cpp tests/reader_test.cpp tests/sam_writer_test.cpp

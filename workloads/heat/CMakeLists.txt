@@ -2,13 +2,10 @@ yoke_add_workload(heat LIBRARIES yoke_common PNG::PNG SOURCES
   io/checkpoint.cpp io/encoding.cpp io/formula.cpp io/npy_reader.cpp io/png.cpp io/writers.cpp
   jobs/faces.cpp jobs/partition.cpp jobs/scheme.cpp jobs/slabs.cpp jobs/solver.cpp jobs/time_stepper.cpp
   kernels/blocking.cpp kernels/plan.cpp kernels/reference.cpp kernels/registration.cpp kernels/simd.cpp kernels/tiling.cpp)
-set_target_properties(yoke_heat_host PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 # Kernels say where to fuse, so that a cell's bits don't depend on which copy of a loop it falls to.
 target_compile_options(yoke_heat_host PRIVATE -ffp-contract=off)
 target_link_libraries(yoke_heat_host PRIVATE yoke_loop_options)
-yoke_publish_workload(heat ARCHIVES yoke_heat
-  EXPORTS Problem Solver balanced field_of open_npy read_checkpoint register_kernels write_checkpoint write_npy
-          write_png write_vti)
+yoke_publish_workload(heat yoke_heat)
 
 yoke_add_tests(heat
   SOURCES tests/answers_test.cpp tests/files_test.cpp tests/kernel_test.cpp tests/same_bits_test.cpp

@@ -12,19 +12,23 @@ list(JOIN folding , through_nvcc)
 target_compile_options(yoke_npb_options INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:${folding}>" "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${through_nvcc}>")
 
+set(kernels kernels/bt.cu kernels/ep.cu kernels/flow.cu kernels/lu.cu kernels/mg.cu kernels/sp.cu)
+if(CMAKE_UNITY_BUILD)  # CMake makes unity builds of CUDA only from 3.31
+  set(kernels kernels/all.cu)
+endif()
+
 foreach(variant ${YOKE_VARIANTS})
   yoke_variant_suffix(${variant})
   add_library(yoke_npb${suffix} STATIC)
   target_include_directories(yoke_npb${suffix} PUBLIC include)
   target_link_libraries(yoke_npb${suffix} PUBLIC yoke${suffix} PRIVATE yoke_loop_options yoke_npb_host yoke_npb_options)
-  yoke_add_loop_code(yoke_npb${suffix} ${variant} kernels/all.cu)
+  yoke_add_loop_code(yoke_npb${suffix} ${variant} ${kernels})
 endforeach()
 if(TARGET yoke_npb_emulated)
   # Its loops on cores are the same as the real variant's, and vectorising them again would take a minute.
   target_compile_definitions(yoke_npb_emulated PRIVATE YOKE_GRID_POINT_BY_POINT)
 endif()
-yoke_publish_workload(npb ARCHIVES yoke_npb
-  EXPORTS Class balanced operations register_kernels run)
+yoke_publish_workload(npb yoke_npb)
 
 if(YOKE_BUILD_TESTS)
   add_library(npb_checkpoints OBJECT tests/checkpoints.cpp)

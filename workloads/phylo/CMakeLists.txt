@@ -1,5 +1,5 @@
 # Eigen and Boost take long to compile, longer with sanitizers, and nothing here is hot.
-set_source_files_properties(models/process.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS "-O1;-fno-sanitize=all")
+yoke_compile_alone(SOURCES models/process.cpp OPTIONS -O1 -fno-sanitize=all)
 
 # All that the BEAGLE drop-in needs.
 yoke_add_workload(phylo_engine SOURCES
@@ -13,14 +13,14 @@ add_library(yoke_phylo_host OBJECT
   models/paml.cpp models/process.cpp models/model_string.cpp)
 target_include_directories(yoke_phylo_host PUBLIC include .)
 target_link_libraries(yoke_phylo_host PUBLIC yoke_api yoke_common fmt::fmt PRIVATE Boost::headers Eigen3::Eigen)
+yoke_precompile(yoke_phylo_host common)
 
 foreach(variant ${YOKE_VARIANTS})
   yoke_variant_suffix(${variant})
   add_library(yoke_phylo${suffix} STATIC)
   target_link_libraries(yoke_phylo${suffix} PUBLIC yoke_phylo_engine${suffix} PRIVATE yoke_phylo_host)
 endforeach()
-yoke_publish_workload(phylo ARCHIVES yoke_phylo yoke_phylo_engine
-  EXPORTS Engine Scorer parse_newick read_alignment read_trees register_kernels to_newick)
+yoke_publish_workload(phylo yoke_phylo yoke_phylo_engine)
 
 yoke_add_tests(phylo
   SOURCES tests/backend_checks.cpp tests/cpu_test.cpp tests/engine_test.cpp tests/model_test.cpp tests/plan_test.cpp

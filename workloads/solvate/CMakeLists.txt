@@ -5,13 +5,10 @@ yoke_add_workload(solvate LIBRARIES yoke_common SOURCES
   jobs/rotors.cpp jobs/sampler.cpp jobs/segment_runner.cpp jobs/series.cpp jobs/system.cpp jobs/tables.cpp
   jobs/vacuum_minimum.cpp
   kernels/dynamics.cpp kernels/plan.cpp kernels/reference.cpp kernels/registration.cpp kernels/simd.cpp)
-set_target_properties(yoke_solvate_host PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 # Kernels say where to fuse, so that the bits of a force do not depend on which copy of a loop works it out.
 target_compile_options(yoke_solvate_host PRIVATE -ffp-contract=off)
 target_link_libraries(yoke_solvate_host PRIVATE yoke_loop_options)
-yoke_publish_workload(solvate ARCHIVES yoke_solvate
-  EXPORTS Rotor Sampler dcd_frame dcd_header evaluate read_coordinates read_prmtop register_kernels rotors_of
-          write_pdb write_plot)
+yoke_publish_workload(solvate yoke_solvate)
 
 yoke_add_tests(solvate
   SOURCES tests/backend_checks.cpp tests/checkpoint_test.cpp tests/integrator_test.cpp tests/kernel_test.cpp

@@ -148,7 +148,9 @@ class Pattern {
   }
 
   YOKE_ANYWHERE void merge_exponents(const Step& step, unsigned row) const {
-    split_exponents({.destination = step.destination, .first = step.second, .second = step.second}, row);
+    Step split = step;  // nvcc 12.0 cannot compile a designated initializer here
+    split.first = step.second;
+    split_exponents(split, row);
     Real* values = row_of(step.destination, row);
     const Real* exponents = row_of(step.second.node, row);
     constexpr double bound = 0x1p30;
