@@ -21,7 +21,7 @@ foreach(source ${YOKE_FORTRAN_SOURCES})
   install(FILES bindings/fortran/${source} DESTINATION ${fortran_folder})
 endforeach()
 install(FILES examples/yoke.service src/wire/protocol.fbs DESTINATION ${CMAKE_INSTALL_DATADIR}/yoke)
-install(FILES LICENSE README.md TYPE DOC)
+install(FILES CHANGELOG.md CONTRIBUTING.md LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 # For find_package.

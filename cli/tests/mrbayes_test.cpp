@@ -6,6 +6,8 @@
 namespace yoke::testing {
 namespace {
 
+constexpr const char* simulated = "simulated_alignment.nex";
+
 struct MrBayesModel {
   const char* name;
   const char* alignment;
@@ -13,20 +15,24 @@ struct MrBayesModel {
   const char* commands;
   int generations;
   std::size_t sites = 600;
+
+  bool needs_test_data() const { return std::string_view(alignment) != simulated; }
+  std::filesystem::path path() const {
+    return (needs_test_data() ? test_data() / "phylo" : YOKE_SOURCE_DIR "/demo") / alignment;
+  }
 };
 
-class MrBayes : public WithTestData, public Shell {
+class MrBayes : public ::testing::Test, public Shell {
  protected:
   void SetUp() override {
     if (!std::string_view(YOKE_SANITIZE).empty()) GTEST_SKIP() << "MrBayes is built without sanitizers";
     YOKE_NEED_PROGRAM("mb");
-    WithTestData::SetUp();
   }
 
   /// Writes a run's input into the folder `name`, and returns the command that runs it. The run named "beagle" uses
   /// BEAGLE, and all others use yoke.
   std::string prepare(const std::string& name, const MrBayesModel& model, std::string_view settings) const {
-    phylo::Alignment alignment = phylo::read_alignment(test_data() / "phylo" / model.alignment);
+    phylo::Alignment alignment = phylo::read_alignment(model.path());
     for (std::string& row : alignment.rows) {
       row.resize(std::min<std::size_t>(row.size(), model.sites) / 3 * 3);
       for (std::size_t site = 0;
@@ -63,7 +69,7 @@ class MrBayes : public WithTestData, public Shell {
   }
 };
 
-constexpr std::array<MrBayesModel, 8> mrbayes_models{{
+constexpr std::array<MrBayesModel, 9> mrbayes_models{{
     {"dna", "primates.nex", "dna", "lset nst=6 rates=gamma", 1000},
     {"ambiguous_invariable", "plants22.phy", "dna", "lset nst=6 rates=invgamma", 600},
     {"underflowing", "rabies372.fasta", "dna", "lset nst=2 rates=gamma", 100},
@@ -75,12 +81,16 @@ constexpr std::array<MrBayesModel, 8> mrbayes_models{{
     {"many_patterns", "sim20.nex", "dna", "lset nst=6 rates=gamma", 200, 9000},
     {"protein", "protein37.phy", "protein", "prset aamodelpr=fixed(wag); lset rates=gamma", 60},
     {"codon", "sim20.nex", "dna", "lset nucmodel=codon omegavar=ny98", 40},
+    {"simulated", simulated, "dna", "lset nst=6 rates=invgamma", 600},
 }};
 
 class MrBayesModels : public MrBayes, public ::testing::WithParamInterface<std::tuple<MrBayesModel, const char*>> {};
 
 TEST_P(MrBayesModels, SampleTheSameLikelihoods) {
   const auto& [model, scaling] = GetParam();
+  if (model.needs_test_data()) {
+    YOKE_NEED_TEST_DATA();
+  }
   const std::string settings = fmt::format("beagleresource=0 beagleprecision=double beaglescaling={}", scaling);
   EXPECT_THAT(samples_on("yoke", model, settings), agree_with(samples_on("beagle", model, settings)));
 }
@@ -93,13 +103,14 @@ INSTANTIATE_TEST_SUITE_P(DropIn, MrBayesModels,
                          });
 
 TEST_F(MrBayes, DefaultPrecisionMatchesDoubleAtTheStartDespiteUnderflow) {
+  YOKE_NEED_TEST_DATA();
   const double expected = samples_on("beagle", mrbayes_models[2], "beagleprecision=double").at(0);
   EXPECT_NEAR(samples_on("yoke", mrbayes_models[2], "").at(0), expected, 2e-6 * -expected);
 }
 
 TEST_F(MrBayes, RunsShareAServer) {
   const ServerProcess server(*this, "server");
-  const MrBayesModel& model = mrbayes_models[1];
+  const MrBayesModel& model = mrbayes_models.back();
   const auto through = [&](const std::string& name, const std::string& devices) {
     return start(fmt::format("export YOKE_DEVICES=\"{}\"; {}", devices, prepare(name, model, "")));
   };
@@ -114,7 +125,7 @@ TEST_F(MrBayes, RunsShareAServer) {
 }
 
 TEST_F(MrBayes, AServerThatIsNotThereIsNamed) {
-  EXPECT_THAT(run("export YOKE_DEVICES=unix:gone.sock; " + prepare("yoke", mrbayes_models[0], "")).errors,
+  EXPECT_THAT(run("export YOKE_DEVICES=unix:gone.sock; " + prepare("yoke", mrbayes_models.back(), "")).errors,
               ::testing::ContainsRegex("yoke, in place of BEAGLE: .*gone.sock"));
 }
 

@@ -6,11 +6,12 @@
 namespace yoke::testing {
 namespace {
 
-class PhyloScore : public WithTestData, public Shell {
+/// The test's folder has links to the small cases of phylo_cases/, the demo's files, and the real data if that is
+/// there.
+class PhyloScore : public ::testing::Test, public Shell {
  protected:
-  void SetUp() override {
-    WithTestData::SetUp();
-    if (!IsSkipped() && !HasFailure()) output_of("ln -s $DATA/phylo/*.* $DATA/phylo/cases/* .");
+  PhyloScore() {
+    output_of("shopt -s nullglob; ln -s '" YOKE_SOURCE_DIR "'/{cli/tests/phylo_cases,demo}/*.* \"$DATA\"/phylo/*.* .");
   }
 
   std::vector<TableRow> rows_of(std::string_view arguments) const {
@@ -29,6 +30,7 @@ class PhyloScore : public WithTestData, public Shell {
 };
 
 TEST_F(PhyloScore, RealAlignments) {
+  YOKE_NEED_TEST_DATA();
   const std::vector<TableRow> rows = parse_table(read_file(folder / "expected.tsv"));
   ASSERT_GE(rows.size(), 22);
   for (const TableRow& row : rows) {
@@ -62,6 +64,7 @@ TEST_F(PhyloScore, CasesFromBugReports) {
 
 /// The expected values come from IQ-TREE 2.0.7, run with -te and -blfix.
 TEST_F(PhyloScore, ModelsMeanWhatTheyDoInIqTree) {
+  YOKE_NEED_TEST_DATA();
   const std::map<std::string, double> for_dna{
       {"K80{3}", -26102.7632},         {"F81+G7{0.3}", -25114.5199},  {"TN{2,5}", -25947.7631},
       {"TNe{2,5}", -26008.8934},       {"K81u{2,5}", -28045.6831},    {"TIM{2,5,3}", -27613.0824},
@@ -80,6 +83,7 @@ TEST_F(PhyloScore, ModelsMeanWhatTheyDoInIqTree) {
 
 /// The expected values come from IQ-TREE 2.0.7, run with -te and -me 0.0001.
 TEST_F(PhyloScore, FitsAsWellAsIqTreeWithOrWithoutLengths) {
+  YOKE_NEED_TEST_DATA();
   for (const auto& [alignment, model, expected] : {std::tuple("primates.nex", "JC --optimize branches", -6424.2024),
                                                    std::tuple("primates.nex", "GTR+F+I+G4 --optimize all", -5719.3979),
                                                    std::tuple("plants22.phy", "HKY+FO+G4 --optimize all", -23906.1176),
@@ -98,12 +102,13 @@ TEST_F(PhyloScore, FitsAsWellAsIqTreeWithOrWithoutLengths) {
 
 TEST_F(PhyloScore, SitesAddUpUnderEachTreesName) {
   output_of(
-      "(echo '#NEXUS begin trees;'; for name in one \"'t\two'\"; do echo \"tree $name =\"; cat primates.nwk; done) > "
+      "(echo '#NEXUS begin trees;'; for name in one \"'t\two'\"; do echo \"tree $name =\"; cat simulated_tree.nwk; "
+      "done) > "
       "two.nex");
-  const std::vector<TableRow> trees = rows_of("primates.nex two.nex -m JC --site-likelihoods sites.tsv");
+  const std::vector<TableRow> trees = rows_of("simulated_alignment.nex two.nex -m JC --site-likelihoods sites.tsv");
   const std::vector<TableRow> sites = parse_table(read_file(folder / "sites.tsv"));
-  ASSERT_EQ(sites.size(), 2 * 898);
-  EXPECT_EQ(sites.back().at("site"), "898");
+  ASSERT_EQ(sites.size(), 2 * 600);
+  EXPECT_EQ(sites.back().at("site"), "600");
   EXPECT_EQ(trees.at(1).at("tree"), "t wo");
   std::map<std::string, double> sums;
   for (const TableRow& site : sites) sums[site.at("tree")] += std::stod(site.at("lnl"));
@@ -111,6 +116,7 @@ TEST_F(PhyloScore, SitesAddUpUnderEachTreesName) {
 }
 
 TEST_F(PhyloScore, EveryDevicePrintsTheSame) {
+  YOKE_NEED_TEST_DATA();
   output_of("for i in $(seq 1 9); do sed \"s/:0.0/:0.$i/g\" sim20.nwk; done > nine.nwk");
   const ServerProcess server(*this, "server");
   const std::string job = " phylo score sim20.nex nine.nwk -m 'HKY{4}+G4{0.5}' -q ";
@@ -139,7 +145,7 @@ TEST_F(PhyloScore, MistakesAreNamedAndLeaveNoOutput) {
   refuses("- - -m JC", 2, "standard input");
   refuses("base.fasta other.nwk -m JC", 1,
           "other.nwk, line 2: the tree has 'z', which base.fasta lacks; the tree lacks 'a'");
-  refuses("primates.nex primates.nwk -m LG", 1, "holds DNA, but the model is for protein");
+  refuses("simulated_alignment.nex simulated_tree.nwk -m LG", 1, "holds DNA, but the model is for protein");
   refuses("base.fasta none.nwk -m JC", 1, "none.nwk");
 }
 

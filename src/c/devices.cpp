@@ -61,42 +61,42 @@ void set_option(DeviceOptions& options, std::string_view name, std::string_view 
 
 extern "C" {
 
-const char* yoke_version() { return YOKE_VERSION; }
+YOKE_API const char* yoke_version() { return YOKE_VERSION; }
 
-yoke_status yoke_options_new(yoke_options** options) {
+YOKE_API yoke_status yoke_options_new(yoke_options** options) {
   return return_handle(options, [] { return YokeOptions(); });
 }
 
-void yoke_options_free(yoke_options* options) { delete options; }
+YOKE_API void yoke_options_free(yoke_options* options) { delete options; }
 
-yoke_registry* yoke_options_kernels(yoke_options* options) {
+YOKE_API yoke_registry* yoke_options_kernels(yoke_options* options) {
   return options ? reinterpret_cast<yoke_registry*>(&options->device.kernels) : nullptr;
 }
 
-yoke_status yoke_options_set(yoke_options* options, const char* name, size_t value) {
+YOKE_API yoke_status yoke_options_set(yoke_options* options, const char* name, size_t value) {
   return as_status([&] { set_option(non_null(options, "options")->device, non_null(name, "the name"), value); });
 }
 
-yoke_status yoke_options_set_text(yoke_options* options, const char* name, const char* value) {
+YOKE_API yoke_status yoke_options_set_text(yoke_options* options, const char* name, const char* value) {
   return as_status([&] {
     set_option(non_null(options, "options")->device, non_null(name, "the name"), non_null(value, "the value"));
   });
 }
 
-yoke_status yoke_open(const char* spec, const yoke_options* options, yoke_device** device) {
+YOKE_API yoke_status yoke_open(const char* spec, const yoke_options* options, yoke_device** device) {
   return return_handle(
       device, [&] { return YokeQueue{open(non_null(spec, "the spec"), options ? options->device : DeviceOptions())}; });
 }
 
-yoke_status yoke_open_stream(const yoke_device* device, yoke_stream** stream) {
+YOKE_API yoke_status yoke_open_stream(const yoke_device* device, yoke_stream** stream) {
   return return_handle(stream, [&] {
     return YokeQueue{non_null(device, "the device")->device, device->device.stream()};
   });
 }
 
-void yoke_close(yoke_queue* queue) { delete queue; }
+YOKE_API void yoke_close(yoke_queue* queue) { delete queue; }
 
-yoke_status yoke_device_budget(const yoke_device* device, size_t* threads, size_t* memory_bytes) {
+YOKE_API yoke_status yoke_device_budget(const yoke_device* device, size_t* threads, size_t* memory_bytes) {
   return as_status([&] {
     const DeviceInfo info = non_null(device, "the device")->device.info();
     if (threads) *threads = info.threads;

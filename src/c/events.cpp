@@ -11,11 +11,11 @@ namespace yoke::c {
 
 extern "C" {
 
-yoke_status yoke_wait(const yoke_event* event) {
+YOKE_API yoke_status yoke_wait(const yoke_event* event) {
   return as_status([&] { non_null(event, "the event")->event.wait(); });
 }
 
-yoke_status yoke_wait_for(const yoke_event* event, double seconds, int* ended) {
+YOKE_API yoke_status yoke_wait_for(const yoke_event* event, double seconds, int* ended) {
   return as_status([&] {
     if (std::isnan(seconds)) throw InvalidArgument("the time to wait is not a number");
     const std::chrono::nanoseconds timeout(static_cast<std::int64_t>(std::clamp(seconds * 1e9, 0.0, 9e18)));
@@ -23,7 +23,7 @@ yoke_status yoke_wait_for(const yoke_event* event, double seconds, int* ended) {
   });
 }
 
-yoke_status yoke_result(const yoke_event* event, yoke_type type, const void** elements, size_t* size) {
+YOKE_API yoke_status yoke_result(const yoke_event* event, yoke_type type, const void** elements, size_t* size) {
   return as_status([&] {
     *non_null(elements, "the place for the elements") = nullptr;
     *non_null(size, "the place for the size") = 0;
@@ -37,14 +37,14 @@ yoke_status yoke_result(const yoke_event* event, yoke_type type, const void** el
   });
 }
 
-yoke_status yoke_cancel(const yoke_event* event, int* stopped) {
+YOKE_API yoke_status yoke_cancel(const yoke_event* event, int* stopped) {
   return as_status([&] {
     const bool in_time = non_null(event, "the event")->event.cancel();
     if (stopped) *stopped = in_time ? 1 : 0;
   });
 }
 
-yoke_status yoke_then(const yoke_event* event, yoke_callback callback, void* context) {
+YOKE_API yoke_status yoke_then(const yoke_event* event, yoke_callback callback, void* context) {
   return as_status([&] {
     non_null(callback, "the callback");
     non_null(event, "the event")->event.then([=](const Event& ended) {
@@ -53,7 +53,7 @@ yoke_status yoke_then(const yoke_event* event, yoke_callback callback, void* con
   });
 }
 
-yoke_status yoke_mark(const yoke_stream* stream, yoke_event** event) {
+YOKE_API yoke_status yoke_mark(const yoke_stream* stream, yoke_event** event) {
   return return_handle(event, [&] {
     if (!non_null(stream, "the stream")->stream)
       throw InvalidArgument("only a stream can be marked, and this is a device");
@@ -61,7 +61,7 @@ yoke_status yoke_mark(const yoke_stream* stream, yoke_event** event) {
   });
 }
 
-void yoke_event_free(yoke_event* event) { delete event; }
+YOKE_API void yoke_event_free(yoke_event* event) { delete event; }
 }
 
 }  // namespace yoke::c

@@ -82,31 +82,32 @@ Registry& registry_of(yoke_registry* registry) {
 
 extern "C" {
 
-yoke_status yoke_add_kernel(yoke_registry* registry, const char* name, const int* parameters, size_t parameter_count,
-                            yoke_plan_function plan, yoke_cpu_function cpu, void* context) {
+YOKE_API yoke_status yoke_add_kernel(yoke_registry* registry, const char* name, const int* parameters,
+                                     size_t parameter_count, yoke_plan_function plan, yoke_cpu_function cpu,
+                                     void* context) {
   return as_status([&] {
     const auto checked = checked_parameters(non_null(name, "the kernel's name"), parameters, parameter_count);
     registry_of(registry).add_erased(wrap_kernel(name, checked, plan, non_null(cpu, "the kernel's function"), context));
   });
 }
 
-yoke_status yoke_load_plugin(yoke_registry* registry, const char* path) {
+YOKE_API yoke_status yoke_load_plugin(yoke_registry* registry, const char* path) {
   return as_status([&] { load_plugin(non_null(path, "the path"), registry_of(registry)); });
 }
 
-int yoke_team_size(const yoke_team* team) { return team ? static_cast<int>(team->team.size()) : 0; }
+YOKE_API int yoke_team_size(const yoke_team* team) { return team ? static_cast<int>(team->team.size()) : 0; }
 
-void* yoke_team_scratch(const yoke_team* team) { return team ? team->team.scratch().data() : nullptr; }
+YOKE_API void* yoke_team_scratch(const yoke_team* team) { return team ? team->team.scratch().data() : nullptr; }
 
-void* yoke_member_scratch(const yoke_team* team, int member) {
+YOKE_API void* yoke_member_scratch(const yoke_team* team, int member) {
   return member >= 0 && member < yoke_team_size(team) ? team->team.scratch(member).data() : nullptr;
 }
 
-yoke_status yoke_team_status(const yoke_team* team) {
+YOKE_API yoke_status yoke_team_status(const yoke_team* team) {
   return as_status([&] { non_null(team, "the team")->team.throw_if_cancelled(); });
 }
 
-yoke_status yoke_parallel_for(yoke_team* team, size_t count, yoke_piece_function piece, void* context) {
+YOKE_API yoke_status yoke_parallel_for(yoke_team* team, size_t count, yoke_piece_function piece, void* context) {
   return as_status([&] {
     non_null(piece, "the function");
     const std::size_t members = non_null(team, "the team")->team.size();

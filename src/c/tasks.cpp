@@ -81,43 +81,43 @@ YokeEvent submit_task(const YokeQueue& queue, YokeTask& task) {
 
 extern "C" {
 
-yoke_task* yoke_task_new(const char* kernel) {
+YOKE_API yoke_task* yoke_task_new(const char* kernel) {
   auto* task = new (std::nothrow) YokeTask;
   update_task(task, [&] { task->kernel = non_null(kernel, "the kernel's name"); });
   return task;
 }
 
-void yoke_task_add(yoke_task* task, yoke_type type, const void* elements, size_t size) {
+YOKE_API void yoke_task_add(yoke_task* task, yoke_type type, const void* elements, size_t size) {
   update_task(task, [&] {
     const std::span<const std::byte> bytes = host_bytes(type, elements, size);
     task->arguments.push_back({type, {bytes.begin(), bytes.end()}});
   });
 }
 
-void yoke_task_add_buffer(yoke_task* task, const yoke_buffer* buffer) {
+YOKE_API void yoke_task_add_buffer(yoke_task* task, const yoke_buffer* buffer) {
   update_task(task, [&] {
     task->arguments.push_back({non_null(buffer, "a task's buffer")->type, {}, buffer->bytes.erased()});
   });
 }
 
-void yoke_task_threads(yoke_task* task, int count) {
+YOKE_API void yoke_task_threads(yoke_task* task, int count) {
   update_task(task, [&] {
     if (count < 0) throw InvalidArgument(fmt::format("{}: a task cannot run on {} threads", task->kernel, count));
     task->call.threads = count;
   });
 }
 
-void yoke_task_priority(yoke_task* task, int level) {
+YOKE_API void yoke_task_priority(yoke_task* task, int level) {
   update_task(task, [&] { task->call.priority = level; });
 }
 
-void yoke_task_after(yoke_task* task, const yoke_event* event) {
+YOKE_API void yoke_task_after(yoke_task* task, const yoke_event* event) {
   update_task(task, [&] { task->call.after.push_back(non_null(event, "the event to follow")->event.erased()); });
 }
 
-void yoke_task_free(yoke_task* task) { delete task; }
+YOKE_API void yoke_task_free(yoke_task* task) { delete task; }
 
-yoke_status yoke_submit(const yoke_queue* queue, yoke_task* task, yoke_event** event) {
+YOKE_API yoke_status yoke_submit(const yoke_queue* queue, yoke_task* task, yoke_event** event) {
   const std::unique_ptr<YokeTask> owned(task);
   return return_optional_event(event,
                                [&] { return submit_task(*non_null(queue, "the queue"), *non_null(task, "the task")); });

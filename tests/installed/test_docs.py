@@ -36,7 +36,8 @@ def each_in(language):
 
 
 def test_every_block_is_of_a_language_that_is_run():
-    assert {block.language for block in BLOCKS} == {"sh", "cpp", "c", "fortran", "python", "cmake", "matrix", "usage"}
+    languages = {block.language for block in BLOCKS} - {"text"}  # a diagram
+    assert languages == {"sh", "cpp", "c", "fortran", "python", "cmake", "matrix", "usage"}
 
 
 @pytest.fixture(autouse=True)

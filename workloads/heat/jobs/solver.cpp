@@ -40,7 +40,7 @@ double max_percent_error(std::span<const double> exact, std::span<const double> 
 }  // namespace
 
 struct Solver::State {
-  class DeviceField;
+  class [[gnu::visibility("hidden")]] DeviceField;  // it would inherit the export of Solver
 
   State(const grid::Machine& machine, const Problem& given, const Schedule& schedule)
       : problem(without_fields(checked(machine, given))),
