@@ -1,6 +1,9 @@
 # Each target installs the packages that it lacks, and then calls CMake.
 
 JOBS ?= $(shell nproc)
+# Clang and clang-tidy spend a tenth of their time in malloc and in page faults, which these settings mostly avoid.
+FAST_MALLOC = GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.tcache_count=1000:glibc.malloc.top_pad=67108864
+BUILD = $(FAST_MALLOC) cmake --build
 CTEST = ctest --parallel $(JOBS) --output-on-failure --no-tests=error --test-dir
 
 .PHONY: all demo wheel dev test sanitize fuzz lint bench plots gpu-checks clean
@@ -9,16 +12,16 @@ CTEST = ctest --parallel $(JOBS) --output-on-failure --no-tests=error --test-dir
 all:
 	scripts/install-packages build
 	cmake --preset release
-	cmake --build build --parallel $(JOBS)
+	@$(BUILD) build --parallel $(JOBS)
 
 # The demo runs as soon as alignment on cores is built. The other tools and the GPU code follow.
 demo:
 	scripts/install-packages build
 	cmake --preset release
-	cmake --build build --parallel $(JOBS) --target demo_command
+	@$(BUILD) build --parallel $(JOBS) --target demo_command
 	demo/run build
-	@printf '\nBuilding the other tools and the GPU code into build/bin. If you stop this, `make` goes on with it.\n'
-	@cmake --build build --parallel $(JOBS)
+	@echo; echo "Building the other tools and the GPU code into build/bin. If you stop this, make goes on with it."
+	@$(BUILD) build --parallel $(JOBS)
 
 wheel:
 	scripts/install-packages build
@@ -27,7 +30,7 @@ wheel:
 # Rebuilds and runs one program's tests, as in `make dev TESTS=align ONLY='Reader*'`.
 TESTS ?= runtime
 dev: build/dev/build.ninja
-	cmake --build build/dev --parallel $(JOBS) --target $(TESTS)_tests
+	@$(BUILD) build/dev --parallel $(JOBS) --target $(TESTS)_tests
 	build/dev/bin/$(TESTS)_tests --gtest_brief=1 --gtest_filter='$(or $(ONLY),*)'
 
 build/dev/build.ninja:
@@ -37,7 +40,7 @@ build/dev/build.ninja:
 test:
 	scripts/install-packages build test clang
 	cmake --preset test
-	cmake --build build --parallel $(JOBS)
+	@$(BUILD) build --parallel $(JOBS)
 	scripts/report-kernels build
 	$(CTEST) build
 
@@ -45,34 +48,34 @@ test:
 gpu-checks:
 	scripts/install-packages build test clang
 	cmake --preset test -DYOKE_WITH_CUDA=ON
-	cmake --build build --parallel $(JOBS)
+	@$(BUILD) build --parallel $(JOBS)
 	scripts/pack-gpu-checks build
 
 sanitize:
 	scripts/install-packages build test clang
 	cmake --preset tsan
-	cmake --build build/tsan --parallel $(JOBS) --target thread_checks
+	@$(BUILD) build/tsan --parallel $(JOBS) --target thread_checks
 	$(CTEST) build/tsan --label-regex '^(runtime|remote|runtime_emulated)$$'
 	cmake --preset asan
-	cmake --build build/asan --parallel $(JOBS) --target address_checks
+	@$(BUILD) build/asan --parallel $(JOBS) --target address_checks
 	$(CTEST) build/asan --label-regex '^((align|heat|phylo|solvate)(_emulated)?|(grid|runtime)_emulated)$$'
 
 # A short run from a fixed seed. With FUZZ_SECONDS=600, each fuzzer searches that long from a new one.
 fuzz:
 	scripts/install-packages build test clang
 	cmake --preset asan -DYOKE_FUZZ_SECONDS=$(FUZZ_SECONDS)
-	cmake --build build/asan --parallel $(JOBS) --target fuzzers
+	@$(BUILD) build/asan --parallel $(JOBS) --target fuzzers
 	$(CTEST) build/asan --label-regex '^fuzz$$'
 
 lint:
 	scripts/install-packages build test clang bench lint
-	scripts/lint
+	$(FAST_MALLOC) scripts/lint
 
 # NPB=FOLDER names NASA's OpenMP programs, such as bt.A.x.
 bench:
 	scripts/install-packages build bench
 	cmake --preset bench
-	cmake --build build --parallel $(JOBS)
+	@$(BUILD) build --parallel $(JOBS)
 	$(if $(NPB),YOKE_NPB="$(NPB)" )build/bin/yoke_bench $(ONLY)
 	$(if $(ONLY),,[ ! -e build/bin/gpu_bench ] || build/bin/gpu_bench)
 

@@ -1,6 +1,6 @@
 """Joins the sources of a build into a few large units for clang-tidy, and prints their paths, the largest first.
 
-clang-tidy spends about three seconds on the system headers of each unit, which is more than it spends on a typical file.
+clang-tidy spends about three seconds on the system headers of each unit, which is more than a typical file takes.
 This script also fails if the build has no compile command for one of the project's sources.
 
 Usage: lint_units.py BUILD OUTPUT_FOLDER
@@ -24,7 +24,7 @@ UNIT_FOLDER = re.compile(r"(.*/)?tests(/emulation|/grid|/cuda)?|(workloads|bindi
 
 
 def read_commands(build: Path) -> dict[Path, list[str]]:
-    """Returns the C and C++ compile commands by source. Device code has the command that compiles it for the emulation."""
+    """Returns the compile commands by source. For device code, it takes the command of the emulated variant."""
     commands: dict[Path, list[str]] = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         source = Path(entry["file"])

@@ -153,8 +153,9 @@ template <class... Coded>
 }  // namespace
 
 Machine::Machine(const MachineOptions& options)
-    : Machine(make_context(wire::launched_by_mpi() ? wire::join_mpi_world({wire::MpiJoinOptions::Use::messages}) : nullptr),
-              options) {}
+    : Machine(
+          make_context(wire::launched_by_mpi() ? wire::join_mpi_world({wire::MpiJoinOptions::Use::messages}) : nullptr),
+          options) {}
 
 Machine detail::adopt_communicator(int fortran_handle, const MachineOptions& options) {
   return {make_context(wire::join_mpi_world({wire::MpiJoinOptions::Use::messages, fortran_handle})), options};
