@@ -7,6 +7,9 @@ function(yoke_compile_as_tests target)
   target_compile_definitions(${target} PRIVATE YOKE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   # Optimising the tests would take longer than running them does.
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-O0;-fno-sanitize=undefined;${YOKE_NOT_FUZZED}>")
+  if(YOKE_SANITIZE)
+    target_compile_options(${target} PRIVATE -g0)  # a report still names the test's function
+  endif()
   if(YOKE_TESTS_USE_CLANG)
     set_property(TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER ${YOKE_SWAP_COMPILER})
   endif()

@@ -17,8 +17,10 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 
 NOT_IN_ANY_TARGET = {ROOT / "cmake/cuda_probe.cu", ROOT / "workloads/npb/kernels/all.cu"}
-# These sources include themselves, or are in C, or define a function that a neighbour defines too.
-STANDS_ALONE = re.compile(r"simd\.cpp$|\.c$|^(examples|fuzz|demo)/|/programs/|program\.cpp$|adopting|/without_")
+# These sources include themselves, or are in C, or define a name that a neighbour defines too.
+STANDS_ALONE = re.compile(
+    r"simd\.cpp$|\.c$|^(examples|fuzz|demo)/|/programs/|program\.cpp$|/without_|adopting|gpu_machines|heat/with_openmp"
+)
 # The sources below each of these folders form one unit.
 UNIT_FOLDER = re.compile(r"(.*/)?tests(/emulation|/grid|/cuda)?|(workloads|bindings)/\w+|bench/gpu|\w+")
 

@@ -58,8 +58,13 @@ TEST_F(Ranks, AFailureToStartEndsTheJobWithOneMessage) {
   expect_one_message(mpirun(4, on("tpu", pairs)), 2, R"(there is no device "tpu")");
   expect_one_message(mpirun(2, on("unix:absent.sock", pairs)), 1, "unix:absent.sock: cannot connect");
   expect_one_message(mpirun(2, "yoke devices --trace absent/trace.json"), 1, "cannot write to absent/trace.json");
-  expect_one_message(mpirun(2, "yoke devices : -n 1 yoke devices --device tpu"), 2, "rank 2: there is no device");
-  expect_one_message(mpirun(1, "yoke devices : -n 1 yoke devices --device cpu --device cpu"), 2, "the same number");
+  // Debian 13's mpirun crashes on its own syntax for this, which is a colon between the commands.
+  const auto with_last_rank_on = [](int ranks, std::string_view flags) {
+    return mpirun(ranks, fmt::format("sh -c 'exec yoke devices $(test $OMPI_COMM_WORLD_RANK != {} || echo {})'",
+                                     ranks - 1, flags));
+  };
+  expect_one_message(with_last_rank_on(3, "--device tpu"), 2, "rank 2: there is no device");
+  expect_one_message(with_last_rank_on(2, "--device cpu --device cpu"), 2, "the same number");
 }
 
 // If a rank hung, srun would kill the job step, and report that in place of the exit status.

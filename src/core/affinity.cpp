@@ -33,6 +33,11 @@ std::vector<unsigned> cores_in_mask_of(pid_t thread) {
 
 std::vector<unsigned> allowed_cores() { return cores_in_mask_of(getpid()); }
 
+int count_allowed_cores() noexcept {
+  CoreMask mask{};
+  return sched_getaffinity(getpid(), sizeof mask, mask.data()) == 0 ? CPU_COUNT_S(sizeof mask, mask.data()) : 1;
+}
+
 std::vector<unsigned> cores_of_this_thread() { return cores_in_mask_of(0); }
 
 void confine_thread(pthread_t thread, std::span<const unsigned> cores) {

@@ -20,7 +20,7 @@ alignas(cache_line_bytes) std::atomic<int> spinning_hosts{0};
 thread_local int non_blocking_depth = 0;
 
 int process_cores() {
-  static const int count = static_cast<int>(allowed_cores().size());
+  static const int count = count_allowed_cores();
   return count;
 }
 

@@ -67,7 +67,7 @@ Key Key::read(const std::string& file) {
     throw IoError(fmt::format("there is no key file {}; copy the server's there, or name one with --key-file", name));
   }
   const std::string action = "read the key file " + name;
-  const Descriptor input(open(name.c_str(), O_RDONLY | O_CLOEXEC), action);
+  const Descriptor input(::open(name.c_str(), O_RDONLY | O_CLOEXEC), action);
   std::string content(max_key_bytes + 1, '\0');
   const ssize_t size = ::read(input.number(), content.data(), content.size());
   if (size < 0) throw_errno(action);

@@ -7,6 +7,7 @@ endforeach()
 
 add_library(grid_cases OBJECT array_test.cpp loop_test.cpp)
 target_link_libraries(grid_cases PRIVATE yoke_api yoke_loop_options)
+target_compile_definitions(grid_cases PRIVATE YOKE_HAS_CUDA=$<BOOL:${YOKE_HAS_CUDA}>)
 yoke_compile_as_tests(grid_cases)
 
 yoke_add_tests(grid SOURCES machine_test.cpp LIBRARIES grid_cases grid_loops)

@@ -142,7 +142,7 @@ TEST_P(EveryMachine, OnlyOnSelectsTheKindOfDevice) {
   const Array<std::int32_t, 4> cells(Layout<4>(machine(), {9, 1, 1, 1}));
   const auto on_gpu = [&] { add_indices(Loop(cells.layout()).only_on(DeviceKind::cuda), cells); };
   if (machine().devices().back().info().kind == DeviceKind::cpu) {
-    EXPECT_THAT(on_gpu, throws<InvalidArgument>("devices include none"));
+    EXPECT_THAT(on_gpu, throws<InvalidArgument>(YOKE_HAS_CUDA != 0 ? "devices include none" : "no code for a GPU"));
     return;
   }
   on_gpu();

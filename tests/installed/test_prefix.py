@@ -29,7 +29,7 @@ def test_libraries_have_a_versioned_soname_and_export_only_what_the_headers_name
     for library in libraries:
         assert f"soname: [{library.name}]" in bash(f"readelf --dynamic {library}")
         symbols = bash(f"nm --dynamic --defined-only --just-symbols {library} | c++filt --no-params").splitlines()
-        names = [re.sub(r"^\w+ for |\[abi:\w+\]|<.*", "", symbol) for symbol in symbols]
+        names = [re.sub(r"^[\w ]+ for |\[abi:\w+\]|<.*", "", symbol) for symbol in symbols]
         assert names
         assert [name for name in names if not name.startswith("yoke") or set(re.findall(r"\w+", name)) - words] == []
 
