@@ -28,6 +28,7 @@ function(yoke_add_workload name)
   target_link_libraries(yoke_${name}_internals INTERFACE PkgConfig::highway ${arg_LIBRARIES})
   add_library(yoke_${name}_host OBJECT ${arg_SOURCES})
   target_link_libraries(yoke_${name}_host PUBLIC yoke_api fmt::fmt yoke_${name}_internals)
+  yoke_precompile(yoke_${name}_host common)
 
   list(FILTER arg_SOURCES INCLUDE REGEX "simd\\.cpp$")
   yoke_compile_alone(SOURCES ${arg_SOURCES} OPTIONS ${YOKE_SIMD_OPTIONS})

@@ -12,6 +12,11 @@ if(YOKE_SANITIZE)
   add_link_options(-fsanitize=${YOKE_SANITIZE})
 endif()
 
+if(YOKE_SANITIZE AND CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+  # The checks make functions very long. The code generator of -O0 compiles those in two thirds of the time.
+  yoke_add_host_options("SHELL:-mllvm -fast-isel" "SHELL:-mllvm -optimize-regalloc=0")
+endif()
+
 if(YOKE_SANITIZE MATCHES "address")
   # These checks come with each use of a pointer, and keep small functions from being inlined. AddressSanitizer reports
   # most of what they would find.

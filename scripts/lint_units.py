@@ -17,9 +17,9 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 
 NOT_IN_ANY_TARGET = {ROOT / "cmake/cuda_probe.cu", ROOT / "workloads/npb/kernels/all.cu"}
-# These sources include themselves, or are in C, or define a name that a neighbour defines too.
+# These sources are in C, or define a name that a neighbour defines too.
 STANDS_ALONE = re.compile(
-    r"simd\.cpp$|\.c$|^(examples|fuzz|demo)/|/programs/|program\.cpp$|/without_|adopting|gpu_machines|heat/with_openmp"
+    r"\.c$|^(examples|fuzz|demo)/|/programs/|program\.cpp$|cli/.*without_|adopting|gpu_machines|heat/with_openmp"
 )
 # The sources below each of these folders form one unit.
 UNIT_FOLDER = re.compile(r"(.*/)?tests(/emulation|/grid|/cuda)?|(workloads|bindings)/\w+|bench/gpu|\w+")
@@ -50,10 +50,11 @@ def check_complete(commands: dict[Path, list[str]]) -> None:
 
 def unit_name(source: Path) -> str:
     name = source.relative_to(ROOT).as_posix()
-    folder = UNIT_FOLDER.match(name)
+    # A stand-in for an optional feature must not meet the real thing, so it goes with the tests.
+    folder = UNIT_FOLDER.match(re.sub(r"^src/.*/(without_)|kernels/cuda/(without_)", "tests/", name))
     if STANDS_ALONE.search(name) or not folder:
         return name
-    return folder[0] + (".cu" if source.suffix == ".cu" else "")
+    return folder[0]
 
 
 def joint_options(commands: list[list[str]]) -> list[str]:

@@ -1,7 +1,7 @@
 set(YOKE_WORKLOADS align phylo heat solvate npb)
 set(YOKE_WORKLOADS ${YOKE_WORKLOADS} PARENT_SCOPE)
 
-# The `dev` and sanitizer builds do not optimise, but their tests would take too long if the kernels were not optimised.
+# The `dev` preset does not optimise, but its tests would take too long if the kernels were not optimised.
 set(YOKE_KERNEL_OPTIONS $<$<CONFIG:Debug>:-O1>)
 
 # The instruction sets that SIMD kernels are built for: AVX-512, AVX2 and SSSE3, or NEON. Kernels need vectors whose size

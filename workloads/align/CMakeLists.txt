@@ -37,7 +37,6 @@ if(YOKE_HAS_CUDA)
     target_link_libraries(yoke_align${suffix} PRIVATE yoke_align_gpu_host)
   endforeach()
 endif()
-yoke_precompile(yoke_align_host common)
 yoke_publish_workload(align yoke_align)
 
 yoke_add_tests(align

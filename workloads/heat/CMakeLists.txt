@@ -3,7 +3,7 @@ yoke_add_workload(heat LIBRARIES yoke_common PNG::PNG SOURCES
   jobs/faces.cpp jobs/partition.cpp jobs/scheme.cpp jobs/slabs.cpp jobs/solver.cpp jobs/time_stepper.cpp
   kernels/blocking.cpp kernels/plan.cpp kernels/reference.cpp kernels/registration.cpp kernels/simd.cpp kernels/tiling.cpp)
 # Kernels say where to fuse, so that a cell's bits don't depend on which copy of a loop it falls to.
-target_compile_options(yoke_heat_host PRIVATE -ffp-contract=off ${YOKE_KERNEL_OPTIONS})
+target_compile_options(yoke_heat_host PRIVATE -ffp-contract=off)
 target_link_libraries(yoke_heat_host PRIVATE yoke_loop_options)
 yoke_publish_workload(heat yoke_heat)
 

@@ -5,7 +5,6 @@ yoke_compile_alone(SOURCES models/process.cpp OPTIONS -O1 -fno-sanitize=all)
 yoke_add_workload(phylo_engine SOURCES
   engine/cherries.cpp engine/program_builder.cpp engine/engine.cpp engine/shards.cpp
   kernels/plan.cpp kernels/reference.cpp kernels/registration.cpp kernels/simd.cpp)
-target_compile_options(yoke_phylo_engine_host PRIVATE ${YOKE_KERNEL_OPTIONS})
 
 add_library(yoke_phylo_host OBJECT
   io/alignment.cpp io/fasta.cpp io/newick.cpp io/nexus.cpp io/nexus_alignment.cpp io/nexus_format.cpp io/nexus_trees.cpp

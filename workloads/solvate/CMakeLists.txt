@@ -8,7 +8,6 @@ yoke_add_workload(solvate LIBRARIES yoke_common SOURCES
 # Kernels say where to fuse, so that the bits of a force do not depend on which copy of a loop works it out.
 target_compile_options(yoke_solvate_host PRIVATE -ffp-contract=off)
 target_link_libraries(yoke_solvate_host PRIVATE yoke_loop_options)
-yoke_precompile(yoke_solvate_host common)
 yoke_publish_workload(solvate yoke_solvate)
 
 yoke_add_tests(solvate
