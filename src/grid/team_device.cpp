@@ -12,6 +12,7 @@
 #include "core/event_state.hpp"
 #include "core/saturating.hpp"
 #include "yoke/grid/machine.hpp"
+#include "yoke/team.hpp"
 
 namespace yoke::grid::detail {
 namespace {

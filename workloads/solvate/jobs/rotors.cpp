@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <utility>
 
 #include "jobs/checks.hpp"
 #include "kernels/constants.hpp"
