@@ -24,11 +24,14 @@ dependencies:
   - openssl>=3
   - spdlog>=1.12  # earlier builds bring an fmt of their own
   # The tools
+  - bzip2
   - eigen
   - libboost-headers
   - libhwy
+  - liblzma-devel
   - libpng
   - zlib
+  - zstd
   # Python
   - python=3.13
   - pip
@@ -38,3 +41,4 @@ dependencies:
   - gtest
   - libboost-devel
   - rapidcheck
+  - xz

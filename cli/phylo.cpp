@@ -16,7 +16,7 @@ namespace {
 struct ScoreFlags {
   void add_to(CLI::App& command) {
     using phylo::Optimize;
-    command.add_option("ALIGNMENT", alignment, "FASTA, PHYLIP or NEXUS, plain or gzip; - is standard input")
+    command.add_option("ALIGNMENT", alignment, "FASTA, PHYLIP or NEXUS, plain or compressed; - is standard input")
         ->required()
         ->type_name("");
     command.add_option("TREES", trees, "Newick or NEXUS, likewise")->required()->type_name("");

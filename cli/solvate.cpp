@@ -6,7 +6,7 @@
 namespace yoke::cli {
 
 void SoluteFlags::add_to(CLI::App& command) {
-  command.add_option("PRMTOP", topology, "AMBER topology of the solute alone, plain or gzip")
+  command.add_option("PRMTOP", topology, "AMBER topology of the solute alone, plain or compressed")
       ->required()
       ->type_name("");
   command

@@ -34,10 +34,13 @@ yoke_require(spdlog)
 
 if(YOKE_WITH_WORKLOADS)
   yoke_require(Boost 1.74 CONFIG)
+  yoke_require(BZip2)
   yoke_require(Eigen3 NO_MODULE)  # it counts 5 as incompatible with 3.4, and both serve
+  yoke_require(LibLZMA)
   yoke_require(PNG)
   yoke_require(ZLIB)
   yoke_require_by_pkg_config(highway libhwy>=1.0.3)
+  yoke_require_by_pkg_config(zstd libzstd>=1.4)
 endif()
 
 if(missing)

@@ -1,6 +1,7 @@
 # What the tools share: reading files, the start of a checkpoint, and L-BFGS.
 
-add_library(yoke_common STATIC byte_input.cpp checkpoint_format.cpp lbfgs.cpp text_input.cpp unzipped_file.cpp)
+add_library(yoke_common STATIC byte_input.cpp checkpoint_format.cpp decoder.cpp input_file.cpp lbfgs.cpp text_input.cpp)
 yoke_expose_headers(yoke_common PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(yoke_common PUBLIC yoke_api yoke_text ZLIB::ZLIB PRIVATE fmt::fmt)
+target_link_libraries(yoke_common PUBLIC yoke_api yoke_text ZLIB::ZLIB
+  PRIVATE fmt::fmt BZip2::BZip2 LibLZMA::LibLZMA PkgConfig::zstd)
 yoke_precompile(yoke_common common)

@@ -14,8 +14,8 @@ std::size_t ByteInput::read_some(std::span<char> bytes) try {
   while (const std::size_t count = filled < bytes.size() ? file_.read(bytes.subspan(filled)) : 0) filled += count;
   offset_ += filled;
   return filled;
-} catch (const BadInput&) {
-  throw BadInput(fmt::format("{} is gzip data that is damaged or cut short; copy it again", origin()));
+} catch (const BadInput& damage) {
+  throw BadInput(fmt::format("{}: {}", origin(), damage.what()));
 }
 
 void ByteInput::read(std::span<char> bytes) {
@@ -26,8 +26,8 @@ void ByteInput::read(std::span<char> bytes) {
 
 void ByteInput::seek(std::uint64_t offset) {
   if (offset == offset_) return;
-  if (file_.size() && (!file_.is_gzip() || offset < offset_)) {
-    offset_ = file_.is_gzip() ? 0 : offset;
+  if (file_.size() && (!file_.is_compressed() || offset < offset_)) {
+    offset_ = file_.is_compressed() ? 0 : offset;
     file_.jump(static_cast<std::int64_t>(offset_));
   }
   if (offset < offset_) {

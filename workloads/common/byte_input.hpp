@@ -4,12 +4,12 @@
 #include <span>
 #include <string>
 
-#include "common/unzipped_file.hpp"
+#include "common/input_file.hpp"
 
 namespace yoke::files {
 
-/// Reads a binary file, plain or gzip. `-` means standard input. Calls throw `IoError`, or `BadInput` if gzip data is
-/// damaged.
+/// Reads a binary file, plain or compressed. `-` means standard input. Calls throw `IoError`, or `BadInput` if
+/// compressed data is damaged.
 class ByteInput {
  public:
   explicit ByteInput(const std::string& path) : file_(path) {}
@@ -19,9 +19,9 @@ class ByteInput {
   /// Returns the current position in the decompressed data.
   std::uint64_t offset() const { return offset_; }
 
-  /// Whether the file's size proves that `bytes` more bytes follow. For gzip data or a pipe, the size proves nothing.
+  /// Whether the file's size proves that `bytes` more bytes follow. It never does for compressed data or a pipe.
   bool surely_has(std::uint64_t bytes) const {
-    return !file_.is_gzip() && offset_ + bytes <= static_cast<std::uint64_t>(file_.size().value_or(0));
+    return !file_.is_compressed() && offset_ + bytes <= static_cast<std::uint64_t>(file_.size().value_or(0));
   }
 
   /// Fills `bytes` as far as the file allows, and returns the number of bytes read.
@@ -32,7 +32,7 @@ class ByteInput {
   void seek(std::uint64_t offset);
 
  private:
-  UnzippedFile file_;
+  InputFile file_;
   std::uint64_t offset_ = 0;
 };
 

@@ -15,7 +15,8 @@ constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 }  // namespace
 
-TextInput::TextInput(const std::string& path) : file_(path), block_(input_block_bytes) {}
+TextInput::TextInput(const std::string& path, std::string record_marks)
+    : file_(path), record_marks_(std::move(record_marks)), block_(input_block_bytes) {}
 
 std::optional<double> TextInput::fraction_read() const {
   const std::optional<std::int64_t> file_bytes = file_.size();
@@ -50,21 +51,48 @@ bool TextInput::refill() {
   while (unread_.empty() && !ended_) {
     const bool first_block = offset_after_block_ == 0;
     const std::size_t size = read_block();
-    ended_ = size == 0;
-    block_bytes_ = unify_line_ends(size);
+    const std::string_view text(block_.data(), size);
+    if (first_block && (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))) {
+      reject_line(origin(), 1,
+                  "the file is UTF-16 text; save it as UTF-8, or convert it with 'iconv -f UTF-16 -t UTF-8'");
+    }
+    block_bytes_ = unify_line_ends(drop_byte_order_marks(size));
     unread_ = {block_.data(), block_bytes_};
-    if (first_block && unread_.starts_with(byte_order_mark)) unread_.remove_prefix(byte_order_mark.size());
+    if (!unread_.empty()) block_starts_line_ = unread_.back() == '\n';
   }
   return !unread_.empty();
 }
 
 std::size_t TextInput::read_block() try {
-  const std::size_t size = file_.read(block_);
+  std::ranges::copy(held_, block_.begin());
+  const std::size_t size = file_.read(std::span(block_).subspan(held_.size()));
+  ended_ = size == 0;
   offset_before_block_ = std::exchange(offset_after_block_, file_.offset());
-  return size;
+  return std::exchange(held_, {}).size() + size;
 } catch (const BadInput& damage) {
   const std::string location = line_ == 0 ? origin() : fmt::format("{}, after line {}", origin(), line_);
-  throw BadInput(fmt::format("{}: {}; copy or download the file again", location, damage.what()));
+  throw BadInput(fmt::format("{}: {}", location, damage.what()));
+}
+
+std::size_t TextInput::drop_byte_order_marks(std::size_t size) {
+  const std::string_view text(block_.data(), size);
+  std::size_t kept = std::min(size, text.find(byte_order_mark.front()));
+  for (std::string_view rest = text.substr(kept); !rest.empty();) {
+    if (!ended_ && byte_order_mark.starts_with(rest)) {
+      held_ = rest;
+      break;
+    }
+    if (!rest.starts_with(byte_order_mark)) {
+      block_[kept++] = rest.front();
+      rest.remove_prefix(1);
+      continue;
+    }
+    rest.remove_prefix(byte_order_mark.size());
+    const bool starts_line = kept == 0 ? block_starts_line_ : block_[kept - 1] == '\n';
+    const bool starts_record = !rest.empty() && record_marks_.find(rest.front()) != std::string::npos;
+    if (starts_record && !starts_line) block_[kept++] = '\n';
+  }
+  return kept;
 }
 
 std::size_t TextInput::unify_line_ends(std::size_t size) {

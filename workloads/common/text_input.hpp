@@ -7,18 +7,20 @@
 #include <string_view>
 #include <vector>
 
-#include "common/unzipped_file.hpp"
+#include "common/input_file.hpp"
 
 namespace yoke::files {
 
-/// Reads the lines of a plain or gzip file. It skips a leading byte order mark. LF, CRLF and CR each end a line.
+/// Reads the lines of a plain or compressed file. LF, CRLF and CR each end a line. UTF-8 byte order marks are dropped
+/// wherever they stand, since joining files leaves them inside.
 ///
-/// A line is delivered in pieces, so even a very long one needs no extra memory. Reading throws `BadInput` if gzip data
-/// is damaged, and `IoError` if the OS reports an error.
+/// A line is delivered in pieces, so even a very long one needs no extra memory. Reading throws `BadInput` if
+/// compressed data is damaged or the text is UTF-16, and `IoError` if the OS reports an error.
 class TextInput {
  public:
-  /// `-` means standard input.
-  explicit TextInput(const std::string& path);
+  /// `-` means standard input. A byte order mark before one of the characters in `record_marks` starts a new line: it
+  /// shows where a file was appended to one that lacked its final newline.
+  explicit TextInput(const std::string& path, std::string record_marks = "");
 
   /// Returns the file's name, for messages.
   const std::string& origin() const { return file_.origin(); }
@@ -62,17 +64,23 @@ class TextInput {
 
  private:
   bool refill();
+  /// Fills the block with the held bytes and then from the file, and returns the number of bytes in it.
   std::size_t read_block();
+  /// Removes byte order marks from the first `size` bytes of the block, and returns their new size.
+  std::size_t drop_byte_order_marks(std::size_t size);
   /// Rewrites CRLF and CR as LF in the first `size` bytes of the block, and returns their new size.
   std::size_t unify_line_ends(std::size_t size);
 
-  UnzippedFile file_;
+  InputFile file_;
+  std::string record_marks_;
   std::vector<char> block_;
+  std::string held_;  // the end of the last block, if it may be a byte order mark
   std::size_t block_bytes_ = 0;
   std::string_view unread_;
   std::int64_t offset_before_block_ = 0;
   std::int64_t offset_after_block_ = 0;
   std::uint64_t line_ = 0;
+  bool block_starts_line_ = true;
   bool after_carriage_return_ = false;
   bool ended_ = false;
 };

@@ -20,7 +20,7 @@ struct MatrixTable {
 /// `origin` and the line number if the text is malformed.
 MatrixTable parse_matrix(std::string_view origin, std::string_view text);
 
-/// Returns the text of a plain or gzip file. Throws `BadInput` if it is too large to be a matrix.
+/// Returns the text of a plain or compressed file. Throws `BadInput` if it is too large to be a matrix.
 std::string read_matrix_text(const std::string& path);
 
 /// Returns the text of all files in `matrices/`, which the build embeds. A line `>NAME` precedes each matrix.

@@ -1,4 +1,4 @@
-// Tests the reading of gzip and BGZF input, from files and pipes, and the detection of truncated or corrupt input.
+// Tests the reading of compressed input, from files and pipes, and the detection of truncated or corrupt input.
 
 #include <algorithm>
 #include <array>
@@ -6,6 +6,7 @@
 
 #include <fcntl.h>
 
+#include "common/byte_input.hpp"
 #include "io_support.hpp"
 
 namespace yoke::align::io_support {
@@ -128,6 +129,90 @@ TEST(CompressedInput, APipeHasNoFractionAndStaysOpen) {
   const PipedStdin piped(">a\nA\n");
   EXPECT_FALSE(read_sequences("-")->fraction_read());
   EXPECT_NE(fcntl(STDIN_FILENO, F_GETFD), -1);
+}
+
+/// The parameter is the program that compresses.
+class EveryCompressor : public ::testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override {
+    if (!yoke::testing::has_program(GetParam())) GTEST_SKIP() << "this needs " << GetParam();
+  }
+
+  static std::string compressed(std::string_view text) {
+    return output_of(GetParam() + " -1 < " + ScratchFolder().write("plain", text));
+  }
+
+  static auto is_refused() { return throws_saying<BadInput>("the " + GetParam() + " data is truncated or corrupt"); }
+
+  /// Returns letters that fill several buffers even when compressed.
+  static std::string many_letters() {
+    std::minstd_rand random;
+    std::string letters(400'000, 'A');
+    for (char& letter : letters) letter = static_cast<char>('A' + random() % 26);
+    return letters;
+  }
+};
+
+TEST_P(EveryCompressor, StreamsJoinEvenInsideARecord) {
+  const std::string content = compressed(">a\nAC") + compressed("") + compressed("GT\n>b\nT\n");
+  EXPECT_THAT(records_in(content), ElementsAre("a ACGT", "b T"));
+  EXPECT_THAT(records_on_stdin(content), ElementsAre("a ACGT", "b T"));
+  EXPECT_THAT(records_in(compressed("")), ElementsAre());
+}
+
+TEST_P(EveryCompressor, DataMaySpanOrExactlyFillBuffers) {
+  for (const std::string& letters : {many_letters(), std::string(std::size_t{256} * 1024 - 3, 'A')}) {
+    EXPECT_TRUE(records_in(compressed(">a\n" + letters)) == std::vector{"a " + letters});
+  }
+}
+
+TEST_P(EveryCompressor, EveryTruncationIsNoticed) {
+  constexpr std::size_t magic_bytes = 4;
+  const std::string stream = compressed(">a\nACGTTGCA\n");
+  for (std::size_t size = 1; size < stream.size(); ++size) {
+    SCOPED_TRACE(size);
+    const std::string cut = stream.substr(0, size);
+    EXPECT_THAT([&] { records_in(stream + cut); }, is_refused());
+    EXPECT_THROW(records_in(cut), BadInput);
+    if (size < magic_bytes) continue;
+    EXPECT_THAT([&] { records_in(cut); }, is_refused());
+  }
+}
+
+TEST_P(EveryCompressor, DamageAndTrailingBytesAreNoticed) {
+  std::string stream = compressed(">a\nACGTTGCA\n");
+  EXPECT_THAT([&] { records_in(stream + ">b\nACGTTGCAACGTTGCA\n"); }, is_refused());
+  EXPECT_THAT([&] { records_in(stream + '\n'); }, is_refused());
+  stream[stream.size() - (GetParam() == "xz" ? 12 : 3)] ^= 1;  // This byte belongs to a checksum.
+  EXPECT_THAT([&] { records_in(stream); }, is_refused());
+}
+
+TEST_P(EveryCompressor, BinaryInputSeeksInBothDirections) {
+  const std::string letters = many_letters();
+  files::ByteInput input(ScratchFolder().write("input", compressed(letters)));
+  for (const std::size_t offset : {300'000, 5, 399'990, 0}) {
+    std::string found(10, ' ');
+    input.seek(offset);
+    input.read(found);
+    EXPECT_EQ(found, letters.substr(offset, found.size()));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(CompressedInput, EveryCompressor, ::testing::Values("gzip", "bzip2", "xz", "zstd"));
+
+TEST(CompressedInput, ZstdMayBeginWithASkippableFrame) {
+  YOKE_NEED_PROGRAM("pzstd");
+  EXPECT_THAT(records_in(output_of(R"(printf '>a\nAC\n' | pzstd -q -p 1 -c)")), ElementsAre("a AC"));
+}
+
+TEST(CompressedInput, AWindowPastTheLimitIsRefused) {
+  YOKE_NEED_PROGRAM("zstd");
+  YOKE_NEED_PROGRAM("xz");
+  const auto with = [](const std::string& program) { return output_of(R"(printf '>a\nAC\n' | )" + program); };
+  EXPECT_THAT(records_in(with("zstd -1 --zstd=wlog=29")), ElementsAre("a AC"));
+  for (const char* program : {"zstd -1 --zstd=wlog=30", "xz -T1 --lzma2=dict=768MiB,mf=hc3,nice=8,mode=fast"}) {
+    EXPECT_THAT([&] { records_in(with(program)); }, throws_saying<BadInput>("limit of 512 MiB")) << program;
+  }
 }
 
 using RealSequences = yoke::testing::WithTestData;

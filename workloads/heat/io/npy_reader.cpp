@@ -146,7 +146,7 @@ class NpyField final : public Field {
     }
   }
 
-  /// Checks that nothing follows the array. Reading to the end also verifies a gzip file's checksum.
+  /// Checks that nothing follows the array. Reading to the end also verifies a compressed file's checksum.
   void check_end() {
     char more = 0;
     if (input_.read_some({&more, 1}) == 0) return;

@@ -91,7 +91,7 @@ TEST_F(HeatFiles, BadNpyNamesTheCause) {
   EXPECT_THAT(reading(npy("'<f8'", "(4294967296, 4294967296, 2)", "")), throws<BadInput>("no file can hold"));
   std::string damaged = gzipped(good);
   damaged[damaged.size() - 6] ^= 1;
-  EXPECT_THAT(reading(damaged), throws<BadInput>("gzip data that is damaged"));
+  EXPECT_THAT(reading(damaged), throws<BadInput>("gzip data is truncated or corrupt"));
 }
 
 TEST_F(HeatFiles, WritersKeepEveryCell) {

@@ -48,10 +48,9 @@ inline std::string_view take_word(std::string_view& line) {
 inline void check_is_text(std::string_view piece, std::string_view origin, std::uint64_t line) {
   const auto* bad = std::ranges::find_if(piece, is_binary);
   if (bad == piece.end()) return;
-  files::reject_line(
-      origin, line,
-      "the byte " + files::excerpt({bad, 1}) +
-          " is not text; remove it, or convert a UTF-16, bzip2, xz or zip file to plain or gzip text in UTF-8");
+  files::reject_line(origin, line,
+                     "the byte " + files::excerpt({bad, 1}) +
+                         " is not text; remove it, or unpack a zip file and save its text as UTF-8");
 }
 
 }  // namespace yoke::phylo::io

@@ -143,7 +143,7 @@ TEST(AlignmentReader, RefusesUnknownFormats) {
       {" \n", "input holds no sequences"},
       {"\nCLUSTAL W\n", "input, line 2: expected FASTA ('>'), PHYLIP (two counts) or NEXUS"},
       {"#mega\n", "line 1: expected #NEXUS, found '#mega'; convert other formats"},
-      {"\xFF\xFE>\0a\0"s, R"(line 1: the byte '\x00' is not text; remove it, or convert a UTF-16)"},
+      {"\xFF\xFE>\0a\0"s, "line 1: the file is UTF-16 text"},
       {">a\nACGT\n\x1A", R"(line 3: the byte '\x1A' is not text)"},
       {nexus("", "a AC\x01GT"), R"(line 3: the byte '\x01' is not text)"},
   });

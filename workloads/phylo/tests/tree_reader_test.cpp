@@ -103,7 +103,7 @@ TEST(TreeReader, RefusesBadNewick) {
   expect_refused({
       {"[only a comment]\n", "input holds no tree"},
       {">a\nACGT\n", "input, line 1: expected a tree, which starts with '(', found '>a'"},
-      {"\xFF\xFE(\0a\0"s, R"(line 1: the byte '\x00' is not text)"},
+      {"\xFF\xFE(\0a\0"s, "line 1: the file is UTF-16 text"},
       {"(a,b);\n// notes", "line 2: expected a tree"},
       {"(a,\nHomo sapiens);", "line 2: expected ',' or ')', found 'sapiens);'; a name with blanks"},
       {"(a,,b);", "line 1: expected a taxon's name or '('"},

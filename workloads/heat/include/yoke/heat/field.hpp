@@ -38,7 +38,7 @@ YOKE_API std::shared_ptr<Field> field_of(const Size& size, Formula formula);
 
 /// Opens a NumPy file of the shape (nz, ny, nx) as a field.
 ///
-/// The file may be plain or gzip, and the path `-` means standard input. It may hold real numbers, integers or
+/// The file may be plain or compressed, and the path `-` means standard input. It may hold real numbers, integers or
 /// booleans, in either byte order, and in C or Fortran order.
 ///
 /// Both opening and reading throw `IoError` if the file cannot be read, and `BadInput` if its contents are wrong.

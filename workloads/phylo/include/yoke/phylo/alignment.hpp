@@ -22,8 +22,8 @@ struct Alignment {
   std::optional<DataType> declared_type;
 };
 
-/// Reads a FASTA, PHYLIP or NEXUS file, plain or gzip, and detects the format from its contents. The path `-` means
-/// standard input.
+/// Reads a FASTA, PHYLIP or NEXUS file, plain or compressed, and detects the format from its contents. The path `-`
+/// means standard input.
 ///
 /// Throws `BadInput` if the file is malformed, and `IoError` if it cannot be read.
 YOKE_API Alignment read_alignment(const std::string& path);

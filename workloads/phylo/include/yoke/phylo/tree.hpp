@@ -37,7 +37,8 @@ class YOKE_API TreeSource {
   virtual std::optional<double> fraction_read() const { return std::nullopt; }
 };
 
-/// Opens a Newick or NEXUS file, plain or gzip, whose trees are then read on demand. The path `-` means standard input.
+/// Opens a Newick or NEXUS file, plain or compressed, whose trees are then read on demand. The path `-` means
+/// standard input.
 ///
 /// Throws `BadInput` if the file has no tree or the first is malformed, and `IoError` if it cannot be read.
 YOKE_API std::unique_ptr<TreeSource> read_trees(const std::string& path);

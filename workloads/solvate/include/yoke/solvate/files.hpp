@@ -2,8 +2,8 @@
 
 // Reads and writes molecular file formats.
 //
-// The readers accept plain or gzip files, and the path `-` for standard input. They throw `IoError` if a file cannot be
-// read, and `BadInput`, with the cause, if its contents are wrong.
+// The readers accept plain or compressed files, and the path `-` for standard input. They throw `IoError` if a file
+// cannot be read, and `BadInput`, with the cause, if its contents are wrong.
 
 #include <cstdint>
 #include <string>
