@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cstdint>
+
+#include "io/flat_file.hpp"
+#include "io/pir_record.hpp"
+#include "io/sequence_text.hpp"
 
 namespace yoke::align {
 namespace {
@@ -11,116 +14,112 @@ namespace {
 constexpr char fasta_mark = '>';
 constexpr char fastq_mark = '@';
 constexpr char quality_mark = '+';
-constexpr char comment_mark = ';';
-constexpr std::string_view no_break_space = "\xC2\xA0";
 
-bool is_sequence_letter(char character) {
-  return static_cast<unsigned char>((character | 0x20) - 'a') < 26 || character == '*';
-}
 bool is_quality_code(char character) { return static_cast<unsigned char>(character - '!') <= '~' - '!'; }
-bool is_control_code(char character) { return static_cast<unsigned char>(character) < ' ' || character == '\x7F'; }
-
-/// Whether every character of `text` is allowed. Unlike `std::all_of` it has no early exit, so it is vectorised.
-template <bool (*Allowed)(char)>
-bool holds_only(std::string_view text) {
-  std::uint8_t refused = 0;
-  for (const char character : text) refused |= static_cast<std::uint8_t>(!Allowed(character));
-  return refused == 0;
-}
-
-std::string_view advice_on_stray(char character) {
-  switch (character) {
-    case '-':
-    case '.': return "that is a gap of an aligned FASTA, so remove the gaps first";
-    case fasta_mark:
-    case fastq_mark:
-      return "if it starts a header, files were joined without a final newline, FASTA is mixed with FASTQ, or a FASTQ "
-             "record lacks its '+' line";
-    default: return "a sequence may hold only letters and '*', so remove it";
-  }
-}
 
 }  // namespace
 
 std::optional<Sequence> SequenceReader::next() {
-  const std::optional<char> mark = peek_past_comments();
-  if (!mark) return std::nullopt;
-  if (!header_mark_ && (*mark == fasta_mark || *mark == fastq_mark)) header_mark_ = mark;
-  if (mark != header_mark_) reject_stray_line();
+  if (!sequence_text::peek_past_comments(input_)) return std::nullopt;
+  if (!format_) {
+    format_ = detect_sequence_format(input_);
+    if (format_ != SequenceFormat::fastq) gap_evidence_.is_aligned = shows_alignment(input_.at_hand());
+  }
+  ++record_number_;
+  if (format_ == SequenceFormat::fasta) return read_fasta();
+  if (format_ == SequenceFormat::fastq) return read_fastq();
+  if (format_ == SequenceFormat::bare) return read_bare();
+  return read_flat_record(input_, record_number_, max_length_);
+}
 
-  Sequence record{.name = read_name()};
-  read_letters_until(mark == fasta_mark ? fasta_mark : quality_mark, record);
-  if (mark == fastq_mark) read_quality(record);
+std::string_view SequenceReader::read_marked_line() {
+  const std::string_view buffered = input_.at_hand();
+  if (const std::size_t end = buffered.find('\n'); end <= max_header_bytes) {
+    input_.skip_line();  // The whole line is in the buffer, so this leaves the buffer as it is.
+    return buffered.substr(1, end - 1);
+  }
+  sequence_text::read_line_start(input_, line_, max_header_bytes);
+  return std::string_view(line_).substr(1);
+}
+
+Sequence SequenceReader::read_header() {
+  std::string_view header = read_marked_line();
+  const std::string_view name = take_name(header);
+  return {.name = checked_name(name, record_number_, input_), .description = clean_description(header)};
+}
+
+Sequence SequenceReader::read_fasta() {
+  Sequence record = read_header();
+  LetterParser parser(input_, record, max_length_, LetterParser::Syntax::gaps_and_numbers);
+  std::optional<std::string> pir_title;
+  if (has_pir_type(record.name)) {
+    pir_title = read_pir_or_fasta(input_, parser, record, after_pir_);
+  } else {
+    read_fasta_letters(parser);
+  }
+  after_pir_ = pir_title.has_value();
+  if (pir_title) {
+    record.name = checked_name(std::string_view(record.name).substr(pir_type_bytes), record_number_, input_);
+    record.description = clean_description(record.description + ' ' + *pir_title);
+  }
+  parser.finish(gap_evidence_);
   return record;
 }
 
-std::optional<char> SequenceReader::peek_past_comments() {
-  while (input_.peek_past_blanks() == comment_mark) input_.skip_line();
-  return input_.peek_past_blanks();
+Sequence SequenceReader::read_bare() {
+  Sequence record{.name = std::to_string(record_number_)};
+  LetterParser parser(input_, record, max_length_, LetterParser::Syntax::gaps_and_numbers);
+  read_fasta_letters(parser);
+  if (!input_.at_end()) {
+    files::reject_line(input_.origin(), input_.line() + 1,
+                       "this header follows a sequence that has none; remove any text before the first header");
+  }
+  parser.finish(gap_evidence_);
+  return record;
 }
 
-std::string SequenceReader::read_name() {
-  std::string name;
-  std::size_t mark_bytes = 1;
-  bool complete = false;
-  input_.read_line([&](std::string_view piece) {
-    if (complete) return;
-    piece.remove_prefix(mark_bytes);
-    mark_bytes = 0;
-    const auto* begin = name.empty() ? std::ranges::find_if_not(piece, files::is_blank) : piece.begin();
-    const auto* end = std::find_if(begin, piece.end(), files::is_blank);
-    name.append(begin, end);
-    complete = end != piece.end() || name.size() > max_name_bytes;
-  });
-  // Text pasted from a web page may have no-break spaces in place of spaces.
-  while (name.starts_with(no_break_space)) name.erase(0, no_break_space.size());
-  name.resize(std::min(name.size(), name.find(no_break_space)));
-
-  if (name.empty()) reject(fmt::format("the header has no name; write one after the '{}'", *header_mark_));
-  if (std::ranges::any_of(name, is_control_code)) {
-    reject(fmt::format("the name {} holds a control character; remove it, or save the file as plain UTF-8 text",
-                       files::excerpt(name)));
-  }
-  if (name.size() > max_name_bytes) {
-    reject(fmt::format("the name {} is longer than {} bytes; shorten it, or put its sequence on the next line",
-                       files::excerpt(name), max_name_bytes));
-  }
-  return name;
-}
-
-void SequenceReader::read_letters_until(char mark, Sequence& record) {
-  while (peek_past_comments().value_or(mark) != mark) {
-    input_.read_line([&](std::string_view piece) { append_letters(piece, record); });
-  }
-  record.letters.shrink_to_fit();  // Callers keep whole databases of records.
-}
-
-void SequenceReader::append_letters(std::string_view piece, Sequence& record) const {
-  if (holds_only<is_sequence_letter>(piece)) {
-    record.letters += piece;
-  } else {
-    for (const char& character : piece) {
-      if (files::is_blank(character)) continue;
-      if (!is_sequence_letter(character)) {
-        reject(fmt::format("the sequence {} holds {}; {}", files::excerpt(record.name), files::excerpt({&character, 1}),
-                           advice_on_stray(character)));
-      }
-      record.letters += character;
+void SequenceReader::read_fasta_letters(LetterParser& parser) {
+  while (sequence_text::peek_past_comments(input_).value_or(fasta_mark) != fasta_mark) {
+    if (parser.is_numbered() && input_.at_hand().starts_with('/')) {
+      // Numbered lines that were copied from a flat file often bring its last line with them.
+      sequence_text::read_line_start(input_, line_, max_header_bytes);
+      if (sequence_text::trimmed(line_) != "//") parser.add_line(line_);
+    } else {
+      parser.read_line();
     }
   }
-  if (record.letters.size() > max_length_) {
-    reject(fmt::format("the sequence {} is longer than the limit of {} letters; split it", files::excerpt(record.name),
-                       max_length_));
-  }
 }
 
-void SequenceReader::read_quality(Sequence& record) {
+Sequence SequenceReader::read_fastq() {
+  if (!input_.at_hand().starts_with(fastq_mark)) reject_stray_line();
+  Sequence record = read_header();
+  LetterParser parser(input_, record, max_length_, LetterParser::Syntax::letters_only);
+  while (sequence_text::peek_past_comments(input_).value_or(quality_mark) != quality_mark) parser.read_line();
+  parser.finish(gap_evidence_);
+  read_separator(record);
+  read_quality(record);
+  return record;
+}
+
+void SequenceReader::read_separator(const Sequence& record) {
   if (input_.at_end()) {
     reject(fmt::format("the FASTQ record {} ends before its '+' line; the file is truncated, so copy it again",
                        files::excerpt(record.name)));
   }
-  input_.skip_line();
+  if (input_.at_hand().starts_with("+\n")) return input_.skip_line();
+  std::string_view text = read_marked_line();
+  const std::string_view name = take_name(text);
+  if (name.empty() || name == record.name) return;
+  const std::string other = files::excerpt(name);
+  // At the end of the file the name may be cut, and the missing quality is then the better message.
+  if (record.name.starts_with(name) && input_.at_end()) return;
+  reject(
+      fmt::format("the '+' line of the FASTQ record {} names another read, {}; lines were lost or mixed up, so "
+                  "copy the file again",
+                  files::excerpt(record.name), other));
+}
 
+void SequenceReader::read_quality(Sequence& record) {
   const std::size_t length = record.letters.size();
   std::size_t count = 0;
   const auto append = [&](std::string_view codes) {
@@ -128,7 +127,7 @@ void SequenceReader::read_quality(Sequence& record) {
     if (count <= length) record.quality += codes;
   };
   const auto take = [&](std::string_view piece) {
-    if (holds_only<is_quality_code>(piece)) return append(piece);
+    if (sequence_text::holds_only<is_quality_code>(piece)) return append(piece);
     for (const char& code : piece) {
       if (files::is_blank(code)) continue;
       if (!is_quality_code(code)) {
@@ -159,16 +158,10 @@ void SequenceReader::read_quality(Sequence& record) {
 }
 
 void SequenceReader::reject_stray_line() const {
-  const std::string found = files::excerpt(input_.line_ahead());
   files::reject_line(input_.origin(), input_.line() + 1,
-                     header_mark_
-                         ? fmt::format("expected the '@' of a FASTQ header, found {}; check the length of the "
-                                       "quality before it, and keep FASTA records in a file of their own",
-                                       found)
-                         : fmt::format("expected a header that starts with '>' (FASTA) or '@' (FASTQ), found {}; "
-                                       "remove any text before the first header, and convert UTF-16, bzip2, xz, "
-                                       "zstd, BAM or other binary files to plain or gzip text",
-                                       found));
+                     fmt::format("expected the '@' of a FASTQ header, found {}; check the length of the quality before "
+                                 "it, and keep FASTA records in a file of their own",
+                                 files::excerpt(input_.line_ahead())));
 }
 
 std::unique_ptr<SequenceSource> read_sequences(const std::string& path) {

@@ -17,11 +17,14 @@ namespace yoke::align {
 /// The longest sequence that yoke reads or aligns.
 inline constexpr std::size_t max_sequence_length = 1'000'000'000;
 
-/// One FASTA or FASTQ record.
+/// One record of a sequence file.
 struct Sequence {
   std::string name;     ///< The first word of the header line.
   std::string letters;  ///< A to Z in either case, and `*`.
-  std::string quality;  ///< One FASTQ quality character for each letter. It is empty for FASTA.
+  std::string quality;  ///< One FASTQ quality character for each letter. It is empty for other formats.
+  /// The rest of the header line, or the definition of a GenBank or EMBL record. It is trimmed, has spaces in place of
+  /// tabs and control characters, and is cut at 64 KiB.
+  std::string description;
 };
 
 /// A stream of sequences, which is read once and in order.
@@ -37,7 +40,8 @@ class YOKE_API SequenceSource {
   virtual std::optional<double> fraction_read() const { return std::nullopt; }
 };
 
-/// Opens a FASTA or FASTQ file, plain or gzip-compressed, for streaming. The path `-` means standard input.
+/// Opens a FASTA, FASTQ, GenBank, EMBL, UniProt or PIR file, or a sequence without a header, for streaming. The file
+/// may be compressed with gzip, bzip2, xz or zstd. The path `-` means standard input.
 ///
 /// Throws `IoError` if the file cannot be opened. If the input is malformed or truncated, the source's `next` throws
 /// `BadInput` with the file's name and the line number.
