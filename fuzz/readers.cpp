@@ -23,8 +23,12 @@ void require(bool holds) {
 
 void try_sequences(const std::string& path) {
   const auto source = align::read_sequences(path);
-  while (const auto record = source->next())
+  while (const auto record = source->next()) {
+    require(!record->name.empty());
+    require(record->letters.find_first_of("-.~ 0123456789") == std::string::npos);
     require(record->quality.empty() || record->quality.size() == record->letters.size());
+    require(record->description.find_first_of("\t\n") == std::string::npos);
+  }
 }
 
 void try_matrix(const std::string& path) { align::with_default_gaps(align::Substitution::from_file(path)); }
