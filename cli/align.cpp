@@ -1,4 +1,4 @@
-// `yoke align`: reads two files of sequences, aligns them on the chosen devices, and writes the hits.
+// `yoke align`: reads one or two files of sequences, aligns them on the chosen devices, and writes the hits.
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -16,24 +16,6 @@ namespace {
 
 using align::SampledSource;
 
-/// Presents a database's targets as a `SequenceSource`, so that they can be read a second time.
-class DatabaseSource final : public align::SequenceSource {
- public:
-  DatabaseSource(const align::Database& database, std::string origin)
-      : database_(database), origin_(std::move(origin)) {}
-
-  std::optional<align::Sequence> next() override {
-    if (next_index_ == database_.size()) return std::nullopt;
-    return *database_.at(next_index_++);
-  }
-  std::string origin() const override { return origin_; }
-
- private:
-  const align::Database& database_;
-  std::string origin_;
-  std::size_t next_index_ = 0;
-};
-
 /// One run of `yoke align`. The constructor opens all files, so that a bad path is reported before any work is done.
 class AlignRun {
  public:
@@ -43,15 +25,19 @@ class AlignRun {
         devices_(devices),
         output_(flags.output),
         queries_(align::read_sequences(flags.queries)),
-        targets_(align::read_sequences(flags.targets)),
-        scoring_(with_usage_errors([&] { return choose_scoring(flags.scoring, queries_, targets_); })),
-        aligner_(with_usage_errors([this] { return align::Aligner(devices_.pool(), options()); })) {
+        own_targets_(flags.targets ? std::make_unique<SampledSource>(align::read_sequences(*flags.targets)) : nullptr),
+        targets_(own_targets_ ? *own_targets_ : queries_),
+        options_(with_usage_errors([this] { return choose_options(); })),
+        aligner_(with_usage_errors([this] { return align::Aligner(devices_.pool(), options_); })) {
     if (flags.chosen_format() == align::Format::bam && output_.is_terminal()) {
       throw UsageError("BAM is binary; name a file with -o, or use a pipe");
     }
-    if (flags.significance && !has_statistics()) {
-      throw UsageError("--significance needs local mode and a scoring whose statistics BLAST publishes");
+    if (asks_for_significance() && !has_statistics(options_)) {
+      throw UsageError("bit scores and E-values need local mode and a scoring whose statistics BLAST publishes");
     }
+    // A bad column is reported before the targets are read.
+    if (!flags.columns.empty())
+      with_usage_errors([this] { return align::make_writer(writer_options(), [](std::string_view) {}); });
     if (!flags.score_matrix_path.empty()) score_matrix_file_.emplace(flags.score_matrix_path);
   }
 
@@ -68,22 +54,68 @@ class AlignRun {
   }
 
  private:
-  align::Options options() {
-    const auto show = [this](const align::Progress& progress) {
+  align::Options choose_options() {
+    align::ScoringChoice choice = flags_.scoring;
+    if (!flags_.quiet) choice.on_note = [this](const std::string& text) { note(text); };
+    align::Options options = align::choose_options(choice, flags_.mode, queries_, targets_);
+    if (flags_.both_strands) options.both_strands = flags_.both_strands;
+    // The hit must be the one that the matrix shows.
+    if (!flags_.score_matrix_path.empty()) options.both_strands = false;
+    options.score_only = flags_.score_only;
+    options.share_targets = flags_.share_targets;
+    options.cutoffs = flags_.cutoffs;
+    options.hits = flags_.hits;
+    options.ties = flags_.ties;
+    options.circular = flags_.circular;
+    options.genetic_code = flags_.scoring.genetic_code;
+    options.mapping = flags_.maps_queries();
+    const align::Format format = flags_.chosen_format();
+    options.significance = asks_for_significance() || adds_significance() || format == align::Format::blast6 ||
+                           format == align::Format::pretty;
+    options.on_progress = [this](const align::Progress& progress) {
       cells_ = progress.cells;
       if (bar_.due()) bar_.draw(progress.fraction, rate());
     };
-    return {scoring_, flags_.mode, flags_.both_strands, flags_.score_only, flags_.share_targets, show};
+    return options;
   }
 
-  bool has_statistics() const { return flags_.mode == align::Mode::local && align::published_statistics(scoring_); }
+  align::WriterOptions writer_options() const {
+    return {.format = flags_.chosen_format(),
+            .scoring = options_.scoring,
+            .score_only = flags_.score_only,
+            .with_significance = flags_.significance || (adds_significance() && has_statistics(options_)),
+            .unbuffered = output_.is_terminal(),
+            .columns = flags_.columns,
+            .with_frame = options_.translate != align::Translate::none,
+            .circular = flags_.circular,
+            .max_mapped_e_value = flags_.cutoffs.e_value.value_or(align::significant_e_value)};
+  }
+
+  bool asks_for_significance() const {
+    return flags_.significance || std::ranges::any_of(flags_.columns, [](const std::string& name) {
+             return name == "bit_score" || name == "e_value";
+           });
+  }
+  /// Whether the job is a search, whose default columns include the statistics wherever there are any.
+  bool adds_significance() const {
+    return (flags_.top > 0 || flags_.cutoffs.e_value || flags_.hits > 1) && !flags_.score_only &&
+           flags_.columns.empty() && flags_.chosen_format() == align::Format::tsv;
+  }
+  static bool has_statistics(const align::Options& options) {
+    return options.mode == align::Mode::local && align::published_statistics(options.scoring);
+  }
   std::string rate() const { return fmt::format("{:.1f} G cells/s", cells_ / 1e9 / bar_.elapsed_seconds()); }
 
   void say(const std::string& message) const {
     if (!flags_.quiet) std::cerr << "yoke align: " + message + '\n';
   }
 
-  void print_settings() const {
+  void note(const std::string& text) {
+    bar_.clear();
+    say("note: " + text);
+  }
+
+  void print_settings() {
     std::vector<std::string> devices;
     for (const Device& device : devices_.pool().devices()) {
       const DeviceInfo info = device.info();
@@ -94,12 +126,14 @@ class AlignRun {
       devices[max_named - 1] = fmt::format("and {} more devices", devices.size() - max_named + 1);
       devices.resize(max_named);
     }
-    say(fmt::format("{}; on {}", flags_.describe(scoring_), fmt::join(devices, ", ")));
-    if (const int mismatch = flags_.scoring.mismatch.value_or(0); mismatch > 0) {
-      say(fmt::format("note that --mismatch {0} rewards mismatches; a penalty is written --mismatch -{0}", mismatch));
+    say(fmt::format("{}; on {}", flags_.describe(options_), fmt::join(devices, ", ")));
+    if (adds_significance() && options_.mode != align::Mode::local) note("there are no E-values outside local mode");
+    if (flags_.chosen_format() == align::Format::blast6 && options_.mode == align::Mode::semiglobal &&
+        !options_.scoring.counts_end_gaps && flags_.columns.empty()) {
+      note("identity is that of the overlap, however short; add --columns query_coverage, or use --preset needle");
     }
-    for (const SampledSource* source : {&queries_, &targets_}) {
-      if (source->sample().empty()) say(fmt::format("note that {} holds no sequences", source->origin()));
+    for (const SampledSource* source : {&queries_, own_targets_.get()}) {
+      if (source != nullptr && source->sample().empty()) note(fmt::format("{} holds no sequences", source->origin()));
     }
   }
 
@@ -111,38 +145,35 @@ class AlignRun {
     }
     const std::span queries = queries_.sample();
     const std::span targets = targets_.sample();
-    align::write_npy(aligner_.score_matrix(queries[0].letters, targets[0].letters), score_matrix_file_->sink());
+    align::write_npy(with_usage_errors([&] { return aligner_.score_matrix(queries[0].letters, targets[0].letters); }),
+                     score_matrix_file_->sink());
   }
 
   void write_hits() {
     const align::Format format = flags_.chosen_format();
-    align::WriterOptions writer_options{format, scoring_, flags_.score_only};
-    writer_options.with_significance =
-        flags_.significance || (flags_.top > 0 && !flags_.score_only && has_statistics());
-    writer_options.unbuffered = output_.is_terminal();
+    align::WriterOptions settings = writer_options();
 
     // A SAM header lists all targets, so for SAM and BAM even --pairs must load them first.
     std::optional<align::Database> database;
     if (!flags_.pairs || format == align::Format::sam || format == align::Format::bam) {
-      writer_options.target_count = database.emplace(aligner_, targets_).size();
-      writer_options.target = [&](std::size_t index) { return database->at(index); };
+      settings.target_count = database.emplace(aligner_, targets_).size();
+      settings.target = [&](std::size_t index) { return database->at(index); };
     }
-    const std::unique_ptr<align::HitWriter> writer = align::make_writer(writer_options, output_.sink());
+    const std::unique_ptr<align::HitWriter> writer = align::make_writer(settings, output_.sink());
     const align::HitSink sink = [&, shares_terminal = output_.is_terminal()](align::Hit hit) {
       if (shares_terminal) bar_.clear();
-      ++hits_;
+      if (!options_.mapping || !hit.alignment.cigar.empty()) ++hits_;
       writer->write(std::move(hit));
     };
 
     if (!database) {
       aligner_.align_pairs(queries_, targets_, sink);
     } else if (flags_.pairs) {
-      DatabaseSource targets(*database, targets_.origin());
-      aligner_.align_pairs(queries_, targets, sink);
+      aligner_.align_pairs(queries_, *database->records(), sink);
     } else if (flags_.top > 0) {
-      database->search(queries_, flags_.top, sink);
+      own_targets_ ? database->search(queries_, flags_.top, sink) : database->search(flags_.top, sink);
     } else {
-      database->align_all(queries_, sink);
+      own_targets_ ? database->align_all(queries_, sink) : database->align_all(sink);
     }
     bar_.clear();
     writer->finish();
@@ -154,8 +185,9 @@ class AlignRun {
   OutputFile output_;
   std::optional<OutputFile> score_matrix_file_;
   SampledSource queries_;
-  SampledSource targets_;
-  align::Scoring scoring_;
+  std::unique_ptr<SampledSource> own_targets_;  // null if the queries are the targets too
+  SampledSource& targets_;
+  align::Options options_;
   align::Aligner aligner_;
   std::size_t hits_ = 0;
   double cells_ = 0;

@@ -8,6 +8,7 @@
 #include "support/device_flags.hpp"
 #include "support/flags.hpp"
 #include "support/progress_bar.hpp"
+#include "text/tsv.hpp"
 #include "yoke/phylo/scorer.hpp"
 
 namespace yoke::cli {
@@ -55,11 +56,10 @@ struct ScoreFlags {
   DeviceFlags devices;
 };
 
-/// Replaces control characters by spaces, because a tab or a newline would break the table.
-std::string as_field(std::string text) {
-  std::ranges::replace_if(
-      text, [](unsigned char character) { return character < ' '; }, ' ');
-  return text;
+std::string as_field(std::string_view text) {
+  std::string field;
+  append_tsv_text(field, text);
+  return field;
 }
 
 /// One run of `yoke phylo score`. The constructor opens the outputs and the trees, so that a bad path is reported

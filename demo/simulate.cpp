@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "yoke/align/sequence.hpp"
+#include "yoke/align/translation.hpp"
 
 namespace {
 
@@ -116,6 +117,28 @@ void write_huge_pair(Simulator& simulator) {
   FastaWriter("huge_b").add("b", simulator.mutate_keeping_length(query, 8));
 }
 
+/// A circle with three copies of a gene: one exact, one across the origin, and one on the reverse strand.
+void write_plasmid(Simulator& simulator) {
+  std::string gene;
+  while (gene.size() < 300) {
+    const std::string codon = simulator.random(bases, 3);
+    if (yoke::align::translate(codon) != "*") gene += codon;
+  }
+  const std::string across = simulator.mutate(gene, bases, 3);
+  const std::string reversed = yoke::align::reverse_complement(simulator.mutate(gene, bases, 10));
+  std::string plasmid = across.substr(100);
+  for (const std::string& part : {gene, reversed, across.substr(0, 100)})
+    plasmid += simulator.random(bases, 1000) + part;
+  FastaWriter("plasmid").add("plasmid", plasmid);
+  FastaWriter("gene").add("gene", gene);
+  FastaWriter("gene_product").add("protein", yoke::align::translate(gene));
+
+  std::string primer = gene.substr(150, 20);
+  for (const std::size_t position : {5, 14})
+    primer[position] = primer[position] == 'A' || primer[position] == 'G' ? 'R' : 'Y';
+  FastaWriter("primer").add("primer", primer);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
@@ -127,6 +150,7 @@ int main(int argc, char** argv) try {
   write_proteins(simulator);
   write_reads(simulator);
   write_huge_pair(simulator);
+  write_plasmid(simulator);
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

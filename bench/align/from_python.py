@@ -15,7 +15,9 @@ def main(query_file: str, target_file: str, repeats: str, wanted: str) -> None:
     seconds = []
     for _ in range(4):
         start = time.perf_counter()
-        hits = yoke.align(queries, targets, pairs=True, score_only=wanted == "scores")
+        hits = yoke.align(
+            queries, targets, match=2, mismatch=-1, gap_open=1, gap_extend=1, pairs=True, score_only=wanted == "scores"
+        )
         seconds.append(time.perf_counter() - start)
         scores = [hit.score for hit in hits]
         del hits

@@ -62,19 +62,19 @@ BenchCase kernel_case(const Pairs& pairs, DnaScoring scoring) {
   std::vector<align::kernels::SequenceRange> queries;
   std::vector<align::kernels::SequenceRange> targets;
   for (std::size_t i = 0; i < pairs.queries.size(); ++i) {
-    queries.push_back(setup->encoding.append_query(pairs.queries[i].letters, align::Strand::forward, query_codes));
-    targets.push_back(setup->encoding.append_target(pairs.targets[i].letters, target_codes));
+    queries.push_back(setup->encoding.append(pairs.queries[i].letters, align::Side::query, 1, query_codes));
+    targets.push_back(setup->encoding.append(pairs.targets[i].letters, align::Side::target, 1, target_codes));
   }
-  return {
-      "yoke, kernel", [setup, queries, targets, resident_queries = setup->devices.devices()[0].upload(query_codes),
-                       resident_targets = setup->devices.devices()[0].upload(target_codes)] {
-        Answer scores;
-        const double seconds = seconds_of([&] {
-          scores = setup->devices.devices()[0].run(align::kernels::score_pairs(
-              setup->models->front(), resident_queries, std::vector(queries), resident_targets, std::vector(targets)));
-        });
-        return RunResult{seconds, scores};
-      }};
+  return {"yoke, kernel", [setup, queries, targets, resident_queries = setup->devices.devices()[0].upload(query_codes),
+                           resident_targets = setup->devices.devices()[0].upload(target_codes)] {
+            Answer scores;
+            const double seconds = seconds_of([&] {
+              scores = setup->devices.devices()[0].run(
+                  align::kernels::score_pairs(setup->models_for(align::Ambiguity::none)->front(), resident_queries,
+                                              std::vector(queries), resident_targets, std::vector(targets)));
+            });
+            return RunResult{seconds, scores};
+          }};
 }
 
 /// Times `Aligner::align_pairs`, which includes the encoding and batching on the host.

@@ -59,7 +59,8 @@ class GpuBench {
     std::lognormal_distribution<double> length(5.65, 0.7);  // a mean of 363
     for (align::Sequence& target : targets) target = random_sequence(std::lround(length(random_)), amino_acids);
 
-    const align::Options options{.scoring = {*align::Substitution::named("BLOSUM62"), 12, 1}, .score_only = true};
+    const align::Options options{
+        .scoring = {*align::Substitution::named("BLOSUM62"), 12, 1}, .score_only = true, .significance = false};
     const auto search_on = [&](const Device& device) {
       const align::Database database(align::Aligner(device, options), *align::list_sequences(targets));
       return BenchCase{device.info().name, [&queries, database] {

@@ -39,16 +39,16 @@ class ThesisPairs {
   }
 
   const Device& device() const { return setup_.devices.devices()[0]; }
-  const align::kernels::Model& model() const { return setup_.encoding.model(); }
+  align::kernels::Model model() const { return setup_.encoding.model(align::Ambiguity::none); }
 
   template <class Element>
   Task<std::vector<Element>> task(const align::kernels::AlignKernel<Element>& kernel, std::size_t pair) const {
     std::vector<align::kernels::Code> query;
     std::vector<align::kernels::Code> target;
-    std::vector in_query{setup_.encoding.append_query(queries.at(pair).letters, align::Strand::forward, query)};
-    std::vector in_target{setup_.encoding.append_target(targets.at(pair).letters, target)};
-    return kernel(setup_.models->front(), std::move(query), std::move(in_query), std::move(target),
-                  std::move(in_target));
+    std::vector in_query{setup_.encoding.append(queries.at(pair).letters, align::Side::query, 1, query)};
+    std::vector in_target{setup_.encoding.append(targets.at(pair).letters, align::Side::target, 1, target)};
+    return kernel(setup_.models_for(align::Ambiguity::none)->front(), std::move(query), std::move(in_query),
+                  std::move(target), std::move(in_target));
   }
 
   /// Submits one pair for alignment with traceback. If `threads` is 0, the scheduler picks the team size.

@@ -74,8 +74,9 @@ TEST_F(KnownAnswers, ReadPairs) { check_all_modes("readpairs", Rescorer::of_dna(
 TEST_F(KnownAnswers, ReadsOnBothStrands) {
   const Rescorer scoring = Rescorer::of_dna(1, -4, 7, 1);
   const auto expected = parse_table(text_of("reads_expected.tsv"));
-  const auto forward = parse_table(align("reads_simulated.fq.gz", "reads_ref.fa", scoring.flags + " --score-only"));
-  const auto both = parse_table(align("reads_simulated.fq.gz", "reads_ref.fa", scoring.flags + " --strand both"));
+  const auto forward =
+      parse_table(align("reads_simulated.fq.gz", "reads_ref.fa", scoring.flags + " --score-only --strand forward"));
+  const auto both = parse_table(align("reads_simulated.fq.gz", "reads_ref.fa", scoring.flags));
   const auto reads = letters_in(text_of("reads_simulated.fq.gz"));
   const auto reference = letters_in(text_of("reads_ref.fa"));
   ASSERT_EQ(both.size(), expected.size());
@@ -152,7 +153,8 @@ TEST(EdgeCases, AllMatch) {
     const std::string target = expand_repeat(expected.at("b"));
     shell.folder.write("a.fa", ">a\n" + query);
     shell.folder.write("b.fa", ">b\n" + target);
-    const std::string command = "yoke align a.fa b.fa --mode " + expected.at("mode") + " " + scoring.flags;
+    const std::string command =
+        "yoke align a.fa b.fa --strand forward --mode " + expected.at("mode") + " " + scoring.flags;
 
     EXPECT_EQ(shell.output_of(command + " --score-only"), "query\ttarget\tscore\na\tb\t" + expected.at("score") + "\n");
     const TableRow row = parse_table(shell.output_of(command)).at(0);

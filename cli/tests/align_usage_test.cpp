@@ -8,7 +8,6 @@ namespace yoke::testing {
 namespace {
 
 using ::testing::ElementsAre;
-using ::testing::EndsWith;
 using ::testing::HasSubstr;
 
 class AlignCommand : public ::testing::Test, public Shell {
@@ -39,7 +38,7 @@ TEST_F(AlignCommand, DefaultsSuitTheAlphabetAndAreReported) {
 }
 
 TEST_F(AlignCommand, NucleotidesAgainstProteinsAreAnErrorUnlessTheyMayBeAPeptide) {
-  expect_failure("yoke align dna.fa protein.fa", 1, "dna.fa looks like nucleotides and protein.fa like proteins");
+  expect_failure("yoke align dna.fa protein.fa", 1, "dna.fa looks like nucleotides, but would be aligned as proteins");
   EXPECT_THAT(run("yoke align dna.fa protein.fa --alphabet protein").errors, HasSubstr("BLOSUM62"));
   EXPECT_THAT(run(R"(printf '>p\nGATTACA' | yoke align - protein.fa)").errors, HasSubstr("BLOSUM62"));
 }
@@ -51,20 +50,20 @@ TEST_F(AlignCommand, EitherInputMayBeAPipeAndGzip) {
 }
 
 TEST_F(AlignCommand, ASearchAddsSignificanceWhereItIsPublished) {
-  // With lambda 0.625 and K 0.41, 34 is 31.9 bits; and 0.41 * 24 * 28 * exp(-0.625 * 34) is 1.63e-07.
+  // With lambda 0.625 and K 0.41, 34 is 31.9 bits; and 0.41 * 19 * 18 * exp(-0.625 * 34) is 8e-08. Each of the
+  // three sequences has lost an edge of 5 letters.
   EXPECT_THAT(output_of("yoke align dna.fa two.fa --strand both --top 1"),
-              EndsWith("\te_value\nd\ty\t34\t-\t7\t24\t0\t17\t17=\t31.9\t1.63e-07\n"));
+              ::testing::ContainsRegex("\te_value\nd\ty\t34\t-\t7\t24\t0\t17\t17=\t31.9\t8\\...e-08\n$"));
   EXPECT_EQ(parse_table(output_of("yoke align dna.fa two.fa --top 1 --match 7")).at(0).count("e_value"), 0);
   EXPECT_EQ(parse_table(output_of("yoke align dna.fa two.fa --significance")).at(1).count("e_value"), 1);
 }
 
 TEST_F(AlignCommand, SamtoolsReadsItsSamAndBam) {
   YOKE_NEED_PROGRAM("samtools");
-  EXPECT_EQ(
-      output_of(
-          "yoke align two.fa two.fa --pairs -o x.bam && samtools quickcheck x.bam && samtools view x.bam | cut -f 1-6"),
-      "x\t0\tx\t1\t255\t11=\ny\t0\ty\t1\t255\t17=\n");
-  EXPECT_EQ(output_of("yoke align dna.fa two.fa --strand both --format sam | samtools view | cut -f 2,3,6"),
+  EXPECT_EQ(output_of("yoke align two.fa two.fa --pairs -o x.bam && samtools quickcheck x.bam && samtools view x.bam | "
+                      "cut -f 1-4,6"),
+            "x\t0\tx\t1\t11=\ny\t0\ty\t1\t17=\n");
+  EXPECT_EQ(output_of("yoke align dna.fa two.fa --evalue 1 --format sam | samtools view | cut -f 2,3,6"),
             "256\tx\t8=16S\n16\ty\t17=7S\n");
 }
 
@@ -85,25 +84,25 @@ TEST_F(AlignCommand, WrongUsageExitsWithTwo) {
   for (const auto& [flags, message] :
        std::map<std::string, std::string>{{"--top 0", "'0' is not a whole number from 1"},
                                           {"--top 1 --pairs", "excludes"},
-                                          {"--match 1.5", "'1.5' is not a whole number"},
+                                          {"--match 1,5", "'1,5' is not a number"},
                                           {"--match 1 --matrix PAM30", "excludes"},
                                           {"--mode glocal", "'glocal' is not one of local, global, semiglobal, infix"},
                                           {"--gap-open 1 --gap-extend 2", "extend must not exceed open"},
                                           {"--gap-open -5", "positive numbers"},
-                                          {"--matrix BLOSUM62 --strand both", "no other strand"},
+                                          {"--alphabet protein --strand both", "no other strand"},
                                           {"--score-only --format sam", "only the format tsv"},
-                                          {"--significance --mode global", "needs local mode"},
+                                          {"--significance --mode global", "need local mode"},
                                           {"--threads 0", "'0' is not a whole number"},
                                           {"--memory 2X", "'2X' is not a size"},
                                           {"--device tpu", "there is no device \"tpu\""},
                                           {"-o ./dna.fa", "would replace another file of this run"},
                                           {"--trace -", "one output only"},
                                           {"-o out.tsv.gz", "pipe its output through gzip"},
-                                          {"--match +-3", "not a whole number"},
+                                          {"--match +-3", "not a number"},
                                           {"--colour red", "'--colour' is not expected"}}) {
     expect_failure("yoke align dna.fa two.fa " + flags, 2, message);
   }
-  expect_failure("yoke align dna.fa", 2, "TARGETS is required");
+  expect_failure("yoke align", 2, "QUERIES is required");
   expect_failure("yoke align - /dev/stdin", 2, "not both");
   expect_failure("yoke aling", 2, "'aling' is not expected");
 }

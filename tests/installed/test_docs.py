@@ -37,7 +37,7 @@ def each_in(language):
 
 def test_every_block_is_of_a_language_that_is_run():
     languages = {block.language for block in BLOCKS} - {"text"}  # a diagram
-    assert languages == {"sh", "cpp", "c", "fortran", "python", "cmake", "matrix", "usage"}
+    assert languages == {"sh", "console", "cpp", "c", "fortran", "python", "cmake", "matrix", "usage"}
 
 
 @pytest.fixture(autouse=True)
@@ -107,6 +107,13 @@ def test_shell(block, bash, build, tmp_path, has_mpi):
     if ".npy" in script:
         bash("yoke heat --size 20x16x12 --steps 0 -o start.npy -o k.npy -o q.npy")
     bash(script)
+
+
+@each_in("console")
+def test_a_command_prints_what_the_page_shows(block, bash):
+    command, shown = block.text.removeprefix("$ ").split("\n", 1)
+    printed = bash(f"set +o pipefail; {command}")
+    assert [line.split() for line in printed.strip().splitlines()] == [line.split() for line in shown.splitlines()]
 
 
 @each_in("usage")

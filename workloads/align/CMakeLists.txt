@@ -1,6 +1,6 @@
 block()
   set(matrix_text "")
-  foreach(series blosum pam nucleotide)
+  foreach(series blosum pam gonnet nucleotide)
     set(path ${CMAKE_CURRENT_LIST_DIR}/scoring/matrices/${series}.txt)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
     file(READ ${path} text)
@@ -15,16 +15,18 @@ endblock()
 yoke_compile_alone(SOURCES kernels/reference/reference.cpp OPTIONS ${YOKE_KERNEL_OPTIONS} -fno-sanitize=all)
 
 yoke_add_workload(align LIBRARIES yoke_common SOURCES
-  io/cigar.cpp io/pretty_format.cpp io/bam_file.cpp io/sam_file.cpp io/sam_header.cpp io/sam_writer.cpp
-  io/bare_sequence.cpp io/flat_file.cpp io/header_line.cpp io/letter_parser.cpp io/pir_record.cpp
-  io/sampled_source.cpp io/sequence.cpp io/sequence_format.cpp io/sequence_reader.cpp io/table_formats.cpp io/writer.cpp
+  io/aligned_letters.cpp io/bam_file.cpp io/bare_sequence.cpp io/cigar.cpp io/columns.cpp io/flat_file.cpp io/header_line.cpp
+  io/letter_parser.cpp io/pir_record.cpp io/pretty_format.cpp io/sam_file.cpp io/sam_header.cpp io/sam_writer.cpp
+  io/sampled_source.cpp io/sequence.cpp io/sequence_format.cpp io/sequence_reader.cpp io/summary.cpp io/table_formats.cpp
+  io/writer.cpp
   jobs/aligner.cpp jobs/encoding.cpp jobs/pair_stream.cpp jobs/scan.cpp jobs/setup.cpp jobs/spool.cpp jobs/targets.cpp
-  jobs/task_window.cpp
+  jobs/task_window.cpp jobs/further_hits.cpp jobs/hit_criteria.cpp jobs/hit_pipeline.cpp jobs/mapping_quality.cpp
   kernels/batch.cpp kernels/packed_alignment.cpp kernels/registration.cpp kernels/rules.cpp
   kernels/lanes/lane_batcher.cpp kernels/lanes/lanes_simd.cpp
   kernels/reference/reference.cpp kernels/score_matrix/score_matrix.cpp
   kernels/wavefront/strip_simd.cpp kernels/wavefront/sweep.cpp kernels/wavefront/traceback.cpp
   kernels/wavefront/wavefront.cpp
+  scoring/alphabet.cpp scoring/composition.cpp scoring/translation.cpp
   scoring/choice.cpp scoring/matrix_text.cpp scoring/scoring.cpp scoring/statistics.cpp scoring/substitution.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/built_in_matrices.cpp)
 if(YOKE_HAS_CUDA)
@@ -43,7 +45,7 @@ yoke_publish_workload(align yoke_align)
 yoke_add_tests(align
   SOURCES tests/compressed_input_test.cpp tests/matrix_file_test.cpp tests/reader_test.cpp tests/sam_writer_test.cpp
           tests/scoring_test.cpp tests/statistics_test.cpp tests/writer_test.cpp
-          tests/aligner_test.cpp tests/database_test.cpp tests/kernel_test.cpp tests/plan_test.cpp
+          tests/aligner_test.cpp tests/database_test.cpp tests/hits_test.cpp tests/kernel_test.cpp tests/plan_test.cpp
   LIBRARIES yoke_align yoke_align_internals)
 
 yoke_add_gpu_tests(align

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "bindings.hpp"
-#include "yoke/align/alignment.hpp"
+#include "yoke/align/align.hpp"
 
 namespace yoke::python {
 
@@ -18,18 +18,22 @@ class HitList {
   explicit HitList(nb::handle hit_class) : class_(reinterpret_cast<PyTypeObject*>(hit_class.ptr())) {}
 
   /// Queues a hit. The alignment's thread calls it, without the GIL.
-  void add(const align::Hit& hit);
+  void add(const align::Hit& hit, const align::Options& options);
   /// Converts the queued hits, and returns the list of all hits so far. The caller must hold the GIL.
   const nb::list& convert();
 
  private:
   /// A queued hit. Its strings are in `Rows::text`.
   struct Row {
-    std::array<std::size_t, 3> text_sizes;  ///< The lengths of the query name, the target name and the CIGAR.
+    /// The lengths of the two names, the two descriptions, the CIGAR and the two rows.
+    std::array<std::size_t, 7> text_sizes;
+    std::size_t query_length;
+    std::size_t target_length;
     std::size_t query_index;
     std::size_t target_index;
     align::Alignment alignment;  ///< Without its CIGAR.
     std::optional<align::Significance> significance;
+    std::optional<align::HitSummary> summary;
   };
   /// A batch of queued hits, with their strings concatenated in order.
   struct Rows {

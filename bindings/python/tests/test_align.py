@@ -7,6 +7,7 @@ import pandas
 import pytest
 from Bio import SeqIO
 from Bio.Align import PairwiseAligner, substitution_matrices
+from Bio.Data import CodonTable
 from Bio.Seq import Seq
 from Bio.SeqRecord import SeqRecord
 
@@ -22,7 +23,7 @@ def random_sequences(seed, letters="ACGT"):
 def test_scores_are_biopythons_and_cigars_earn_them(mode):
     queries, targets = random_sequences(1), random_sequences(2)
     peer = PairwiseAligner(mode=mode, match_score=2, mismatch_score=-1, gap_score=-1)
-    hits = yoke.align(queries, targets, mode=mode)
+    hits = yoke.align(queries, targets, 2, -1, 1, 1, mode=mode, strand="forward")
     assert [hit.score for hit in hits] == [peer.score(query, target) for query in queries for target in targets]
     for hit in hits:
         edits = "".join(edit * int(count) for count, edit in re.findall(r"(\d+)(.)", hit.cigar))
@@ -38,6 +39,56 @@ def test_a_matrix_brings_blasts_gaps_and_statistics():
     hits = yoke.align(queries, targets, matrix="BLOSUM62", top=1)
     assert [hit.score for hit in hits] == [max(peer.score(query, each) for each in targets) for query in queries]
     assert all(hit.e_value > 0 for hit in hits)
+
+
+@pytest.mark.parametrize("letters", ["ACGT", "ARNDCQEGHILKMFPSTWYV"])
+@pytest.mark.parametrize(
+    "options", [{}, {"top": 2, "ties": True}, {"preset": "needle"}, {"hits": 2, "min_identity": 70}]
+)
+def test_defaults_and_every_column_are_the_commands(command, tmp_path, letters, options):
+    for name, seed in ("q.fa", 7), ("t.fa", 8):
+        records = enumerate(random_sequences(seed, letters))
+        (tmp_path / name).write_text("".join(f'>"r{index} a\tb\n{each}\n' for index, each in records))
+    ours = pandas.DataFrame(yoke.align(tmp_path / "q.fa", tmp_path / "t.fa", **options))
+    ours = ours.drop(columns=["query_index", "target_index", "bit_score", "e_value"])
+    flags = [f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}") for name, value in options.items()]
+    arguments = [command, "align", "q.fa", "t.fa", "-o", "out.tsv", "--columns", ",".join(ours.columns), *flags]
+    subprocess.check_call(arguments, cwd=tmp_path)
+    theirs = pandas.read_csv(tmp_path / "out.tsv", sep="\t", dtype={"frame": str}, keep_default_na=False)
+    pandas.testing.assert_frame_equal(ours, theirs, check_dtype=False, atol=1e-3)
+
+
+@pytest.mark.parametrize(("preset", "mode", "end_gap"), [("needle", "global", 0), ("water", "local", -10)])
+@pytest.mark.parametrize("matrix", ["BLOSUM62", "GONNET1992"])
+def test_biopythons_matrices_and_decimals_give_its_scores(preset, mode, end_gap, matrix):
+    queries, targets = (random_sequences(seed, "ARNDCQEGHILKMFPSTWYV") for seed in (9, 10))
+    table = substitution_matrices.load(matrix)
+    peer = PairwiseAligner(mode=mode, substitution_matrix=table, open_gap_score=-10, extend_gap_score=-0.5)
+    peer.end_gap_score = end_gap
+    expected = [peer.score(query, target) for query in queries for target in targets]
+    for given in table, matrix.removesuffix("1992"):
+        assert [hit.score for hit in yoke.align(queries, targets, matrix=given, preset=preset)] == pytest.approx(
+            expected
+        )
+
+
+@pytest.mark.parametrize("code", sorted(CodonTable.unambiguous_dna_by_id))
+def test_genetic_codes_are_biopythons(code):
+    table = CodonTable.unambiguous_dna_by_id[code].forward_table
+    codons = [a + b + c for a in "ACGT" for b in "ACGT" for c in "ACGT"]
+    protein = "".join(table.get(codon, "*") for codon in codons)
+    [hit] = yoke.align("".join(codons) + "GCNTAN", protein + "AW", translate="query", genetic_code=code, mode="global")
+    assert (hit.frame, hit.query_row[:65]) == ("+1", protein + "A")
+
+
+def test_one_set_of_named_pairs_meets_itself():
+    hits = yoke.align([("a", "ACGTAC"), ("b", Seq("ACGTAA")), ("c", "TCGTAA")], preset="edit")
+    assert [(hit.query, hit.target, hit.score) for hit in hits] == [("a", "b", -1), ("a", "c", -2), ("b", "c", -1)]
+
+
+def test_a_rewarded_mismatch_warns():
+    with pytest.warns(RuntimeWarning, match="rewards mismatches"):
+        yoke.align("ACGTAC", "TTTGGG", match=2, mismatch=3)
 
 
 def test_fields_are_the_commands_columns(command, tmp_path):

@@ -43,9 +43,12 @@ def score_trees(
     `trees` are files, or strings of one Newick tree each. optimize="branches" fits the branch lengths, and "all" also
     fits the parameters that the model leaves unspecified.
     """
-    sequences = alignment if isinstance(alignment, str) else names_and_letters(alignment, "the alignment")
-    if isinstance(sequences, tuple):
-        names, rows = sequences
+    given = alignment if isinstance(alignment, str) else names_and_letters(alignment, "the alignment")
+    sequences: Path | tuple[list[str], list[str]]
+    if not isinstance(given, tuple):
+        sequences = given
+    else:
+        names, rows, _ = given
         if len(names) < len(rows):
             raise InvalidArgument("the alignment's sequences need names; give a dict, Biopython's records or a path")
         sequences = names, [row.upper() for row in rows]

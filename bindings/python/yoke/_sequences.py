@@ -1,4 +1,4 @@
-"""Accepts sequences in the forms that users have: strings, Biopython's records, dicts and files."""
+"""Accepts sequences in the forms that users have: strings, Biopython's records, named pairs, dicts and files."""
 
 import io
 import os
@@ -27,7 +27,7 @@ class Record(Protocol):
 
 
 Letters: TypeAlias = str | bytes | Seq | Record
-Sequences: TypeAlias = Path | Letters | Iterable[Path | Letters] | Mapping[str, Letters]
+Sequences: TypeAlias = Path | Letters | Iterable[Path | Letters | tuple[str, Letters]] | Mapping[str, Letters]
 
 
 def is_path(item: object) -> bool:
@@ -35,8 +35,8 @@ def is_path(item: object) -> bool:
     return isinstance(item, os.PathLike) or (isinstance(item, str) and ("." in item or "/" in item))
 
 
-def names_and_letters(sequences: Any, role: str) -> Path | tuple[list[str], list[str]]:
-    """Returns the names and letters of `sequences`. The list of names is empty for plain strings.
+def names_and_letters(sequences: Any, role: str) -> Path | tuple[list[str], list[str], list[str]]:
+    """Returns the names, letters and descriptions of `sequences`. Plain strings have only the list of letters.
 
     A single path is returned as a path, so that the library can stream the file. `role` names the argument in errors.
     """
@@ -48,18 +48,30 @@ def names_and_letters(sequences: Any, role: str) -> Path | tuple[list[str], list
         return os.fsdecode(sequences)
     if hasattr(sequences, "items"):  # a dict, or a column of pandas
         named = list(sequences.items())
-        return [_printable(name) for name, _ in named], [_letters_of(each, role) for _, each in named]
+        return [_printable(name) for name, _ in named], [_letters_of(each, role) for _, each in named], []
 
     items = [sequences] if _is_single_sequence(sequences) or not isinstance(sequences, Iterable) else list(sequences)
     begins_with_letters = bool(items) and isinstance(items[0], str) and not is_path(items[0])
     if begins_with_letters and os.path.isfile(word := items[0]):
         raise InvalidArgument(f"{word!r} in {role} may be letters or a file; write b{word!r} or './{word}'")
     if begins_with_letters and set(map(type, items)) == {str}:
-        return [], items
-    records: list[tuple[object, str]] = []
+        return [], items, []
+    records: list[tuple[object, str, str]] = []
     for item in items:
-        records += _native.read_records(item) if is_path(item) else [(_name_of(item), _letters_of(item, role))]
-    return [_printable(name or number) for number, (name, _) in enumerate(records, 1)], [each for _, each in records]
+        records += _native.read_records(item) if is_path(item) else [_record_of(item, role)]
+    names = [_printable(name or number) for number, (name, _, _) in enumerate(records, 1)]
+    return names, [letters for _, letters, _ in records], [_printable(description) for _, _, description in records]
+
+
+def _record_of(item: Any, role: str) -> tuple[object, str, str]:
+    if isinstance(item, tuple | list) and len(item) == 2 and not hasattr(item, "seq"):
+        return str(item[0]), _letters_of(item[1], role), ""
+    description = getattr(item, "description", "")
+    if description == "<unknown description>":
+        description = ""
+    # Biopython's description of a FASTA record begins with its name.
+    name = _name_of(item)
+    return name, _letters_of(item, role), f"{description} ".removeprefix(f"{name} ").strip()
 
 
 def _is_single_sequence(item: object) -> bool:

@@ -94,7 +94,7 @@ class BamFile final : public SamFile {
     const std::size_t start = bytes_.size();
     constexpr std::int32_t no_mate = -1;
     append_numbers(bytes_, std::uint32_t{0}, record.reference, record.begin,
-                   static_cast<std::uint8_t>(record.name.size() + 1), record.mapping_quality(), bin_of(record),
+                   static_cast<std::uint8_t>(record.name.size() + 1), record.mapping_quality, bin_of(record),
                    static_cast<std::uint16_t>(runs.size()), record.flags, size_of(record.bases), no_mate, no_mate,
                    std::int32_t{0});
     bytes_.append(record.name) += '\0';

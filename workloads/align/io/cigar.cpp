@@ -1,6 +1,8 @@
-#include "io/cigar.hpp"
+// Spells out a CIGAR.
 
 #include <fmt/format.h>
+
+#include "yoke/align/alignment.hpp"
 
 namespace yoke::align {
 
@@ -13,22 +15,6 @@ std::string to_string(const Cigar& cigar) {
     text += static_cast<char>(run.edit);
   }
   return text;
-}
-
-ColumnCounts count_columns(const Cigar& cigar) {
-  ColumnCounts counts;
-  for (const CigarRun& run : cigar) {
-    switch (run.edit) {
-      case Edit::match: counts.matches += run.length; break;
-      case Edit::mismatch: counts.mismatches += run.length; break;
-      case Edit::insertion:
-      case Edit::deletion:
-        counts.gap_columns += run.length;
-        ++counts.gaps;
-        break;
-    }
-  }
-  return counts;
 }
 
 }  // namespace yoke::align

@@ -6,93 +6,101 @@
 #include <cstdint>
 #include <string_view>
 
-#include "io/cigar.hpp"
+#include "io/aligned_letters.hpp"
 #include "io/text_formats.hpp"
+#include "scoring/letters.hpp"
 
 namespace yoke::align {
 namespace {
 
 constexpr std::size_t block_columns = 60;
 
-/// The three lines of an alignment, with one character for each column.
-struct AlignmentLines {
-  std::string query;
-  std::string middle;
-  std::string target;
-};
-
-AlignmentLines lines_of(const Hit& hit, const Substitution& substitution) {
-  const Alignment& alignment = hit.alignment;
-  std::string query = hit.query->letters.substr(alignment.query_begin, alignment.query_end - alignment.query_begin);
-  if (alignment.strand == Strand::reverse) query = reverse_complement(query);
-
-  AlignmentLines rows;
-  std::size_t in_query = 0;
-  std::size_t in_target = alignment.target_begin;
-  for (const CigarRun& run : alignment.cigar) {
-    for (std::uint32_t i = 0; i < run.length; ++i) {
-      const char above = run.edit == Edit::deletion ? '-' : query.at(in_query++);
-      const char below = run.edit == Edit::insertion ? '-' : hit.target->letters.at(in_target++);
-      const bool similar = run.edit == Edit::mismatch && substitution.score(above, below) > 0;
-      const char unless_identical = similar ? '+' : ' ';
-      rows.query += above;
-      rows.middle += run.edit == Edit::match ? '|' : unless_identical;
-      rows.target += below;
-    }
+/// Returns the line between the rows, with `|` for identical letters and `+` for others that score above 0.
+std::string match_marks(const AlignedRows& rows, const Substitution& substitution) {
+  std::string marks(rows.query.size(), ' ');
+  for (std::size_t column = 0; column < marks.size(); ++column) {
+    const char query = rows.query[column];
+    const char target = rows.target[column];
+    if (query == '-' || target == '-') continue;
+    if (substitution.score(query, target) > 0) marks[column] = '+';
+    const bool is_unknown =
+        substitution.alphabet() == Alphabet::nucleotide && (is_unknown_base(query) || is_unknown_base(target));
+    if (!is_unknown && substitution.identical(query, target)) marks[column] = '|';
   }
-  return rows;
+  return marks;
 }
 
 /// Prints one sequence's lines with their first and last positions, and keeps count from block to block.
-struct NumberedRow {
-  std::string_view label;
-  std::int64_t next_position = 1;
-  std::int64_t step = 1;
+class NumberedRow {
+ public:
+  /// A translated sequence, whose `frame` is not 0, has three positions for each letter.
+  NumberedRow(std::string_view label, std::int64_t begin, std::int64_t end, bool reverse, int frame)
+      : label_(label),
+        next_position_(reverse ? end : begin + 1),
+        direction_(reverse ? -1 : 1),
+        width_(frame == 0 ? 1 : 3) {}
 
   /// Appends one line. If it has only gaps, it shows the preceding position at both ends, as EMBOSS does.
   void append_line(std::string& text, std::string_view columns, std::size_t number_width) {
     const std::int64_t letters = std::ssize(columns) - std::ranges::count(columns, '-');
-    const std::int64_t last = next_position + (letters - 1) * step;
-    text += fmt::format("{} {:>{}} {} {}\n", label, letters == 0 ? last : next_position, number_width, columns, last);
-    next_position = last + step;
+    const std::int64_t last = next_position_ + (letters * width_ - 1) * direction_;
+    text += fmt::format("{} {:>{}} {} {}\n", label_, letters == 0 ? last : next_position_, number_width, columns, last);
+    next_position_ = last + direction_;
   }
+
+ private:
+  std::string_view label_;
+  std::int64_t next_position_;
+  std::int64_t direction_;
+  std::int64_t width_;
 };
 
-void append_pretty_heading(std::string& text, const Hit& hit) {
-  text += fmt::format("Query:  {} (length {})\nTarget: {} (length {})\nScore {}", hit.query->name,
-                      hit.query->letters.size(), hit.target->name, hit.target->letters.size(), hit.alignment.score);
+void append_pretty_heading(std::string& text, const Hit& hit, const Scoring& scoring) {
+  const Alignment& alignment = hit.alignment;
+  text +=
+      fmt::format("Query:  {} (length {})\nTarget: {} (length {})\nScore {}", header_of(*hit.query),
+                  hit.query->letters.size(), header_of(*hit.target), hit.target->letters.size(), score_text(alignment));
   if (hit.significance) text += fmt::format(" ({} bits, E-value {})", bit_score_text(hit), e_value_text(hit));
-  if (hit.alignment.cigar.empty()) {
+  if (alignment.cigar.empty()) {
     text += ", empty alignment\n\n";
     return;
   }
-  const ColumnCounts counts = count_columns(hit.alignment.cigar);
-  const auto ratio_text = [&](std::uint64_t part) {
-    return fmt::format("{}/{} ({:.1f}%)", part, counts.columns(),
-                       100.0 * static_cast<double>(part) / static_cast<double>(counts.columns()));
-  };
-  text += fmt::format(", strand {}, identities {}, gaps {}\n\n", static_cast<char>(hit.alignment.strand),
-                      ratio_text(counts.matches), ratio_text(counts.gap_columns));
+  const bool translated = alignment.query_frame != 0 || alignment.target_frame != 0;
+  text +=
+      translated ? ", frame " + frame_text(alignment) : fmt::format(", strand {}", static_cast<char>(alignment.strand));
+  const HitSummary summary = summarize(hit, scoring);
+  const auto matches = static_cast<double>(summary.matches);
+  // Columns with unknown letters are left out of the identity.
+  const double known_columns =
+      summary.matches > 0 ? 100 * matches / summary.identity : static_cast<double>(summary.columns);
+  text += fmt::format(", identities {}/{:.0f} ({:.1f}%), gaps {}/{} ({:.1f}%), query coverage {:.1f}%\n\n",
+                      summary.matches, known_columns, summary.identity, summary.gaps, summary.columns,
+                      100 * static_cast<double>(summary.gaps) / static_cast<double>(summary.columns),
+                      summary.query_coverage);
 }
 
 }  // namespace
 
-void append_pretty(std::string& text, const Hit& hit, const WriterOptions& options) {
-  append_pretty_heading(text, hit);
+void append_pretty(std::string& text, const Hit& hit, const TextFormat& format) {
+  const Scoring& scoring = format.options.scoring;
+  append_pretty_heading(text, hit, scoring);
 
-  const Alignment& alignment = hit.alignment;
-  const bool reverse = alignment.strand == Strand::reverse;
-  NumberedRow query{.label = "Query ",
-                    .next_position = reverse ? alignment.query_end : alignment.query_begin + 1,
-                    .step = reverse ? -1 : 1};
-  NumberedRow target{.label = "Target", .next_position = alignment.target_begin + 1};
-  const std::size_t number_width = std::to_string(std::max(alignment.query_end, alignment.target_end)).size();
-  const std::string indent(target.label.size() + number_width + 2, ' ');
+  Alignment shown = hit.alignment;
+  if (scoring.counts_end_gaps) {
+    shown.query_begin = shown.target_begin = 0;
+    shown.query_end = static_cast<std::uint32_t>(hit.query->letters.size());
+    shown.target_end = static_cast<std::uint32_t>(hit.target->letters.size());
+  }
+  NumberedRow query("Query ", shown.query_begin, shown.query_end, shown.query_is_reversed(), shown.query_frame);
+  NumberedRow target("Target", shown.target_begin, shown.target_end, shown.target_frame < 0, shown.target_frame);
+  const std::size_t number_width = std::to_string(std::max(shown.query_end, shown.target_end)).size();
+  const std::string indent(std::string_view("Target").size() + number_width + 2, ' ');
 
-  const AlignmentLines rows = lines_of(hit, options.scoring.substitution);
-  for (std::size_t column = 0; column < rows.middle.size(); column += block_columns) {
+  const AlignedRows rows = aligned_rows(hit, scoring);
+  const std::string marks = match_marks(rows, scoring.substitution);
+  for (std::size_t column = 0; column < marks.size(); column += block_columns) {
     query.append_line(text, rows.query.substr(column, block_columns), number_width);
-    text += indent + rows.middle.substr(column, block_columns) + '\n';
+    text += indent + marks.substr(column, block_columns) + '\n';
     target.append_line(text, rows.target.substr(column, block_columns), number_width);
     text += '\n';
   }

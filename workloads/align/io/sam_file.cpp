@@ -19,7 +19,7 @@ class SamText final : public SamFile {
     const auto end = std::back_inserter(text_);
     fmt::format_to(end, "{}\t{}\t{}\t{}\t{}\t", record.name, record.flags,
                    record.is_mapped() ? std::string_view(references_.at(record.reference).name) : "*", record.begin + 1,
-                   record.mapping_quality());
+                   record.mapping_quality);
     for (const auto& [length, operation] : record.runs) text_.append(std::to_string(length)) += operation;
     fmt::format_to(end, "{}\t*\t0\t0\t{}\t{}", record.runs.empty() ? "*" : "", or_star(record.bases),
                    or_star(record.quality));

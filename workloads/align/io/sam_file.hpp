@@ -39,13 +39,12 @@ struct SamRecord {
   enum Flag : std::uint16_t { unmapped = 4, reverse = 16, secondary = 256 };
 
   bool is_mapped() const { return (flags & unmapped) == 0; }
-  /// Returns MAPQ. The value 255 means that the quality is unknown.
-  std::uint8_t mapping_quality() const { return is_mapped() ? 255 : 0; }
 
   std::string_view name;
   std::string bases;
   std::string quality;
   std::uint16_t flags = unmapped;
+  std::uint8_t mapping_quality = 0;
   std::int32_t reference = -1;
   std::int32_t begin = -1;
   std::int32_t end = 0;

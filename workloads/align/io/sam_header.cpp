@@ -41,7 +41,8 @@ SamHeader make_sam_header(const WriterOptions& options) {
       check_sam_target_name(target->name, index);
       header.reference_ids[index] = static_cast<std::int32_t>(first_with_name.size() - 1);
       header.references.push_back({target->name, static_cast<std::uint32_t>(target->letters.size())});
-      header.text += fmt::format("@SQ\tSN:{}\tLN:{}\n", target->name, target->letters.size());
+      header.text += fmt::format("@SQ\tSN:{}\tLN:{}{}\n", target->name, target->letters.size(),
+                                 options.circular ? "\tTP:circular" : "");
     } else if (options.target(first->second)->letters == target->letters) {
       header.reference_ids[index] = header.reference_ids[first->second];
     } else {

@@ -1,13 +1,14 @@
 #include "io/sam_writer.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <utility>
 #include <vector>
 
-#include "io/cigar.hpp"
 #include "io/sam_file.hpp"
 #include "io/sam_header.hpp"
+#include "io/text_formats.hpp"
 
 namespace yoke::align {
 namespace {
@@ -46,16 +47,20 @@ class SamWriter final : public HitWriter {
   SamWriter(Sink sink, const WriterOptions& options, SamHeader header)
       : file_((options.format == Format::bam ? open_bam : open_sam)(std::move(sink), header)),
         reference_ids_(std::move(header.reference_ids)),
+        options_{.scoring = options.scoring, .max_mapped_e_value = options.max_mapped_e_value},
         has_bases_(options.scoring.substitution.alphabet() == Alphabet::nucleotide) {}
 
   void write(Hit hit) override {
     if (!query_ || hit.query_index != query_index_) {
       write_held_query();
       check_sam_query_name(hit.query->name, hit.query_index);
-      query_ = std::move(hit.query);
+      query_ = hit.query;
       query_index_ = hit.query_index;
     }
-    if (spans_both(hit.alignment)) held_.push_back({reference_ids_.at(hit.target_index), std::move(hit.alignment)});
+    if (!is_mapped(hit, options_)) return;
+    const auto edit_distance = static_cast<std::uint32_t>(summarize(hit, options_.scoring).edit_distance);
+    held_.push_back(
+        {reference_ids_.at(hit.target_index), edit_distance, mapping_quality_of(hit), std::move(hit.alignment)});
   }
 
   void finish() override {
@@ -66,6 +71,8 @@ class SamWriter final : public HitWriter {
  private:
   struct Placement {
     std::int32_t reference_id = -1;
+    std::uint32_t edit_distance = 0;
+    std::uint8_t mapping_quality = 0;
     Alignment alignment;
   };
 
@@ -87,8 +94,9 @@ class SamWriter final : public HitWriter {
     record.begin = static_cast<std::int32_t>(alignment.target_begin);
     record.end = static_cast<std::int32_t>(alignment.target_end);
     record.runs = sam_runs(alignment, query_->letters.size());
-    record.score = alignment.score;
-    record.edit_distance = static_cast<std::uint32_t>(count_columns(alignment.cigar).edit_distance());
+    record.mapping_quality = placement.mapping_quality;
+    record.score = static_cast<std::int32_t>(std::lround(alignment.real_score()));
+    record.edit_distance = placement.edit_distance;
     file_->write(record);
   }
 
@@ -101,6 +109,7 @@ class SamWriter final : public HitWriter {
 
   std::unique_ptr<SamFile> file_;
   std::vector<std::int32_t> reference_ids_;
+  WriterOptions options_;
   bool has_bases_;  // False for proteins, because SEQ cannot hold amino acids.
   std::shared_ptr<const Sequence> query_;
   std::size_t query_index_ = 0;

@@ -2,12 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <concepts>
 #include <string_view>
 #include <utility>
 
-#include "io/cigar.hpp"
+#include "io/aligned_letters.hpp"
 #include "io/text_formats.hpp"
+#include "text/tsv.hpp"
+#include "yoke/error.hpp"
 
 namespace yoke::align {
 namespace {
@@ -21,62 +24,68 @@ void append_field(std::string& text, std::integral auto number) {
 
 /// Puts a tab after each field.
 void append_fields(std::string& text, const auto&... fields) { ((append_field(text, fields), text += '\t'), ...); }
-void end_row(std::string& text) { text.back() = '\n'; }
+
+/// Appends the chosen columns, and ends the row.
+void append_columns(std::string& text, HitFields& fields, const TextFormat& format) {
+  for (const Column* column : format.columns) {
+    column->append(text, fields);
+    text += '\t';
+  }
+  text.back() = '\n';
+}
+
+/// Appends a range as BLAST does: 1-based and inclusive, and from high to low on the reverse strand.
+void append_blast_range(std::string& text, std::uint32_t begin, std::uint32_t end, bool reverse) {
+  append_fields(text, reverse ? end : begin + 1, reverse ? begin + 1 : end);
+}
 
 }  // namespace
 
-std::string bit_score_text(const Hit& hit) {
-  return hit.significance ? fmt::format("{:.1f}", hit.significance->bit_score) : "nan";
+void append_tsv_header(std::string& text, const TextFormat& format) {
+  for (const Column* column : format.columns) append_fields(text, column->name);
+  text.back() = '\n';
 }
 
-std::string e_value_text(const Hit& hit) {
-  return hit.significance ? fmt::format("{:.3g}", hit.significance->e_value) : "nan";
+void append_tsv(std::string& text, const Hit& hit, const TextFormat& format) {
+  HitFields fields(hit, format.options.scoring);
+  append_columns(text, fields, format);
 }
 
-void append_tsv_header(std::string& text, const WriterOptions& options) {
-  text += "query\ttarget\tscore\t";
-  if (!options.score_only) text += "strand\tquery_begin\tquery_end\ttarget_begin\ttarget_end\tcigar\t";
-  if (options.with_significance) text += "bit_score\te_value\t";
-  end_row(text);
-}
-
-void append_tsv(std::string& text, const Hit& hit, const WriterOptions& options) {
+void append_blast6(std::string& text, const Hit& hit, const TextFormat& format) {
   const Alignment& alignment = hit.alignment;
-  append_fields(text, hit.query->name, hit.target->name, alignment.score);
-  if (!options.score_only) {
-    append_fields(text, alignment.strand, alignment.query_begin, alignment.query_end, alignment.target_begin,
-                  alignment.target_end, to_string(alignment.cigar));
+  if (!spans_both(alignment)) return;
+  HitFields fields(hit, format.options.scoring);
+  const HitSummary& summary = fields.summary();
+  for (const Sequence* record : {hit.query.get(), hit.target.get()}) {
+    append_tsv_text(text, record->name);
+    text += '\t';
   }
-  if (options.with_significance) append_fields(text, bit_score_text(hit), e_value_text(hit));
-  end_row(text);
+  append_fields(text, fmt::format("{:.3f}", summary.identity), summary.columns, summary.mismatches, summary.gap_opens);
+  // blastn shows the reverse strand on the target. The translated searches show it on the translated sequence.
+  const bool translated = alignment.query_frame != 0 || alignment.target_frame != 0;
+  append_blast_range(text, alignment.query_begin, alignment.query_end, alignment.query_frame < 0);
+  append_blast_range(text, alignment.target_begin, alignment.target_end,
+                     translated ? alignment.target_frame < 0 : alignment.strand == Strand::reverse);
+  append_fields(text, e_value_text(hit), bit_score_text(hit));
+  append_columns(text, fields, format);
 }
 
-void append_blast6(std::string& text, const Hit& hit, const WriterOptions& /*options*/) {
-  const Alignment& alignment = hit.alignment;
-  if (!spans_both(alignment)) return;
-  const ColumnCounts counts = count_columns(alignment.cigar);
-  const double percent_identical = 100.0 * static_cast<double>(counts.matches) / static_cast<double>(counts.columns());
-  std::uint32_t subject_start = alignment.target_begin + 1;
-  std::uint32_t subject_end = alignment.target_end;
-  if (alignment.strand == Strand::reverse) std::swap(subject_start, subject_end);
-
-  append_fields(text, hit.query->name, hit.target->name, fmt::format("{:.3f}", percent_identical), counts.columns(),
-                counts.mismatches, counts.gaps, alignment.query_begin + 1, alignment.query_end, subject_start,
-                subject_end, e_value_text(hit), bit_score_text(hit));
-  end_row(text);
+bool is_mapped(const Hit& hit, const WriterOptions& options) {
+  if (hit.alignment.query_frame != 0 || hit.alignment.target_frame != 0) {
+    throw InvalidArgument("SAM, BAM and PAF cannot hold a translated alignment; choose tsv, blast6 or pretty");
+  }
+  return spans_both(hit.alignment) && !(hit.significance && hit.significance->e_value > options.max_mapped_e_value);
 }
 
-void append_paf(std::string& text, const Hit& hit, const WriterOptions& /*options*/) {
-  constexpr int unknown_mapping_quality = 255;
+void append_paf(std::string& text, const Hit& hit, const TextFormat& format) {
+  if (!is_mapped(hit, format.options)) return;
   const Alignment& alignment = hit.alignment;
-  if (!spans_both(alignment)) return;
-  const ColumnCounts counts = count_columns(alignment.cigar);
-
+  const HitSummary summary = summarize(hit, format.options.scoring);
   append_fields(text, hit.query->name, hit.query->letters.size(), alignment.query_begin, alignment.query_end,
                 alignment.strand, hit.target->name, hit.target->letters.size(), alignment.target_begin,
-                alignment.target_end, counts.matches, counts.columns(), unknown_mapping_quality);
-  text +=
-      fmt::format("AS:i:{}\tNM:i:{}\tcg:Z:{}\n", alignment.score, counts.edit_distance(), to_string(alignment.cigar));
+                alignment.target_end, summary.matches, summary.columns, int{mapping_quality_of(hit)});
+  text += fmt::format("AS:i:{}\tNM:i:{}\tcg:Z:{}\n", std::lround(alignment.real_score()), summary.edit_distance,
+                      to_string(alignment.cigar));
 }
 
 }  // namespace yoke::align

@@ -13,16 +13,16 @@ namespace {
 /// A buffered writer for the formats in which each hit's text depends on no other hit.
 class TextWriter final : public HitWriter {
  public:
-  using AppendHit = void (*)(std::string&, const Hit&, const WriterOptions&);
+  using AppendHit = void (*)(std::string&, const Hit&, const TextFormat&);
 
-  TextWriter(Sink sink, WriterOptions options, AppendHit append_hit)
-      : sink_(std::move(sink)), options_(std::move(options)), append_hit_(append_hit) {
-    if (options_.format == Format::tsv) append_tsv_header(text_, options_);
+  TextWriter(Sink sink, TextFormat format, AppendHit append_hit)
+      : sink_(std::move(sink)), format_(std::move(format)), append_hit_(append_hit) {
+    if (format_.options.format == Format::tsv) append_tsv_header(text_, format_);
   }
 
   void write(Hit hit) override {
-    append_hit_(text_, hit, options_);
-    if (options_.unbuffered || text_.size() >= 1 << 16) flush();
+    append_hit_(text_, hit, format_);
+    if (format_.options.unbuffered || text_.size() >= 1 << 16) flush();
   }
 
   void finish() override { flush(); }
@@ -34,7 +34,7 @@ class TextWriter final : public HitWriter {
   }
 
   Sink sink_;
-  WriterOptions options_;
+  TextFormat format_;
   AppendHit append_hit_;
   std::string text_;
 };
@@ -42,8 +42,10 @@ class TextWriter final : public HitWriter {
 }  // namespace
 
 std::unique_ptr<HitWriter> make_writer(WriterOptions options, Sink sink) {
+  std::vector<const Column*> columns = choose_columns(options);
   const auto text_writer = [&](TextWriter::AppendHit append_hit) {
-    return std::make_unique<TextWriter>(std::move(sink), std::move(options), append_hit);
+    return std::make_unique<TextWriter>(std::move(sink), TextFormat{std::move(options), std::move(columns)},
+                                        append_hit);
   };
   switch (options.format) {
     case Format::tsv: return text_writer(append_tsv);

@@ -1,8 +1,9 @@
-// Implements the public classes `Aligner` and `Database`. Each job runs as a `PairStream` or as a `scan`.
+// Implements the public classes `Aligner` and `Database`. Each job feeds a `HitPipeline` with pairs, or with the
+// results of a `scan`.
 
 #include <fmt/format.h>
 
-#include "jobs/pair_stream.hpp"
+#include "jobs/hit_pipeline.hpp"
 #include "jobs/scan.hpp"
 #include "yoke/align/align.hpp"
 
@@ -10,11 +11,66 @@ namespace yoke::align {
 namespace {
 
 /// Reads the next sequence and checks its letters. Returns null at the end of the source.
-std::shared_ptr<const Sequence> next_checked(SequenceSource& source, const std::string& origin, const Setup& setup) {
+std::shared_ptr<const Sequence> next_checked(SequenceSource& source, Side side, const std::string& origin,
+                                             const Setup& setup) {
   std::optional<Sequence> sequence = source.next();
   if (!sequence) return nullptr;
-  setup.encoding.check(*sequence, origin);
+  setup.encoding.check(*sequence, side, origin);
   return std::make_shared<Sequence>(std::move(*sequence));
+}
+
+/// Presents a database's targets as a source.
+class TargetSource final : public SequenceSource {
+ public:
+  explicit TargetSource(std::shared_ptr<const Targets> targets) : targets_(std::move(targets)) {}
+
+  std::optional<Sequence> next() override {
+    if (taken_ == targets_->size()) return std::nullopt;
+    return *targets_->at(taken_++);
+  }
+  std::string origin() const override { return targets_->origin(); }
+  std::optional<double> fraction_read() const override {
+    return targets_->size() == 0 ? 1 : static_cast<double>(taken_) / static_cast<double>(targets_->size());
+  }
+
+ private:
+  std::shared_ptr<const Targets> targets_;
+  std::size_t taken_ = 0;
+};
+
+/// Reports each query as unmapped, for a job with `Options::mapping` in which no query has a target.
+void report_unmapped(const Setup& setup, SequenceSource& queries, const HitSink& sink) {
+  const std::string origin = queries.origin();
+  const auto no_target = std::make_shared<const Sequence>();
+  for (std::size_t index = 0; const auto query = next_checked(queries, Side::query, origin, setup); ++index) {
+    sink({query, no_target, index});
+  }
+}
+
+void align_with_database(const Setup& setup, const Targets& targets, SequenceSource& queries, Pairing pairing,
+                         std::optional<std::size_t> top, const HitSink& sink) {
+  if (top == 0) throw InvalidArgument("a search must keep at least one target for each query");
+  if (setup.options.mapping) {
+    // A read's mapping needs all of its places, the earlier records among them.
+    if (pairing == Pairing::later_records) pairing = Pairing::other_records;
+    if (targets.size() <= (pairing == Pairing::all ? 0 : 1)) return report_unmapped(setup, queries, sink);
+  }
+  ProgressTracker progress(setup.options, &queries);
+  const JobContext job{setup, &targets, setup.frames(false), progress};
+  HitPipeline hits(job, top, sink);
+  // Scoring first is an extra pass. It pays where a cut-off is likely to spare most pairs their traceback.
+  constexpr std::size_t few_targets = 4;
+  if (top || !hits.criteria().traces_every_hit() || (hits.criteria().has_min_score() && targets.size() > few_targets)) {
+    scan(job, queries, pairing, hits.candidates_needed(), hits);
+  } else {
+    const std::string origin = queries.origin();
+    for (std::size_t index = 0; const auto query = next_checked(queries, Side::query, origin, setup); ++index) {
+      for (std::size_t target = 0; target < targets.size(); ++target) {
+        if (are_paired(pairing, index, target)) hits.add_pair({query, targets.at(target), index, target});
+      }
+    }
+  }
+  hits.finish();
 }
 
 }  // namespace
@@ -23,46 +79,53 @@ Aligner::Aligner(Pool devices, Options options)
     : setup_(std::make_shared<Setup>(std::move(devices), std::move(options))) {}
 
 Alignment Aligner::align(std::string_view query, std::string_view target) const {
-  Alignment alignment;
+  std::optional<Alignment> best;
   align_pairs(*list_sequences({{"1", std::string(query)}}, "the query"),
-              *list_sequences({{"1", std::string(target)}}, "the target"),
-              [&](Hit hit) { alignment = std::move(hit.alignment); });
-  return alignment;
+              *list_sequences({{"1", std::string(target)}}, "the target"), [&](Hit hit) {
+                if (!best) best = std::move(hit.alignment);
+              });
+  return best.value_or(Alignment());
 }
 
 void Aligner::align_pairs(SequenceSource& queries, SequenceSource& targets, const HitSink& sink) const {
   const std::string query_origin = queries.origin();
   const std::string target_origin = targets.origin();
   ProgressTracker progress(setup_->options, &queries);
-  PairStream pairs(*setup_, nullptr, progress, sink);
+  const JobContext job{*setup_, nullptr, setup_->frames(true), progress};
+  HitPipeline hits(job, std::nullopt, sink);
   for (std::size_t index = 0;; ++index) {
-    Hit hit{next_checked(queries, query_origin, *setup_), next_checked(targets, target_origin, *setup_), index, index};
+    Hit hit{next_checked(queries, Side::query, query_origin, *setup_),
+            next_checked(targets, Side::target, target_origin, *setup_), index, index};
     if (!hit.query && !hit.target) break;
     if (!hit.query || !hit.target) {
       throw BadInput(fmt::format("{} ends after {} record{}, but {} goes on with {}; pairs need equally many of each",
                                  hit.query ? target_origin : query_origin, index, index == 1 ? "" : "s",
                                  hit.query ? query_origin : target_origin, (hit.query ? hit.query : hit.target)->name));
     }
-    pairs.add(std::move(hit), setup_->strands());
+    hits.add_pair(std::move(hit));
   }
-  pairs.finish();
+  hits.finish();
 }
 
 ScoreMatrix Aligner::score_matrix(std::string_view query, std::string_view target) const {
   const Encoding& encoding = setup_->encoding;
-  encoding.check({"1", std::string(query)}, "the query");
+  const Options& options = setup_->options;
+  if (options.translate != Translate::none || options.circular || options.scoring.substitution.scale() != 1) {
+    throw InvalidArgument("a score matrix needs whole scores, and sequences that are neither translated nor circular");
+  }
+  encoding.check({"1", std::string(query)}, Side::query, "the query");
   const Sequence target_record{"1", std::string(target)};
-  encoding.check(target_record, "the target");
+  encoding.check(target_record, Side::target, "the target");
   std::vector<kernels::Code> query_codes;
-  std::vector queries{encoding.append_query(query, Strand::forward, query_codes)};
+  std::vector queries{encoding.append(query, Side::query, 1, query_codes)};
   TargetArguments target_arguments(encoding, nullptr);
-  target_arguments.add(0, &target_record);
+  target_arguments.add(target_arguments.locate(0, &target_record, setup_->whole_region(0, target.size()).target, 1));
 
   ProgressTracker progress(setup_->options, nullptr);
   TaskWindow window(*setup_, progress);
   std::vector<std::int32_t> cells;
   window.submit(
-      kernels::score_matrix, {std::move(query_codes), std::move(queries), std::move(target_arguments)}, {},
+      kernels::score_matrix, {encoding, std::move(query_codes), std::move(queries), std::move(target_arguments)}, {},
       [] { return "the score matrix"; }, [&](std::vector<std::int32_t> result) { cells = std::move(result); });
   window.drain();
   return {query.size() + 1, target.size() + 1, std::move(cells)};
@@ -80,23 +143,22 @@ std::shared_ptr<const Sequence> Database::at(std::size_t index) const {
 
 bool Database::resident() const { return targets_->resident().has_value(); }
 
-void Database::align_all(SequenceSource& queries, const HitSink& sink) const {
-  if (setup_->options.score_only) return scan(*setup_, *targets_, queries, std::nullopt, sink);
+std::unique_ptr<SequenceSource> Database::records() const { return std::make_unique<TargetSource>(targets_); }
 
-  const std::string origin = queries.origin();
-  ProgressTracker progress(setup_->options, &queries);
-  PairStream pairs(*setup_, targets_.get(), progress, sink);
-  for (std::size_t index = 0; const auto query = next_checked(queries, origin, *setup_); ++index) {
-    for (std::size_t target = 0; target < size(); ++target) {
-      pairs.add({query, targets_->at(target), index, target}, setup_->strands());
-    }
-  }
-  pairs.finish();
+void Database::align_all(SequenceSource& queries, const HitSink& sink) const {
+  align_with_database(*setup_, *targets_, queries, Pairing::all, std::nullopt, sink);
+}
+
+void Database::align_all(const HitSink& sink) const {
+  align_with_database(*setup_, *targets_, *records(), Pairing::later_records, std::nullopt, sink);
 }
 
 void Database::search(SequenceSource& queries, std::size_t top, const HitSink& sink) const {
-  if (top == 0) throw InvalidArgument("a search must keep at least one target for each query");
-  scan(*setup_, *targets_, queries, top, sink);
+  align_with_database(*setup_, *targets_, queries, Pairing::all, top, sink);
+}
+
+void Database::search(std::size_t top, const HitSink& sink) const {
+  align_with_database(*setup_, *targets_, *records(), Pairing::other_records, top, sink);
 }
 
 }  // namespace yoke::align

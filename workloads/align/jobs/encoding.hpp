@@ -4,36 +4,50 @@
 #include <string_view>
 #include <vector>
 
+#include "jobs/frames.hpp"
 #include "kernels/declarations.hpp"
 #include "yoke/align/scoring.hpp"
 
 namespace yoke::align {
 
-/// Converts letters to the kernels' residue codes. Two codes are equal exactly if a CIGAR shows their letters as `=`.
+/// The most ambiguous kind of base in some sequences. The kernels are fastest if a task's model covers no more than the
+/// task needs, because they can then compare codes and need not look up scores.
+enum class Ambiguity : std::uint8_t { none, unknown_bases, iupac_codes };
+inline constexpr std::array all_ambiguities{Ambiguity::none, Ambiguity::unknown_bases, Ambiguity::iupac_codes};
+
+/// Converts letters to the kernels' residue codes, and translates them first where the job asks for it.
 class Encoding {
  public:
-  explicit Encoding(const Scoring& scoring);
+  /// Throws `InvalidArgument` if the scoring cannot score translated sequences, or if the genetic code does not exist.
+  Encoding(const Scoring& scoring, Translate translate, int genetic_code);
+
+  bool translates(Side side) const {
+    return side == Side::query ? translates_query(translate_) : translates_target(translate_);
+  }
+  /// Returns the number of residues that the kernels see of so many letters.
+  std::size_t residues(std::size_t letters, Side side) const { return translates(side) ? letters / 3 : letters; }
 
   /// Throws `BadInput` if `sequence` is too long or has a letter that the scoring does not accept. The message names
   /// `origin`, the record, and the position of the letter.
-  void check(const Sequence& sequence, std::string_view origin) const;
+  void check(const Sequence& sequence, Side side, std::string_view origin) const;
 
-  // These append encoded letters to `codes`, and return their range there. The letters must have passed `check`.
-  kernels::SequenceRange append_query(std::string_view letters, Strand strand, std::vector<kernels::Code>& codes) const;
-  kernels::SequenceRange append_target(std::string_view letters, std::vector<kernels::Code>& codes) const;
+  /// Appends the codes of `letters` in one frame to `codes`, and returns their range there. The letters must have
+  /// passed `check`.
+  kernels::SequenceRange append(std::string_view letters, Side side, Frame frame,
+                                std::vector<kernels::Code>& codes) const;
 
+  Ambiguity ambiguity_of(kernels::Codes codes) const;
   /// Returns a model with the scores and gap costs. The caller must still set its mode and its scratch memory goal.
-  const kernels::Model& model() const { return model_; }
+  kernels::Model model(Ambiguity ambiguity) const;
 
  private:
   using CodeTable = std::array<kernels::Code, 256>;
 
-  void fill_scores(const Substitution& substitution);
-
-  CodeTable query_codes_{};
-  CodeTable target_codes_{};
-  kernels::Model model_;
-  std::string scoring_name_;
+  Scoring scoring_;
+  Translate translate_;
+  int genetic_code_;
+  std::string_view letters_;  // by code
+  CodeTable codes_{};
 };
 
 }  // namespace yoke::align

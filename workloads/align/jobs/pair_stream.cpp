@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "io/aligned_letters.hpp"
 #include "kernels/lanes/lanes.hpp"
 
 namespace yoke::align {
@@ -22,27 +23,57 @@ double batch_cells(std::size_t query_length, double pair_cells, bool fills_lanes
   return pair_cells < small_pair_cells ? 4 * large_pair_cells : large_pair_cells;
 }
 
-double cells_of(const Hit& hit) {
-  return static_cast<double>(hit.query->letters.size()) * static_cast<double>(hit.target->letters.size());
+/// Converts the positions from `begin` to `end` in one frame of `part` to positions in the whole sequence.
+void to_given_positions(std::uint32_t& begin, std::uint32_t& end, Range part, Frame frame, bool translated) {
+  if (translated) {
+    const std::uint32_t skipped = std::abs(frame) - 1;
+    begin = std::min(3 * begin + skipped, part.size());
+    end = std::min(3 * end + skipped, part.size());
+  }
+  if (frame < 0) end = part.size() - std::exchange(begin, part.size() - end);
+  begin += part.begin;
+  end += part.begin;
+}
+
+/// Returns the number of a frame as BLAST counts it: from the start of the whole sequence's forward or reverse strand.
+Frame frame_in_whole(Frame frame, std::int64_t begin, std::int64_t end, std::int64_t length) {
+  return static_cast<Frame>(frame > 0 ? begin % 3 + 1 : -((4 * length - end) % 3 + 1));
+}
+
+/// Relabels the CIGAR's pairs of letters. The kernels write `=` only for equal codes, but IUPAC codes match more.
+void mark_identical_bases(Hit& hit, const Substitution& substitution) {
+  const AlignedRows rows = rows_of_cigar(hit);
+  Cigar& cigar = hit.alignment.cigar;
+  cigar.clear();
+  for (std::size_t column = 0; column < rows.query.size(); ++column) {
+    const char query = rows.query[column];
+    const char target = rows.target[column];
+    const Edit if_paired = substitution.identical(query, target) ? Edit::match : Edit::mismatch;
+    const Edit edit = query == '-' ? Edit::deletion : target == '-' ? Edit::insertion : if_paired;
+    if (cigar.empty() || cigar.back().edit != edit) cigar.push_back({edit, 0});
+    ++cigar.back().length;
+  }
 }
 
 }  // namespace
 
-PairStream::PairStream(const Setup& setup, const Targets* database, ProgressTracker& progress, const HitSink& sink)
-    : setup_(setup),
-      database_(database),
-      progress_(progress),
-      sink_(sink),
-      batch_{.targets = {setup.encoding, database}},
-      window_(setup, progress) {}
+PairStream::PairStream(const JobContext& job, Traceback traceback, HitSink sink)
+    : setup_(job.setup),
+      database_(job.database),
+      progress_(job.progress),
+      traceback_(traceback),
+      sink_(std::move(sink)),
+      batch_{.targets = {job.setup.encoding, job.database}},
+      window_(job.setup, job.progress) {}
 
-void PairStream::add(Hit hit, std::span<const Strand> strands) {
-  const std::size_t query_length = hit.query->letters.size();
-  const double cells = cells_of(hit);
-  progress_.plan(cells * static_cast<double>(strands.size()));
+void PairStream::add(Hit hit, Frames frames, Region region) {
+  if (frames.count() == 0 && batch_.pairs.empty() && window_.empty()) return sink_(std::move(hit));
+  const std::size_t query_length = setup_.encoding.residues(region.query.size(), Side::query);
+  const double cells = frames.count() == 0 ? 0 : setup_.cells(region.query.size(), region.target.size());
+  progress_.plan(cells * static_cast<double>(frames.count()));
   const auto task_scale = static_cast<double>(setup_.task_scale);
   if (cells >= task_scale * large_pair_cells && query_length >= kernels::short_query_length) close_batch();
-  append(std::move(hit), strands);
+  append({std::move(hit), frames, region});
 
   constexpr std::size_t max_host_bytes = 64 << 20;
   const bool fills_lanes = batch_.queries.size() % setup_.lanes == 0;
@@ -53,40 +84,55 @@ void PairStream::add(Hit hit, std::span<const Strand> strands) {
   }
 }
 
-void PairStream::append(Hit hit, std::span<const Strand> strands) {
-  const std::string& query = hit.query->letters;
-  const std::string& target = hit.target->letters;
+void PairStream::append(Pair pair) {
+  const auto& [hit, frames, region] = pair;
   // In an all-against-all job, the same sequence comes many times in a row. The task needs only one copy of it.
-  const bool same_query = !batch_.hits.empty() && batch_.hits.back().query == hit.query &&
-                          std::ranges::equal(batch_.strands.back(), strands);
-  const bool same_target = !batch_.hits.empty() && batch_.hits.back().target == hit.target;
-  for (const Strand strand : strands) {
-    batch_.queries.push_back(same_query ? batch_.queries[batch_.queries.size() - strands.size()]
-                                        : setup_.encoding.append_query(query, strand, batch_.query_codes));
-    if (same_target || strand != strands.front()) {
-      batch_.targets.repeat_last();
-    } else {
-      batch_.targets.add(hit.target_index, hit.target.get());
+  const Pair* last = batch_.pairs.empty() ? nullptr : &batch_.pairs.back();
+  const bool same_query = last != nullptr && last->hit.query == hit.query && last->region.query == region.query &&
+                          std::ranges::equal(last->frames.query, frames.query);
+  const bool same_target = last != nullptr && last->hit.target == hit.target && last->region.target == region.target &&
+                           std::ranges::equal(last->frames.target, frames.target);
+  if (!same_query) {
+    const std::string_view letters =
+        std::string_view(hit.query->letters).substr(region.query.begin, region.query.size());
+    last_query_.clear();
+    for (const Frame frame : frames.query) {
+      last_query_.push_back(setup_.encoding.append(letters, Side::query, frame, batch_.query_codes));
     }
-    constexpr std::size_t bytes_per_pair = 96;
-    const std::size_t words = setup_.options.score_only ? 1 : kernels::max_packed_words(query.size(), target.size());
-    batch_.task_bytes += bytes_per_pair + words * sizeof(std::uint32_t);
-    batch_.size.cells += cells_of(hit);
   }
-  constexpr std::size_t bytes_per_hit = 400;
-  batch_.size.host_bytes += bytes_per_hit + (same_query ? 0 : 2 * query.size()) + (same_target ? 0 : target.size());
-  batch_.hits.push_back(std::move(hit));
-  batch_.strands.push_back(strands);
+  if (!same_target) {
+    last_target_.clear();
+    for (const Frame frame : frames.target) {
+      last_target_.push_back(batch_.targets.locate(hit.target_index, hit.target.get(), region.target, frame));
+    }
+  }
+
+  for (const kernels::SequenceRange query : last_query_) {
+    for (const kernels::SequenceRange target : last_target_) {
+      batch_.queries.push_back(query);
+      batch_.targets.add(target);
+      constexpr std::size_t bytes_per_pair = 96;
+      const std::size_t words =
+          traceback_ == Traceback::no ? 1 : kernels::max_packed_words(query.length, target.length);
+      batch_.task_bytes += bytes_per_pair + words * sizeof(std::uint32_t);
+      batch_.size.cells += static_cast<double>(query.length) * static_cast<double>(target.length);
+    }
+  }
+  constexpr std::size_t bytes_per_hit = 500;
+  const bool holds_target = last == nullptr || last->hit.target != hit.target;
+  batch_.size.host_bytes +=
+      bytes_per_hit + (same_query ? 0 : 2 * region.query.size()) + (holds_target ? hit.target->letters.size() : 0);
+  batch_.pairs.push_back(std::move(pair));
 }
 
 void PairStream::close_batch() {
-  if (batch_.hits.size() == 1 || batch_.queries.size() >= kernels::min_worthwhile_lanes ||
+  if (batch_.pairs.size() == 1 || batch_.queries.size() >= kernels::min_worthwhile_lanes ||
       batch_.size.cells < static_cast<double>(8 * setup_.task_scale) * large_pair_cells)
     return submit_batch();
   // The batch is large but has too few pairs to fill the lanes. As separate tasks, they can at least use all cores.
   Batch sparse = take_batch();
-  for (std::size_t index = 0; index < sparse.hits.size(); ++index) {
-    append(std::move(sparse.hits[index]), sparse.strands[index]);
+  for (Pair& pair : sparse.pairs) {
+    append(std::move(pair));
     submit_batch();
   }
 }
@@ -99,47 +145,85 @@ void PairStream::finish() {
 }
 
 void PairStream::submit_batch() {
-  if (batch_.hits.empty()) return;
+  if (batch_.pairs.empty()) return;
   const auto batch = std::make_shared<Batch>(take_batch());
   const std::size_t count = batch->queries.size();
-  TaskWindow::Sequences sequences{std::move(batch->query_codes), std::move(batch->queries), std::move(batch->targets)};
-  const auto describe = [batch] {
-    const Hit& largest = *std::ranges::max_element(batch->hits, {}, cells_of);
+  if (count == 0) {
+    return window_.then(batch->size, [this, batch] { deliver(*batch, Ambiguity::none, [] { return Alignment(); }); });
+  }
+  TaskWindow::Sequences sequences(setup_.encoding, std::move(batch->query_codes), std::move(batch->queries),
+                                  std::move(batch->targets));
+  const auto describe = [this, batch] {
+    const auto cells_of = [&](const Pair& pair) {
+      return setup_.cells(pair.region.query.size(), pair.region.target.size());
+    };
+    const Hit& largest = std::ranges::max_element(batch->pairs, {}, cells_of)->hit;
     return describe_pair(*largest.query, *largest.target);
   };
-  if (setup_.options.score_only) {
+  if (traceback_ == Traceback::no) {
     window_.submit(kernels::score_pairs, std::move(sequences), batch->size, describe,
                    [this, batch](const std::vector<std::int32_t>& scores) {
-                     deliver(*batch,
+                     deliver(*batch, Ambiguity::none,
                              [&, next = std::size_t{0}]() mutable { return Alignment{.score = scores.at(next++)}; });
                    });
   } else {
+    const Ambiguity ambiguity = sequences.ambiguity;
     window_.submit(kernels::trace_pairs, std::move(sequences), batch->size, describe,
-                   [this, batch, count](std::span<const std::uint32_t> words) {
+                   [this, batch, count, ambiguity](std::span<const std::uint32_t> words) {
                      std::vector<Alignment> alignments = kernels::unpack(words, count);
-                     deliver(*batch, [next = alignments.begin()]() mutable { return std::move(*next++); });
+                     deliver(*batch, ambiguity, [next = alignments.begin()]() mutable { return std::move(*next++); });
                    });
   }
 }
 
 template <class Next>
-void PairStream::deliver(Batch& batch, Next next) const {
-  for (std::size_t index = 0; index < batch.hits.size(); ++index) {
-    Hit& hit = batch.hits[index];
-    Alignment& best = hit.alignment;
-    for (const Strand strand : batch.strands[index]) {
-      Alignment alignment = next();
-      alignment.strand = strand;
-      if (strand == batch.strands[index].front() || alignment.score > best.score) best = std::move(alignment);
+void PairStream::deliver(Batch& batch, Ambiguity ambiguity, Next next) const {
+  for (Pair& pair : batch.pairs) {
+    Hit& hit = pair.hit;
+    std::optional<std::pair<Frame, Frame>> best_frames;
+    for (const Frame query_frame : pair.frames.query) {
+      for (const Frame target_frame : pair.frames.target) {
+        Alignment alignment = next();
+        if (best_frames && alignment.score <= hit.alignment.score) continue;
+        hit.alignment = std::move(alignment);
+        best_frames = {query_frame, target_frame};
+      }
     }
-    const auto query_length = static_cast<std::uint32_t>(hit.query->letters.size());
-    if (best.strand == Strand::reverse && !best.cigar.empty()) {
-      best.query_end = query_length - std::exchange(best.query_begin, query_length - best.query_end);
-    }
-    hit.significance =
-        setup_.significance(best.score, query_length, database_ ? database_->residues() : hit.target->letters.size());
+    if (best_frames) convert_positions(pair, best_frames->first, best_frames->second);
+    if (ambiguity != Ambiguity::none && has_ambiguous_bases(hit))
+      mark_identical_bases(hit, setup_.options.scoring.substitution);
     sink_(std::move(hit));
   }
+}
+
+void PairStream::convert_positions(Pair& pair, Frame query_frame, Frame target_frame) const {
+  Alignment& found = pair.hit.alignment;
+  setup_.describe_frames(found, query_frame, target_frame);
+  if (found.cigar.empty()) return;
+  to_given_positions(found.query_begin, found.query_end, pair.region.query, query_frame, found.query_frame != 0);
+  to_given_positions(found.target_begin, found.target_end, pair.region.target, target_frame, found.target_frame != 0);
+  const auto target_length = static_cast<std::uint32_t>(pair.hit.target->letters.size());
+  if (setup_.options.circular && found.target_begin >= target_length) {
+    found.target_begin -= target_length;
+    found.target_end -= target_length;
+  }
+  if (found.query_frame != 0) {
+    found.query_frame =
+        frame_in_whole(query_frame, found.query_begin, found.query_end, std::ssize(pair.hit.query->letters));
+  }
+  if (found.target_frame != 0) {
+    found.target_frame = frame_in_whole(target_frame, found.target_begin, found.target_end, target_length);
+  }
+}
+
+std::vector<Alignment> align_regions(const JobContext& job, Traceback traceback, std::span<const PairRegion> regions) {
+  std::vector<Alignment> alignments;
+  PairStream stream(job, traceback, [&](Hit hit) { alignments.push_back(std::move(hit.alignment)); });
+  for (const auto& [pair, region] : regions) {
+    stream.add({pair->query, pair->target, pair->query_index, pair->target_index}, job.frames, region);
+  }
+  stream.finish();
+  return alignments;
 }
 
 }  // namespace yoke::align

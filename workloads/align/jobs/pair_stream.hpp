@@ -8,43 +8,72 @@
 
 namespace yoke::align {
 
+/// What the stages of one job share.
+struct JobContext {
+  const Setup& setup;
+  const Targets* database;  ///< The database that the targets belong to, or null if they belong to none.
+  Frames frames;
+  ProgressTracker& progress;
+};
+
+enum class Traceback : bool { no, yes };
+
 /// Aligns a stream of pairs. It batches small pairs into tasks, and delivers the hits in the order of the pairs.
 class PairStream {
  public:
-  /// `database` is the database that the targets belong to, or null if they belong to none.
-  PairStream(const Setup& setup, const Targets* database, ProgressTracker& progress, const HitSink& sink);
+  PairStream(const JobContext& job, Traceback traceback, HitSink sink);
 
-  /// Queues a pair. The sink later gets `hit` with the alignment and significance of the best of `strands`.
-  void add(Hit hit, std::span<const Strand> strands);
+  /// Queues a pair. The sink later gets `hit` with the best alignment within `region`, in any of `frames`. Without
+  /// frames, it gets `hit` as it is.
+  void add(Hit hit, Frames frames, Region region);
   /// Submits the last batch, and waits until all hits are delivered.
   void finish();
 
  private:
-  /// The pairs collected for the next task. A hit has one query range and one target range for each strand to try.
+  struct Pair {
+    Hit hit;
+    Frames frames;
+    Region region;
+  };
+  /// The pairs collected for the next task. Each has one query range and one target range for each pair of frames.
   struct Batch {
-    std::vector<Hit> hits;
-    std::vector<std::span<const Strand>> strands;
+    TargetArguments targets;
+    std::vector<Pair> pairs;
     std::vector<kernels::Code> query_codes;
     std::vector<kernels::SequenceRange> queries;
-    TargetArguments targets;
     TaskWindow::Size size;
     std::size_t task_bytes = 0;
   };
 
-  void append(Hit hit, std::span<const Strand> strands);
+  void append(Pair pair);
   void close_batch();
   Batch take_batch();
   void submit_batch();
   /// Completes the batch's hits and passes them to the sink. Each call of `next()` must return the next alignment.
   template <class Next>
-  void deliver(Batch& batch, Next next) const;
+  void deliver(Batch& batch, Ambiguity ambiguity, Next next) const;
+  /// Converts the kernel's alignment of two encoded frames to positions in the sequences as they were given.
+  void convert_positions(Pair& pair, Frame query_frame, Frame target_frame) const;
 
   const Setup& setup_;
   const Targets* database_;
   ProgressTracker& progress_;
-  const HitSink& sink_;
+  Traceback traceback_;
+  HitSink sink_;
   Batch batch_;
+  // The ranges of the batch's last query and last target, for each of their frames.
+  std::vector<kernels::SequenceRange> last_query_;
+  std::vector<kernels::SequenceRange> last_target_;
   TaskWindow window_;
 };
+
+/// A part of a pair's matrix.
+struct PairRegion {
+  const Hit* pair;
+  Region region;
+};
+
+/// Returns the best alignment within each region, in any of the job's frames.
+std::vector<Alignment> align_regions(const JobContext& job, Traceback traceback, std::span<const PairRegion> regions);
 
 }  // namespace yoke::align

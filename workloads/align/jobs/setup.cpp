@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "kernels/lanes/lanes.hpp"
 
@@ -24,40 +25,128 @@ kernels::Model model_for(const DeviceInfo& device, kernels::Model model, Mode mo
   return model;
 }
 
+bool has_strands(const Options& options) {
+  return options.scoring.substitution.alphabet() == Alphabet::nucleotide || options.translate != Translate::none;
+}
+
+bool frees_target_ends(Mode mode) { return mode == Mode::local || mode == Mode::infix; }
+
+/// Returns the options with their default cut-off. Throws `InvalidArgument` if they contradict each other.
+Options completed(Options options) {
+  const auto refuse_if = [](bool wrong, const std::string& cause) {
+    if (wrong) throw InvalidArgument(cause);
+  };
+  check_scoring(options.scoring);
+  refuse_if(options.both_strands.value_or(false) && !has_strands(options),
+            fmt::format("a protein has no other strand, and {} scores proteins; use the forward strand",
+                        options.scoring.substitution.name()));
+  refuse_if(options.hits == 0, "a job must report at least one hit for each pair");
+  refuse_if(options.hits > 1 && !frees_target_ends(options.mode), "several hits for a pair need local or infix mode");
+  refuse_if(options.circular && !frees_target_ends(options.mode), "circular targets need local or infix mode");
+  refuse_if(options.circular && options.scoring.counts_end_gaps, "a circular target has no end gaps to count");
+  refuse_if(options.translate != Translate::none && options.scoring.counts_end_gaps,
+            "end gaps of translated sequences cannot be counted");
+  refuse_if(options.mapping && options.translate != Translate::none,
+            "SAM, BAM and PAF cannot hold a translated alignment; choose tsv, blast6 or pretty");
+
+  Cutoffs& cutoffs = options.cutoffs;
+  refuse_if(!(cutoffs.e_value.value_or(0) >= 0), "the cut-off for E-values must be 0 or more");
+  refuse_if(std::isnan(cutoffs.min_score.value_or(0)), "the cut-off for scores must be a number");
+  for (const std::optional<double> percent : {cutoffs.min_identity, cutoffs.min_coverage}) {
+    refuse_if(!(percent.value_or(0) >= 0 && percent.value_or(0) <= 100),
+              "identity and coverage are percentages, from 0 to 100");
+  }
+  if (!cutoffs.e_value && (options.mapping || (options.hits == all_hits && !cutoffs.any()))) {
+    cutoffs.e_value = significant_e_value;
+  }
+  return options;
+}
+
 }  // namespace
+
+bool uses_both_strands(const Options& options, bool in_pairs) {
+  const bool is_search_of_bases = has_strands(options) && frees_target_ends(options.mode) && !in_pairs;
+  return options.both_strands.value_or(is_search_of_bases || options.translate != Translate::none);
+}
 
 Setup::Setup(Pool chosen_devices, Options chosen_options)
     : devices(std::move(chosen_devices)),
       lanes(gpu_lanes),
-      options(std::move(chosen_options)),
-      encoding(options.scoring) {
-  std::vector<HostData<kernels::Model>> each_model;
+      options(completed(std::move(chosen_options))),
+      encoding(options.scoring, options.translate, options.genetic_code),
+      statistics(published_statistics(options.scoring)) {
+  std::vector<DeviceInfo> infos;
   for (const Device& device : devices.devices()) {
-    const DeviceInfo info = device.info();
+    const DeviceInfo& info = infos.emplace_back(device.info());
     threads += info.threads;
     memory_bytes = std::min(memory_bytes, info.memory_bytes);
     if (info.kind == DeviceKind::cuda) task_scale = gpu_task_scale;
     if (info.kind == DeviceKind::cpu) lanes = kernels::max_lanes;
-    each_model.emplace_back(std::vector{model_for(info, encoding.model(), options.mode)});
   }
-  models = std::make_shared<decltype(each_model)>(std::move(each_model));
-  check_scoring(options.scoring);
-  if (options.both_strands && options.scoring.substitution.alphabet() == Alphabet::protein) {
-    throw InvalidArgument(fmt::format("a protein has no other strand, and {} scores proteins; use the forward strand",
-                                      options.scoring.substitution.name()));
+  for (const Ambiguity ambiguity : all_ambiguities) {
+    const kernels::Model model = encoding.model(ambiguity);
+    for (const auto& row : model.scores) highest_score = std::max(highest_score, std::ranges::max(row));
+    std::vector<HostData<kernels::Model>> by_device;
+    for (const DeviceInfo& info : infos) by_device.emplace_back(std::vector{model_for(info, model, options.mode)});
+    models[static_cast<std::size_t>(ambiguity)] = std::make_shared<decltype(by_device)>(std::move(by_device));
   }
-  if (options.mode == Mode::local) statistics = published_statistics(options.scoring);
+
+  const Cutoffs& cutoffs = options.cutoffs;
+  if (cutoffs.min_identity.value_or(0) > 0 && cutoffs.min_identity.value_or(0) < 1)
+    note("the cut-off for identity is in percent, and below 1");
+  if (cutoffs.min_coverage.value_or(0) > 0 && cutoffs.min_coverage.value_or(0) < 1)
+    note("the cut-off for coverage is in percent, and below 1");
+  if (options.hits == all_hits && options.mode == Mode::local && !cutoffs.e_value && !cutoffs.min_score &&
+      !(cutoffs.min_identity && cutoffs.min_coverage)) {
+    note("this cut-off alone lets many chance alignments through; add one for the E-value or the score");
+  }
 }
 
-std::span<const Strand> Setup::strands() const {
-  static constexpr std::array both{Strand::forward, Strand::reverse};
-  return std::span(both).first(options.both_strands ? 2 : 1);
+Frames Setup::frames(bool in_pairs) const {
+  const bool both = uses_both_strands(options, in_pairs);
+  const std::span<const Frame> translated = std::span(six_frames).first(both ? 6 : 3);
+  const std::span<const Frame> strands =
+      std::span(two_strands).first(both && options.translate == Translate::none ? 2 : 1);
+  return {encoding.translates(Side::query) ? translated : strands,
+          encoding.translates(Side::target) ? translated : only(1)};
 }
 
-std::optional<Significance> Setup::significance(std::int32_t score, std::size_t query_length,
-                                                std::size_t database_residues) const {
-  if (!statistics) return std::nullopt;
-  return Significance{statistics->bit_score(score), statistics->e_value(score, query_length, database_residues)};
+void Setup::describe_frames(Alignment& alignment, Frame query_frame, Frame target_frame) const {
+  alignment.strand = (query_frame < 0) == (target_frame < 0) ? Strand::forward : Strand::reverse;
+  alignment.query_frame = encoding.translates(Side::query) ? query_frame : Frame{0};
+  alignment.target_frame = encoding.translates(Side::target) ? target_frame : Frame{0};
+  alignment.score_scale = static_cast<std::int16_t>(options.scoring.substitution.scale());
+  if (options.translate != Translate::none) alignment.genetic_code = static_cast<std::uint8_t>(options.genetic_code);
+}
+
+double Setup::cells(std::size_t query_letters, std::size_t target_letters) const {
+  return static_cast<double>(encoding.residues(query_letters, Side::query)) *
+         static_cast<double>(encoding.residues(target_letters, Side::target));
+}
+
+std::size_t Setup::max_span(Side side, std::size_t other_letters) const {
+  const Scoring& scoring = options.scoring;
+  if (scoring.gap_extend == 0) return max_sequence_length;
+  // The gaps cannot cost more than all matches earn, together with what it costs to leave all residues unaligned.
+  const std::size_t residues = encoding.residues(other_letters, side == Side::query ? Side::target : Side::query);
+  const std::size_t gap_budget =
+      residues * static_cast<std::size_t>(highest_score + scoring.gap_extend) + scoring.gap_open;
+  const std::size_t span = residues + gap_budget / scoring.gap_extend + 1;
+  return std::min(max_sequence_length, encoding.translates(side) ? 3 * span : span);
+}
+
+Region Setup::whole_region(std::size_t query_letters, std::size_t target_letters) const {
+  std::size_t overlap = 0;
+  if (options.circular && target_letters > 0) {
+    // The reverse frames count from the end, so for a translated target that end must not depend on the query.
+    overlap = target_letters - 1;
+    if (!encoding.translates(Side::target)) overlap = std::min(overlap, max_span(Side::target, query_letters));
+  }
+  return {{0, static_cast<std::uint32_t>(query_letters)}, {0, static_cast<std::uint32_t>(target_letters + overlap)}};
+}
+
+void Setup::note(const std::string& text) const {
+  if (options.on_note) options.on_note(text);
 }
 
 std::size_t Setup::batch_bytes() const {

@@ -15,10 +15,21 @@ namespace yoke::align {
 struct Setup {
   Setup(Pool chosen_devices, Options chosen_options);
 
-  /// Returns the strands of each query that a job must align.
-  std::span<const Strand> strands() const;
-  std::optional<Significance> significance(std::int32_t score, std::size_t query_length,
-                                           std::size_t database_residues) const;
+  using Models = std::shared_ptr<const std::vector<HostData<kernels::Model>>>;
+
+  /// Returns the frames that a job must try, of pairs or else of a database.
+  Frames frames(bool in_pairs) const;
+  /// Sets the strand and the frames of an alignment of these two frames, and its scale and genetic code.
+  void describe_frames(Alignment& alignment, Frame query_frame, Frame target_frame) const;
+  /// Returns the number of cells in one pair of frames of sequences with so many letters.
+  double cells(std::size_t query_letters, std::size_t target_letters) const;
+  /// Returns a bound on the letters of `side` that an optimal local or infix alignment with `other_letters` can span.
+  std::size_t max_span(Side side, std::size_t other_letters) const;
+  /// Returns the whole matrix of a pair. A circular target goes on past its end for as long as an alignment can.
+  Region whole_region(std::size_t query_letters, std::size_t target_letters) const;
+  /// Returns the first argument of the kernels, for each device of the pool.
+  const Models& models_for(Ambiguity ambiguity) const { return models[static_cast<std::size_t>(ambiguity)]; }
+  void note(const std::string& text) const;
   /// Returns how many bytes a task with many sequences should carry, so that several tasks fit on a device at once.
   std::size_t batch_bytes() const;
 
@@ -30,11 +41,11 @@ struct Setup {
   std::size_t task_scale = 1;
   /// The number of pairs that a task needs to fill a device's SIMD lanes.
   std::size_t lanes;  // NOLINT(modernize-use-default-member-init)
-  Options options;
+  Options options;    ///< With the cut-offs that are defaults filled in.
   Encoding encoding;
-  std::optional<KarlinAltschul> statistics;
-  /// The first argument of the kernels, for each device of the pool.
-  std::shared_ptr<const std::vector<HostData<kernels::Model>>> models;
+  std::optional<KarlinAltschul> statistics;  ///< Those of the scoring, whatever the mode.
+  int highest_score = 0;                     ///< Of any pair of letters.
+  std::array<Models, all_ambiguities.size()> models;
 };
 
 }  // namespace yoke::align

@@ -3,8 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 #include <numeric>
 #include <utility>
+
+#include "common/text_input.hpp"
+#include "io/aligned_letters.hpp"
 
 namespace yoke::align {
 namespace {
@@ -34,37 +38,71 @@ bool lacks_free_memory(const Pool& pool, std::size_t bytes) {
   });
 }
 
+/// Returns a name that two targets have, if there is one. `hashes` has the hash of each target's name.
+std::optional<std::string> repeated_name(const Targets& targets, std::vector<std::size_t> hashes) {
+  std::ranges::sort(hashes);
+  const auto repeated = std::ranges::adjacent_find(hashes);
+  for (std::size_t index = 0; repeated != hashes.end() && index < targets.size(); ++index) {
+    const std::shared_ptr<const Sequence> target = targets.at(index);
+    if (std::hash<std::string>()(target->name) == *repeated) return target->name;
+  }
+  return std::nullopt;
+}
+
+/// In the temporary file, a record is the length of its name, the name, the description and the letters.
+using NameLength = std::uint32_t;
+
 }  // namespace
 
-Targets::Targets(const Setup& setup, SequenceSource& source) {
-  constexpr std::size_t bytes_per_held_record = 160;
+Targets::Targets(const Setup& setup, SequenceSource& source)
+    : origin_(source.origin()), copies_(setup.options.circular ? 2 : 1) {
+  read(setup, source);
+  // Translating the targets for each block of queries costs little beside aligning their six frames.
+  if (!setup.encoding.translates(Side::target)) make_resident_if_it_fits(setup);
+  choose_scan_order();
+}
+
+void Targets::read(const Setup& setup, SequenceSource& source) {
+  constexpr std::size_t bytes_per_held_record = 200;
   const std::size_t max_held_bytes = std::min<std::size_t>(setup.memory_bytes / 2, 256 << 20);
-  const std::string origin = source.origin();
+  std::vector<std::size_t> name_hashes;
+  const auto write_out = [this](const Sequence& record) {
+    const auto name_length = static_cast<NameLength>(record.name.size());
+    spool_->append({reinterpret_cast<const char*>(&name_length), sizeof name_length});
+    for (const std::string* text : {&record.name, &record.description, &record.letters}) spool_->append(*text);
+  };
   while (std::optional<Sequence> target = source.next()) {
     if (setup.options.stop.stop_requested()) throw Cancelled("reading the targets was stopped on request");
-    setup.encoding.check(*target, origin);
-    starts_.push_back({starts_.back().names + target->name.size(), residues() + target->letters.size()});
-    held_.push_back(std::make_shared<Sequence>(Sequence{std::move(target->name), std::move(target->letters)}));
-    if (!spool_ && starts_.back().names + residues() + size() * bytes_per_held_record > max_held_bytes)
+    setup.encoding.check(*target, Side::target, origin_);
+    if (setup.options.on_note) name_hashes.push_back(std::hash<std::string>()(target->name));
+    max_length_ = std::max(max_length_, target->letters.size());
+    starts_.push_back({starts_.back().headers + sizeof(NameLength) + target->name.size() + target->description.size(),
+                       residues() + target->letters.size()});
+    if (!spool_ && starts_.back().headers + residues() + size() * bytes_per_held_record > max_held_bytes) {
       spool_.emplace();
-    if (!spool_) continue;
-    for (const std::shared_ptr<const Sequence>& record : std::exchange(held_, {})) {
-      spool_->append(record->name);
-      spool_->append(record->letters);
+      for (const std::shared_ptr<const Sequence>& record : std::exchange(held_, {})) write_out(*record);
+    }
+    if (spool_) {
+      write_out(*target);
+    } else {
+      held_.push_back(std::make_shared<Sequence>(
+          Sequence{std::move(target->name), std::move(target->letters), "", std::move(target->description)}));
     }
   }
   if (spool_) spool_->finish_writing();
+  if (const std::optional<std::string> name = repeated_name(*this, std::move(name_hashes))) {
+    setup.note(fmt::format("{} has several records named {}; the column target_header can tell them apart", origin_,
+                           files::excerpt(*name)));
+  }
+}
 
-  longest_first_.resize(size());
-  std::iota(longest_first_.begin(), longest_first_.end(), 0);
-  std::ranges::stable_sort(longest_first_, std::greater(), [this](std::size_t index) { return length(index); });
+void Targets::make_resident_if_it_fits(const Setup& setup) {
   constexpr std::size_t scratch_bytes_per_letter = 8;
-  const std::size_t largest_task_bytes =
-      size() == 0 ? 0 : length(longest_first_[0]) * scratch_bytes_per_letter + (256 << 10);
+  const std::size_t largest_task_bytes = size() == 0 ? 0 : max_length_ * scratch_bytes_per_letter + (256 << 10);
   const std::size_t budget = setup.memory_bytes;
   const std::size_t working_bytes = std::max(budget / 2, largest_task_bytes);
-  if (residues() + working_bytes > budget) return;
-  if (!setup.options.share_targets && lacks_free_memory(setup.devices, residues() + working_bytes)) return;
+  const std::size_t needed_bytes = copies_ * residues() + working_bytes;
+  if (needed_bytes > budget || (!setup.options.share_targets && lacks_free_memory(setup.devices, needed_bytes))) return;
   make_resident(setup);
   // Check again, because other clients may have uploaded their targets at the same time.
   if (lacks_free_memory(setup.devices, working_bytes)) resident_.reset();
@@ -72,36 +110,62 @@ Targets::Targets(const Setup& setup, SequenceSource& source) {
 
 void Targets::make_resident(const Setup& setup) {
   constexpr std::size_t piece_bytes = 256 << 10;
+  ambiguities_.resize(size());
   std::size_t index = 0;
   const auto next_piece = [&] {
     std::vector<kernels::Code> piece;
-    while (piece.size() < piece_bytes && index < size()) setup.encoding.append_target(at(index++)->letters, piece);
+    for (; piece.size() < piece_bytes && index < size(); ++index) {
+      const std::shared_ptr<const Sequence> target = at(index);
+      for (std::size_t copy = 0; copy < copies_; ++copy) setup.encoding.append(target->letters, Side::target, 1, piece);
+      ambiguities_[index] = setup.encoding.ambiguity_of(std::span(piece).last(length(index)));
+    }
     return piece;
   };
   const std::string name = setup.options.share_targets ? fingerprint(next_piece) : "";
   index = 0;
   try {
-    resident_ = setup.devices.replicate<kernels::Code>(residues(), next_piece, name);
+    resident_ = setup.devices.replicate<kernels::Code>(copies_ * residues(), next_piece, name);
   } catch (const OutOfMemory&) {
     resident_.reset();  // other buffers hold the memory, so each task will carry its targets
+  }
+}
+
+void Targets::choose_scan_order() {
+  scan_order_.resize(size());
+  std::iota(scan_order_.begin(), scan_order_.end(), 0);
+  const auto file_offset = [this](std::size_t index) { return starts_[index].headers + starts_[index].letters; };
+  for (auto first = scan_order_.begin(); first != scan_order_.end();) {
+    const auto last = std::find_if(first + 1, scan_order_.end(), [&](std::size_t index) {
+      return spool_ && file_offset(index + 1) - file_offset(*first) > Spool::cached_bytes / 2;
+    });
+    std::stable_sort(first, last, [this](std::size_t a, std::size_t b) { return length(a) > length(b); });
+    first = last;
   }
 }
 
 std::shared_ptr<const Sequence> Targets::at(std::size_t index) const {
   if (!spool_) return held_[index];
   const Start start = starts_[index];
-  const std::size_t name_length = starts_[index + 1].names - start.names;
-  std::string record = spool_->read(start.names + start.letters, name_length + length(index));
-  std::string name = record.substr(0, name_length);
-  return std::make_shared<Sequence>(Sequence{std::move(name), std::move(record.erase(0, name_length))});
+  const std::size_t header_bytes = starts_[index + 1].headers - start.headers;
+  std::string record = spool_->read(start.headers + start.letters, header_bytes + length(index));
+  NameLength name_length = 0;
+  std::memcpy(&name_length, record.data(), sizeof name_length);
+  const std::size_t name_end = sizeof name_length + name_length;
+  auto target = std::make_shared<Sequence>(Sequence{.name = record.substr(sizeof name_length, name_length),
+                                                    .description = record.substr(name_end, header_bytes - name_end)});
+  target->letters = std::move(record.erase(0, header_bytes));
+  return target;
 }
 
-void TargetArguments::add(std::size_t index, const Sequence* target) {
+kernels::SequenceRange TargetArguments::locate(std::size_t index, const Sequence* target, Range range, Frame frame) {
   if (database_ && database_->resident()) {
-    ranges_.push_back(database_->resident_range(index));
-  } else {
-    ranges_.push_back(encoding_->append_target(target ? target->letters : database_->at(index)->letters, codes_));
+    resident_ambiguity_ = std::max(resident_ambiguity_, database_->resident_ambiguity(index));
+    return database_->resident_range(index, range);
   }
+  const std::string_view letters = target->letters;
+  if (range.end > letters.size())
+    return encoding_->append(letters_around(letters, range.begin, range.end), Side::target, frame, codes_);
+  return encoding_->append(letters.substr(range.begin, range.size()), Side::target, frame, codes_);
 }
 
 TargetArguments::CodesOn TargetArguments::take_codes() {

@@ -21,25 +21,40 @@ class Targets {
   std::size_t residues() const { return starts_.back().letters; }
   std::size_t length(std::size_t index) const { return starts_[index + 1].letters - starts_[index].letters; }
   std::shared_ptr<const Sequence> at(std::size_t index) const;
-  std::span<const std::size_t> longest_first() const { return longest_first_; }
+  const std::string& origin() const { return origin_; }
+  std::size_t max_length() const { return max_length_; }
+  /// Returns the indices in the order in which to scan them: the longest first, since targets of like length share a
+  /// vector best. In a temporary file, that holds within each stretch that fits in its cache.
+  std::span<const std::size_t> scan_order() const { return scan_order_; }
 
   const std::optional<Replicated<kernels::Code>>& resident() const { return resident_; }
-  kernels::SequenceRange resident_range(std::size_t index) const { return {starts_[index].letters, length(index)}; }
+  /// A circular target is resident twice in a row, so any range around it is contiguous.
+  kernels::SequenceRange resident_range(std::size_t index, Range range) const {
+    return {copies_ * starts_[index].letters + range.begin, range.size()};
+  }
+  Ambiguity resident_ambiguity(std::size_t index) const { return ambiguities_[index]; }
 
  private:
-  /// The total length of the names and of the letters of all earlier records.
+  /// The total length of the headers and of the letters of all earlier records.
   struct Start {
-    std::uint64_t names = 0;
+    std::uint64_t headers = 0;
     std::uint64_t letters = 0;
   };
 
+  void read(const Setup& setup, SequenceSource& source);
+  void make_resident_if_it_fits(const Setup& setup);
   void make_resident(const Setup& setup);
+  void choose_scan_order();
 
+  std::string origin_;
+  std::size_t copies_;
+  std::size_t max_length_ = 0;
   std::vector<Start> starts_{Start{}};
   std::vector<std::shared_ptr<const Sequence>> held_;
   std::optional<Spool> spool_;  // replaces `held_` for a large database
-  std::vector<std::size_t> longest_first_;
+  std::vector<std::size_t> scan_order_;
   std::optional<Replicated<kernels::Code>> resident_;
+  std::vector<Ambiguity> ambiguities_;
 };
 
 /// Builds the target arguments of one task. They refer to resident targets, and carry the codes of any others.
@@ -51,10 +66,13 @@ class TargetArguments {
   /// `database` is null if the targets belong to none.
   TargetArguments(const Encoding& encoding, const Targets* database) : encoding_(&encoding), database_(database) {}
 
-  void add(std::size_t index) { add(index, nullptr); }
-  /// Adds a target. If the caller passes it as `target`, it need not be fetched from the database.
-  void add(std::size_t index, const Sequence* target);
-  void repeat_last() { ranges_.push_back(ranges_.back()); }
+  /// Returns where the task will find one frame of a part of a target, and encodes it unless it is resident. `target`
+  /// may be null only for a resident one.
+  kernels::SequenceRange locate(std::size_t index, const Sequence* target, Range range, Frame frame);
+  /// Appends a range that `locate` has returned to the task's targets.
+  void add(kernels::SequenceRange range) { ranges_.push_back(range); }
+
+  Ambiguity ambiguity() const { return std::max(resident_ambiguity_, encoding_->ambiguity_of(codes_)); }
 
   std::size_t bytes() const { return codes_.size() + ranges_.size() * sizeof(kernels::SequenceRange); }
 
@@ -65,6 +83,7 @@ class TargetArguments {
  private:
   const Encoding* encoding_;
   const Targets* database_;
+  Ambiguity resident_ambiguity_ = Ambiguity::none;
   std::vector<kernels::Code> codes_;
   std::vector<kernels::SequenceRange> ranges_;
 };

@@ -38,6 +38,14 @@ class TaskWindow {
   using Describe = std::function<std::string()>;
   /// The sequence arguments of one task.
   struct Sequences {
+    Sequences(const Encoding& encoding, std::vector<kernels::Code> codes, std::vector<kernels::SequenceRange> ranges,
+              TargetArguments target_arguments)
+        : ambiguity(std::max(encoding.ambiguity_of(codes), target_arguments.ambiguity())),
+          query_codes(std::move(codes)),
+          queries(std::move(ranges)),
+          targets(std::move(target_arguments)) {}
+
+    Ambiguity ambiguity;
     std::vector<kernels::Code> query_codes;
     std::vector<kernels::SequenceRange> queries;
     TargetArguments targets;
@@ -59,8 +67,9 @@ class TaskWindow {
   template <class Element, class Take>
   void submit(const kernels::AlignKernel<Element>& kernel, Sequences sequences, Size size, Describe describe,
               Take take) {
-    auto make = [kernel, models = setup_.models, query_codes = In(std::move(sequences.query_codes)),
-                 queries = HostData(std::move(sequences.queries)), target_codes = sequences.targets.take_codes(),
+    auto make = [kernel, models = setup_.models_for(sequences.ambiguity),
+                 query_codes = In(std::move(sequences.query_codes)), queries = HostData(std::move(sequences.queries)),
+                 target_codes = sequences.targets.take_codes(),
                  targets = HostData(sequences.targets.take_ranges())](std::size_t member) {
       return kernel((*models)[member], query_codes, queries, target_codes(member), targets);
     };
@@ -71,6 +80,8 @@ class TaskWindow {
 
   /// Queues `step`, to be called once the results of all tasks submitted so far have been consumed.
   void then(Size size, std::function<void()> step) { push({std::nullopt, size, std::move(step)}); }
+
+  bool empty() const { return entries_.empty(); }
 
   /// Waits for all tasks, and consumes their results.
   void drain();

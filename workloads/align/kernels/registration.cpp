@@ -104,10 +104,10 @@ struct LaneArrangement {
     };
     // Lanes can have different row sequences only with match/mismatch scoring.
     const bool queries_are_rows = rules.mode == Mode::infix;  // infix mode cannot be transposed
-    queries_across = queries.size() > targets.size() && (rules.is_match_mismatch || !queries_are_rows);
+    queries_across = queries.size() > targets.size() && (rules.compares_codes() || !queries_are_rows);
     if (queries_are_rows) {
       rows_across = queries_across;
-    } else if (rules.is_match_mismatch) {
+    } else if (rules.compares_codes()) {
       // One row sequence for all lanes is faster, unless it is so long that a column does not fit in the cache.
       const std::size_t single = longest(queries_across ? targets : queries);
       rows_across = single > max_lane_query_length && single > longest(queries_across ? queries : targets);

@@ -19,13 +19,15 @@
 
 namespace yoke::align::kernels {
 
-/// An encoded residue. A CIGAR shows two residues as `=` exactly if their codes are equal.
+/// An encoded residue. A kernel's CIGAR shows two residues as `=` exactly if their codes are equal.
 using Code = std::uint8_t;
 using Codes = std::span<const Code>;
 
 inline constexpr std::size_t code_count = 27;
 /// Throws `InvalidArgument` unless `code` is below `code_count`.
 void check_code(unsigned code);
+/// The code of N among nucleotides. See `Rules::has_neutral_code`.
+inline constexpr Code neutral_code = 4;
 /// The code that pads vectors beyond the end of a sequence. It never scores above zero.
 inline constexpr Code pad_code = 31;
 /// The side of the score tables in `Rules`, which cover `pad_code` too.
@@ -84,7 +86,11 @@ struct Rules {
   /// Whether equal codes score `match()` and all others `mismatch()`, which is not positive. Kernels can then compare
   /// codes instead of looking scores up.
   bool is_match_mismatch = true;
+  /// Whether that would hold, except that `neutral_code` scores 0 against every code.
+  bool has_neutral_code = true;
 
+  /// Whether the lanes kernel can give each lane its own query.
+  bool compares_codes() const { return is_match_mismatch || has_neutral_code; }
   std::int32_t match() const { return scores[0][0]; }
   std::int32_t mismatch() const { return scores[0][1]; }
 };

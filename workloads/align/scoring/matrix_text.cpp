@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "common/text_input.hpp"
+#include "scoring/fractions.hpp"
 #include "text/numbers.hpp"
 #include "yoke/align/scoring.hpp"
 #include "yoke/error.hpp"
@@ -87,21 +88,15 @@ class MatrixParser {
     return upper_case(word.front());
   }
 
-  int score_of(std::string_view word) const {
-    std::string_view digits = without_plus_sign(word);
-    // Biopython prints whole numbers as "4.0".
-    const std::size_t last_nonzero = digits.find_last_not_of('0');
-    if (last_nonzero != std::string_view::npos && digits[last_nonzero] == '.') digits = digits.substr(0, last_nonzero);
-
-    const std::string_view magnitude = digits.substr(digits.starts_with('-') ? 1 : 0);
-    if (magnitude.empty() || magnitude.find_first_not_of("0123456789") != std::string_view::npos) {
-      reject(fmt::format("the score {} is not an integer; scale and round the matrix", files::excerpt(word)));
+  double score_of(std::string_view word) {
+    const std::optional<double> score = parse_number<double>(without_plus_sign(word));
+    if (!score) reject(fmt::format("the score {} is not a number", files::excerpt(word)));
+    const std::optional<int> scale = scale_of(*score);
+    if (!scale) {
+      reject(fmt::format("the score {0} is outside -{1} to {1}, or has over three decimals; scale or round the matrix",
+                         files::excerpt(word), max_scoring_value));
     }
-    const std::optional<int> score = parse_number<int>(digits);
-    if (!score || *score < -max_scoring_value || *score > max_scoring_value) {
-      reject(fmt::format("the score {0} is outside -{1} to {1}; scale the matrix down", files::excerpt(word),
-                         max_scoring_value));
-    }
+    table_.scale = std::lcm(table_.scale, *scale);
     return *score;
   }
 

@@ -11,9 +11,10 @@ namespace yoke::align {
 /// A substitution matrix as written in its file, with scores only for the letters that the file lists.
 struct MatrixTable {
   std::string letters;  ///< Upper case, in the order of the columns.
-  std::array<std::array<int, all_letters.size()>, all_letters.size()> scores{};  ///< By `letter_index`.
+  std::array<std::array<double, all_letters.size()>, all_letters.size()> scores{};  ///< By `letter_index`.
+  int scale = 1;  ///< The smallest at which all scores are whole numbers.
 
-  int score(char row, char column) const { return scores.at(letter_index(row)).at(letter_index(column)); }
+  double score(char row, char column) const { return scores.at(letter_index(row)).at(letter_index(column)); }
 };
 
 /// Parses NCBI's matrix format: a line of letters, and then a row of scores for each letter. Throws `BadInput` with

@@ -2,27 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <array>
+#include <algorithm>
 
-#include "scoring/letters.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::align {
-
-Alphabet detect_alphabet(std::span<const Sequence> sample) {
-  std::array<std::uint64_t, 256> counts{};
-  for (const Sequence& sequence : sample) {
-    for (const char letter : sequence.letters) ++counts[static_cast<unsigned char>(letter)];
-  }
-  std::uint64_t common = 0;
-  std::uint64_t ambiguous = 0;
-  for (std::size_t code = 0; code < counts.size(); ++code) {
-    const char letter = upper_case(static_cast<char>(code));
-    if (counts[code] > 0 && !is_one_of(letter, nucleotide_letters)) return Alphabet::protein;
-    (is_one_of(letter, "ACGTUN") ? common : ambiguous) += counts[code];
-  }
-  return common >= ambiguous ? Alphabet::nucleotide : Alphabet::protein;
-}
 
 Scoring default_scoring(Alphabet alphabet) {
   return with_default_gaps(alphabet == Alphabet::nucleotide ? Substitution::match_mismatch(2, -3, alphabet)
@@ -30,14 +14,15 @@ Scoring default_scoring(Alphabet alphabet) {
 }
 
 void check_scoring(const Scoring& scoring) {
-  const int open = scoring.gap_open;
-  const int extend = scoring.gap_extend;
+  const double scale = scoring.substitution.scale();
+  const double open = scoring.gap_open / scale;
+  const double extend = scoring.gap_extend / scale;
   const auto refuse = [&](std::string_view reason) {
     throw InvalidArgument(fmt::format("gap open is {} and gap extend is {}; {}", open, extend, reason));
   };
   if (open < 0 || extend < 0) refuse("gap costs are given as positive numbers, and are subtracted from the score");
-  if (open > max_scoring_value || extend > max_scoring_value) {
-    refuse(fmt::format("neither may exceed {}", max_scoring_value));
+  if (std::max(scoring.gap_open, scoring.gap_extend) > max_scoring_value) {
+    refuse(fmt::format("neither may exceed {}", max_scoring_value / scale));
   }
   if (extend > open) {
     refuse(

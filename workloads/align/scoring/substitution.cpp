@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "scoring/fractions.hpp"
 #include "scoring/letters.hpp"
 #include "scoring/matrix_text.hpp"
 #include "yoke/align/scoring.hpp"
@@ -31,7 +32,9 @@ std::vector<BuiltInMatrix> built_in_matrices() {
 }
 
 Alphabet alphabet_of(const MatrixTable& table) {
-  const auto fits_nucleotides = [](char letter) { return letter == '*' || is_one_of(letter, nucleotide_letters); };
+  const auto fits_nucleotides = [](char letter) {
+    return letter == '*' || (letter != 'I' && is_one_of(letter, nucleotide_letters));
+  };
   return std::ranges::all_of(table.letters, fits_nucleotides) ? Alphabet::nucleotide : Alphabet::protein;
 }
 
@@ -59,19 +62,24 @@ std::optional<char> scored_as(char letter, const MatrixTable& table, Alphabet al
 
 }  // namespace
 
-Substitution Substitution::match_mismatch(int match, int mismatch, Alphabet alphabet) {
+Substitution Substitution::match_mismatch(int match, int mismatch, Alphabet alphabet, int scale) {
+  if (scale < 1 || 1000 % scale != 0) throw InvalidArgument(fmt::format("the scale {} does not divide 1000", scale));
   if (std::min(match, mismatch) < -max_scoring_value || std::max(match, mismatch) > max_scoring_value) {
     throw InvalidArgument(fmt::format("match is {0} and mismatch is {1}; each must lie between -{2} and {2}", match,
                                       mismatch, max_scoring_value));
   }
   Substitution result;
-  result.name_ = fmt::format("{:+}/{:+}", match, mismatch);
+  result.name_ = fmt::format("{:+}/{:+}", static_cast<double>(match) / scale, static_cast<double>(mismatch) / scale);
+  result.scale_ = scale;
+  result.unknown_bases_match_ = match > 0;
   result.alphabet_ = alphabet;
   const std::string_view letters = alphabet == Alphabet::nucleotide ? nucleotide_letters : all_letters;
   for (const char query : letters) {
     result.accepted_[letter_index(query)] = true;
     for (const char target : letters) {
-      result.scores_[letter_index(query)][letter_index(target)] = result.identical(query, target) ? match : mismatch;
+      const bool is_unknown = alphabet == Alphabet::nucleotide && (is_unknown_base(query) || is_unknown_base(target));
+      result.scores_[letter_index(query)][letter_index(target)] =
+          result.identical(query, target) ? (is_unknown ? 0 : match) : mismatch;
     }
   }
   return result;
@@ -79,7 +87,7 @@ Substitution Substitution::match_mismatch(int match, int mismatch, Alphabet alph
 
 std::optional<Substitution> Substitution::named(std::string_view name) {
   for (const BuiltInMatrix& matrix : built_in_matrices()) {
-    if (std::ranges::equal(name, matrix.name, {}, upper_case)) return parse(std::string(matrix.name), matrix.text);
+    if (std::ranges::equal(name, matrix.name, {}, upper_case)) return from_text(std::string(matrix.name), matrix.text);
   }
   return std::nullopt;
 }
@@ -90,14 +98,15 @@ std::vector<std::string> Substitution::matrix_names() {
   return names;
 }
 
-Substitution Substitution::from_file(const std::string& path) { return parse(path, read_matrix_text(path)); }
+Substitution Substitution::from_file(const std::string& path) { return from_text(path, read_matrix_text(path)); }
 
-Substitution Substitution::parse(std::string name, std::string_view text) {
+Substitution Substitution::from_text(std::string name, std::string_view text) {
   static_assert(letter_count == all_letters.size());
   const MatrixTable table = parse_matrix(name, text);
   Substitution result;
   result.name_ = std::move(name);
   result.alphabet_ = alphabet_of(table);
+  result.scale_ = table.scale;
   if (result.alphabet_ == Alphabet::nucleotide) check_u_scores_as_t(table, result.name_);
 
   std::array<std::optional<char>, letter_count> table_letters;
@@ -108,8 +117,28 @@ Substitution Substitution::parse(std::string name, std::string_view text) {
   for (std::size_t row = 0; row < letter_count; ++row) {
     for (std::size_t column = 0; column < letter_count; ++column) {
       if (table_letters[row] && table_letters[column]) {
-        result.scores_[row][column] = table.score(*table_letters[row], *table_letters[column]);
+        result.scores_[row][column] = in_units(table.score(*table_letters[row], *table_letters[column]), table.scale);
+        if (std::abs(result.scores_[row][column]) <= max_scoring_value) continue;
+        throw BadInput(fmt::format("{} has both decimals and scores beyond {}; scale or round the matrix", result.name_,
+                                   max_scoring_value / table.scale));
       }
+    }
+  }
+  return result;
+}
+
+Substitution Substitution::at_scale(int scale) const {
+  if (scale < 1 || scale % scale_ != 0 || 1000 % scale != 0) {
+    throw InvalidArgument(fmt::format("the scale {} must be a multiple of {} that divides 1000", scale, scale_));
+  }
+  Substitution result = *this;
+  result.scale_ = scale;
+  for (std::array<int, letter_count>& row : result.scores_) {
+    for (int& score : row) {
+      score *= scale / scale_;
+      if (std::abs(score) <= max_scoring_value) continue;
+      throw InvalidArgument(fmt::format("beside gap costs with such decimals, the scores of {} must not exceed {}",
+                                        name_, max_scoring_value / scale));
     }
   }
   return result;
@@ -125,11 +154,9 @@ int Substitution::score(char query, char target) const {
 }
 
 bool Substitution::identical(char query, char target) const {
-  const char first = upper_case(query);
-  const char second = upper_case(target);
-  if (alphabet_ == Alphabet::protein) return first == second;
-  if (first == 'T' || first == 'U') return second == 'T' || second == 'U';
-  return first == second && first != 'N' && first != 'X';
+  if (alphabet_ == Alphabet::protein) return upper_case(query) == upper_case(target);
+  if (!unknown_bases_match_ && (is_unknown_base(query) || is_unknown_base(target))) return false;
+  return (bases_allowed(query) & bases_allowed(target)) != 0;
 }
 
 }  // namespace yoke::align

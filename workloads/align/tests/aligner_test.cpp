@@ -45,9 +45,9 @@ TEST(AlignmentRules, GapsInRepeatsLieLeftmost) {
   EXPECT_EQ(aligned("GCTTTTGC", "GCTTTGC", Mode::global), "9+ query 0-8 target 0-7 2=1I5=");
 }
 
-TEST(AlignmentRules, CaseIsIgnoredUIsTAndNMatchesNothing) {
+TEST(AlignmentRules, CaseIsIgnoredUIsTAndNEarnsNothing) {
   EXPECT_EQ(aligned("acgu", "ACGT"), "8+ query 0-4 target 0-4 4=");
-  EXPECT_EQ(aligned("ACNGT", "ACNGT", Mode::global), "5+ query 0-5 target 0-5 2=1X2=");
+  EXPECT_EQ(aligned("ACNGT", "ACNGT", Mode::global), "8+ query 0-5 target 0-5 5=");
 }
 
 TEST(AlignmentRules, EmptySequencesAlign) {

@@ -30,11 +30,18 @@ struct ScoringCase {
   std::size_t strip_lane_bytes;
 };
 
+inline Model with_neutral_code(Model model) {
+  model.scores[neutral_code].fill(0);
+  for (auto& row : model.scores) row[neutral_code] = 0;
+  return model;
+}
+
 /// Returns scorings that select every variant of the strip kernel, including some at the limits between variants.
 inline const std::vector<ScoringCase>& scoring_cases() {
   static const std::vector<ScoringCase> all{
       {"linear", match_mismatch_model(2, -1, 1, 1), 4, 1},
       {"affine", match_mismatch_model(2, -3, 5, 2), 4, 1},
+      {"neutral", with_neutral_code(match_mismatch_model(2, -3, 5, 2)), 5, 1},
       {"fullest_bytes", match_mismatch_model(5, -22, 7, 2), 2, 1},
       {"forbidden_mismatch", match_mismatch_model(1, -1000, 3, 1), 2, 2},
       {"free_gaps", match_mismatch_model(1, 0, 0, 0), 4, 1},

@@ -55,10 +55,16 @@ TEST(MatrixFile, AWrongShapeNamesTheLineAndTheCause) {
   EXPECT_THAT(parsing(std::string(2'000'000, '\n')), throws_saying<BadInput>("too many for a matrix"));
 }
 
-TEST(MatrixFile, ScoresAreIntegersWithinTheLimit) {
-  for (const std::string score : {"0.5", "1,5", "1e3", "x", "-", "+", "+-1", "."}) {
-    EXPECT_THAT(parsing("A\nA " + score), throws_saying<BadInput>("line 2:", score, "not an integer"));
+TEST(MatrixFile, ScoresHaveAtMostThreeDecimalsAndALimit) {
+  for (const std::string score : {"1,5", "x", "-", "+", "+-1", "."}) {
+    EXPECT_THAT(parsing("A\nA " + score), throws_saying<BadInput>("line 2:", score, "not a number"));
   }
+  for (const std::string score : {"0.0005", "nan"}) {
+    EXPECT_THAT(parsing("A\nA " + score), throws_saying<BadInput>("line 2:", score, "three decimals"));
+  }
+  const Substitution decimals = matrix_from("A C\nA 0.5 -1.25\nC -1 2");
+  EXPECT_EQ(std::tuple(decimals.scale(), decimals.score('A', 'A'), decimals.score('A', 'C')), std::tuple(4, 2, -5));
+  EXPECT_THAT(parsing("A C\nA 0.5 0\nC 0 600000"), throws_saying<BadInput>("beyond 500000"));
   for (const std::string score : {"1000001", "-1000001", "99999999999999999999"}) {
     EXPECT_THAT(parsing("A\nA " + score), throws_saying<BadInput>("line 2:", score, "outside"));
   }

@@ -126,10 +126,13 @@ TEST_P(SamAndBam, ACigarMayPass65535Runs) {
 }
 
 TEST_P(SamAndBam, ARunPast28BitsIsSplit) {
-  // The writer never reads a target's letters for a record, so a short one can stand in.
+  // The writer needs a target's letters only where they are ambiguous, so a short one can stand in.
   Alignment alignment{
       .query_end = 3, .target_end = 300'000'003, .cigar = {{Edit::match, 3}, {Edit::deletion, 300'000'000}}};
-  write({hit(1, 0, alignment)});
+  Hit long_gap = hit(1, 0, alignment);
+  long_gap.query = shared_sequence("r", "CAC");
+  long_gap.target = shared_sequence("one", "CAC");
+  write({long_gap});
   EXPECT_EQ(samtools("view {0} | cut -f 6,13"), "3=268435455D31564545D\tNM:i:300000000\n");
 }
 

@@ -40,19 +40,24 @@ TEST(DetectAlphabet, NeedsOnlyNucleotideCodesAndHalfOfThemCommon) {
   EXPECT_EQ(alphabet_of_letters("ACGTACGT*"), Alphabet::protein);
 }
 
-TEST(MatchMismatch, AmongNucleotidesUIsTAndUnknownsMatchNothing) {
+TEST(MatchMismatch, AmongNucleotidesCodesMatchTheirBasesAndUnknownsScoreZero) {
   const Substitution dna = Substitution::match_mismatch(2, -3, Alphabet::nucleotide);
   EXPECT_EQ(dna.name(), "+2/-3");
-  for (const char* pair : {"Aa", "Tu", "UT", "RR"}) {
+  for (const char* pair : {"Aa", "Tu", "UT", "RR", "AR", "Yu", "RS"}) {
     EXPECT_EQ(dna.score(pair[0], pair[1]), 2) << pair;
     EXPECT_TRUE(dna.identical(pair[0], pair[1])) << pair;
   }
-  for (const char* pair : {"AC", "AR", "Nn", "XX", "TA"}) {
+  for (const char* pair : {"AC", "CR", "RY", "Ba", "TA"}) {
     EXPECT_EQ(dna.score(pair[0], pair[1]), -3) << pair;
     EXPECT_FALSE(dna.identical(pair[0], pair[1])) << pair;
   }
-  for (const char letter : std::string_view("ACGTURYSWKMBDHVNXn")) EXPECT_TRUE(dna.accepts(letter)) << letter;
-  for (const char letter : std::string_view("EFIJLOPQZ*-@[`{\xC1")) EXPECT_FALSE(dna.accepts(letter)) << letter;
+  const Substitution edit = Substitution::match_mismatch(0, -1, Alphabet::nucleotide);
+  for (const char* pair : {"Nn", "XX", "NA", "RI"}) {
+    EXPECT_EQ(dna.score(pair[0], pair[1]), 0) << pair;
+    EXPECT_EQ(edit.score(pair[0], pair[1]), -1) << pair;
+  }
+  for (const char letter : std::string_view("ACGTURYSWKMBDHVNXIn")) EXPECT_TRUE(dna.accepts(letter)) << letter;
+  for (const char letter : std::string_view("EFJLOPQZ*-@[`{\xC1")) EXPECT_FALSE(dna.accepts(letter)) << letter;
 }
 
 TEST(MatchMismatch, AmongProteinsEveryLetterIsItself) {
@@ -71,7 +76,7 @@ TEST(MatchMismatch, RefusesValuesPastTheLimit) {
 }
 
 TEST(BuiltInMatrix, NamesIgnoreCaseAndAllParse) {
-  EXPECT_EQ(Substitution::matrix_names().size(), 16 + 50 + 1);
+  EXPECT_EQ(Substitution::matrix_names().size(), 16 + 50 + 2);
   for (const std::string& name : Substitution::matrix_names())
     EXPECT_EQ(Substitution::named(name).value().name(), name);
   EXPECT_EQ(Substitution::named("blosum80-Blast").value().name(), "BLOSUM80-BLAST");

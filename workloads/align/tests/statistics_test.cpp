@@ -59,12 +59,22 @@ TEST(Statistics, BitScoresEqualThoseThatBlastPrints) {
   }
 }
 
-// BLAST ran with -searchsp 1000000.
-TEST(Statistics, EValuesEqualBlastsButOddScoresAreNotRounded) {
+// These are the `eff-space` that BLAST prints for a database of that many sequences.
+TEST(Statistics, SearchSpacesAreNearBlasts) {
   const KarlinAltschul blastp = published_statistics(default_scoring(Alphabet::protein)).value();
+  EXPECT_NEAR(blastp.search_space(300, 2'308'183, 5000) / 396054796, 1, 0.1);
+  const KarlinAltschul blastn = published_statistics(default_scoring(Alphabet::nucleotide)).value();
+  EXPECT_NEAR(blastn.search_space(150, 4'639'675) / 593875584, 1, 0.02);
+}
+
+// BLAST ran with -searchsp 1000000, which turns off its correction for edges.
+TEST(Statistics, EValuesEqualBlastsButOddScoresAreNotRounded) {
+  KarlinAltschul blastp = published_statistics(default_scoring(Alphabet::protein)).value();
+  blastp.entropy = 0;
   EXPECT_NEAR(blastp.e_value(303, 1000, 1000) / 3.00556e-31, 1, 1e-5);
 
-  const KarlinAltschul blastn = published_statistics(default_scoring(Alphabet::nucleotide)).value();
+  KarlinAltschul blastn = published_statistics(default_scoring(Alphabet::nucleotide)).value();
+  blastn.entropy = 0;
   const double printed_for_123 = 3.14651e-28;
   EXPECT_NEAR(blastn.e_value(122, 100, 10'000) / printed_for_123, 1, 1e-5);
   EXPECT_NEAR(blastn.e_value(123, 100, 10'000) / printed_for_123, std::exp(-0.625), 1e-5);

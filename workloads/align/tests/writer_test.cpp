@@ -64,8 +64,9 @@ TEST(Blast6, EqualsBlastnOnTheReverseStrand) {
 }
 
 TEST(Blast6, LeavesOutEmptyAlignmentsAndMarksMissingStatistics) {
-  EXPECT_EQ(text_of(options_for(Format::blast6), {empty_hit(), protein_hit()}),
-            "q\tt\t33.333\t6\t3\t1\t2\t7\t1\t5\tnan\tnan\n");
+  EXPECT_EQ(
+      text_of({.format = Format::blast6, .scoring = default_scoring(Alphabet::protein)}, {empty_hit(), protein_hit()}),
+      "q\tt\t33.333\t6\t3\t1\t2\t7\t1\t5\tnan\tnan\n");
 }
 
 TEST(Paf, HasTwelveColumnsAndThreeTags) {
@@ -76,7 +77,7 @@ TEST(Paf, HasTwelveColumnsAndThreeTags) {
 TEST(Pretty, CountsDownAReversedQuery) {
   EXPECT_EQ(text_of(options_for(Format::pretty), {blastn_reverse_hit()}), R"(Query:  q (length 76)
 Target: t (length 90)
-Score 123 (112.2 bits, E-value 1.8e-30), strand -, identities 69/73 (94.5%), gaps 2/73 (2.7%)
+Score 123 (112.2 bits, E-value 1.8e-30), strand -, identities 69/73 (94.5%), gaps 2/73 (2.7%), query coverage 93.4%
 
 Query  71 TTTCCCTAACAGAGTTTTTCGAACTAGTGTTGTCGAGCGACGGAA--AGATCAGTTAAAT 14
           ||||||||||||||||||||||||| |||||||||||||||||||  |||||||||||||

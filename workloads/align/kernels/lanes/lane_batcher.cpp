@@ -120,7 +120,7 @@ void LaneBatcher::run_batch(const LaneKernel& kernel, std::span<LanePair> batch)
 void sort_for_lanes(const Rules& rules, std::span<LanePair> pairs, const Team& team) {
   // With a substitution matrix, pairs can share a vector only if they have the same query.
   const auto key = [&](const LanePair& pair) {
-    return std::tuple(pair.query.size(), rules.is_match_mismatch ? nullptr : pair.query.data(), pair.target.size());
+    return std::tuple(pair.query.size(), rules.compares_codes() ? nullptr : pair.query.data(), pair.target.size());
   };
   const auto sort_by = [&](const auto& precedes) {
     if (!std::ranges::is_sorted(pairs, precedes, key)) std::ranges::sort(pairs, precedes, key);

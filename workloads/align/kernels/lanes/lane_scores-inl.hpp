@@ -81,8 +81,9 @@ class ProfileScores {
 };
 
 /// Computes match and mismatch scores by comparing codes, which lets each lane have its own query. Padding in a target
-/// scores zero, or as a mismatch in local mode.
-template <class T, bool Local>
+/// scores zero, or as a mismatch in local mode. With `Neutral`, `neutral_code` scores zero, which costs one more
+/// operation for each cell.
+template <class T, bool Local, bool Neutral>
 class MatchMismatchScores {
  public:
   using Row = Vector<T>;
@@ -103,11 +104,14 @@ class MatchMismatchScores {
       const auto padding = hn::Eq(codes, splat<T>(pad_code));
       targets_[c] = hn::IfThenElse(padding, splat<T>(-1), codes);  // must not equal a query's padding
       mismatches_[c] = hn::IfThenZeroElse(padding, mismatch_);
+      if constexpr (Neutral) mismatches_[c] = hn::IfThenZeroElse(hn::Eq(codes, splat<T>(neutral_code)), mismatches_[c]);
     }
   }
   HWY_INLINE Row row(std::size_t index) const { return load_widened<T>(queries_ + index * byte_lanes); }
   HWY_INLINE Vector<T> score(Row row, std::size_t column) const {
-    return hn::IfThenElse(hn::Eq(row, targets_[column]), match_, Local ? mismatch_ : mismatches_[column]);
+    const Vector<T> scores =
+        hn::IfThenElse(hn::Eq(row, targets_[column]), match_, Local && !Neutral ? mismatch_ : mismatches_[column]);
+    return Neutral ? hn::IfThenZeroElse(hn::Eq(row, splat<T>(neutral_code)), scores) : scores;
   }
 
  private:

@@ -232,7 +232,9 @@ LaneKernel kernel_of(const Rules& rules) {
   LaneKernel kernel{lanes_of<T>, stored_limit<T>(rules) - stored_zero<T>(rules)};
   if (kernel.highest_score < 4 * rules.highest + 1) return kernel;  // chance alone would overflow it
   if (rules.scores_fit_bytes()) kernel.with_one_query = LaneBatch<T, ProfileScores<T>, Local>::run;
-  if (rules.is_match_mismatch) kernel.with_many_queries = LaneBatch<T, MatchMismatchScores<T, Local>, Local>::run;
+  if (rules.has_neutral_code) kernel.with_many_queries = LaneBatch<T, MatchMismatchScores<T, Local, true>, Local>::run;
+  if (rules.is_match_mismatch)
+    kernel.with_many_queries = LaneBatch<T, MatchMismatchScores<T, Local, false>, Local>::run;
   return kernel;
 }
 

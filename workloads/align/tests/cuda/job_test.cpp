@@ -60,6 +60,13 @@ TEST_F(GpuJobs, PairsOnBothStrandsInEveryMode) {
   }
 }
 
+TEST_F(GpuJobs, FurtherHitsCirclesAndTranslation) {
+  const Options circles{.scoring = dna_scoring(2, -3, 7, 2), .hits = 2, .circular = true, .mapping = true};
+  expect_as_on_cpu(*gpu, circles, searching(2 * scale, 4 * scale, 120));
+  const Options translated{.scoring = default_scoring(Alphabet::protein), .translate = Translate::both};
+  expect_as_on_cpu(*gpu, translated, searching(2 * scale, 4 * scale, 120));
+}
+
 TEST_F(GpuJobs, ManyShortPairs) {
   for (const bool score_only : {false, true}) {
     expect_as_on_cpu(*gpu, {.scoring = dna_scoring(2, -1, 1, 1), .score_only = score_only},

@@ -14,6 +14,7 @@
 #include "yoke/align/alignment.hpp"
 #include "yoke/align/scoring.hpp"
 #include "yoke/align/sequence.hpp"
+#include "yoke/align/summary.hpp"
 #include "yoke/export.h"
 #include "yoke/pool.hpp"
 
@@ -30,12 +31,29 @@ struct Progress {
   std::optional<double> fraction;
 };
 
+/// The limits that a hit must meet to be reported. Each is optional.
+struct Cutoffs {
+  /// The highest E-value. Where the mode or the scoring has no statistics, the E-value is that of the alignment's best
+  /// stretch under the default scoring.
+  std::optional<double> e_value;
+  std::optional<double> min_score;     ///< In points, whatever the scoring's scale.
+  std::optional<double> min_identity;  ///< In percent, as in `HitSummary`.
+  std::optional<double> min_coverage;  ///< In percent of the query.
+
+  bool any() const { return e_value || min_score || min_identity || min_coverage; }
+};
+
+/// The value of `Options::hits` that sets no limit.
+inline constexpr std::size_t all_hits = SIZE_MAX;
+
 /// What an `Aligner` computes, and how its jobs are monitored and stopped.
 struct Options {
   Scoring scoring;
   Mode mode = Mode::local;
-  /// Also aligns each query's reverse complement, and reports the better strand. The forward strand wins a tie.
-  bool both_strands = false;
+  /// Whether to try each query's reverse complement too, and report the better strand. The forward strand wins a tie.
+  ///
+  /// By default, a `Database` of nucleotides does so in local and infix mode, and translation takes all six frames.
+  std::optional<bool> both_strands;
   /// Skips the traceback, so that each `Alignment` has only its score and strand.
   bool score_only = false;
   /// Lets clients of one server share a single resident copy of the same `Database`. The copy is found by a hash of the
@@ -45,7 +63,39 @@ struct Options {
   std::function<void(const Progress&)> on_progress;
   /// When a stop is requested, running jobs cancel their tasks and throw `Cancelled`.
   std::stop_token stop;
+
+  Cutoffs cutoffs;
+  /// The most alignments to report for each pair, best first. More than one need local or infix mode.
+  ///
+  /// Each further hit is the best alignment within a part of the target, or within a part of the query, that no better
+  /// hit covers. `all_hits` without a cut-off stops at `significant_e_value`.
+  std::size_t hits = 1;
+  /// Makes a search also report the targets that tie with the last of its `top`.
+  bool ties = false;
+  /// Lets an alignment run from a target's end on to its start. It needs local or infix mode.
+  bool circular = false;
+  Translate translate = Translate::none;
+  /// The number of NCBI's table for `translate`.
+  int genetic_code = 1;
+  /// Treats the queries as reads to place, as SAM, BAM and PAF need it.
+  ///
+  /// Hits get a `mapping_quality`, and the cut-off for E-values is `significant_e_value` unless one is given. A query
+  /// that is left without a hit gets one with an empty alignment.
+  bool mapping = false;
+  /// Whether hits get a `significance`. With `score_only`, proteins that may be significant need a traceback for it.
+  bool significance = true;
+  /// Called on the thread that starts a job or builds a `Database`.
+  NoteSink on_note;
 };
+
+/// Returns the options that follow from a user's choices: the scoring, the mode, the strands and the translation.
+///
+/// Every front end takes its defaults from here. It throws as `choose_scoring` does.
+YOKE_API Options choose_options(const ScoringChoice& choice, std::optional<Mode> mode, const SampledSource& queries,
+                                const SampledSource& targets);
+
+/// Whether a job tries the reverse strand, which `Options::both_strands` may leave to the default.
+YOKE_API bool uses_both_strands(const Options& options, bool in_pairs);
 
 struct Setup;
 
@@ -57,9 +107,10 @@ struct Setup;
 /// Every call throws `BadInput` if a sequence has a letter that the scoring does not accept.
 class YOKE_API Aligner {
  public:
-  /// Throws `InvalidArgument` if the scoring is out of range, or if `both_strands` is set with a protein scoring.
+  /// Throws `InvalidArgument` if the scoring is out of range, or if the options contradict each other.
   Aligner(Pool devices, Options options);
 
+  /// Returns the best alignment, or an empty one if that misses a cut-off.
   Alignment align(std::string_view query, std::string_view target) const;
 
   /// Aligns the i-th query with the i-th target, and passes the hits to `sink` in input order.
@@ -90,16 +141,23 @@ class YOKE_API Database {
   std::size_t size() const;
   /// Returns the target at `index`, without its FASTQ quality. Throws `InvalidArgument` if there is no such target.
   std::shared_ptr<const Sequence> at(std::size_t index) const;
+  /// Returns the targets as a source. Messages name it as they did the source that the database was read from.
+  std::unique_ptr<SequenceSource> records() const;
   /// Whether the targets are kept in the devices' memory between tasks.
   bool resident() const;
 
   /// Aligns every query with every target. Hits come in the order of the queries, and then of the targets.
   void align_all(SequenceSource& queries, const HitSink& sink) const;
+  /// Aligns each record of the database with each later one, or under `Options::mapping` with each other one.
+  void align_all(const HitSink& sink) const;
 
-  /// Reports the `top` best targets of each query, best first. Targets with equal scores keep their input order.
+  /// Reports the `top` best targets of each query among those that meet the cut-offs, best first. Targets with equal
+  /// scores keep their input order.
   ///
   /// Throws `InvalidArgument` if `top` is 0.
   void search(SequenceSource& queries, std::size_t top, const HitSink& sink) const;
+  /// Searches the database with each of its own records, which does not find itself.
+  void search(std::size_t top, const HitSink& sink) const;
 
  private:
   std::shared_ptr<const Setup> setup_;

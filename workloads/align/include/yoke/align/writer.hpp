@@ -7,6 +7,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "yoke/align/alignment.hpp"
@@ -29,7 +30,16 @@ struct WriterOptions {
   std::function<std::shared_ptr<const Sequence>(std::size_t)> target;
   /// Passes each hit to the sink at once, which suits a terminal. SAM and BAM ignore this setting.
   bool unbuffered = false;
+  /// The columns of TSV in place of the default ones, or the columns of blast6 after BLAST's twelve.
+  std::vector<std::string> columns;
+  bool with_frame = false;  ///< For TSV: adds the column `frame`.
+  bool circular = false;    ///< For SAM and BAM: marks the targets as circular in the header.
+  /// SAM, BAM and PAF show a hit with a higher E-value as unmapped. Their MAPQ needs `Options::mapping`.
+  double max_mapped_e_value = significant_e_value;
 };
+
+/// Returns the names that `WriterOptions::columns` can have.
+YOKE_API std::vector<std::string_view> column_names();
 
 /// Writes hits in one format. All hits of a query must be written consecutively.
 class YOKE_API HitWriter {
@@ -44,7 +54,8 @@ class YOKE_API HitWriter {
 /// Returns a writer that passes its output to `sink`.
 ///
 /// SAM and BAM restrict the names of sequences. For those formats, this call throws `BadInput` if a target's name is
-/// not allowed, and `HitWriter::write` throws it if a query's name is not.
+/// not allowed, and `HitWriter::write` throws it if a query's name is not. Throws `InvalidArgument` if the columns do
+/// not suit the format.
 YOKE_API std::unique_ptr<HitWriter> make_writer(WriterOptions options, Sink sink);
 
 /// Writes `matrix` to `sink` as a NumPy `.npy` file of 32-bit integers.

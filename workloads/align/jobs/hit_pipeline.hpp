@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "jobs/further_hits.hpp"
+#include "jobs/hit_criteria.hpp"
+#include "jobs/mapping_quality.hpp"
+
+namespace yoke::align {
+
+/// Takes a job's pairs through the stages that its options ask for, and gives the resulting hits to the user's sink.
+///
+/// The stages are scoring, traceback, significance, further hits, mapping quality, the cut-offs, and the choice of each
+/// query's best targets. Every stage keeps the order of the queries.
+class HitPipeline {
+ public:
+  /// With `top`, each query keeps only so many targets.
+  HitPipeline(const JobContext& job, std::optional<std::size_t> top, const HitSink& sink);
+
+  const HitCriteria& criteria() const { return criteria_; }
+  /// Returns how many of each query's best-scoring targets the pipeline must get, or nothing if it must get all.
+  std::optional<std::size_t> candidates_needed() const;
+
+  void add_pair(Hit pair);
+  /// Takes a pair whose score and best frames are known.
+  void add_scored(Hit scored);
+  void finish();
+
+ private:
+  Region whole_region(const Hit& pair) const;
+  void add_aligned(Hit hit);
+  void add_complete(Hit hit);
+  void select(Hit hit);
+  void finish_query();
+  void deliver(Hit hit) const;
+
+  const JobContext& job_;
+  const Options& options_;
+  std::optional<std::size_t> top_;
+  const HitSink& sink_;
+  HitCriteria criteria_;
+  /// The current query as a hit with an empty alignment, and its accepted hits. Only some jobs need to hold them.
+  std::optional<Hit> query_;
+  std::vector<Hit> accepted_;
+  MappingQuality mapping_quality_;
+  FurtherHits further_hits_;
+  PairStream tracer_;
+  PairStream scorer_;
+};
+
+}  // namespace yoke::align
