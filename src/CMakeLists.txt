@@ -82,7 +82,7 @@ foreach(variant ${YOKE_VARIANTS})
   foreach(module core scheduler local cpu cuda wire remote pool grid c)
     target_sources(yoke${suffix} PRIVATE $<TARGET_OBJECTS:yoke_${module}>)
   endforeach()
-  target_link_libraries(yoke${suffix} PUBLIC yoke_api PRIVATE yoke_pool yoke_cudart${suffix})
+  target_link_libraries(yoke${suffix} PUBLIC yoke_api PRIVATE $<LINK_ONLY:yoke_pool> yoke_cudart${suffix})
   target_link_options(yoke${suffix} PRIVATE LINKER:-Bsymbolic-functions)
   yoke_add_device_code(yoke${suffix} ${variant} grid/copy.cu)
 
