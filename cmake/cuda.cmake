@@ -22,7 +22,7 @@ macro(yoke_find_cuda)
               -o ${PROJECT_BINARY_DIR}/cuda_probe.ptx
       RESULT_VARIABLE failed OUTPUT_VARIABLE messages ERROR_VARIABLE messages)
     if(failed)
-      string(REGEX MATCH "[^\n]*(error|fatal)[^\n]*" first_error "${messages}")
+      string(REGEX MATCH "[^\n]*(error|fatal|not found|No such)[^\n]*" first_error "${messages}")
       string(CONCAT problem "${CUDAToolkit_NVCC_EXECUTABLE} (${CUDAToolkit_VERSION}) does not work here. "
                     "CUDAHOSTCXX can name another host compiler for it. It said:\n   ${first_error}")
     else()

@@ -37,4 +37,4 @@ jobs:
           init-shell: none
       - run: .ci/run ${{ matrix.stages }}
         env:
-          CUDAToolkit_ROOT: /opt/micromamba/envs/cuda/targets/x86_64-linux
+          CUDAToolkit_ROOT: /opt/micromamba/envs/cuda
