@@ -44,10 +44,17 @@ if(YOKE_WITH_CUDA)
 endif()
 
 set(YOKE_VARIANTS real)
+set(YOKE_HAS_CUBLAS OFF)
 add_library(yoke_cudart INTERFACE)  # the CUDA runtime of the first variant
 if(YOKE_HAS_CUDA)
   add_library(yoke_cuda_headers INTERFACE)
   target_include_directories(yoke_cuda_headers SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
+  # cuBLAS is optional, and loaded at run time. Only this toolkit's header will do, and CMake may find another's.
+  foreach(folder ${CUDAToolkit_INCLUDE_DIRS})
+    if(EXISTS ${folder}/cublas_v2.h)
+      set(YOKE_HAS_CUBLAS ON)
+    endif()
+  endforeach()
 endif()
 
 if(YOKE_HAS_CUDA AND YOKE_SANITIZE)

@@ -32,7 +32,7 @@ jobs:
         uses: mamba-org/setup-micromamba@v2
         with:
           environment-name: cuda
-          create-args: cuda-nvcc-tools cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static cuda-cccl cuda-version=12.0
+          create-args: cuda-nvcc-tools cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static cuda-cccl libcublas-dev cuda-version=12.0
           micromamba-root-path: /opt/micromamba
           init-shell: none
       - run: .ci/run ${{ matrix.stages }}

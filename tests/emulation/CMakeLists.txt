@@ -10,7 +10,7 @@ target_link_libraries(yoke_cudart_emulated PUBLIC yoke_cuda_headers PRIVATE Boos
 target_compile_options(yoke_cudart_emulated PRIVATE ${YOKE_NOT_FUZZED})
 yoke_compile_alone(SOURCES grid.cpp OPTIONS -fno-sanitize=thread)
 
-if(TARGET CUDA::cublas AND NOT YOKE_SANITIZE)
+if(YOKE_HAS_CUBLAS AND NOT YOKE_SANITIZE)
   add_library(yoke_cublas_emulated SHARED cublas.cpp)
   target_link_libraries(yoke_cublas_emulated PRIVATE yoke_cudart_emulated)
   set_target_properties(yoke_cublas_emulated PROPERTIES
