@@ -2,16 +2,17 @@
 
 include(GNUInstallDirs)
 
+# Raise this in each release that changes the layout of a public C++ type, or drops an exported symbol.
+set(YOKE_SOVERSION 1)
+
 # Gives a shared library its version, and installs it.
 function(yoke_publish target)
   set(script ${PROJECT_SOURCE_DIR}/cmake/exports.map)
   target_link_options(${target} PRIVATE LINKER:--version-script=${script})
   set_target_properties(${target} PROPERTIES
-    LINK_DEPENDS ${script} SOVERSION ${PROJECT_VERSION_MAJOR} BUILD_RPATH $ORIGIN INSTALL_RPATH $ORIGIN)
-  if(NOT SKBUILD)  # a wheel has no links, so it would hold each name as a copy
-    set_target_properties(${target} PROPERTIES VERSION ${PROJECT_VERSION})
-    set(link_name "")
-  else()
+    LINK_DEPENDS ${script} SOVERSION ${YOKE_SOVERSION} BUILD_RPATH $ORIGIN INSTALL_RPATH $ORIGIN)
+  set(link_name "")
+  if(SKBUILD)  # a wheel has no links, so it would hold each name as a copy
     set(link_name NAMELINK_SKIP)
   endif()
   install(TARGETS ${target} EXPORT yoke LIBRARY ${link_name} INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})

@@ -1,4 +1,4 @@
-# It needs no peer's library, so that it can travel to a machine with a card.
+# It needs no peer's library, so that it can travel to a machine with a GPU.
 add_library(gpu_bench_main OBJECT alignment.cpp heat.cpp likelihoods.cpp main.cpp npb.cpp solvation.cpp ../support/timing.cpp)
 target_include_directories(gpu_bench_main PRIVATE ..)
 foreach(workload align heat npb phylo solvate)

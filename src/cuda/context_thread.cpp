@@ -33,7 +33,7 @@ void ContextThread::call(const std::function<void()>& operation) {
 }
 
 void ContextThread::run() {
-  pthread_setname_np(pthread_self(), "yoke steward");
+  pthread_setname_np(pthread_self(), "yoke cuda");
   while (!stopping_) {
     std::unique_lock guard(mutex_);
     not_empty_.wait(guard, [this] { return !operations_.empty(); });

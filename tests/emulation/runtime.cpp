@@ -34,7 +34,7 @@ cudaError_t emulate_call(std::string_view call, std::optional<int> gpu, const Bo
 
 template <class Body>
 cudaError_t emulate_stream_call(cudaStream_t stream, std::string_view call, const Body& body) {
-  require(stream != nullptr && stream->gpu == current_gpu, "a stream is used while its card is the current one");
+  require(stream != nullptr && stream->gpu == current_gpu, "a stream is used while its GPU is the current one");
   return emulate_call(call, current_gpu, body);
 }
 
@@ -186,7 +186,7 @@ cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) {
 }
 
 cudaError_t cudaMallocFromPoolAsync(void** address, std::size_t bytes, cudaMemPool_t pool, cudaStream_t stream) {
-  require(pool->gpu == current_gpu, "memory comes from the card that uses it");
+  require(pool->gpu == current_gpu, "memory comes from the GPU that uses it");
   return emulate_stream_call(stream, __func__, [&](Machine& machine) {
     if (bytes > free_gpu_bytes(machine)) return cudaErrorMemoryAllocation;
     std::byte* memory = machine.memory.reserve(bytes);
@@ -256,7 +256,7 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
-  require(event->gpu == current_gpu, "an event is recorded on its own card");
+  require(event->gpu == current_gpu, "an event is recorded on its own GPU");
   return emulate_stream_call(stream, __func__, [&](Machine& machine) {
     event->stream = stream;
     event->reached_at.reset();

@@ -84,7 +84,7 @@ STAND_INS = [
     (r"--size \d+x\w+", "--size 20x16x12"),
     (r"yoke bench (sgemm|stream)", r"\g<0> --seconds 0.1"),
     (r"yoke heat --(device|checkpoint)", r"yoke heat --size 20x16x40 --steps 200 --\1"),
-    # These need BEAST, a card, or a download of gigabytes.
+    # These need BEAST, a GPU, or a download of gigabytes.
     (r"^.*(beast -beagle|gpu-checks/run|micromamba).*$", ":"),
 ]
 

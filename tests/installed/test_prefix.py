@@ -24,7 +24,7 @@ def test_the_wheel_needs_only_the_c_and_cpp_runtimes_of_the_system(bash, scratch
 def test_libraries_have_a_versioned_soname_and_export_only_what_the_headers_name(bash, prefix):
     headers = [path.read_text() for path in (prefix / "include").rglob("*.h*")]
     words = set(re.findall(r"\w+", "".join(headers)))
-    libraries = list(prefix.glob("lib*/**/libyoke*.so.0"))
+    libraries = list(prefix.glob("lib*/**/libyoke*.so.1"))
     assert len(libraries) == 6
     for library in libraries:
         assert f"soname: [{library.name}]" in bash(f"readelf --dynamic {library}")
@@ -45,7 +45,7 @@ def test_every_function_of_the_c_header_is_exported(bash, prefix):
 def test_the_drop_in_is_off_the_library_path(bash, prefix):
     [drop_in] = prefix.rglob("libhmsbeagle.so.1")
     assert drop_in.parent.match("lib*/yoke/beagle")
-    assert f"libyoke.so.0 => {prefix}/" in bash(f"ldd {drop_in}")
+    assert f"libyoke.so.1 => {prefix}/" in bash(f"ldd {drop_in}")
 
 
 def test_ranks_find_the_mpi_module_beside_the_library(bash, has_mpi):

@@ -23,8 +23,7 @@ constexpr std::size_t paml_numbers = pairs_of_amino_acids + 20;
 std::optional<std::string> append_numbers(const std::string& text, std::vector<double>& numbers) {
   std::istringstream words(text);
   for (std::string word; numbers.size() < paml_numbers && words >> word;) {
-    // A zero byte ends a word, as in a file that is padded with them.
-    const std::optional<double> value = parse_number<double>(word.substr(0, word.find('\0')));
+    const std::optional<double> value = parse_number<double>(word);
     if (!value || !std::isfinite(*value) || *value < 0) return word;
     numbers.push_back(*value);
   }

@@ -80,7 +80,7 @@ std::string_view trimmed(std::string_view text) {
 }
 
 std::optional<double> fortran_number(std::string_view text) {
-  std::string digits = to_upper(text.substr(text.starts_with('+') ? 1 : 0));
+  std::string digits = to_upper(without_plus_sign(text));
   std::ranges::replace(digits, 'D', 'E');
   const std::optional<double> value = parse_number<double>(digits);
   return value && std::isfinite(*value) ? value : std::nullopt;
