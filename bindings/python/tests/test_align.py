@@ -139,7 +139,7 @@ def test_any_devices_give_the_same_hits(server, monkeypatch):
         (None, {}, TypeError, "not NoneType"),
         (["A", "C"], {"pairs": True}, yoke.BadInput, "targets"),
         ("A", {"mode": "glocal"}, yoke.InvalidArgument, "'semiglobal'"),
-        ("A", {"gap_open": 1.5}, TypeError, "gap_open must be a whole number, not 1.5"),
+        ("A", {"gap_open": "dear"}, TypeError, "gap_open must be a number, not 'dear'"),
         ("A", {"gap_open": -1}, yoke.InvalidArgument, "gap"),
         ("A", {"matrix": "BLOSUM62", "match": 1}, yoke.InvalidArgument, "one or the other"),
         ("A", {"top": 0}, yoke.InvalidArgument, "top is 0"),
@@ -176,9 +176,9 @@ def test_tables_go_in_by_column_and_come_out_by_hit():
 
 def test_a_peptide_that_passes_for_dna_is_pointed_out():
     peptide = "CASSYGTGGNTGY"
-    with pytest.warns(RuntimeWarning, match="alphabet="):
-        assert yoke.align(peptide, peptide)[0].cigar == "9=1X3="
-    assert yoke.align(peptide, peptide, alphabet="protein")[0].cigar == "13="
+    with pytest.warns(RuntimeWarning, match="option alphabet"):
+        assert yoke.align(peptide, peptide)[0].score == 2 * 12  # N earns nothing
+    assert yoke.align(peptide, peptide, alphabet="protein")[0].score == 75  # the sum of BLOSUM62's diagonal
 
 
 def test_a_forgotten_pairs_is_refused_before_the_work():

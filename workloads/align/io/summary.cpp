@@ -49,6 +49,13 @@ HitSummary count_from_cigar(const Cigar& cigar) {
   return counts;
 }
 
+std::uint64_t count_gap_opens(std::string_view row) {
+  std::uint64_t opens = 0;
+  for (std::size_t at = row.find('-'); at != std::string_view::npos; at = row.find('-', row.find_first_not_of('-', at)))
+    ++opens;
+  return opens;
+}
+
 /// Counts column by column, which unknown letters and end gaps make necessary.
 HitSummary count_from_rows(const AlignedRows& rows, const Substitution& substitution, bool translated) {
   const bool has_bases = substitution.alphabet() == Alphabet::nucleotide;
@@ -60,6 +67,7 @@ HitSummary count_from_rows(const AlignedRows& rows, const Substitution& substitu
   const auto is_definite = [&](char letter) { return !has_bases || std::has_single_bit(bases_allowed(letter)); };
 
   HitSummary counts{.columns = rows.query.size(), .edit_distance = rows.query.size()};
+  counts.gap_opens = count_gap_opens(rows.query) + count_gap_opens(rows.target);
   std::uint64_t known_columns = 0;
   for (std::size_t column = 0; column < counts.columns; ++column) {
     const char query = rows.query[column];
@@ -67,9 +75,7 @@ HitSummary count_from_rows(const AlignedRows& rows, const Substitution& substitu
     const bool is_known = !is_unknown(query) && !is_unknown(target);
     known_columns += is_known ? 1 : 0;
     if (query == '-' || target == '-') {
-      const std::string& row = query == '-' ? rows.query : rows.target;
       ++counts.gaps;
-      if (column == 0 || row[column - 1] != '-') ++counts.gap_opens;
     } else if (is_known && substitution.identical(query, target)) {
       ++counts.matches;
       if (is_definite(query) && is_definite(target)) --counts.edit_distance;
