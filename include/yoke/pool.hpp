@@ -52,6 +52,16 @@ class YOKE_API Pool {
     std::optional<double> weight;
   };
 
+  /// A task's estimated cost, in any unit that all tasks share. It may differ between the kinds of device, if they use
+  /// different algorithms.
+  struct Work {
+    Work(double anywhere) : Work(anywhere, anywhere) {}
+    Work(double cpu, double gpu) : on_cpu(cpu), on_gpu(gpu) {}
+
+    double on_cpu;
+    double on_gpu;
+  };
+
   /// The maximum number of times that a task is tried when devices are lost.
   static constexpr unsigned max_attempts = 3;
 
@@ -68,13 +78,13 @@ class YOKE_API Pool {
   /// Chooses a device, calls `make(member)` with its index, and runs the `Task` that this returns. Returns an `Event`,
   /// or a `Future` if the task has a result.
   ///
-  /// `work` estimates the task's cost, in any unit that all tasks share; `InvalidArgument` is thrown if it is negative
-  /// or not finite. The call blocks while 4,096 tasks are waiting in addition to those that the devices can hold.
+  /// Throws `InvalidArgument` if `work` is negative or not finite. The call blocks while 4,096 tasks are waiting in
+  /// addition to those that the devices can hold.
   ///
   /// `make` may be called on another thread and more than once, and must not block. A task that writes a buffer is not
   /// rerun. The task's errors, and exceptions from `make`, arrive through the event.
   template <class Make>
-  auto submit(double work, Make make) const {
+  auto submit(Work work, Make make) const {
     return submit_as(work, std::move(make), std::type_identity<decltype(make(std::size_t{0}))>());
   }
 
@@ -97,7 +107,7 @@ class YOKE_API Pool {
 
  private:
   template <class Make, class R>
-  Pending<R> submit_as(double work, Make make, std::type_identity<Task<R>> /*task*/) const {
+  Pending<R> submit_as(Work work, Make make, std::type_identity<Task<R>> /*task*/) const {
     auto make_call = [make = std::move(make)](std::size_t member) -> detail::Call { return make(member).erased(); };
     if constexpr (std::is_void_v<R>) {
       return Event(submit_call(work, std::move(make_call), nullptr));
@@ -107,7 +117,7 @@ class YOKE_API Pool {
     }
   }
 
-  std::shared_ptr<detail::EventState> submit_call(double work, std::function<detail::Call(std::size_t)> make,
+  std::shared_ptr<detail::EventState> submit_call(Work work, std::function<detail::Call(std::size_t)> make,
                                                   std::shared_ptr<detail::ResultStorage> result) const;
   std::vector<std::optional<Buffer<std::byte>>> replicate_bytes(std::size_t size, std::size_t element_bytes,
                                                                 const std::function<detail::HostBytes()>& next_piece,

@@ -17,7 +17,7 @@ Balancer::Balancer(const std::vector<Member>& members)
 
 void Balancer::finished(const Assignment& assignment, double core_seconds) {
   MemberState& state = states_[assignment.member];
-  const double work = assignment.job->demand.work;
+  const double work = state.work_of(*assignment.job);
   --state.tasks;
   if (!weighted_ || core_seconds <= 0) state.load -= work;
   if (!weighted_ && state.tasks == 0) state.load = 0;  // clears accumulated rounding errors
@@ -56,12 +56,13 @@ std::optional<Balancer::Assignment> Balancer::next() {
   const auto can_dispatch = [&](const Job& job) {
     double soonest = std::numeric_limits<double>::infinity();
     for (std::size_t member = 0; member < states_.size(); ++member) {
-      const double finish_time = (states_[member].load + reserved[member] + job.demand.work) / speed[member];
+      const double finish_time =
+          (states_[member].load + reserved[member] + states_[member].work_of(job)) / speed[member];
       if (states_[member].lost || finish_time >= soonest) continue;
       soonest = finish_time;
       chosen = member;
     }
-    reserved[chosen] += job.demand.work;
+    reserved[chosen] += states_[chosen].work_of(job);
     return states_[chosen].has_capacity();
   };
 
@@ -75,7 +76,7 @@ std::optional<Balancer::Assignment> Balancer::next() {
   ++oldest.times_overtaken;
   waiting_.remove(*job);
   ++states_[chosen].tasks;
-  states_[chosen].load += job->demand.work;
+  states_[chosen].load += states_[chosen].work_of(*job);
   forget_stale_measurements();
   return Assignment{job, chosen};
 }

@@ -17,6 +17,7 @@ class Balancer {
   struct Member {
     unsigned threads = 1;
     std::optional<double> weight;
+    bool is_gpu = false;
   };
 
   struct Assignment {
@@ -47,6 +48,9 @@ class Balancer {
   struct MemberState {
     std::size_t max_tasks() const { return 2 * std::size_t{member.threads} + 1; }
     bool has_capacity() const { return tasks < max_tasks(); }
+    double work_of(const scheduler::Job& job) const {
+      return job.demand.work * (member.is_gpu ? job.demand.gpu_work_factor : 1);
+    }
 
     Member member;
     bool lost = false;

@@ -72,13 +72,15 @@ Pool::Pool(const std::vector<Member>& members) {
   if (members.size() > 1) handle_ = std::make_shared<detail::PoolHandle>(members);
 }
 
-std::shared_ptr<detail::EventState> Pool::submit_call(double work, pool::MakeCall make,
+std::shared_ptr<detail::EventState> Pool::submit_call(Work work, pool::MakeCall make,
                                                       std::shared_ptr<detail::ResultStorage> result) const {
-  if (!std::isfinite(work) || work < 0) {
-    throw InvalidArgument(fmt::format("a task's work is {}; it must be finite and not negative", work));
+  for (double* amount : {&work.on_cpu, &work.on_gpu}) {
+    if (!std::isfinite(*amount) || *amount < 0) {
+      throw InvalidArgument(fmt::format("a task's work is {}; it must be finite and not negative", *amount));
+    }
+    if (*amount == 0) *amount = 1;  // so that such tasks are still spread over the devices
   }
-  // Zero work is counted as 1, so that such tasks are still spread over the devices.
-  if (handle_) return handle_->router().submit(work > 0 ? work : 1, std::move(make), std::move(result));
+  if (handle_) return handle_->router().submit(work, std::move(make), std::move(result));
 
   detail::Call call;
   try {

@@ -12,7 +12,8 @@ namespace {
 std::vector<Balancer::Member> describe(const std::vector<Pool::Member>& members) {
   std::vector<Balancer::Member> described(members.size());
   std::ranges::transform(members, described.begin(), [](const Pool::Member& member) {
-    return Balancer::Member{member.device.info().threads, member.weight};
+    const DeviceInfo info = member.device.info();
+    return Balancer::Member{info.threads, member.weight, info.kind == DeviceKind::cuda};
   });
   return described;
 }
@@ -58,11 +59,12 @@ Router::Router(const std::vector<Pool::Member>& members) : balancer_(describe(me
   for (const Pool::Member& member : members) devices_.push_back(member.device);
 }
 
-std::shared_ptr<detail::EventState> Router::submit(double work, MakeCall make,
+std::shared_ptr<detail::EventState> Router::submit(Pool::Work work, MakeCall make,
                                                    std::shared_ptr<detail::ResultStorage> result) {
   auto task = std::make_shared<PoolTask>();
   task->router = weak_from_this();
-  task->demand.work = work;
+  task->demand.work = work.on_cpu;
+  task->demand.gpu_work_factor = work.on_gpu / work.on_cpu;
   task->make = std::move(make);
   task->result = std::move(result);
 

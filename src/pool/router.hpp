@@ -21,7 +21,8 @@ class Router : public std::enable_shared_from_this<Router> {
  public:
   explicit Router(const std::vector<Pool::Member>& members);
 
-  std::shared_ptr<detail::EventState> submit(double work, MakeCall make, std::shared_ptr<detail::ResultStorage> result);
+  std::shared_ptr<detail::EventState> submit(Pool::Work work, MakeCall make,
+                                             std::shared_ptr<detail::ResultStorage> result);
 
   /// The body of the pool's thread. Returns once `close` has been called and all tasks are complete.
   void run();

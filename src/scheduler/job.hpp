@@ -19,6 +19,7 @@ struct Demand {
   unsigned preferred_core = no_core;
   std::size_t memory_bytes = 0;
   std::size_t memory_bytes_per_thread = 0;
+  double gpu_work_factor = 1;  ///< How many times `work` a pool's task costs on a GPU.
 
   /// Returns the memory that the job needs when it runs on `threads` threads.
   std::size_t bytes_on(unsigned threads) const {
