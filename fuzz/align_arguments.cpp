@@ -163,7 +163,8 @@ class FuzzedTask {
     try {
       // Each copy is an allocation of the exact size, so the sanitizer sees any overrun.
       return small_device().run(kernel(std::vector(models_), std::vector(queries_.codes), std::vector(queries_.ranges),
-                                       std::vector(targets_.codes), std::vector(targets_.ranges))
+                                       std::vector(targets_.codes), std::vector(targets_.ranges),
+                                       std::vector<Threshold>())
                                     .threads(threads_));
     } catch (const Error& error) {
       if (error.code() == ErrorCode::invalid_argument || error.code() == ErrorCode::out_of_memory) return std::nullopt;

@@ -69,9 +69,9 @@ BenchCase kernel_case(const Pairs& pairs, DnaScoring scoring) {
                            resident_targets = setup->devices.devices()[0].upload(target_codes)] {
             Answer scores;
             const double seconds = seconds_of([&] {
-              scores = setup->devices.devices()[0].run(
-                  align::kernels::score_pairs(setup->models_for(align::Ambiguity::none)->front(), resident_queries,
-                                              std::vector(queries), resident_targets, std::vector(targets)));
+              scores = setup->devices.devices()[0].run(align::kernels::score_pairs(
+                  setup->models_for(align::Ambiguity::none)->front(), resident_queries, std::vector(queries),
+                  resident_targets, std::vector(targets), std::vector<align::kernels::Threshold>()));
             });
             return RunResult{seconds, scores};
           }};

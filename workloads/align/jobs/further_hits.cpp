@@ -87,7 +87,7 @@ class PairSearch {
     for (const Part& part : requested_) {
       Region region = whole_;
       region[part.side] = part.range;
-      regions.push_back({&hits_.front(), region});
+      regions.push_back({&hits_.front(), region, min_score_});
     }
   }
 

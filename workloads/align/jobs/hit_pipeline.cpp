@@ -56,19 +56,26 @@ std::optional<std::size_t> HitPipeline::candidates_needed() const {
   return options_.mapping ? std::max<std::size_t>(*top_, 2) : *top_;  // the best needs its rival
 }
 
+std::int32_t HitPipeline::lowest_score_needed(std::int32_t score) const {
+  return options_.mapping ? mapping_quality_.lowest_rival_of(score) : score;
+}
+
 Region HitPipeline::whole_region(const Hit& pair) const {
   return job_.setup.whole_region(pair.query->letters.size(), pair.target->letters.size());
 }
 
 void HitPipeline::add_pair(Hit pair) {
   const Region region = whole_region(pair);
-  (criteria_.traces_every_hit() ? tracer_ : scorer_).add(std::move(pair), job_.frames, region);
+  const std::int32_t min_score = lowest_score_needed(criteria_.min_score(*pair.query, pair.target->letters.size()));
+  (criteria_.traces_every_hit() ? tracer_ : scorer_).add(std::move(pair), job_.frames, region, min_score);
 }
 
 void HitPipeline::add_scored(Hit scored) {
-  const Frames frames = criteria_.needs_traceback(scored) ? frames_of(scored.alignment) : Frames{};
+  const std::int32_t score = scored.alignment.score;
+  const Frames frames =
+      score != kernels::no_score && criteria_.needs_traceback(scored) ? frames_of(scored.alignment) : Frames{};
   const Region region = whole_region(scored);
-  tracer_.add(std::move(scored), frames, region);
+  tracer_.add(std::move(scored), frames, region, score);
 }
 
 void HitPipeline::add_aligned(Hit hit) {

@@ -21,6 +21,8 @@ class HitPipeline {
   const HitCriteria& criteria() const { return criteria_; }
   /// Returns how many of each query's best-scoring targets the pipeline must get, or nothing if it must get all.
   std::optional<std::size_t> candidates_needed() const;
+  /// Returns the lowest score of a query that can affect its hit with `score`.
+  std::int32_t lowest_score_needed(std::int32_t score) const;
 
   void add_pair(Hit pair);
   /// Takes a pair whose score and best frames are known.

@@ -29,6 +29,11 @@ void MappingQuality::add(Hit hit) {
   waiting_.push_back(std::move(hit));
 }
 
+std::int32_t MappingQuality::lowest_rival_of(std::int32_t score) const {
+  const double lead = (max_mapping_quality - 1) * std::numbers::ln10 / (10 * criteria_.lambda());
+  return static_cast<std::int32_t>(std::max<double>(score - std::ceil(lead), kernels::no_score));
+}
+
 void MappingQuality::finish() {
   std::vector<Primary> primaries = find_primaries();
   const Mode mode = job_.setup.options.mode;
@@ -71,9 +76,11 @@ void MappingQuality::search_rest_of_target(std::span<Primary> primaries) const {
     const auto length = static_cast<std::uint32_t>(primary.hit->target->letters.size());
     const std::uint32_t middle = found.target_begin + (found.target_end - found.target_begin) / 2;
     const bool circular = job_.setup.options.circular;
-    regions.push_back(
-        {primary.hit, {query, circular ? Range{middle % length, middle % length + length} : Range{0, middle}}});
-    regions.push_back({primary.hit, {query, circular ? Range{} : Range{middle, length}}});
+    const std::int32_t min_score = lowest_rival_of(found.score);
+    regions.push_back({primary.hit,
+                       {query, circular ? Range{middle % length, middle % length + length} : Range{0, middle}},
+                       min_score});
+    regions.push_back({primary.hit, {query, circular ? Range{} : Range{middle, length}}, min_score});
   }
   const std::vector<Alignment> rivals = align_regions(job_, Traceback::no, regions);
   for (std::size_t index = 0; index < rivals.size(); ++index) {
@@ -92,7 +99,8 @@ void MappingQuality::search_shifted_places(std::span<Primary> primaries) const {
     const std::size_t end = std::min<std::size_t>(limit, std::size_t{2} * found.target_end - found.target_begin);
     regions.push_back(
         {primary.hit,
-         {{found.query_begin, found.query_end}, {found.target_begin + 1, static_cast<std::uint32_t>(end)}}});
+         {{found.query_begin, found.query_end}, {found.target_begin + 1, static_cast<std::uint32_t>(end)}},
+         found.score});
   }
   const std::vector<Alignment> rivals = align_regions(job_, Traceback::yes, regions);
   for (std::size_t index = 0; index < rivals.size(); ++index) {

@@ -21,6 +21,9 @@ class MappingQuality {
   /// Completes the queries that are waiting. They are handled together, so that they can share tasks.
   void finish();
 
+  /// Returns a score below which no other place lowers the quality of a hit with `score`.
+  std::int32_t lowest_rival_of(std::int32_t score) const;
+
  private:
   /// A query's best hit, and the best score that any other place is known to have.
   struct Primary {

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "io/aligned_letters.hpp"
+#include "jobs/work_estimate.hpp"
 #include "kernels/lanes/lanes.hpp"
 
 namespace yoke::align {
@@ -21,6 +22,12 @@ constexpr double max_batch_cells = 4096 * large_pair_cells;
 double batch_cells(std::size_t query_length, double pair_cells, bool fills_lanes) {
   if (query_length < kernels::short_query_length && !fills_lanes) return max_batch_cells;
   return pair_cells < small_pair_cells ? 4 * large_pair_cells : large_pair_cells;
+}
+
+/// On a circle, this leaves out the part of the range that lies past the origin.
+std::string_view letters_in(const Sequence& sequence, Range range) {
+  return std::string_view(sequence.letters)
+      .substr(std::min<std::size_t>(range.begin, sequence.letters.size()), range.size());
 }
 
 /// Converts the positions from `begin` to `end` in one frame of `part` to positions in the whole sequence.
@@ -66,18 +73,24 @@ PairStream::PairStream(const JobContext& job, Traceback traceback, HitSink sink)
       batch_{.targets = {job.setup.encoding, job.database}},
       window_(job.setup, job.progress) {}
 
-void PairStream::add(Hit hit, Frames frames, Region region) {
+void PairStream::add(Hit hit, Frames frames, Region region, std::int32_t min_score) {
   if (frames.count() == 0 && batch_.pairs.empty() && window_.empty()) return sink_(std::move(hit));
   const std::size_t query_length = setup_.encoding.residues(region.query.size(), Side::query);
-  const double cells = frames.count() == 0 ? 0 : setup_.cells(region.query.size(), region.target.size());
-  progress_.plan(cells * static_cast<double>(frames.count()));
+  const auto frame_count = static_cast<double>(frames.count());
+  const double whole = frame_count * setup_.cells(region.query.size(), region.target.size());
+  const double on_cpu = estimate_cells_on_cpu(setup_, letters_in(*hit.query, region.query),
+                                              letters_in(*hit.target, region.target), frames);
+  const double skipped = on_cpu < whole / 2 ? whole - on_cpu : 0;
+  const double cells = (whole - (setup_.has_cpu ? skipped : 0)) / std::max(frame_count, 1.0);
+  progress_.plan(whole);
   const auto task_scale = static_cast<double>(setup_.task_scale);
   if (cells >= task_scale * large_pair_cells && query_length >= kernels::short_query_length) close_batch();
-  append({std::move(hit), frames, region});
+  append({std::move(hit), frames, region, min_score, skipped});
 
   constexpr std::size_t max_host_bytes = 64 << 20;
   const bool fills_lanes = batch_.queries.size() % setup_.lanes == 0;
-  if (batch_.size.cells >= task_scale * batch_cells(query_length, cells, fills_lanes) ||
+  if ((setup_.has_cpu ? batch_.size.cells_on_cpu() : batch_.size.cells) >=
+          task_scale * batch_cells(query_length, cells, fills_lanes) ||
       batch_.size.host_bytes >= max_host_bytes ||
       batch_.task_bytes + batch_.query_codes.size() + batch_.targets.bytes() >= setup_.batch_bytes()) {
     close_batch();
@@ -85,7 +98,7 @@ void PairStream::add(Hit hit, Frames frames, Region region) {
 }
 
 void PairStream::append(Pair pair) {
-  const auto& [hit, frames, region] = pair;
+  const auto& [hit, frames, region, min_score, skipped_cells] = pair;
   // In an all-against-all job, the same sequence comes many times in a row. The task needs only one copy of it.
   const Pair* last = batch_.pairs.empty() ? nullptr : &batch_.pairs.back();
   const bool same_query = last != nullptr && last->hit.query == hit.query && last->region.query == region.query &&
@@ -93,8 +106,7 @@ void PairStream::append(Pair pair) {
   const bool same_target = last != nullptr && last->hit.target == hit.target && last->region.target == region.target &&
                            std::ranges::equal(last->frames.target, frames.target);
   if (!same_query) {
-    const std::string_view letters =
-        std::string_view(hit.query->letters).substr(region.query.begin, region.query.size());
+    const std::string_view letters = letters_in(*hit.query, region.query);
     last_query_.clear();
     for (const Frame frame : frames.query) {
       last_query_.push_back(setup_.encoding.append(letters, Side::query, frame, batch_.query_codes));
@@ -107,10 +119,12 @@ void PairStream::append(Pair pair) {
     }
   }
 
+  const kernels::Threshold threshold{min_score, static_cast<std::uint32_t>(batch_.queries.size())};
   for (const kernels::SequenceRange query : last_query_) {
     for (const kernels::SequenceRange target : last_target_) {
       batch_.queries.push_back(query);
       batch_.targets.add(target);
+      batch_.thresholds.push_back(threshold);
       constexpr std::size_t bytes_per_pair = 96;
       const std::size_t words =
           traceback_ == Traceback::no ? 1 : kernels::max_packed_words(query.length, target.length);
@@ -118,6 +132,7 @@ void PairStream::append(Pair pair) {
       batch_.size.cells += static_cast<double>(query.length) * static_cast<double>(target.length);
     }
   }
+  batch_.size.skipped_cells += skipped_cells;
   constexpr std::size_t bytes_per_hit = 500;
   const bool holds_target = last == nullptr || last->hit.target != hit.target;
   batch_.size.host_bytes +=
@@ -127,7 +142,7 @@ void PairStream::append(Pair pair) {
 
 void PairStream::close_batch() {
   if (batch_.pairs.size() == 1 || batch_.queries.size() >= kernels::min_worthwhile_lanes ||
-      batch_.size.cells < static_cast<double>(8 * setup_.task_scale) * large_pair_cells)
+      batch_.size.cells_on_cpu() < static_cast<double>(8 * setup_.task_scale) * large_pair_cells)
     return submit_batch();
   // The batch is large but has too few pairs to fill the lanes. As separate tasks, they can at least use all cores.
   Batch sparse = take_batch();
@@ -153,6 +168,7 @@ void PairStream::submit_batch() {
   }
   TaskWindow::Sequences sequences(setup_.encoding, std::move(batch->query_codes), std::move(batch->queries),
                                   std::move(batch->targets));
+  sequences.thresholds = std::move(batch->thresholds);
   const auto describe = [this, batch] {
     const auto cells_of = [&](const Pair& pair) {
       return setup_.cells(pair.region.query.size(), pair.region.target.size());
@@ -189,6 +205,10 @@ void PairStream::deliver(Batch& batch, Ambiguity ambiguity, Next next) const {
         best_frames = {query_frame, target_frame};
       }
     }
+    if (best_frames && hit.alignment.score < pair.min_score) {
+      hit.alignment = {.score = kernels::no_score};  // the devices may differ in what they return for it
+      best_frames.reset();
+    }
     if (best_frames) convert_positions(pair, best_frames->first, best_frames->second);
     if (ambiguity != Ambiguity::none && has_ambiguous_bases(hit))
       mark_identical_bases(hit, setup_.options.scoring.substitution);
@@ -219,8 +239,8 @@ void PairStream::convert_positions(Pair& pair, Frame query_frame, Frame target_f
 std::vector<Alignment> align_regions(const JobContext& job, Traceback traceback, std::span<const PairRegion> regions) {
   std::vector<Alignment> alignments;
   PairStream stream(job, traceback, [&](Hit hit) { alignments.push_back(std::move(hit.alignment)); });
-  for (const auto& [pair, region] : regions) {
-    stream.add({pair->query, pair->target, pair->query_index, pair->target_index}, job.frames, region);
+  for (const auto& [pair, region, min_score] : regions) {
+    stream.add({pair->query, pair->target, pair->query_index, pair->target_index}, job.frames, region, min_score);
   }
   stream.finish();
   return alignments;

@@ -24,8 +24,8 @@ class PairStream {
   PairStream(const JobContext& job, Traceback traceback, HitSink sink);
 
   /// Queues a pair. The sink later gets `hit` with the best alignment within `region`, in any of `frames`. Without
-  /// frames, it gets `hit` as it is.
-  void add(Hit hit, Frames frames, Region region);
+  /// frames, it gets `hit` as it is. If the best is below `min_score`, the hit gets an empty alignment with `no_score`.
+  void add(Hit hit, Frames frames, Region region, std::int32_t min_score);
   /// Submits the last batch, and waits until all hits are delivered.
   void finish();
 
@@ -34,6 +34,8 @@ class PairStream {
     Hit hit;
     Frames frames;
     Region region;
+    std::int32_t min_score;
+    double skipped_cells;
   };
   /// The pairs collected for the next task. Each has one query range and one target range for each pair of frames.
   struct Batch {
@@ -41,6 +43,7 @@ class PairStream {
     std::vector<Pair> pairs;
     std::vector<kernels::Code> query_codes;
     std::vector<kernels::SequenceRange> queries;
+    std::vector<kernels::Threshold> thresholds;
     TaskWindow::Size size;
     std::size_t task_bytes = 0;
   };
@@ -67,13 +70,14 @@ class PairStream {
   TaskWindow window_;
 };
 
-/// A part of a pair's matrix.
+/// A part of a pair's matrix, and the lowest score in it that matters.
 struct PairRegion {
   const Hit* pair;
   Region region;
+  std::int32_t min_score = kernels::no_score;
 };
 
-/// Returns the best alignment within each region, in any of the job's frames.
+/// Returns the best alignment within each region, in any of the job's frames. One that is too low has `no_score`.
 std::vector<Alignment> align_regions(const JobContext& job, Traceback traceback, std::span<const PairRegion> regions);
 
 }  // namespace yoke::align

@@ -20,7 +20,7 @@ kernels::Model model_for(const DeviceInfo& device, kernels::Model model, Mode mo
   // of the memory, because many of its tasks run at once.
   const std::size_t goal_bytes = device.kind == DeviceKind::cuda
                                      ? std::min<std::size_t>(device.memory_bytes / 16, 1 << 30)
-                                     : std::min<std::size_t>(device.memory_bytes / 4, 128 << 20);
+                                     : std::min<std::size_t>(device.memory_bytes / 4, 512 << 20);
   model.scratch_goal_bytes = static_cast<std::uint32_t>(goal_bytes);
   return model;
 }
@@ -71,7 +71,6 @@ bool uses_both_strands(const Options& options, bool in_pairs) {
 
 Setup::Setup(Pool chosen_devices, Options chosen_options)
     : devices(std::move(chosen_devices)),
-      lanes(gpu_lanes),
       options(completed(std::move(chosen_options))),
       encoding(options.scoring, options.translate, options.genetic_code),
       statistics(published_statistics(options.scoring)) {
@@ -81,8 +80,9 @@ Setup::Setup(Pool chosen_devices, Options chosen_options)
     threads += info.threads;
     memory_bytes = std::min(memory_bytes, info.memory_bytes);
     if (info.kind == DeviceKind::cuda) task_scale = gpu_task_scale;
-    if (info.kind == DeviceKind::cpu) lanes = kernels::max_lanes;
+    has_cpu = has_cpu || info.kind == DeviceKind::cpu;
   }
+  lanes = has_cpu ? kernels::max_lanes : gpu_lanes;
   for (const Ambiguity ambiguity : all_ambiguities) {
     const kernels::Model model = encoding.model(ambiguity);
     for (const auto& row : model.scores) highest_score = std::max(highest_score, std::ranges::max(row));

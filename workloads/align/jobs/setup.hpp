@@ -39,9 +39,10 @@ struct Setup {
   /// How many times larger a task should be than for one CPU core. A GPU needs large tasks, and any device may get any
   /// task, so one GPU in the pool enlarges all of them.
   std::size_t task_scale = 1;
+  bool has_cpu = false;
   /// The number of pairs that a task needs to fill a device's SIMD lanes.
-  std::size_t lanes;  // NOLINT(modernize-use-default-member-init)
-  Options options;    ///< With the cut-offs that are defaults filled in.
+  std::size_t lanes = 0;
+  Options options;  ///< With the cut-offs that are defaults filled in.
   Encoding encoding;
   std::optional<KarlinAltschul> statistics;  ///< Those of the scoring, whatever the mode.
   int highest_score = 0;                     ///< Of any pair of letters.

@@ -49,11 +49,16 @@ class TaskWindow {
     std::vector<kernels::Code> query_codes;
     std::vector<kernels::SequenceRange> queries;
     TargetArguments targets;
+    std::vector<kernels::Threshold> thresholds;  ///< None, or one for each query.
   };
   /// The work of an entry, and the host memory that it holds until its result is consumed.
   struct Size {
     double cells = 0;
     std::size_t host_bytes = 0;
+    /// How many of the cells a CPU is expected to skip. A GPU computes them all.
+    double skipped_cells = 0;
+
+    double cells_on_cpu() const { return cells - skipped_cells; }
   };
 
   TaskWindow(const Setup& setup, ProgressTracker& progress) : setup_(setup), progress_(progress) {}
@@ -69,11 +74,12 @@ class TaskWindow {
               Take take) {
     auto make = [kernel, models = setup_.models_for(sequences.ambiguity),
                  query_codes = In(std::move(sequences.query_codes)), queries = HostData(std::move(sequences.queries)),
-                 target_codes = sequences.targets.take_codes(),
-                 targets = HostData(sequences.targets.take_ranges())](std::size_t member) {
-      return kernel((*models)[member], query_codes, queries, target_codes(member), targets);
+                 target_codes = sequences.targets.take_codes(), targets = HostData(sequences.targets.take_ranges()),
+                 thresholds = HostData(std::move(sequences.thresholds))](std::size_t member) {
+      return kernel((*models)[member], query_codes, queries, target_codes(member), targets, thresholds);
     };
-    auto result = std::make_shared<Future<std::vector<Element>>>(setup_.devices.submit(size.cells, std::move(make)));
+    auto result = std::make_shared<Future<std::vector<Element>>>(
+        setup_.devices.submit({std::max(size.cells_on_cpu(), 0.0), size.cells}, std::move(make)));
     push({Event(*result), size, [result, take = std::move(take)]() mutable { take(result->get()); },
           std::move(describe)});
   }

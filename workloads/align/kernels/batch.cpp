@@ -1,9 +1,13 @@
 #include "kernels/batch.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "kernels/cancellable.hpp"
+#include "kernels/diagonal_transition/diagonal_transition.hpp"
 #include "kernels/lanes/lane_batcher.hpp"
+#include "kernels/pruning/guide.hpp"
+#include "kernels/segments/segments.hpp"
 
 namespace yoke::align::kernels {
 namespace {
@@ -14,22 +18,88 @@ constexpr std::size_t max_record_bytes = std::size_t{16} << 20;
 /// If a target is more than this many times as long as its query, the alignment is located before it is traced.
 constexpr std::size_t long_target_factor = 4;
 
-/// Returns the scratch memory for a batch. The wavefront kernel must have enough for any of the pairs. The lanes kernel
-/// adapts to the memory that it gets, so its share is capped.
+/// Returns the scratch memory for a batch. The wavefront kernel must have enough for any of the pairs. The other
+/// methods adapt to the memory that they get, so their share is capped.
 std::size_t scratch_bytes(const Rules& rules, const BatchShape& shape, bool tracing) {
   const Wavefront wavefront(rules);
   std::size_t rows = 0;
   std::size_t columns = 0;
   std::size_t needed = 0;
+  std::size_t wanted = 0;
   for (const auto [query, target] : shape.largest) {
     rows = std::max(rows, std::min(query, max_lane_query_length));
     columns = std::max(columns, std::min(target, long_target_factor * query + 64));
     needed = std::max(
         needed, tracing ? wavefront.trace_scratch_bytes(query, target) : wavefront.score_scratch_bytes(query, target));
+    wanted = std::max(wanted, DiagonalTransition::scratch_bytes(rules, query, target));
   }
-  if (shape.pairs < 2) return needed;
-  return std::max(
-      needed, std::min({lane_scratch_bytes(rows, tracing ? columns : 0), max_record_bytes, rules.scratch_goal_bytes}));
+  if (shape.pairs > 1)
+    wanted = std::max(wanted, std::min(lane_scratch_bytes(rows, tracing ? columns : 0), max_record_bytes));
+  return Arena::footprint(shape.pairs * sizeof(std::int32_t)) +
+         std::max(needed, std::min(wanted, rules.scratch_goal_bytes));
+}
+
+/// Calls `finish` for each pair. Moves those for which it returns false to the front, in order, and returns them.
+template <class Finish>
+std::span<LanePair> unfinished_by(std::span<LanePair> pairs, const Team& team, const Finish& finish) {
+  std::size_t count = 0;
+  for (LanePair& pair : pairs) {
+    team.throw_if_cancelled();
+    if (!finish(pair)) std::swap(pairs[count++], pair);
+  }
+  return pairs.first(count);
+}
+
+/// Scores the pairs that are similar enough for diagonal transition, calls `scored` for each, and returns the others.
+template <class Scored>
+std::span<LanePair> run_diagonal_transition(const Rules& rules, std::span<LanePair> pairs, const Team& team,
+                                            Arena arena, const Scored& scored) {
+  if (!DiagonalTransition::applies_to(rules)) return pairs;
+  DiagonalTransition method(rules, team, arena);
+  // A failed attempt is lost time for a short pair, so ever more pairs are skipped while attempts keep failing.
+  std::size_t failures = 0;
+  std::size_t to_skip = 0;
+  return unfinished_by(pairs, team, [&](LanePair& pair) {
+    if (to_skip > 0 && pair.query.size() < Guide::min_length) return --to_skip, false;
+    pair.score = method.score(pair.query, pair.target);
+    if (pair.score == no_score) {
+      ++failures;
+      to_skip = failures < 3 ? 0 : std::min<std::size_t>(failures * failures / 4, 256);
+      return false;
+    }
+    failures = 0;
+    scored(pair, method);
+    return true;
+  });
+}
+
+/// Raises the `min_score` of the long pairs among `unscored` to the best score that their group is known to reach.
+/// `all` has the batch's scored pairs too.
+void raise_min_scores(const Wavefront& wavefront, std::span<LanePair> unscored, std::span<const LanePair> all,
+                      Team& team, Arena arena) {
+  const auto is_long = [](const LanePair& pair) {
+    return std::min(pair.query.size(), pair.target.size()) >= Guide::min_length;
+  };
+  if (std::ranges::none_of(unscored, is_long)) return;
+  auto* reached = arena.take<std::int32_t>(all.size());  // by group
+  cancellable_fill(team, reached, all.size(), no_score);
+  cancellable_for(team, unscored.size(), [&](std::size_t i) {
+    LanePair& pair = unscored[i];
+    pair.min_score = std::max(pair.min_score, wavefront.guided_score(pair.query, pair.target, team, arena));
+  });
+  for (const LanePair& pair : all) {
+    if (pair.group < all.size()) reached[pair.group] = std::max({reached[pair.group], pair.score, pair.min_score});
+  }
+  for (LanePair& pair : unscored) {
+    if (pair.group < all.size()) pair.min_score = reached[pair.group];
+  }
+}
+
+/// Scores the pair in segments and returns true, if that is faster.
+bool try_segments(const Rules& rules, LanePair& pair, std::size_t pairs, Team& team) {
+  if (!gains_by_segments(rules, pair.query.size(), pair.target.size(), pairs, team.size())) return false;
+  narrow_to_best_segment(rules, pair, team);
+  return true;
 }
 
 /// Finds the cell where the alignment of a scored pair ends. `cell(row, column)` returns H.
@@ -84,7 +154,8 @@ void narrow_targets(const Rules& rules, std::span<LanePair> pairs, const Team& t
   sort_for_lanes(rules, longer, team);
   const std::span<LanePair> scored = longer.subspan(LaneBatcher(rules, team, arena).run(longer).size());
   cancellable_for(team, scored.size(), [&](std::size_t i) {
-    scored[i] = {scored[i].query, target_window(rules, scored[i]), scored[i].index};
+    scored[i].target = target_window(rules, scored[i]);
+    scored[i].score = no_score;
   });
 }
 
@@ -92,18 +163,19 @@ void narrow_targets(const Rules& rules, std::span<LanePair> pairs, const Team& t
 
 void score_batch(const Rules& rules, std::span<LanePair> pairs, Team& team, Arena arena) {
   const Wavefront wavefront(rules);
-  for (LanePair& pair : LaneBatcher(rules, team, arena).run(pairs)) {
+  std::span<LanePair> rest =
+      run_diagonal_transition(rules, pairs, team, arena, [](const LanePair&, const DiagonalTransition&) {});
+  raise_min_scores(wavefront, rest, pairs, team, arena);
+  rest = unfinished_by(rest, team, [&](LanePair& pair) { return try_segments(rules, pair, pairs.size(), team); });
+  for (LanePair& pair : LaneBatcher(rules, team, arena).run(rest)) {
     team.throw_if_cancelled();
-    pair.score = wavefront.score(pair.query, pair.target, team, arena);
+    pair.score = wavefront.score(pair.query, pair.target, pair.min_score, team, arena);
   }
 }
 
 void trace_batch(const Rules& rules, std::span<LanePair> pairs, Team& team, Arena arena, const TakeAlignment& take) {
   const auto** const target_starts = arena.take<const Code*>(pairs.size());
   cancellable_for(team, pairs.size(), [&](std::size_t i) { target_starts[pairs[i].index] = pairs[i].target.data(); });
-  narrow_targets(rules, pairs, team, arena);
-  sort_for_lanes(rules, pairs, team);
-
   Alignment alignment;
   const auto deliver = [&](const LanePair& pair) {
     team.throw_if_cancelled();
@@ -112,15 +184,29 @@ void trace_batch(const Rules& rules, std::span<LanePair> pairs, Team& team, Aren
     alignment.target_end += skipped;
     take(pair.index, alignment);
   };
+  const Wavefront wavefront(rules);
+  std::span<LanePair> rest =
+      run_diagonal_transition(rules, pairs, team, arena, [&](const LanePair& pair, const DiagonalTransition& method) {
+        method.trace(pair.query, pair.target, pair.score, alignment);
+        deliver(pair);
+      });
+  raise_min_scores(wavefront, rest, pairs, team, arena);
+  cancellable_for(team, rest.size(), [&](std::size_t i) {
+    LanePair& pair = rest[i];
+    if (try_segments(rules, pair, pairs.size(), team))
+      pair.min_score = std::max(pair.min_score, std::exchange(pair.score, no_score));
+  });
+  narrow_targets(rules, rest, team, arena);
+  sort_for_lanes(rules, rest, team);
+
   const LaneBatcher recording(
       rules, team, arena, [&](const LanePair& pair, const LaneRecord& record, std::size_t lane) {
         (record.lane_bytes == 1 ? trace_lane<std::int8_t> : trace_lane<std::int16_t>)(rules, pair, record, lane,
                                                                                       alignment);
         deliver(pair);
       });
-  const Wavefront wavefront(rules);
-  for (const LanePair& pair : recording.run(pairs)) {
-    wavefront.trace(pair.query, pair.target, team, arena, alignment);
+  for (const LanePair& pair : recording.run(rest)) {
+    wavefront.trace(pair.query, pair.target, pair.min_score, team, arena, alignment);
     deliver(pair);
   }
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-// Aligns a batch of pairs on the CPU. Each pair goes to the lanes kernel or the wavefront kernel, whichever is faster
-// for it. Both `score_batch` and `trace_batch` reorder the pairs.
+// Aligns a batch of pairs on the CPU. Each pair goes to the method that is fastest for it, and a method that cannot
+// finish a pair leaves it to the next. Both `score_batch` and `trace_batch` reorder the pairs.
 
 #include <functional>
 #include <span>
@@ -15,8 +15,8 @@ namespace yoke::align::kernels {
 void score_batch(const Rules& rules, std::span<LanePair> pairs, Team& team, Arena arena);
 
 using TakeAlignment = std::function<void(std::size_t index, const Alignment& alignment)>;
-/// Passes the alignment of each pair to `take`, in any order. The pairs' indices must count from 0.
 
+/// Passes the alignment of each pair to `take`, in any order. The pairs' indices must count from 0.
 void trace_batch(const Rules& rules, std::span<LanePair> pairs, Team& team, Arena arena, const TakeAlignment& take);
 
 /// The sizes that determine how much scratch memory a batch needs.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kernels/rules.hpp"
+#include "kernels/threshold.hpp"
 #include "yoke/kernel.hpp"
 
 namespace yoke::align::kernels {
@@ -17,11 +18,11 @@ struct SequenceRange {
   std::uint64_t length = 0;
 };
 
-/// The signature of every alignment kernel. The arguments are one `Model`, the codes and ranges of the queries, and the
-/// codes and ranges of the targets.
+/// The signature of every alignment kernel. The arguments are one `Model`, the codes and ranges of the queries, the
+/// codes and ranges of the targets, and either no `Threshold` or one for each query.
 template <class Element>
-using AlignKernel =
-    Kernel<Table<Model>, In<Code>, Table<SequenceRange>, In<Code>, Table<SequenceRange>, Result<Element>>;
+using AlignKernel = Kernel<Table<Model>, In<Code>, Table<SequenceRange>, In<Code>, Table<SequenceRange>,
+                           Table<Threshold>, Result<Element>>;
 
 /// Scores each query against each target. The result has one row for each query.
 inline constexpr AlignKernel<std::int32_t> score_all{"align.score_all"};

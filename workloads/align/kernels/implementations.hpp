@@ -6,8 +6,8 @@
 namespace yoke::align::kernels {
 
 template <class Element>
-using AlignImplementation =
-    Implementation<Table<Model>, In<Code>, Table<SequenceRange>, In<Code>, Table<SequenceRange>, Result<Element>>;
+using AlignImplementation = Implementation<Table<Model>, In<Code>, Table<SequenceRange>, In<Code>, Table<SequenceRange>,
+                                           Table<Threshold>, Result<Element>>;
 
 /// The plans and entry points of the four alignment kernels, before they are added to a registry.
 struct Implementations {

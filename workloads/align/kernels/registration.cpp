@@ -9,7 +9,9 @@
 #include "kernels/cancellable.hpp"
 #include "kernels/implementations.hpp"
 #include "kernels/lanes/lane_batcher.hpp"
+#include "kernels/pruning/guide.hpp"
 #include "kernels/score_matrix/score_matrix.hpp"
+#include "kernels/segments/segments.hpp"
 #include "kernels/wavefront/sweep.hpp"
 #include "yoke/align/align.hpp"
 
@@ -18,6 +20,7 @@ namespace {
 
 using Models = std::span<const Model>;
 using SequenceRanges = std::span<const SequenceRange>;
+using Thresholds = std::span<const Threshold>;
 
 Rules rules_of(Models models) {
   if (models.size() != 1) throw InvalidArgument(fmt::format("takes one model, not {}", models.size()));
@@ -62,13 +65,28 @@ double check_pairs(const Rules& rules, SequenceRanges queries, SequenceRanges ta
   return cells;
 }
 
+void check_thresholds(Thresholds thresholds, SequenceRanges queries) {
+  if (thresholds.empty() || thresholds.size() == queries.size()) return;
+  throw InvalidArgument(fmt::format("{} queries cannot have {} thresholds", queries.size(), thresholds.size()));
+}
+
+void set_threshold(LanePair& pair, Thresholds thresholds, std::size_t query) {
+  if (thresholds.empty()) return;
+  pair.min_score = thresholds[query].min_score;
+  pair.group = thresholds[query].group;
+}
+
 /// Returns the part of a plan that the kernels share. A batch runs on one thread, because the host submits many
-/// batches. Only a task with a single pair may get more threads.
+/// batches. A task gets more threads only if it has few pairs, or targets that can be cut into segments.
 Plan plan_for(const Rules& rules, double cells, std::size_t pairs, Lengths queries, Lengths targets) {
   constexpr double operations_per_cell = 10;
+  const unsigned in_wavefront =
+      pairs < min_worthwhile_lanes ? Wavefront(rules).useful_threads(queries.longest, targets.longest) : 1;
+  const SegmentNeeds segments(rules, queries.longest, targets.longest);
+  const bool in_segments = gains_by_segments(rules, queries.longest, targets.longest, pairs, segments.useful_threads);
   return {.work = operations_per_cell * cells,
-          .max_threads = pairs == 1 ? Wavefront(rules).useful_threads(queries.longest, targets.longest) : 1,
-          .scratch_bytes_per_thread = Sweeper::scratch_bytes_per_thread,
+          .max_threads = std::max(in_wavefront, in_segments ? segments.useful_threads : 1),
+          .scratch_bytes_per_thread = std::max(Sweeper::scratch_bytes_per_thread, segments.scratch_bytes_per_thread),
           .result_size = pairs};
 }
 
@@ -89,10 +107,10 @@ void check_codes(const Team& team, Codes codes, SequenceRanges ranges) {
 
 template <auto Run, class Element>
 void with_checked_codes(Team& team, Models models, Codes query_codes, SequenceRanges queries, Codes target_codes,
-                        SequenceRanges targets, Result<Element> result) {
+                        SequenceRanges targets, Thresholds thresholds, Result<Element> result) {
   check_codes(team, query_codes, queries);
   check_codes(team, target_codes, targets);
-  Run(team, models, query_codes, queries, target_codes, targets, result);
+  Run(team, models, query_codes, queries, target_codes, targets, thresholds, result);
 }
 
 /// How `score_all` maps its pairs to SIMD lanes. The side with more sequences, queries or targets, is spread across the
@@ -105,7 +123,11 @@ struct LaneArrangement {
     // Lanes can have different row sequences only with match/mismatch scoring.
     const bool queries_are_rows = rules.mode == Mode::infix;  // infix mode cannot be transposed
     queries_across = queries.size() > targets.size() && (rules.compares_codes() || !queries_are_rows);
-    if (queries_are_rows) {
+    const bool fills_lanes =
+        targets.size() >= min_worthwhile_lanes || (!rules.compares_codes() && queries.size() >= min_worthwhile_lanes);
+    if (!fills_lanes && std::min(longest(queries), longest(targets)) >= Guide::min_length) {
+      queries_across = rows_across = true;  // so that the queries of a group are in one batch, and prune each other
+    } else if (queries_are_rows) {
       rows_across = queries_across;
     } else if (rules.compares_codes()) {
       // One row sequence for all lanes is faster, unless it is so long that a column does not fit in the cache.
@@ -122,11 +144,12 @@ struct LaneArrangement {
 };
 
 Plan plan_score_all(Models models, Extent query_codes, SequenceRanges queries, Extent target_codes,
-                    SequenceRanges targets) {
+                    SequenceRanges targets, Thresholds thresholds) {
   const Rules rules = rules_of(models);
   Lengths rows = check_ranges(query_codes, queries);
   Lengths columns = check_ranges(target_codes, targets);
   check_score_range(rules, rows.longest, columns.longest);
+  check_thresholds(thresholds, queries);
   const LaneArrangement arrangement(rules, queries, targets);
   if (arrangement.transposed()) std::swap(rows, columns);
   Plan plan = plan_for(rules, rows.total * columns.total, queries.size() * targets.size(), rows, columns);
@@ -137,7 +160,7 @@ Plan plan_score_all(Models models, Extent query_codes, SequenceRanges queries, E
 }
 
 void score_all_on_cpu(Team& team, Models models, Codes query_codes, SequenceRanges queries, Codes target_codes,
-                      SequenceRanges targets, Result<std::int32_t> result) {
+                      SequenceRanges targets, Thresholds thresholds, Result<std::int32_t> result) {
   struct Side {
     Codes codes;
     SequenceRanges ranges;
@@ -160,6 +183,7 @@ void score_all_on_cpu(Team& team, Models models, Codes query_codes, SequenceRang
   cancellable_for(team, count, [&](std::size_t i) {
     sorted[i] = {.index = i};
     sorted[i].*across_role = codes_at(across.codes, across.ranges[i]);
+    if (arrangement.queries_across) set_threshold(sorted[i], thresholds, i);
   });
   sort_for_lanes(rules, sorted, team);
 
@@ -169,6 +193,7 @@ void score_all_on_cpu(Team& team, Models models, Codes query_codes, SequenceRang
     cancellable_for(team, count, [&](std::size_t i) {
       pairs[i] = sorted[i];
       pairs[i].*single_role = sequence;
+      if (!arrangement.queries_across && !thresholds.empty()) pairs[i].min_score = thresholds[turn].min_score;
     });
     score_batch(rules, pairs, team, arena);
     cancellable_for(team, count, [&](std::size_t i) {
@@ -178,11 +203,12 @@ void score_all_on_cpu(Team& team, Models models, Codes query_codes, SequenceRang
 }
 
 template <auto ScratchBytes>
-Plan plan_pairs(Models models, Extent query_codes, SequenceRanges queries, Extent target_codes,
-                SequenceRanges targets) {
+Plan plan_pairs(Models models, Extent query_codes, SequenceRanges queries, Extent target_codes, SequenceRanges targets,
+                Thresholds thresholds) {
   const Rules rules = rules_of(models);
   const Lengths rows = check_ranges(query_codes, queries);
   const Lengths columns = check_ranges(target_codes, targets);
+  check_thresholds(thresholds, queries);
   Plan plan = plan_for(rules, check_pairs(rules, queries, targets), queries.size(), rows, columns);
   BatchShape shape;
   for (std::size_t i = 0; i < queries.size(); ++i) shape.add({queries[i].length, targets[i].length});
@@ -191,27 +217,28 @@ Plan plan_pairs(Models models, Extent query_codes, SequenceRanges queries, Exten
 }
 
 std::span<LanePair> pairs_of(const Team& team, Codes query_codes, SequenceRanges queries, Codes target_codes,
-                             SequenceRanges targets, Arena& arena) {
+                             SequenceRanges targets, Thresholds thresholds, Arena& arena) {
   const std::span<LanePair> pairs(arena.take<LanePair>(queries.size()), queries.size());
   cancellable_for(team, pairs.size(), [&](std::size_t i) {
     pairs[i] = {codes_at(query_codes, queries[i]), codes_at(target_codes, targets[i]), i};
+    set_threshold(pairs[i], thresholds, i);
   });
   return pairs;
 }
 
 void score_pairs_on_cpu(Team& team, Models models, Codes query_codes, SequenceRanges queries, Codes target_codes,
-                        SequenceRanges targets, Result<std::int32_t> result) {
+                        SequenceRanges targets, Thresholds thresholds, Result<std::int32_t> result) {
   const Rules rules = rules_of(models);
   Arena arena(team.scratch());
-  const std::span<LanePair> pairs = pairs_of(team, query_codes, queries, target_codes, targets, arena);
+  const std::span<LanePair> pairs = pairs_of(team, query_codes, queries, target_codes, targets, thresholds, arena);
   sort_for_lanes(rules, pairs, team);
   score_batch(rules, pairs, team, arena);
   cancellable_for(team, pairs.size(), [&](std::size_t i) { result.elements()[pairs[i].index] = pairs[i].score; });
 }
 
 Plan plan_trace_pairs(Models models, Extent query_codes, SequenceRanges queries, Extent target_codes,
-                      SequenceRanges targets) {
-  Plan plan = plan_pairs<trace_batch_scratch_bytes>(models, query_codes, queries, target_codes, targets);
+                      SequenceRanges targets, Thresholds thresholds) {
+  Plan plan = plan_pairs<trace_batch_scratch_bytes>(models, query_codes, queries, target_codes, targets, thresholds);
   plan.result_size = 0;
   for (std::size_t i = 0; i < queries.size(); ++i) {
     plan.result_size += max_packed_words(queries[i].length, targets[i].length);
@@ -220,9 +247,9 @@ Plan plan_trace_pairs(Models models, Extent query_codes, SequenceRanges queries,
 }
 
 void trace_pairs_on_cpu(Team& team, Models models, Codes query_codes, SequenceRanges queries, Codes target_codes,
-                        SequenceRanges targets, Result<std::uint32_t> result) {
+                        SequenceRanges targets, Thresholds thresholds, Result<std::uint32_t> result) {
   Arena arena(team.scratch());
-  const std::span<LanePair> pairs = pairs_of(team, query_codes, queries, target_codes, targets, arena);
+  const std::span<LanePair> pairs = pairs_of(team, query_codes, queries, target_codes, targets, thresholds, arena);
   std::span<std::uint32_t> unused = result.elements();
   trace_batch(rules_of(models), pairs, team, arena,
               [&](std::size_t index, const Alignment& alignment) { pack(index, alignment, unused); });
@@ -230,7 +257,7 @@ void trace_pairs_on_cpu(Team& team, Models models, Codes query_codes, SequenceRa
 }
 
 Plan plan_score_matrix(Models models, Extent query_codes, SequenceRanges queries, Extent target_codes,
-                       SequenceRanges targets) {
+                       SequenceRanges targets, Thresholds /*thresholds*/) {
   if (queries.size() != 1) throw InvalidArgument(fmt::format("takes one pair, not {}", queries.size()));
   const std::size_t rows = check_ranges(query_codes, queries).longest;
   const std::size_t columns = check_ranges(target_codes, targets).longest;
@@ -242,7 +269,7 @@ Plan plan_score_matrix(Models models, Extent query_codes, SequenceRanges queries
 }
 
 void score_matrix_on_cpu(Team& team, Models models, Codes query_codes, SequenceRanges queries, Codes target_codes,
-                         SequenceRanges targets, Result<std::int32_t> result) {
+                         SequenceRanges targets, Thresholds /*thresholds*/, Result<std::int32_t> result) {
   fill_score_matrix(rules_of(models), codes_at(query_codes, queries[0]), codes_at(target_codes, targets[0]), team,
                     Arena(team.scratch()), result.elements());
 }

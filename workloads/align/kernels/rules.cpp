@@ -30,12 +30,14 @@ Rules::Rules(const Model& model)
       highest = std::max(highest, score);
       const std::int32_t by_comparison = model.scores[0][query == target ? 0 : 1];
       is_match_mismatch = is_match_mismatch && score == by_comparison;
+      if (std::max(query, target) < base_count && score != by_comparison) bases_are_match_mismatch = false;
       has_neutral_code =
           has_neutral_code && score == (query == neutral_code || target == neutral_code ? 0 : by_comparison);
     }
   }
   is_match_mismatch = is_match_mismatch && mismatch() <= 0;
   has_neutral_code = has_neutral_code && mismatch() <= 0;
+  bases_are_match_mismatch = bases_are_match_mismatch && mismatch() <= 0 && match() == highest;
   if (extend < 0 || extend > open || std::max(open, highest) > max_scoring_value || lowest < -max_scoring_value) {
     throw InvalidArgument(
         fmt::format("scores from {} to {} with gap costs {}/{} are out of range", lowest, highest, open, extend));

@@ -33,8 +33,22 @@ inline constexpr Code pad_code = 31;
 /// The side of the score tables in `Rules`, which cover `pad_code` too.
 inline constexpr std::size_t table_codes = 32;
 
+/// The number of codes, from 0 on, that stand for A, C, G and T among nucleotides.
+inline constexpr Code base_count = 4;
+
+/// Stands for a score that is not known, or that is lower than the caller needs.
+inline constexpr std::int32_t no_score = INT32_MIN;
+
 /// The largest allowed magnitude of a cell. It leaves the kernels headroom within 32 bits.
 inline constexpr std::int64_t max_cell_magnitude = std::int64_t{1} << 30;
+
+/// A range of the matrix's diagonals, with both ends included. Cell (i, j) lies on diagonal j - i.
+struct Diagonals {
+  std::int64_t lowest = 0;
+  std::int64_t highest = 0;
+
+  bool empty() const { return lowest > highest; }
+};
 
 /// The mode, scores and gap costs, in the plain form in which they are sent to a device.
 struct Model {
@@ -88,6 +102,8 @@ struct Rules {
   bool is_match_mismatch = true;
   /// Whether that would hold, except that `neutral_code` scores 0 against every code.
   bool has_neutral_code = true;
+  /// Whether that holds at least among the first `base_count` codes, and no other pair of codes scores above a match.
+  bool bases_are_match_mismatch = true;
 
   /// Whether the lanes kernel can give each lane its own query.
   bool compares_codes() const { return is_match_mismatch || has_neutral_code; }

@@ -1,9 +1,11 @@
 #pragma once
 
-// The traceback from the end of an alignment to its beginning. Both CPU kernels use it, so they break ties alike.
+// The traceback from the end of an alignment to its beginning. All CPU kernels use it, so they break ties alike.
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
+#include <cstring>
 #include <stdexcept>
 #include <tuple>
 #include <utility>
@@ -11,8 +13,6 @@
 #include "kernels/rules.hpp"
 
 namespace yoke::align::kernels {
-
-inline constexpr std::int32_t no_score = INT32_MIN;
 
 /// A cell where an alignment may end, and its score. `row` and `column` count the residues consumed.
 struct EndCell {
@@ -70,6 +70,24 @@ class TracebackPath {
   std::size_t row() const { return row_ - 1; }
   std::size_t column() const { return column_ - 1; }
 
+  /// Steps back over a run of equal bases, which needs no cell.
+  ///
+  /// H never rises along a diagonal by more than the highest score. So where a pair of residues has that score, the
+  /// diagonal is always a best way into the cell.
+  void skip_matches() {
+    if (within_gap_ || !rules_.bases_are_match_mismatch || !in_progress()) return;
+    std::size_t length = equal_bases_before(query_.data() + row_, target_.data() + column_, std::min(row_, column_));
+    if (length == 0) return;
+    if (rules_.mode == Mode::local && static_cast<std::int64_t>(length) * rules_.highest >= score_) {
+      length = score_ / rules_.highest;
+      stopped_ = true;
+    }
+    add(Edit::match, length);
+    row_ -= length;
+    column_ -= length;
+    score_ -= static_cast<std::int64_t>(length) * rules_.highest;
+  }
+
   /// Takes one step back. `holds(flag)` must return whether a `TraceFlag` is set for the current cell.
   template <class Holds>
   void step(const Holds& holds) {
@@ -86,15 +104,22 @@ class TracebackPath {
   /// Traces all the way back from H values alone, which `cell(row, column)` must return.
   template <class Cell>
   void follow(const Cell& cell) {
-    while (in_progress()) {
-      if (cell(row_ - 1, column_ - 1) + rules_.scores[query_[row()]][target_[column()]] == score_) {
+    follow_scores([&](std::size_t row, std::size_t column, std::int64_t score) { return cell(row, column) == score; });
+  }
+
+  /// Traces all the way back. `reaches(row, column, score)` must return whether H of that cell is `score`. It is never
+  /// asked about a score below H.
+  template <class Reaches>
+  void follow_scores(const Reaches& reaches) {
+    for (skip_matches(); in_progress(); skip_matches()) {
+      if (reaches(row_ - 1, column_ - 1, score_ - rules_.scores[query_[row()]][target_[column()]])) {
         take_diagonal();
         continue;
       }
-      const std::size_t deleted =
-          shortest_gap(column_, [&](std::size_t length) { return cell(row_, column_ - length); });
-      const std::size_t length =
-          deleted > 0 ? deleted : shortest_gap(row_, [&](std::size_t rows) { return cell(row_ - rows, column_); });
+      const auto to_the_left = [&](std::size_t gap, std::int64_t score) { return reaches(row_, column_ - gap, score); };
+      const auto above = [&](std::size_t gap, std::int64_t score) { return reaches(row_ - gap, column_, score); };
+      const std::size_t deleted = shortest_gap(column_, to_the_left);
+      const std::size_t length = deleted > 0 ? deleted : shortest_gap(row_, above);
       if (length == 0) throw std::logic_error("a recorded cell has no way into it");
       take_gap(deleted > 0 ? Edit::deletion : Edit::insertion, length);
       score_ += rules_.gap_cost(length);
@@ -112,14 +137,29 @@ class TracebackPath {
   }
 
  private:
+  /// Returns how many of the `limit` codes before both positions are the same bases.
+  static std::size_t equal_bases_before(const Code* query, const Code* target, std::size_t limit) {
+    static_assert(std::endian::native == std::endian::little && base_count == 4);
+    constexpr std::uint64_t beyond_bases = 0xFCFCFCFCFCFCFCFC;
+    std::size_t length = 0;
+    for (std::uint64_t a = 0, b = 0; length + sizeof a <= limit; length += sizeof a) {
+      std::memcpy(&a, query - length - sizeof a, sizeof a);
+      std::memcpy(&b, target - length - sizeof b, sizeof b);
+      if (const std::uint64_t stops = (a ^ b) | (a & beyond_bases)) return length + std::countl_zero(stops) / 8;
+    }
+    while (length < limit && *(query - length - 1) < base_count && *(query - length - 1) == *(target - length - 1))
+      ++length;
+    return length;
+  }
+
   /// Returns the length of the shortest gap that explains the current score, or 0 if none up to `longest` does.
-  /// `before(length)` must return H of the cell where a gap of that length starts.
-  template <class Before>
-  std::size_t shortest_gap(std::size_t longest, const Before& before) const {
+  /// `starts_at(length, score)` must return whether the cell where a gap of that length starts has that score.
+  template <class StartsAt>
+  std::size_t shortest_gap(std::size_t longest, const StartsAt& starts_at) const {
     const std::int64_t highest_cell = rules_.highest * static_cast<std::int64_t>(std::min(row_, column_));
     std::int64_t needed = score_ + rules_.open;
     for (std::size_t length = 1; length <= longest && needed <= highest_cell; ++length, needed += rules_.extend) {
-      if (before(length) == needed) return length;
+      if (starts_at(length, needed)) return length;
     }
     return 0;
   }

@@ -42,7 +42,7 @@ inline const std::vector<ScoringCase>& scoring_cases() {
       {"linear", match_mismatch_model(2, -1, 1, 1), 4, 1},
       {"affine", match_mismatch_model(2, -3, 5, 2), 4, 1},
       {"neutral", with_neutral_code(match_mismatch_model(2, -3, 5, 2)), 5, 1},
-      {"fullest_bytes", match_mismatch_model(5, -22, 7, 2), 2, 1},
+      {"fullest_bytes", match_mismatch_model(4, -30, 7, 2), 2, 1},
       {"forbidden_mismatch", match_mismatch_model(1, -1000, 3, 1), 2, 2},
       {"free_gaps", match_mismatch_model(1, 0, 0, 0), 4, 1},
       {"free_extension", match_mismatch_model(3, -2, 9, 0), 4, 1},
@@ -80,9 +80,9 @@ class KernelChecks : public ::testing::Test {
 
   template <class Element>
   std::vector<Element> run(const AlignKernel<Element>& kernel, const Model& model, EncodedSequences queries,
-                           EncodedSequences targets, unsigned threads = 1) {
+                           EncodedSequences targets, unsigned threads = 1, std::vector<Threshold> thresholds = {}) {
     return device->run(kernel(std::vector{model}, std::move(queries.codes), std::move(queries.ranges),
-                              std::move(targets.codes), std::move(targets.ranges))
+                              std::move(targets.codes), std::move(targets.ranges), std::move(thresholds))
                            .threads(threads));
   }
 

@@ -1,25 +1,11 @@
 // Tests the SIMD kernels against the reference, on each instruction set that this machine has.
 
-#include <hwy/targets.h>
-
 #include "kernels/lanes/lanes.hpp"
 #include "kernels/wavefront/strip.hpp"
-#include "support/process.hpp"
-#include "tests/kernel_checks.hpp"
+#include "tests/instruction_sets.hpp"
 
 namespace yoke::align::kernels {
 namespace {
-
-class EveryInstructionSet : public KernelChecks, public ::testing::WithParamInterface<std::int64_t> {
- protected:
-  void SetUp() override {
-    if ((hwy::SupportedTargets() & GetParam()) == 0)
-      GTEST_SKIP() << "this machine lacks " << hwy::TargetName(GetParam());
-    hwy::SetSupportedTargetsForTest(GetParam());
-    open_device("cpu", {.threads = 3});
-  }
-  void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
-};
 
 TEST_P(EveryInstructionSet, TheScoringsReachEveryStripKernel) {
   for (const ScoringCase& scoring : scoring_cases()) {
@@ -185,22 +171,7 @@ TEST_P(EveryInstructionSet, OverflowingLanesAreRedoneWider) {
   }
 }
 
-#if HWY_ARCH_X86
-constexpr std::array<std::int64_t, 3> instruction_sets{HWY_AVX3, HWY_AVX2, HWY_SSSE3};
-#else
-constexpr std::array<std::int64_t, 1> instruction_sets{HWY_NEON};
-#endif
-
-/// Returns the instruction sets that the kernels are built for. Under AddressSanitizer that is only the widest here.
-std::vector<std::int64_t> built_sets() {
-  for (const std::int64_t set : instruction_sets) {
-    if (testing::address_sanitizer && (hwy::SupportedTargets() & set) != 0) return {set};
-  }
-  return {instruction_sets.begin(), instruction_sets.end()};
-}
-
-INSTANTIATE_TEST_SUITE_P(Kernels, EveryInstructionSet, ::testing::ValuesIn(built_sets()),
-                         [](const auto& set) { return hwy::TargetName(set.param); });
+INSTANTIATE_TEST_SUITE_P(Kernels, EveryInstructionSet, ::testing::ValuesIn(built_sets()), name_of_set);
 
 }  // namespace
 }  // namespace yoke::align::kernels

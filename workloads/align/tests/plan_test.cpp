@@ -23,6 +23,7 @@ struct KernelArguments {
   std::vector<SequenceRange> queries{{0, 4}};
   std::vector<Code> target_codes{0, 1, 2, 3, 0, 0};
   std::vector<SequenceRange> targets{{1, 3}};
+  std::vector<Threshold> thresholds;
 };
 
 template <class Element>
@@ -30,7 +31,7 @@ std::string refusal_by(const AlignKernel<Element>& kernel, KernelArguments given
   try {
     test_support::alignment_device().run(kernel(std::move(given.models), std::move(given.query_codes),
                                                 std::move(given.queries), std::move(given.target_codes),
-                                                std::move(given.targets)));
+                                                std::move(given.targets), std::move(given.thresholds)));
     return "";
   } catch (const Error& error) {
     return error.what();
@@ -81,6 +82,12 @@ TEST(AlignmentPlans, RefuseUnpairedSequences) {
   EXPECT_THAT(refusal_by(trace_pairs, unpaired), ::testing::HasSubstr("1 queries cannot be paired with 2 targets"));
 }
 
+TEST(AlignmentPlans, RefuseThresholdsThatAreNotOneForEachQuery) {
+  const KernelArguments given{.thresholds = std::vector<Threshold>(2)};
+  EXPECT_THAT(refusal_by(score_all, given), ::testing::HasSubstr("1 queries cannot have 2 thresholds"));
+  EXPECT_THAT(refusal_by(trace_pairs, given), ::testing::HasSubstr("1 queries cannot have 2 thresholds"));
+}
+
 /// Whether `stage` throws `Cancelled` when its task is cancelled just before it starts.
 bool notices_cancellation(const std::function<void(Team&, Arena)>& stage) {
   std::latch running(1);
@@ -114,7 +121,7 @@ TEST(AlignmentKernels, NoticeCancellationOutsideTheirMatrices) {
   EXPECT_TRUE(notices_cancellation(
       [&](Team& team, Arena arena) { fill_score_matrix(rules, codes, {}, team, arena, boundary); }));
   EXPECT_TRUE(notices_cancellation([&](Team& team, Arena arena) {
-    const Sweeper prepared({rules, kernel, codes, codes}, {kernel.layout, codes.size(), codes.size()}, team, arena);
+    const Band prepared({rules, kernel, codes, codes}, team, arena);
   }));
 }
 

@@ -9,6 +9,7 @@
 
 #include "kernels/arena.hpp"
 #include "kernels/rules.hpp"
+#include "kernels/threshold.hpp"
 #include "kernels/traceback_path.hpp"
 #include "yoke/team.hpp"
 
@@ -35,6 +36,9 @@ struct LanePair {
   std::int32_t score = no_score;
   /// In local and infix mode, the alignment ends after this many target residues, or up to one pass of columns sooner.
   std::uint32_t end_limit = 0;
+  /// The pair's `Threshold`.
+  std::int32_t min_score = no_score;
+  std::uint32_t group = no_group;
 };
 
 /// The H values of every cell of a batch, kept for the traceback. They are indexed by column, then row, then lane.

@@ -69,6 +69,14 @@ struct StripLayout {
            wide_lane(state + offsets_at * vector_bytes(), lane_of(row));
   }
 
+  /// Returns H of the border at `step`, given the score of a neighbouring cell to supply its high bits.
+  std::int32_t cell_in_border(const std::byte* border, std::size_t step, std::int32_t neighbour) const {
+    const int unused_bits = 32 - 8 * static_cast<int>(lane_bytes);
+    const std::uint32_t difference =
+        static_cast<std::uint32_t>(narrow_lane(border, linear ? step : 2 * step)) - neighbour;
+    return neighbour + (static_cast<std::int32_t>(difference << unused_bits) >> unused_bits);
+  }
+
   bool recorded_flag(const std::byte* block, std::size_t step, std::size_t row, TraceFlag flag) const {
     if (linear && (flag == TraceFlag::deletion_extends || flag == TraceFlag::insertion_extends)) return false;
     const std::size_t lane = lane_of(row);
@@ -144,6 +152,13 @@ struct StripKernel {
   void (*prepare)(const StripPair& pair, const Team& team) = nullptr;
   /// Sets `state` to the matrix's first column.
   void (*start)(const StripPair& pair, std::size_t strip, std::byte* state) = nullptr;
+  /// Sets `state` for a strip that starts right of the first column, where H of the border is `score`. The cells left
+  /// of that start get lower bounds.
+  void (*start_within)(const StripPair& pair, std::int32_t score, std::byte* state) = nullptr;
+  /// Returns H of the border at the step `to` minus H at the step `from`, which must not be later.
+  std::int32_t (*border_rise)(const StripPair& pair, std::size_t from, std::size_t to) = nullptr;
+  /// Sets the border in `steps` to the scores of one deletion, which has reached `score` at the first of them.
+  void (*extend_border)(const StripPair& pair, IndexRange steps, std::int32_t score) = nullptr;
   /// Computes the blocks [first, end) of a strip, and records them if `record.blocks` is set.
   ///
   /// In local mode it returns the best H in those blocks. In semiglobal and infix mode it returns the best H in the

@@ -4,7 +4,6 @@
 #include <optional>
 #include <utility>
 
-#include "kernels/cancellable.hpp"
 #include "kernels/wavefront/strip.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -12,6 +11,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "kernels/wavefront/strip_edges-inl.hpp"
 #include "kernels/wavefront/strip_offsets-inl.hpp"
 #include "kernels/wavefront/strip_scores-inl.hpp"
 
@@ -26,68 +26,6 @@ enum class BoundaryMode {
   masked,          // lanes outside the matrix keep their state, and only selected rows can hold the end
   recording,       // like `masked`, and the trace flags of every cell are stored
 };
-
-template <class T>
-void prepare_strips(const StripPair& pair, const Team& team) {
-  constexpr std::size_t lanes = lanes_of<T>;
-  const StripKernel& kernel = pair.kernel;
-
-  T* HWY_RESTRICT query = reinterpret_cast<T*>(pair.query_lanes);
-  cancellable_fill<T>(team, query, kernel.query_lanes_bytes(pair.query.size()) / sizeof(T), pad_code);
-  cancellable_for(team, pair.query.size(), [query, codes = pair.query](std::size_t row) {
-    const std::size_t within = row % (lanes * lane_rows);
-    query[row - within + within % lane_rows * lanes + (lanes - 1 - within / lane_rows)] = static_cast<T>(codes[row]);
-  });
-
-  const std::size_t columns = pair.target.size();
-  const Code* HWY_RESTRICT target = pair.target.data();
-  cancellable_fill<T>(team, reinterpret_cast<T*>(pair.target_lanes), 2 * kernel.target_half(columns), pad_code);
-  T* HWY_RESTRICT even = reinterpret_cast<T*>(pair.target_lanes) + kernel.target_padding() / 2;
-  T* HWY_RESTRICT odd = even + kernel.target_half(columns);
-  cancellable_for(team, columns / 2, [=](std::size_t i) {
-    even[i] = static_cast<T>(target[2 * i]);
-    odd[i] = static_cast<T>(target[2 * i + 1]);
-  });
-  if (columns % 2 == 1) even[columns / 2] = static_cast<T>(target[columns - 1]);
-
-  if (pair.rules.mode == Mode::local) return;  // the border starts as zeros
-  T* HWY_RESTRICT border = reinterpret_cast<T*>(pair.border);
-  const std::size_t stride = kernel.layout.linear ? 1 : 2;
-  cancellable_for(team, columns, [&](std::size_t column) {
-    const std::int64_t top = pair.rules.top(column + 1);
-    border[column * stride + stride - 1] = static_cast<T>(top - pair.rules.open);
-    border[column * stride] = static_cast<T>(top);
-  });
-}
-
-template <class T>
-void start_strip(const StripPair& pair, std::size_t strip, std::byte* state) {
-  constexpr std::size_t lanes = lanes_of<T>;
-  constexpr StripLayout layout{lanes, sizeof(T)};
-  const Rules& rules = pair.rules;
-  T* vectors = reinterpret_cast<T*>(state);
-  // Scores fall linearly down the first column, so all lanes get the same stored values and only their offsets differ.
-  const std::int64_t first = rules.mode == Mode::local ? pair.kernel.floor : pair.kernel.anchor;
-  const std::int64_t slope = rules.left(2) - rules.left(1);
-  const auto fill = [vectors](std::size_t vector, std::int64_t value) {
-    std::fill_n(vectors + vector * lanes, lanes, static_cast<T>(value));
-  };
-  for (std::size_t row = 0; row < lane_rows; ++row) {
-    const std::int64_t cell = first + static_cast<std::int64_t>(row) * slope;
-    fill(StripLayout::cells_at + row, cell);
-    fill(StripLayout::deletions_at + row, cell - rules.open);
-    if (row % group_rows != 0) continue;
-    fill(StripLayout::insertions_at + row / group_rows, cell - rules.open);
-    fill(StripLayout::corners_at + row / group_rows, cell - slope);
-  }
-  if (strip == 0) vectors[StripLayout::corners_at * lanes + lanes - 1] = static_cast<T>(first - rules.left(1));
-
-  auto* offsets = reinterpret_cast<std::int32_t*>(vectors + StripLayout::offsets_at * lanes);
-  for (std::size_t row = 0; row < layout.rows(); row += lane_rows) {
-    offsets[layout.wide_index(layout.lane_of(row))] =
-        static_cast<std::int32_t>(rules.left(strip * layout.rows() + row + 1) - first);
-  }
-}
 
 /// Advances one strip by some blocks, in lanes of type `T`. With `Linear` gap costs it needs only H, and not E or F.
 template <class T, template <class> class Scores, bool Linear>
@@ -328,6 +266,9 @@ std::optional<StripKernel> strip_kernel_of(const Rules& rules) {
                        .anchor = static_cast<std::int32_t>(floor + drift.below),
                        .prepare = prepare_strips<T>,
                        .start = start_strip<T>,
+                       .start_within = start_strip_within<T>,
+                       .border_rise = border_rise<T, Linear>,
+                       .extend_border = extend_border<T, Linear>,
                        .advance = Strip<T, Scores, Linear>::advance};
   }
   return std::nullopt;
@@ -362,10 +303,14 @@ Drift drift_within(const Rules& rules, std::size_t steps) {
   // there. It rises by at most k matches plus that cost, because the better path could be cut short with such a gap.
   const auto fall = [&](std::size_t k) { return rules.gap_cost(k); };
   const auto rise = [&](std::size_t k) { return rules.gap_cost(k) + static_cast<std::int64_t>(k) * rules.highest; };
+  // At the edge of a band, a gap that runs on may be charged as two. That can happen once for each strip that it meets.
+  const std::int64_t reopening = rules.open - rules.extend;
+  constexpr std::size_t fewest_strip_rows = 32;
   // Relative to its first row, a lane holds cells from 1 row up to 7 rows down, and from 2 columns back to `steps`
   // ahead.
-  return {.below = std::max(rise(1), fall(lane_rows - 1)) + std::max(rise(2), fall(steps)) + 1,
-          .above = rise(lane_rows - 1) + rise(steps)};
+  return {.below = std::max(rise(1), fall(lane_rows - 1)) + std::max(rise(2), fall(steps)) + 1 + 2 * reopening,
+          .above =
+              rise(lane_rows - 1) + rise(steps) + static_cast<std::int64_t>(2 + steps / fewest_strip_rows) * reopening};
 }
 
 }  // namespace yoke::align::kernels

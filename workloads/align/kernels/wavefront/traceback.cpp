@@ -16,7 +16,8 @@ std::size_t step_of(const TracebackPath& path) { return path.column() + path.row
 Traceback::Traceback(const Rules& rules, Sweeper& sweeper, Arena& arena)
     : rules_(rules),
       sweeper_(sweeper),
-      geometry_(sweeper.geometry()),
+      band_(sweeper.band()),
+      geometry_(band_.geometry()),
       record_(arena.take(scratch_bytes(geometry_.layout))) {}
 
 std::size_t Traceback::scratch_bytes(const StripLayout& layout) {
@@ -26,38 +27,47 @@ std::size_t Traceback::scratch_bytes(const StripLayout& layout) {
 void Traceback::locate(std::int32_t score, const Checkpoints& checkpoints, Arena arena, EndCell& end) {
   if (score == no_score) return;
   const Region& region = checkpoints.region();
-  for (std::size_t block = region.blocks.begin; block < region.blocks.end; block += checkpoints.tile_blocks()) {
-    for (std::size_t strip = region.strips.begin; strip < region.strips.end; strip += checkpoints.tile_strips()) {
-      sweeper_.team().throw_if_cancelled();
-      const Region tile = part_with_score(score, checkpoints, checkpoints.tile_at(strip, block));
-      if (tile.strips.begin == tile.strips.end) continue;
-      // In a repeat, many tiles have the same score. Skip those that lie wholly to the right of the end already found.
-      const std::size_t lag = tile.strips.end * geometry_.layout.skew();
-      if (end.score == score && (end.column == 0 || block * block_steps >= end.column + lag)) continue;
-      if (is_leaf(tile)) {
-        record(tile, checkpoints, score);
-        locate_in_record(score, end);
-      } else {
-        Arena rest = arena;
-        const Checkpoints finer(geometry_, tile, rest);
-        sweeper_.sweep(tile, &checkpoints, &finer);
-        locate(score, finer, rest, end);
-      }
+  for (std::size_t strip = region.strips.begin; strip < region.strips.end; strip += checkpoints.tile_strips()) {
+    std::size_t end_block = 0;
+    for (std::size_t lower = strip; lower < std::min(strip + checkpoints.tile_strips(), region.strips.end); ++lower) {
+      end_block = std::max(end_block, band_.blocks_of(lower, region).end);
     }
+    for (std::size_t block = band_.blocks_of(strip, region).begin; block < end_block;) {
+      sweeper_.team().throw_if_cancelled();
+      const Region tile = checkpoints.tile_at(strip, block);
+      locate_in_tile(score, checkpoints, part_with_score(score, checkpoints, tile), arena, end);
+      block = tile.blocks.end;
+    }
+  }
+}
+
+void Traceback::locate_in_tile(std::int32_t score, const Checkpoints& checkpoints, const Region& tile, Arena arena,
+                               EndCell& end) {
+  if (tile.strips.begin == tile.strips.end) return;
+  // In a repeat, many tiles have the same score. Skip those that lie wholly to the right of the end already found.
+  const std::size_t lag = tile.strips.end * geometry_.layout.skew();
+  if (end.score == score && (end.column == 0 || tile.blocks.begin * block_steps >= end.column + lag)) return;
+  if (is_leaf(tile)) {
+    record(tile, checkpoints, score);
+    locate_in_record(score, end);
+  } else {
+    const Checkpoints finer = checkpoints.within(tile, arena);
+    sweeper_.sweep(tile, &checkpoints, &finer);
+    locate(score, finer, arena, end);
   }
 }
 
 Region Traceback::part_with_score(std::int32_t score, const Checkpoints& checkpoints, const Region& tile) const {
   Region part = tile;
   for (; part.strips.end > part.strips.begin; --part.strips.end) {
-    const IndexRange blocks = geometry_.blocks_of(part.strips.end - 1, tile);
+    const IndexRange blocks = band_.blocks_of(part.strips.end - 1, tile);
     if (blocks.begin < blocks.end && checkpoints.peak(part.strips.end - 1, blocks.begin) == score) break;
   }
   return part;
 }
 
 void Traceback::follow(const Checkpoints& checkpoints, Arena arena, TracebackPath& path) {
-  while (path.in_progress()) {
+  for (path.skip_matches(); path.in_progress(); path.skip_matches()) {
     const std::size_t strip = path.row() / geometry_.layout.rows();
     const std::size_t block = step_of(path) / block_steps;
     if (strip < checkpoints.region().strips.begin || block < checkpoints.region().blocks.begin) return;
@@ -72,7 +82,7 @@ void Traceback::follow(const Checkpoints& checkpoints, Arena arena, TracebackPat
       record(tile, checkpoints, 0);
     } else {
       Arena rest = arena;
-      const Checkpoints finer(geometry_, tile, rest);
+      const Checkpoints finer = checkpoints.within(tile, rest);
       sweeper_.sweep(tile, &checkpoints, &finer);
       follow(finer, rest, path);
     }
@@ -82,7 +92,7 @@ void Traceback::follow(const Checkpoints& checkpoints, Arena arena, TracebackPat
 void Traceback::record(const Region& leaf, const Checkpoints& from, std::int32_t sought) {
   sweeper_.record(leaf, from, {record_, sought});
   recorded_strip_ = leaf.strips.begin;
-  recorded_blocks_ = geometry_.blocks_of(recorded_strip_, leaf);
+  recorded_blocks_ = band_.blocks_of(recorded_strip_, leaf);
 }
 
 const std::byte* Traceback::recorded_block(std::size_t block) const {
@@ -127,6 +137,7 @@ void Traceback::follow_record(TracebackPath& path) const {
     path.step([&, row = path.row() - top](TraceFlag flag) {
       return layout.recorded_flag(block, step % block_steps, row, flag);
     });
+    path.skip_matches();
   }
 }
 

@@ -19,6 +19,8 @@ class Traceback {
   void follow(const Checkpoints& checkpoints, Arena arena, TracebackPath& path);
 
  private:
+  void locate_in_tile(std::int32_t score, const Checkpoints& checkpoints, const Region& tile, Arena arena,
+                      EndCell& end);
   /// Returns `tile` down to the last strip whose peak is `score`. The result has no strips if there is no such strip.
   Region part_with_score(std::int32_t score, const Checkpoints& checkpoints, const Region& tile) const;
   void record(const Region& leaf, const Checkpoints& from, std::int32_t sought);
@@ -29,6 +31,7 @@ class Traceback {
 
   const Rules& rules_;
   Sweeper& sweeper_;
+  const Band& band_;
   const StripGeometry& geometry_;
   std::byte* record_;
   std::size_t recorded_strip_ = 0;

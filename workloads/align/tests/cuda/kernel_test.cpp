@@ -45,7 +45,7 @@ class GpuKernels : public KernelChecks {
   std::vector<Element> run_on_cpu(const AlignKernel<Element>& kernel, const Model& model, EncodedSequences queries,
                                   EncodedSequences targets) const {
     return cpu_.run(kernel(std::vector{model}, std::move(queries.codes), std::move(queries.ranges),
-                           std::move(targets.codes), std::move(targets.ranges)));
+                           std::move(targets.codes), std::move(targets.ranges), std::vector<Threshold>()));
   }
 
   template <class Element>
