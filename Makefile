@@ -73,7 +73,7 @@ lint:
 
 # NPB=FOLDER names NASA's OpenMP programs, such as bt.A.x.
 bench:
-	scripts/install-packages build bench
+	scripts/install-packages build bench peers
 	cmake --preset bench
 	@$(BUILD) build --parallel $(JOBS)
 	$(if $(NPB),YOKE_NPB="$(NPB)" )build/bin/yoke_bench $(ONLY)

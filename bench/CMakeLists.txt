@@ -1,10 +1,20 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(TBB REQUIRED)
 pkg_check_modules(parasail REQUIRED IMPORTED_TARGET parasail-1)
+pkg_check_modules(edlib REQUIRED IMPORTED_TARGET edlib-1)
+find_path(WFA2_INCLUDE_DIR wavefront/wfa.hpp PATH_SUFFIXES wfa2lib REQUIRED)
+find_library(WFA2_LIBRARY wfa2 REQUIRED)
 pkg_search_module(starpu REQUIRED IMPORTED_TARGET starpu-1.3 starpu-1.4)
 
 add_executable(parasail_align align/parasail_program.cpp)
 target_link_libraries(parasail_align PRIVATE PkgConfig::parasail fmt::fmt)
+
+add_executable(edlib_align align/edlib_program.cpp)
+target_link_libraries(edlib_align PRIVATE PkgConfig::edlib fmt::fmt)
+
+add_executable(wfa2_align align/wfa2_program.cpp)
+target_include_directories(wfa2_align SYSTEM PRIVATE ${WFA2_INCLUDE_DIR})
+target_link_libraries(wfa2_align PRIVATE ${WFA2_LIBRARY} fmt::fmt)
 
 add_executable(time_tasks tasks/program.cpp tasks/with_openmp.cpp tasks/with_starpu.cpp tasks/with_tbb.cpp tasks/with_yoke.cpp)
 target_link_libraries(time_tasks PRIVATE yoke::yoke OpenMP::OpenMP_CXX PkgConfig::starpu TBB::tbb)
@@ -27,6 +37,7 @@ set_property(SOURCE npb/residual.cpp PROPERTY COMPILE_OPTIONS
 
 add_executable(yoke_bench
   main.cpp npb/experiments.cpp npb/whole_process.cpp heat/grid_loop.cpp heat/solver.cpp align/from_python.cpp align/in_process.cpp align/whole_process.cpp phylo/mrbayes.cpp phylo/traversals.cpp phylo/with_beagle.cpp
+  align/genomes.cpp align/proteins.cpp align/similar_pairs.cpp align/written_inputs.cpp
   phylo/with_libpll.cpp server/bare_tls.cpp server/server_process.cpp server/transport.cpp solvate/sampling.cpp
   offload/many_clients.cpp scheduling/simulated_cores.cpp scheduling/simulated_pool.cpp scheduling/sweeps.cpp
   support/process.cpp support/timing.cpp tasks/comparison.cpp)
@@ -40,9 +51,9 @@ target_compile_definitions(yoke_bench PRIVATE
   YOKE_PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" YOKE_SIMULATED_DATA="${YOKE_SIMULATED_DATA}"
   YOKE_MPIRUN="$<$<BOOL:${YOKE_HAS_MPI}>:${MPIEXEC_EXECUTABLE}>" YOKE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   YOKE_PYTHON="${YOKE_TOOLS}/python")
-add_dependencies(yoke_bench parasail_align simulate_sequences time_tasks yoke_command)
+add_dependencies(yoke_bench edlib_align parasail_align simulate_sequences time_tasks wfa2_align yoke_command)
 
-foreach(program parasail_align time_tasks yoke_bench)
+foreach(program edlib_align parasail_align time_tasks wfa2_align yoke_bench)
   target_include_directories(${program} PRIVATE .)
 endforeach()
 target_include_directories(yoke_bench PRIVATE ../src ../cli)

@@ -3,7 +3,6 @@
 
 #include <fmt/format.h>
 #include <fmt/os.h>
-#include <hwy/targets.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -17,6 +16,7 @@
 
 #include "align/inputs.hpp"
 #include "benchmarks.hpp"
+#include "support/instruction_set.hpp"
 #include "support/timing.hpp"
 #include "yoke/device.hpp"
 
@@ -32,6 +32,14 @@ constexpr std::array benchmarks{Benchmark{"long", bench_long_pairs},
                                 Benchmark{"search", bench_protein_search},
                                 Benchmark{"short", bench_short_pairs},
                                 Benchmark{"huge", bench_huge_pair},
+                                Benchmark{"similar", bench_similar_pairs},
+                                Benchmark{"megabase", bench_megabase_pairs},
+                                Benchmark{"edit", bench_unit_costs},
+                                Benchmark{"divergence", bench_divergence},
+                                Benchmark{"reads", bench_reads_in_genome},
+                                Benchmark{"genomes", bench_whole_genomes},
+                                Benchmark{"top", bench_top_ten_search},
+                                Benchmark{"cigars", bench_protein_cigars},
                                 Benchmark{"threads", bench_two_threads},
                                 Benchmark{"start", bench_start},
                                 Benchmark{"python", bench_python},
@@ -97,8 +105,7 @@ void run_chosen(const std::vector<std::string_view>& names) {
     throw InvalidArgument(fmt::format("'{}' is not one of:{}", name, known));
   }
   const DeviceInfo machine = open().info();
-  const std::int64_t sets = hwy::SupportedTargets();
-  const char* widest = (sets & HWY_AVX3) != 0 ? "AVX-512" : hwy::TargetName(sets & -sets);
+  const std::string widest = widest_instruction_set();
   const char* sequences = has_real_sequences() ? "real" : "simulated";
   fmt::print("{}, {} cores, {}; {} sequences\nEach figure is a median; the spread is half the interquartile range.\n",
              machine.model, machine.threads, widest, sequences);

@@ -23,11 +23,20 @@ class Plot:
     x_label: str
     y_label: str
     y_scale: str = "linear"
+    x_scale: str | None = None  # By default, the x values are evenly spaced labels.
 
 
 PLOTS = {
     "chains": Plot(
         "offload", r": (?P<panel>\d+ waters), (?P<x>\d+) chains, (?P<line>.*)", "chains", "G interactions a second"
+    ),
+    "divergence": Plot(
+        "divergence",
+        r"global, (?P<panel>.*);.*: (?P<x>[\d.]+)% apart, (?P<line>\w+)",
+        "divergence, %",
+        "ms for a pair of 100 kb",
+        y_scale="log",
+        x_scale="log",
     ),
     "sent": Plot(
         "crowds",
@@ -42,22 +51,29 @@ PLOTS = {
 
 
 def draw(plot: Plot, figures: list[dict[str, Any]], path: Path) -> None:
-    panels: dict[str, dict[str, list[tuple[str, float]]]] = defaultdict(lambda: defaultdict(list))
+    panels: dict[str, dict[str, list[tuple[str | float, float]]]] = defaultdict(lambda: defaultdict(list))
     for figure in figures:
         found = re.search(plot.pattern, f"{figure['heading']}: {figure['name']}")
         if found and figure["benchmark"] == plot.benchmark:
-            panels[found["panel"]][found["line"] or "threads"].append((found["x"], figure["value"]))
+            x = float(found["x"]) if plot.x_scale else found["x"]
+            panels[found["panel"]][found["line"] or "threads"].append((x, figure["value"]))
     if not panels:
         print(f"{path} stays as it is: the benchmark '{plot.benchmark}' was not run", file=sys.stderr)
         return
     canvas, rows = plt.subplots(1, len(panels), figsize=(10, 3), sharey=True, squeeze=False, layout="constrained")
+    colors: dict[str, str] = defaultdict(lambda: f"C{len(colors)}")
+    legend = {}
     for axes, (title, lines) in zip(rows[0], panels.items(), strict=True):
         for label, points in lines.items():
-            axes.plot(*zip(*points, strict=True), marker="o", markersize=4, label=label)
+            (legend[label],) = axes.plot(*zip(*points, strict=True), marker="o", markersize=4, color=colors[label])
         axes.set(title=title, xlabel=plot.x_label, yscale=plot.y_scale)
+        if plot.x_scale:
+            ticks = sorted({float(x) for points in lines.values() for x, _ in points})
+            axes.set(xscale=plot.x_scale, xticks=ticks, xticklabels=[f"{x:g}" for x in ticks])
+            axes.yaxis.set_major_formatter("{x:,g}")
         axes.grid(alpha=0.3)
     rows[0][0].set(ylabel=plot.y_label, ylim=(0 if plot.y_scale == "linear" else None, None))
-    canvas.legend(*rows[0][0].get_legend_handles_labels(), loc="outside right center", frameon=False)
+    canvas.legend(legend.values(), legend.keys(), loc="outside right center", frameon=False)
     canvas.savefig(path, metadata={"Date": None, "Creator": None})
 
 

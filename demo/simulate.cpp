@@ -6,55 +6,20 @@
 #include <array>
 #include <filesystem>
 #include <iostream>
-#include <random>
 #include <string>
 #include <vector>
 
+#include "simulator.hpp"
 #include "yoke/align/sequence.hpp"
 #include "yoke/align/translation.hpp"
 
 namespace {
 
-constexpr std::string_view bases = "ACGT";
+using yoke::demo::bases;
+using yoke::demo::Simulator;
+
 constexpr std::string_view amino_acids =
     "AAACDDEEEFFGGGHIIKKLLLLMNNPPQQRRSSSTTVVVWY";  // roughly as common as in nature
-
-/// Generates and mutates random sequences. Its seed is fixed, so every run writes the same files.
-class Simulator {
- public:
-  std::size_t below(std::size_t limit) { return engine_() % limit; }
-
-  std::string random(std::string_view letters, std::size_t length) {
-    std::string sequence(length, ' ');
-    for (char& letter : sequence) letter = letters[below(letters.size())];
-    return sequence;
-  }
-
-  /// Returns a copy in which about `percent` of the positions have changed. A tenth of the changes are short indels.
-  std::string mutate(std::string_view original, std::string_view letters, std::size_t percent) {
-    std::string copy;
-    for (std::size_t at = 0; at < original.size(); ++at) {
-      const std::size_t change = below(100) < percent ? 1 + below(20) : 0;
-      if (change == 1) {
-        at += below(3);
-      } else if (change == 2) {
-        copy += random(letters, 1 + below(3)) + original[at];
-      } else {
-        copy += change == 0 ? original[at] : letters[below(letters.size())];
-      }
-    }
-    return copy;
-  }
-
-  /// Mutates a DNA sequence, and then pads or cuts it to its original length.
-  std::string mutate_keeping_length(std::string_view original, std::size_t percent) {
-    const std::string copy = mutate(original, bases, percent);
-    return (copy + random(bases, original.size())).substr(0, original.size());
-  }
-
- private:
-  std::mt19937_64 engine_{2014};
-};
 
 /// Writes the FASTA file simulated_NAME.fa.
 class FastaWriter {

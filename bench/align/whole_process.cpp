@@ -3,8 +3,8 @@
 #include <fmt/os.h>
 
 #include <future>
-#include <sstream>
 
+#include "align/commands.hpp"
 #include "align/inputs.hpp"
 #include "align/parasail.hpp"
 #include "benchmarks.hpp"
@@ -14,25 +14,6 @@
 
 namespace yoke::bench {
 namespace {
-
-using Arguments = std::vector<std::string>;
-
-Arguments operator+(Arguments words, const Arguments& more) {
-  words.insert(words.end(), more.begin(), more.end());
-  return words;
-}
-
-/// Returns a case that runs a program. The program must print a header, and then rows with a score in the third column.
-BenchCase program_case(std::string name, Arguments command, Cores cores) {
-  return {std::move(name), [command = std::move(command), cores] {
-            ProcessRun run = run_program(command, cores);
-            RunResult result{run.seconds, {}, run.peak_megabytes};
-            std::istringstream rows(std::move(run.output));
-            for (std::string skipped; std::getline(rows, skipped) >> skipped >> skipped;)
-              rows >> result.answer.emplace_back();
-            return result;
-          }};
-}
 
 /// One alignment job, as the command-line arguments for yoke and for parasail_align.
 struct AlignmentCommand {
@@ -105,7 +86,7 @@ void compare_long_pairs(const AlignmentCommand& job) {
   const double cells = cells_of_pairs(load_input("thesis_a"), load_input("thesis_b"));
   for (const Timing& timing : timings) print_timing(timing, cells);
   print_timing(time_cases(std::array{job.parasail({"trace_scan", 16})}, expected, 1)[0], cells);
-  print_target_check("against parasail", ratio(timings[0].seconds, timings[1].seconds), "x", Bound::at_least, 8);
+  check_against_parasail(timings[0], timings[1], 14, 25);
   print_target_check("traceback's time", ratio(timings[2].seconds, timings[1].seconds), "x", Bound::at_most, 1.5);
   print_target_check("traceback's memory", timings[2].peak_megabytes, " MB", Bound::at_most, 64);
 }

@@ -8,7 +8,9 @@
 
 #include <algorithm>
 #include <csignal>
+#include <cstdlib>
 #include <filesystem>
+#include <sstream>
 #include <stdexcept>
 
 #include "support/timing.hpp"
@@ -30,6 +32,16 @@ OnOneCore::OnOneCore() {
 }
 
 OnOneCore::~OnOneCore() { sched_setaffinity(0, sizeof before_, &before_); }
+
+std::string find_on_path(const std::string& program) {
+  const char* path = secure_getenv("PATH");
+  std::istringstream folders(path ? path : "");
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    const std::filesystem::path candidate = std::filesystem::absolute(std::filesystem::path(folder) / program);
+    if (access(candidate.c_str(), X_OK) == 0) return candidate;
+  }
+  throw std::runtime_error(program + " is not installed");
+}
 
 pid_t start_program(std::vector<std::string> command, Cores cores, int file, int redirected) {
   command[0] = std::filesystem::path(YOKE_PROGRAMS) / command[0];

@@ -31,6 +31,9 @@ class OnOneCore {
   cpu_set_t before_{};
 };
 
+/// Returns the absolute path of an installed program. Throws if it is not on the PATH.
+std::string find_on_path(const std::string& program);
+
 /// Starts a program, which is named by an absolute path or is one of this build's. The program's descriptor
 /// `redirected` is redirected to `file`. The program is killed if the caller dies.
 pid_t start_program(std::vector<std::string> command, Cores cores, int file, int redirected);

@@ -13,6 +13,21 @@ namespace {
 std::string latest_heading;
 std::vector<ReportedFigure> reported_figures;
 
+void record_run(const std::string& name, RunResult result, Timing& timing) {
+  timing.name = name;
+  timing.seconds.push_back(result.seconds);
+  timing.peak_megabytes = std::max(timing.peak_megabytes, result.peak_megabytes);
+  timing.answer = std::move(result.answer);
+}
+
+void run_round(std::span<const BenchCase> cases, const Answer& expected, std::span<Timing> timings) {
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    record_run(cases[i].name, cases[i].run(), timings[i]);
+    if (cases[i].is_exact && timings[i].answer != expected)
+      throw std::runtime_error(cases[i].name + " gave a wrong answer");
+  }
+}
+
 }  // namespace
 
 Figure Figure::of(std::vector<double> samples) {
@@ -24,14 +39,21 @@ Figure Figure::of(std::vector<double> samples) {
 
 std::vector<Timing> time_cases(std::span<const BenchCase> cases, const Answer& expected, int rounds) {
   std::vector<Timing> timings(cases.size());
-  for (int round = 0; round < rounds; ++round) {
-    for (std::size_t i = 0; i < cases.size(); ++i) {
-      const RunResult result = cases[i].run();
-      if (result.answer != expected) throw std::runtime_error(cases[i].name + " gave a wrong answer");
-      timings[i].name = cases[i].name;
-      timings[i].seconds.push_back(result.seconds);
-      timings[i].peak_megabytes = std::max(timings[i].peak_megabytes, result.peak_megabytes);
-    }
+  for (int round = 0; round < rounds; ++round) run_round(cases, expected, timings);
+  return timings;
+}
+
+std::vector<Timing> time_cases_for(std::span<const BenchCase> cases, double seconds) {
+  std::vector<Timing> timings(cases.size());
+  record_run(cases[0].name, cases[0].run(), timings[0]);
+  const Answer expected = timings[0].answer;
+  if (expected.empty()) throw std::runtime_error(cases[0].name + " gave no answer");
+  const double round_seconds =
+      timings[0].seconds[0] + seconds_of([&] { run_round(cases.subspan(1), expected, std::span(timings).subspan(1)); });
+  // Rounds are added two at a time, because an odd number has a middle one.
+  for (int rounds = 3; rounds <= 21 && rounds * round_seconds <= seconds; rounds += 2) {
+    run_round(cases, expected, timings);
+    run_round(cases, expected, timings);
   }
   return timings;
 }
@@ -81,6 +103,12 @@ void print_timing(const Timing& timing, double cells) {
   std::string remark = fmt::format(" {:7.1f} G cells/s", cells / 1e9 / seconds.median);
   if (timing.peak_megabytes > 0) remark += fmt::format(" {:6.0f} MB", timing.peak_megabytes);
   print_figure(timing.name, in_milliseconds(timing), "ms", remark);
+}
+
+void print_time_and_memory(const Timing& timing) {
+  const std::size_t runs = timing.seconds.size();
+  print_figure(timing.name, in_milliseconds(timing), "ms",
+               fmt::format(" {:6.0f} MB {:4} run{}", timing.peak_megabytes, runs, runs == 1 ? "" : "s"));
 }
 
 void print_target_check(std::string_view what, double value, std::string_view unit, Bound bound, double target) {

@@ -27,6 +27,7 @@ struct RunResult {
 struct BenchCase {
   std::string name;
   std::function<RunResult()> run;
+  bool is_exact = true;  ///< A heuristic's answer is not checked.
 };
 
 /// The median and the spread of repeated measurements.
@@ -42,6 +43,7 @@ struct Timing {
   std::string name;
   std::vector<double> seconds;  ///< One for each round.
   double peak_megabytes = 0;
+  Answer answer;  ///< That of the last round.
 };
 
 inline Figure in_milliseconds(const Timing& timing) {
@@ -59,6 +61,10 @@ double seconds_of(const Work& work) {
 /// Runs every case once in each round, so that a drift in the machine's speed affects all cases alike. Throws if any
 /// run's answer differs from `expected`.
 std::vector<Timing> time_cases(std::span<const BenchCase> cases, const Answer& expected, int rounds);
+
+/// Runs rounds as `time_cases` does, as many as fit into `seconds`: at least one, and at most 21. Throws if any run's
+/// answer differs from the first one.
+std::vector<Timing> time_cases_for(std::span<const BenchCase> cases, double seconds);
 
 /// Returns the median of the ratios within each round, in which a drift in the machine's speed cancels.
 double ratio(std::span<const double> numerators, std::span<const double> denominators);
@@ -83,6 +89,8 @@ void print_heading(std::string_view title);
 void print_figure(std::string_view name, Figure figure, std::string_view unit, std::string_view remark = {});
 /// Prints the median time, the rate at which the case computed `cells`, and its peak memory if that is known.
 void print_timing(const Timing& timing, double cells);
+/// Prints the median time and the peak memory of a method that does not compute every cell.
+void print_time_and_memory(const Timing& timing);
 
 enum class Bound : std::uint8_t { at_least, at_most };
 /// Prints `value`, and whether it meets its target.
