@@ -4,12 +4,13 @@
 
 namespace yoke::cli {
 
-void add_all_commands(CLI::App& program) {
-  add_workload_commands(program);
-  add_serve_command(program);
-  add_status_command(program);
-  add_devices_command(program);
-  add_bench_command(program);
+std::vector<Command> all_commands() {
+  std::vector<Command> commands = workload_commands();
+  commands.push_back({"serve", add_serve_command});
+  commands.push_back({"status", add_status_command});
+  commands.push_back({"devices", add_devices_command});
+  commands.push_back({"bench", add_bench_command});
+  return commands;
 }
 
 void register_all_kernels(Registry& registry) {

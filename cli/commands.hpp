@@ -1,6 +1,8 @@
 #pragma once
 
 #include <CLI/App.hpp>
+#include <string_view>
+#include <vector>
 
 #include "yoke/registry.hpp"
 
@@ -17,9 +19,15 @@ void add_serve_command(CLI::App& program);
 void add_solvate_command(CLI::App& program);
 void add_status_command(CLI::App& program);
 
-/// Adds the subcommands of the scientific tools, or none if this build has no tools.
-void add_workload_commands(CLI::App& program);
-void add_all_commands(CLI::App& program);
+/// A subcommand's name, and the function that adds it.
+struct Command {
+  std::string_view name;
+  void (*add)(CLI::App& program);
+};
+
+/// Returns the subcommands of the scientific tools, or none if this build has no tools.
+std::vector<Command> workload_commands();
+std::vector<Command> all_commands();
 
 void register_bench_kernels(Registry& registry);
 void register_workload_kernels(Registry& registry);

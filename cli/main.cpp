@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <cstdlib>
 #include <iostream>
 #include <system_error>
@@ -21,6 +22,15 @@ constexpr int exit_usage = 2;
 std::string chosen_command(const CLI::App& program) {
   const std::vector<CLI::App*> chosen = program.get_subcommands();
   return chosen.empty() ? program.get_name() : program.get_name() + " " + chosen_command(*chosen.front());
+}
+
+/// Adds the subcommand called `first_argument`, or all of them if there is none. Defining the options of all would
+/// take longer than a small job does.
+void add_commands(CLI::App& program, std::string_view first_argument) {
+  const std::vector<yoke::cli::Command> commands = yoke::cli::all_commands();
+  const auto named = std::ranges::find(commands, first_argument, &yoke::cli::Command::name);
+  if (named != commands.end()) return named->add(program);
+  for (const yoke::cli::Command& command : commands) command.add(program);
 }
 
 int refuse_usage(const CLI::App& program, std::string_view cause) {
@@ -78,7 +88,7 @@ int main(int argc, char** argv) try {
   program.set_version_flag("--version", "yoke " YOKE_VERSION);
   program.require_subcommand(1);
   program.get_formatter()->column_width(34);
-  yoke::cli::add_all_commands(program);
+  add_commands(program, argc > 1 ? argv[1] : "");
   return handle_hidden_options(program, {argv + std::min(argc, 1), argv + argc}) ? 0 : run(program, argc, argv);
 } catch (const std::exception& error) {
   std::cerr << "yoke: " << error.what() << '\n';

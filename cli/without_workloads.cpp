@@ -5,7 +5,7 @@
 
 namespace yoke::cli {
 
-void add_workload_commands(CLI::App& /*program*/) {}
+std::vector<Command> workload_commands() { return {}; }
 
 void register_workload_kernels(Registry& registry) { grid::register_kernels(registry); }
 

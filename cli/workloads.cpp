@@ -9,12 +9,12 @@
 
 namespace yoke::cli {
 
-void add_workload_commands(CLI::App& program) {
-  add_align_command(program);
-  add_phylo_command(program);
-  add_heat_command(program);
-  add_solvate_command(program);
-  add_npb_command(program);
+std::vector<Command> workload_commands() {
+  return {{"align", add_align_command},
+          {"phylo", add_phylo_command},
+          {"heat", add_heat_command},
+          {"solvate", add_solvate_command},
+          {"npb", add_npb_command}};
 }
 
 void register_workload_kernels(Registry& registry) {

@@ -6,10 +6,7 @@
 
 namespace yoke::cli {
 
-void add_all_commands(CLI::App& program) {
-  add_align_command(program);
-  add_devices_command(program);
-}
+std::vector<Command> all_commands() { return {{"align", add_align_command}, {"devices", add_devices_command}}; }
 
 void register_all_kernels(Registry& registry) { align::register_kernels(registry); }
 

@@ -52,6 +52,8 @@ CgroupLimits read_cgroup_limits(const fs::path& root) {
   for (std::string id, controllers, path; std::getline(memberships, id, ':') &&
                                           std::getline(memberships, controllers, ':') &&
                                           std::getline(memberships, path);) {
+    const auto controls = [&](const char* resource) { return controllers.find(resource) != std::string::npos; };
+    if (!controllers.empty() && !controls("cpu") && !controls("memory")) continue;
     read_group_and_ancestors(root / "sys/fs/cgroup" / controllers, path, limits);
     // Some kernels list "cpuacct,cpu" although the mount is named "cpu,cpuacct". The link "cpu" leads to it.
     if (controllers.ends_with(",cpu")) read_group_and_ancestors(root / "sys/fs/cgroup/cpu", path, limits);

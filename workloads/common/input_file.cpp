@@ -15,8 +15,7 @@ namespace yoke::files {
 
 InputFile::InputFile(const std::string& path)
     : origin_(path == "-" ? "standard input" : path),
-      file_(path == "-" ? fdopen(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), "r") : std::fopen(path.c_str(), "re")),
-      input_(std::size_t{128} * 1024) {
+      file_(path == "-" ? fdopen(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), "r") : std::fopen(path.c_str(), "re")) {
   if (!file_) fail_to("open");
   struct stat status {};
   if (fstat(fileno(file_.get()), &status) != 0) fail_to("read");
@@ -44,16 +43,21 @@ void InputFile::fail_to(std::string_view verb) const {
   throw IoError(fmt::format("cannot {} {}: {}", verb, origin_, cause));
 }
 
-bool InputFile::has_input() {
-  if (!unread_.empty()) return true;
-  unread_ = std::span(input_).first(std::fread(input_.data(), 1, input_.size(), file_.get()));
+std::size_t InputFile::fetch(std::span<char> bytes) {
+  const std::size_t count = std::fread(bytes.data(), 1, bytes.size(), file_.get());
   if (std::ferror(file_.get()) != 0) fail_to("read");
-  bytes_fetched_ += std::ssize(unread_);
+  bytes_fetched_ += static_cast<std::int64_t>(count);
+  return count;
+}
+
+bool InputFile::has_input() {
+  if (unread_.empty()) unread_ = {input_->data(), fetch(*input_)};
   return !unread_.empty();
 }
 
 std::size_t InputFile::read(std::span<char> bytes) {
   if (!is_compressed()) {
+    if (unread_.empty() && bytes.size() >= input_->size()) return fetch(bytes);
     const std::size_t count = has_input() ? std::min(unread_.size(), bytes.size()) : 0;
     std::copy_n(unread_.begin(), count, bytes.begin());
     unread_ = unread_.subspan(count);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <cstdio>
 #include <memory>
@@ -7,7 +8,6 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "common/decoder.hpp"
 
@@ -16,6 +16,9 @@ namespace yoke::files {
 /// Reads a file, and decompresses it if its first bytes are those of gzip, bzip2, xz or zstd.
 class InputFile {
  public:
+  /// The unit in which the file is read.
+  using Block = std::array<char, std::size_t{128} * 1024>;
+
   /// `-` means standard input.
   explicit InputFile(const std::string& path);
 
@@ -40,6 +43,8 @@ class InputFile {
   };
 
   [[noreturn]] void fail_to(std::string_view verb) const;
+  /// Fills `bytes` from the file on disk, as far as it goes, and returns the number of bytes read.
+  std::size_t fetch(std::span<char> bytes);
   /// Refills the input buffer if it is empty. Returns false at the end of the file.
   bool has_input();
   /// Fetches the first bytes of the file, and chooses the decoder by them.
@@ -49,7 +54,7 @@ class InputFile {
   std::unique_ptr<std::FILE, Close> file_;
   std::int64_t start_ = 0;  // not 0 if part of standard input was read before this process started
   std::optional<std::int64_t> size_;
-  std::vector<char> input_;
+  std::unique_ptr<Block> input_ = std::make_unique_for_overwrite<Block>();
   std::span<char> unread_;
   std::int64_t bytes_fetched_ = 0;
   std::unique_ptr<Decoder> decoder_;  // null for a plain file

@@ -10,13 +10,12 @@
 namespace yoke::files {
 namespace {
 
-constexpr std::size_t input_block_bytes = std::size_t{128} * 1024;
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 }  // namespace
 
 TextInput::TextInput(const std::string& path, std::string record_marks)
-    : file_(path), record_marks_(std::move(record_marks)), block_(input_block_bytes) {}
+    : file_(path), record_marks_(std::move(record_marks)) {}
 
 std::optional<double> TextInput::fraction_read() const {
   const std::optional<std::int64_t> file_bytes = file_.size();
@@ -30,16 +29,16 @@ std::optional<double> TextInput::fraction_read() const {
   return std::min(1.0, offset / static_cast<double>(*file_bytes));
 }
 
-std::optional<char> TextInput::peek_past_blanks() {
+bool TextInput::skip_blanks() {
   for (; !at_end(); unread_.remove_prefix(1)) {
     const char next = unread_.front();
     if (next == '\n') {
       ++line_;
     } else if (!is_blank(next)) {
-      return next;
+      return true;
     }
   }
-  return std::nullopt;
+  return false;
 }
 
 void TextInput::skip(std::size_t count) {
@@ -51,21 +50,21 @@ bool TextInput::refill() {
   while (unread_.empty() && !ended_) {
     const bool first_block = offset_after_block_ == 0;
     const std::size_t size = read_block();
-    const std::string_view text(block_.data(), size);
+    const std::string_view text(block_->data(), size);
     if (first_block && (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))) {
       reject_line(origin(), 1,
                   "the file is UTF-16 text; save it as UTF-8, or convert it with 'iconv -f UTF-16 -t UTF-8'");
     }
     block_bytes_ = unify_line_ends(drop_byte_order_marks(size));
-    unread_ = {block_.data(), block_bytes_};
+    unread_ = {block_->data(), block_bytes_};
     if (!unread_.empty()) block_starts_line_ = unread_.back() == '\n';
   }
   return !unread_.empty();
 }
 
 std::size_t TextInput::read_block() try {
-  std::ranges::copy(held_, block_.begin());
-  const std::size_t size = file_.read(std::span(block_).subspan(held_.size()));
+  std::ranges::copy(held_, block_->begin());
+  const std::size_t size = file_.read(std::span(*block_).subspan(held_.size()));
   ended_ = size == 0;
   offset_before_block_ = std::exchange(offset_after_block_, file_.offset());
   return std::exchange(held_, {}).size() + size;
@@ -75,7 +74,7 @@ std::size_t TextInput::read_block() try {
 }
 
 std::size_t TextInput::drop_byte_order_marks(std::size_t size) {
-  const std::string_view text(block_.data(), size);
+  const std::string_view text(block_->data(), size);
   std::size_t kept = std::min(size, text.find(byte_order_mark.front()));
   for (std::string_view rest = text.substr(kept); !rest.empty();) {
     if (!ended_ && byte_order_mark.starts_with(rest)) {
@@ -83,23 +82,23 @@ std::size_t TextInput::drop_byte_order_marks(std::size_t size) {
       break;
     }
     if (!rest.starts_with(byte_order_mark)) {
-      block_[kept++] = rest.front();
+      (*block_)[kept++] = rest.front();
       rest.remove_prefix(1);
       continue;
     }
     rest.remove_prefix(byte_order_mark.size());
-    const bool starts_line = kept == 0 ? block_starts_line_ : block_[kept - 1] == '\n';
+    const bool starts_line = kept == 0 ? block_starts_line_ : (*block_)[kept - 1] == '\n';
     const bool starts_record = !rest.empty() && record_marks_.find(rest.front()) != std::string::npos;
-    if (starts_record && !starts_line) block_[kept++] = '\n';
+    if (starts_record && !starts_line) (*block_)[kept++] = '\n';
   }
   return kept;
 }
 
 std::size_t TextInput::unify_line_ends(std::size_t size) {
-  const std::string_view text(block_.data(), size);
+  const std::string_view text(block_->data(), size);
   if (!after_carriage_return_ && text.find('\r') == std::string_view::npos) return size;
 
-  char* kept = block_.data();
+  char* kept = block_->data();
   bool after_return = after_carriage_return_;
   for (const char character : text) {
     const bool ends_crlf = after_return && character == '\n';
@@ -107,7 +106,7 @@ std::size_t TextInput::unify_line_ends(std::size_t size) {
     if (!ends_crlf) *kept++ = after_return ? '\n' : character;
   }
   after_carriage_return_ = after_return;
-  return static_cast<std::size_t>(kept - block_.data());
+  return static_cast<std::size_t>(kept - block_->data());
 }
 
 std::string excerpt(std::string_view text) {

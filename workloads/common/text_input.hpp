@@ -2,10 +2,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "common/input_file.hpp"
 
@@ -32,7 +32,10 @@ class TextInput {
   bool at_end() { return unread_.empty() && !refill(); }
 
   /// Skips spaces, tabs and empty lines, and returns the next character without consuming it.
-  std::optional<char> peek_past_blanks();
+  std::optional<char> peek_past_blanks() {
+    if (!unread_.empty() && unread_.front() > ' ') return unread_.front();
+    return skip_blanks() ? std::optional(unread_.front()) : std::nullopt;
+  }
 
   /// Returns the part of the next line that is already buffered, for messages.
   std::string_view line_ahead() const { return unread_.substr(0, unread_.find('\n')); }
@@ -58,12 +61,19 @@ class TextInput {
     }
   }
 
+  /// Consumes a line that the caller has found in `at_hand()`: its `length` bytes, and the newline after them.
+  void skip_line(std::size_t length) {
+    ++line_;
+    unread_.remove_prefix(length + 1);
+  }
   void skip_line() {
     read_line([](std::string_view /*piece*/) {});
   }
 
  private:
   bool refill();
+  /// Returns false at the end of the file.
+  bool skip_blanks();
   /// Fills the block with the held bytes and then from the file, and returns the number of bytes in it.
   std::size_t read_block();
   /// Removes byte order marks from the first `size` bytes of the block, and returns their new size.
@@ -73,7 +83,7 @@ class TextInput {
 
   InputFile file_;
   std::string record_marks_;
-  std::vector<char> block_;
+  std::unique_ptr<InputFile::Block> block_ = std::make_unique_for_overwrite<InputFile::Block>();
   std::string held_;  // the end of the last block, if it may be a byte order mark
   std::size_t block_bytes_ = 0;
   std::string_view unread_;

@@ -1,8 +1,8 @@
 #include "io/aligned_letters.hpp"
 
 #include <algorithm>
-#include <cstdint>
 
+#include "io/letter_loops.hpp"
 #include "yoke/align/translation.hpp"
 
 namespace yoke::align {
@@ -14,14 +14,14 @@ std::string as_aligned(std::string letters, bool reverse, int frame, int genetic
   return frame == 0 ? letters : translate(letters, genetic_code);
 }
 
-/// It has no early exit, so that it is vectorised.
 bool is_ambiguous_anywhere(std::string_view letters) {
-  std::uint8_t ambiguous = 0;
-  for (const char letter : letters) {
-    const auto base = static_cast<char>(letter | 0x20);
-    ambiguous |= static_cast<std::uint8_t>(base != 'a' && base != 'c' && base != 'g' && base != 't' && base != 'u');
-  }
-  return ambiguous != 0;
+  static constexpr LetterTable is_ambiguous = [] {
+    LetterTable table{};
+    table.fill(1);
+    for (const char base : std::string_view("ACGTUacgtu")) table[base] = 0;
+    return table;
+  }();
+  return highest_value(is_ambiguous, letters) != 0;
 }
 
 }  // namespace

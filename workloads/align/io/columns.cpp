@@ -5,33 +5,34 @@
 
 #include <algorithm>
 #include <array>
-#include <iterator>
 
 #include "common/text_input.hpp"
+#include "io/fields.hpp"
 #include "text/tsv.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::align {
 namespace {
 
-void append_number(std::string& text, std::uint64_t number) {
-  const fmt::format_int digits(number);
-  text.append(digits.data(), digits.size());
-}
-
 template <std::uint32_t Alignment::*Position>
 void append_position(std::string& text, HitFields& fields) {
-  append_number(text, fields.hit.alignment.*Position);
+  append_field(text, fields.hit.alignment.*Position);
 }
 
 template <std::uint64_t HitSummary::*Count>
 void append_count(std::string& text, HitFields& fields) {
-  append_number(text, fields.summary().*Count);
+  append_field(text, fields.summary().*Count);
 }
 
 template <double HitSummary::*Percentage>
 void append_percentage(std::string& text, HitFields& fields) {
-  fmt::format_to(std::back_inserter(text), "{:.3f}", fields.summary().*Percentage);
+  append_field(text, Rounded::to_decimals(fields.summary().*Percentage, 3));
+}
+
+std::string text_of(Rounded number) {
+  std::string text;
+  append_field(text, number);
+  return text;
 }
 
 constexpr bool without_traceback = false;
@@ -48,15 +49,15 @@ constexpr std::array all_columns{
     Column{"query_end", append_position<&Alignment::query_end>},
     Column{"target_begin", append_position<&Alignment::target_begin>},
     Column{"target_end", append_position<&Alignment::target_end>},
-    Column{"cigar", [](std::string& text, HitFields& f) { text += to_string(f.hit.alignment.cigar); }},
+    Column{"cigar", [](std::string& text, HitFields& f) { append_field(text, f.hit.alignment.cigar); }},
     Column{"bit_score", [](std::string& text, HitFields& f) { text += bit_score_text(f.hit); }, without_traceback},
     Column{"e_value", [](std::string& text, HitFields& f) { text += e_value_text(f.hit); }, without_traceback},
     Column{"identity", append_percentage<&HitSummary::identity>},
     Column{"query_coverage", append_percentage<&HitSummary::query_coverage>},
     Column{"target_coverage", append_percentage<&HitSummary::target_coverage>},
-    Column{"query_length", [](std::string& text, HitFields& f) { append_number(text, f.hit.query->letters.size()); },
+    Column{"query_length", [](std::string& text, HitFields& f) { append_field(text, f.hit.query->letters.size()); },
            without_traceback},
-    Column{"target_length", [](std::string& text, HitFields& f) { append_number(text, f.hit.target->letters.size()); },
+    Column{"target_length", [](std::string& text, HitFields& f) { append_field(text, f.hit.target->letters.size()); },
            without_traceback},
     Column{"length", append_count<&HitSummary::columns>},
     Column{"matches", append_count<&HitSummary::matches>},
@@ -112,15 +113,15 @@ std::vector<const Column*> choose_columns(const WriterOptions& options) {
 std::string score_text(const Alignment& alignment) {
   if (alignment.score_scale == 1) return fmt::format_int(alignment.score).str();
   const int decimals = 10 % alignment.score_scale == 0 ? 1 : 100 % alignment.score_scale == 0 ? 2 : 3;
-  return fmt::format("{:.{}f}", alignment.real_score(), decimals);
+  return text_of(Rounded::to_decimals(alignment.real_score(), decimals));
 }
 
 std::string bit_score_text(const Hit& hit) {
-  return hit.significance ? fmt::format("{:.1f}", hit.significance->bit_score) : "nan";
+  return hit.significance ? text_of(Rounded::to_decimals(hit.significance->bit_score, 1)) : "nan";
 }
 
 std::string e_value_text(const Hit& hit) {
-  return hit.significance ? fmt::format("{:.3g}", hit.significance->e_value) : "nan";
+  return hit.significance ? text_of(Rounded::to_digits(hit.significance->e_value, 3)) : "nan";
 }
 
 }  // namespace yoke::align

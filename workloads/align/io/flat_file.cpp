@@ -41,7 +41,9 @@ class FlatRecordReader {
     read_first_line();
     read_annotation();
     if (!is_embl_ && definition_.ends_with('.')) definition_.pop_back();
-    Sequence record{.name = checked_name(name(), number_, input_), .description = clean_description(definition_)};
+    Sequence record;
+    set_name(record, name(), number_, input_);
+    set_description(record, definition_);
 
     LetterParser parser(input_, record, max_length, LetterParser::Syntax::flat_file);
     while (!take_terminator()) {

@@ -39,8 +39,7 @@ std::string_view take_name(std::string_view& header) {
   return name;
 }
 
-std::string checked_name(std::string_view name, std::uint64_t number, const files::TextInput& input) {
-  if (name.empty()) return std::to_string(number);
+void set_name(Sequence& record, std::string_view name, std::uint64_t number, const files::TextInput& input) {
   if (!sequence_text::holds_only<is_printable>(name)) {
     sequence_text::reject(
         input, fmt::format("the name {} holds a control character; remove it, or save the file as plain UTF-8 text",
@@ -51,10 +50,16 @@ std::string checked_name(std::string_view name, std::uint64_t number, const file
         input, fmt::format("the name {} is longer than {} bytes; shorten it, or put its sequence on the next line",
                            files::excerpt(name), max_name_bytes));
   }
-  return std::string(name);
+  if (name.empty()) {
+    record.name = std::to_string(number);
+  } else {
+    record.name = name;
+  }
 }
 
-std::string clean_description(std::string_view text) {
+void set_description(Sequence& record, std::string_view text) {
+  record.description.clear();
+  if (text.empty()) return;
   skip_leading(text, [](char character) { return !is_visible(character); });
   if (text.size() > max_description_bytes) {
     std::size_t size = max_description_bytes;
@@ -63,12 +68,11 @@ std::string clean_description(std::string_view text) {
   }
   while (!text.empty() && !is_visible(text.back())) text.remove_suffix(1);
 
-  std::string description(text);
+  record.description += text;
   if (!sequence_text::holds_only<is_printable>(text)) {
     std::ranges::replace_if(
-        description, [](char character) { return !is_printable(character); }, ' ');
+        record.description, [](char character) { return !is_printable(character); }, ' ');
   }
-  return description;
 }
 
 }  // namespace yoke::align

@@ -94,7 +94,6 @@ void LetterParser::finish(GapEvidence& evidence) {
   if (dots_ > 0) check_dots(evidence);
   if (!evidence.has_records && dots_ == 0) evidence.reference_columns = columns();
   evidence.has_records = true;
-  record_.letters.shrink_to_fit();  // Callers keep whole databases of records.
 }
 
 void LetterParser::check_dots(const GapEvidence& evidence) const {

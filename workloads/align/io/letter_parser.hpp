@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "common/text_input.hpp"
+#include "io/letter_loops.hpp"
 #include "io/sequence_text.hpp"
 #include "yoke/align/sequence.hpp"
 
@@ -38,7 +39,13 @@ class LetterParser {
 
   /// Parses the next line of the input.
   void read_line() {
-    input_.read_line([&](std::string_view piece) { append(piece); });
+    const std::string_view buffered = input_.at_hand();
+    if (const std::size_t count = count_leading_letters(buffered); buffered.substr(count).starts_with('\n')) {
+      input_.skip_line(count);
+      append_letters(buffered.substr(0, count));
+    } else {
+      input_.read_line([&](std::string_view piece) { append(piece); });
+    }
     end_line();
   }
   /// Parses a line that the caller has already read.
@@ -59,13 +66,14 @@ class LetterParser {
   enum class Place { start, opening_number, before_letters, letters, after_letters, closing_number, end };
 
   void append(std::string_view piece) {
-    if ((place_ == Place::start || place_ == Place::letters) &&
-        sequence_text::holds_only<sequence_text::is_letter_or_stop>(piece)) {
-      record_.letters += piece;
-      if (!piece.empty()) place_ = Place::letters;
-    } else {
-      append_untidy(piece);
-    }
+    const bool follows_letters = place_ == Place::start || place_ == Place::letters;
+    if (follows_letters && count_leading_letters(piece) == piece.size()) return append_letters(piece);
+    append_untidy(piece);
+    if (record_.letters.size() > max_length_) reject_length();
+  }
+  void append_letters(std::string_view letters) {
+    record_.letters += letters;
+    if (!letters.empty()) place_ = Place::letters;
     if (record_.letters.size() > max_length_) reject_length();
   }
   void end_line() {

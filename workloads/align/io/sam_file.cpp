@@ -1,9 +1,8 @@
 #include "io/sam_file.hpp"
 
-#include <fmt/format.h>
-
-#include <iterator>
 #include <utility>
+
+#include "io/fields.hpp"
 
 namespace yoke::align {
 namespace {
@@ -16,15 +15,19 @@ class SamText final : public SamFile {
 
   void write(const SamRecord& record) override {
     const auto or_star = [](std::string_view field) { return field.empty() ? "*" : field; };
-    const auto end = std::back_inserter(text_);
-    fmt::format_to(end, "{}\t{}\t{}\t{}\t{}\t", record.name, record.flags,
-                   record.is_mapped() ? std::string_view(references_.at(record.reference).name) : "*", record.begin + 1,
-                   record.mapping_quality);
-    for (const auto& [length, operation] : record.runs) text_.append(std::to_string(length)) += operation;
-    fmt::format_to(end, "{}\t*\t0\t0\t{}\t{}", record.runs.empty() ? "*" : "", or_star(record.bases),
-                   or_star(record.quality));
-    if (record.is_mapped()) fmt::format_to(end, "\tAS:i:{}\tNM:i:{}", record.score, record.edit_distance);
-    text_ += '\n';
+    append_fields(text_, record.name, record.flags,
+                  record.is_mapped() ? std::string_view(references_.at(record.reference).name) : "*", record.begin + 1,
+                  record.mapping_quality);
+    for (const auto& [length, operation] : record.runs) {
+      append_field(text_, length);
+      text_ += operation;
+    }
+    append_fields(text_, record.runs.empty() ? "*" : "", "*\t0\t0", or_star(record.bases), or_star(record.quality));
+    if (record.is_mapped()) {
+      append_fields(text_ += "AS:i:", record.score);
+      append_fields(text_ += "NM:i:", record.edit_distance);
+    }
+    text_.back() = '\n';
     if (text_.size() >= 1 << 16) finish();
   }
 

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "io/letter_loops.hpp"
 #include "io/sam_file.hpp"
 #include "io/sam_header.hpp"
 #include "io/text_formats.hpp"
@@ -15,8 +16,17 @@ namespace {
 
 /// Returns the SEQ field: upper case, with T for U, and N for any other letter that BAM lacks.
 std::string sam_bases(const Sequence& query, Strand strand) {
-  std::string bases = strand == Strand::reverse ? reverse_complement(query.letters) : query.letters;
-  for (char& base : bases) base = base_letters[base_code(base)];
+  static const LetterTable table = [] {
+    LetterTable by_letter{};
+    for (std::size_t letter = 0; letter < by_letter.size(); ++letter) {
+      by_letter[letter] = base_letters[base_code(static_cast<char>(letter))];
+    }
+    return by_letter;
+  }();
+  const std::string other_strand = strand == Strand::reverse ? reverse_complement(query.letters) : "";
+  std::string bases(query.letters.size(), '\0');
+  map_letters(table, strand == Strand::reverse ? other_strand : query.letters,
+              reinterpret_cast<std::uint8_t*>(bases.data()));
   return bases;
 }
 

@@ -20,6 +20,10 @@ std::optional<Sequence> SampledSource::next() {
   return source_->next();
 }
 
+bool SampledSource::read_into(Sequence& record) {
+  return taken_ < sample_.size() ? SequenceSource::read_into(record) : source_->read_into(record);
+}
+
 std::optional<double> SampledSource::fraction_read() const {
   const std::optional<double> fraction = source_->fraction_read();
   if (!fraction || taken_ == sample_.size()) return fraction;

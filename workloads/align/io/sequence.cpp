@@ -1,8 +1,9 @@
 #include "yoke/align/sequence.hpp"
 
-#include <array>
 #include <numeric>
 #include <utility>
+
+#include "io/letter_loops.hpp"
 
 namespace yoke::align {
 namespace {
@@ -30,10 +31,10 @@ class SequenceList final : public SequenceSource {
   std::size_t taken_ = 0;
 };
 
-constexpr std::array<unsigned char, 256> complement_of = [] {
+constexpr LetterTable complement_of = [] {
   constexpr std::string_view codes = "ACGTURYKMBVDHacgturykmbvdh";
   constexpr std::string_view mates = "TGCAAYRMKVBHDtgcaayrmkvbhd";
-  std::array<unsigned char, 256> table{};
+  LetterTable table{};
   std::iota(table.begin(), table.end(), 0);
   for (std::size_t i = 0; i < codes.size(); ++i) table[static_cast<unsigned char>(codes[i])] = mates[i];
   return table;
@@ -41,13 +42,19 @@ constexpr std::array<unsigned char, 256> complement_of = [] {
 
 }  // namespace
 
+bool SequenceSource::read_into(Sequence& record) {
+  std::optional<Sequence> read = next();
+  if (read) record = std::move(*read);
+  return read.has_value();
+}
+
 std::unique_ptr<SequenceSource> list_sequences(std::vector<Sequence> sequences, std::string origin) {
   return std::make_unique<SequenceList>(std::move(sequences), std::move(origin));
 }
 
 std::string reverse_complement(std::string_view letters) {
-  std::string other(letters.rbegin(), letters.rend());
-  for (char& letter : other) letter = static_cast<char>(complement_of[static_cast<unsigned char>(letter)]);
+  std::string other(letters.size(), '\0');
+  map_letters_reversed(complement_of, letters, reinterpret_cast<std::uint8_t*>(other.data()));
   return other;
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdint>
 
 #include "io/flat_file.hpp"
@@ -20,36 +21,52 @@ bool is_quality_code(char character) { return static_cast<unsigned char>(charact
 }  // namespace
 
 std::optional<Sequence> SequenceReader::next() {
-  if (!sequence_text::peek_past_comments(input_)) return std::nullopt;
+  Sequence record;
+  if (!read_into(record)) return std::nullopt;
+  // Callers keep whole databases of records.
+  if (record.letters.capacity() > record.letters.size() + record.letters.size() / 8) record.letters.shrink_to_fit();
+  return record;
+}
+
+bool SequenceReader::read_into(Sequence& record) {
+  if (!sequence_text::peek_past_comments(input_)) return false;
   if (!format_) {
     format_ = detect_sequence_format(input_);
     if (format_ != SequenceFormat::fastq) gap_evidence_.is_aligned = shows_alignment(input_.at_hand());
   }
   ++record_number_;
-  if (format_ == SequenceFormat::fasta) return read_fasta();
-  if (format_ == SequenceFormat::fastq) return read_fastq();
-  if (format_ == SequenceFormat::bare) return read_bare();
-  return read_flat_record(input_, record_number_, max_length_);
+  record.letters.clear();
+  record.quality.clear();
+  switch (*format_) {
+    case SequenceFormat::fasta: read_fasta(record); break;
+    case SequenceFormat::fastq: read_fastq(record); break;
+    case SequenceFormat::bare: read_bare(record); break;
+    case SequenceFormat::flat_file: record = read_flat_record(input_, record_number_, max_length_); break;
+  }
+  return true;
 }
 
 std::string_view SequenceReader::read_marked_line() {
   const std::string_view buffered = input_.at_hand();
   if (const std::size_t end = buffered.find('\n'); end <= max_header_bytes) {
-    input_.skip_line();  // The whole line is in the buffer, so this leaves the buffer as it is.
+    input_.skip_line(end);
     return buffered.substr(1, end - 1);
   }
   sequence_text::read_line_start(input_, line_, max_header_bytes);
   return std::string_view(line_).substr(1);
 }
 
-Sequence SequenceReader::read_header() {
+void SequenceReader::read_header(Sequence& record) {
   std::string_view header = read_marked_line();
   const std::string_view name = take_name(header);
-  return {.name = checked_name(name, record_number_, input_), .description = clean_description(header)};
+  set_name(record, name, record_number_, input_);
+  set_description(record, header);
 }
 
-Sequence SequenceReader::read_fasta() {
-  Sequence record = read_header();
+void SequenceReader::read_fasta(Sequence& record) {
+  read_header(record);
+  const std::string_view buffered = input_.at_hand();
+  record.letters.reserve(std::min(buffered.find(fasta_mark), buffered.size()));
   LetterParser parser(input_, record, max_length_, LetterParser::Syntax::gaps_and_numbers);
   std::optional<std::string> pir_title;
   if (has_pir_type(record.name)) {
@@ -59,15 +76,15 @@ Sequence SequenceReader::read_fasta() {
   }
   after_pir_ = pir_title.has_value();
   if (pir_title) {
-    record.name = checked_name(std::string_view(record.name).substr(pir_type_bytes), record_number_, input_);
-    record.description = clean_description(record.description + ' ' + *pir_title);
+    set_name(record, record.name.substr(pir_type_bytes), record_number_, input_);
+    set_description(record, record.description + ' ' + *pir_title);
   }
   parser.finish(gap_evidence_);
-  return record;
 }
 
-Sequence SequenceReader::read_bare() {
-  Sequence record{.name = std::to_string(record_number_)};
+void SequenceReader::read_bare(Sequence& record) {
+  record.name = std::to_string(record_number_);
+  record.description.clear();
   LetterParser parser(input_, record, max_length_, LetterParser::Syntax::gaps_and_numbers);
   read_fasta_letters(parser);
   if (!input_.at_end()) {
@@ -75,7 +92,6 @@ Sequence SequenceReader::read_bare() {
                        "this header follows a sequence that has none; remove any text before the first header");
   }
   parser.finish(gap_evidence_);
-  return record;
 }
 
 void SequenceReader::read_fasta_letters(LetterParser& parser) {
@@ -90,15 +106,14 @@ void SequenceReader::read_fasta_letters(LetterParser& parser) {
   }
 }
 
-Sequence SequenceReader::read_fastq() {
+void SequenceReader::read_fastq(Sequence& record) {
   if (!input_.at_hand().starts_with(fastq_mark)) reject_stray_line();
-  Sequence record = read_header();
+  read_header(record);
   LetterParser parser(input_, record, max_length_, LetterParser::Syntax::letters_only);
   while (sequence_text::peek_past_comments(input_).value_or(quality_mark) != quality_mark) parser.read_line();
   parser.finish(gap_evidence_);
   read_separator(record);
   read_quality(record);
-  return record;
 }
 
 void SequenceReader::read_separator(const Sequence& record) {
@@ -106,7 +121,7 @@ void SequenceReader::read_separator(const Sequence& record) {
     reject(fmt::format("the FASTQ record {} ends before its '+' line; the file is truncated, so copy it again",
                        files::excerpt(record.name)));
   }
-  if (input_.at_hand().starts_with("+\n")) return input_.skip_line();
+  if (input_.at_hand().starts_with("+\n")) return input_.skip_line(1);
   std::string_view text = read_marked_line();
   const std::string_view name = take_name(text);
   if (name.empty() || name == record.name) return;

@@ -21,6 +21,7 @@ class SequenceReader final : public SequenceSource {
   SequenceReader(const std::string& path, std::size_t max_length) : input_(path, ">@"), max_length_(max_length) {}
 
   std::optional<Sequence> next() override;
+  bool read_into(Sequence& record) override;
   std::string origin() const override { return input_.origin(); }
   std::optional<double> fraction_read() const override { return input_.fraction_read(); }
 
@@ -28,10 +29,10 @@ class SequenceReader final : public SequenceSource {
   /// Reads a line that begins with `>`, `@` or `+`, and returns the text after that mark. It is valid until more is
   /// read.
   std::string_view read_marked_line();
-  Sequence read_header();
-  Sequence read_fasta();
-  Sequence read_bare();
-  Sequence read_fastq();
+  void read_header(Sequence& record);
+  void read_fasta(Sequence& record);
+  void read_bare(Sequence& record);
+  void read_fastq(Sequence& record);
   void read_fasta_letters(LetterParser& parser);
   void read_separator(const Sequence& record);
   void read_quality(Sequence& record);

@@ -1,29 +1,17 @@
 // The output formats with one tab-separated line for each hit: TSV, BLAST's format 6, and PAF.
 
-#include <fmt/format.h>
-
 #include <cmath>
-#include <concepts>
 #include <string_view>
 #include <utility>
 
 #include "io/aligned_letters.hpp"
+#include "io/fields.hpp"
 #include "io/text_formats.hpp"
 #include "text/tsv.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::align {
 namespace {
-
-void append_field(std::string& text, std::string_view field) { text += field; }
-void append_field(std::string& text, Strand strand) { text += static_cast<char>(strand); }
-void append_field(std::string& text, std::integral auto number) {
-  const fmt::format_int digits(number);
-  text.append(digits.data(), digits.size());
-}
-
-/// Puts a tab after each field.
-void append_fields(std::string& text, const auto&... fields) { ((append_field(text, fields), text += '\t'), ...); }
 
 /// Appends the chosen columns, and ends the row.
 void append_columns(std::string& text, HitFields& fields, const TextFormat& format) {
@@ -60,7 +48,8 @@ void append_blast6(std::string& text, const Hit& hit, const TextFormat& format) 
     append_tsv_text(text, record->name);
     text += '\t';
   }
-  append_fields(text, fmt::format("{:.3f}", summary.identity), summary.columns, summary.mismatches, summary.gap_opens);
+  append_fields(text, Rounded::to_decimals(summary.identity, 3), summary.columns, summary.mismatches,
+                summary.gap_opens);
   // blastn shows the reverse strand on the target. The translated searches show it on the translated sequence.
   const bool translated = alignment.query_frame != 0 || alignment.target_frame != 0;
   append_blast_range(text, alignment.query_begin, alignment.query_end, alignment.query_frame < 0);
@@ -84,8 +73,10 @@ void append_paf(std::string& text, const Hit& hit, const TextFormat& format) {
   append_fields(text, hit.query->name, hit.query->letters.size(), alignment.query_begin, alignment.query_end,
                 alignment.strand, hit.target->name, hit.target->letters.size(), alignment.target_begin,
                 alignment.target_end, summary.matches, summary.columns, int{mapping_quality_of(hit)});
-  text += fmt::format("AS:i:{}\tNM:i:{}\tcg:Z:{}\n", std::lround(alignment.real_score()), summary.edit_distance,
-                      to_string(alignment.cigar));
+  append_fields(text += "AS:i:", std::lround(alignment.real_score()));
+  append_fields(text += "NM:i:", summary.edit_distance);
+  append_fields(text += "cg:Z:", alignment.cigar);
+  text.back() = '\n';
 }
 
 }  // namespace yoke::align

@@ -3,21 +3,13 @@
 
 #include <fmt/format.h>
 
+#include "jobs/checked_source.hpp"
 #include "jobs/hit_pipeline.hpp"
 #include "jobs/scan.hpp"
 #include "yoke/align/align.hpp"
 
 namespace yoke::align {
 namespace {
-
-/// Reads the next sequence and checks its letters. Returns null at the end of the source.
-std::shared_ptr<const Sequence> next_checked(SequenceSource& source, Side side, const std::string& origin,
-                                             const Setup& setup) {
-  std::optional<Sequence> sequence = source.next();
-  if (!sequence) return nullptr;
-  setup.encoding.check(*sequence, side, origin);
-  return std::make_shared<Sequence>(std::move(*sequence));
-}
 
 /// Presents a database's targets as a source.
 class TargetSource final : public SequenceSource {
@@ -40,9 +32,9 @@ class TargetSource final : public SequenceSource {
 
 /// Reports each query as unmapped, for a job with `Options::mapping` in which no query has a target.
 void report_unmapped(const Setup& setup, SequenceSource& queries, const HitSink& sink) {
-  const std::string origin = queries.origin();
+  CheckedSource records(queries, setup.encoding, Side::query);
   const auto no_target = std::make_shared<const Sequence>();
-  for (std::size_t index = 0; const auto query = next_checked(queries, Side::query, origin, setup); ++index) {
+  for (std::size_t index = 0; const auto query = records.next(); ++index) {
     sink({query, no_target, index});
   }
 }
@@ -63,8 +55,8 @@ void align_with_database(const Setup& setup, const Targets& targets, SequenceSou
   if (top || !hits.criteria().traces_every_hit() || (hits.criteria().has_min_score() && targets.size() > few_targets)) {
     scan(job, queries, pairing, hits.candidates_needed(), hits);
   } else {
-    const std::string origin = queries.origin();
-    for (std::size_t index = 0; const auto query = next_checked(queries, Side::query, origin, setup); ++index) {
+    CheckedSource records(queries, setup.encoding, Side::query);
+    for (std::size_t index = 0; const auto query = records.next(); ++index) {
       for (std::size_t target = 0; target < targets.size(); ++target) {
         if (are_paired(pairing, index, target)) hits.add_pair({query, targets.at(target), index, target});
       }
@@ -88,19 +80,18 @@ Alignment Aligner::align(std::string_view query, std::string_view target) const 
 }
 
 void Aligner::align_pairs(SequenceSource& queries, SequenceSource& targets, const HitSink& sink) const {
-  const std::string query_origin = queries.origin();
-  const std::string target_origin = targets.origin();
+  CheckedSource query_records(queries, setup_->encoding, Side::query);
+  CheckedSource target_records(targets, setup_->encoding, Side::target);
   ProgressTracker progress(setup_->options, &queries);
   const JobContext job{*setup_, nullptr, setup_->frames(true), progress};
   HitPipeline hits(job, std::nullopt, sink);
   for (std::size_t index = 0;; ++index) {
-    Hit hit{next_checked(queries, Side::query, query_origin, *setup_),
-            next_checked(targets, Side::target, target_origin, *setup_), index, index};
+    Hit hit{query_records.next(), target_records.next(), index, index};
     if (!hit.query && !hit.target) break;
     if (!hit.query || !hit.target) {
       throw BadInput(fmt::format("{} ends after {} record{}, but {} goes on with {}; pairs need equally many of each",
-                                 hit.query ? target_origin : query_origin, index, index == 1 ? "" : "s",
-                                 hit.query ? query_origin : target_origin, (hit.query ? hit.query : hit.target)->name));
+                                 (hit.query ? targets : queries).origin(), index, index == 1 ? "" : "s",
+                                 (hit.query ? queries : targets).origin(), (hit.query ? hit.query : hit.target)->name));
     }
     hits.add_pair(std::move(hit));
   }

@@ -45,6 +45,10 @@ Encoding::Encoding(const Scoring& scoring, Translate translate, int genetic_code
     if (has_bases && is_unknown_base(letter) && has_same_scores(substitution, letter, 'N')) coded_as = 'N';
     codes_[letter] = codes_[letter == '*' ? letter : letter - 'A' + 'a'] = static_cast<Code>(letters_.find(coded_as));
   }
+  complement_codes_.fill(refused);
+  for (char letter = '*'; letter <= 'z'; ++letter) {
+    complement_codes_[letter] = codes_[reverse_complement({&letter, 1}).front()];
+  }
 
   if (translate == Translate::none) return;
   align::translate("", genetic_code);
@@ -60,6 +64,7 @@ void Encoding::check(const Sequence& sequence, Side side, std::string_view origi
     throw BadInput(fmt::format("{}: record {} has {} letters, and the limit is {}", origin, sequence.name,
                                letters.size(), max_sequence_length));
   }
+  if (!translates(side) && highest_value(codes_, letters) != refused) return;
   const auto is_refused = [this](char letter) { return codes_[static_cast<unsigned char>(letter)] == refused; };
   const auto is_no_base = [](char letter) { return bases_allowed(letter) == 0; };
   const auto bad_letter = translates(side) ? std::find_if(letters.begin(), letters.end(), is_no_base)
@@ -77,16 +82,18 @@ void Encoding::check(const Sequence& sequence, Side side, std::string_view origi
 kernels::SequenceRange Encoding::append(std::string_view letters, Side side, Frame frame,
                                         std::vector<Code>& codes) const {
   std::string converted;
-  if (frame < 0) letters = converted = reverse_complement(letters);
   if (translates(side)) {
+    if (frame < 0) letters = converted = reverse_complement(letters);
     const std::size_t skipped = std::min<std::size_t>(std::abs(frame) - 1, letters.size());
     letters = converted = translate(letters.substr(skipped), genetic_code_);
   }
   const std::size_t offset = codes.size();
   codes.resize(offset + letters.size());
-  const CodeTable& table = codes_;
-  Code* next = codes.data() + offset;
-  for (const char letter : letters) *next++ = table[static_cast<unsigned char>(letter)];
+  if (frame < 0 && !translates(side)) {
+    map_letters_reversed(complement_codes_, letters, codes.data() + offset);
+  } else {
+    map_letters(codes_, letters, codes.data() + offset);
+  }
   return {offset, letters.size()};
 }
 

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "io/letter_loops.hpp"
 #include "jobs/frames.hpp"
 #include "kernels/declarations.hpp"
 #include "yoke/align/scoring.hpp"
@@ -41,13 +42,13 @@ class Encoding {
   kernels::Model model(Ambiguity ambiguity) const;
 
  private:
-  using CodeTable = std::array<kernels::Code, 256>;
-
   Scoring scoring_;
   Translate translate_;
   int genetic_code_;
   std::string_view letters_;  // by code
-  CodeTable codes_{};
+  // These give each letter's code, and the code of its complement.
+  LetterTable codes_{};
+  LetterTable complement_codes_{};
 };
 
 }  // namespace yoke::align

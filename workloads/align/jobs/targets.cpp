@@ -114,6 +114,7 @@ void Targets::make_resident(const Setup& setup) {
   std::size_t index = 0;
   const auto next_piece = [&] {
     std::vector<kernels::Code> piece;
+    if (index < size()) piece.reserve(std::min(2 * piece_bytes, copies_ * residues()));
     for (; piece.size() < piece_bytes && index < size(); ++index) {
       const std::shared_ptr<const Sequence> target = at(index);
       for (std::size_t copy = 0; copy < copies_; ++copy) setup.encoding.append(target->letters, Side::target, 1, piece);

@@ -5,24 +5,47 @@
 #include <array>
 #include <cstdint>
 
+#include "io/letter_loops.hpp"
 #include "scoring/letters.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::align {
 namespace {
 
+enum LetterKind : std::uint8_t { common_letter, ambiguous_letter, foreign_letter };
+
+constexpr LetterTable letter_kinds = [] {
+  LetterTable kinds{};
+  for (std::size_t character = 0; character < kinds.size(); ++character) {
+    const char letter = upper_case(static_cast<char>(character));
+    kinds[character] = is_one_of(letter, "ACGTUN")             ? common_letter
+                       : is_one_of(letter, nucleotide_letters) ? ambiguous_letter
+                                                               : foreign_letter;
+  }
+  return kinds;
+}();
+
 /// Counts the kinds of letter that tell nucleotides from proteins.
 struct LetterCensus {
   explicit LetterCensus(std::span<const Sequence> sample) {
-    std::array<std::uint64_t, 256> counts{};
-    for (const Sequence& sequence : sample) {
-      for (const char letter : sequence.letters) ++counts[static_cast<unsigned char>(letter)];
-    }
-    for (std::size_t code = 0; code < counts.size(); ++code) {
-      const char letter = upper_case(static_cast<char>(code));
-      (is_one_of(letter, "ACGTUN")             ? common
-       : is_one_of(letter, nucleotide_letters) ? ambiguous
-                                               : foreign) += counts[code];
+    for (const Sequence& sequence : sample) add(sequence.letters);
+  }
+
+  void add(std::string_view letters) {
+    std::array<std::uint8_t, 4096> kinds;
+    while (!letters.empty()) {
+      const std::string_view piece = letters.substr(0, kinds.size());
+      map_letters(letter_kinds, piece, kinds.data());
+      std::uint16_t ambiguous_in_piece = 0;
+      std::uint16_t foreign_in_piece = 0;
+      for (const std::uint8_t kind : std::span(kinds).first(piece.size())) {
+        ambiguous_in_piece += kind == ambiguous_letter ? 1 : 0;
+        foreign_in_piece += kind == foreign_letter ? 1 : 0;
+      }
+      common += piece.size() - ambiguous_in_piece - foreign_in_piece;
+      ambiguous += ambiguous_in_piece;
+      foreign += foreign_in_piece;
+      letters.remove_prefix(piece.size());
     }
   }
 

@@ -26,6 +26,16 @@ UngappedStatistics::UngappedStatistics(const Substitution& substitution)
       highest_ = std::max(highest_, scores_[i][j]);
     }
   }
+  for (std::size_t character = 0; character < indices_.size(); ++character) {
+    indices_[character] = std::min(letters_.find(upper_case(static_cast<char>(character))), max_letters);
+  }
+  // Only the scores of BLAST's tables and their multiples come here, so a grid of their common divisor is small.
+  for (std::size_t i = 0; i < letters_.size(); ++i) {
+    grid_step_ = std::gcd(grid_step_, std::gcd(scores_[0][i], scores_[i][i]));
+  }
+  for (std::size_t i = 0; i < letters_.size(); ++i) {
+    for (std::size_t j = 0; j < letters_.size(); ++j) grid_places_[i][j] = (scores_[i][j] - lowest_) / grid_step_;
+  }
   usual_lambda_ = lambda_for(outer_product(usual_, usual_));
 }
 
@@ -43,9 +53,9 @@ double UngappedStatistics::lambda_factor(std::string_view query_row, std::string
   // The aligned pairs are left out. Otherwise two similar segments would look biased just because they are similar.
   PairFrequencies pairs = outer_product(counts_in(query_row), counts_in(target_row));
   for (std::size_t column = 0; column < query_row.size(); ++column) {
-    const std::size_t i = letters_.find(upper_case(query_row[column]));
-    const std::size_t j = letters_.find(upper_case(target_row[column]));
-    if (i != std::string_view::npos && j != std::string_view::npos) --pairs[i][j];
+    const std::size_t i = indices_[static_cast<unsigned char>(query_row[column])];
+    const std::size_t j = indices_[static_cast<unsigned char>(target_row[column])];
+    if (i < max_letters && j < max_letters) --pairs[i][j];
   }
 
   // BLAST scales lambda by the ratio of the ungapped lambdas (Schaffer et al. 2001), and then aligns again. yoke keeps
@@ -59,11 +69,11 @@ double UngappedStatistics::lambda_factor(std::string_view query_row, std::string
 UngappedStatistics::Frequencies UngappedStatistics::counts_in(std::string_view row) const {
   // These pseudocounts keep a short segment from looking biased by chance.
   constexpr double pseudocounts = 20;
-  std::array<std::size_t, all_letters.size() + 1> counts{};
-  for (const char letter : row) ++counts[letter_index(letter)];
+  std::array<std::size_t, max_letters + 1> counts{};
+  for (const char letter : row) ++counts[indices_[static_cast<unsigned char>(letter)]];
   Frequencies frequencies{};
   for (std::size_t i = 0; i < letters_.size(); ++i) {
-    frequencies[i] = static_cast<double>(counts[letter_index(letters_[i])]) + pseudocounts * usual_[i];
+    frequencies[i] = static_cast<double>(counts[i]) + pseudocounts * usual_[i];
   }
   return frequencies;
 }
@@ -78,14 +88,11 @@ UngappedStatistics::PairFrequencies UngappedStatistics::outer_product(const Freq
 }
 
 double UngappedStatistics::lambda_for(const PairFrequencies& pairs) const {
-  // Only the scores of BLAST's tables and their multiples come here, so a grid of their common divisor is small.
-  int step = 0;
-  for (std::size_t i = 0; i < letters_.size(); ++i) step = std::gcd(step, std::gcd(scores_[0][i], scores_[i][i]));
-  std::vector<double> chances((highest_ - lowest_) / step + 1);
+  std::vector<double> chances((highest_ - lowest_) / grid_step_ + 1);
   double expected_score = 0;
   for (std::size_t i = 0; i < letters_.size(); ++i) {
     for (std::size_t j = 0; j < letters_.size(); ++j) {
-      chances[(scores_[i][j] - lowest_) / step] += pairs[i][j];
+      chances[grid_places_[i][j]] += pairs[i][j];
       expected_score += pairs[i][j] * scores_[i][j];
     }
   }
@@ -96,7 +103,7 @@ double UngappedStatistics::lambda_for(const PairFrequencies& pairs) const {
   // The sum is convex in lambda, so Newton's method converges from any start above the root.
   double lambda = -std::log(chances.back()) / highest_;
   for (int iteration = 0; iteration < 100; ++iteration) {
-    const double growth = std::exp(lambda * step);
+    const double growth = std::exp(lambda * grid_step_);
     double power = std::exp(lambda * lowest_);
     double sum = 0;
     double slope = 0;
@@ -104,7 +111,7 @@ double UngappedStatistics::lambda_for(const PairFrequencies& pairs) const {
       sum += chance * power;
       slope += chance * power * score;
       power *= growth;
-      score += step;
+      score += grid_step_;
     }
     const double change = (sum - 1) / slope;
     lambda -= change;

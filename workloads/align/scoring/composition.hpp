@@ -3,6 +3,7 @@
 // The statistics of ungapped alignments, which depend only on the scores and on the frequencies of the letters.
 
 #include <array>
+#include <cstdint>
 #include <string_view>
 
 #include "yoke/align/scoring.hpp"
@@ -37,6 +38,11 @@ class UngappedStatistics {
   std::string_view letters_;
   Frequencies usual_{};
   std::array<std::array<int, max_letters>, max_letters> scores_{};
+  /// The index in `letters_` of each character in either case, or `max_letters` if it is none of them.
+  std::array<std::uint8_t, 256> indices_{};
+  /// All scores lie on a grid from `lowest_` to `highest_`, and these are their places on it.
+  std::array<std::array<int, max_letters>, max_letters> grid_places_{};
+  int grid_step_ = 0;
   int lowest_ = 0;
   int highest_ = 0;
   double usual_lambda_ = 0;

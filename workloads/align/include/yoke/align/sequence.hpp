@@ -34,6 +34,8 @@ class YOKE_API SequenceSource {
 
   /// Returns the next sequence. At the end of the input, this and all later calls return nothing.
   virtual std::optional<Sequence> next() = 0;
+  /// Does what `next` does, but overwrites `record`, whose memory it may reuse. Returns false at the end of the input.
+  virtual bool read_into(Sequence& record);
   /// Returns the name of this source for error messages, such as a file's path.
   virtual std::string origin() const = 0;
   /// Returns the fraction of the input read so far, from 0 to 1, or nothing if its size is unknown, as for a pipe.
@@ -61,6 +63,7 @@ class YOKE_API SampledSource final : public SequenceSource {
   std::span<const Sequence> sample() const { return sample_; }
 
   std::optional<Sequence> next() override;
+  bool read_into(Sequence& record) override;
   std::string origin() const override { return source_->origin(); }
   std::optional<double> fraction_read() const override;
 
