@@ -24,6 +24,7 @@ yoke_add_workload(align LIBRARIES yoke_common SOURCES
   jobs/task_window.cpp jobs/further_hits.cpp jobs/hit_criteria.cpp jobs/hit_pipeline.cpp jobs/mapping_quality.cpp
   jobs/work_estimate.cpp
   kernels/batch.cpp kernels/packed_alignment.cpp kernels/registration.cpp kernels/rules.cpp
+  kernels/backward/backward_batch.cpp kernels/backward/backward_traceback.cpp kernels/backward/suffix_scores_simd.cpp
   kernels/lanes/lane_batcher.cpp kernels/lanes/lanes_simd.cpp
   kernels/reference/reference.cpp kernels/score_matrix/score_matrix.cpp
   kernels/diagonal_transition/diagonal_transition.cpp kernels/pruning/guide.cpp kernels/pruning/live_diagonals.cpp
@@ -50,7 +51,7 @@ yoke_add_tests(align
   SOURCES tests/compressed_input_test.cpp tests/matrix_file_test.cpp tests/reader_test.cpp tests/sam_writer_test.cpp
           tests/scoring_test.cpp tests/statistics_test.cpp tests/writer_test.cpp
           tests/aligner_test.cpp tests/database_test.cpp tests/hits_test.cpp tests/kernel_test.cpp tests/plan_test.cpp
-          tests/similar_pairs_test.cpp
+          tests/backward_test.cpp tests/similar_pairs_test.cpp
   LIBRARIES yoke_align yoke_align_internals)
 
 yoke_add_gpu_tests(align

@@ -84,17 +84,26 @@ void PairStream::add(Hit hit, Frames frames, Region region, std::int32_t min_sco
   const double cells = (whole - (setup_.has_cpu ? skipped : 0)) / std::max(frame_count, 1.0);
   progress_.plan(whole);
   const auto task_scale = static_cast<double>(setup_.task_scale);
-  if (cells >= task_scale * large_pair_cells && query_length >= kernels::short_query_length) close_batch();
+  const bool is_large = cells >= task_scale * large_pair_cells && query_length >= kernels::short_query_length;
+  const bool shares_lanes = continues_protein(hit);
+  if (is_large || (batch_.is_full && !shares_lanes)) close_batch();
   append({std::move(hit), frames, region, min_score, skipped});
 
-  constexpr std::size_t max_host_bytes = 64 << 20;
   const bool fills_lanes = batch_.queries.size() % setup_.lanes == 0;
-  if ((setup_.has_cpu ? batch_.size.cells_on_cpu() : batch_.size.cells) >=
-          task_scale * batch_cells(query_length, cells, fills_lanes) ||
-      batch_.size.host_bytes >= max_host_bytes ||
-      batch_.task_bytes + batch_.query_codes.size() + batch_.targets.bytes() >= setup_.batch_bytes()) {
-    close_batch();
-  }
+  const double work = setup_.has_cpu ? batch_.size.cells_on_cpu() : batch_.size.cells;
+  const std::size_t bytes = batch_.task_bytes + batch_.query_codes.size() + batch_.targets.bytes();
+  batch_.is_full = work >= task_scale * batch_cells(query_length, cells, fills_lanes) || bytes >= setup_.batch_bytes();
+  const bool may_grow = shares_lanes && !is_large && work < 64 * large_pair_cells &&
+                        bytes < std::min(4 * setup_.batch_bytes(), setup_.memory_bytes / 32);
+  constexpr std::size_t max_host_bytes = 64 << 20;
+  if ((batch_.is_full && !may_grow) || batch_.size.host_bytes >= max_host_bytes) close_batch();
+}
+
+/// Proteins share a CPU's lanes only if they have one query. So a full batch grows until its query changes.
+bool PairStream::continues_protein(const Hit& hit) const {
+  return setup_.task_scale == 1 && setup_.options.scoring.substitution.alphabet() == Alphabet::protein &&
+         !batch_.pairs.empty() && batch_.pairs.back().hit.query == hit.query &&
+         setup_.encoding.residues(hit.query->letters.size(), Side::query) <= kernels::max_lane_query_length;
 }
 
 void PairStream::append(Pair pair) {

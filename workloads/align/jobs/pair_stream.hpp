@@ -46,8 +46,10 @@ class PairStream {
     std::vector<kernels::Threshold> thresholds;
     TaskWindow::Size size;
     std::size_t task_bytes = 0;
+    bool is_full = false;
   };
 
+  bool continues_protein(const Hit& hit) const;
   void append(Pair pair);
   void close_batch();
   Batch take_batch();

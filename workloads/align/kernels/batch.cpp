@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "kernels/backward/backward_batch.hpp"
 #include "kernels/cancellable.hpp"
 #include "kernels/diagonal_transition/diagonal_transition.hpp"
 #include "kernels/lanes/lane_batcher.hpp"
@@ -120,12 +121,11 @@ EndCell find_end(const Rules& rules, const LanePair& pair, const Cell& cell) {
   throw std::logic_error("a lane's score is in none of its recorded cells");
 }
 
-/// Traces back the pair in `lane` through the H values that the lanes kernel has recorded.
+/// Traces back a pair through the H values that the lanes kernel has recorded.
 template <class T>
-void trace_lane(const Rules& rules, const LanePair& pair, const LaneRecord& record, std::size_t lane,
-                Alignment& alignment) {
-  const auto cell = [&rules, record, cells = static_cast<const T*>(record.cells) + lane](std::size_t row,
-                                                                                         std::size_t column) {
+void trace_lane(const Rules& rules, const LanePair& pair, const LaneRecord& record, Alignment& alignment) {
+  const auto cell = [&rules, record, cells = static_cast<const T*>(record.cells) + pair.record_offset](
+                        std::size_t row, std::size_t column) {
     if (row == 0 || column == 0) return rules.left(row) + rules.top(column);
     return std::int64_t{cells[((column - 1) * record.column_stride + row - 1) * record.lanes]} - record.zero;
   };
@@ -191,6 +191,7 @@ void trace_batch(const Rules& rules, std::span<LanePair> pairs, Team& team, Aren
         deliver(pair);
       });
   raise_min_scores(wavefront, rest, pairs, team, arena);
+  rest = trace_backwards(rules, rest, team, arena, take);
   cancellable_for(team, rest.size(), [&](std::size_t i) {
     LanePair& pair = rest[i];
     if (try_segments(rules, pair, pairs.size(), team))
@@ -200,9 +201,8 @@ void trace_batch(const Rules& rules, std::span<LanePair> pairs, Team& team, Aren
   sort_for_lanes(rules, rest, team);
 
   const LaneBatcher recording(
-      rules, team, arena, [&](const LanePair& pair, const LaneRecord& record, std::size_t lane) {
-        (record.lane_bytes == 1 ? trace_lane<std::int8_t> : trace_lane<std::int16_t>)(rules, pair, record, lane,
-                                                                                      alignment);
+      rules, team, arena, Recording::cells, [&](const LanePair& pair, const LaneRecord& record) {
+        (record.lane_bytes == 1 ? trace_lane<std::int8_t> : trace_lane<std::int16_t>)(rules, pair, record, alignment);
         deliver(pair);
       });
   for (const LanePair& pair : recording.run(rest)) {

@@ -5,20 +5,14 @@
 #include "kernels/cancellable.hpp"
 
 namespace yoke::align::kernels {
-namespace {
 
-bool same_query(const LanePair& a, const LanePair& b) {
-  return a.query.data() == b.query.data() && a.query.size() == b.query.size();
-}
-
-}  // namespace
-
-LaneBatcher::LaneBatcher(const Rules& rules, const Team& team, Arena arena, TakeRecord take_record)
+LaneBatcher::LaneBatcher(const Rules& rules, const Team& team, Arena arena, Recording recording, TakeRecord take_record)
     : rules_(rules),
       kernels_(lane_kernels(rules)),
       wavefront_(rules),
       team_(team),
       arena_(arena),
+      recording_(recording),
       take_record_(std::move(take_record)) {}
 
 std::span<LanePair> LaneBatcher::run(std::span<LanePair> pairs) const {
@@ -56,17 +50,23 @@ std::span<LanePair> LaneBatcher::compatible(const LaneKernel& kernel, std::span<
   // This many pairs for each lane are enough for the lanes to finish at about the same time. With more, `run_with`
   // would learn too late that most lanes overflow.
   const std::size_t max_rounds = 8;
-  const bool refills = rules_.mode == Mode::local && kernel.with_one_query != nullptr && !take_record_;
+  const bool refills = rules_.mode == Mode::local && kernel.with_one_query != nullptr && recording_ != Recording::cells;
   bool one_query = true;
   std::size_t count = 0;
   std::size_t rows = 0;
   std::size_t columns = 0;
+  std::size_t all_targets = 0;
   for (const LanePair& pair : pairs.first(std::min(pairs.size(), kernel.lanes * (refills ? max_rounds : 1)))) {
     rows = std::max(rows, pair.query.size());
     columns = std::max(columns, pair.target.size());
+    all_targets += pair.target.size();
     one_query = one_query && same_query(pair, pairs[0]);
     if (pair.query.empty() || pair.target.empty() || rows > max_lane_query_length) break;
-    if (lane_scratch_bytes(rows, take_record_ ? columns : 0) > arena_.bytes_left()) break;
+    std::size_t bytes = lane_scratch_bytes(rows, recording_ == Recording::cells ? columns : 0);
+    if (recording_ == Recording::peaks) {
+      bytes += max_lanes * max_batch_columns(kernel.lanes, count + 1, all_targets, columns);
+    }
+    if (bytes > arena_.bytes_left()) break;
     if (!one_query && (!kernel.with_many_queries || count >= kernel.lanes)) break;
     if (rules_.mode != Mode::local && (pair.query.size() != pairs[0].query.size() ||
                                        rules_.cell_bound(rows, columns + max_pass_columns) > kernel.highest_score)) {
@@ -81,9 +81,9 @@ std::size_t LaneBatcher::outliers(std::size_t lanes, std::span<const LanePair> b
   // Costs are in vector operations. Recording is slow if the cells outgrow the cache, and the wavefront kernel is slow
   // to trace a small pair.
   const bool large = batch[0].query.size() * batch[0].target.size() > 1 << 15;
-  const double per_cell = take_record_ && large ? 40 : 12;
+  const double per_cell = recording_ == Recording::cells && large ? 40 : 12;
   const double per_column = 60;
-  const double alone_factor = take_record_ ? 3 : 1;
+  const double alone_factor = recording_ == Recording::cells ? 3 : recording_ == Recording::peaks ? 1.5 : 1;
   // Choose the suffix of the batch that gains most: its cost in the wavefront kernel minus its cost in lanes.
   std::size_t rows = 0;
   std::size_t longest_target = 0;
@@ -111,9 +111,10 @@ void LaneBatcher::run_batch(const LaneKernel& kernel, std::span<LanePair> batch)
   const bool one_query = kernel.with_one_query != nullptr &&
                          std::ranges::all_of(batch, [&](const LanePair& pair) { return same_query(pair, batch[0]); });
   const LaneKernel::Run run_kernel = one_query ? kernel.with_one_query : kernel.with_many_queries;
-  const LaneRecord record = run_kernel(rules_, batch, take_record_ != nullptr, team_, arena_);
-  for (std::size_t lane = 0; take_record_ && lane < batch.size(); ++lane) {
-    if (batch[lane].score != no_score) take_record_(batch[lane], record, lane);
+  const LaneRecord record = run_kernel(rules_, batch, recording_, team_, arena_);
+  if (recording_ == Recording::nothing) return;
+  for (LanePair& pair : batch) {
+    if (pair.score != no_score) take_record_(pair, record);
   }
 }
 

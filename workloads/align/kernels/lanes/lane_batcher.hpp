@@ -12,10 +12,11 @@ namespace yoke::align::kernels {
 /// lanes have 8 or 16 bits, and which pairs are better left to the wavefront kernel.
 class LaneBatcher {
  public:
-  using TakeRecord = std::function<void(const LanePair& pair, const LaneRecord& record, std::size_t lane)>;
+  using TakeRecord = std::function<void(LanePair& pair, const LaneRecord& record)>;
 
-  /// If `take_record` is given, the kernel records every cell, and `take_record` is called for each scored pair.
-  LaneBatcher(const Rules& rules, const Team& team, Arena arena, TakeRecord take_record = nullptr);
+  /// If the kernel records anything, `take_record` is called for each scored pair.
+  LaneBatcher(const Rules& rules, const Team& team, Arena arena, Recording recording = Recording::nothing,
+              TakeRecord take_record = nullptr);
 
   /// Scores the pairs that suit the lanes kernel. Moves the others to the front of `pairs`, and returns those.
   std::span<LanePair> run(std::span<LanePair> pairs) const;
@@ -33,6 +34,7 @@ class LaneBatcher {
   Wavefront wavefront_;
   const Team& team_;
   Arena arena_;
+  Recording recording_;
   TakeRecord take_record_;
 };
 

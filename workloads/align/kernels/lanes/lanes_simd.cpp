@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <type_traits>
 
 #include "kernels/lanes/lanes.hpp"
 
@@ -12,6 +13,7 @@
 #include <hwy/highway.h>
 
 #include "kernels/lanes/lane_scores-inl.hpp"
+#include "kernels/lanes/peak_tracker-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace yoke::align::kernels::HWY_NAMESPACE {
@@ -35,34 +37,30 @@ std::int32_t stored_limit(const Rules& rules) {
 template <class T, class Scores, bool Local>
 class LaneBatch {
  public:
-  static LaneRecord run(const Rules& rules, std::span<LanePair> pairs, bool recording, const Team& team, Arena arena) {
+  static LaneRecord run(const Rules& rules, std::span<LanePair> pairs, Recording recording, const Team& team,
+                        Arena arena) {
     std::size_t rows = 0;
-    std::size_t columns = 0;
-    for (const LanePair& pair : pairs) {
-      rows = std::max(rows, pair.query.size());
-      columns = std::max(columns, pair.target.size());
-    }
+    for (const LanePair& pair : pairs) rows = std::max(rows, pair.query.size());
     LaneBatch batch(rules, pairs, rows, arena);
     Scores scores(rules, pairs, rows, arena);
     auto* codes = arena.take<std::int8_t>(block_bytes * byte_lanes);
-    const std::size_t stride = LaneRecord::stride(rows);
-    T* record = recording ? arena.take<T>(stride * round_up(columns, pass_columns) * lanes) : nullptr;
+    void* const record = arena.take(record_bytes(recording, pairs, rows));
 
     for (std::size_t column = 0; batch.has_work(); batch.refill(column += block_bytes)) {
       team.throw_if_cancelled();
       take_codes(batch.targets_, codes);
       for (std::size_t at = column; at < std::min(column + block_bytes, batch.end_column_); at += pass_columns) {
         const std::int8_t* pass_codes = codes + (at - column) * byte_lanes;
-        if (recording) {
-          batch.pass<true>(scores, at, pass_codes, record + at * stride * lanes);
-        } else {
-          batch.pass<false>(scores, at, pass_codes, nullptr);
+        if (recording == Recording::nothing) batch.pass<Recording::nothing>(scores, at, pass_codes, record);
+        if (recording == Recording::cells) batch.pass<Recording::cells>(scores, at, pass_codes, record);
+        if constexpr (Local && std::is_same_v<Scores, ProfileScores<T>>) {
+          if (recording == Recording::peaks) batch.pass<Recording::peaks>(scores, at, pass_codes, record);
         }
         batch.note_improvements(at + pass_columns);
       }
     }
     batch.finish();
-    return {record, sizeof(T), lanes, stride, batch.zero_};
+    return {record, sizeof(T), lanes, LaneRecord::stride(rows), batch.zero_, pass_columns};
   }
 
  private:
@@ -78,10 +76,29 @@ class LaneBatch {
     restart(hn::FirstN(Tag<T>(), lanes));
   }
 
+  static std::size_t record_bytes(Recording recording, std::span<const LanePair> pairs, std::size_t rows) {
+    if (recording == Recording::nothing) return 0;
+    std::size_t longest = 0;
+    std::size_t total = 0;
+    for (const LanePair& pair : pairs) {
+      longest = std::max(longest, pair.target.size());
+      total += pair.target.size();
+    }
+    if (recording == Recording::peaks) return max_batch_columns(lanes, pairs.size(), total, longest) * max_lanes;
+    return LaneRecord::stride(rows) * round_up(longest, pass_columns) * lanes * sizeof(T);
+  }
+
+  /// Returns where the peaks of the pass that starts at `column` are in the record.
+  static std::size_t peaks_offset(std::size_t column) {
+    static_assert(PeakTracker<T>::entries * sizeof(std::uint16_t) <= pass_columns * max_lanes);
+    return column / pass_columns * PeakTracker<T>::entries;
+  }
+
   void start_next_pair(std::size_t lane, std::size_t column) {
     pairs_[lane] = &waiting_.front();
     waiting_ = waiting_.subspan(1);
     targets_[lane] = pairs_[lane]->target;
+    pairs_[lane]->record_offset = static_cast<std::uint32_t>(peaks_offset(column) + lane);
     first_column_[lane] = last_improvement_[lane] = static_cast<std::uint32_t>(column);
     end_column_ = std::max(end_column_, column + targets_[lane].size());
   }
@@ -131,8 +148,8 @@ class LaneBatch {
 
   /// Computes the next `pass_columns` columns from top to bottom. In the loop, `cell` is H, `deletion` is E and
   /// `insertion` is F.
-  template <bool Recording>
-  HWY_NOINLINE void pass(Scores& scores, std::size_t first_column, const std::int8_t* codes, T* HWY_RESTRICT record) {
+  template <Recording Kept>
+  HWY_NOINLINE void pass(Scores& scores, std::size_t first_column, const std::int8_t* codes, void* record) {
     const Tag<T> tag;
     const Vector<T> open = splat<T>(rules_.open);
     const Vector<T> extend = splat<T>(rules_.extend);
@@ -146,7 +163,8 @@ class LaneBatch {
 
     Vector<T> best = hn::LoadU(tag, results_.data());
     T* HWY_RESTRICT state = column_;
-    for (std::size_t row = 0, rows = rows_; row < rows; ++row, state += 2 * lanes) {
+    T* HWY_RESTRICT cells = Kept == Recording::cells ? static_cast<T*>(record) + first_column * stride : nullptr;
+    const auto compute_row = [&](std::size_t row) HWY_ATTR {
       const typename Scores::Row query = scores.row(row);
       // Add each diagonal term one column early, so that the cell above can be overwritten in its register.
       Vector<T> next_diagonal = hn::Add(above[0], scores.score(query, 0));
@@ -161,13 +179,25 @@ class LaneBatch {
           diagonal = at_least(diagonal, zero, c);
         }
         const Vector<T> cell = above[c + 1] = hn::Max(hn::Max(diagonal, insertion[c]), deletion);
-        if constexpr (Recording) hn::Store(cell, tag, record + c * stride + row * lanes);
+        if constexpr (Kept == Recording::cells) hn::Store(cell, tag, cells + c * stride + row * lanes);
         const Vector<T> opened = hn::Sub(cell, open);
         deletion = hn::Max(hn::Sub(deletion, extend), opened);
         insertion[c] = hn::Max(hn::Sub(insertion[c], extend), opened);
       }
       hn::Store(above[pass_columns], tag, state);
       hn::Store(deletion, tag, state + lanes);
+      state += 2 * lanes;
+    };
+    if constexpr (Kept == Recording::peaks) {
+      PeakTracker<T> peaks(zero_);
+      for (std::size_t row = 0, rows = rows_, block = PassPeaks::block_rows(rows); row < rows; peaks.add_block(best)) {
+        best = zero;
+        for (const std::size_t end = std::min(row + block, rows); row < end; ++row) compute_row(row);
+      }
+      best = hn::Max(peaks.finish(static_cast<std::uint16_t*>(record) + peaks_offset(first_column)),
+                     hn::LoadU(tag, results_.data()));
+    } else {
+      for (std::size_t row = 0, rows = rows_; row < rows; ++row) compute_row(row);
     }
     if constexpr (!Local) {
       for (std::size_t c = 0; c < pass_columns; ++c) best = with_last_row(best, above[c + 1], codes + c * byte_lanes);
