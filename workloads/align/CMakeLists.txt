@@ -22,12 +22,15 @@ yoke_add_workload(align LIBRARIES yoke_common SOURCES
   io/writer.cpp
   jobs/aligner.cpp jobs/encoding.cpp jobs/pair_stream.cpp jobs/scan.cpp jobs/setup.cpp jobs/spool.cpp jobs/targets.cpp
   jobs/task_window.cpp jobs/further_hits.cpp jobs/hit_criteria.cpp jobs/hit_pipeline.cpp jobs/mapping_quality.cpp
+  jobs/bound_filter.cpp jobs/candidates.cpp jobs/places.cpp jobs/scan_tasks.cpp jobs/seed_stage.cpp jobs/segment_scan.cpp
   jobs/work_estimate.cpp
   kernels/batch.cpp kernels/packed_alignment.cpp kernels/registration.cpp kernels/rules.cpp
   kernels/backward/backward_batch.cpp kernels/backward/backward_traceback.cpp kernels/backward/suffix_scores_simd.cpp
   kernels/lanes/lane_batcher.cpp kernels/lanes/lanes_simd.cpp
   kernels/reference/reference.cpp kernels/score_matrix/score_matrix.cpp
   kernels/diagonal_transition/diagonal_transition.cpp kernels/pruning/guide.cpp kernels/pruning/live_diagonals.cpp
+  kernels/seeds/seed_attempt.cpp kernels/seeds/seed_index.cpp kernels/seeds/seed_rule.cpp kernels/seeds/seed_search.cpp
+  kernels/seeds/window_scorer.cpp kernels/upper_bound/bound_lanes_simd.cpp kernels/upper_bound/upper_bound.cpp
   kernels/segments/segments.cpp kernels/wavefront/band.cpp kernels/wavefront/checkpoints.cpp
   kernels/wavefront/strip_simd.cpp kernels/wavefront/sweep.cpp kernels/wavefront/traceback.cpp
   kernels/wavefront/wavefront.cpp
@@ -51,7 +54,7 @@ yoke_add_tests(align
   SOURCES tests/compressed_input_test.cpp tests/matrix_file_test.cpp tests/reader_test.cpp tests/sam_writer_test.cpp
           tests/scoring_test.cpp tests/statistics_test.cpp tests/writer_test.cpp
           tests/aligner_test.cpp tests/database_test.cpp tests/hits_test.cpp tests/kernel_test.cpp tests/plan_test.cpp
-          tests/backward_test.cpp tests/similar_pairs_test.cpp
+          tests/backward_test.cpp tests/places_test.cpp tests/seeds_test.cpp tests/upper_bound_test.cpp tests/similar_pairs_test.cpp
   LIBRARIES yoke_align yoke_align_internals)
 
 yoke_add_gpu_tests(align

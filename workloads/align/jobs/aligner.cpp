@@ -48,12 +48,11 @@ void align_with_database(const Setup& setup, const Targets& targets, SequenceSou
     if (targets.size() <= (pairing == Pairing::all ? 0 : 1)) return report_unmapped(setup, queries, sink);
   }
   ProgressTracker progress(setup.options, &queries);
-  const JobContext job{setup, &targets, setup.frames(false), progress};
+  KnownPlaces places;
+  const JobContext job{setup, &targets, setup.frames(false), progress, places};
   HitPipeline hits(job, top, sink);
-  // Scoring first is an extra pass. It pays where a cut-off is likely to spare most pairs their traceback.
-  constexpr std::size_t few_targets = 4;
-  if (top || !hits.criteria().traces_every_hit() || (hits.criteria().has_min_score() && targets.size() > few_targets)) {
-    scan(job, queries, pairing, hits.candidates_needed(), hits);
+  if (gains_by_scan(job, pairing, hits)) {
+    scan(job, queries, pairing, hits);
   } else {
     CheckedSource records(queries, setup.encoding, Side::query);
     for (std::size_t index = 0; const auto query = records.next(); ++index) {
@@ -83,7 +82,8 @@ void Aligner::align_pairs(SequenceSource& queries, SequenceSource& targets, cons
   CheckedSource query_records(queries, setup_->encoding, Side::query);
   CheckedSource target_records(targets, setup_->encoding, Side::target);
   ProgressTracker progress(setup_->options, &queries);
-  const JobContext job{*setup_, nullptr, setup_->frames(true), progress};
+  KnownPlaces places;
+  const JobContext job{*setup_, nullptr, setup_->frames(true), progress, places};
   HitPipeline hits(job, std::nullopt, sink);
   for (std::size_t index = 0;; ++index) {
     Hit hit{query_records.next(), target_records.next(), index, index};

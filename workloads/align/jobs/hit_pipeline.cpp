@@ -60,6 +60,8 @@ std::int32_t HitPipeline::lowest_score_needed(std::int32_t score) const {
   return options_.mapping ? mapping_quality_.lowest_rival_of(score) : score;
 }
 
+std::uint32_t HitPipeline::margin() const { return options_.hits > 1 ? UINT32_MAX : 0U - lowest_score_needed(0); }
+
 Region HitPipeline::whole_region(const Hit& pair) const {
   return job_.setup.whole_region(pair.query->letters.size(), pair.target->letters.size());
 }
@@ -88,13 +90,14 @@ void HitPipeline::add_complete(Hit hit) {
 }
 
 void HitPipeline::select(Hit hit) {
+  job_.places.forget_before(hit.query_index);
   if (!options_.mapping && candidates_needed() == top_) {
     if (criteria_.accepts(hit)) deliver(std::move(hit));
     return;
   }
   if (!query_ || query_->query_index != hit.query_index) {
     finish_query();
-    query_ = {hit.query, hit.target, hit.query_index, hit.target_index};
+    query_ = {hit.query, no_target_, hit.query_index};
   }
   if (criteria_.accepts(hit)) accepted_.push_back(std::move(hit));
 }

@@ -19,10 +19,15 @@ class HitPipeline {
   HitPipeline(const JobContext& job, std::optional<std::size_t> top, const HitSink& sink);
 
   const HitCriteria& criteria() const { return criteria_; }
+  bool is_search() const { return top_.has_value(); }
   /// Returns how many of each query's best-scoring targets the pipeline must get, or nothing if it must get all.
   std::optional<std::size_t> candidates_needed() const;
+  /// Whether a query's only hits are with its best-scoring target, or with those that tie with it.
+  bool keeps_only_best() const { return top_ == 1 && criteria_.depends_only_on_score(); }
   /// Returns the lowest score of a query that can affect its hit with `score`.
   std::int32_t lowest_score_needed(std::int32_t score) const;
+  /// Returns how far below a pair's best score its other alignments still matter.
+  std::uint32_t margin() const;
 
   void add_pair(Hit pair);
   /// Takes a pair whose score and best frames are known.
@@ -45,6 +50,7 @@ class HitPipeline {
   /// The current query as a hit with an empty alignment, and its accepted hits. Only some jobs need to hold them.
   std::optional<Hit> query_;
   std::vector<Hit> accepted_;
+  std::shared_ptr<const Sequence> no_target_ = std::make_shared<Sequence>();
   MappingQuality mapping_quality_;
   FurtherHits further_hits_;
   PairStream tracer_;

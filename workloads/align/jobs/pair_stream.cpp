@@ -68,26 +68,42 @@ PairStream::PairStream(const JobContext& job, Traceback traceback, HitSink sink)
     : setup_(job.setup),
       database_(job.database),
       progress_(job.progress),
+      places_(job.places),
       traceback_(traceback),
       sink_(std::move(sink)),
       batch_{.targets = {job.setup.encoding, job.database}},
       window_(job.setup, job.progress) {}
 
 void PairStream::add(Hit hit, Frames frames, Region region, std::int32_t min_score) {
-  if (frames.count() == 0 && batch_.pairs.empty() && window_.empty()) return sink_(std::move(hit));
+  const Places* places = frames.count() == 0 ? nullptr : places_.find(hit.query_index, hit.target_index, min_score);
+  if (!places) return add_part({std::move(hit), frames, region, min_score});
+
+  std::vector<Place> parts = places->within(frames.query, region.target, min_score);
+  std::erase_if(parts,
+                [&](const Place& part) { return std::int64_t{part.range.size()} * setup_.highest_score < min_score; });
+  hit.alignment = {.score = kernels::no_score};
+  for (const Place& part : parts) {
+    add_part({hit, {only(part.strand), frames.target}, {region.query, part.range}, min_score, &part != &parts.back()});
+  }
+  if (parts.empty()) add_part({std::move(hit), Frames{}, region, min_score});
+}
+
+void PairStream::add_part(Pair pair) {
+  const auto& [hit, frames, region, min_score, has_more_parts, skipped] = pair;
+  if (frames.count() == 0 && batch_.pairs.empty() && window_.empty()) return sink_(std::move(pair.hit));
   const std::size_t query_length = setup_.encoding.residues(region.query.size(), Side::query);
   const auto frame_count = static_cast<double>(frames.count());
   const double whole = frame_count * setup_.cells(region.query.size(), region.target.size());
   const double on_cpu = estimate_cells_on_cpu(setup_, letters_in(*hit.query, region.query),
                                               letters_in(*hit.target, region.target), frames);
-  const double skipped = on_cpu < whole / 2 ? whole - on_cpu : 0;
+  pair.skipped_cells = on_cpu < whole / 2 ? whole - on_cpu : 0;
   const double cells = (whole - (setup_.has_cpu ? skipped : 0)) / std::max(frame_count, 1.0);
   progress_.plan(whole);
   const auto task_scale = static_cast<double>(setup_.task_scale);
   const bool is_large = cells >= task_scale * large_pair_cells && query_length >= kernels::short_query_length;
   const bool shares_lanes = continues_protein(hit);
   if (is_large || (batch_.is_full && !shares_lanes)) close_batch();
-  append({std::move(hit), frames, region, min_score, skipped});
+  append(std::move(pair));
 
   const bool fills_lanes = batch_.queries.size() % setup_.lanes == 0;
   const double work = setup_.has_cpu ? batch_.size.cells_on_cpu() : batch_.size.cells;
@@ -107,7 +123,7 @@ bool PairStream::continues_protein(const Hit& hit) const {
 }
 
 void PairStream::append(Pair pair) {
-  const auto& [hit, frames, region, min_score, skipped_cells] = pair;
+  const auto& [hit, frames, region, min_score, has_more_parts, skipped_cells] = pair;
   // In an all-against-all job, the same sequence comes many times in a row. The task needs only one copy of it.
   const Pair* last = batch_.pairs.empty() ? nullptr : &batch_.pairs.back();
   const bool same_query = last != nullptr && last->hit.query == hit.query && last->region.query == region.query &&
@@ -202,7 +218,7 @@ void PairStream::submit_batch() {
 }
 
 template <class Next>
-void PairStream::deliver(Batch& batch, Ambiguity ambiguity, Next next) const {
+void PairStream::deliver(Batch& batch, Ambiguity ambiguity, Next next) {
   for (Pair& pair : batch.pairs) {
     Hit& hit = pair.hit;
     std::optional<std::pair<Frame, Frame>> best_frames;
@@ -221,8 +237,14 @@ void PairStream::deliver(Batch& batch, Ambiguity ambiguity, Next next) const {
     if (best_frames) convert_positions(pair, best_frames->first, best_frames->second);
     if (ambiguity != Ambiguity::none && has_ambiguous_bases(hit))
       mark_identical_bases(hit, setup_.options.scoring.substitution);
-    sink_(std::move(hit));
+    finish_part(pair);
   }
+}
+
+void PairStream::finish_part(Pair& pair) {
+  if (!best_part_ && !pair.has_more_parts) return sink_(std::move(pair.hit));
+  if (!best_part_ || pair.hit.alignment.score > best_part_->alignment.score) best_part_ = std::move(pair.hit);
+  if (!pair.has_more_parts) sink_(*std::exchange(best_part_, std::nullopt));
 }
 
 void PairStream::convert_positions(Pair& pair, Frame query_frame, Frame target_frame) const {

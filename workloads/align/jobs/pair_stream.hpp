@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "jobs/places.hpp"
 #include "jobs/targets.hpp"
 #include "jobs/task_window.hpp"
 
@@ -14,6 +15,7 @@ struct JobContext {
   const Targets* database;  ///< The database that the targets belong to, or null if they belong to none.
   Frames frames;
   ProgressTracker& progress;
+  KnownPlaces& places;
 };
 
 enum class Traceback : bool { no, yes };
@@ -35,7 +37,8 @@ class PairStream {
     Frames frames;
     Region region;
     std::int32_t min_score;
-    double skipped_cells;
+    bool has_more_parts = false;  // the next pair is another part of the same region
+    double skipped_cells = 0;
   };
   /// The pairs collected for the next task. Each has one query range and one target range for each pair of frames.
   struct Batch {
@@ -49,6 +52,7 @@ class PairStream {
     bool is_full = false;
   };
 
+  void add_part(Pair pair);
   bool continues_protein(const Hit& hit) const;
   void append(Pair pair);
   void close_batch();
@@ -56,16 +60,20 @@ class PairStream {
   void submit_batch();
   /// Completes the batch's hits and passes them to the sink. Each call of `next()` must return the next alignment.
   template <class Next>
-  void deliver(Batch& batch, Ambiguity ambiguity, Next next) const;
+  void deliver(Batch& batch, Ambiguity ambiguity, Next next);
+  /// Passes the best hit of a region's parts to the sink, once it has the last of them.
+  void finish_part(Pair& pair);
   /// Converts the kernel's alignment of two encoded frames to positions in the sequences as they were given.
   void convert_positions(Pair& pair, Frame query_frame, Frame target_frame) const;
 
   const Setup& setup_;
   const Targets* database_;
   ProgressTracker& progress_;
+  const KnownPlaces& places_;
   Traceback traceback_;
   HitSink sink_;
   Batch batch_;
+  std::optional<Hit> best_part_;
   // The ranges of the batch's last query and last target, for each of their frames.
   std::vector<kernels::SequenceRange> last_query_;
   std::vector<kernels::SequenceRange> last_target_;

@@ -1,22 +1,16 @@
 #pragma once
 
-#include <optional>
-
 #include "jobs/hit_pipeline.hpp"
+#include "jobs/query_block.hpp"
 
 namespace yoke::align {
 
-/// Which targets a query meets. The last two are for queries that are the database's own records.
-enum class Pairing : std::uint8_t { all, later_records, other_records };
-
-constexpr bool are_paired(Pairing pairing, std::size_t query, std::size_t target) {
-  return pairing == Pairing::all || (pairing == Pairing::later_records ? target > query : target != query);
-}
+/// Whether a job gains by a scan. If not, it should give its pairs straight to `hits`.
+bool gains_by_scan(const JobContext& job, Pairing pairing, const HitPipeline& hits);
 
 /// Scores the queries against the job's database, one block of queries at a time, and gives `hits` the scored pairs
-/// that may meet its cut-offs. With `top`, those are each query's best, best first. Without, they come in the targets'
+/// that may meet its cut-offs. If `hits` needs only some candidates, those come best first, and else in the targets'
 /// order.
-void scan(const JobContext& job, SequenceSource& queries, Pairing pairing, std::optional<std::size_t> top,
-          HitPipeline& hits);
+void scan(const JobContext& job, SequenceSource& queries, Pairing pairing, HitPipeline& hits);
 
 }  // namespace yoke::align

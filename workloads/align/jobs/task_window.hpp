@@ -57,8 +57,10 @@ class TaskWindow {
     std::size_t host_bytes = 0;
     /// How many of the cells a CPU is expected to skip. A GPU computes them all.
     double skipped_cells = 0;
+    bool suits_gpu = true;
 
-    double cells_on_cpu() const { return cells - skipped_cells; }
+    double cells_on_cpu() const { return std::max(cells - skipped_cells, 0.0); }
+    Pool::Work work() const { return {cells_on_cpu(), suits_gpu ? cells : 1e9 * cells}; }
   };
 
   TaskWindow(const Setup& setup, ProgressTracker& progress) : setup_(setup), progress_(progress) {}
@@ -78,8 +80,7 @@ class TaskWindow {
                  thresholds = HostData(std::move(sequences.thresholds))](std::size_t member) {
       return kernel((*models)[member], query_codes, queries, target_codes(member), targets, thresholds);
     };
-    auto result = std::make_shared<Future<std::vector<Element>>>(
-        setup_.devices.submit({std::max(size.cells_on_cpu(), 0.0), size.cells}, std::move(make)));
+    auto result = std::make_shared<Future<std::vector<Element>>>(setup_.devices.submit(size.work(), std::move(make)));
     push({Event(*result), size, [result, take = std::move(take)]() mutable { take(result->get()); },
           std::move(describe)});
   }

@@ -84,15 +84,20 @@ void raise_min_scores(const Wavefront& wavefront, std::span<LanePair> unscored, 
   if (std::ranges::none_of(unscored, is_long)) return;
   auto* reached = arena.take<std::int32_t>(all.size());  // by group
   cancellable_fill(team, reached, all.size(), no_score);
+  const auto note = [&](const LanePair& pair, std::int32_t score) {
+    if (const std::size_t group = pair.threshold.group; group < all.size())
+      reached[group] = std::max(reached[group], score);
+  };
+  for (const LanePair& pair : all) note(pair, pair.score);
   cancellable_for(team, unscored.size(), [&](std::size_t i) {
     LanePair& pair = unscored[i];
-    pair.min_score = std::max(pair.min_score, wavefront.guided_score(pair.query, pair.target, team, arena));
+    const std::int32_t guided = wavefront.guided_score(pair.query, pair.target, team, arena);
+    pair.threshold.min_score = std::max(pair.threshold.min_score, guided);
+    note(pair, guided);
   });
-  for (const LanePair& pair : all) {
-    if (pair.group < all.size()) reached[pair.group] = std::max({reached[pair.group], pair.score, pair.min_score});
-  }
   for (LanePair& pair : unscored) {
-    if (pair.group < all.size()) pair.min_score = reached[pair.group];
+    Threshold& threshold = pair.threshold;
+    if (threshold.group < all.size()) threshold.min_score = threshold.cut(reached[threshold.group]);
   }
 }
 
@@ -169,7 +174,7 @@ void score_batch(const Rules& rules, std::span<LanePair> pairs, Team& team, Aren
   rest = unfinished_by(rest, team, [&](LanePair& pair) { return try_segments(rules, pair, pairs.size(), team); });
   for (LanePair& pair : LaneBatcher(rules, team, arena).run(rest)) {
     team.throw_if_cancelled();
-    pair.score = wavefront.score(pair.query, pair.target, pair.min_score, team, arena);
+    pair.score = wavefront.score(pair.query, pair.target, pair.threshold.min_score, team, arena);
   }
 }
 
@@ -195,7 +200,7 @@ void trace_batch(const Rules& rules, std::span<LanePair> pairs, Team& team, Aren
   cancellable_for(team, rest.size(), [&](std::size_t i) {
     LanePair& pair = rest[i];
     if (try_segments(rules, pair, pairs.size(), team))
-      pair.min_score = std::max(pair.min_score, std::exchange(pair.score, no_score));
+      pair.threshold.min_score = std::max(pair.threshold.min_score, std::exchange(pair.score, no_score));
   });
   narrow_targets(rules, rest, team, arena);
   sort_for_lanes(rules, rest, team);
@@ -206,7 +211,7 @@ void trace_batch(const Rules& rules, std::span<LanePair> pairs, Team& team, Aren
         deliver(pair);
       });
   for (const LanePair& pair : recording.run(rest)) {
-    wavefront.trace(pair.query, pair.target, pair.min_score, team, arena, alignment);
+    wavefront.trace(pair.query, pair.target, pair.threshold.min_score, team, arena, alignment);
     deliver(pair);
   }
 }

@@ -11,7 +11,9 @@
 #include "kernels/lanes/lane_batcher.hpp"
 #include "kernels/pruning/guide.hpp"
 #include "kernels/score_matrix/score_matrix.hpp"
+#include "kernels/seeds/seed_search.hpp"
 #include "kernels/segments/segments.hpp"
+#include "kernels/upper_bound/upper_bound.hpp"
 #include "kernels/wavefront/sweep.hpp"
 #include "yoke/align/align.hpp"
 
@@ -70,10 +72,8 @@ void check_thresholds(Thresholds thresholds, SequenceRanges queries) {
   throw InvalidArgument(fmt::format("{} queries cannot have {} thresholds", queries.size(), thresholds.size()));
 }
 
-void set_threshold(LanePair& pair, Thresholds thresholds, std::size_t query) {
-  if (thresholds.empty()) return;
-  pair.min_score = thresholds[query].min_score;
-  pair.group = thresholds[query].group;
+Threshold threshold_of(Thresholds thresholds, std::size_t query) {
+  return thresholds.empty() ? Threshold() : thresholds[query];
 }
 
 /// Returns the part of a plan that the kernels share. A batch runs on one thread, because the host submits many
@@ -183,7 +183,7 @@ void score_all_on_cpu(Team& team, Models models, Codes query_codes, SequenceRang
   cancellable_for(team, count, [&](std::size_t i) {
     sorted[i] = {.index = i};
     sorted[i].*across_role = codes_at(across.codes, across.ranges[i]);
-    if (arrangement.queries_across) set_threshold(sorted[i], thresholds, i);
+    if (arrangement.queries_across) sorted[i].threshold = threshold_of(thresholds, i);
   });
   sort_for_lanes(rules, sorted, team);
 
@@ -193,13 +193,50 @@ void score_all_on_cpu(Team& team, Models models, Codes query_codes, SequenceRang
     cancellable_for(team, count, [&](std::size_t i) {
       pairs[i] = sorted[i];
       pairs[i].*single_role = sequence;
-      if (!arrangement.queries_across && !thresholds.empty()) pairs[i].min_score = thresholds[turn].min_score;
+      if (!arrangement.queries_across) pairs[i].threshold = {threshold_of(thresholds, turn).min_score};
     });
     score_batch(rules, pairs, team, arena);
     cancellable_for(team, count, [&](std::size_t i) {
       scores[turn * single.stride + pairs[i].index * across.stride] = pairs[i].score;
     });
   });
+}
+
+Plan plan_bound_all(Models models, Extent query_codes, SequenceRanges queries, Extent target_codes,
+                    SequenceRanges targets, Thresholds /*thresholds*/) {
+  constexpr double operations_per_cell = 5;
+  const Lengths rows = check_ranges(query_codes, queries);
+  return {.work = operations_per_cell * rows.total * check_ranges(target_codes, targets).total,
+          .max_threads = 1,
+          .scratch_bytes = upper_bound_scratch_bytes(rules_of(models), rows.longest),
+          .result_size = queries.size() * targets.size()};
+}
+
+void bound_all_on_cpu(Team& team, Models models, Codes query_codes, SequenceRanges queries, Codes target_codes,
+                      SequenceRanges targets, Thresholds /*thresholds*/, Result<std::int32_t> result) {
+  find_upper_bounds(rules_of(models), {query_codes, queries}, {target_codes, targets}, team, Arena(team.scratch()),
+                    result.elements());
+}
+
+Plan plan_find_windows(Models models, Extent query_codes, SequenceRanges queries, Extent target_codes,
+                       SequenceRanges targets, Thresholds thresholds) {
+  const Rules rules = rules_of(models);
+  const Lengths rows = check_ranges(query_codes, queries);
+  const Lengths columns = check_ranges(target_codes, targets);
+  check_score_range(rules, rows.longest, columns.longest);
+  check_thresholds(thresholds, queries);
+  constexpr double operations_per_residue = 2000;
+  return {.work = operations_per_residue * (rows.total + columns.total),
+          .max_threads = 1,
+          .scratch_bytes = seed_search_scratch_bytes(rules, queries),
+          .scratch_bytes_per_thread = SegmentNeeds(rules, rows.longest, columns.longest).scratch_bytes_per_thread,
+          .result_size = max_windows(queries.size())};
+}
+
+void find_windows_on_cpu(Team& team, Models models, Codes query_codes, SequenceRanges queries, Codes target_codes,
+                         SequenceRanges targets, Thresholds thresholds, Result<Window> result) {
+  result.shrink(search_by_seeds(rules_of(models), {query_codes, queries}, {target_codes, targets}, thresholds, team,
+                                Arena(team.scratch()), result.elements()));
 }
 
 template <auto ScratchBytes>
@@ -221,7 +258,7 @@ std::span<LanePair> pairs_of(const Team& team, Codes query_codes, SequenceRanges
   const std::span<LanePair> pairs(arena.take<LanePair>(queries.size()), queries.size());
   cancellable_for(team, pairs.size(), [&](std::size_t i) {
     pairs[i] = {codes_at(query_codes, queries[i]), codes_at(target_codes, targets[i]), i};
-    set_threshold(pairs[i], thresholds, i);
+    pairs[i].threshold = threshold_of(thresholds, i);
   });
   return pairs;
 }
@@ -281,12 +318,16 @@ void yoke::align::register_kernels(Registry& registry) {
   using namespace kernels;
   Implementations each{
       .score_all = {.plan = plan_score_all, .cpu = with_checked_codes<score_all_on_cpu, std::int32_t>},
+      .bound_all = {.plan = plan_bound_all, .cpu = with_checked_codes<bound_all_on_cpu, std::int32_t>},
+      .find_windows = {.plan = plan_find_windows, .cpu = with_checked_codes<find_windows_on_cpu, Window>},
       .score_pairs = {.plan = plan_pairs<score_batch_scratch_bytes>,
                       .cpu = with_checked_codes<score_pairs_on_cpu, std::int32_t>},
       .trace_pairs = {.plan = plan_trace_pairs, .cpu = with_checked_codes<trace_pairs_on_cpu, std::uint32_t>},
       .score_matrix = {.plan = plan_score_matrix, .cpu = with_checked_codes<score_matrix_on_cpu, std::int32_t>}};
   extend_to_gpus(each);
   registry.add(score_all, std::move(each.score_all));
+  registry.add(bound_all, std::move(each.bound_all));
+  registry.add(find_windows, std::move(each.find_windows));
   registry.add(score_pairs, std::move(each.score_pairs));
   registry.add(trace_pairs, std::move(each.trace_pairs));
   registry.add(kernels::score_matrix, std::move(each.score_matrix));

@@ -35,6 +35,11 @@ void extend(AlignImplementation<Element>& kernel, ScratchNeed (*need)(const Rule
 void extend_to_gpus(Implementations& kernels) {
   using namespace gpu;
   extend(kernels.score_all, scratch_for_all_scores, compute_all_scores);
+  // Exact scores are valid bounds, and an empty result is a valid one of `find_windows`.
+  kernels.bound_all.cuda_plan = kernels.score_all.cuda_plan;
+  kernels.bound_all.cuda = kernels.score_all.cuda;
+  kernels.find_windows.cuda_plan = [](auto... /*arguments*/) { return Plan(); };
+  kernels.find_windows.cuda = [](cuda::Context& /*context*/, auto... /*arguments*/) {};
   extend(kernels.score_pairs, scratch_for_pair_scores, compute_pair_scores);
   extend(kernels.trace_pairs, scratch_for_traces, compute_traces);
   extend(kernels.score_matrix, scratch_for_matrix, compute_matrix);

@@ -96,7 +96,7 @@ std::size_t LaneBatcher::outliers(std::size_t lanes, std::span<const LanePair> b
     rows = std::max(rows, pair.query.size());
     longest_target = std::max(longest_target, pair.target.size());
     all_targets += pair.target.size();
-    cost_alone += alone_factor * wavefront_.cost(pair.query.size(), pair.target.size(), pair.min_score);
+    cost_alone += alone_factor * wavefront_.cost(pair.query.size(), pair.target.size(), pair.threshold.min_score);
     const double columns =
         std::max(static_cast<double>(longest_target), static_cast<double>(all_targets) / static_cast<double>(lanes));
     const double gain = cost_alone - (static_cast<double>(rows) * per_cell + per_column) * columns;

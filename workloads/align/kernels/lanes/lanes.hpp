@@ -37,9 +37,7 @@ struct LanePair {
   std::int32_t score = no_score;
   /// In local and infix mode, the alignment ends after this many target residues, or up to one pass of columns sooner.
   std::uint32_t end_limit = 0;
-  /// The pair's `Threshold`.
-  std::int32_t min_score = no_score;
-  std::uint32_t group = no_group;
+  Threshold threshold;
   /// The element of the batch's `LaneRecord` at which this pair's entries begin.
   std::uint32_t record_offset = 0;
 };

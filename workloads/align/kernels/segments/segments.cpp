@@ -66,7 +66,7 @@ void narrow_to_best_segment(const Rules& rules, LanePair& pair, Team& team) {
                              start};
       }
       for (LanePair& segment : lanes.run(std::span(segments).first(count))) {
-        segment.score = wavefront.score(segment.query, segment.target, pair.min_score, team, arena);
+        segment.score = wavefront.score(segment.query, segment.target, pair.threshold.min_score, team, arena);
       }
       const std::scoped_lock guard(best_mutex);
       for (const LanePair& segment : std::span(segments).first(count)) {

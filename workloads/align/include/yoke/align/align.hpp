@@ -80,7 +80,7 @@ struct Options {
   /// Treats the queries as reads to place, as SAM, BAM and PAF need it.
   ///
   /// Hits get a `mapping_quality`, and the cut-off for E-values is `significant_e_value` unless one is given. A query
-  /// that is left without a hit gets one with an empty alignment.
+  /// that is left without a hit gets one with an empty target and an empty alignment.
   bool mapping = false;
   /// Whether hits get a `significance`. With `score_only`, proteins that may be significant need a traceback for it.
   bool significance = true;
