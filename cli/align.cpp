@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <malloc.h>
 
 #include <iostream>
 
@@ -193,6 +194,12 @@ class AlignRun {
   double cells_ = 0;
 };
 
+/// A job frees and allocates a few megabytes for each task. By default, malloc would return them to the OS each time.
+void keep_freed_memory() {
+  mallopt(M_MMAP_THRESHOLD, 4 << 20);   // NOLINT(concurrency-mt-unsafe): no other thread exists yet
+  mallopt(M_TRIM_THRESHOLD, 16 << 20);  // NOLINT(concurrency-mt-unsafe)
+}
+
 }  // namespace
 
 void add_align_command(CLI::App& program) {
@@ -202,6 +209,7 @@ void add_align_command(CLI::App& program) {
   flags->add_to(command);
   command.callback([flags] {
     flags->check();
+    keep_freed_memory();
     work_on_devices(flags->devices, [&](OpenDevices& devices) { AlignRun(*flags, devices).run(); });
   });
 }

@@ -28,7 +28,8 @@ yoke_add_workload(align LIBRARIES yoke_common SOURCES
   kernels/backward/backward_batch.cpp kernels/backward/backward_traceback.cpp kernels/backward/suffix_scores_simd.cpp
   kernels/lanes/lane_batcher.cpp kernels/lanes/lanes_simd.cpp
   kernels/reference/reference.cpp kernels/score_matrix/score_matrix.cpp
-  kernels/diagonal_transition/diagonal_transition.cpp kernels/pruning/guide.cpp kernels/pruning/live_diagonals.cpp
+  kernels/diagonal_transition/diagonal_transition.cpp kernels/diagonal_transition/front_step_simd.cpp
+  kernels/pruning/guide.cpp kernels/pruning/live_diagonals.cpp
   kernels/seeds/seed_attempt.cpp kernels/seeds/seed_index.cpp kernels/seeds/seed_rule.cpp kernels/seeds/seed_search.cpp
   kernels/seeds/window_scorer.cpp kernels/upper_bound/bound_lanes_simd.cpp kernels/upper_bound/upper_bound.cpp
   kernels/segments/segments.cpp kernels/wavefront/band.cpp kernels/wavefront/checkpoints.cpp

@@ -1,21 +1,24 @@
-// Implements the loops over letters. They use the 16-byte vectors that every supported processor has, which are about
-// as fast as memory and suit short reads.
-
-#include <hwy/highway.h>
+// Implements the loops over letters. Highway compiles this file once for each instruction set.
 
 #include <algorithm>
 
 #include "io/letter_loops.hpp"
 #include "io/sequence_text.hpp"
 
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "io/letter_loops_simd.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
 HWY_BEFORE_NAMESPACE();
-namespace yoke::align {
+namespace yoke::align::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-constexpr std::size_t width = 16;
-constexpr hn::FixedTag<std::uint8_t, width> tag;
+/// Wider vectors would not suit short reads.
+constexpr hn::CappedTag<std::uint8_t, 32> tag;
+constexpr std::size_t width = hn::MaxLanes(tag);
 using Bytes = hn::Vec<decltype(tag)>;
 
 Bytes load(const char* text) { return hn::LoadU(tag, reinterpret_cast<const std::uint8_t*>(text)); }
@@ -37,15 +40,16 @@ HWY_NOINLINE Bytes look_up_singly(const LetterTable& table, const char* letters)
 /// Returns the values of one vector of letters. Both cases of the alphabet lie in four rows of 16 table entries.
 HWY_INLINE Bytes look_up(const LetterTable& table, const char* letters) {
   constexpr std::uint8_t first = 0x40;
-  constexpr std::uint8_t count = 4 * width;
+  constexpr std::uint8_t row_size = 16;
+  constexpr std::uint8_t count = 4 * row_size;
   const Bytes characters = load(letters);
   if (!hn::AllTrue(tag, is_in_range(characters, first, count))) return look_up_singly(table, letters);
   Bytes values = hn::Zero(tag);
-  for (std::uint8_t row = first; row < first + count; row += width) {
+  for (std::uint8_t row = first; row < first + count; row += row_size) {
     // The index of a character in another row gets its highest bit set, which selects zero.
     const Bytes offsets = hn::Xor(characters, hn::Set(tag, row));
     const Bytes indices = hn::And(hn::Add(offsets, hn::Set(tag, 0x70)), hn::Set(tag, 0x8F));
-    values = hn::Or(values, hn::TableLookupBytesOr0(hn::LoadU(tag, &table[row]), indices));
+    values = hn::Or(values, hn::TableLookupBytesOr0(hn::LoadDup128(tag, &table[row]), indices));
   }
   return values;
 }
@@ -58,41 +62,42 @@ HWY_INLINE void for_each_vector(const LetterTable& table, std::string_view lette
   take(last, look_up(table, &letters[last]));
 }
 
-}  // namespace
-
-void map_letters(const LetterTable& table, std::string_view letters, std::uint8_t* values) {
+void map_forwards(const LetterTable& table, std::string_view letters, std::uint8_t* values) {
   if (letters.size() < width) {
     for (const char letter : letters) *values++ = value_of(table, letter);
     return;
   }
-  for_each_vector(table, letters, [&](std::size_t at, Bytes found) { hn::StoreU(found, tag, values + at); });
+  for_each_vector(table, letters, [&](std::size_t at, Bytes found) HWY_ATTR { hn::StoreU(found, tag, values + at); });
 }
 
-void map_letters_reversed(const LetterTable& table, std::string_view letters, std::uint8_t* values) {
+void map_backwards(const LetterTable& table, std::string_view letters, std::uint8_t* values) {
   std::uint8_t* end = values + letters.size();
   if (letters.size() < width) {
     for (const char letter : letters) *--end = value_of(table, letter);
     return;
   }
-  const Bytes backwards = hn::Sub(hn::Set(tag, width - 1), hn::Iota(tag, 0));
-  for_each_vector(table, letters, [&](std::size_t at, Bytes found) {
-    hn::StoreU(hn::TableLookupBytes(found, backwards), tag, end - at - width);
+  const hn::Repartition<std::uint64_t, decltype(tag)> words;
+  const Bytes within_words = hn::Xor(hn::And(hn::Iota(tag, 0), hn::Set(tag, 15)), hn::Set(tag, 7));
+  for_each_vector(table, letters, [&](std::size_t at, Bytes found) HWY_ATTR {
+    const auto reversed = hn::Reverse(words, hn::BitCast(words, hn::TableLookupBytes(found, within_words)));
+    hn::StoreU(hn::BitCast(tag, reversed), tag, end - at - width);
   });
 }
 
-std::uint8_t highest_value(const LetterTable& table, std::string_view letters) {
+std::uint8_t find_highest(const LetterTable& table, std::string_view letters) {
   std::array<std::uint8_t, width> by_lane{};
   if (letters.size() < width) {
-    map_letters(table, letters, by_lane.data());
+    map_forwards(table, letters, by_lane.data());
   } else {
     Bytes highest = hn::Zero(tag);
-    for_each_vector(table, letters, [&](std::size_t /*at*/, Bytes found) { highest = hn::Max(highest, found); });
+    for_each_vector(table, letters,
+                    [&](std::size_t /*at*/, Bytes found) HWY_ATTR { highest = hn::Max(highest, found); });
     hn::StoreU(highest, tag, by_lane.data());
   }
   return std::ranges::max(by_lane);
 }
 
-std::size_t count_leading_letters(std::string_view text) {
+std::size_t count_letters(std::string_view text) {
   std::size_t count = 0;
   for (; count + width <= text.size(); count += width) {
     const Bytes characters = load(&text[count]);
@@ -104,5 +109,31 @@ std::size_t count_leading_letters(std::string_view text) {
   return count;
 }
 
-}  // namespace yoke::align
+}  // namespace
+}  // namespace yoke::align::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace yoke::align {
+
+HWY_EXPORT(map_forwards);
+HWY_EXPORT(map_backwards);
+HWY_EXPORT(find_highest);
+HWY_EXPORT(count_letters);
+
+void map_letters(const LetterTable& table, std::string_view letters, std::uint8_t* values) {
+  HWY_DYNAMIC_DISPATCH(map_forwards)(table, letters, values);
+}
+
+void map_letters_reversed(const LetterTable& table, std::string_view letters, std::uint8_t* values) {
+  HWY_DYNAMIC_DISPATCH(map_backwards)(table, letters, values);
+}
+
+std::uint8_t highest_value(const LetterTable& table, std::string_view letters) {
+  return HWY_DYNAMIC_DISPATCH(find_highest)(table, letters);
+}
+
+std::size_t count_leading_letters(std::string_view text) { return HWY_DYNAMIC_DISPATCH(count_letters)(text); }
+
+}  // namespace yoke::align
+#endif

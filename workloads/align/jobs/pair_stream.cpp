@@ -154,6 +154,7 @@ void PairStream::append(Pair pair) {
       const std::size_t words =
           traceback_ == Traceback::no ? 1 : kernels::max_packed_words(query.length, target.length);
       batch_.task_bytes += bytes_per_pair + words * sizeof(std::uint32_t);
+      batch_.size.host_bytes += words * sizeof(std::uint32_t);
       batch_.size.cells += static_cast<double>(query.length) * static_cast<double>(target.length);
     }
   }

@@ -34,7 +34,8 @@ std::size_t scratch_bytes(const Rules& rules, const BatchShape& shape, bool trac
         needed, tracing ? wavefront.trace_scratch_bytes(query, target) : wavefront.score_scratch_bytes(query, target));
     wanted = std::max(wanted, DiagonalTransition::scratch_bytes(rules, query, target));
   }
-  if (shape.pairs > 1)
+  // A few long pairs never share the lanes.
+  if (shape.pairs >= min_worthwhile_lanes || (shape.pairs > 1 && shape.shortest_query < Guide::min_length))
     wanted = std::max(wanted, std::min(lane_scratch_bytes(rows, tracing ? columns : 0), max_record_bytes));
   return Arena::footprint(shape.pairs * sizeof(std::int32_t)) +
          std::max(needed, std::min(wanted, rules.scratch_goal_bytes));
@@ -221,6 +222,7 @@ void BatchShape::add(Pair pair) {
     return a.query_length <= b.query_length && a.target_length <= b.target_length;
   };
   ++pairs;
+  shortest_query = std::min(shortest_query, pair.query_length);
   if (!largest.empty() && fits_within(pair, largest.back())) return;
   while (!largest.empty() && fits_within(largest.back(), pair)) largest.pop_back();
   largest.push_back(pair);

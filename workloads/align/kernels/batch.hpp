@@ -31,6 +31,7 @@ struct BatchShape {
   std::size_t pairs = 0;
   /// Every pair of the batch is at most as long as one of these, in both its query and its target.
   std::vector<Pair> largest;
+  std::size_t shortest_query = SIZE_MAX;
 };
 
 std::size_t score_batch_scratch_bytes(const Rules& rules, const BatchShape& shape);

@@ -155,7 +155,7 @@ Plan plan_score_all(Models models, Extent query_codes, SequenceRanges queries, E
   Plan plan = plan_for(rules, rows.total * columns.total, queries.size() * targets.size(), rows, columns);
   const std::size_t across = (arrangement.queries_across ? queries : targets).size();
   plan.scratch_bytes = 2 * Arena::footprint(across * sizeof(LanePair)) +
-                       score_batch_scratch_bytes(rules, {across, {{rows.longest, columns.longest}}});
+                       score_batch_scratch_bytes(rules, {across, {{rows.longest, columns.longest}}, 0});
   return plan;
 }
 

@@ -1,11 +1,11 @@
 #include "kernels/diagonal_transition/diagonal_transition.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <array>
 #include <cmath>
-#include <cstring>
 #include <numeric>
 
+#include "kernels/diagonal_transition/front_step.hpp"
 #include "kernels/traceback_path.hpp"
 
 namespace yoke::align::kernels {
@@ -23,18 +23,6 @@ bool has_only_bases(Codes codes) {
   return bits < base_count;
 }
 
-/// Returns how many codes are equal from both positions on. Some pair of them must differ.
-std::int32_t equal_codes(const Code* query, const Code* target) {
-  static_assert(std::endian::native == std::endian::little);
-  for (std::int32_t length = 0;; length += 8) {
-    std::uint64_t a = 0;
-    std::uint64_t b = 0;
-    std::memcpy(&a, query + length, sizeof a);
-    std::memcpy(&b, target + length, sizeof b);
-    if (a != b) return length + std::countr_zero(a ^ b) / 8;
-  }
-}
-
 }  // namespace
 
 DiagonalTransition::Costs::Costs(const Rules& rules)
@@ -49,17 +37,18 @@ DiagonalTransition::Costs::Costs(const Rules& rules)
 struct DiagonalTransition::Limits {
   Limits(const Costs& costs, std::size_t rows, std::size_t columns)
       : padding(std::max(costs.mismatch, costs.open) / costs.extend + 2) {
-    // A point takes as long as some 60 cells. The narrowest band takes as long as about 1,000 cells for each row.
-    constexpr std::size_t max_points = 1 << 20;
+    // A point takes as long as some 40 cells. The narrowest band takes as long as about 1,000 cells for each row.
+    constexpr std::size_t max_points = 1 << 21;
     const std::size_t points =
-        std::min(max_points, 64 + std::min(rows, columns) * std::min<std::size_t>(std::max(rows, columns), 1000) / 60);
+        std::min(max_points, 64 + std::min(rows, columns) * std::min<std::size_t>(std::max(rows, columns), 1000) / 40);
     radius = static_cast<std::int32_t>(std::sqrt(static_cast<float>(points) / static_cast<float>(costs.extend)));
     cost = costs.open + radius * costs.extend - 1;
-    width = 2 * static_cast<std::size_t>(radius + padding) + 1;
-    overrun = cost / std::min(costs.mismatch, costs.extend) + 2 * sizeof(std::uint64_t);
+    width = 2 * (static_cast<std::size_t>(radius + padding) + front_overrun) + 1;
+    overrun = cost / std::min(costs.mismatch, costs.extend) + 2 * match_overrun;
     gap_slots = costs.extend + 1;
     // No front is wider than one of the cost `open`, plus two diagonals for each extension after that.
-    stored_points = (cost + 1) * (2 * std::size_t(padding) + 3) + std::size_t(costs.extend) * radius * radius;
+    stored_points =
+        (cost + 1) * (2 * std::size_t(padding) + 3) + std::size_t(costs.extend) * radius * radius + front_overrun;
     bytes = Arena::footprint(rows + overrun) + Arena::footprint(columns + overrun) +
             Arena::footprint((cost + 1) * sizeof(Front)) +
             Arena::footprint(((2 * gap_slots + 1) * width + stored_points) * sizeof(std::int32_t));
@@ -88,8 +77,11 @@ class DiagonalTransition::Search {
                  limits.width / 2),
         unused_(nothing_ + (2 * limits.gap_slots + 1) * limits.width - limits.width / 2) {
     std::fill_n(nothing_ - limits.width / 2, limits.width, unreached);
-    fronts_[0] = {.rows = new_rows(0)};
-    fronts_[0].rows[0] = furthest_ = equal_codes(query_, target_);
+    // The first front is a step from a mismatch before the matrix's corner.
+    constexpr std::array<std::int32_t, front_overrun> before_corner{-1};
+    fronts_[0] = {};
+    fill(fronts_[0], 0, before_corner.data(), nothing_, {});
+    fronts_[0].deletions = fronts_[0].insertions = nullptr;
   }
 
   std::span<Front> fronts(std::int32_t cost) const { return {fronts_, static_cast<std::size_t>(cost) + 1}; }
@@ -107,15 +99,7 @@ class DiagonalTransition::Search {
     if (!has_gaps && mismatched == nullptr) return front;
 
     front.radius = cost < costs_.open ? 0 : 1 + (cost - costs_.open) / costs_.extend;
-    front.rows = new_rows(front.radius);
-    front.deletions = nothing_ + (2 * (cost % limits_.gap_slots) + 1) * limits_.width;
-    front.insertions = front.deletions + limits_.width;
-    for (std::int32_t* gaps : {front.deletions, front.insertions}) {
-      gaps[-front.radius - 2] = gaps[-front.radius - 1] = gaps[front.radius + 1] = gaps[front.radius + 2] = unreached;
-    }
-    const auto or_nothing = [this](const std::int32_t* rows) { return rows ? rows : nothing_; };
-    fill(front, or_nothing(mismatched), or_nothing(opened), or_nothing(extended.deletions),
-         or_nothing(extended.insertions));
+    fill(front, cost, mismatched, opened, extended);
     if (!has_gaps) front.deletions = front.insertions = nullptr;
     return front;
   }
@@ -127,28 +111,25 @@ class DiagonalTransition::Search {
     return copy;
   }
 
-  std::int32_t* new_rows(std::int32_t radius) {
-    std::int32_t* rows = unused_ + radius + limits_.padding;
-    unused_ = rows + radius + limits_.padding + 1;
+  /// Computes a front whose radius is set. An array that is null reaches no diagonal.
+  void fill(Front& front, std::int32_t cost, const std::int32_t* mismatched, const std::int32_t* opened,
+            const Front& extended) {
+    const std::int32_t radius = front.radius;
+    front.rows = unused_ + radius + limits_.padding;
+    unused_ = front.rows + radius + limits_.padding + 1;
+    front.deletions = nothing_ + (2 * (cost % limits_.gap_slots) + 1) * limits_.width;
+    front.insertions = front.deletions + limits_.width;
+    const auto or_nothing = [this](const std::int32_t* rows) { return rows ? rows : nothing_; };
+    furthest_ = std::max(furthest_, take_step_({query_, target_, radius, or_nothing(mismatched), or_nothing(opened),
+                                                or_nothing(extended.deletions), or_nothing(extended.insertions),
+                                                front.rows, front.deletions, front.insertions}));
     for (std::int32_t beyond = radius + 1; beyond <= radius + limits_.padding; ++beyond)
-      rows[-beyond] = rows[beyond] = unreached;
-    return rows;
+      front.rows[-beyond] = front.rows[beyond] = unreached;
+    for (std::int32_t* gaps : {front.deletions, front.insertions})
+      gaps[-radius - 2] = gaps[-radius - 1] = gaps[radius + 1] = gaps[radius + 2] = unreached;
   }
 
-  void fill(const Front front, const std::int32_t* mismatched, const std::int32_t* opened,
-            const std::int32_t* deletions, const std::int32_t* insertions) {
-    std::int32_t furthest = furthest_;
-    for (std::ptrdiff_t k = -front.radius; k <= front.radius; ++k) {
-      const std::int32_t deletion = front.deletions[k] = std::max(opened[k - 1], deletions[k - 1]);
-      const std::int32_t insertion = front.insertions[k] = std::max(opened[k + 1], insertions[k + 1]) + 1;
-      std::int32_t row = std::max(mismatched[k] + 1, std::max(deletion, insertion));
-      if (row >= 0) row += equal_codes(query_ + row, target_ + row + k);
-      front.rows[k] = row;
-      furthest = std::max(furthest, row);
-    }
-    furthest_ = furthest;
-  }
-
+  TakeFrontStep take_step_ = front_step_function();
   const Costs& costs_;
   const Limits& limits_;
   const Code* query_;
@@ -186,9 +167,9 @@ std::int32_t DiagonalTransition::score(Codes query, Codes target) {
   for (const Front* front = search.fronts(0).data();
        front->rows == nullptr || front->radius < std::abs(last_diagonal) || front->rows[last_diagonal] < rows;
        front = &search.advance(cost)) {
-    // Give up once the cost runs ahead of the share of the rows that it has reached, by a quarter of its limit.
-    if (++cost > limits.cost ||
-        (cost - limits.cost / 4 - costs_.open) * rows > limits.cost * std::int64_t{search.furthest()})
+    // Give up once the cost is on course to pass its limit, even if chance explains two standard deviations of it.
+    const auto by_chance = static_cast<std::int32_t>(2 * std::sqrt(static_cast<float>(++cost * costs_.open)));
+    if (cost > limits.cost || (cost - by_chance - costs_.open) * rows > limits.cost * std::int64_t{search.furthest()})
       return no_score;
     if (cost % 64 == 0) team_.throw_if_cancelled();
   }

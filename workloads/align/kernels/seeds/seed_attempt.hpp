@@ -15,7 +15,7 @@ class SeedAttempt {
  public:
   /// The cost of following up one match of a seed, and of streaming one residue of the targets past the seeds.
   static constexpr double match_cost = 400;
-  static constexpr double stream_cost = 30;
+  static constexpr double stream_cost = 32;
 
   struct Sizes {
     std::size_t query_length;

@@ -106,7 +106,7 @@ class SeedSearch {
       capacity += queries_[query].size() / rule.length();
       budget += search.attempt->budget();
     }
-    if (capacity == 0 || (level > 0 && budget < 4 * SeedAttempt::stream_cost * target_residues_)) return false;
+    if (capacity == 0 || (level > 0 && budget < SeedAttempt::stream_cost * target_residues_)) return false;
 
     Arena arena = arena_;
     SeedIndex index(rule, capacity, budget / SeedAttempt::match_cost, arena);

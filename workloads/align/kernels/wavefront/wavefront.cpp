@@ -116,7 +116,7 @@ double Wavefront::cost(std::size_t query_length, std::size_t target_length, std:
   if (kernel_.layout.linear) per_row = 9;
   if (kernel_.layout.lane_bytes == 4) per_row = 10.0 * static_cast<double>(kernel_.layout.lanes);
   std::size_t steps = target_length + kernel_.layout.skew();
-  if (min_score != no_score) {
+  if (min_score != no_score && query_length > kernel_.layout.rows()) {
     const Diagonals live = LiveDiagonals(rules_, query_length, target_length, min_score).range();
     steps =
         std::min(steps, block_steps * StripGeometry{kernel_.layout, query_length, target_length}.max_blocks_for(live));
