@@ -1,6 +1,7 @@
 #include "jobs/scan.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "jobs/bound_filter.hpp"
 #include "jobs/checked_source.hpp"
@@ -67,6 +68,7 @@ class Scan {
       query->is_scanned = true;
     }
     if (!in_segments->queries.empty()) {
+      suggest_best_target(*in_segments);
       segments_.submit(*in_segments);
       submit_pieces(in_segments, segments_.short_targets());
     }
@@ -76,6 +78,20 @@ class Scan {
       for (const std::shared_ptr<ScanQuery>& query : block->queries)
         query->is_scanned ? deliver(*query) : pass_on_unscored(*query);
     });
+  }
+
+  /// Notes once that reads which seeds have placed will spend a long time on the targets where they do not lie.
+  void suggest_best_target(const QueryBlock& block) {
+    constexpr double seconds_of_cells = 1e11;
+    double cells = 0;
+    for (const std::shared_ptr<ScanQuery>& query : block.queries) {
+      if (query->proven_targets > 0)
+        cells += tasks_.cells(query->residues, targets_.residues() - targets_.length(query->places[0].best().target));
+    }
+    if (cells < seconds_of_cells || std::exchange(has_suggested_, true)) return;
+    setup_.note(
+        "each query is aligned with every target, which is slow where it has no close match; --top 1 keeps only its "
+        "best target, and is much faster");
   }
 
   void submit_pieces(const std::shared_ptr<QueryBlock>& block, Piece rest) {
@@ -182,6 +198,7 @@ class Scan {
   std::size_t kept_;
   HitPipeline& hits_;
   std::size_t queries_read_ = 0;
+  bool has_suggested_ = false;
   ScanTasks tasks_;
   TaskWindow window_;
   BoundFilter filter_;
