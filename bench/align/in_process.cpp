@@ -131,7 +131,8 @@ void bench_two_threads() {
   compare_threads("The 56 thesis pairs, +2/-1 with gaps 1/1; in memory", pairs, 1.85);
   pairs.queries = {pairs.queries.back()};
   pairs.targets = {pairs.targets.back()};
-  compare_threads("One of those pairs, 21,000 x 21,000", pairs, 1.6);
+  std::ranges::reverse(pairs.targets[0].letters);
+  compare_threads("One unrelated pair, 21,000 x 21,000", pairs, 1.6);
 }
 
 }  // namespace yoke::bench

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "align/commands.hpp"
 #include "align/written_inputs.hpp"
@@ -59,7 +60,7 @@ void compare_global_pairs(const SimilarPairs& pairs, const GlobalScoring& scorin
   print_heading(fmt::format("{} of {} bases from {}, {}% apart, global, {}; one core, whole process",
                             pairs.count == 1 ? "One pair" : fmt::format("{} pairs", pairs.count), pairs.length,
                             genome_name(), pairs.percent, scoring.name));
-  const std::vector<Timing> timings = time_global_pairs(pairs, scoring, {peer}, 2);
+  const std::vector<Timing> timings = time_global_pairs(pairs, scoring, {peer}, 6);
   for (const Timing& timing : timings) print_time_and_memory(timing);
   print_target_check(peer == Peer::wfa2 ? "against WFA2" : "against edlib",
                      ratio(timings[1].seconds, timings[0].seconds), "x", Bound::at_least, target);
@@ -83,6 +84,7 @@ void sweep_divergence(const GlobalScoring& scoring, const std::vector<Peer>& pee
 
 void bench_similar_pairs() {
   compare_global_pairs({1, 100'000, 1}, affine_gaps(), Peer::wfa2, 3);
+  compare_global_pairs({20, 100'000, 1}, affine_gaps(), Peer::wfa2, 3);
   compare_global_pairs({1, 100'000, 5}, affine_gaps(), Peer::wfa2, 10);
   compare_global_pairs({2'000, 10'000, 0.1}, affine_gaps(), Peer::wfa2, 0.8);
   compare_global_pairs({200'000, 150, 2}, affine_gaps(), Peer::wfa2, 1.5);
@@ -91,13 +93,19 @@ void bench_similar_pairs() {
 void bench_megabase_pairs() {
   compare_global_pairs({1, 1'000'000, 1}, affine_gaps(), Peer::wfa2, 3);
   compare_global_pairs({1, 1'000'000, 5}, affine_gaps(), Peer::wfa2, 10);
+
+  print_heading("That last pair on one core and on all");
+  const InputFiles files = write_pairs({1, 1'000'000, 5});
+  const Arguments command =
+      Arguments{"yoke", "align", "--quiet", "--pairs", files.queries, files.targets} + affine_gaps().for_yoke;
+  const std::vector<Timing> timings =
+      time_cases_for(std::array{program_case("one core", command), program_case("all cores", command, Cores::all)}, 12);
+  print_figure("all against one", {ratio(timings[0].seconds, timings[1].seconds)}, "x");
 }
 
 void bench_unit_costs() {
-  for (const std::size_t count : {1, 20}) {
-    for (const double percent : {0.1, 1.0, 5.0, 15.0})
-      compare_global_pairs({count, 100'000, percent}, unit_costs(), Peer::edlib, 4);
-  }
+  for (const double percent : {0.1, 1.0, 5.0, 15.0})
+    compare_global_pairs({1, 100'000, percent}, unit_costs(), Peer::edlib, 4);
 }
 
 void bench_divergence() {

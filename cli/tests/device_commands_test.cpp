@@ -47,10 +47,13 @@ TEST_F(DeviceCommands, ReportsAndTracesStateVersion1) {
 }
 
 TEST_F(DeviceCommands, TheTraceHasASliceForEachTask) {
-  const std::string record = ">r\n" + std::string(6000, 'A') + "\n";  // too large to be batched
-  folder.write("a.fa", record + record + record);
+  // These pairs are too large to be batched.
+  for (const char letter : {'A', 'C'}) {
+    const std::string record = ">r\n" + std::string(6000, letter) + "\n";
+    folder.write(letter == 'A' ? "a.fa" : "c.fa", record + record + record);
+  }
   const nlohmann::json trace =
-      json_of("yoke align a.fa a.fa --pairs --threads 1 -o /dev/null --trace t.json && cat t.json");
+      json_of("yoke align a.fa c.fa --pairs --threads 1 -o /dev/null --trace t.json && cat t.json");
   const nlohmann::json& events = trace.at("traceEvents");
   EXPECT_EQ(std::count_if(events.begin(), events.end(),
                           [](const auto& event) { return event.at("name") == "align.trace_pairs"; }),

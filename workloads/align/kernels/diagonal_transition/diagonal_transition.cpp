@@ -54,6 +54,13 @@ struct DiagonalTransition::Limits {
             Arena::footprint(((2 * gap_slots + 1) * width + stored_points) * sizeof(std::int32_t));
   }
 
+  /// Whether the work that is left looks well within the limit, once `spent` has reached a `share` of the rows. The
+  /// work grows with the square of the cost. Chance may explain one standard deviation of what is spent.
+  bool is_worth_going_on(double spent, double step, double share) const {
+    const double expected = std::max(spent - step - std::sqrt(spent * step), 0.0) / std::max(share, 1e-9);
+    return expected * expected - spent * spent < 0.6 * cost * cost;
+  }
+
   std::int32_t padding;  // the unreached diagonals on each side of a front, which later fronts read
   std::int32_t radius;
   std::int32_t cost;
@@ -80,7 +87,7 @@ class DiagonalTransition::Search {
     // The first front is a step from a mismatch before the matrix's corner.
     constexpr std::array<std::int32_t, front_overrun> before_corner{-1};
     fronts_[0] = {};
-    fill(fronts_[0], 0, before_corner.data(), nothing_, {});
+    fill(fronts_[0], before_corner.data(), nothing_, {});
     fronts_[0].deletions = fronts_[0].insertions = nullptr;
   }
 
@@ -98,8 +105,9 @@ class DiagonalTransition::Search {
     Front& front = fronts_[cost] = {};
     if (!has_gaps && mismatched == nullptr) return front;
 
-    front.radius = cost < costs_.open ? 0 : 1 + (cost - costs_.open) / costs_.extend;
-    fill(front, cost, mismatched, opened, extended);
+    for (; next_widening_ <= cost; next_widening_ += costs_.extend) ++radius_;
+    front.radius = radius_;
+    fill(front, mismatched, opened, extended);
     if (!has_gaps) front.deletions = front.insertions = nullptr;
     return front;
   }
@@ -112,12 +120,12 @@ class DiagonalTransition::Search {
   }
 
   /// Computes a front whose radius is set. An array that is null reaches no diagonal.
-  void fill(Front& front, std::int32_t cost, const std::int32_t* mismatched, const std::int32_t* opened,
-            const Front& extended) {
+  void fill(Front& front, const std::int32_t* mismatched, const std::int32_t* opened, const Front& extended) {
     const std::int32_t radius = front.radius;
     front.rows = unused_ + radius + limits_.padding;
     unused_ = front.rows + radius + limits_.padding + 1;
-    front.deletions = nothing_ + (2 * (cost % limits_.gap_slots) + 1) * limits_.width;
+    gap_slot_ = gap_slot_ + 1 == limits_.gap_slots ? 0 : gap_slot_ + 1;
+    front.deletions = nothing_ + (2 * gap_slot_ + 1) * limits_.width;
     front.insertions = front.deletions + limits_.width;
     const auto or_nothing = [this](const std::int32_t* rows) { return rows ? rows : nothing_; };
     furthest_ = std::max(furthest_, take_step_({query_, target_, radius, or_nothing(mismatched), or_nothing(opened),
@@ -137,6 +145,9 @@ class DiagonalTransition::Search {
   Front* fronts_;
   std::int32_t* nothing_;  // a front that reaches no diagonal, followed by a ring of the latest fronts' gaps
   std::int32_t* unused_;
+  std::size_t gap_slot_ = 0;
+  std::int32_t radius_ = 0;
+  std::int32_t next_widening_ = costs_.open;  // the cost of a gap that reaches beyond `radius_`
   std::int32_t furthest_ = 0;
 };
 
@@ -167,11 +178,12 @@ std::int32_t DiagonalTransition::score(Codes query, Codes target) {
   for (const Front* front = search.fronts(0).data();
        front->rows == nullptr || front->radius < std::abs(last_diagonal) || front->rows[last_diagonal] < rows;
        front = &search.advance(cost)) {
-    // Give up once the cost is on course to pass its limit, even if chance explains two standard deviations of it.
-    const auto by_chance = static_cast<std::int32_t>(2 * std::sqrt(static_cast<float>(++cost * costs_.open)));
-    if (cost > limits.cost || (cost - by_chance - costs_.open) * rows > limits.cost * std::int64_t{search.furthest()})
+    if (++cost > limits.cost) return no_score;
+    if (cost % 16 != 0) continue;
+    team_.throw_if_cancelled();
+    if (!limits.is_worth_going_on(cost, costs_.open,
+                                  static_cast<double>(search.furthest()) / static_cast<double>(rows)))
       return no_score;
-    if (cost % 64 == 0) team_.throw_if_cancelled();
   }
   fronts_ = search.fronts(cost);
   return static_cast<std::int32_t>((rules_.match() * (rows + std::ssize(target)) - std::int64_t{cost} * costs_.unit) /
