@@ -50,7 +50,7 @@ TEST_F(DeviceCommands, TheTraceHasASliceForEachTask) {
   // These pairs are too large to be batched.
   for (const char letter : {'A', 'C'}) {
     const std::string record = ">r\n" + std::string(6000, letter) + "\n";
-    folder.write(letter == 'A' ? "a.fa" : "c.fa", record + record + record);
+    folder.write(letter == 'A' ? "a.fa" : "c.fa", fmt::format("{0}{0}{0}", record));
   }
   const nlohmann::json trace =
       json_of("yoke align a.fa c.fa --pairs --threads 1 -o /dev/null --trace t.json && cat t.json");

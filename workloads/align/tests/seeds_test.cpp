@@ -12,7 +12,7 @@ Residues damaged_copy(const Residues& query, std::size_t first, std::size_t spac
   for (std::size_t at = 0; at < query.size(); ++at) {
     const bool is_hit = at >= first && (at - first) % spacing == 0;
     const auto other = static_cast<Code>((query[at] + 1) % base_count);
-    if (!is_hit) {
+    if (!is_hit || (kind > 3 && at != first)) {
       copy.push_back(query[at]);
     } else if (kind == 0) {
       copy.push_back(other);
@@ -22,10 +22,8 @@ Residues damaged_copy(const Residues& query, std::size_t first, std::size_t spac
       ++at;
     } else if (kind == 3) {
       copy.push_back(letters > base_count ? Code{4} : other);
-    } else if (at == first) {
-      copy.insert(copy.end(), spacing, other);
-      copy.push_back(query[at]);
     } else {
+      copy.insert(copy.end(), spacing, other);
       copy.push_back(query[at]);
     }
   }

@@ -47,8 +47,8 @@ struct DiagonalTransition::Limits {
     overrun = cost / std::min(costs.mismatch, costs.extend) + 2 * match_overrun;
     gap_slots = costs.extend + 1;
     // No front is wider than one of the cost `open`, plus two diagonals for each extension after that.
-    stored_points =
-        (cost + 1) * (2 * std::size_t(padding) + 3) + std::size_t(costs.extend) * radius * radius + front_overrun;
+    stored_points = (cost + 1) * (2 * static_cast<std::size_t>(padding) + 3) +
+                    static_cast<std::size_t>(costs.extend) * radius * radius + front_overrun;
     bytes = Arena::footprint(rows + overrun) + Arena::footprint(columns + overrun) +
             Arena::footprint((cost + 1) * sizeof(Front)) +
             Arena::footprint(((2 * gap_slots + 1) * width + stored_points) * sizeof(std::int32_t));

@@ -53,7 +53,7 @@ class SeedRule {
   /// Returns how many residues at one end of the query are in no seed. Leaving them out together with one base of a
   /// seed then loses `seed_loss`.
   template <class Iterator>
-  std::size_t margin(Iterator first, Iterator last) const {
+  std::size_t margin(Iterator first, const Iterator& last) const {
     std::size_t count = 0;
     for (std::int32_t lost = rules_.match(); rules_.mode == Mode::local && lost < seed_loss_ && first != last; ++count)
       lost += best_scores_[*first++];
