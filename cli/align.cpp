@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 #include <malloc.h>
 
+#include <filesystem>
 #include <iostream>
 
 #include "align/flags.hpp"
@@ -24,7 +25,8 @@ class AlignRun {
       : flags_(flags),
         bar_(!flags.quiet),
         devices_(devices),
-        output_(flags.output),
+        output_(flags.output,
+                flags.score_matrix_path.empty() ? OutputFile::Errors::at_once : OutputFile::Errors::at_commit),
         queries_(align::read_sequences(flags.queries)),
         own_targets_(flags.targets ? std::make_unique<SampledSource>(align::read_sequences(*flags.targets)) : nullptr),
         targets_(own_targets_ ? *own_targets_ : queries_),
@@ -39,16 +41,17 @@ class AlignRun {
     // A bad column is reported before the targets are read.
     if (!flags.columns.empty())
       with_usage_errors([this] { return align::make_writer(writer_options(), [](std::string_view) {}); });
-    if (!flags.score_matrix_path.empty()) score_matrix_file_.emplace(flags.score_matrix_path);
+    if (!flags.score_matrix_path.empty())
+      score_matrix_file_.emplace(flags.score_matrix_path, OutputFile::Errors::at_commit);
   }
 
   void run() {
     print_settings();
     if (score_matrix_file_) write_score_matrix();
+    if (flags_.overwrites && std::filesystem::is_regular_file(flags_.checkpoint))
+      std::filesystem::remove(flags_.checkpoint);
     write_hits();
-    devices_.finish();
-    if (score_matrix_file_) score_matrix_file_->commit();
-    output_.commit();
+    devices_.finish({&output_, score_matrix_file_ ? &*score_matrix_file_ : nullptr});
     bar_.clear();
     say(fmt::format("{} alignment{}, {:.3g} cells in {:.2f} s: {}", hits_, hits_ == 1 ? "" : "s", cells_,
                     bar_.elapsed_seconds(), rate()));
@@ -64,6 +67,7 @@ class AlignRun {
     if (!flags_.score_matrix_path.empty()) options.both_strands = false;
     options.score_only = flags_.score_only;
     options.share_targets = flags_.share_targets;
+    options.checkpoint = flags_.checkpoint;
     options.cutoffs = flags_.cutoffs;
     options.hits = flags_.hits;
     options.ties = flags_.ties;

@@ -25,8 +25,7 @@ void list_devices(const DevicesFlags& flags, OpenDevices& devices) {
                        {"model", info.model}});
   }
   output.write(flags.report.format("devices", records));
-  devices.finish();
-  output.commit();
+  devices.finish({&output});
 }
 
 }  // namespace

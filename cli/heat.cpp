@@ -1,70 +1,55 @@
-// `yoke heat`: advances the solver step by step, and writes snapshots, checkpoints and a final report.
+// `yoke heat`: runs the solver, and writes snapshots, checkpoints and a final report.
 
 #include <fmt/format.h>
 
-#include <chrono>
-#include <cmath>
 #include <iostream>
 
 #include "commands.hpp"
 #include "heat/outputs.hpp"
+#include "heat/start.hpp"
 #include "support/progress_bar.hpp"
 #include "support/report.hpp"
+#include "support/signals.hpp"
+#include "yoke/heat/run.hpp"
 
 namespace yoke::cli {
 namespace {
 
-/// Opens the input files on every rank. If one rank fails, all ranks throw its error.
-heat::Problem open_problem(const ProblemFlags& flags, const grid::Machine& machine) {
-  heat::Problem problem;
-  machine.together([&] {
-    if (machine.ranks() > 1 && std::ranges::count(flags.paths(), "-") > 0) {
-      throw InvalidArgument("every rank reads the inputs, so none can be standard input; save it to a file");
-    }
-    problem = flags.problem();
-  });
-  return problem;
-}
-
 /// One run of `yoke heat`. Under MPI every rank has its own `HeatRun`, and all of them make the same calls.
 class HeatRun {
  public:
-  HeatRun(const HeatFlags& flags, const grid::Machine& machine)
+  HeatRun(const HeatFlags& flags, const grid::Machine& machine, OutputErrors& errors)
       : flags_(flags),
-        problem_(open_problem(flags.problem, machine)),
+        errors_(errors),
+        start_(flags, machine),
         machine_(flags.machine.balances ? heat::balanced(machine, problem_) : machine),
-        outputs_(flags, machine_, problem_.size),
+        outputs_(flags, machine_, problem_.size, errors),
         solver_(machine_, problem_, flags.schedule),
-        last_step_(
-            flags.last_step.value_or(problem_.steps_done + flags.steps.value_or(flags.tolerance ? 1'000'000 : 1000))),
         bar_(!flags.quiet && machine.rank() == 0) {
-    machine_.together([this] {
-      if (last_step_ >= problem_.steps_done) return;
-      throw InvalidArgument(
-          fmt::format("--last-step is {}, but the checkpoint is at step {}", last_step_, problem_.steps_done));
-    });
     if (flags.reports_error) start_exact_run();
   }
 
   void run() {
+    if (start_.has_resumed)
+      say(fmt::format("going on from the checkpoint in {}, after {} steps", flags_.checkpoint, problem_.steps_done));
     if (is_approximate()) {
       say("note that stale halos are an approximation, which depends on the split; --report-error measures it, and "
           "--halo exact saves as many messages without it");
     }
-    if (is_due(flags_.snapshot_every)) outputs_.write_snapshots(solver_);
-    while (solver_.steps_done() < last_step_ && !converged_) take_steps();
+    if (flags_.snapshot_every > 0 && solver_.steps_done() % flags_.snapshot_every == 0)
+      outputs_.write_snapshots(solver_);
+    const heat::RunResult result = take_steps();
     bar_.clear();
-    const heat::Survey survey = finite_survey();
     for (const std::string& legend : outputs_.write_final(solver_)) say(legend);
-    const Json record = report(survey);
-    if (flags_.tolerance && !converged_ && steps_taken() > 0) {
+    const Json record = report(result);
+    if (flags_.tolerance && !result.converged && steps_taken() > 0) {
       say(fmt::format("warning: not converged after {} steps; a cell still changes by {:.3g} in a step",
-                      solver_.steps_done(), survey.change));
+                      solver_.steps_done(), result.survey.change));
     }
     const bool has_standard_output = std::ranges::count(flags_.outputs, "-") == 0 && flags_.checkpoint != "-" &&
                                      flags_.machine.devices.trace_path != "-";
     if (machine_.rank() == 0 && has_standard_output)
-      OutputFile("-").write(ReportFlags{.json = flags_.json}.format(record));
+      errors_.attempt([&] { OutputFile("-").write(ReportFlags{.json = flags_.json}.format(record)); });
   }
 
  private:
@@ -78,18 +63,6 @@ class HeatRun {
     }
   }
 
-  /// Surveys the field, and throws if it has overflowed, so that it is never written as a result or over a checkpoint.
-  heat::Survey finite_survey() const {
-    const heat::Survey survey = solver_.survey();
-    machine_.together([&] {
-      if (std::isfinite(survey.mean)) return;
-      throw TaskFailed(fmt::format("the temperatures have overflowed by step {}; choose other units{}",
-                                   solver_.steps_done(),
-                                   problem_.precision == Precision::single ? ", or --precision double" : ""));
-    });
-    return survey;
-  }
-
   double inner_cells() const {
     const auto [nx, ny, nz] = problem_.size;
     return static_cast<double>((nx - 2) * (ny - 2) * (nz - 2));
@@ -101,46 +74,53 @@ class HeatRun {
     return flags_.schedule.halo == heat::Halo::stale && is_split && solver_.exchange_every() != 1;
   }
 
-  bool is_due(std::int64_t every) const { return every > 0 && solver_.steps_done() % every == 0; }
-
-  /// Returns the number of steps until the next snapshot, checkpoint, convergence check or progress update.
-  ///
-  /// All ranks must stop at the same steps, so progress updates follow a count of cells and not a clock.
-  std::int64_t steps_to_take() const {
-    const std::int64_t round =
-        flags_.schedule.halo == heat::Halo::exact ? std::max<std::int64_t>(solver_.exchange_every(), 1) : 1;
-    const auto for_progress = static_cast<std::int64_t>(std::min(4e9 / inner_cells(), 1e5)) / 32 * 32 + 32;
-    std::int64_t steps = std::min((for_progress + round - 1) / round * round, last_step_ - solver_.steps_done());
-    for (const std::int64_t every :
-         {flags_.snapshot_every, flags_.checkpoint_every, flags_.tolerance ? flags_.check_every : 0}) {
-      if (every > 0) steps = std::min(steps, every - solver_.steps_done() % every);
+  heat::RunResult take_steps() {
+    heat::RunOptions options{start_.last_step, flags_.tolerance, flags_.check_every};
+    options.control.on_progress = [this] { on_progress(); };
+    if (flags_.snapshot_every > 0)
+      options.periodic.push_back(
+          {flags_.snapshot_every, [this](bool /*is_last*/) { outputs_.write_snapshots(solver_); }});
+    if (flags_.checkpoint_every > 0) {
+      options.periodic.push_back({flags_.checkpoint_every, [this](bool is_last) {
+                                    if (!is_last) try_checkpoint();
+                                  }});
     }
-    return steps;
+    if (!flags_.checkpoint.empty()) stop_on_signals();
+    try {
+      return heat::run(solver_, options);
+    } catch (const Cancelled&) {
+      bar_.clear();
+      if (!flags_.checkpoint.empty() && try_checkpoint())
+        say(fmt::format("the checkpoint is at step {}", solver_.steps_done()));
+      throw;
+    }
   }
 
-  void take_steps() {
-    const auto start = std::chrono::steady_clock::now();
-    solver_.advance(steps_to_take());
-    const bool is_last = solver_.steps_done() == last_step_;
-    if (flags_.tolerance && (is_last || is_due(flags_.check_every)))
-      converged_ = finite_survey().change < *flags_.tolerance;
-    seconds_ += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  void on_progress() {
+    throw_if_signalled();
+    if (!bar_.due()) return;
+    const double fraction =
+        static_cast<double>(steps_taken()) / static_cast<double>(start_.last_step - problem_.steps_done);
+    bar_.draw(flags_.tolerance ? std::nullopt : std::optional(fraction), fmt::format("step {}", solver_.steps_done()));
+  }
 
-    if (is_due(flags_.snapshot_every)) outputs_.write_snapshots(solver_);
-    if (is_due(flags_.checkpoint_every) && !is_last && !converged_) {
-      finite_survey();
+  /// A checkpoint that cannot be written is no reason to give up the run. A field that has overflowed is never saved.
+  bool try_checkpoint() {
+    heat::finite_survey(solver_);
+    try {
       outputs_.write_checkpoint(solver_);
+      return true;
+    } catch (const IoError& error) {
+      bar_.clear();
+      if (machine_.rank() == 0) std::cerr << fmt::format("yoke heat: warning: {}\n", error.what());
+      return false;
     }
-    const double fraction = static_cast<double>(steps_taken()) / static_cast<double>(last_step_ - problem_.steps_done);
-    if (bar_.due())
-      bar_.draw(flags_.tolerance ? std::nullopt : std::optional(fraction),
-                fmt::format("step {}", solver_.steps_done()));
   }
 
   std::int64_t steps_taken() const { return solver_.steps_done() - problem_.steps_done; }
 
-  Json report(const heat::Survey& survey) {
-    const double seconds = std::ranges::max(machine_.gather(std::vector{seconds_}));
+  Json report(const heat::RunResult& result) {
+    const auto& [survey, converged, seconds] = result;
     Json record{
         {"size", {problem_.size.nx, problem_.size.ny, problem_.size.nz}},
         {"steps", solver_.steps_done()},
@@ -155,7 +135,7 @@ class HeatRun {
         {"approximate", is_approximate()},
         {"seconds", seconds},
         {"gcells_per_second", seconds > 0 ? inner_cells() * static_cast<double>(steps_taken()) / seconds / 1e9 : 0}};
-    if (flags_.tolerance) record["converged"] = converged_;
+    if (flags_.tolerance) record["converged"] = converged;
     if (exact_) {
       exact_->advance(steps_taken());
       const heat::Deviation deviation = solver_.deviation_from(*exact_);
@@ -170,15 +150,14 @@ class HeatRun {
   }
 
   const HeatFlags& flags_;
-  heat::Problem problem_;
+  OutputErrors& errors_;
+  HeatStart start_;
+  const heat::Problem& problem_ = start_.problem;
   grid::Machine machine_;
   HeatOutputs outputs_;
   heat::Solver solver_;
   std::optional<heat::Solver> exact_;
-  std::int64_t last_step_;
   ProgressBar bar_;
-  double seconds_ = 0;
-  bool converged_ = false;
 };
 
 }  // namespace
@@ -190,7 +169,9 @@ void add_heat_command(CLI::App& program) {
   flags->add_to(command);
   command.callback([flags] {
     flags->check();
-    work_on_machine(flags->machine, [&](const grid::Machine& machine) { HeatRun(*flags, machine).run(); });
+    work_on_machine(flags->machine, [&](const grid::Machine& machine, OutputErrors& errors) {
+      HeatRun(*flags, machine, errors).run();
+    });
   });
 }
 

@@ -12,6 +12,7 @@
 #include "support/completion.hpp"
 #include "support/flags.hpp"
 #include "support/manual_page.hpp"
+#include "support/signals.hpp"
 
 namespace {
 
@@ -74,6 +75,7 @@ int run(CLI::App& program, int argc, char** argv) {
   } catch (const std::exception& error) {
     std::cerr << chosen_command(program) << ": " << error.what() << '\n';
   }
+  yoke::cli::die_if_signalled();
   return exit_failure;
 }
 
@@ -84,6 +86,7 @@ int main(int argc, char** argv) try {
   setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0);  // NOLINT(concurrency-mt-unsafe): there is no other thread yet
   // Without this, OpenBLAS starts threads of its own as soon as it is loaded.
   setenv("OPENBLAS_NUM_THREADS", "1", 0);  // NOLINT(concurrency-mt-unsafe): there is no other thread yet
+  yoke::cli::prepare_for_signals();
   CLI::App program("Scientific tools on cores and GPUs that many tasks share.", "yoke");
   program.set_version_flag("--version", "yoke " YOKE_VERSION);
   program.require_subcommand(1);

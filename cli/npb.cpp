@@ -106,7 +106,8 @@ void add_npb_command(CLI::App& program) {
   flags->add_to(command);
   command.callback([flags] {
     check_distinct(std::array{flags->report.path, flags->machine.devices.trace_path}, {});
-    work_on_machine(flags->machine, [&](const grid::Machine& machine) { run_npb(*flags, machine); });
+    work_on_machine(flags->machine,
+                    [&](const grid::Machine& machine, OutputErrors& /*errors*/) { run_npb(*flags, machine); });
   });
 }
 

@@ -66,22 +66,21 @@ std::string as_field(std::string_view text) {
 /// before any work is done.
 class ScoreRun {
  public:
+  using Errors = OutputFile::Errors;
+
   ScoreRun(const ScoreFlags& flags, OpenDevices& devices)
       : flags_(flags),
         devices_(devices),
         bar_(!flags.quiet),
-        output_(flags.output),
+        output_(flags.output, flags.sites.empty() && flags.fitted_trees.empty() ? Errors::at_once : Errors::at_commit),
         trees_(phylo::read_trees(flags.trees)) {
-    if (!flags.sites.empty()) sites_.emplace(flags.sites);
-    if (!flags.fitted_trees.empty()) fitted_trees_.emplace(flags.fitted_trees);
+    if (!flags.sites.empty()) sites_.emplace(flags.sites, Errors::at_commit);
+    if (!flags.fitted_trees.empty()) fitted_trees_.emplace(flags.fitted_trees, Errors::at_commit);
   }
 
   void run() {
     make_scorer().score(*trees_, [this](const phylo::Score& score) { write(score); });
-    devices_.finish();
-    if (sites_) sites_->commit();
-    if (fitted_trees_) fitted_trees_->commit();
-    output_.commit();
+    devices_.finish({&output_, sites_ ? &*sites_ : nullptr, fitted_trees_ ? &*fitted_trees_ : nullptr});
     bar_.clear();
     say(fmt::format("{} in {:.2f} s", trees_so_far(), bar_.elapsed_seconds()));
   }
@@ -112,7 +111,7 @@ class ScoreRun {
     if (bar_.due()) bar_.draw(trees_->fraction_read(), trees_so_far());
   }
 
-  void write_sites(const std::string& name, const std::vector<double>& values) const {
+  void write_sites(const std::string& name, const std::vector<double>& values) {
     std::string rows;
     for (std::size_t site = 0; site < values.size(); ++site) {
       fmt::format_to(std::back_inserter(rows), "{}\t{}\t{:.10g}\n", name, site + 1, values[site]);

@@ -1,16 +1,18 @@
 // `yoke serve`: offers this machine's devices to clients until a signal arrives, and then lets the clients finish.
 
 #include <fmt/format.h>
-#include <spdlog/sinks/stdout_sinks.h>
-#include <spdlog/spdlog.h>
+#include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
 #include <iostream>
+#include <utility>
 
 #include "commands.hpp"
+#include "serve/crash_report.hpp"
+#include "serve/server_log.hpp"
 #include "support/device_flags.hpp"
 #include "support/flags.hpp"
 #include "yoke/server.hpp"
@@ -62,10 +64,18 @@ void raise_descriptor_limit() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+/// Returns whether a `cpu` device would have a worker for each core that the process may use.
+bool takes_all_cores(unsigned threads) {
+  cpu_set_t allowed;
+  if (threads == 0) threads = open().info().threads;
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 && std::cmp_equal(threads, CPU_COUNT(&allowed));
+}
+
 /// Applies the server's defaults. It skips remote devices in `YOKE_DEVICES`, because that variable is often set for
 /// clients and may name this very server.
 DeviceFlags with_server_defaults(DeviceFlags flags) {
-  flags.pinning = flags.pinning.value_or(Pinning::scatter_compact);
+  // Servers that each take a part of the machine would all pin their workers to the same first cores.
+  if (!flags.pinning && takes_all_cores(flags.threads)) flags.pinning = Pinning::scatter_compact;
   if (!flags.specs.empty()) return flags;
   flags.specs = flags.chosen_specs();
   std::erase_if(flags.specs, is_remote);
@@ -75,55 +85,64 @@ DeviceFlags with_server_defaults(DeviceFlags flags) {
 
 /// Returns when a stop signal arrives. Throws `DeviceLost` once every device is lost: only a new process can use a lost
 /// GPU again, so the server exits and can be restarted.
-void wait_for_stop_signal(const Pool& pool, const StopSignals& stop_signals, spdlog::logger& log) {
+void wait_for_stop_signal(const Pool& pool, const StopSignals& stop_signals, const ServerLog& log) {
   std::vector<Device> usable(pool.devices().begin(), pool.devices().end());
   while (!stop_signals.wait_for(1s)) {
     std::erase_if(usable, [&log](const Device& device) {
       const bool lost = device.lost();
-      if (lost) log.warn("{} is lost until the server starts anew", device.info().name);
+      if (lost) log->warn("{} is lost until the server starts anew", device.info().name);
       return lost;
     });
     if (usable.empty()) throw DeviceLost("no device is left to serve");
   }
 }
 
-void serve(const ServeFlags& flags) {
-  const StopSignals stop_signals;
-  raise_descriptor_limit();
-  spdlog::logger log("yoke serve", std::make_shared<spdlog::sinks::stderr_sink_mt>());
-  log.set_pattern("%Y-%m-%d %T.%e %l: %v");
-  log.set_level(flags.quiet ? spdlog::level::warn : spdlog::level::info);
-
+void run_server(const ServeFlags& flags, const StopSignals& stop_signals, const ServerLog& log) {
   OpenDevices devices(with_server_defaults(flags.devices));
   std::signal(SIGPIPE, SIG_IGN);  // the process that reads the log may exit
   ServerOptions options = flags.server;
   options.key_file = flags.devices.key_file;
   options.log = [&log](LogLevel level, const std::string& message) {
-    log.log(level == LogLevel::info ? spdlog::level::info : spdlog::level::warn, message);
+    log->log(level == LogLevel::info ? spdlog::level::info : spdlog::level::warn, message);
   };
   const auto lacks_named_key = [&] { return !options.key_file.empty() && access(options.key_file.c_str(), F_OK) != 0; };
   const bool lacked_key = lacks_named_key();
   Server server = with_usage_errors([&] { return Server(devices.pool().devices(), options); });
   for (const std::string& address : server.addresses()) std::cerr << "listening on " + address + '\n';
-  if (lacked_key && !lacks_named_key()) log.info("created the key file {}", options.key_file);
+  if (lacked_key && !lacks_named_key()) log->info("created the key file {}", options.key_file);
   for (const Device& device : devices.pool().devices()) {
     const DeviceInfo info = device.info();
-    log.info("serving {} with {} {}{} and {}", info.name, info.threads,
-             info.kind == DeviceKind::cuda ? "stream" : "thread", info.threads == 1 ? "" : "s",
-             format_bytes(info.memory_bytes));
+    log->info("serving {} with {} {}{} and {}", info.name, info.threads,
+              info.kind == DeviceKind::cuda ? "stream" : "thread", info.threads == 1 ? "" : "s",
+              format_bytes(info.memory_bytes));
   }
 
   wait_for_stop_signal(devices.pool(), stop_signals, log);
   bool drained = server.drain(0ms);
-  log.info("taking no new clients; the present ones have {} s to finish, or until a second signal",
-           flags.drain_seconds);
+  log->info("taking no new clients; the present ones have {} s to finish, or until a second signal",
+            flags.drain_seconds);
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(flags.drain_seconds);
   while (!drained && !stop_signals.wait_for(0s) && std::chrono::steady_clock::now() < deadline)
     drained = server.drain(50ms);
   devices.finish();
-  if (drained) return log.info("stopped");
-  log.warn("stopped while clients were still at work");
+  if (drained) return log->info("stopped");
+  log->warn("stopped while clients were still at work");
+  log.flush();
   std::_Exit(1);  // skips the destructors, which would wait for a kernel that might never complete
+}
+
+void serve(const ServeFlags& flags) {
+  const StopSignals stop_signals;
+  raise_descriptor_limit();
+  report_crashing_kernels();
+  const ServerLog log(flags.quiet);
+  try {
+    run_server(flags, stop_signals, log);
+  } catch (...) {
+    if (!log.flush()) std::_Exit(1);
+    throw;
+  }
+  if (!log.flush()) std::_Exit(0);
 }
 
 }  // namespace

@@ -76,8 +76,7 @@ void show_status(const StatusFlags& flags) {
       if (!details->empty()) output.write('\n' + flags.report.format("", *details));
     }
   }
-  devices.finish();
-  output.commit();
+  devices.finish({&output});
 }
 
 }  // namespace
@@ -87,6 +86,7 @@ void add_status_command(CLI::App& program) {
   CLI::App& command =
       *program.add_subcommand("status", "Show a server's clients, memory and queue, and why tasks wait");
   flags->report.add_to(command);
+  flags->devices.timeout_seconds = 5;
   flags->devices.add_to(command);
   command.callback([flags] { show_status(*flags); });
 }

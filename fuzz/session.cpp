@@ -90,7 +90,7 @@ class FrameGenerator {
   std::uint32_t used_slot() { return usually(below(std::max(slots_, 1U))); }
   wire::Parameter type(const detail::Parameter& parameter) {
     const wire::Parameter valid = encode(parameter);
-    return rarely() ? wire::Parameter(below(8), below(8), usually(below(16))) : valid;
+    return rarely() ? wire::Parameter(below(8), below(8), below(2), usually(below(16))) : valid;
   }
 
   wire::Slice any_slice() {

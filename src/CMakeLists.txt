@@ -16,16 +16,16 @@ add_library(yoke_text INTERFACE)
 yoke_expose_headers(yoke_text INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/text)
 
 yoke_add_module(core
-  SOURCES affinity.cpp block.cpp buffer.cpp builtin_kernels.cpp c_status.cpp dependencies.cpp device.cpp directory.cpp
-          event.cpp event_state.cpp failure.cpp fork.cpp plugin.cpp queue.cpp recycler.cpp registry.cpp
-          signature_text.cpp trace.cpp units.cpp waiting.cpp
+  SOURCES affinity.cpp batch.cpp block.cpp buffer.cpp builtin_kernels.cpp c_status.cpp control.cpp dependencies.cpp device.cpp
+          directory.cpp event.cpp event_state.cpp failure.cpp fork.cpp invocation.cpp pipeline.cpp plugin.cpp queue.cpp
+          recycler.cpp registry.cpp signature_text.cpp trace.cpp units.cpp waiting.cpp
   USES yoke_api yoke_text fmt::fmt nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
 yoke_add_module(scheduler
-  SOURCES fair_share_queue.cpp placement.cpp scheduler.cpp waiting_list.cpp
+  SOURCES fair_share_queue.cpp placement.cpp scheduler.cpp suspension.cpp waiting_list.cpp
   USES yoke_core)
 yoke_add_module(local
-  SOURCES binding.cpp dispatcher.cpp dispatcher_resources.cpp local_device.cpp local_task.cpp submission_queue.cpp
-          tenant_status.cpp workers.cpp
+  SOURCES binding.cpp dispatcher.cpp dispatcher_resources.cpp local_device.cpp local_task.cpp preemption.cpp
+          submission_queue.cpp tenant_status.cpp workers.cpp
   USES yoke_scheduler)
 yoke_add_module(cpu
   SOURCES cpu_device.cpp cpu_engine.cpp cpu_team.cpp limits.cpp machine.cpp
@@ -62,27 +62,31 @@ yoke_add_module(remote
           server/session.cpp server/session_manager.cpp
   USES yoke_wire)
 yoke_add_module(pool
-  SOURCES balancer.cpp cluster.cpp open.cpp pool.cpp rank_devices.cpp replication.cpp router.cpp
-  USES yoke_cpu yoke_cuda yoke_remote)
+  SOURCES balancer.cpp partition.cpp pool.cpp pool_backend.cpp pool_task.cpp replicas.cpp router.cpp sticky_jobs.cpp
+          supervision.cpp
+  USES yoke_scheduler)
+yoke_add_module(open
+  SOURCES cluster.cpp open.cpp open_pool.cpp rank_devices.cpp
+  USES yoke_pool yoke_cpu yoke_cuda yoke_remote)
 yoke_add_module(grid
   SOURCES batch_accumulation.cpp collapse_tuner.cpp context.cpp copy_kernels.cpp host_access.cpp line_work.cpp lines.cpp
           loop.cpp machine.cpp moves.cpp part_task.cpp pipeline.cpp row_prefetcher.cpp serial_check.cpp split.cpp storage.cpp
           team_device.cpp team_loop.cpp transfer.cpp validation.cpp
-  USES yoke_pool yoke_loop_options)
+  USES yoke_open yoke_loop_options)
 yoke_add_stand_in(yoke_grid grid/without_toolkit.cpp UNLESS ${YOKE_HAS_CUDA})
 yoke_add_module(c
   SOURCES buffers.cpp devices.cpp events.cpp kernels.cpp tasks.cpp types.cpp
-  USES yoke_pool)
+  USES yoke_open)
 target_compile_definitions(yoke_c PRIVATE YOKE_VERSION="${PROJECT_VERSION}")
 
 # What programs and plugins link: the public headers, and the modules' code without their headers.
 foreach(variant ${YOKE_VARIANTS})
   yoke_variant_suffix(${variant})
   add_library(yoke${suffix} SHARED)
-  foreach(module core scheduler local cpu cuda wire remote pool grid c)
+  foreach(module core scheduler local cpu cuda wire remote pool open grid c)
     target_sources(yoke${suffix} PRIVATE $<TARGET_OBJECTS:yoke_${module}>)
   endforeach()
-  target_link_libraries(yoke${suffix} PUBLIC yoke_api PRIVATE $<LINK_ONLY:yoke_pool> yoke_cudart${suffix})
+  target_link_libraries(yoke${suffix} PUBLIC yoke_api PRIVATE $<LINK_ONLY:yoke_open> yoke_cudart${suffix})
   target_link_options(yoke${suffix} PRIVATE LINKER:-Bsymbolic-functions)
   yoke_add_device_code(yoke${suffix} ${variant} grid/copy.cu)
 

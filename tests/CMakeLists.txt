@@ -28,7 +28,7 @@ yoke_add_tests(runtime
           runtime/policy_test.cpp runtime/registry_test.cpp runtime/run_test.cpp runtime/scheduler_property_test.cpp
           runtime/team_size_test.cpp runtime/team_test.cpp runtime/trace_test.cpp runtime/units_test.cpp
           runtime/wavefront_test.cpp runtime/balancer_test.cpp runtime/pool_test.cpp runtime/tenant_test.cpp
-          c/interface_test.cpp
+          runtime/closure_test.cpp runtime/layout_test.cpp runtime/pipeline_test.cpp c/interface_test.cpp
   LIBRARIES conformance_cases test_support yoke_c yoke_cudart rapidcheck nlohmann_json::nlohmann_json)
 
 yoke_add_tests(remote
@@ -36,7 +36,8 @@ yoke_add_tests(remote
           remote/client_test.cpp remote/flow_test.cpp remote/fork_test.cpp remote/key_test.cpp remote/limits_test.cpp
           remote/loss_test.cpp remote/protocol_test.cpp remote/recorded_test.cpp remote/server_test.cpp
           remote/shared_memory_test.cpp remote/sharing_test.cpp remote/socket_test.cpp remote/tls_test.cpp
-  LIBRARIES test_support yoke_pool yoke_cudart nlohmann_json::nlohmann_json)
+          remote/giving_way_test.cpp remote/pool_test.cpp
+  LIBRARIES test_support yoke_open yoke_cudart nlohmann_json::nlohmann_json)
 
 yoke_add_gpu_tests(runtime
   SOURCES cuda/gpu_kernels.cpp cuda/gpu_kinds.cpp cuda/context_test.cpp cuda/copy_test.cpp cuda/device_test.cpp

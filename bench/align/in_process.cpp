@@ -70,8 +70,8 @@ BenchCase kernel_case(const Pairs& pairs, DnaScoring scoring) {
             Answer scores;
             const double seconds = seconds_of([&] {
               scores = setup->devices.devices()[0].run(align::kernels::score_pairs(
-                  setup->models_for(align::Ambiguity::none)->front(), resident_queries, std::vector(queries),
-                  resident_targets, std::vector(targets), std::vector<align::kernels::Threshold>()));
+                  setup->model_for(align::Ambiguity::none), resident_queries, std::vector(queries), resident_targets,
+                  std::vector(targets), std::vector<align::kernels::Threshold>()));
             });
             return RunResult{seconds, scores};
           }};

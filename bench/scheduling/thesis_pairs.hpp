@@ -47,8 +47,8 @@ class ThesisPairs {
     std::vector<align::kernels::Code> target;
     std::vector in_query{setup_.encoding.append(queries.at(pair).letters, align::Side::query, 1, query)};
     std::vector in_target{setup_.encoding.append(targets.at(pair).letters, align::Side::target, 1, target)};
-    return kernel(setup_.models_for(align::Ambiguity::none)->front(), std::move(query), std::move(in_query),
-                  std::move(target), std::move(in_target), std::vector<align::kernels::Threshold>());
+    return kernel(setup_.model_for(align::Ambiguity::none), std::move(query), std::move(in_query), std::move(target),
+                  std::move(in_target), std::vector<align::kernels::Threshold>());
   }
 
   /// Submits one pair for alignment with traceback. If `threads` is 0, the scheduler picks the team size.

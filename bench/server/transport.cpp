@@ -63,6 +63,16 @@ void compare_task_throughput(const Device& unix_device, const Device& tcp_device
   print_all(time_cases(cases, {}, 9), "M/s", [](double seconds) { return count / seconds / 1e6; });
 }
 
+void measure_pool_throughput(const ServerProcess& server) {
+  constexpr int count = 50'000;
+  const Pool pool({{server.connect(server.tcp_address)}, {server.connect(server.tcp_address)}});
+  print_heading("Empty tasks through a pool of two TCP connections");
+  const std::array cases{
+      timed("a batch", [&] { pool.submit_batch(count, [](std::size_t) { return served_empty(); }).wait(); })};
+  print_target_check("tasks", count / Figure::of(time_cases(cases, {}, 9)[0].seconds).median / 1e3, " k/s",
+                     Bound::at_least, 150);
+}
+
 void compare_transfers(const Device& unix_device, const Device& tcp_device) {
   constexpr std::size_t bytes = std::size_t{64} << 20;
   std::vector<int> source(bytes / sizeof(int));
@@ -123,6 +133,7 @@ void bench_transport() {
   const Device tcp_device = server.connect(server.tcp_address);
   compare_round_trips(unix_device, tcp_device);
   compare_task_throughput(unix_device, tcp_device);
+  measure_pool_throughput(server);
   compare_transfers(unix_device, tcp_device);
   measure_idle_cpu(server);
 }

@@ -1,7 +1,5 @@
 // Implements the task benchmark's `Runtime` with yoke's CPU device.
 
-#include <thread>
-
 #include "tasks/runtime.hpp"
 #include "yoke/yoke.hpp"
 
@@ -19,9 +17,7 @@ class YokeRuntime final : public Runtime {
 
   void in_bulk(std::size_t count, Body body) override {
     body_ = body;
-    for (std::size_t i = 1; i < count; ++i) device_.submit(call_body);
-    device_.submit(call_body).wait();
-    while (device_.status().queued + device_.status().running > 0) std::this_thread::yield();
+    device_.submit_batch(count, [](std::size_t /*index*/) { return call_body(); }).wait();
   }
 
  private:

@@ -1,11 +1,8 @@
 #include "resources.hpp"
 
 #include <algorithm>
-#include <cstdlib>
-#include <iterator>
 #include <map>
 #include <mutex>
-#include <sstream>
 
 #include "yoke/phylo/engine.hpp"
 
@@ -22,8 +19,9 @@ constexpr long supported_flags = fixed_flags | flag::single_precision | flag::do
 
 const std::string& chosen_devices() {
   static const auto* const specs = [] {
-    const std::string given = secure_getenv("YOKE_DEVICES") ? secure_getenv("YOKE_DEVICES") : "";
-    return new std::string(given.find_first_not_of(" \t\n") == std::string::npos ? "cpu" : given);
+    auto* list = new std::string;
+    for (const std::string& spec : default_devices()) list->append(list->empty() ? "" : " ").append(spec);
+    return list;
   }();
   return *specs;
 }
@@ -91,11 +89,9 @@ const Pool& devices_of(int resource) {
   static auto& pools = *new std::map<int, Pool>;
   const std::lock_guard lock(mutex);
   if (!pools.contains(resource)) {
-    std::istringstream words(resource_at(resource).name);
     DeviceOptions options;
     phylo::register_kernels(options.kernels);
-    pools.emplace(resource,
-                  open_pool(std::vector<std::string>(std::istream_iterator<std::string>(words), {}), options));
+    pools.emplace(resource, resource == 0 ? open_pool(options) : open_pool({resource_at(resource).name}, options));
   }
   return pools.at(resource);
 }

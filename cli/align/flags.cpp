@@ -84,6 +84,12 @@ void AlignFlags::add_to(CLI::App& command) {
       command.add_flag("--significance", significance, "Add the columns bit_score and e_value, as --top does"),
       command.add_option("--score-matrix", score_matrix_path, "Also write every cell of the one pair's matrix")
           ->type_name("FILE.npy"),
+      command
+          .add_option("--checkpoint", checkpoint,
+                      "Record the hits there as they come. The same command goes on from it")
+          ->type_name("FILE")
+          ->check([](const std::string& path) { return path.empty() || path == "-" ? "it must name a file" : ""; }),
+      command.add_flag("--overwrite", overwrites, "Begin anew, even if the checkpoint is there")->needs("--checkpoint"),
       command.add_flag("-q,--quiet", quiet, "Print no settings, progress or summary")};
   for (CLI::Option* option : output_options) option->group("Output");
   devices.add_to(command);
@@ -113,7 +119,7 @@ void AlignFlags::check() const {
             "only the formats tsv and blast6 can hold --significance");
   refuse_if(both_strands.value_or(false) && !score_matrix_path.empty(),
             "--score-matrix is of the forward strand; leave out --strand both");
-  const std::array outputs{output, score_matrix_path, devices.trace_path};
+  const std::array outputs{output, score_matrix_path, devices.trace_path, checkpoint};
   refuse_if(std::ranges::count(outputs, "-") > 1,
             "standard output can hold one output only; name a file for the others");
   check_distinct(outputs, std::array{queries, targets.value_or(""), scoring.matrix.value_or("")});

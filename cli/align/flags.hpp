@@ -42,6 +42,8 @@ struct AlignFlags {
   bool score_only = false;
   bool significance = false;
   std::string score_matrix_path;
+  std::string checkpoint;
+  bool overwrites = false;
   bool quiet = false;
 
   DeviceFlags devices;

@@ -59,8 +59,7 @@ void measure_latency(const LatencyFlags& flags) {
                                     {"round_trip_us", 1e6 * round_trip},
                                     {"tasks_per_second", std::llround(1 / in_bulk)},
                                     {"run_us", 1e6 * by_caller}}));
-  devices.finish();
-  output.commit();
+  devices.finish({&output});
 }
 
 }  // namespace

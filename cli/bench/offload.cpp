@@ -91,8 +91,7 @@ void measure_offloads(const OffloadFlags& flags) {
   Json record = offload_report(flags, device, problem.work(), clients.measure(flags.seconds));
   if (!blas.empty()) record["blas"] = std::string(blas.begin(), std::ranges::find(blas, '\0'));
   output.write(flags.report.format(record));
-  devices.finish();
-  output.commit();
+  devices.finish({&output});
 }
 
 }  // namespace

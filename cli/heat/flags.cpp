@@ -177,8 +177,8 @@ void HeatFlags::add_to(CLI::App& command) {
            "How the host drives the devices (default: async)")});
   CLI::Option* output_option = command.add_option(
       "-o,--output", outputs, "Write the last field as .npy, .vti, or a slice as .png; repeat for several");
-  CLI::Option* checkpoint_option =
-      command.add_option("--checkpoint", checkpoint, "Write all that --restart needs, at the end");
+  CLI::Option* checkpoint_option = command.add_option(
+      "--checkpoint", checkpoint, "Save the run there at the end or at a signal. The same command goes on from it");
   put_in_group(
       "Output",
       {output_option->type_name("FILE")->allow_extra_args(false),
@@ -189,6 +189,8 @@ void HeatFlags::add_to(CLI::App& command) {
            ->needs(output_option),
        checkpoint_option->type_name("FILE"),
        add_steps(command, "--checkpoint-every", checkpoint_every, 1, "Also replace the checkpoint every N steps")
+           ->needs(checkpoint_option),
+       command.add_flag("--overwrite", overwrites, "Begin anew, even if the checkpoint is there")
            ->needs(checkpoint_option),
        command.add_flag("--json", json, "Print the report as JSON in place of a table"),
        command.add_flag("-q,--quiet", quiet, "Print nothing but results and errors")});

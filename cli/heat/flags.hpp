@@ -59,6 +59,7 @@ struct HeatFlags {
   std::int64_t snapshot_every = 0;
   std::string checkpoint;
   std::int64_t checkpoint_every = 0;
+  bool overwrites = false;
   bool json = false;
   bool quiet = false;
   MachineFlags machine;

@@ -10,7 +10,7 @@ namespace yoke::cli {
 namespace {
 
 /// Returns a sink that writes to `file`. On ranks other than 0, `file` is null and the sink discards its bytes.
-Sink sink_to(const OutputFile* file) {
+Sink sink_to(OutputFile* file) {
   return file ? file->sink() : [](std::string_view /*bytes*/) {};
 }
 
@@ -24,8 +24,12 @@ FieldFormat format_of(const std::string& path) {
   throw UsageError(fmt::format("{} is of no known format; an output ends in .npy, .vti or .png", path));
 }
 
-HeatOutputs::HeatOutputs(const HeatFlags& flags, const grid::Machine& machine, const heat::Size& size)
-    : flags_(flags), machine_(machine), slice_(flags.slice.value_or(heat::Slice{heat::Slice::Axis::z, size.nz / 2})) {
+HeatOutputs::HeatOutputs(const HeatFlags& flags, const grid::Machine& machine, const heat::Size& size,
+                         OutputErrors& errors)
+    : flags_(flags),
+      machine_(machine),
+      errors_(errors),
+      slice_(flags.slice.value_or(heat::Slice{heat::Slice::Axis::z, size.nz / 2})) {
   machine.together([&] {
     const auto axis = static_cast<std::size_t>(slice_.axis);
     if (const std::int64_t cells = std::array{size.nx, size.ny, size.nz}[axis]; flags.slice && slice_.index >= cells) {
@@ -40,7 +44,8 @@ HeatOutputs::HeatOutputs(const HeatFlags& flags, const grid::Machine& machine, c
 HeatOutputs::File HeatOutputs::open(const std::string& path) const {
   File file;
   machine_.together([&] {
-    if (machine_.rank() == 0) file = std::make_unique<OutputFile>(path);
+    // All ranks take part in reading a field, so rank 0 must not stop in the middle of one.
+    if (machine_.rank() == 0) file = std::make_unique<OutputFile>(path, OutputFile::Errors::at_commit);
   });
   return file;
 }
@@ -74,21 +79,32 @@ void HeatOutputs::write_snapshots(const heat::Solver& solver) const {
       inputs.push_back(flags_.checkpoint);
       check_distinct(std::array{path.string()}, inputs);
     });
-    write(solver, path, open(path));
+    errors_.attempt([&] { write(solver, path, open(path)); });
   }
 }
 
 void HeatOutputs::write_checkpoint(const heat::Solver& solver) {
   const File file = std::exchange(has_checkpoint_, true) ? open(flags_.checkpoint) : std::move(checkpoint_);
-  heat::write_checkpoint(solver.state(), sink_to(file.get()));
-  if (file) file->commit();
+  const heat::Problem state = solver.state();
+  heat::write_checkpoint(state, sink_to(file.get()));
+  if (file && !is_overtaken(state)) file->commit();
+}
+
+bool HeatOutputs::is_overtaken(const heat::Problem& state) const try {
+  if (flags_.overwrites || state.origin == 0 || flags_.checkpoint == "-" ||
+      !std::filesystem::is_regular_file(flags_.checkpoint))
+    return false;
+  const heat::Problem stored = heat::read_checkpoint(flags_.checkpoint);
+  return stored.origin == state.origin && stored.steps_done > state.steps_done;
+} catch (const Error&) {
+  return false;
 }
 
 std::vector<std::string> HeatOutputs::write_final(const heat::Solver& solver) {
-  if (!flags_.checkpoint.empty()) write_checkpoint(solver);
+  if (!flags_.checkpoint.empty()) errors_.attempt([&] { write_checkpoint(solver); });
   std::vector<std::string> legends;
   for (std::size_t output = 0; output < final_files_.size(); ++output) {
-    legends.push_back(write(solver, flags_.outputs[output], final_files_[output]));
+    errors_.attempt([&] { legends.push_back(write(solver, flags_.outputs[output], final_files_[output])); });
   }
   std::erase(legends, "");
   return legends;

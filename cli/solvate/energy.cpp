@@ -66,8 +66,7 @@ void print_energy(const EnergyFlags& flags, OpenDevices& devices) {
     output.write(terms_and_forces(solvate::evaluate(device, molecule, model, flags.options),
                                   model.size() > molecule.atoms.size()));
   }
-  devices.finish();
-  output.commit();
+  devices.finish({&output});
 }
 
 }  // namespace

@@ -44,6 +44,7 @@ RunFolder::FileHandle::~FileHandle() { close(descriptor_); }
 void RunFolder::FileHandle::write_at(std::uint64_t offset, std::string_view bytes) const {
   while (!bytes.empty()) {
     const ssize_t written = pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    if (written < 0 && errno == EINTR) continue;
     require(written >= 0);
     bytes.remove_prefix(static_cast<std::size_t>(written));
     offset += static_cast<std::uint64_t>(written);
@@ -146,20 +147,24 @@ void RunFolder::add_frame(std::size_t chain, const solvate::Coordinates& droplet
 }
 
 void RunFolder::write_checkpoint() {
-  for (const std::size_t chain : std::exchange(unsynced_chains_, {})) {
+  for (const std::size_t chain : unsynced_chains_) {
     const FileHandle file(trajectory_of(chain), O_WRONLY);
     file.require(fdatasync(file.descriptor()) == 0);
   }
+  unsynced_chains_.clear();
   write_file(checkpoint_name, [this](const Sink& sink) { sampler_.write_checkpoint(sink); });
 }
 
-void RunFolder::write_results(const solvate::Report& report, const Json& summary) const {
-  write_file("conformers.tsv", [&](const Sink& sink) { sink(conformer_table(report)); });
-  write_file("torsions.tsv", [&](const Sink& sink) { sink(torsion_table(report)); });
-  write_file("traces.tsv", [&](const Sink& sink) { sink(trace_table(report)); });
-  write_file("traces.svg", [&](const Sink& sink) { solvate::write_plot(report, sink); });
-  write_file(topology_name, [&](const Sink& sink) { solvate::write_pdb(molecule_, sampler_.droplet(0), sink); });
-  write_file("summary.json", [&](const Sink& sink) { sink(ReportFlags{.json = true}.format(summary)); });
+void RunFolder::write_results(const solvate::Report& report, const Json& summary, OutputErrors& errors) const {
+  const auto attempt = [&](std::string_view name, const std::function<void(const Sink&)>& write) {
+    errors.attempt([&] { write_file(name, write); });
+  };
+  attempt("conformers.tsv", [&](const Sink& sink) { sink(conformer_table(report)); });
+  attempt("torsions.tsv", [&](const Sink& sink) { sink(torsion_table(report)); });
+  attempt("traces.tsv", [&](const Sink& sink) { sink(trace_table(report)); });
+  attempt("traces.svg", [&](const Sink& sink) { solvate::write_plot(report, sink); });
+  attempt(topology_name, [&](const Sink& sink) { solvate::write_pdb(molecule_, sampler_.droplet(0), sink); });
+  attempt("summary.json", [&](const Sink& sink) { sink(ReportFlags{.json = true}.format(summary)); });
 }
 
 void RunFolder::write_file(std::string_view name, const std::function<void(const Sink&)>& write) const {

@@ -27,7 +27,7 @@ class RunFolder {
   void add_frame(std::size_t chain, const solvate::Coordinates& droplet);
   /// Flushes the trajectories to disk first, so that the checkpoint never counts a frame that a crash could lose.
   void write_checkpoint();
-  void write_results(const solvate::Report& report, const Json& summary) const;
+  void write_results(const solvate::Report& report, const Json& summary, OutputErrors& errors) const;
 
  private:
   /// Owns the descriptor of an open file or folder.

@@ -8,6 +8,7 @@
 #include "solvate/subcommands.hpp"
 #include "solvate/summary.hpp"
 #include "support/progress_bar.hpp"
+#include "support/signals.hpp"
 
 namespace yoke::cli {
 namespace {
@@ -99,15 +100,20 @@ class SolvateRun {
     }
     sample();
     bar_.clear();
+    OutputErrors errors;
+    errors.attempt([this] { folder_.write_checkpoint(); });
     const solvate::Report report = sampler_.report(flags_.goal);
     Json summary = solvation_summary(report, flags_.settings, flags_.goal, sampler_.wall_radius());
-    folder_.write_results(report, summary);
-    devices_.finish();
+    folder_.write_results(report, summary, errors);
     for (const std::string& warning : report.warnings) say("warning: " + warning);
     summary["seconds"] = progress().seconds;
     summary["steps_per_second"] = steps_per_second();
-    if (flags_.solute.devices.trace_path == "-") return;
-    OutputFile("-").write(flags_.json ? ReportFlags{.json = true}.format(summary) : conformer_table(report));
+    if (flags_.solute.devices.trace_path != "-") {
+      errors.attempt([&] {
+        OutputFile("-").write(flags_.json ? ReportFlags{.json = true}.format(summary) : conformer_table(report));
+      });
+    }
+    devices_.finish({}, errors);
   }
 
  private:
@@ -129,18 +135,33 @@ class SolvateRun {
     const auto on_frame = [this](std::size_t chain, const solvate::Coordinates& droplet) {
       folder_.add_frame(chain, droplet);
     };
+    stop_on_signals();
     try {
       sampler_.run(devices_.pool(), flags_.goal, {on_frame, [this] { on_progress(); }});
-    } catch (const DeviceLost&) {
-      folder_.write_checkpoint();
+    } catch (const Error&) {
+      bar_.clear();
+      if (try_checkpoint())
+        say(fmt::format("the checkpoint is at {} steps; the same command goes on from it", progress().steps));
       throw;
     }
-    folder_.write_checkpoint();
+  }
+
+  /// A checkpoint that cannot be written is no reason to give up the run.
+  bool try_checkpoint() {
+    try {
+      folder_.write_checkpoint();
+      return true;
+    } catch (const IoError& error) {
+      bar_.clear();
+      std::cerr << fmt::format("yoke solvate run: warning: {}\n", error.what());
+      return false;
+    }
   }
 
   void on_progress() {
+    throw_if_signalled();
     if (bar_.elapsed_seconds() >= last_checkpoint_seconds_ + flags_.checkpoint_seconds) {
-      folder_.write_checkpoint();
+      try_checkpoint();
       last_checkpoint_seconds_ = bar_.elapsed_seconds();
     }
     if (!bar_.due()) return;

@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <iostream>
-#include <iterator>
-#include <sstream>
 
 #include "commands.hpp"
 #include "support/flags.hpp"
+#include "support/signals.hpp"
 #include "yoke/plugin.hpp"
 #include "yoke/trace.hpp"
 
@@ -19,11 +19,21 @@ std::string environment_variable(const char* name) {
   return value ? value : "";
 }
 
+std::optional<double> parse_timeout(const std::string& text) {
+  const std::optional<double> seconds = parse_positive(text);
+  return seconds >= 0.01 && seconds <= 1e7 ? seconds : std::nullopt;
+}
+
 }  // namespace
 
-void note_unjoined_tasks() {
-  if (environment_variable("SLURM_PROCID") != "1" || environment_variable("YOKE_MPI") == "0") return;
-  std::cerr << "yoke: note that each task of srun runs by itself; join them with srun --mpi=pmix, or set YOKE_MPI=0\n";
+void refuse_unjoined_task() {
+  // A job of one rank under mpirun may lie anywhere within a Slurm step.
+  if (parse_number<unsigned>(environment_variable("SLURM_PROCID")).value_or(0) == 0 ||
+      environment_variable("YOKE_MPI") == "0" || !environment_variable("OMPI_COMM_WORLD_SIZE").empty())
+    return;
+  throw UsageError(
+      "each task of srun would do the whole job; join them with srun --mpi=pmix, or set YOKE_MPI=0 if each has a job "
+      "of its own");
 }
 
 void DeviceFlags::add_to(CLI::App& command) {
@@ -52,17 +62,22 @@ void DeviceFlags::add_to(CLI::App& command) {
       add_choice<Pinning>(
           command, "--pinning,--placement", pinning,
           {{"scatter-compact", Pinning::scatter_compact}, {"compact", Pinning::compact}, {"none", Pinning::none}},
-          "How workers are tied to cores (default: scatter-compact for a server or named cores, else none)"),
+          "How workers are tied to cores (default: scatter-compact for named cores or a server on all cores, else "
+          "none)"),
       command.add_option("--trace", trace_path, "Write a timeline that Perfetto opens")->type_name("FILE"),
       command.add_option("--key-file", key_file, "The secret for TCP (default: yoke/key in the XDG config folder)")
-          ->type_name("FILE")};
+          ->type_name("FILE"),
+      add_parsed(
+          command, "--timeout", timeout_seconds, parse_timeout, "a number of seconds from 0.01 to 10,000,000",
+          fmt::format("How long to wait for a silent server when no other device can take its work (default: {})",
+                      timeout_seconds))
+          ->type_name("SECONDS")};
   for (CLI::Option* option : options) option->group("Device");
 }
 
 std::vector<std::string> DeviceFlags::chosen_specs() const {
   if (!specs.empty()) return specs;
-  std::istringstream words(environment_variable("YOKE_DEVICES"));
-  std::vector<std::string> listed{std::istream_iterator<std::string>(words), {}};
+  const std::vector<std::string> listed = default_devices({});
   return listed.empty() ? default_specs() : listed;
 }
 
@@ -71,7 +86,8 @@ DeviceSetup::DeviceSetup(const DeviceFlags& flags, bool traces)
                .memory_bytes = flags.memory_bytes,
                .policy = flags.policy,
                .pinning = flags.pinning.value_or(Pinning::none),
-               .key_file = flags.key_file} {
+               .key_file = flags.key_file,
+               .patience = std::chrono::milliseconds(std::llround(1000 * flags.timeout_seconds))} {
   if (traces && !flags.trace_path.empty()) {
     trace_file_.emplace(flags.trace_path);
     trace_stream_.open(fmt::format("/dev/fd/{}", trace_file_->descriptor()), std::ios::app);
@@ -100,6 +116,15 @@ OpenDevices::OpenDevices(const DeviceFlags& flags, Cluster* cluster)
   pool_ = with_usage_errors([&] { return cluster ? cluster->open(specs, options) : open_pool(specs, options); });
 }
 
+void OpenDevices::finish(std::initializer_list<OutputFile*> outputs, OutputErrors errors) {
+  await_launcher_signal();
+  for (OutputFile* output : outputs) {
+    if (output) errors.attempt([output] { output->commit(); });
+  }
+  errors.attempt([this] { setup_.finish(); });
+  errors.throw_if_any();
+}
+
 const Device& OpenDevices::only() const {
   const std::span<const Device> devices = pool_->devices();
   if (devices.size() > 1) throw UsageError(fmt::format("this command runs on one device, not {}", devices.size()));
@@ -108,7 +133,7 @@ const Device& OpenDevices::only() const {
 
 void work_on_devices(const DeviceFlags& flags, const std::function<void(OpenDevices&)>& work) {
   Cluster cluster;
-  if (cluster.is_host()) note_unjoined_tasks();
+  if (cluster.is_host()) refuse_unjoined_task();
   OpenDevices devices(flags, &cluster);
   if (!cluster.is_host()) return;
   work(devices);

@@ -29,6 +29,7 @@ struct DeviceFlags {
   std::optional<Pinning> pinning;
   std::string trace_path;
   std::string key_file;
+  double timeout_seconds = std::chrono::duration<double>(DeviceOptions().patience).count();
 
   std::vector<std::string> plugins;  ///< Only `yoke serve` sets these.
 };
@@ -53,7 +54,7 @@ class DeviceSetup {
   DeviceOptions options_;
 };
 
-/// The devices that the user chose, opened as a pool. Call `finish` after a successful run, to keep the trace.
+/// The devices that the user chose, opened as a pool. Call `finish` after a successful run, to keep its outputs.
 class OpenDevices {
  public:
   /// With a `cluster`, only its host rank may use the devices afterwards.
@@ -63,7 +64,8 @@ class OpenDevices {
   /// Returns the only device. Throws `UsageError` if there are several.
   const Device& only() const;
 
-  void finish() { setup_.finish(); }
+  /// Commits the trace and `outputs`, which may hold nulls. If any fails, this throws after it has tried them all.
+  void finish(std::initializer_list<OutputFile*> outputs = {}, OutputErrors errors = {});
 
  private:
   DeviceSetup setup_;
@@ -74,8 +76,8 @@ class OpenDevices {
 /// calls `work`, so that no file is opened twice and no message is printed twice.
 void work_on_devices(const DeviceFlags& flags, const std::function<void(OpenDevices& devices)>& work);
 
-/// Prints a note if srun has started several processes without joining them through MPI. That is no error, because each
-/// may have a job of its own. Only the second process prints it, so it appears once, and never for a single process.
-void note_unjoined_tasks();
+/// Throws `UsageError` in all but the first of several processes that srun has started without joining them through
+/// MPI. Each would do the whole job, and write the same output.
+void refuse_unjoined_task();
 
 }  // namespace yoke::cli

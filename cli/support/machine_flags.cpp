@@ -17,14 +17,17 @@ void MachineFlags::add_to(CLI::App& command) {
       ->group("Device");
 }
 
-void work_on_machine(const MachineFlags& flags, const std::function<void(const grid::Machine&)>& work) {
+void work_on_machine(const MachineFlags& flags, const std::function<void(const grid::Machine&, OutputErrors&)>& work) {
   DeviceSetup setup(flags.devices, true);
   with_usage_errors([&] {
     try {
       const grid::Machine machine({flags.devices.chosen_specs(), flags.rank_weights, setup.options()});
-      if (machine.ranks() == 1) note_unjoined_tasks();
-      work(machine);
-      if (machine.rank() == 0) setup.finish();
+      if (machine.ranks() == 1) refuse_unjoined_task();
+      OutputErrors errors;
+      work(machine, errors);
+      if (machine.rank() != 0) return;
+      errors.attempt([&] { setup.finish(); });
+      errors.throw_if_any();
     } catch (const grid::SharedError& error) {
       if (error.rank == 0) throw;
     }

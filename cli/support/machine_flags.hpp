@@ -17,7 +17,9 @@ struct MachineFlags {
   bool balances = false;
 };
 
-/// Calls `work` on every rank. If all ranks throw the same error, only rank 0 reports it.
-void work_on_machine(const MachineFlags& flags, const std::function<void(const grid::Machine& machine)>& work);
+/// Calls `work` on every rank. If all ranks throw the same error, only rank 0 reports it. The errors that `work` keeps
+/// in `errors` are thrown once the trace has been written.
+void work_on_machine(const MachineFlags& flags,
+                     const std::function<void(const grid::Machine& machine, OutputErrors& errors)>& work);
 
 }  // namespace yoke::cli

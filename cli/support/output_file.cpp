@@ -2,44 +2,22 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <array>
-#include <csignal>
+#include <algorithm>
 #include <filesystem>
 #include <random>
 
 #include "support/flags.hpp"
+#include "support/signals.hpp"
 
 namespace yoke::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// The temporary files that the signal handler removes. A free slot is null.
-std::array<std::atomic<const char*>, 16> temporary_paths;
-
-void remove_temporaries_and_die(int signal) {
-  for (const std::atomic<const char*>& slot : temporary_paths) {
-    if (const char* path = slot.load()) unlink(path);
-  }
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
-}
-
-/// Arranges for `path` to be removed if a signal kills the process. Setting the returned slot to null cancels that.
-std::atomic<const char*>& remove_on_signal(const char* path) {
-  for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU, SIGXFSZ}) {
-    // A signal that was ignored stays ignored, as nohup and a script's background jobs require.
-    if (std::signal(signal, remove_temporaries_and_die) == SIG_IGN) std::signal(signal, SIG_IGN);
-  }
-  for (std::atomic<const char*>& slot : temporary_paths) {
-    if (const char* unused = nullptr; slot.compare_exchange_strong(unused, path)) return slot;
-  }
-  throw std::logic_error("too many output files are open");
-}
 
 /// Whether `path` cannot be replaced by a rename: a pipe, a device, or an inherited descriptor such as /dev/stdout.
 bool is_written_directly(const std::string& path) {
@@ -62,7 +40,8 @@ fs::path real_path(const std::string& path) {
 
 }  // namespace
 
-OutputFile::OutputFile(const std::string& path) : name_(path == "-" ? "standard output" : path) {
+OutputFile::OutputFile(const std::string& path, Errors errors)
+    : name_(path == "-" ? "standard output" : path), errors_(errors) {
   if (path == "-") {
     descriptor_ = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
   } else if (is_written_directly(path)) {
@@ -80,10 +59,18 @@ void OutputFile::create_temporary(const std::string& path) {
   if (replaces ? access(path.c_str(), W_OK) != 0 : errno != ENOENT || !destination.has_filename()) fail();
 
   destination_ = destination;
-  temporary_ = destination.parent_path() / fmt::format(".yoke-{:08x}.part", std::random_device()());
-  cleanup_slot_ = &remove_on_signal(temporary_.c_str());
-  descriptor_ = ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  if (descriptor_ < 0) *cleanup_slot_ = nullptr;
+  constexpr std::size_t max_stem_bytes = 200;  // a name has at most 255
+  temporary_ =
+      destination.parent_path() /
+      fmt::format("{}.{:08x}.part", destination.filename().string().substr(0, max_stem_bytes), std::random_device()());
+  // A nameless file can be given a name only through /proc.
+  if (access("/proc/self/fd", X_OK) == 0)
+    descriptor_ = ::open(destination.parent_path().c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
+  if (descriptor_ < 0) {
+    cleanup_slot_ = &remove_on_signal(temporary_.c_str());
+    descriptor_ = ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (descriptor_ < 0) *cleanup_slot_ = nullptr;
+  }
   if (descriptor_ >= 0 && replaces) fchmod(descriptor_, replaced.st_mode);
 }
 
@@ -96,22 +83,52 @@ OutputFile::~OutputFile() {
 
 bool OutputFile::is_terminal() const { return isatty(descriptor_) == 1; }
 
-void OutputFile::write(std::string_view bytes) const {
-  while (!bytes.empty()) {
+void OutputFile::write(std::string_view bytes) {
+  while (!bytes.empty() && write_error_ == 0) {
     const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) fail();
     if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
+    if (written >= 0 || errno == EINTR) continue;
+    write_error_ = errno;
+    if (errors_ == Errors::at_once) fail();
+    // The other outputs may need the room.
+    if (!destination_.empty() && ftruncate(descriptor_, 0) != 0) return;
   }
 }
 
+bool OutputFile::link_to(const std::string& path) const {
+  return linkat(AT_FDCWD, fmt::format("/proc/self/fd/{}", descriptor_).c_str(), AT_FDCWD, path.c_str(),
+                AT_SYMLINK_FOLLOW) == 0;
+}
+
 void OutputFile::commit() {
-  if (!cleanup_slot_) return;
-  if (fsync(descriptor_) != 0 || rename(temporary_.c_str(), destination_.c_str()) != 0) fail();
+  if (write_error_ != 0) fail(write_error_);
+  if (destination_.empty()) return;
+  if (fsync(descriptor_) != 0) fail();
+  if (!cleanup_slot_) {
+    if (link_to(destination_)) return;
+    // A link cannot replace a file, so the new one has the temporary name for a moment.
+    cleanup_slot_ = &remove_on_signal(temporary_.c_str());
+    if (!link_to(temporary_)) fail();
+  }
+  if (rename(temporary_.c_str(), destination_.c_str()) != 0) fail();
   *std::exchange(cleanup_slot_, nullptr) = nullptr;
 }
 
-void OutputFile::fail() const {
-  throw IoError(fmt::format("cannot write to {}: {}", name_, std::generic_category().message(errno)));
+void OutputFile::fail(int error) const {
+  throw IoError(fmt::format("cannot write to {}: {}", name_, std::generic_category().message(error)));
+}
+
+void OutputErrors::attempt(const std::function<void()>& write) {
+  constexpr std::size_t max_messages = 10;
+  try {
+    write();
+  } catch (const IoError& error) {
+    if (messages_.size() < max_messages) messages_.emplace_back(error.what());
+  }
+}
+
+void OutputErrors::throw_if_any() const {
+  if (!messages_.empty()) throw IoError(fmt::format("{}", fmt::join(messages_, "; ")));
 }
 
 void check_distinct(std::span<const std::string> outputs, std::span<const std::string> inputs) {

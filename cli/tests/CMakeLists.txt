@@ -1,7 +1,7 @@
 yoke_add_tests(cli
-  SOURCES align_answers_test.cpp align_defaults_test.cpp align_usage_test.cpp bench_test.cpp cluster_test.cpp device_commands_test.cpp
-          gpu_test.cpp heat_test.cpp loss_test.cpp mrbayes_test.cpp npb_test.cpp output_test.cpp phylo_test.cpp plugin_test.cpp
-          serve_test.cpp sharing_test.cpp solvate_test.cpp
+  SOURCES align_answers_test.cpp align_defaults_test.cpp align_usage_test.cpp bench_test.cpp cluster_test.cpp
+          device_commands_test.cpp gpu_test.cpp heat_test.cpp interruption_test.cpp loss_test.cpp mrbayes_test.cpp
+          npb_test.cpp output_test.cpp phylo_test.cpp plugin_test.cpp serve_test.cpp sharing_test.cpp solvate_test.cpp
   LIBRARIES yoke::phylo nlohmann_json::nlohmann_json)
 target_include_directories(cli_tests PRIVATE ${PROJECT_SOURCE_DIR}/bindings/beagle/tests)
 target_compile_definitions(cli_tests PRIVATE

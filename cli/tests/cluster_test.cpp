@@ -102,9 +102,11 @@ TEST_F(Ranks, OneRankInALargerSlurmStepRunsAlone) {
   EXPECT_EQ(output_of(mpirun(1, "env SLURM_STEP_NUM_TASKS=2 yoke devices")), output_of("yoke devices"));
 }
 
-TEST_F(Ranks, SrunWithoutPmixGetsANote) {
+TEST_F(Ranks, SrunWithoutPmixDoesTheJobOnce) {
   const std::string command = "SLURM_STEP_NUM_TASKS=2 SLURM_PROCID=1 yoke devices";
-  expect_one_message(command, 0, "srun --mpi=pmix");
+  expect_one_message(command, 2, "srun --mpi=pmix");
+  EXPECT_EQ(run(command).output, "");
+  EXPECT_EQ(output_of("SLURM_STEP_NUM_TASKS=2 SLURM_PROCID=0 yoke devices"), output_of("yoke devices"));
   EXPECT_EQ(run("YOKE_MPI=0 " + command).errors, "");
 }
 

@@ -68,8 +68,8 @@ TEST_P(ServerLoss, FailsOverToAnotherServerOrGivesAClearError) {
   const ServerProcess spare(*this, "spare");
   const std::array with_spare{start(on(spare.tcp_address, on(failing.unix_address + "@100", pairs))),
                               start(on(spare.unix_address, on(failing.tcp_address + "@100", search)))};
-  const std::array alone{start(on(failing.unix_address, search) + " -o out.tsv"),
-                         start(on(failing.tcp_address, pairs) + " -o out.tsv")};
+  const std::array alone{start(on(failing.unix_address, search) + " -o out.tsv --timeout 2"),
+                         start(on(failing.tcp_address, pairs) + " -o out.tsv --timeout 2")};
   ASSERT_TRUE(failing.wait_for_queued_clients(4));
   failing.job.signal(GetParam());
 

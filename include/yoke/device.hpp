@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <iterator>
 #include <memory>
 #include <optional>
@@ -62,8 +63,12 @@ struct DeviceOptions {
   Pinning pinning = Pinning::none;
   /// The file with the shared secret for TCP connections. Empty means `yoke/key` in the XDG config folder.
   std::string key_file;
-  /// How long a server may stay silent before its device counts as lost. A server that is only busy still answers.
-  std::chrono::milliseconds patience{5000};
+  /// How long to wait for a silent server before its device counts as lost. A server that is only busy still answers.
+  /// A pool waits only two seconds if another of its devices can take the work.
+  std::chrono::milliseconds patience = std::chrono::hours(1);
+  /// Receives notices about servers that are silent, down or back. Any thread may call it, and it must not throw. By
+  /// default they go to standard error.
+  std::function<void(const std::string& text)> on_note;
 };
 
 /// The fixed properties of an open device.
@@ -75,6 +80,7 @@ struct DeviceInfo {
   /// The OS numbers of the cores that the workers are pinned to. Empty if they are not pinned.
   std::vector<unsigned> cores;
   DeviceKind kind = DeviceKind::cpu;  ///< For a remote device, the kind of the server's device.
+  bool is_remote = false;             ///< Whether the device belongs to another process.
 };
 
 /// Counts one client's tasks that have the same kernel and state.
@@ -190,5 +196,8 @@ YOKE_API Device open(std::string_view spec = "cpu", const DeviceOptions& options
 
 /// Returns the specs of this machine's devices: "cpu", followed by each GPU that is recent enough to use.
 YOKE_API std::vector<std::string> local_devices();
+
+/// Returns the specs in the environment variable `YOKE_DEVICES`, or `fallback` if it has none.
+YOKE_API std::vector<std::string> default_devices(std::vector<std::string> fallback = {"cpu"});
 
 }  // namespace yoke

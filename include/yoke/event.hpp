@@ -3,6 +3,9 @@
 #include <chrono>
 #include <functional>
 #include <memory>
+#include <optional>
+#include <span>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -84,29 +87,97 @@ class VectorStorage final : public ResultStorage {
     return std::as_writable_bytes(std::span(elements));
   }
 
+  void set(Vector result) { elements = std::move(result); }
+  Vector take() { return std::move(elements); }
+
   Vector elements;
 };
+
+/// Result storage for any other type, which only a closure or a callback can return.
+template <class R>
+class ValueStorage final : public ResultStorage {
+ public:
+  std::span<std::byte> resize(std::size_t /*bytes*/) override { return {}; }
+
+  void set(R result) { value_.emplace(std::move(result)); }
+  R take() { return *std::move(value_); }
+
+ private:
+  std::optional<R> value_;
+};
+
+template <class R>
+inline constexpr bool is_plain_vector = false;
+template <class T>
+inline constexpr bool is_plain_vector<std::vector<T>> =
+    std::is_trivially_copyable_v<T>&& std::is_default_constructible_v<T> && !std::is_same_v<T, bool>;
+
+template <class R>
+using StorageFor = std::conditional_t<is_plain_vector<R>, VectorStorage<R>, ValueStorage<R>>;
+
+/// Returns the index of the first event that has completed, or nothing if none does within `timeout`.
+YOKE_API std::optional<std::size_t> wait_any(std::span<const Event> events, std::chrono::nanoseconds timeout);
 
 }  // namespace detail
 
 /// An event that also carries the task's result. It is move-only, because the result can be taken only once.
-template <class Vector>
+template <class R>
 class Future : public Event {
  public:
-  Future(std::shared_ptr<detail::EventState> state, std::shared_ptr<detail::VectorStorage<Vector>> storage)
+  Future(std::shared_ptr<detail::EventState> state, std::shared_ptr<detail::StorageFor<R>> storage)
       : Event(std::move(state)), storage_(std::move(storage)) {}
   Future(Future&&) noexcept = default;
   Future& operator=(Future&&) noexcept = default;
 
   /// Waits and throws as `wait` does, and moves the result out. Throws `InvalidOperation` if it has been taken already.
-  Vector get() {
-    if (!storage_) throw InvalidOperation("this future's result has been taken already");
+  R get() {
+    check_not_taken();
     wait();
-    return std::move(std::exchange(storage_, nullptr)->elements);
+    return std::exchange(storage_, nullptr)->take();
+  }
+
+  using Event::then;
+
+  /// Like `Event::then`, but passes `callback` the result, which counts as taking it. If the task fails, `callback` is
+  /// not called, and the returned event has the task's error. That is a `Future` if `callback` returns a value.
+  template <class Callback>
+  requires(!std::is_invocable_v<Callback&, const Event&> &&
+           std::is_invocable_v<Callback&, R>) auto then(Callback callback) {
+    using Next = std::remove_cvref_t<std::invoke_result_t<Callback&, R>>;
+    check_not_taken();
+    auto call = [storage = std::move(storage_), callback = std::move(callback)](const Event& ended) mutable {
+      ended.wait();
+      return callback(storage->take());
+    };
+    if constexpr (std::is_void_v<Next>) {
+      return Event::then(std::move(call));
+    } else {
+      const auto next = std::make_shared<detail::StorageFor<Next>>();
+      const Event called = Event::then([next, call](const Event& ended) mutable { next->set(call(ended)); });
+      return Future<Next>(called.erased(), next);
+    }
   }
 
  private:
-  std::shared_ptr<detail::VectorStorage<Vector>> storage_;
+  void check_not_taken() const {
+    if (!storage_) throw InvalidOperation("this future's result has been taken already");
+  }
+
+  std::shared_ptr<detail::StorageFor<R>> storage_;
 };
+
+/// Blocks until one of a range of events or futures has completed, successfully or not, and returns its index. Throws
+/// `InvalidArgument` if the range is empty.
+template <class Events>
+std::size_t wait_any(const Events& events) {
+  return *detail::wait_any(std::vector<Event>(std::begin(events), std::end(events)), std::chrono::nanoseconds::max());
+}
+
+/// Blocks until all of a range of events or futures have completed, and then throws the first error among them.
+template <class Events>
+void wait_all(const Events& events) {
+  for (const Event& event : events) event.wait_for(std::chrono::nanoseconds::max());
+  for (const Event& event : events) event.wait();
+}
 
 }  // namespace yoke

@@ -10,7 +10,9 @@
 #include <vector>
 
 #include "yoke/buffer.hpp"
+#include "yoke/detail/argument_check.hpp"
 #include "yoke/detail/erased.hpp"
+#include "yoke/detail/layout.hpp"
 #include "yoke/plan.hpp"
 #include "yoke/task.hpp"
 
@@ -71,10 +73,7 @@ namespace detail {
 /// Describes a parameter with elements of type `T`.
 template <class T>
 constexpr Parameter parameter_of(Role role) {
-  ElementKind kind = ElementKind::other;
-  if (std::is_integral_v<T>) kind = std::is_signed_v<T> ? ElementKind::signed_integer : ElementKind::unsigned_integer;
-  if (std::is_floating_point_v<T>) kind = ElementKind::floating_point;
-  return {role, kind, sizeof(T)};
+  return {role, kind_of_element<T>(), sizeof(T), layout_of<T>};
 }
 
 /// Converts one kind of parameter between its typed and erased forms. The caller passes a `Given`, `erase` turns that
@@ -139,6 +138,18 @@ struct Callable {
   using Returns = R;
   using PlanFunction = std::function<Plan(decltype(Passing<Inputs>::for_plan(std::declval<Operand&>()))...)>;
 
+  /// Returns whether `make_task` takes these arguments. If not, compiling fails with a message that says why.
+  template <class... Passed, std::size_t... I>
+  static constexpr bool check(std::index_sequence<I...> /*indices*/) {
+    static_assert(sizeof...(Passed) >= sizeof...(Inputs), "yoke: the kernel gets too few arguments");
+    static_assert(sizeof...(Passed) <= sizeof...(Inputs),
+                  "yoke: the kernel gets too many arguments; a Result takes none");
+    if constexpr (sizeof...(Passed) == sizeof...(Inputs)) {
+      return (check_argument<I + 1, Inputs, Passed, typename Passing<Inputs>::Given>() && ...);
+    }
+    return false;
+  }
+
   static Task<R> make_task(Signature signature, typename Passing<Inputs>::Given... given) {
     Call call{.signature = signature};
     call.arguments.reserve(sizeof...(Inputs));
@@ -188,7 +199,11 @@ struct [[gnu::visibility("hidden")]] Kernel {
   /// `saxpy(2.0F, x, y).priority(1)`.
   template <class... Arguments>
   Task<typename Callable::Returns> operator()(Arguments&&... arguments) const {
-    return Callable::make_task({name, parameters}, std::forward<Arguments>(arguments)...);
+    if constexpr (Callable::template check<Arguments...>(std::index_sequence_for<Arguments...>())) {
+      return Callable::make_task({name, parameters}, std::forward<Arguments>(arguments)...);
+    } else {
+      return Task<typename Callable::Returns>(detail::Call());
+    }
   }
 };
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "yoke/buffer.hpp"
+#include "yoke/closure.hpp"
 #include "yoke/event.hpp"
 #include "yoke/export.h"
 #include "yoke/kernel.hpp"
@@ -18,7 +19,7 @@ namespace yoke {
 template <class R>
 using Pending = std::conditional_t<std::is_void_v<R>, Event, Future<R>>;
 
-/// The interface for submitting tasks, shared by `Device` and `Stream`. Any thread may call any function.
+/// The interface for submitting tasks, shared by `Device`, `Stream` and `Pool`. Any thread may call any function.
 ///
 /// If two tasks access the same bytes of a buffer and at least one writes them, they run in the order of submission,
 /// even if they were submitted to different queues.
@@ -47,11 +48,25 @@ class YOKE_API Queue {
     return *enqueue(kernel(std::forward<Arguments>(arguments)...), detail::Submission::block_if_full);
   }
 
+  /// Shorthand for `submit(closure(body, buffers...))`.
+  template <class Body, class... Elements>
+  requires std::is_invocable_v<Body&, Team&, std::span<Elements>...>
+  auto submit(Body body, BufferAccess<Elements>... buffers) const {
+    return submit(closure(std::move(body), std::move(buffers)...));
+  }
+
   /// Like `submit`, but returns `std::nullopt` instead of blocking if the queue is full.
   template <class R>
   [[nodiscard]] std::optional<Pending<R>> try_submit(const Task<R>& task) const {
     return enqueue(Task<R>(task), detail::Submission::refuse_if_full);
   }
+
+  /// Submits the tasks `make(0)` to `make(count - 1)`, and returns one event for them all. It completes when all have,
+  /// and has an error if any of them does. Cancelling it cancels them all.
+  ///
+  /// A CPU device in this process schedules small tasks in groups, which is several times as fast as `submit`. That
+  /// holds for tasks that need one thread and no scratch memory, and that have only values as arguments.
+  Event submit_batch(std::size_t count, detail::FunctionRef<Task<void>(std::size_t index)> make) const;
 
   /// Submits `task`, waits for it, and returns its result or throws its error.
   ///
@@ -115,7 +130,7 @@ class YOKE_API Queue {
     if constexpr (std::is_void_v<R>) {
       if (auto state = enqueue_call(std::move(call), how)) return Event(std::move(state));
     } else {
-      auto storage = std::make_shared<detail::VectorStorage<R>>();
+      auto storage = std::make_shared<detail::StorageFor<R>>();
       call.result = storage;
       if (auto state = enqueue_call(std::move(call), how)) return Future<R>(std::move(state), std::move(storage));
     }

@@ -50,8 +50,8 @@ class YOKE_API Server {
   /// Returns the addresses that the server listens on, with port 0 replaced by the actual port.
   const std::vector<std::string>& addresses() const;
 
-  /// Shuts down gracefully: stops accepting clients, and disconnects each remaining client once it has been idle for
-  /// two seconds. Returns true if all have disconnected within `timeout`.
+  /// Shuts down gracefully: stops accepting clients, and goes on serving the present ones. Returns true if all have
+  /// disconnected within `timeout`.
   ///
   /// It may be called repeatedly, but by only one thread at a time.
   bool drain(std::chrono::milliseconds timeout);
@@ -60,5 +60,9 @@ class YOKE_API Server {
   class Listeners;
   std::unique_ptr<Listeners> listeners_;
 };
+
+/// Returns the name of the kernel that the calling thread is running or planning, or null. It is safe in a signal
+/// handler, so that a server can say which kernel has crashed it.
+YOKE_API const char* running_kernel() noexcept;
 
 }  // namespace yoke

@@ -1,16 +1,13 @@
 #pragma once
 
-#include <functional>
 #include <utility>
 
 #include "yoke/detail/erased.hpp"
 #include "yoke/event.hpp"
-#include "yoke/export.h"
-#include "yoke/plan.hpp"
 
 namespace yoke {
 
-/// A kernel with its arguments and options, ready to submit. `R` is the result type: `void` or a vector.
+/// A kernel with its arguments and options, ready to submit. `R` is the type of its result, or `void`.
 ///
 /// Copies share their host data, so one task can be submitted many times.
 template <class R>
@@ -36,14 +33,19 @@ class [[nodiscard]] Task {
     return std::move(*this);
   }
 
+  /// Tells a `Pool` how much work the task is, in any unit that all its tasks share. By default the pool asks the
+  /// kernel's plan, if this process has it. The second form is for a kernel whose algorithm differs on a GPU.
+  Task estimate(double work) && { return std::move(*this).estimate(work, work); }
+  Task estimate(double work_on_cpu, double work_on_gpu) && {
+    call_.work_on_cpu = work_on_cpu;
+    call_.work_on_gpu = work_on_gpu;
+    return std::move(*this);
+  }
+
   detail::Call&& erased() && { return std::move(call_); }
 
  private:
   detail::Call call_;
 };
-
-/// Returns a task that runs `body` with the resources of `plan`, without a registered kernel. Only a CPU device in this
-/// process can run it.
-YOKE_API Task<void> closure(std::function<void(Team&)> body, const Plan& plan = {});
 
 }  // namespace yoke

@@ -36,7 +36,9 @@ class YOKE_API Team {
   /// aligned. Throws `InvalidArgument` unless `member < size()`.
   virtual std::span<std::byte> scratch(unsigned member) const = 0;
 
-  /// Throws `Cancelled` if the task has been cancelled. A long-running kernel should call it periodically.
+  /// Throws `Cancelled` if the task has been cancelled. A long-running kernel should call it every few milliseconds.
+  ///
+  /// On a server, the task may also pause here while other clients use its cores. It keeps its memory meanwhile.
   virtual void throw_if_cancelled() const = 0;
 
   /// Calls `body(member)` on every member.

@@ -42,7 +42,8 @@ YOKE_API yoke_status yoke_fail(yoke_status status, const char* message);
 
 // ---- Types ----
 
-/// The type of an element. For a struct of your own, use `YOKE_STRUCT + sizeof(struct)`.
+/// The type of an element. For a struct of your own, call `yoke_struct_type`. `YOKE_STRUCT + sizeof(struct)` stands for
+/// any struct of that size.
 typedef int yoke_type;
 enum {
   YOKE_INT8 = 0x1000001,
@@ -57,6 +58,10 @@ enum {
   YOKE_FLOAT64 = 0x3000008,
   YOKE_STRUCT = 0x4000000
 };
+
+/// Gets the type of a struct whose members have the given types, in order and with the usual padding. List an array's
+/// type once for each element. A kernel refuses a struct whose members differ from those of its parameter.
+YOKE_API yoke_status yoke_struct_type(const yoke_type* members, size_t member_count, yoke_type* type);
 
 /// To describe a kernel parameter, add one of these roles to a type, as in `YOKE_IN + YOKE_FLOAT64`. A type without a
 /// role describes a single value of up to 64 bytes.
@@ -156,6 +161,11 @@ typedef yoke_queue yoke_stream;
 /// Opens the device that `spec` names, such as "cpu", "cuda:0", "unix:PATH" or "tcp://HOST:PORT". `options` may be
 /// null, and may be freed as soon as this returns.
 YOKE_API yoke_status yoke_open(const char* spec, const yoke_options* options, yoke_device** device);
+/// Opens a pool of the devices in `specs`, which blanks separate. Null means `YOKE_DEVICES`, or else "cpu".
+///
+/// Use a pool like a device: it spreads its tasks over the devices, and moves them if one is lost. It has no streams,
+/// and its buffers are read-only, with a copy on each device.
+YOKE_API yoke_status yoke_open_pool(const char* specs, const yoke_options* options, yoke_device** pool);
 /// Creates a new stream on `device`. Once one of its tasks has failed or been cancelled, all later ones fail.
 YOKE_API yoke_status yoke_open_stream(const yoke_device* device, yoke_stream** stream);
 /// Frees a device or stream handle. When a device's last handle, stream and buffer have been freed, it runs its

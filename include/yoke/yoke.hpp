@@ -3,11 +3,14 @@
 // Includes the whole runtime API. For distributed arrays, include `yoke/grid.hpp`.
 
 #include "yoke/buffer.hpp"
+#include "yoke/closure.hpp"
 #include "yoke/cluster.hpp"
+#include "yoke/control.hpp"
 #include "yoke/device.hpp"
 #include "yoke/error.hpp"
 #include "yoke/event.hpp"
 #include "yoke/kernel.hpp"
+#include "yoke/pipeline.hpp"
 #include "yoke/plan.hpp"
 #include "yoke/plugin.hpp"
 #include "yoke/pool.hpp"

@@ -22,7 +22,7 @@ class CallerArrayStorage final : public detail::ResultStorage {
 
 /// Returns the buffer's bytes. Throws `InvalidArgument` unless it has `size` elements of `type`.
 const Buffer<std::byte>& checked_buffer(const yoke_buffer* buffer, yoke_type type, std::size_t size) {
-  if (non_null(buffer, "the buffer")->type == type && yoke_buffer_size(buffer) == size) return buffer->bytes;
+  if (are_alike(non_null(buffer, "the buffer")->type, type) && yoke_buffer_size(buffer) == size) return buffer->bytes;
   throw InvalidArgument(fmt::format("the buffer has {} of {}, and the other side {} of {}; they must be alike",
                                     yoke_buffer_size(buffer), type_name(buffer->type), size, type_name(type)));
 }

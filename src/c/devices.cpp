@@ -6,6 +6,7 @@
 #include <climits>
 
 #include "c/handles.hpp"
+#include "open/open.hpp"
 
 struct YokeOptions {
   yoke::DeviceOptions device;
@@ -86,6 +87,13 @@ YOKE_API yoke_status yoke_options_set_text(yoke_options* options, const char* na
 YOKE_API yoke_status yoke_open(const char* spec, const yoke_options* options, yoke_device** device) {
   return return_handle(
       device, [&] { return YokeQueue{open(non_null(spec, "the spec"), options ? options->device : DeviceOptions())}; });
+}
+
+YOKE_API yoke_status yoke_open_pool(const char* specs, const yoke_options* options, yoke_device** pool) {
+  return return_handle(pool, [&] {
+    const std::vector<std::string> listed = specs ? opening::split_specs(specs) : default_devices();
+    return YokeQueue{open_pool(listed, options ? options->device : DeviceOptions()).erased()};
+  });
 }
 
 YOKE_API yoke_status yoke_open_stream(const yoke_device* device, yoke_stream** stream) {

@@ -28,7 +28,7 @@ YOKE_API yoke_status yoke_result(const yoke_event* event, yoke_type type, const 
     *non_null(elements, "the place for the elements") = nullptr;
     *non_null(size, "the place for the size") = 0;
     if (!non_null(event, "the event")->result) throw InvalidArgument("this task has no result");
-    if (event->type != type) {
+    if (!are_alike(event->type, type)) {
       throw InvalidArgument(fmt::format("the result is of {}, not of {}", type_name(event->type), type_name(type)));
     }
     event->event.wait();

@@ -40,7 +40,7 @@ void update_task(yoke_task* task, const Step& step) noexcept {
 
 /// Says why `argument` does not match `parameter`, or returns an empty string if it does.
 std::string argument_mismatch(const YokeTask::Argument& argument, const detail::Parameter& parameter) {
-  if (argument.type != type_of(parameter)) return "is of " + type_name(argument.type);
+  if (!are_alike(argument.type, type_of(parameter))) return "is of " + type_name(argument.type);
   const bool needs_buffer = parameter.role == Role::out || parameter.role == Role::in_out;
   if (parameter.role != Role::in && argument.buffer.has_value() != needs_buffer) {
     return needs_buffer ? "is not a buffer" : "is a buffer";

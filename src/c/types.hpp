@@ -20,6 +20,9 @@ std::string type_name(yoke_type type);
 /// Returns the caller's array as bytes. Also throws if it is null but not empty, or impossibly large.
 std::span<const std::byte> host_bytes(yoke_type type, const void* elements, std::size_t size);
 
+/// Returns whether elements of one type can be used as the other.
+bool are_alike(yoke_type a, yoke_type b);
+
 /// Returns the code of the parameter's element type, without its role.
 yoke_type type_of(const detail::Parameter& parameter);
 

@@ -50,13 +50,21 @@ class Backend {
   virtual ~Backend() = default;
 
   virtual DeviceInfo info() const = 0;
-  /// Returns `info().kind`. A back end overrides this if it can answer faster than `info`.
+  // A back end overrides these two if it can answer faster than `info`.
   virtual DeviceKind kind() const { return info().kind; }
+  virtual unsigned threads() const { return info().threads; }
   virtual DeviceStatus status() = 0;
   /// Returns why the device is lost and can run nothing more, or null if it is usable.
   virtual FailurePtr loss() { return nullptr; }
 
+  /// Returns whether the device's server has given no sign of life for two seconds.
+  virtual bool is_silent() const { return false; }
+  /// Closes the connection to the device's server, so that the device is lost.
+  virtual void disconnect(const std::string& /*reason*/) {}
+
   virtual Signature signature_of(std::string_view kernel) = 0;
+  /// Returns the kernels that the device was opened with, or null. A server's device may have others.
+  virtual const Registry* kernels() const { return nullptr; }
 
   /// Allocates a buffer filled with `contents`, or with zeros if `contents` is empty.
   virtual std::shared_ptr<BufferHandle> allocate(std::size_t bytes, std::span<const std::byte> contents) = 0;

@@ -21,9 +21,10 @@ std::optional<DeviceBytes> Directory::find(std::string_view name, const Paramete
   const auto found = entries_.find(name);
   if (found == entries_.end() || found->second.handle.expired()) return std::nullopt;
   const Entry& entry = found->second;
-  if (entry.element != element) {
-    throw InvalidArgument(
-        fmt::format(R"("{}" is a buffer of {}, not of {})", name, describe(entry.element), describe(element)));
+  if (!entry.element.matches(element)) {
+    const bool differs_inside = describe(entry.element) == describe(element);
+    throw InvalidArgument(fmt::format(R"("{}" is a buffer of {}, not of {}{})", name, describe(entry.element),
+                                      describe(element), differs_inside ? " with these members" : ""));
   }
   DeviceBytes bytes{entry.handle.lock(), entry.offset, entry.size};
   return bytes.handle ? std::optional(std::move(bytes)) : std::nullopt;

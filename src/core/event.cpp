@@ -1,5 +1,7 @@
 #include "yoke/event.hpp"
 
+#include <algorithm>
+
 #include "core/event_state.hpp"
 
 namespace yoke {
@@ -9,6 +11,10 @@ detail::EventState& usable(const std::shared_ptr<detail::EventState>& state) {
   if (!state) throw InvalidOperation("this event has been moved from");
   state->fork_guard.check();
   return *state;
+}
+
+detail::Clock::time_point deadline_after(std::chrono::nanoseconds timeout) {
+  return timeout > std::chrono::years(100) ? detail::Clock::time_point::max() : detail::Clock::now() + timeout;
 }
 
 }  // namespace
@@ -21,11 +27,9 @@ void Event::wait() const {
 }
 
 bool Event::wait_for(std::chrono::nanoseconds timeout) const {
-  using detail::Clock;
   if (ready() || timeout.count() <= 0) return ready();
   detail::NonBlockingScope::check_may_block("waiting for an event");
-  const bool no_deadline = timeout > std::chrono::years(100);
-  return state_->wait_until(no_deadline ? Clock::time_point::max() : Clock::now() + timeout);
+  return state_->wait_until(deadline_after(timeout));
 }
 
 Event Event::then(std::function<void(const Event&)> callback) const {
@@ -48,6 +52,21 @@ bool Event::cancel() const { return usable(state_).cancel(); }
 TaskTimes Event::times() const {
   if (!ready()) throw InvalidOperation("a task has no times until it has ended");
   return state_->times();
+}
+
+std::optional<std::size_t> detail::wait_any(std::span<const Event> events, std::chrono::nanoseconds timeout) {
+  if (events.empty()) throw InvalidArgument("wait_any needs at least one event");
+  if (events.size() == 1) return events[0].wait_for(timeout) ? std::optional<std::size_t>(0) : std::nullopt;
+  auto found = events.end();
+  const auto find_ready = [&] { return (found = std::ranges::find_if(events, &Event::ready)) != events.end(); };
+  if (!find_ready()) {
+    NonBlockingScope::check_may_block("waiting for an event");
+    const auto waiter = std::make_shared<EventCount>();
+    for (const Event& event : events) event.erased()->add_waiter(waiter);
+    waiter->sleep_until(find_ready, deadline_after(timeout));
+    for (const Event& event : events) event.erased()->remove_waiter(waiter);
+  }
+  return found == events.end() ? std::nullopt : std::optional<std::size_t>(found - events.begin());
 }
 
 }  // namespace yoke

@@ -1,7 +1,9 @@
 #include "core/event_state.hpp"
 
-#include <deque>
+#include <algorithm>
+#include <iterator>
 #include <mutex>
+#include <utility>
 
 namespace yoke::detail {
 namespace {
@@ -9,19 +11,39 @@ namespace {
 /// Runs the callbacks without recursion. A callback may complete another event, whose callback completes a third, and
 /// so on without bound. Nested calls therefore only queue their callbacks, and the outermost call runs them all.
 void run_callbacks(std::vector<std::function<void()>> callbacks) {
-  thread_local std::deque<std::function<void()>>* running = nullptr;
-  std::deque<std::function<void()>> own;
-  const bool outermost = running == nullptr;
-  if (outermost) running = &own;
-  for (std::function<void()>& callback : callbacks) running->push_back(std::move(callback));
-  if (!outermost) return;
-
+  thread_local std::vector<std::function<void()>>* deferred = nullptr;
+  if (deferred) {
+    std::ranges::move(callbacks, std::back_inserter(*deferred));
+    return;
+  }
   const NonBlockingScope scope;
-  for (; !own.empty(); own.pop_front()) own.front()();
-  running = nullptr;
+  std::vector<std::function<void()>> later;
+  deferred = &later;
+  while (!callbacks.empty()) {
+    for (std::function<void()>& callback : callbacks) std::exchange(callback, nullptr)();
+    callbacks = std::exchange(later, {});
+  }
+  deferred = nullptr;
 }
 
+/// The callback that `add_waiter` registers.
+struct WakeWaiter {
+  void operator()() const { waiter->notify_all(); }
+
+  std::shared_ptr<EventCount> waiter;
+};
+
 }  // namespace
+
+void EventState::add_waiter(const std::shared_ptr<EventCount>& waiter) { on_end(WakeWaiter{waiter}); }
+
+void EventState::remove_waiter(const std::shared_ptr<EventCount>& waiter) {
+  const std::scoped_lock guard(lock_);
+  std::erase_if(callbacks_, [&](const std::function<void()>& callback) {
+    const auto* wake = callback.target<WakeWaiter>();
+    return wake != nullptr && wake->waiter == waiter;
+  });
+}
 
 void EventState::notify() {
   wakeup_.notify_all();

@@ -38,6 +38,12 @@ class EventState {
   /// Runs `callback` on completion, or right away if the event is already complete. `callback` must not throw.
   void on_end(std::function<void()> callback);
   virtual bool cancel() { return false; }
+  /// Cancels the task unless it has started. It never blocks; the event shows what happened.
+  virtual void withdraw() {}
+
+  /// Makes the completion notify `waiter`, until `remove_waiter` is called.
+  void add_waiter(const std::shared_ptr<EventCount>& waiter);
+  void remove_waiter(const std::shared_ptr<EventCount>& waiter);
 
   /// The failure and the times are valid only once the event has completed.
   const FailurePtr& failure() const { return failure_; }

@@ -18,8 +18,9 @@ namespace {
 const char* problem_with(const DeviceBytes& buffer, const detail::Parameter& parameter, const detail::Backend& device) {
   if (!buffer.handle) return "that refers to nothing";
   buffer.handle->owner()->fork_guard.check();
-  if (buffer.handle->owner().get() != &device) return "of another device; copy it here first";
-  if (parameter.role != detail::Role::in && buffer.handle->read_only) return "that is published, and so read-only";
+  if (buffer.handle->owner().get() != &device) return "of another device; copy it here, or replicate it for a pool";
+  if (parameter.role != detail::Role::in && buffer.handle->read_only)
+    return "that is published or replicated, and so read-only";
   return nullptr;
 }
 

@@ -41,20 +41,17 @@ const detail::ErasedKernel& Registry::named(std::string_view name) const {
 
 const detail::ErasedKernel& Registry::find(const detail::Signature& signature) const {
   const detail::ErasedKernel& kernel = named(signature.name);
-  if (!std::ranges::equal(kernel.parameters, signature.parameters)) {
-    throw InvalidArgument(fmt::format("{}: called as ({}), but registered as ({})", signature.name,
-                                      describe(signature.parameters), describe(kernel.parameters)));
+  if (!std::ranges::equal(kernel.parameters, signature.parameters, &detail::Parameter::matches)) {
+    const std::string called = describe(signature.parameters);
+    if (called != describe(kernel.parameters)) {
+      throw InvalidArgument(fmt::format("{}: called as ({}), but registered as ({})", signature.name, called,
+                                        describe(kernel.parameters)));
+    }
+    const auto wrong = std::ranges::mismatch(kernel.parameters, signature.parameters, &detail::Parameter::matches).in1;
+    throw InvalidArgument(fmt::format("{}: the struct of parameter {} has other members than the registered kernel's",
+                                      signature.name, wrong - kernel.parameters.begin() + 1));
   }
   return kernel;
-}
-
-Task<void> closure(std::function<void(Team&)> body, const Plan& plan) {
-  detail::ErasedKernel kernel{
-      .name = "closure",
-      .plan = [plan](std::span<detail::Operand>) { return plan; },
-      .cpu = [body = std::move(body)](Team& team, std::span<detail::Operand>) { body(team); },
-  };
-  return Task<void>({.signature = {"closure"}, .closure = std::make_shared<detail::ErasedKernel>(std::move(kernel))});
 }
 
 }  // namespace yoke

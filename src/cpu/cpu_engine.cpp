@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "core/invocation.hpp"
 #include "cpu/cpu_team.hpp"
 #include "cpu/machine.hpp"
 #include "local/float_mode.hpp"
@@ -48,19 +49,11 @@ Plan CpuEngine::plan(const detail::ErasedKernel& kernel, std::span<detail::Opera
   return kernel.plan ? kernel.plan(operands) : Plan{};
 }
 
-local::ExecutionResult CpuEngine::execute(local::LocalTask& task, local::Workers& workers,
-                                          std::span<const unsigned> cores) {
-  std::vector<detail::Operand>& operands = task.payload.operands;
-  detail::ResultStorage* result = task.payload.result.get();
+local::ExecutionResult CpuEngine::execute(local::LocalTask& task, const local::Assignment& assignment) {
   try {
     const local::FloatModeScope mode(FE_DFL_MODE);
-    CpuTeam team(workers, cores, task.plan, task.stop_requested, task.scratch_contents());
-    if (result) {
-      const std::span<std::byte> space = result->resize(task.result_bytes());
-      operands.back() = {space.data(), space.size()};
-    }
-    task.kernel->cpu(team, operands);
-    if (result) result->resize(operands.back().size);
+    CpuTeam team(task, assignment);
+    detail::run_on_team(*task.kernel, team, task.payload.operands, task.payload.result.get(), task.result_bytes());
     return {};
   } catch (...) {
     return {detail::current_failure(task.kernel->name)};

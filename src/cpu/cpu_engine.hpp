@@ -12,8 +12,7 @@ class CpuEngine final : public local::Engine {
   std::string model() const override;
   std::unique_ptr<local::Storage> allocate(std::size_t bytes, detail::Block::Contents contents) override;
   Plan plan(const detail::ErasedKernel& kernel, std::span<detail::Operand> operands) const override;
-  local::ExecutionResult execute(local::LocalTask& task, local::Workers& workers,
-                                 std::span<const unsigned> cores) override;
+  local::ExecutionResult execute(local::LocalTask& task, const local::Assignment& assignment) override;
 };
 
 }  // namespace yoke::cpu

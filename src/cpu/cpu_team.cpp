@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/invocation.hpp"
 #include "local/float_mode.hpp"
 #include "yoke/error.hpp"
 
@@ -26,14 +27,15 @@ std::size_t scratch_offset(const Plan& plan, std::size_t member) {
 
 }  // namespace
 
-CpuTeam::CpuTeam(local::Workers& workers, std::span<const unsigned> cores, const Plan& plan,
-                 const std::atomic<bool>& cancelled, detail::Block::Contents scratch)
-    : workers_(workers),
-      cores_(cores),
-      plan_(plan),
-      cancelled_(cancelled),
-      wakeup_(workers.team_wakeup(cores.front())),
-      scratch_(scratch_offset(plan, cores.size()), scratch) {}
+CpuTeam::CpuTeam(const local::LocalTask& task, const local::Assignment& assignment)
+    : task_(task),
+      plan_(task.plan),
+      preemption_(assignment.preemption),
+      wakeup_(assignment.workers.at(assignment.cores.front()).team_wakeup()),
+      scratch_(scratch_offset(plan_, assignment.cores.size()), task.scratch_contents()) {
+  helpers_.reserve(assignment.cores.size() - 1);
+  for (const unsigned core : assignment.cores.subspan(1)) helpers_.push_back(&assignment.workers.at(core));
+}
 
 std::span<std::byte> CpuTeam::scratch(unsigned member) const {
   if (member >= size()) throw InvalidArgument(fmt::format("a team of {} has no member {}", size(), member));
@@ -41,7 +43,8 @@ std::span<std::byte> CpuTeam::scratch(unsigned member) const {
 }
 
 void CpuTeam::throw_if_cancelled() const {
-  if (cancelled_.load(std::memory_order_relaxed)) throw Cancelled("cancelled while running");
+  preemption_.give_way_if_due();
+  if (task_.stop_requested.load(std::memory_order_relaxed)) throw Cancelled("cancelled while running");
 }
 
 template <class Done>
@@ -62,11 +65,11 @@ void CpuTeam::run_members(detail::FunctionRef<void(unsigned)> body, bool needs_a
   if (size() > 1) {
     fegetmode(&float_mode_);
     busy_members_ = size() - 1;
-    for (const unsigned core : cores_.subspan(1)) workers_.post(core, *this);
+    for (local::Worker* helper : helpers_) helper->post(*this);
   }
   run_body(0);
-  for (const unsigned core : cores_.subspan(1)) {
-    if (!needs_all && workers_.withdraw(core)) --busy_members_;
+  for (local::Worker* helper : helpers_) {
+    if (!needs_all && helper->withdraw()) --busy_members_;
   }
   wait_until([&] { return busy_members_.load() == 0; });
   body_ = nullptr;
@@ -77,17 +80,17 @@ void CpuTeam::run_members(detail::FunctionRef<void(unsigned)> body, bool needs_a
   }
 }
 
-void CpuTeam::run(unsigned core) {
+void CpuTeam::run(local::Worker& worker) {
   {
     // Members use the leader's floating-point mode. Otherwise results would depend on the size of the team.
     const local::FloatModeScope mode(&float_mode_);
-    run_body(static_cast<unsigned>(std::ranges::find(cores_, core) - cores_.begin()));
+    const detail::RunningKernelScope scope(task_.kernel->name.c_str());
+    run_body(static_cast<unsigned>(std::ranges::find(helpers_, &worker) - helpers_.begin()) + 1);
   }
-  // Copy these references first. Once the count reaches zero, the leader may return and destroy the team.
-  local::Workers& workers = workers_;
+  // Copy this reference first. Once the count reaches zero, the leader may return and destroy the team.
   detail::EventCount& wakeup = wakeup_;
   if (--busy_members_ == 0) wakeup.notify_all();
-  workers.spin_for_next_item(core);
+  worker.spin_for_next_item();
 }
 
 void CpuTeam::run_body(unsigned member) {

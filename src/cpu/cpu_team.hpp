@@ -4,9 +4,11 @@
 #include <cfenv>
 #include <exception>
 #include <span>
+#include <vector>
 
 #include "core/block.hpp"
-#include "local/workers.hpp"
+#include "local/local_task.hpp"
+#include "local/preemption.hpp"
 #include "yoke/plan.hpp"
 #include "yoke/team.hpp"
 
@@ -17,10 +19,9 @@ namespace yoke::cpu {
 /// call simply posts the team to them as a work item.
 class CpuTeam final : public Team, private local::WorkItem {
  public:
-  CpuTeam(local::Workers& workers, std::span<const unsigned> cores, const Plan& plan,
-          const std::atomic<bool>& cancelled, detail::Block::Contents scratch);
+  CpuTeam(const local::LocalTask& task, const local::Assignment& assignment);
 
-  unsigned size() const override { return static_cast<unsigned>(cores_.size()); }
+  unsigned size() const override { return static_cast<unsigned>(helpers_.size()) + 1; }
   std::span<std::byte> scratch() const override { return {scratch_.data(), plan_.scratch_bytes}; }
   std::span<std::byte> scratch(unsigned member) const override;
   void throw_if_cancelled() const override;
@@ -31,7 +32,7 @@ class CpuTeam final : public Team, private local::WorkItem {
 
  private:
   /// Runs one member's part of the current parallel call, on that member's worker.
-  void run(unsigned core) override;
+  void run(local::Worker& worker) override;
   /// Runs one parallel call. Unless `needs_all` is set, members that have not begun when the leader is done are left
   /// out.
   void run_members(detail::FunctionRef<void(unsigned)> body, bool needs_all);
@@ -42,10 +43,10 @@ class CpuTeam final : public Team, private local::WorkItem {
   template <class Done>
   void wait_for_members(const Done& done);
 
-  local::Workers& workers_;
-  std::span<const unsigned> cores_;
+  const local::LocalTask& task_;
   const Plan& plan_;
-  const std::atomic<bool>& cancelled_;
+  local::Preemption& preemption_;
+  std::vector<local::Worker*> helpers_;  // the members after the leader
   detail::EventCount& wakeup_;
   detail::Block scratch_;
 

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "core/invocation.hpp"
 #include "core/saturating.hpp"
 #include "cuda/running_task.hpp"
 #include "local/float_mode.hpp"
@@ -105,10 +106,10 @@ Plan CudaEngine::plan(const detail::ErasedKernel& kernel, std::span<detail::Oper
           .result_size = plan.result_size};
 }
 
-local::ExecutionResult CudaEngine::execute(local::LocalTask& task, local::Workers& /*workers*/,
-                                           std::span<const unsigned> cores) {
+local::ExecutionResult CudaEngine::execute(local::LocalTask& task, const local::Assignment& assignment) {
   if (const detail::FailurePtr lost = loss()) return {lost};
-  RunningTask running(task, gpu_, *resources_, resources_->slot(cores[0]));
+  RunningTask running(task, gpu_, *resources_, resources_->slot(assignment.cores[0]));
+  const detail::RunningKernelScope scope(task.kernel->name.c_str());
   local::ExecutionResult execution;
   try {
     const local::FloatModeScope mode(FE_DFL_MODE);

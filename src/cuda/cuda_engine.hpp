@@ -24,8 +24,7 @@ class CudaEngine final : public local::Engine {
   std::string model() const override { return gpu_.model; }
   std::unique_ptr<local::Storage> allocate(std::size_t bytes, detail::Block::Contents contents) override;
   Plan plan(const detail::ErasedKernel& kernel, std::span<detail::Operand> operands) const override;
-  local::ExecutionResult execute(local::LocalTask& task, local::Workers& workers,
-                                 std::span<const unsigned> cores) override;
+  local::ExecutionResult execute(local::LocalTask& task, const local::Assignment& assignment) override;
   void interrupt(unsigned core) override { *resources_->slot(core).stop_flag = 1; }
 
  private:

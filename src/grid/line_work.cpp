@@ -78,6 +78,7 @@ void LineWork::run(Team& team, const Descriptors& descriptors, yoke::detail::Ope
     if (!has_buffer_) own[0] = descriptor_in_scratch(team.scratch(member));
     const Index end = even_cut(bundle_.planes.size() * batches, member + 1, team.size());
     for (Index flat_index = even_cut(bundle_.planes.size() * batches, member, team.size()); flat_index < end;) {
+      team.throw_if_cancelled();
       const Index plane = bundle_.planes.begin[0] + flat_index / batches;
       const Point4 first = bundle_.point_of({plane + 1, 0, bundle_.points.begin[0], bundle_.lanes.begin[0]});
       RowPrefetcher next_plane(descriptors, rows_per_row);

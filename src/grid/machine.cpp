@@ -12,7 +12,8 @@
 #include "core/failure.hpp"
 #include "grid/context.hpp"
 #include "grid/team_device.hpp"
-#include "pool/rank_devices.hpp"
+#include "open/open.hpp"
+#include "open/rank_devices.hpp"
 #include "text/numbers.hpp"
 #include "yoke/grid/array.hpp"
 
@@ -90,14 +91,15 @@ std::vector<Pool::Member> members_of(const Pool& pool) {
 }
 
 std::vector<Pool::Member> open_devices(const GridContext& context, const MachineOptions& options,
-                                       const pool::CoreMasks& masks) {
-  std::vector<std::string> specs = options.devices.empty() ? words_of(environment("YOKE_DEVICES")) : options.devices;
-  if (specs.empty()) specs = {"cpu"};
+                                       const opening::CoreMasks& masks) {
+  const std::vector<std::string> specs = options.devices.empty() ? default_devices() : options.devices;
   DeviceOptions device = options.device;
   register_kernels(device.kernels);
-  if (!context.world) return members_of(open_pool(specs, device));
-  auto [members, servers] = pool::open_rank_devices(specs, device, {masks, context.rank == 0, pool::Pinning::none});
-  members.insert(members.end(), servers.begin(), servers.end());
+  // Arrays stay where they are put, so a server that joins later is of no use.
+  if (!context.world) return members_of(Pool(opening::open_all(specs, device).members));
+  auto [members, servers] =
+      opening::open_rank_devices(specs, device, {masks, context.rank == 0, opening::Pinning::none});
+  members.insert(members.end(), servers.members.begin(), servers.members.end());
   return members.empty() ? members : members_of(Pool(members));  // `Pool` validates the weights
 }
 
@@ -127,14 +129,10 @@ double copying_speed(const Machine& alone) {
   const Array<std::byte, 2> source(layout);
   const Array<std::byte, 2> destination(layout);
   source.assign(destination);  // the OS maps all unwritten memory to one page, which reads too fast
-  std::chrono::duration<double> best_time = std::chrono::hours(1);
-  for (int round = 0; round < 4; ++round) {
-    const auto start = std::chrono::steady_clock::now();
+  return measure_speed(static_cast<double>(bytes), [&] {
     destination.assign(source);
     destination.wait();
-    best_time = std::min<decltype(best_time)>(best_time, std::chrono::steady_clock::now() - start);
-  }
-  return static_cast<double>(bytes) / best_time.count();
+  });
 }
 
 /// An error of type `Coded` that can also be caught as a `SharedError`.
@@ -162,7 +160,7 @@ Machine detail::adopt_communicator(int fortran_handle, const MachineOptions& opt
 }
 
 Machine::Machine(std::shared_ptr<GridContext> context, const MachineOptions& options) : context_(std::move(context)) {
-  pool::CoreMasks masks;
+  opening::CoreMasks masks;
   if (context_->world) masks = context_->world->gather(GatherScope::this_machine, yoke::detail::allowed_cores());
   std::vector<double> weights;
   std::vector<double> rank_weights;

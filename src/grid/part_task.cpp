@@ -40,8 +40,8 @@ class LoopWork final : public PartWork {
 
   void run(Team& team, const Descriptors& descriptors, Operand& records) const override {
     const auto start = std::chrono::steady_clock::now();
-    TeamLoop{program_, chunk_, descriptors}.run(team, first_axis_ + collapse_,
-                                                records.size > 0 ? records.data : nullptr);
+    TeamLoop{team, program_, chunk_, descriptors}.run(first_axis_ + collapse_,
+                                                      records.size > 0 ? records.data : nullptr);
     const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
     if (tuner_) tuner_->report(collapse_, time.count(), chunk_.box.size());
   }

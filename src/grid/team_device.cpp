@@ -10,6 +10,7 @@
 #include "core/backend.hpp"
 #include "core/builtin_kernels.hpp"
 #include "core/event_state.hpp"
+#include "core/invocation.hpp"
 #include "core/saturating.hpp"
 #include "yoke/grid/machine.hpp"
 #include "yoke/team.hpp"
@@ -136,13 +137,10 @@ class TeamDevice final : public core::Backend, public std::enable_shared_from_th
     return all.subspan(begin, bytes);
   }
 
-  static core::Operand operand_of(core::Argument& argument) {
-    if (auto* value = std::get_if<core::ValueBytes>(&argument)) return {value->data(), value->size()};
-    if (const auto* host = std::get_if<core::HostBytes>(&argument)) {
-      return {const_cast<std::byte*>(host->bytes.data()), host->bytes.size()};  // kernels see it as const
-    }
-    const auto& slice = std::get<core::DeviceBytes>(argument);
-    return {slice.handle->host_memory().data() + slice.offset, slice.size};
+  static core::Operand operand_of(const core::Argument& argument) {
+    const auto* slice = std::get_if<core::DeviceBytes>(&argument);
+    if (!slice) return core::operand_of(argument);
+    return {slice->handle->host_memory().data() + slice->offset, slice->size};
   }
 
   void run(const core::ErasedKernel& kernel, core::Call& call) {
@@ -156,12 +154,8 @@ class TeamDevice final : public core::Backend, public std::enable_shared_from_th
     }
     const ScratchBuffer scratch(shared_from_this(), allocate_scratch(plan.scratch_bytes));
     InnerTeam team(team_, plan, scratch.host_memory());
-    if (call.result) {
-      const std::span<std::byte> space = call.result->resize(plan.result_size * kernel.parameters.back().element_bytes);
-      operands.back() = {space.data(), space.size()};
-    }
-    kernel.cpu(team, operands);
-    if (call.result) call.result->resize(operands.back().size);
+    const std::size_t result_bytes = call.result ? plan.result_size * kernel.parameters.back().element_bytes : 0;
+    core::run_on_team(kernel, team, operands, call.result.get(), result_bytes);
   }
 
   Team& team_;

@@ -3,12 +3,16 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <chrono>
+#include <utility>
 
 #include "grid/pipeline.hpp"
 #include "grid/row_prefetcher.hpp"
 
 namespace yoke::grid::detail {
 namespace {
+
+constexpr Index first_piece_points = 1024;
 
 /// Returns the largest number of blocks that an axis is worth cutting into. Rows must stay long enough to vectorise.
 std::size_t max_useful_blocks(const Box4& box, std::size_t axis) {
@@ -18,21 +22,34 @@ std::size_t max_useful_blocks(const Box4& box, std::size_t axis) {
 
 }  // namespace
 
-void TeamLoop::run(Team& team, std::size_t collapse_end, std::byte* record) const {
+void TeamLoop::run(std::size_t collapse_end, std::byte* record) const {
   for (unsigned member = 0; member < team.size(); ++member) std::ranges::fill(team.scratch(member), std::byte{});
   if (team.size() == 1) {
     run_box(chunk.box, team.scratch(0).data());
   } else if (chunk.orders == Orders{}) {
-    run_collapsed(team, collapse_end);
+    run_collapsed(collapse_end);
   } else {
-    run_ordered(team);
+    run_ordered();
   }
   for (unsigned member = 0; record && member < team.size(); ++member) {
     program.handlers.merge(record, team.scratch(member).data());
   }
 }
 
+void TeamLoop::run_row(const Box4& box, std::byte* record) const {
+  // A point may take a nanosecond or a millisecond, so the pieces grow until one takes long enough.
+  Index points = first_piece_points;
+  for (Index first = box.begin[fastest_axis]; first < box.end[fastest_axis];) {
+    const Index end = std::min(first + points, box.end[fastest_axis]);
+    const auto start = std::chrono::steady_clock::now();
+    run_planes(box.with(fastest_axis, std::exchange(first, end), end), record);
+    if (points < box.size() && std::chrono::steady_clock::now() - start < std::chrono::microseconds(500)) points *= 4;
+  }
+}
+
 void TeamLoop::run_box(const Box4& box, std::byte* record) const {
+  const bool is_one_row = chunk.loop_box.size() == chunk.loop_box.extent(fastest_axis);
+  if (is_one_row && chunk.orders == Orders{} && box.size() > first_piece_points) return run_row(box, record);
   // This is cache blocking. A stencil reads each row again for the next planes, so a strip of rows that fits in L2 goes
   // through all planes before the next strip starts.
   static const Index strip_bytes = std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), 512L << 10) / 4;
@@ -53,6 +70,7 @@ void TeamLoop::run_planes(const Box4& box, std::byte* record) const {
   RowPrefetcher rows(descriptors, 1);
   for (Index first = 0; first < box.extent(0); ++first) {
     for (Index second = 0; second < box.extent(1); ++second) {
+      team.throw_if_cancelled();
       const Index a = all.index(0, first);
       const Index b = all.index(1, second);
       plane.box = box.with(0, a, a + 1).with(1, b, b + 1);
@@ -65,7 +83,7 @@ void TeamLoop::run_planes(const Box4& box, std::byte* record) const {
   }
 }
 
-void TeamLoop::run_collapsed(Team& team, std::size_t collapse_end) const {
+void TeamLoop::run_collapsed(std::size_t collapse_end) const {
   Box4 collapsed = chunk.box;
   for (std::size_t axis = collapse_end; axis < max_axes; ++axis) collapsed = collapsed.with(axis, 0, 1);
   const std::size_t last = collapse_end - 1;
@@ -82,7 +100,7 @@ void TeamLoop::run_collapsed(Team& team, std::size_t collapse_end) const {
   });
 }
 
-void TeamLoop::run_ordered(Team& team) const {
+void TeamLoop::run_ordered() const {
   const auto max_blocks = [&](std::size_t axis) {
     return chunk.orders[axis] == Order::uncut ? 1 : max_useful_blocks(chunk.box, axis);
   };

@@ -10,8 +10,9 @@ struct TeamLoop {
   /// Runs the chunk. The threads divide the axes before `collapse_end` as one range, unless the loop has dependences.
   ///
   /// Each thread needs scratch memory for one reduction record. Their records are merged into `record`.
-  void run(Team& team, std::size_t collapse_end, std::byte* record) const;
+  void run(std::size_t collapse_end, std::byte* record) const;
 
+  Team& team;
   const LoopProgram& program;
   LoopChunk chunk;
   const PartWork::Descriptors& descriptors;
@@ -19,12 +20,14 @@ struct TeamLoop {
  private:
   /// Runs a box on the calling thread, in strips that fit the cache.
   void run_box(const Box4& box, std::byte* record) const;
-  /// Calls the handler for each plane of a box.
+  /// Runs a box that is one long row, in pieces of about a millisecond.
+  void run_row(const Box4& box, std::byte* record) const;
+  /// Calls the handler for each plane of a box. Between planes, the task can be cancelled or give way.
   void run_planes(const Box4& box, std::byte* record) const;
-  void run_collapsed(Team& team, std::size_t collapse_end) const;
+  void run_collapsed(std::size_t collapse_end) const;
   /// Runs a loop with dependences. The threads divide an independent axis if one is long enough, and otherwise take
   /// tiles along a wavefront.
-  void run_ordered(Team& team) const;
+  void run_ordered() const;
 };
 
 }  // namespace yoke::grid::detail

@@ -31,14 +31,14 @@ Dispatcher::Dispatcher(std::unique_ptr<Engine> engine, const CoreLayout& layout,
       submissions_(options.queue_tasks, options.queue_bytes),
       pinned_cores_(layout.pinned_cores),
       scheduler_(layout.topology, options.memory_bytes, options.policy, options.pinning),
-      workers_(options.threads, engine_->is_host(),
+      workers_(engine_->is_host(),
                [this](unsigned core, Workers::HasWork has_posted_work) { return idle(core, has_posted_work); }) {
   if (options.trace) {
     std::vector<unsigned> numbers(options.threads);
     std::iota(numbers.begin(), numbers.end(), 0U);
     trace_.emplace(options.trace, name, layout.pinned_cores.empty() ? numbers : layout.pinned_cores, engine_->kind());
   }
-  workers_.start(layout.pinned_cores);
+  workers_.start(options.threads, layout.pinned_cores);
 }
 
 void Dispatcher::take_arrivals(SchedulingPass& pass) {
@@ -47,7 +47,7 @@ void Dispatcher::take_arrivals(SchedulingPass& pass) {
 }
 
 void Dispatcher::finish_pass(SchedulingPass& pass) {
-  while (LocalTask* task = pass.launched.pop()) workers_.post(task->leader, *task);
+  while (LocalTask* task = pass.launched.pop()) workers_.at(task->leader).post(*task);
   for (const auto& decided : pass.decided_buffers) decided->notify();
   LocalTask* task = pass.retired.pop();
   if (task) submissions_.wake_submitters();
@@ -90,7 +90,7 @@ void Dispatcher::submit_and_run_inline(const std::shared_ptr<LocalTask>& task) {
   });
   if (!launched_inline) return;
   const detail::NonBlockingScope scope;
-  run(*task, no_core);
+  run(*task, nullptr);
 }
 
 void Dispatcher::external_event_ended(LocalTask& task, const detail::FailurePtr& failure) {
@@ -157,6 +157,7 @@ void Dispatcher::act_on(const Decision& decision, SchedulingPass& pass) {
     return;
   }
   auto& task = static_cast<LocalTask&>(*decision.job);
+  if (decision.kind == Decision::Kind::resume_task) return resume(task);
   if (decision.kind == Decision::Kind::refuse_task) {
     task.error = detail::make_failure(ErrorCode::out_of_memory,
                                       fmt::format("{}: {}", task.kernel->name, describe_shortage_of(task)));
@@ -171,33 +172,35 @@ void Dispatcher::act_on(const Decision& decision, SchedulingPass& pass) {
   }
 }
 
-void Dispatcher::run(LocalTask& task, unsigned worker_core) {
+void Dispatcher::run(LocalTask& task, const Worker* worker) {
   const std::span<const unsigned> cores = scheduler_.placement().team(task.leader);
   if (long_queue_.load(std::memory_order_relaxed)) task.prefetch_completion_flag();
   const Clock::time_point started = Clock::now();
-  ExecutionResult execution = engine_->execute(task, workers_, cores);
+  Preemption preemption(task, cores, started);
+  ExecutionResult execution = engine_->execute(task, {workers_, cores, preemption});
   const Clock::time_point ended = Clock::now();
   const bool after_tiny_task = ended - started < std::chrono::nanoseconds(200);  // shorter than a pass
   prepare_pass(after_tiny_task);
 
-  record_times(task, execution, started, ended);
+  record_times(task, execution, preemption.first_cores(), started, ended);
   task.payload.clear();  // free the memory before the scheduler gives it to another task
 
   std::shared_ptr<LocalTask> hold = std::move(task.self);
   run_pass(
-      worker_core,
+      worker ? worker->core() : no_core,
       [&](SchedulingPass& pass) {
+        if (task.suspension) end_suspension(task);
         LocalTask::prefetch(static_cast<const LocalTask*>(scheduler_.likely_next()));
         task.error = std::move(execution.failure);
         scheduler_.finished(task);
         retire(task, pass);
       },
       after_tiny_task);
-  if (worker_core != no_core) last_completed = std::move(hold);
+  if (worker) last_completed = std::move(hold);
 }
 
-void Dispatcher::record_times(LocalTask& task, const ExecutionResult& execution, Clock::time_point started,
-                              Clock::time_point ended) {
+void Dispatcher::record_times(LocalTask& task, const ExecutionResult& execution, std::span<const unsigned> cores,
+                              Clock::time_point started, Clock::time_point ended) {
   const Clock::duration whole = ended - started;
   TaskTimes& times = task.times();
   times.queued = started - task.submitted;
@@ -211,8 +214,8 @@ void Dispatcher::record_times(LocalTask& task, const ExecutionResult& execution,
   times.copying = whole - times.running;
   times.threads = task.threads;
   if (!trace_) return;
-  trace_->record({task.kernel->name, scheduler_.placement().team(task.leader), task.submitted, started, ended,
-                  task.demand.bytes_on(task.threads), execution.failure != nullptr});
+  trace_->record({task.kernel->name, cores, task.submitted, started, ended, task.demand.bytes_on(task.threads),
+                  execution.failure != nullptr});
 }
 
 void Dispatcher::prepare_pass(bool after_tiny_task) const {
@@ -250,12 +253,13 @@ void Dispatcher::retire(LocalTask& task, SchedulingPass& pass) {
   release_tenant(task.tenant);
 }
 
-bool Dispatcher::cancel(LocalTask& task) {
+bool Dispatcher::cancel(LocalTask& task, IfRunning if_running) {
   bool stopped = false;
   LocalTask::Payload payload;
   run_pass(no_core, [&](SchedulingPass& pass) {
+    if (task.stage == Stage::running && if_running == IfRunning::let_run) return;
     task.stop_requested = true;
-    if (task.stage == Stage::running) engine_->interrupt(task.leader);
+    if (task.stage == Stage::running) interrupt(task);
     if (task.ended() || task.stage == Stage::running || task.stage == Stage::retired) return;
     stopped = task.notified_early = true;
     task.error = detail::make_failure(ErrorCode::cancelled, fmt::format("{}: cancelled", task.kernel->name));

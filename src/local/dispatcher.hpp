@@ -7,6 +7,7 @@
 #include "core/device_trace.hpp"
 #include "local/engine.hpp"
 #include "local/local_task.hpp"
+#include "local/preemption.hpp"
 #include "local/submission_queue.hpp"
 #include "local/workers.hpp"
 #include "scheduler/scheduler.hpp"
@@ -34,10 +35,19 @@ class Dispatcher : public std::enable_shared_from_this<Dispatcher> {
   void submit_and_run_inline(const std::shared_ptr<LocalTask>& task);
   /// Reports that one of the task's `external_events` has completed.
   void external_event_ended(LocalTask& task, const detail::FailurePtr& failure);
-  /// Returns true if the task was cancelled before it started. A running task is only asked to stop.
-  bool cancel(LocalTask& task);
-  /// Runs a launched task as its team's leader. `worker_core` is the calling worker's core, or else `no_core`.
-  void run(LocalTask& task, unsigned worker_core);
+  enum class IfRunning : bool { let_run, interrupt };
+  /// Returns true if the task was cancelled before it started. A running task is at most asked to stop.
+  bool cancel(LocalTask& task, IfRunning if_running);
+  /// Runs a launched task as its team's leader. `worker` is null if the calling thread is no worker.
+  void run(LocalTask& task, const Worker* worker);
+
+  /// Returns false if no other client can be waiting for the cores of a running task. It takes no lock.
+  bool may_be_contended() const {
+    return is_shared_.load(std::memory_order_relaxed) &&
+           (contended_.load(std::memory_order_relaxed) || submissions_.newest_arrival() != nullptr);
+  }
+  /// Takes the cores of a running task, if the scheduler wants them for another client.
+  void suspend_if_due(LocalTask& task, Preemption& preemption);
 
   /// Requests memory from the budget. The allocation's `decided` event completes when the request is granted or
   /// refused. The caller then allocates the storage.
@@ -76,8 +86,12 @@ class Dispatcher : public std::enable_shared_from_this<Dispatcher> {
   /// Retires tasks and applies the scheduler's decisions until there are none left.
   void decide(unsigned worker_core, SchedulingPass& pass);
   void act_on(const scheduler::Decision& decision, SchedulingPass& pass);
-  void record_times(LocalTask& task, const ExecutionResult& execution, detail::Clock::time_point started,
-                    detail::Clock::time_point ended);
+  void resume(LocalTask& task);
+  void end_suspension(LocalTask& task);
+  /// Tells a running task that it has been asked to stop.
+  void interrupt(LocalTask& task);
+  void record_times(LocalTask& task, const ExecutionResult& execution, std::span<const unsigned> cores,
+                    detail::Clock::time_point started, detail::Clock::time_point ended);
   /// Completes the task's event, releases what the task holds, and readies its dependants.
   void retire(LocalTask& task, SchedulingPass& pass);
   void release_buffers(LocalTask& task);
@@ -92,6 +106,8 @@ class Dispatcher : public std::enable_shared_from_this<Dispatcher> {
   /// Set while every core is taken. A submitter then needs no pass, because the next task to complete will run one.
   alignas(detail::cache_line_bytes) std::atomic<bool> saturated_{false};
   std::atomic<bool> long_queue_{false};  // set while hundreds of ready tasks are waiting
+  std::atomic<bool> is_shared_{false};
+  std::atomic<bool> contended_{false};  // a copy of `Scheduler::is_contended`, kept once the device is shared
   std::optional<detail::DeviceTrace> trace_;
   std::vector<unsigned> pinned_cores_;
   alignas(detail::cache_line_bytes) detail::SpinLock lock_;

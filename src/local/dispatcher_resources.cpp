@@ -52,8 +52,10 @@ void Dispatcher::free_if_unused(Allocation& allocation) {
 }
 
 TenantRecord& Dispatcher::open_tenant(const detail::Quota& quota) {
-  run_pass(no_core, [&](SchedulingPass&) { scheduler_.begin_sharing(); });
-  return *new TenantRecord(scheduler_.policy(), quota);
+  TenantRecord& tenant = *new TenantRecord(scheduler_.policy(), quota);
+  run_pass(no_core, [&](SchedulingPass&) { scheduler_.tenant_opened(tenant); });
+  is_shared_ = true;
+  return tenant;
 }
 
 void Dispatcher::change_backlog(TenantRecord& tenant, std::ptrdiff_t bytes) {
@@ -64,7 +66,10 @@ void Dispatcher::change_backlog(TenantRecord& tenant, std::ptrdiff_t bytes) {
 }
 
 void Dispatcher::close_tenant(TenantRecord& tenant) {
-  run_pass(no_core, [&](SchedulingPass&) { release_tenant(&tenant); });
+  run_pass(no_core, [&](SchedulingPass&) {
+    tenant.has_left = true;
+    release_tenant(&tenant);
+  });
 }
 
 void Dispatcher::release_tenant(scheduler::TenantState* state) {

@@ -20,6 +20,7 @@
 namespace yoke::local {
 
 struct LocalTask;
+class Preemption;
 class Workers;
 
 /// The cores that the scheduler assigns to tasks. On a GPU, each "core" stands for one CUDA stream.
@@ -38,6 +39,13 @@ class Storage {
   virtual std::span<std::byte> bytes() const = 0;
   /// Writes one piece of the initial contents. Pieces come in order, and tasks may use the buffer after the last one.
   virtual void fill(std::size_t offset, std::span<const std::byte> contents) = 0;
+};
+
+/// The threads and cores on which a task runs. The calling thread leads the team, and stands for the first core.
+struct Assignment {
+  Workers& workers;
+  std::span<const unsigned> cores;  ///< Valid until the task first gives way.
+  Preemption& preemption;
 };
 
 /// What an engine reports after it has run a task.
@@ -68,8 +76,8 @@ class Engine {
 
   /// Returns the kernel's plan for this hardware. Throws if the kernel can never run here on these operands.
   virtual Plan plan(const detail::ErasedKernel& kernel, std::span<detail::Operand> operands) const = 0;
-  /// Runs the task to completion. The calling thread leads the team, and stands for the first of `cores`.
-  virtual ExecutionResult execute(LocalTask& task, Workers& workers, std::span<const unsigned> cores) = 0;
+  /// Runs the task to completion.
+  virtual ExecutionResult execute(LocalTask& task, const Assignment& assignment) = 0;
   /// Reports that the task led by this core has been asked to stop. The caller holds the dispatcher's lock.
   virtual void interrupt(unsigned /*core*/) {}
 

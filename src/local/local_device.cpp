@@ -60,6 +60,8 @@ class LocalDevice final : public detail::Backend, public std::enable_shared_from
   }
 
   DeviceKind kind() const override { return info_.kind; }
+  unsigned threads() const override { return info_.threads; }
+  const Registry* kernels() const override { return kernels_.get(); }
   DeviceStatus status() override { return dispatcher_->status(); }
   detail::FailurePtr loss() override { return dispatcher_->engine().loss(); }
 

@@ -6,29 +6,36 @@
 #include <cmath>
 #include <mutex>
 
+#include "core/invocation.hpp"
 #include "local/dispatcher.hpp"
 #include "yoke/units.hpp"
 
 namespace yoke::local {
 
-bool LocalTask::cancel() {
-  std::shared_ptr<Dispatcher> owner;
-  {
-    // The thread that completes the task keeps the dispatcher alive until `notify` returns, and this lock holds
-    // `notify` up. After that the dispatcher may be destroyed.
-    const std::scoped_lock guard(notify_lock());
-    if (ended()) return false;
-    owner = dispatcher.shared_from_this();
-  }
-  return owner->cancel(*this);
+std::shared_ptr<Dispatcher> LocalTask::dispatcher_unless_ended() {
+  // The thread that completes the task keeps the dispatcher alive until `notify` returns, and this lock holds `notify`
+  // up.
+  const std::scoped_lock guard(notify_lock());
+  return ended() ? nullptr : dispatcher.shared_from_this();
 }
 
-void LocalTask::run(unsigned core) { dispatcher.run(*this, core); }
+bool LocalTask::cancel() {
+  const std::shared_ptr<Dispatcher> owner = dispatcher_unless_ended();
+  return owner && owner->cancel(*this, Dispatcher::IfRunning::interrupt);
+}
+
+void LocalTask::withdraw() {
+  if (const std::shared_ptr<Dispatcher> owner = dispatcher_unless_ended())
+    owner->cancel(*this, Dispatcher::IfRunning::let_run);
+}
+
+void LocalTask::run(Worker& worker) { dispatcher.run(*this, &worker); }
 
 void plan_task(LocalTask& task, const detail::Call& call, const Registry& kernels, const DeviceInfo& device) {
   const unsigned cores = task.tenant ? task.tenant->max_cores : device.threads;
   const std::size_t memory_bytes = task.tenant ? task.tenant->memory.budget : device.memory_bytes;
   task.kernel = task.payload.closure ? task.payload.closure.get() : &kernels.find(call.signature);
+  const detail::RunningKernelScope scope(task.kernel->name.c_str());
   task.plan = task.dispatcher.engine().plan(*task.kernel, task.payload.operands);
 
   const Plan& plan = task.plan;

@@ -17,6 +17,7 @@
 namespace yoke::local {
 
 class Dispatcher;
+class Preemption;
 
 /// The dispatcher's record of a tenant: the scheduler's state, plus the count of unsent result bytes. The tenant
 /// object, its tasks and its allocations each hold a reference, and the dispatcher frees the record after the last one.
@@ -100,21 +101,25 @@ struct LocalTask final : detail::EventState, detail::Node, scheduler::Job, WorkI
   }
 
   bool cancel() override;
-  void run(unsigned core) override;
+  void withdraw() override;
+  void run(Worker& worker) override;
+  /// Returns the dispatcher, or null if the task has completed, after which the dispatcher may be gone.
+  std::shared_ptr<Dispatcher> dispatcher_unless_ended();
 
   Dispatcher& dispatcher;
   LocalTask* next = nullptr;  // links the submission queue, and later the lists of a scheduling pass
   Stage stage = Stage::blocked;
   bool notified_early = false;  // set if the event completed before retirement: cancelled, or planning failed
   std::atomic<bool> stop_requested{false};
+  unsigned external_events = 0;                   // the number of incomplete dependencies elsewhere
   std::shared_ptr<LocalTask> self;                // keeps the task alive until it retires
   LocalStream* stream = nullptr;                  // cleared when a later task joins the stream
   std::vector<std::shared_ptr<LocalTask>> after;  // dependencies on this device, until the task is in the graph
-  unsigned external_events = 0;                   // the number of incomplete dependencies elsewhere
   const detail::ErasedKernel* kernel = nullptr;
   detail::Clock::time_point submitted;
   std::size_t host_input_bytes = 0;
   Plan plan;
+  Preemption* suspension = nullptr;  // set while the task is suspended
   std::vector<BufferUse> buffers;
   Payload payload;
 };

@@ -63,6 +63,7 @@ void Dispatcher::run_pass(unsigned worker_core, const Update& update, bool after
     constexpr std::size_t long_queue_tasks = 256;
     if (const bool long_queue = scheduler_.waiting() >= long_queue_tasks; long_queue != long_queue_)
       long_queue_ = long_queue;
+    if (scheduler_.sharing() && scheduler_.is_contended() != contended_) contended_ = !contended_;
   }
   finish_pass(pass);
 }

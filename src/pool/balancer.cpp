@@ -2,67 +2,105 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
-#include "scheduler/scheduler.hpp"
+#include "scheduler/tenant_state.hpp"
 
 namespace yoke::pool {
 
 using scheduler::Job;
 
-Balancer::Balancer(const std::vector<Member>& members)
-    : live_(members.size()),
-      weighted_(std::ranges::any_of(members, [](const Member& member) { return member.weight.has_value(); })) {
-  for (const Member& member : members) capacity_ += states_.emplace_back(MemberState{member}).max_tasks();
+bool Balancer::MemberState::has_capacity() const {
+  constexpr std::size_t max_tasks = 1024;
+  if (tasks < nearby_tasks()) return true;
+  // Beyond the tasks that a nearby device needs, one that is far away needs enough work for two round trips.
+  const double work_in_transit =
+      unfinished_work * static_cast<double>(tasks - nearby_tasks() + 1) / static_cast<double>(tasks);
+  return tasks < max_tasks && work_in_transit < 2 * latency_seconds.value_or(0) * speed_per_core() * member.threads;
 }
 
-void Balancer::finished(const Assignment& assignment, double core_seconds) {
+Balancer::Balancer(const std::vector<Member>& members) {
+  for (const Member& member : members) add(member);
+}
+
+void Balancer::add(const Member& member) {
+  weighted_ = weighted_ || member.weight.has_value();
+  MemberState state{member};
+  level_with_others(state);
+  capacity_ += states_.emplace_back(state).nearby_tasks();
+  ++live_;
+}
+
+void Balancer::level_with_others(MemberState& state) {
+  double least = std::numeric_limits<double>::infinity();
+  for (const MemberState& other : states_) {
+    if (!other.lost && !other.stalled) least = std::min(least, other.completed_work / other.member.weight.value_or(1));
+  }
+  if (least < std::numeric_limits<double>::infinity())
+    state.completed_work = std::max(state.completed_work, least * state.member.weight.value_or(1));
+}
+
+void Balancer::finished(const Assignment& assignment, double core_seconds, double latency_seconds) {
   MemberState& state = states_[assignment.member];
   const double work = state.work_of(*assignment.job);
-  --state.tasks;
-  if (!weighted_ || core_seconds <= 0) state.load -= work;
-  if (!weighted_ && state.tasks == 0) state.load = 0;  // clears accumulated rounding errors
+  state.unfinished_work = --state.tasks == 0 ? 0 : state.unfinished_work - work;  // the reset discards rounding errors
   if (core_seconds <= 0) return;
+  if (weighted_) state.completed_work += work;
   constexpr double decay = 0.9;
   state.measured_work = decay * state.measured_work + work;
   state.measured_core_seconds = decay * state.measured_core_seconds + core_seconds;
+  state.latency_seconds = std::min(state.latency_seconds.value_or(latency_seconds), latency_seconds);
 }
 
 void Balancer::lost(std::size_t member) {
   if (!std::exchange(states_[member].lost, true)) --live_;
 }
 
-std::vector<double> Balancer::speeds() const {
-  const auto per_core = [](const MemberState& state) {
-    return state.measured_core_seconds > 0 ? state.measured_work / state.measured_core_seconds : 0;
-  };
-  // An unmeasured device is assumed to have the fastest cores, so that it gets tasks and is measured.
-  const double best = per_core(*std::ranges::max_element(states_, {}, per_core));
-  std::vector<double> speeds(states_.size());
-  std::ranges::transform(states_, speeds.begin(), [&](const MemberState& state) {
-    if (weighted_) return state.member.weight.value_or(1);
-    if (per_core(state) > 0) return per_core(state) * state.member.threads;
-    return (best > 0 ? best : 1) * state.member.threads;
-  });
-  return speeds;
+void Balancer::set_stalled(std::size_t member, bool stalled) {
+  MemberState& state = states_[member];
+  if (state.stalled && !stalled) level_with_others(state);
+  state.stalled = stalled;
 }
 
-std::optional<Balancer::Assignment> Balancer::next() {
+double Balancer::seconds_for(const Job& job, std::size_t member) const {
+  const MemberState& state = states_[member];
+  return state.speed_per_core() > 0 ? state.work_of(job) / state.speed_per_core() : 0;
+}
+
+void Balancer::estimate_speeds() {
+  // An unmeasured device is assumed to have the fastest cores, so that it gets tasks and is measured.
+  const double best = std::ranges::max_element(states_, {}, &MemberState::speed_per_core)->speed_per_core();
+  for (MemberState& state : states_) {
+    const double per_core = state.speed_per_core() > 0 ? state.speed_per_core() : best > 0 ? best : 1;
+    state.speed = weighted_ ? state.member.weight.value_or(1) : per_core * state.member.threads;
+    state.reserved_work = 0;
+  }
+}
+
+std::size_t Balancer::best_member(const Job& job, CanRun can_run) const {
+  std::size_t best = no_member;
+  std::pair<bool, double> best_rank;
+  for (std::size_t member = 0; member < states_.size(); ++member) {
+    const MemberState& state = states_[member];
+    const double work = state.completed_work + state.unfinished_work + state.reserved_work + state.work_of(job);
+    const std::pair rank(state.stalled, work / state.speed);
+    if (state.lost || (best != no_member && rank >= best_rank) || !can_run(job, member)) continue;
+    best = member;
+    best_rank = rank;
+  }
+  return best;
+}
+
+std::optional<Balancer::Assignment> Balancer::next(CanRun can_run) {
   const auto is_available = [](const MemberState& state) { return !state.lost && state.has_capacity(); };
-  if (waiting_.empty() || std::ranges::none_of(states_, is_available)) return std::nullopt;
-  const std::vector<double> speed = speeds();
-  std::vector<double> reserved(states_.size());
-  std::size_t chosen = 0;
+  if (waiting_.empty() || (live_ > 0 && std::ranges::none_of(states_, is_available))) return std::nullopt;
+  estimate_speeds();
+  std::size_t chosen = no_member;
   // A task whose best device is full waits for that device. Its work is reserved there while smaller tasks are tried.
   const auto can_dispatch = [&](const Job& job) {
-    double soonest = std::numeric_limits<double>::infinity();
-    for (std::size_t member = 0; member < states_.size(); ++member) {
-      const double finish_time =
-          (states_[member].load + reserved[member] + states_[member].work_of(job)) / speed[member];
-      if (states_[member].lost || finish_time >= soonest) continue;
-      soonest = finish_time;
-      chosen = member;
-    }
-    reserved[chosen] += states_[chosen].work_of(job);
+    chosen = best_member(job, can_run);
+    if (chosen == no_member) return true;
+    states_[chosen].reserved_work += states_[chosen].work_of(job);
     return states_[chosen].has_capacity();
   };
 
@@ -75,9 +113,11 @@ std::optional<Balancer::Assignment> Balancer::next() {
 
   ++oldest.times_overtaken;
   waiting_.remove(*job);
-  ++states_[chosen].tasks;
-  states_[chosen].load += states_[chosen].work_of(*job);
-  forget_stale_measurements();
+  if (chosen != no_member) {
+    ++states_[chosen].tasks;
+    states_[chosen].unfinished_work += states_[chosen].work_of(*job);
+    forget_stale_measurements();
+  }
   return Assignment{job, chosen};
 }
 
@@ -90,13 +130,6 @@ void Balancer::forget_stale_measurements() {
     state.measured_work = state.measured_core_seconds = 0;
     state.remeasure_after *= 4;
   }
-}
-
-Job* Balancer::take_unrunnable() {
-  if (!all_lost() || waiting_.empty()) return nullptr;
-  Job& job = waiting_.oldest();
-  waiting_.remove(job);
-  return &job;
 }
 
 }  // namespace yoke::pool

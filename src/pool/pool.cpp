@@ -1,4 +1,4 @@
-// Implements `Pool`. A pool of several devices submits through a `Router`; a pool of one submits directly.
+// Implements `Pool`. A pool of several devices submits through a `PoolBackend`; a pool of one submits directly.
 
 #include "yoke/pool.hpp"
 
@@ -6,90 +6,121 @@
 
 #include <algorithm>
 #include <cmath>
-#include <thread>
 
-#include "pool/router.hpp"
+#include "core/saturating.hpp"
+#include "pool/pool_backend.hpp"
 
 namespace yoke {
 namespace detail {
 
-/// Owns the router and its thread. All copies of a `Pool` share one.
+/// All copies of a `Pool` share one. Replicated data may keep the pool open for longer, but the last copy still waits.
 class PoolHandle {
  public:
-  explicit PoolHandle(const std::vector<Pool::Member>& members)
-      : router_(std::make_shared<pool::Router>(members)), thread_(new std::thread(&pool::Router::run, router_)) {}
+  explicit PoolHandle(std::shared_ptr<pool::PoolBackend> backend) : backend_(std::move(backend)) {}
   PoolHandle(const PoolHandle&) = delete;
   PoolHandle& operator=(const PoolHandle&) = delete;
-
   ~PoolHandle() {
-    if (fork_guard_.inherited()) {
-      // The thread does not exist in the child of a `fork`. Its reference keeps the router from being destroyed.
-      std::ignore = thread_.release();
-      return;
-    }
-    router_->close();
-    if (NonBlockingScope::active()) {
-      thread_->detach();
-    } else {
-      thread_->join();
-    }
+    if (!backend_->fork_guard.inherited() && !NonBlockingScope::active()) backend_->router().wait_until_idle();
   }
 
-  pool::Router& router() const {
-    fork_guard_.check();
-    return *router_;
+  pool::PoolBackend& backend() const {
+    backend_->fork_guard.check();
+    return *backend_;
   }
 
  private:
-  ForkGuard fork_guard_;
-  std::shared_ptr<pool::Router> router_;
-  std::unique_ptr<std::thread> thread_;
+  std::shared_ptr<pool::PoolBackend> backend_;
 };
+
+DeviceBytes replica_on(const DeviceBytes& replicated, const Device& device) {
+  const auto* handle = dynamic_cast<const pool::ReplicatedHandle*>(replicated.handle.get());
+  if (!handle) return replicated;
+  if (const std::optional<DeviceBytes> copy = handle->replicas->on(device))
+    return {copy->handle, copy->offset + replicated.offset, replicated.size};
+  if (device.lost()) throw DeviceLost("the device was lost before it had its copy of the data");
+  throw OutOfMemory(fmt::format("{} has no copy of the replicated data, for lack of room", device.info().name));
+}
+
+DeviceBytes replica_on(const DeviceBytes& replicated, std::size_t member) {
+  const auto* pool = replicated.handle ? dynamic_cast<pool::PoolBackend*>(replicated.handle->owner().get()) : nullptr;
+  const std::size_t members = pool ? pool->devices().size() : 1;
+  if (member >= members) throw InvalidArgument(fmt::format("a pool of {} devices has no device {}", members, member));
+  return pool ? replica_on(replicated, pool->devices()[member]) : replicated;
+}
 
 }  // namespace detail
 
 namespace {
 
-std::shared_ptr<detail::EventState> failed_event(detail::FailurePtr failure) {
-  auto event = std::make_shared<detail::EventState>();
-  event->mark_ended(std::move(failure));
-  return event;
-}
-
-}  // namespace
-
-Pool::Pool(const std::vector<Member>& members) {
-  if (members.empty()) throw InvalidArgument("a pool needs at least one device");
-  for (const Member& member : members) {
+std::shared_ptr<detail::Backend> backend_for(detail::PoolContents& contents) {
+  if (contents.members.empty()) throw InvalidArgument("a pool needs at least one device");
+  for (const Pool::Member& member : contents.members) {
     if (const double weight = member.weight.value_or(1); !std::isfinite(weight) || weight <= 0) {
       throw InvalidArgument(
           fmt::format("{} has the weight {}; it must be positive and finite", member.device.info().name, weight));
     }
-    devices_.push_back(member.device);
-    weights_.push_back(member.weight.value_or(1));
   }
-  if (std::ranges::none_of(members, [](const Member& member) { return member.weight.has_value(); })) weights_.clear();
-  if (members.size() > 1) handle_ = std::make_shared<detail::PoolHandle>(members);
+  const bool expects_more =
+      std::ranges::any_of(contents.servers, [](const auto& each) { return each.devices.empty(); });
+  if (contents.members.size() == 1 && !expects_more) return contents.members[0].device.erased();
+  return std::make_shared<pool::PoolBackend>(contents);
 }
 
-std::shared_ptr<detail::EventState> Pool::submit_call(Work work, pool::MakeCall make,
-                                                      std::shared_ptr<detail::ResultStorage> result) const {
-  for (double* amount : {&work.on_cpu, &work.on_gpu}) {
-    if (!std::isfinite(*amount) || *amount < 0) {
-      throw InvalidArgument(fmt::format("a task's work is {}; it must be finite and not negative", *amount));
-    }
-    if (*amount == 0) *amount = 1;  // so that such tasks are still spread over the devices
-  }
-  if (handle_) return handle_->router().submit(work, std::move(make), std::move(result));
+}  // namespace
 
+Pool::Pool(const std::vector<Member>& members) : Pool(detail::PoolContents{members}) {}
+
+Pool::Pool(detail::PoolContents& contents) : Queue(backend_for(contents), nullptr) {
+  const bool has_weights = std::ranges::any_of(contents.members, [](const Member& each) { return !!each.weight; });
+  for (const Member& member : contents.members) {
+    devices_.push_back(member.device);
+    if (has_weights) weights_.push_back(member.weight.value_or(1));
+  }
+  if (backend() != devices_[0].erased())
+    handle_ = std::make_shared<detail::PoolHandle>(std::static_pointer_cast<pool::PoolBackend>(backend()));
+}
+
+std::vector<DeviceStatus> Pool::status() const {
+  return handle_ ? handle_->backend().statuses() : std::vector{backend()->status()};
+}
+
+std::shared_ptr<detail::EventState> Pool::submit_call(Work work, const pool::MakeCall& make,
+                                                      std::shared_ptr<detail::ResultStorage> result) const {
+  for (const double amount : {work.on_cpu, work.on_gpu}) {
+    if (std::isfinite(amount) && amount >= 0) continue;
+    throw InvalidArgument(fmt::format("a task's work is {}; it must be finite and not negative", amount));
+  }
+  const auto task = std::make_shared<pool::PoolTask>(work, make, std::move(result));
+  if (handle_) {
+    handle_->backend().router().submit(task, detail::Submission::block_if_full);
+    return task;
+  }
   detail::Call call;
   try {
-    call = make(0);
+    call = task->call_for(0, devices_.at(0));
   } catch (...) {
-    return failed_event(detail::current_failure("pool"));
+    task->payload = {};
+    task->mark_ended(detail::current_failure("pool"));
+    return task;
   }
-  call.result = std::move(result);
-  return devices_.at(0).submit(Task<void>(std::move(call))).erased();
+  return submit(Task<void>(std::move(call))).erased();
+}
+
+detail::DeviceBytes Pool::replicate_bytes(std::span<const std::byte> bytes, std::string_view name) const {
+  return replicate_bytes(bytes.size(), 1, pool::pieces_of(bytes), name);
+}
+
+detail::DeviceBytes Pool::replicate_bytes(std::size_t size, std::size_t element_bytes,
+                                          const pool::Replicas::NextPiece& next_piece, std::string_view name) const {
+  const std::size_t bytes = detail::saturating_multiply(size, element_bytes);
+  const auto replicas = std::make_shared<pool::Replicas>(bytes, element_bytes, name);
+  if (handle_) return {handle_->backend().replicate(replicas, next_piece), 0, bytes};
+  replicas->copy_to(devices_, next_piece);
+  return *replicas->on(devices_.at(0));
+}
+
+void Pool::run_on_one_device(const Device* preferred, detail::FunctionRef<void(const Device&)> job) const {
+  handle_ ? handle_->backend().router().run_on_one_device(preferred, job) : job(devices_.at(0));
 }
 
 }  // namespace yoke

@@ -28,13 +28,14 @@ detail::FailurePtr decode(const wire::Failure* failure) {
 }
 
 wire::Parameter encode(const detail::Parameter& parameter) {
-  return {static_cast<std::uint8_t>(parameter.role), static_cast<std::uint8_t>(parameter.kind),
+  return {static_cast<std::uint8_t>(parameter.role), static_cast<std::uint8_t>(parameter.kind), parameter.layout,
           parameter.element_bytes};
 }
 
 detail::Parameter decode(const wire::Parameter& parameter) {
   const detail::Parameter decoded{static_cast<detail::Role>(parameter.role()),
-                                  static_cast<detail::ElementKind>(parameter.kind()), parameter.element_bytes()};
+                                  static_cast<detail::ElementKind>(parameter.kind()), parameter.element_bytes(),
+                                  parameter.layout()};
   if (decoded.role > detail::Role::result || decoded.kind > detail::ElementKind::other || decoded.element_bytes == 0) {
     throw wire::ProtocolError("a parameter is of no known type");
   }

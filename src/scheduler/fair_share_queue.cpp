@@ -18,7 +18,8 @@ void FairShareQueue::advance_to(double seconds) {
     tenant->virtual_runtime += elapsed * tenant->cores_held;
     // A tenant that is at its core quota wants no more cores. If no other holds more, it is still catching up, so it
     // counts as competing.
-    const bool competes = (tenant->wants_cores() && !tenant->skipped_turn) || tenant->cores_held == max_cores_held;
+    const bool competes = (tenant->wants_cores() && !tenant->skipped_turn) || tenant->suspended > 0 ||
+                          tenant->cores_held == max_cores_held;
     if (competes) min_runtime = std::min(min_runtime, tenant->virtual_runtime);
   }
   std::erase_if(tenants_, [min_runtime](TenantState* tenant) {

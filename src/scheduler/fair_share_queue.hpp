@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "scheduler/tenant_state.hpp"
@@ -23,6 +24,8 @@ class FairShareQueue {
   void advance_to(double seconds);
   void launched(TenantState& tenant) { tenant.last_launch = ++launches_; }
 
+  static bool goes_before(const TenantState* a, const TenantState* b);
+  std::span<TenantState* const> tenants() const { return tenants_; }
   unsigned active() const { return count(&TenantState::active); }
   unsigned wanting_cores() const { return count(&TenantState::wants_cores); }
 
@@ -38,7 +41,6 @@ class FairShareQueue {
   }
 
  private:
-  static bool goes_before(const TenantState* a, const TenantState* b);
   unsigned count(bool (TenantState::*predicate)() const) const {
     return static_cast<unsigned>(std::ranges::count_if(tenants_, predicate));
   }

@@ -47,10 +47,13 @@ struct Job {
 
   // The waiting list's bookkeeping.
   std::uint64_t arrival = 0;
-  unsigned times_overtaken = 0;
-  bool listed_in_order = false;
   Links by_age;
   Links in_order;
+  unsigned times_overtaken = 0;
+  bool listed_in_order = false;
+
+  bool is_buffer = false;
+  bool is_suspended = false;  ///< Whether the task has given up its cores for now.
 };
 
 }  // namespace yoke::scheduler

@@ -15,11 +15,6 @@ double proportional_cores(double cores, const Job& task, double all_work, std::s
   return cores * std::min(1.0, task.demand.work / all_work);
 }
 
-/// Returns the task that the tenant should start next: its oldest if that is overdue, or else the first in order.
-const Job& due_task(const TenantState& tenant) {
-  return tenant.waiting.oldest().times_overtaken >= max_overtakes ? tenant.waiting.oldest() : tenant.waiting.first();
-}
-
 }  // namespace
 
 Scheduler::Scheduler(const Topology& topology, std::size_t memory_bytes, Policy policy, Pinning pinning)
@@ -28,15 +23,35 @@ Scheduler::Scheduler(const Topology& topology, std::size_t memory_bytes, Policy 
       memory_{.budget = memory_bytes},
       policy_(policy) {}
 
-void Scheduler::begin_sharing() {
+void Scheduler::tenant_opened(const TenantState& tenant) {
   sharing_ = true;
   fair_queue_.join(default_tenant_);
+  tenants_.push_back(&tenant);
 }
 
-bool Scheduler::can_never_fit(const Job& job) const {
+void Scheduler::tenant_closed(const TenantState& tenant) {
+  fair_queue_.leave(tenant);
+  std::erase(tenants_, &tenant);
+}
+
+std::size_t Scheduler::shortfall(const Job& job) const {
   const std::size_t bytes = job.demand.min_bytes();
+  if (bytes == 0) return 0;
   const MemoryBudget& quota = tenant_of(job).memory;
-  return bytes > 0 && bytes > std::min(memory_.budget - memory_.held, quota.budget - quota.held);
+  return bytes - std::min({bytes, memory_.budget - memory_.held, quota.budget - quota.held});
+}
+
+bool Scheduler::waits_for_later_tenants(const Job& job) const {
+  const TenantState& tenant = tenant_of(job);
+  const std::size_t missing = shortfall(job);
+  if (missing == 0 || job.demand.min_bytes() > tenant.memory.budget - tenant.memory.held) return false;
+  // A tenant that has run nothing loses nothing by a refused buffer, and may do without it.
+  if (job.is_buffer && tenant.last_launch == 0) return false;
+  std::size_t later_bytes = 0;
+  for (auto later = tenants_.rbegin(); later != tenants_.rend() && *later != &tenant; ++later) {
+    if (!(*later)->has_left) later_bytes += (*later)->memory.held;
+  }
+  return missing <= later_bytes;
 }
 
 void Scheduler::submitted(Job& task) {
@@ -57,11 +72,16 @@ void Scheduler::cancelled(Job& task) {
 
 void Scheduler::finished(Job& task) {
   TenantState& tenant = tenant_of(task);
-  placement_.release(task.leader);
+  if (task.is_suspended) {
+    std::erase(suspended_, &task);
+    --tenant.suspended;
+  } else {
+    placement_.release(task.leader);
+    tenant.cores_held -= task.threads;
+  }
   if (const std::size_t bytes = task.demand.bytes_on(task.threads)) {
     for (MemoryBudget* memory : {&memory_, &tenant.memory}) memory->reserved -= bytes;
   }
-  tenant.cores_held -= task.threads;
   tenant.skipped_turn = false;
   tenant.running_work = --tenant.running == 0 ? 0 : tenant.running_work - task.demand.work;
   --running_;
@@ -75,6 +95,7 @@ void Scheduler::external_wait_ended(const Job& task) {
 }
 
 void Scheduler::buffer_requested(Job& buffer) {
+  buffer.is_buffer = true;
   TenantState& tenant = tenant_of(buffer);
   if (tenant.buffer_requests.empty()) buffer_requesters_.push_back(&tenant);
   tenant.buffer_requests.insert(can_never_fit(buffer) ? tenant.buffer_requests.begin() : tenant.buffer_requests.end(),
@@ -115,14 +136,15 @@ std::optional<Decision> Scheduler::next_with_requests(unsigned idle_core) {
     if (bytes <= memory_.free()) return decide_buffer(*tenant, Decision::Kind::grant_buffer);
     hold_tasks = hold_tasks || memory_.fits_after_running_tasks(bytes);
   }
-  if (hold_tasks) return std::nullopt;
+  if (hold_tasks) return try_to_resume();
   const std::optional<Decision> decision = next_task(idle_core);
   if (decision || running_ > 0) return decision;
 
   // Nothing runs, so the buffers that are still draining wait for their clients. A tenant may wait for its own client,
   // but not for another's. Refuse a request that would have to.
   const auto stuck = std::ranges::find_if(buffer_requesters_, [this](const TenantState* tenant) {
-    return tenant->buffer_requests.front()->demand.memory_bytes > memory_.free() + tenant->memory.draining;
+    const Job& buffer = *tenant->buffer_requests.front();
+    return buffer.demand.memory_bytes > memory_.free() + tenant->memory.draining && !waits_for_later_tenants(buffer);
   });
   if (stuck == buffer_requesters_.end()) return std::nullopt;
   return decide_buffer(**stuck, Decision::Kind::refuse_buffer);
@@ -154,7 +176,7 @@ std::optional<Decision> Scheduler::next_multi_tenant(unsigned idle_core) {
     const auto has_task = [&](const auto& predicate) {
       return tenant.waiting.find(tenant.waiting.size(), predicate) != nullptr;
     };
-    const bool due_needs_only_turn = needs_only_its_turn(due_task(tenant));
+    const bool due_needs_only_turn = needs_only_its_turn(tenant.due_task());
     const bool stalled = !due_needs_only_turn && tenant.running == 0;
     decision = next_for_tenant(tenant, stalled || running_ == 0, idle_core);
     if (!decision && stalled && !has_task(fits_quota)) decision = break_deadlock(tenant);
@@ -196,6 +218,7 @@ std::optional<Decision> Scheduler::break_deadlock(TenantState& tenant) {
     if (task->serial < earliest->serial) earliest = task;
   }
 
+  if (waits_for_later_tenants(*earliest)) return std::nullopt;
   if (!tenant.external_waits.empty() && *tenant.external_waits.begin() < earliest->serial) return std::nullopt;
   stop_waiting(*earliest);
   return Decision{Decision::Kind::refuse_task, earliest};

@@ -12,13 +12,9 @@
 
 namespace yoke::scheduler {
 
-/// Prevents starvation. Once a tenant's oldest task, or its first in order, has been overtaken this many times, the
-/// tenant's other tasks wait for it.
-inline constexpr unsigned max_overtakes = 16;
-
 /// One instruction from the scheduler to its caller. A refused job is one for which there is not enough memory.
 struct Decision {
-  enum class Kind { launch_task, refuse_task, grant_buffer, refuse_buffer };
+  enum class Kind { launch_task, resume_task, refuse_task, grant_buffer, refuse_buffer };
 
   Kind kind;
   Job* job;
@@ -33,6 +29,9 @@ enum class WaitReason { pause, quota, memory, cores, order };
 /// Tenants take turns in fair-share order. A tenant keeps its turn until its task can start, so cores accumulate for a
 /// large task. It gives up the turn if its own quota or any tenant's buffers block the task, because holding the other
 /// tenants back would not help then.
+///
+/// A long task can be suspended, so that another tenant gets its cores. It keeps its memory and still counts as
+/// running.
 class Scheduler {
  public:
   Scheduler(const Topology& topology, std::size_t memory_bytes, Policy policy,
@@ -42,7 +41,13 @@ class Scheduler {
   void submitted(Job& task);
   /// Removes a task for which `next` has not returned a decision.
   void cancelled(Job& task);
+  /// Reports that a running task has completed, even if it is suspended.
   void finished(Job& task);
+
+  /// Returns whether a running task should give its cores to another tenant.
+  bool should_give_way(const Job& task) const;
+  /// Takes a running task's cores. A later `resume_task` gives it as many again.
+  void suspended(Job& task);
 
   /// Reports that a task waits for an event of another device. The buffers that it or its dependants use will be freed
   /// eventually, so the wait is not a deadlock.
@@ -57,12 +62,13 @@ class Scheduler {
   /// Reports that no task uses a dropped buffer any more, which frees its memory.
   void buffer_freed(const Job& buffer);
 
-  /// Enables tenants. From then on a job may name one, and the caller must call `advance_to` before it reports changes.
-  void begin_sharing();
+  /// Adds a tenant, which a job may then name. From then on the caller must call `advance_to` before it reports
+  /// changes.
+  void tenant_opened(const TenantState& tenant);
   bool sharing() const { return sharing_; }
   void advance_to(double seconds) { fair_queue_.advance_to(seconds); }
   /// Forgets a tenant that has no tasks or buffers left.
-  void tenant_closed(const TenantState& tenant) { fair_queue_.leave(tenant); }
+  void tenant_closed(const TenantState& tenant);
 
   /// Returns the next decision, if any. A task with no preferred core goes to `idle_core`, unless another is better.
   std::optional<Decision> next(unsigned idle_core = no_core) {
@@ -74,6 +80,8 @@ class Scheduler {
   Policy policy() const { return policy_; }
   std::size_t running() const { return running_; }
   std::size_t waiting() const { return waiting_; }
+  /// Returns whether any task may be waiting for cores that a running one holds.
+  bool is_contended() const { return waiting_ > 0 || !suspended_.empty(); }
   /// Returns the task that will probably start next, or null. The caller uses it for prefetching.
   const Job* likely_next() const {
     return default_tenant_.waiting.empty() ? nullptr : &default_tenant_.waiting.first();
@@ -83,14 +91,19 @@ class Scheduler {
  private:
   TenantState& tenant_of(const Job& job) { return job.tenant ? *job.tenant : default_tenant_; }
   const TenantState& tenant_of(const Job& job) const { return job.tenant ? *job.tenant : default_tenant_; }
-  /// Returns whether the job cannot fit until a client drops a buffer.
-  bool can_never_fit(const Job& job) const;
+  /// Returns the memory that the job cannot have until a client drops a buffer.
+  std::size_t shortfall(const Job& job) const;
+  /// Returns whether only the buffers of tenants that came later keep the job out. It then waits for those, so that a
+  /// newcomer cannot fail a job under way. No tenant waits for an earlier one, which rules out a deadlock.
+  bool waits_for_later_tenants(const Job& job) const;
+  bool can_never_fit(const Job& job) const { return shortfall(job) > 0 && !waits_for_later_tenants(job); }
 
   /// The slow path of `next`, for when there are refusals to report or buffer requests to decide.
   std::optional<Decision> next_with_requests(unsigned idle_core);
   Decision decide_buffer(TenantState& tenant, Decision::Kind kind);
 
   std::optional<Decision> next_task(unsigned idle_core) {
+    if (!suspended_.empty()) return next_with_suspended(idle_core);
     if (waiting_ == 0 || placement_.free_cores() == 0) return std::nullopt;
     return sharing_ ? next_multi_tenant(idle_core) : next_single_tenant(idle_core);
   }
@@ -100,6 +113,12 @@ class Scheduler {
   /// whatever the policy, because it might free a draining buffer.
   std::optional<Decision> next_for_tenant(TenantState& tenant, bool stalled, unsigned idle_core);
   std::optional<Decision> try_to_launch(Job& task, unsigned idle_core);
+  std::optional<Decision> next_with_suspended(unsigned idle_core);
+  /// Resumes the suspended task whose tenant goes first, if it has the cores.
+  std::optional<Decision> try_to_resume();
+  Job& first_suspended() const;
+  /// Returns whether the tenant's next task lacks nothing but cores.
+  bool needs_only_cores(const TenantState& tenant) const;
   std::optional<Decision> break_deadlock(TenantState& tenant);
   void stop_waiting(Job& task);
 
@@ -118,6 +137,8 @@ class Scheduler {
   bool sharing_ = false;
   std::deque<Job*> refused_;                     // tasks whose refusal `next` has yet to report
   std::vector<TenantState*> buffer_requesters_;  // tenants with buffer requests pending
+  std::vector<Job*> suspended_;
+  std::vector<const TenantState*> tenants_;  // in the order of their arrival
   FairShareQueue fair_queue_;
 };
 

@@ -10,6 +10,10 @@
 
 namespace yoke::scheduler {
 
+/// Prevents starvation. Once a tenant's oldest task, or its first in order, has been overtaken this many times, the
+/// tenant's other tasks wait for it.
+inline constexpr unsigned max_overtakes = 16;
+
 /// The memory budget of a device or a tenant, and how it is used, in bytes. `used()` never exceeds `budget`.
 struct MemoryBudget {
   std::size_t budget = 0;
@@ -31,7 +35,7 @@ struct MemoryBudget {
 };
 
 /// The scheduler's state for one tenant (a client of the device): its quota, what it holds and what it waits for. The
-/// caller owns it and sets `paused`; only the scheduler changes the rest.
+/// caller owns it and sets `paused` and `has_left`; only the scheduler changes the rest.
 struct TenantState {
   TenantState(Policy policy, unsigned cores, std::size_t memory_bytes)
       : waiting(policy), max_cores(cores), memory{.budget = memory_bytes} {}
@@ -43,13 +47,20 @@ struct TenantState {
     return !waiting.empty() && !paused && cores_held < max_cores &&
            (buffer_requests.empty() || !memory.fits_after_running_tasks(buffer_requests.front()->demand.memory_bytes));
   }
+  /// Returns the task that the tenant should start next: its oldest if that is overdue, or else the first in order.
+  const Job& due_task() const {
+    return waiting.oldest().times_overtaken >= max_overtakes ? waiting.oldest() : waiting.first();
+  }
 
   WaitingList waiting;
-  std::size_t running = 0;
+  std::size_t running = 0;  ///< Includes the suspended tasks.
+  std::size_t suspended = 0;
   double running_work = 0;
   unsigned cores_held = 0;
   unsigned max_cores;
   bool paused = false;
+  /// Set once the client has gone. Its remaining buffers are those that other clients share.
+  bool has_left = false;
   /// Set if the tenant gave up its last turn, because waiting for other tenants' tasks would not let its own start.
   bool skipped_turn = false;
   std::deque<Job*> buffer_requests;

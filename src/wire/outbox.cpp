@@ -96,11 +96,6 @@ std::size_t Outbox::queued_bytes() {
   return queued_.size();
 }
 
-bool Outbox::has_bulk() {
-  const std::scoped_lock guard(mutex_);
-  return !bulk_.empty();
-}
-
 void Outbox::close(Link& link, std::string_view goodbye) {
   std::unique_lock guard(mutex_);
   if (!goodbye.empty()) {

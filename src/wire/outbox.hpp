@@ -55,7 +55,6 @@ class Outbox {
 
   /// The size of the queued messages, not counting bulk data.
   std::size_t queued_bytes();
-  bool has_bulk();
   /// Writes as much of the queued messages as the link accepts at once, followed by a `Goodbye` unless `goodbye` is
   /// empty. Everything else is dropped, including later posts. Only the thread that writes bulk data may call it.
   void close(Link& link, std::string_view goodbye);

@@ -156,6 +156,7 @@ def test_fortran(block, bash, tmp_path):
 
 # What the fragments take as given. All of them make one program, since each would take seconds to compile.
 HEAD = """
+#include <algorithm>
 #include <cmath>
 #include <iostream>
 #include <yoke/align/align.hpp>

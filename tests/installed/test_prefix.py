@@ -42,6 +42,23 @@ def test_every_function_of_the_c_header_is_exported(bash, prefix):
     assert declared == {name for name in exported if name.startswith("yoke_")}
 
 
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("2.0, ints", "argument 2 does not suit"),
+        ('"two", doubles', "argument 1 does not suit"),
+        ("2.0, vector", "std::move(vector)"),
+    ],
+)
+def test_a_compile_error_names_the_wrong_argument(bash, tmp_path, arguments, message):
+    (tmp_path / "wrong.cpp").write_text(f"""#include <yoke/kernel.hpp>
+        constexpr yoke::Kernel<double, yoke::In<double>> scale{{"scale"}};
+        void f(yoke::Buffer<int> ints, yoke::Buffer<double> doubles, std::vector<double> vector) {{ scale({arguments}); }}
+    """)
+    errors = bash("! c++ -std=c++20 -fsyntax-only -I$PREFIX/include wrong.cpp 2>&1")
+    assert message in next(line for line in errors.splitlines() if "error" in line)
+
+
 def test_the_drop_in_is_off_the_library_path(bash, prefix):
     [drop_in] = prefix.rglob("libhmsbeagle.so.1")
     assert drop_in.parent.match("lib*/yoke/beagle")

@@ -220,7 +220,8 @@ TEST_P(Protocol, RefusesSlotsThatAreBusyOrUnknown) {
   expect_disconnected("slot 0 has had no task", follower);
   follower.after.resize(wire::max_queue_tasks + 1);
   expect_disconnected("follows too many", follower);
-  expect_disconnected("slot 9 has had no task", [](RawPeer& peer) { peer.send_message(wire::CreateCancel, 1, 9); });
+  expect_disconnected("slot 9 has had no task",
+                      [](RawPeer& peer) { peer.send_message(wire::CreateCancel, 1, 9, false); });
   expect_disconnected("has had no task", [](RawPeer& peer) { peer.send_piece(PayloadKind::argument, UINT64_MAX, 4); });
   expect_disconnected("waits for nothing", [](RawPeer& peer) {
     peer.send(RawTask(0, nothing));
@@ -232,7 +233,7 @@ TEST_P(Protocol, SaysGoodbyeLastThoughWorkersAreReporting) {
   for (int round = 0; round < 20; ++round) {
     expect_disconnected("has had no task", [&](RawPeer& peer) {
       for (int slot = 0; slot <= round; ++slot) peer.send(RawTask(slot, nothing));
-      peer.send_message(wire::CreateCancel, 1, 99);
+      peer.send_message(wire::CreateCancel, 1, 99, false);
     });
   }
 }
@@ -252,7 +253,7 @@ TEST_P(Protocol, RefusesArgumentsThatDoNotSuitTheirParameters) {
   expect_disconnected("don't match", RawTask(0, increment));
 
   RawTask odd(0, increment, {resident(own, 0, 4)});
-  odd.parameters = {{0, 0, 0}};
+  odd.parameters = {{0, 0, 0, 0}};
   expect_disconnected("no known type", odd);
   odd.parameters.assign(detail::max_parameters + 1, ints);
   expect_disconnected("too many parameters", odd);

@@ -66,7 +66,7 @@ TEST(Tls, RefusesPlainText) {
   TestServer server("tcp");
   const wire::Descriptor socket = connect_socket(server);
   const std::string_view request = "GET / HTTP/1.1\r\n\r\n";
-  ASSERT_EQ(write(socket.number(), request.data(), request.size()), request.size());
+  ASSERT_EQ(::write(socket.number(), request.data(), request.size()), request.size());
   EXPECT_TRUE(server.eventually_logs("is refused: the other side does not speak yoke's TLS"));
   EXPECT_TRUE(works(server.connect()));
 }

@@ -101,10 +101,12 @@ TEST(Balancer, ALostDeviceGetsNothingAndLosingAllMakesTasksUnrunnable) {
   balancer.lost(0);
   balancer.lost(0);
   for (int capacity = 3; capacity > 0; --capacity) EXPECT_EQ(balancer.next().value().member, 1);
-  EXPECT_EQ(balancer.take_unrunnable(), nullptr);
+  EXPECT_FALSE(balancer.next());
 
   balancer.lost(1);
-  EXPECT_EQ(balancer.take_unrunnable(), &jobs[3]);
+  const Balancer::Assignment last = balancer.next().value();
+  EXPECT_EQ(last.job, &jobs[3]);
+  EXPECT_EQ(last.member, Balancer::no_member);
 }
 
 }  // namespace

@@ -160,6 +160,45 @@ TEST(Pool, ItsLastHandleWaitsForAllTasks) {
   EXPECT_EQ(ran, 5000);
 }
 
+TEST(Pool, TakesKernelsAsADeviceDoes) {
+  for (const Pool& pool : {pool_of({"cpu"}), pool_of({"cpu", "cpu"})}) {
+    const Replicated<int> values = pool.replicate(std::vector{10, 20, 30});
+    EXPECT_THAT(pool.submit(test_kernels::gather, std::vector<std::uint32_t>{2, 0}, values).get(), ElementsAre(30, 10));
+    EXPECT_EQ(pool.submit([](Team&, std::span<const int> all) { return all[1]; }, read(values)).get(), 20);
+    EXPECT_THROW(pool.submit(test_kernels::increment, values).wait(), InvalidArgument);
+  }
+}
+
+TEST(Pool, SendsTasksOfHigherPriorityFirst) {
+  const Pool pool = pool_of({"cpu", "cpu"});
+  const Gate gate;
+  for (int task = 0; task < 6; ++task) pool.submit(test_kernels::hold, gate.id());
+  gate.await_arrivals(2);
+  std::vector<Future<std::vector<std::uint64_t>>> ordinary;
+  ordinary.reserve(100);
+  for (int task = 0; task < 100; ++task) ordinary.push_back(pool.submit(test_kernels::ticket().estimate(1)));
+  auto urgent = pool.submit(test_kernels::ticket().priority(1));
+  gate.open();
+  EXPECT_LT(urgent.get()[0], ordinary.back().get()[0]);
+}
+
+TEST(Pool, PartitionsByWeightOrSpeedWithinMemory) {
+  const auto sizes = [](const std::vector<IndexRange>& ranges) {
+    return std::pair(ranges[0].end - ranges[0].begin, ranges[1].end - ranges[1].begin);
+  };
+  using Sizes = std::pair<std::size_t, std::size_t>;
+  EXPECT_EQ(sizes(pool_of({"cpu@3", "cpu"}).partition(100)), Sizes(75, 25));
+
+  const Pool pool({{open("cpu", {.threads = 1, .memory_bytes = 100 * mib})},
+                   {open("cpu", {.threads = 4, .memory_bytes = 30 * mib})}});
+  const auto speed = [](const Device& device) { return device.info().threads == 1 ? 1.0 : 9.0; };
+  EXPECT_EQ(sizes(pool.partition(100)), Sizes(20, 80));
+  EXPECT_EQ(sizes(pool.partition(100, speed)), Sizes(10, 90));
+  const auto [first, second] = sizes(pool.partition(100, speed, mib));
+  EXPECT_EQ(first + second, 100);
+  EXPECT_THAT(second, AllOf(::testing::Ge(20), ::testing::Le(30)));
+}
+
 TEST(Pool, RefusesWeightsAndWorkOutOfRange) {
   for (const char* spec : {"cpu@0", "cpu@-1", "cpu@inf", "cpu@nan"}) {
     EXPECT_THAT([&] { pool_of({spec}); }, throws<InvalidArgument>("positive and finite")) << spec;

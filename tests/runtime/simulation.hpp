@@ -33,9 +33,9 @@ class Simulation {
 
   /// Adds a tenant. Its quota is capped at the device's cores and memory.
   scheduler::TenantState* open_tenant(unsigned cores = any_threads, std::size_t memory_bytes = SIZE_MAX) {
-    scheduler.begin_sharing();
-    return &tenants_.emplace_back(scheduler.policy(), std::min(cores, scheduler.placement().cores()),
-                                  std::min(memory_bytes, scheduler.memory().budget));
+    scheduler.tenant_opened(tenants_.emplace_back(scheduler.policy(), std::min(cores, scheduler.placement().cores()),
+                                                  std::min(memory_bytes, scheduler.memory().budget)));
+    return &tenants_.back();
   }
 
   /// Makes a job without telling the scheduler.
@@ -67,6 +67,7 @@ class Simulation {
     while (const std::optional<scheduler::Decision> decision = scheduler.next()) {
       const std::size_t number = decision->job->serial;
       switch (decision->kind) {
+        case Kind::resume_task:
         case Kind::launch_task: decisions.launched.push_back(number); break;
         case Kind::grant_buffer: decisions.granted.push_back(number); break;
         case Kind::refuse_task:

@@ -16,6 +16,7 @@ yoke_compile_alone(SOURCES kernels/reference/reference.cpp OPTIONS ${YOKE_KERNEL
 
 yoke_add_workload(align LIBRARIES yoke_common SOURCES
   io/aligned_letters.cpp io/bam_file.cpp io/bare_sequence.cpp io/cigar.cpp io/columns.cpp io/flat_file.cpp io/header_line.cpp
+  io/hit_journal.cpp jobs/checkpoint.cpp
   io/letter_loops_simd.cpp io/letter_parser.cpp io/pir_record.cpp io/pretty_format.cpp io/record_pool.cpp io/sam_file.cpp
   io/sam_header.cpp io/sam_writer.cpp
   io/sampled_source.cpp io/sequence.cpp io/sequence_format.cpp io/sequence_reader.cpp io/summary.cpp io/table_formats.cpp

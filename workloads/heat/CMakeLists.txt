@@ -1,6 +1,6 @@
 yoke_add_workload(heat LIBRARIES yoke_common PNG::PNG SOURCES
   io/checkpoint.cpp io/encoding.cpp io/formula.cpp io/npy_reader.cpp io/png.cpp io/writers.cpp
-  jobs/faces.cpp jobs/partition.cpp jobs/scheme.cpp jobs/slabs.cpp jobs/solver.cpp jobs/time_stepper.cpp
+  jobs/faces.cpp jobs/partition.cpp jobs/run.cpp jobs/scheme.cpp jobs/slabs.cpp jobs/solver.cpp jobs/time_stepper.cpp
   kernels/blocking.cpp kernels/plan.cpp kernels/reference.cpp kernels/registration.cpp kernels/simd.cpp kernels/tiling.cpp)
 # Kernels say where to fuse, so that a cell's bits don't depend on which copy of a loop it falls to.
 target_compile_options(yoke_heat_host PRIVATE -ffp-contract=off)

@@ -17,11 +17,6 @@ void check_range(std::string_view what, std::int64_t value, std::int64_t min, st
     throw InvalidArgument(fmt::format("{} is {}; it must be from {} to {}", what, value, min, max));
 }
 
-bool is_remote(const Device& device) {
-  const std::string name = device.info().name;
-  return !name.starts_with("cpu") && !name.starts_with("cuda");
-}
-
 }  // namespace
 
 void check(const Problem& problem) {
@@ -39,7 +34,8 @@ void check(const Problem& problem) {
 }
 
 Outcome run(const grid::Machine& machine, const Problem& problem) {
-  const auto remote = std::ranges::find_if(machine.devices(), is_remote);
+  const auto remote =
+      std::ranges::find_if(machine.devices(), [](const Device& device) { return device.info().is_remote; });
   machine.together([&] {
     check(problem);
     if (remote == machine.devices().end() || (machine.shares().size() == 1 && machine.ranks() == 1)) return;

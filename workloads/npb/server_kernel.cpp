@@ -2,8 +2,6 @@
 
 #include "server_kernel.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -32,8 +30,6 @@ struct ResultEntry {
 
 constexpr Kernel<Request, Result<ResultEntry>> whole_benchmark{"npb.run"};
 constexpr std::size_t max_result_entries = 16;
-/// A server runs EP only up to class C, because EP is a single loop and cannot be cancelled midway.
-constexpr std::int64_t max_server_ep_size = 32;
 
 Problem problem_of(const Request& request) {
   return {request.benchmark, request.size, request.iterations, request.time_step, request.large_smoother != 0};
@@ -52,9 +48,6 @@ std::size_t array_bytes(const Problem& problem) {
 Plan plan_benchmark(Request request) {
   const Problem problem = problem_of(request);
   check(problem);
-  if (problem.benchmark == Benchmark::ep && problem.size > max_server_ep_size) {
-    throw InvalidArgument(fmt::format("EP's size is {}; a server takes up to {}", problem.size, max_server_ep_size));
-  }
   constexpr std::size_t overhead_bytes = 1 << 19;
   constexpr std::size_t line_point_bytes = 4096;  // BT keeps 30 numbers for each of 16 lines
   return {.work = std::max(operations(problem), 0.0),

@@ -2,7 +2,7 @@ yoke_add_workload(solvate LIBRARIES yoke_common SOURCES
   io/checkpoint.cpp io/coordinates.cpp io/elements.cpp io/lines.cpp io/plot.cpp io/prmtop.cpp io/prmtop_sections.cpp
   io/structures.cpp
   jobs/analysis.cpp jobs/chain.cpp jobs/checks.cpp jobs/droplet.cpp jobs/energy.cpp jobs/resident_chain.cpp
-  jobs/rotors.cpp jobs/sampler.cpp jobs/segment_runner.cpp jobs/series.cpp jobs/system.cpp jobs/tables.cpp
+  jobs/rotors.cpp jobs/sampler.cpp jobs/series.cpp jobs/system.cpp jobs/tables.cpp
   jobs/vacuum_minimum.cpp
   kernels/dynamics.cpp kernels/plan.cpp kernels/reference.cpp kernels/registration.cpp kernels/simd.cpp)
 # Kernels say where to fuse, so that the bits of a force do not depend on which copy of a loop works it out.

@@ -1,6 +1,7 @@
 // Binds devices, streams, buffers and pools. Buffers are raw bytes here; `yoke/_devices.py` adds shapes and types.
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <thread>
 
@@ -21,12 +22,13 @@ using NativeBuffer = GilFreeHandle<Buffer<std::byte>>;
 
 std::span<const std::byte> bytes_of(const Bytes& array) { return std::as_bytes(std::span(array.data(), array.size())); }
 
-/// A device, or one of its streams.
+/// A device, one of its streams, or a pool that stands for a device.
 struct DeviceOrStream {
   const Queue& queue() const { return stream ? static_cast<const Queue&>(*stream) : device; }
 
   Device device;
   std::optional<Stream> stream;
+  std::optional<Pool> pool;
 };
 using NativeQueue = GilFreeHandle<DeviceOrStream>;
 
@@ -39,32 +41,49 @@ DeviceOptions options_with_workloads() {
   return options;
 }
 
-NativeQueue open_device(const nb::kwargs& given) {
-  const Keywords keywords(given);
+DeviceOptions options_of(const Keywords& keywords) {
   DeviceOptions options = options_with_workloads();
   keywords.read("threads", options.threads);
   keywords.read("memory_bytes", options.memory_bytes);
   options.policy = keywords.choose<Policy>(
       "policy", {{"big-first", Policy::big_first}, {"small-first", Policy::small_first}, {"fifo", Policy::fifo}});
   if (keywords.is_given("key_file")) options.key_file = keywords.get<Path>("key_file");
+  if (keywords.is_given("timeout")) {
+    const auto seconds = keywords.get<double>("timeout");
+    if (!(seconds >= 0.01 && seconds <= 1e7)) throw InvalidArgument("the timeout must be from 0.01 to 1e7 seconds");
+    options.patience = std::chrono::milliseconds(std::llround(1000 * seconds));
+  }
   for (const Path& plugin : keywords.get<std::vector<Path>>("plugins")) load_plugin(plugin, options.kernels);
-  const auto spec = keywords.get<std::string>("spec");
+  return options;
+}
+
+NativeQueue open_device(const std::string& spec, const nb::kwargs& given) {
+  const DeviceOptions options = options_of(Keywords(given));
   return NativeQueue({without_gil([&] { return open(spec, options); })});
+}
+
+NativeQueue open_pool_queue(const std::vector<std::string>& specs, const nb::kwargs& given) {
+  const DeviceOptions options = options_of(Keywords(given));
+  const Pool pool = without_gil([&] { return open_pool(specs, options); });
+  return NativeQueue({pool.erased(), std::nullopt, pool});
+}
+
+void add_members(const Pool& pool, std::vector<Pool::Member>& members) {
+  for (std::size_t index = 0; index < pool.devices().size(); ++index) {
+    members.push_back({pool.devices()[index]});
+    if (!pool.weights().empty()) members.back().weight = pool.weights()[index];
+  }
 }
 
 /// Makes a pool of the open `devices`, followed by those that `specs` name.
 GilFreeHandle<Pool> pool_of(const std::vector<const NativeQueue*>& devices, const std::vector<std::string>& specs) {
-  std::vector<Pool::Member> members;
-  for (const NativeQueue* device : devices) members.push_back({(*device)->device});
   return GilFreeHandle(without_gil([&] {
-    if (specs.empty()) return Pool(members);
-    Pool named = open_pool(specs, options_with_workloads());
-    if (members.empty()) return named;
-    for (std::size_t index = 0; index < named.devices().size(); ++index) {
-      members.push_back({named.devices()[index]});
-      if (!named.weights().empty()) members.back().weight = named.weights()[index];
-    }
-    return Pool(members);
+    std::vector<Pool> pools;
+    for (const NativeQueue* given : devices) pools.push_back((*given)->pool ? *(*given)->pool : Pool((*given)->device));
+    if (!specs.empty()) pools.push_back(open_pool(specs, options_with_workloads()));
+    std::vector<Pool::Member> members;
+    for (const Pool& pool : pools) add_members(pool, members);
+    return pools.size() == 1 ? pools[0] : Pool(members);
   }));
 }
 
@@ -76,9 +95,17 @@ nb::tuple info_of(const NativeQueue& handle) {
 nb::list parameters_of(const NativeQueue& handle, std::string_view kernel) {
   nb::list parameters;
   for (const detail::Parameter& each : without_gil([&] { return handle->device.signature_of(kernel); }).parameters) {
-    parameters.append(nb::make_tuple(static_cast<int>(each.role), static_cast<int>(each.kind), each.element_bytes));
+    parameters.append(
+        nb::make_tuple(static_cast<int>(each.role), static_cast<int>(each.kind), each.element_bytes, each.layout));
   }
   return parameters;
+}
+
+/// Returns the layout of a struct, given the offset, kind and size of each number in it.
+unsigned layout_of(const std::vector<std::array<std::size_t, 3>>& numbers) {
+  detail::LayoutHash hash;
+  for (const auto& [offset, kind, bytes] : numbers) hash.add(offset, static_cast<detail::ElementKind>(kind), bytes);
+  return hash.value();
 }
 
 /// Converts an argument that the Python layer has already checked against its parameter. Host data is copied.
@@ -158,6 +185,9 @@ void bind_devices(nb::module_& module) {
   });
 
   module.def("open_device", open_device);
+  module.def("open_pool", open_pool_queue);
+  module.def("layout_of", layout_of);
+  module.def("default_devices", [] { return default_devices(); });
   module.def("pool_of", pool_of);
   module.def("local_devices", local_devices, nb::call_guard<WithoutGil>());
 }

@@ -1,11 +1,10 @@
 // The native part of `yoke.heat`.
 
 #include <algorithm>
-#include <cmath>
 
 #include "gil.hpp"
 #include "values.hpp"
-#include "yoke/heat/solver.hpp"
+#include "yoke/heat/run.hpp"
 
 namespace yoke::python {
 namespace {
@@ -96,77 +95,31 @@ std::vector<Real> values_of(heat::Field& field) {
   return values;
 }
 
-/// One call of `yoke.heat`. The constructor and `take_result` need the GIL; `run` does not.
-class HeatJob {
- public:
-  explicit HeatJob(const Keywords& keywords)
-      : problem_(problem_of(keywords)), last_step_(keywords.get<std::int64_t>("steps")) {
-    keywords.read("tolerance", tolerance_);
-    schedule_.halo = keywords.choose<heat::Halo>("halo", {{"exact", heat::Halo::exact}, {"stale", heat::Halo::stale}});
-    keywords.read("exchange_every", schedule_.exchange_every);
-  }
-
-  void run(const Pool& pool, const std::stop_token& stop) {
-    heat::Solver solver(grid::Machine(pool), problem_, schedule_);
-    while (solver.steps_done() < last_step_ && !converged_) {
-      if (stop.stop_requested()) return;
-      solver.advance(steps_to_take(solver.steps_done()));
-      if (tolerance_ && (solver.steps_done() % check_every == 0 || solver.steps_done() == last_step_)) {
-        converged_ = finite_survey(solver).change < *tolerance_;
-      }
-    }
-    change_ = finite_survey(solver).change;
-    steps_done_ = solver.steps_done();
-    time_step_ = solver.time_step();
-    if (problem_.precision == Precision::full) {
-      doubles_ = values_of<double>(*solver.temperature());
-    } else {
-      floats_ = values_of<float>(*solver.temperature());
-    }
-  }
-
-  nb::tuple take_result() {
-    const nb::object values =
-        floats_.empty() ? as_array<double>(std::move(doubles_)) : as_array<float>(std::move(floats_));
-    const auto [nx, ny, nz] = problem_.size;
-    return nb::make_tuple(values.attr("reshape")(nz, ny, nx), steps_done_, time_step_, change_, converged_);
-  }
-
- private:
-  static constexpr std::int64_t check_every = 100;
-
-  static heat::Survey finite_survey(const heat::Solver& solver) {
-    const heat::Survey survey = solver.survey();
-    if (std::isfinite(survey.mean)) return survey;
-    throw TaskFailed(
-        fmt::format("the temperatures have overflowed by step {}; choose other units", solver.steps_done()));
-  }
-
-  /// Returns the number of steps for the next batch. A batch is short enough for Ctrl-C to be noticed soon. Where it
-  /// can be, it is a multiple of 16, the deepest halo that the solver chooses.
-  std::int64_t steps_to_take(std::int64_t done) const {
-    const auto [nx, ny, nz] = problem_.size;
-    const std::int64_t rounds = std::clamp<std::int64_t>(1'000'000'000 / (16 * nx * ny * nz), 1, 1000);
-    return std::min({16 * rounds, last_step_ - done, tolerance_ ? check_every - done % check_every : INT64_MAX});
-  }
-
-  heat::Problem problem_;
-  heat::Schedule schedule_;
-  std::int64_t last_step_;
-  std::optional<double> tolerance_;
-
-  std::vector<double> doubles_;
-  std::vector<float> floats_;
-  std::int64_t steps_done_ = 0;
-  double time_step_ = 0;
-  double change_ = 0;
-  bool converged_ = false;
-};
-
 nb::tuple solve_heat(const GilFreeHandle<Pool>& pool, const nb::kwargs& given) {
-  HeatJob job{Keywords(given)};
-  interruptibly([&](const std::stop_token& stop) { job.run(*pool, stop); });
-  return job.take_result();
+  const Keywords keywords(given);
+  const heat::Problem problem = problem_of(keywords);
+  heat::RunOptions options{.last_step = keywords.get<std::int64_t>("steps")};
+  keywords.read("tolerance", options.tolerance);
+  heat::Schedule schedule{
+      .halo = keywords.choose<heat::Halo>("halo", {{"exact", heat::Halo::exact}, {"stale", heat::Halo::stale}})};
+  keywords.read("exchange_every", schedule.exchange_every);
+
+  std::vector<double> doubles;
+  std::vector<float> floats;
+  const auto [result, steps, time_step] = interruptibly([&](const std::stop_token& stop) {
+    heat::Solver solver(grid::Machine(*pool), problem, schedule);
+    options.control.stop = stop;
+    const heat::RunResult ended = heat::run(solver, options);
+    if (problem.precision == Precision::full) {
+      doubles = values_of<double>(*solver.temperature());
+    } else {
+      floats = values_of<float>(*solver.temperature());
+    }
+    return std::tuple(ended, solver.steps_done(), solver.time_step());
+  });
+  const nb::object values = floats.empty() ? as_array<double>(std::move(doubles)) : as_array<float>(std::move(floats));
+  const auto [nx, ny, nz] = problem.size;
+  return nb::make_tuple(values.attr("reshape")(nz, ny, nx), steps, time_step, result.survey.change, result.converged);
 }
 
 }  // namespace

@@ -90,10 +90,7 @@ nb::tuple sample(const GilFreeHandle<Pool>& pool, const Path& topology, const Co
     const auto keep_frame = [&](std::size_t chain, const solvate::Coordinates& droplet) {
       for (const solvate::Point& point : droplet) frames[chain].insert(frames[chain].end(), point.begin(), point.end());
     };
-    const auto throw_if_stopped = [&] {
-      if (stop.stop_requested()) throw Cancelled("the sampling was stopped on request");
-    };
-    sampler.run(*pool, goal, {keep_frame, throw_if_stopped});
+    sampler.run(*pool, goal, {.on_frame = keep_frame, .stop = stop});
     return sampler.report(goal);
   });
   nb::list by_conformer;

@@ -48,7 +48,10 @@ static yoke_status hold(yoke_team* team, yoke_operand* operands, void* context) 
 
 yoke_status yoke_plugin_v1(yoke_registry* registry) {
   const int of_saxpy[] = {YOKE_FLOAT32, YOKE_IN + YOKE_FLOAT32, YOKE_IN_OUT + YOKE_FLOAT32};
-  const int of_series[] = {YOKE_STRUCT + sizeof(Series), YOKE_TABLE + YOKE_UINT8, YOKE_RESULT + YOKE_INT64};
+  const yoke_type members[] = {YOKE_INT32, YOKE_INT32};
+  yoke_type series_type = 0;
+  yoke_struct_type(members, 2, &series_type);
+  const int of_series[] = {series_type, YOKE_TABLE + YOKE_UINT8, YOKE_RESULT + YOKE_INT64};
   const int of_hold[] = {YOKE_TABLE + YOKE_UINT8};
   yoke_add_kernel(registry, "test.saxpy", of_saxpy, 3, plan_saxpy, saxpy, NULL);
   yoke_add_kernel(registry, "test.series", of_series, 3, plan_series, series, NULL);

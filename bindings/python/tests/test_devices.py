@@ -46,6 +46,21 @@ def test_a_kernel_takes_structs_and_tables_and_gives_a_result(device):
         assert terms.tolist() == [5, -505]
 
 
+def test_a_struct_with_other_members_is_refused(device):
+    with pytest.raises((yoke.InvalidArgument, TypeError)):
+        device.submit("test.series", np.array((5, -2), "i4,f4"), [0]).result()
+
+
+def test_a_pool_takes_kernels_and_outlives_a_server(server, plugin):
+    pool = yoke.open_pool([server.address, "cpu"], plugins=[plugin])
+    for _ in range(2):
+        terms = [pool.submit("test.series", np.array((first, 2), SERIES), [3]) for first in range(50)]
+        assert [term.result()[0] for term in terms] == list(range(6, 56))
+        server.kill()
+    assert pool.replicate([1.5, 2]).numpy().tolist() == [1.5, 2]
+    assert [hit.score for hit in yoke.align("ACGTACGT", "ACGTACGT", 2, -1, 1, 1, devices=pool)] == [16]
+
+
 def test_an_upload_changes_no_value():
     device = yoke.open()
     assert device.upload(b"AC").numpy().tolist() == [65, 67]

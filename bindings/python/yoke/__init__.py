@@ -1,7 +1,7 @@
 """Cores, GPUs and other machines as shared coprocessors, and the scientific tools that run on them."""
 
 from yoke._align import Hit, align
-from yoke._devices import Buffer, Device, Queue, Stream, local_devices, open
+from yoke._devices import Buffer, Device, Pool, Queue, Stream, local_devices, open, open_pool
 from yoke._errors import (
     BadInput,
     Cancelled,
@@ -39,6 +39,7 @@ __all__ = [
     "InvalidOperation",
     "IoError",
     "OutOfMemory",
+    "Pool",
     "Queue",
     "Solvation",
     "Stream",
@@ -48,6 +49,7 @@ __all__ = [
     "heat",
     "local_devices",
     "open",
+    "open_pool",
     "score_trees",
     "solvate",
     "solvation_energies",

@@ -172,6 +172,21 @@ class Device(Queue):
         return f"<yoke.Device {self.name}>"
 
 
+class Pool(Device):
+    """Several devices that take tasks as one. Get one from `yoke.open_pool`.
+
+    A task goes to the device that should complete it first, and moves to another if that one is lost. A pool has no
+    streams. Its buffers are read-only, with a copy on each device.
+    """
+
+    def replicate(self, values: ArrayLike, dtype: DTypeLike | None = None) -> Buffer:
+        """Copies `values` to every device, as an argument for the pool's tasks."""
+        return self.upload(values, dtype)
+
+    def __repr__(self) -> str:
+        return f"<yoke.Pool of {self.threads} threads>"
+
+
 def open(
     spec: str = "cpu",
     *,
@@ -180,18 +195,36 @@ def open(
     memory_bytes: int | None = None,
     policy: Literal["big-first", "small-first", "fifo"] = "big-first",
     key_file: str | os.PathLike[str] | None = None,
+    timeout: float | None = None,
 ) -> Device:
     """Opens the device that `spec` names, such as "cpu", "cpu:0-3", "cuda:0", "unix:PATH" or "tcp://HOST:PORT".
 
     A device in this process has the kernels of yoke's tools and of `plugins`. A server's device has the server's
-    kernels and budget.
+    kernels and budget, and is waited for during `timeout` seconds of silence, by default an hour.
     """
+    return Device(_native.open_device(spec, **_options(plugins, threads, memory_bytes, policy, key_file, timeout)))
+
+
+def open_pool(
+    specs: str | Iterable[str] | None = None,
+    *,
+    plugins: Sequence[str | os.PathLike[str]] = (),
+    threads: int | None = None,
+    memory_bytes: int | None = None,
+    policy: Literal["big-first", "small-first", "fifo"] = "big-first",
+    key_file: str | os.PathLike[str] | None = None,
+    timeout: float | None = None,
+) -> Pool:
+    """Opens each spec as `open` does, and returns a pool of the devices. The default is `YOKE_DEVICES`, or "cpu"."""
+    listed = _native.default_devices() if specs is None else [specs] if isinstance(specs, str) else list(specs)
+    return Pool(_native.open_pool(listed, **_options(plugins, threads, memory_bytes, policy, key_file, timeout)))
+
+
+def _options(plugins: object, *others: object) -> dict[str, object]:
+    """Names the options of `open`, in their order."""
     paths = [plugins] if isinstance(plugins, str | os.PathLike) else plugins
-    return Device(
-        _native.open_device(
-            spec=spec, plugins=paths, threads=threads, memory_bytes=memory_bytes, policy=policy, key_file=key_file
-        )
-    )
+    names = "plugins", "threads", "memory_bytes", "policy", "key_file", "timeout"
+    return dict(zip(names, (paths, *others), strict=True))
 
 
 def local_devices() -> list[str]:

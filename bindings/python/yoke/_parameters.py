@@ -1,11 +1,15 @@
 """Describes a kernel's parameters, and converts NumPy values to match them."""
 
+import functools
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from yoke import _native
 from yoke._errors import InvalidArgument
 
 _ROLES = ("value", "In", "Out", "InOut", "Table", "Result")
@@ -18,11 +22,13 @@ class Parameter:
     role: str
     dtype: np.dtype[Any]
     """The element type. For a struct, this is a void type of the struct's size."""
+    layout: int
+    """The hash of a struct's members, or 0 if the kernel does not state them."""
 
     @staticmethod
-    def decode(role: int, kind: int, size: int) -> "Parameter":
+    def decode(role: int, kind: int, size: int, layout: int) -> "Parameter":
         letter = "iufV"[kind]
-        return Parameter(_ROLES[role], np.dtype(f"{letter}{size}"))
+        return Parameter(_ROLES[role], np.dtype(f"{letter}{size}"), layout)
 
     def __str__(self) -> str:
         name = f"{self.dtype.itemsize}-byte struct" if self.dtype.kind == "V" else self.dtype.name
@@ -31,7 +37,8 @@ class Parameter:
     def takes(self, dtype: np.dtype[Any]) -> bool:
         """Returns whether the kernel can use elements of `dtype` without conversion."""
         if self.dtype.kind == "V":
-            return dtype.itemsize == self.dtype.itemsize and not dtype.hasobject
+            fits = dtype.itemsize == self.dtype.itemsize and not dtype.hasobject
+            return fits and (self.layout == 0 or _layout_of(dtype) in (0, self.layout))
         return dtype == self.dtype or (dtype == np.bool_ and self.dtype == np.uint8)
 
     def convert(self, values: ArrayLike) -> NDArray[Any] | None:
@@ -41,6 +48,26 @@ class Parameter:
         if isinstance(values, bytes):
             return np.frombuffer(values, self.dtype) if len(values) % self.dtype.itemsize == 0 else None
         return as_array(values) if isinstance(values, np.ndarray | np.generic) and self.takes(values.dtype) else None
+
+
+def _numbers_in(dtype: np.dtype[Any], offset: int = 0) -> Iterator[tuple[int, int, int]]:
+    """Yields the offset, kind and size of each number in a struct. The kind is -1 for anything else."""
+    if dtype.subdtype:
+        element, shape = dtype.subdtype
+        for index in range(math.prod(shape)):
+            yield from _numbers_in(element, offset + index * element.itemsize)
+    elif dtype.fields:
+        for field in sorted(dtype.fields.values(), key=lambda each: each[1]):
+            yield from _numbers_in(field[0], offset + field[1])
+    else:
+        yield offset, "iuf".find("u" if dtype.kind == "b" else dtype.kind), dtype.itemsize
+
+
+@functools.cache
+def _layout_of(dtype: np.dtype[Any]) -> int:
+    """Returns the hash of a structured type's members, or 0 if it does not consist of named numbers."""
+    numbers = list(_numbers_in(dtype))
+    return _native.layout_of(numbers) if dtype.fields and all(kind >= 0 for _, kind, _ in numbers) else 0
 
 
 def as_array(values: ArrayLike) -> NDArray[Any]:

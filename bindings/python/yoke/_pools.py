@@ -18,13 +18,13 @@ os.register_at_fork(after_in_child=_cached.clear)
 def pool_of(devices: Devices) -> _native.Pool:
     listed: list[str | Device]
     if devices is None:
-        listed = [*os.environ.get("YOKE_DEVICES", "").split()] or ["cpu"]
+        listed = [*_native.default_devices()]
     else:
         listed = list(devices) if isinstance(devices, Iterable) and not isinstance(devices, str) else [devices]
     specs = tuple(each for each in listed if isinstance(each, str))
     queues = [each._queue for each in listed if isinstance(each, Device)]
     if len(specs) + len(queues) < len(listed):
-        raise TypeError(f"devices takes specs and what yoke.open returns, not {devices!r}")
+        raise TypeError(f"devices takes specs and what yoke.open or yoke.open_pool returns, not {devices!r}")
     if queues:
         return _native.pool_of(queues, specs)
 

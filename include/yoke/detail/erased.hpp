@@ -42,8 +42,15 @@ struct Parameter {
   Role role = Role::value;
   ElementKind kind = ElementKind::other;
   std::uint32_t element_bytes = 0;
+  /// A hash of a struct's members (see layout.hpp), or 0 if they are not known.
+  std::uint16_t layout = 0;
 
   bool operator==(const Parameter&) const = default;
+  /// Returns whether the two are equal, where an unknown layout counts as equal to any.
+  bool matches(const Parameter& other) const {
+    return role == other.role && kind == other.kind && element_bytes == other.element_bytes &&
+           (layout == other.layout || layout == 0 || other.layout == 0);
+  }
 };
 
 /// A kernel's name and parameters. It owns neither: both views refer to constants that outlive the task.
@@ -96,6 +103,8 @@ struct ErasedKernel {
   std::function<Plan(std::span<Operand>)> cuda_plan;
   /// True for the built-in copies. They use host data in place, so it does not count against the device's memory.
   bool is_transfer = false;
+  /// True for a closure that returns a value. Its last operand points to the `ResultStorage` itself.
+  bool returns_value = false;
 
   /// Returns false for a built-in kernel that computes nothing and only orders other tasks.
   bool has_work() const { return cpu || cuda; }
@@ -111,6 +120,9 @@ struct Call {
   std::vector<std::shared_ptr<EventState>> after;
   unsigned threads = 0;  ///< The team's size; 0 lets the scheduler choose.
   int priority = 0;
+  /// The caller's estimates of the work, for a pool. They are 0 if there are none.
+  double work_on_cpu = 0;
+  double work_on_gpu = 0;
 };
 
 /// How to submit a call: as `Queue::submit`, `Queue::try_submit` or `Queue::run` does, in that order.

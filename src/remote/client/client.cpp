@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "core/note.hpp"
 #include "remote/encoding.hpp"
 
 namespace yoke::remote {
@@ -14,6 +15,12 @@ namespace {
 
 /// The request number that stands for `Hello`. `new_number` never returns it.
 constexpr std::uint64_t hello_request = 0;
+
+using namespace std::chrono_literals;
+
+constexpr std::chrono::milliseconds max_tick_period = 500ms;
+/// This is longer than a pool waits, so a server that a pool can do without gets no such note.
+constexpr std::chrono::milliseconds silence_to_note = 3s;
 
 }  // namespace
 
@@ -25,26 +32,40 @@ struct Client::Request final : RemoteEvent {
 };
 
 Client::Client(std::string name, std::unique_ptr<wire::Link> link, DeviceOptions options)
-    : options_(std::move(options)), info_{std::move(name)}, connection_(std::move(link), *this) {}
+    : options_(std::move(options)),
+      info_{.name = std::move(name), .is_remote = true},
+      connection_(std::move(link), *this) {}
 
 void Client::run() {
   // Silence is counted in ticks instead of clock time, so that a client that was suspended does not blame the server.
-  constexpr int max_silent_ticks = 5;
-  int silent_ticks = 0;
+  const std::chrono::milliseconds period =
+      options_.patience == endless_patience ? endless_patience : std::min(options_.patience / 5, max_tick_period);
   try {
-    connection_.run(options_.patience / max_silent_ticks, [&](bool had_input) {
-      silent_ticks = had_input ? 0 : silent_ticks + 1;
-      if (silent_ticks >= max_silent_ticks) {
-        throw IoError(
-            fmt::format("no sign of life for {:g} s", std::chrono::duration<double>(options_.patience).count()));
-      }
-      if (!had_input) connection_.send(wire::CreatePing);
-    });
+    connection_.run(period, [&](bool had_input) { tick(had_input ? 0ms : silence_.load() + period); });
   } catch (const std::exception& error) {
     mark_lost(error.what());
   }
   connection_.hang_up();
 }
+
+void Client::tick(std::chrono::milliseconds silence) {
+  const std::chrono::milliseconds before = silence_.exchange(silence);
+  const double patience_seconds = std::chrono::duration<double>(options_.patience).count();
+  if (silence >= options_.patience) throw IoError(fmt::format("no sign of life for {:g} s", patience_seconds));
+  if (before < silence_to_note && silence >= silence_to_note) note_silence(info_.name, options_);
+  if (before >= silence_to_note && silence == 0ms) detail::note(options_.on_note, info_.name + " answers again");
+  // A stopped server reads nothing, so frequent pings would pile up.
+  if (silence > 0ms && silence <= silence_to_note) connection_.send(wire::CreatePing);
+}
+
+void Client::note_silence(const std::string& name, const DeviceOptions& options) {
+  detail::note(options.on_note, fmt::format("{} is silent; waiting for it for up to {:g} s", name,
+                                            std::chrono::duration<double>(options.patience).count()));
+}
+
+bool Client::is_silent() const { return silence_.load() >= 2s; }
+
+void Client::disconnect(const std::string& reason) { connection_.stop(std::make_exception_ptr(IoError(reason))); }
 
 void Client::mark_lost(const std::string& cause) {
   std::unique_lock guard(mutex_);
@@ -81,7 +102,8 @@ detail::Signature Client::signature_of(std::string_view kernel) {
 
 void Client::close() {
   std::unique_lock guard(mutex_);
-  task_ended_.wait(guard, [this] { return tasks_.size() == 0; });
+  // Tasks that have been cancelled are not worth waiting for a silent server.
+  while (tasks_.size() > 0 && !(is_silent() && tasks_.all_cancelled())) task_ended_.wait_for(guard, max_tick_period);
   connection_.stop(std::make_exception_ptr(wire::HangUp()));
 }
 
@@ -189,6 +211,7 @@ void Client::on_external_event(RemoteTask& task, const detail::FailurePtr& failu
 bool Client::cancel(RemoteTask& task) {
   std::unique_lock guard(mutex_);
   if (task.done_received || task.ended()) return false;
+  task.is_cancelled = true;
   const std::uint64_t number = new_number();
   connection_.outbox().post([&](wire::Builder& builder) { return wire::CreateCancel(builder, number, task.slot); });
   if (detail::NonBlockingScope::active()) {
@@ -201,6 +224,14 @@ bool Client::cancel(RemoteTask& task) {
   } catch (const DeviceLost&) {
     return false;
   }
+}
+
+void Client::withdraw(RemoteTask& task) {
+  std::unique_lock guard(mutex_);
+  if (task.done_received || task.ended()) return;
+  connection_.outbox().post([&](wire::Builder& builder) { return wire::CreateCancel(builder, 0, task.slot, true); });
+  guard.unlock();
+  connection_.flush();
 }
 
 wire::ReceiveBuffer Client::receive_buffer_for(const wire::Message& message, std::size_t bytes) {

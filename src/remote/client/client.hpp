@@ -28,6 +28,9 @@ class Client final : public std::enable_shared_from_this<Client>, private wire::
     std::vector<detail::Parameter> parameters;
   };
 
+  /// This patience turns the pings off. It is for links on which silence means nothing, as between MPI ranks.
+  static constexpr std::chrono::milliseconds endless_patience = std::chrono::years(1);
+
   Client(std::string name, std::unique_ptr<wire::Link> link, DeviceOptions options);
 
   /// The body of the connection's I/O thread. Returns when the connection has stopped.
@@ -41,11 +44,17 @@ class Client final : public std::enable_shared_from_this<Client>, private wire::
   unsigned server_devices() const { return server_devices_; }
   /// Returns why the server is lost, or null if it is not.
   detail::FailurePtr loss();
+  bool is_silent() const;
+  void disconnect(const std::string& reason);
+  /// Tells the user that the server of this name does not answer.
+  static void note_silence(const std::string& name, const DeviceOptions& options);
+  const Registry& kernels() const { return options_.kernels; }
   /// Asks the server on the first call for each kernel, and caches the answer.
   detail::Signature signature_of(std::string_view kernel);
 
   std::shared_ptr<detail::EventState> submit(detail::Call& call, RemoteStream* stream, detail::Submission how);
   bool cancel(RemoteTask& task);
+  void withdraw(RemoteTask& task);
 
   /// Returns an unused number for a request or a handle.
   std::uint64_t new_number() { return ++numbers_; }
@@ -87,6 +96,8 @@ class Client final : public std::enable_shared_from_this<Client>, private wire::
   std::shared_ptr<RemoteTask> record_done(const wire::Done& done);
   void complete_if_received(RemoteTask& task);
   void notify_completed(const RemoteTasks& ended);
+  /// Records for how long the server has been silent, and pings it. Throws once the patience has run out.
+  void tick(std::chrono::milliseconds silence);
   void mark_lost(const std::string& cause);
 
   DeviceOptions options_;
@@ -95,6 +106,7 @@ class Client final : public std::enable_shared_from_this<Client>, private wire::
   std::optional<RemoteTrace> trace_;
   wire::Connection connection_;
   std::atomic<std::uint64_t> numbers_{0};
+  std::atomic<std::chrono::milliseconds> silence_{};
 
   /// Guards the members below. Messages that name a slot are posted while it is held, so that none can be sent after
   /// the slot has been reused.

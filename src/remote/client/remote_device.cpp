@@ -11,11 +11,21 @@
 namespace yoke::remote {
 namespace {
 
-std::unique_ptr<wire::Link> open_link(const wire::Address& address, const DeviceOptions& options) {
-  const detail::Clock::time_point deadline = detail::Clock::now() + options.patience;
-  if (address.is_local()) return wire::connect_shared_memory(wire::connect_to(address, deadline), deadline);
-  wire::Descriptor socket = wire::connect_to(address, deadline);
-  return wire::connect_tls(std::move(socket), wire::Key::read(options.key_file), deadline);
+std::unique_ptr<wire::Link> open_link(const std::string& name, const wire::Address& address,
+                                      const DeviceOptions& options, RemoteDevice::IfSilent if_silent) {
+  using detail::Clock;
+  const Clock::time_point end = Clock::now() + options.patience;
+  for (bool is_first = true;; is_first = false) {
+    const Clock::time_point deadline = std::min(Clock::now() + std::chrono::seconds(5), end);
+    wire::Descriptor socket = wire::connect_to(address, deadline);
+    try {
+      if (address.is_local()) return wire::connect_shared_memory(std::move(socket), deadline);
+      return wire::connect_tls(std::move(socket), wire::Key::read(options.key_file), deadline);
+    } catch (const IoError&) {
+      if (if_silent == RemoteDevice::IfSilent::give_up || Clock::now() < deadline || deadline == end) throw;
+      if (is_first) Client::note_silence(name, options);
+    }
+  }
 }
 
 void check_options(const DeviceOptions& options) {
@@ -35,11 +45,11 @@ std::shared_ptr<RemoteDevice> RemoteDevice::open(std::string name, std::unique_p
 }
 
 std::shared_ptr<RemoteDevice> RemoteDevice::open(std::string name, const wire::Address& address, unsigned device,
-                                                 const DeviceOptions& options) {
+                                                 const DeviceOptions& options, IfSilent if_silent) {
   check_options(options);
   std::unique_ptr<wire::Link> link;
   try {
-    link = open_link(address, options);
+    link = open_link(name, address, options, if_silent);
   } catch (const IoError& error) {
     throw IoError(fmt::format("{}: {}", name, error.what()));
   }
@@ -75,6 +85,12 @@ unsigned RemoteDevice::server_devices() const { return client_->server_devices()
 DeviceInfo RemoteDevice::info() const { return client_->info(); }
 
 detail::FailurePtr RemoteDevice::loss() { return client_->loss(); }
+
+bool RemoteDevice::is_silent() const { return client_->is_silent(); }
+
+void RemoteDevice::disconnect(const std::string& reason) { client_->disconnect(reason); }
+
+const Registry* RemoteDevice::kernels() const { return &client_->kernels(); }
 
 detail::Signature RemoteDevice::signature_of(std::string_view kernel) { return client_->signature_of(kernel); }
 

@@ -18,6 +18,10 @@ bool RemoteTask::cancel() {
   return owner && owner->cancel(*this);
 }
 
+void RemoteTask::withdraw() {
+  if (const std::shared_ptr<Client> owner = client.lock()) owner->withdraw(*this);
+}
+
 bool RemoteTask::add_dependency(const std::shared_ptr<RemoteTask>& earlier, const std::shared_ptr<RemoteTask>& later) {
   if (!earlier || earlier->ended() || (!earlier->successors.empty() && earlier->successors.back() == later))
     return false;

@@ -33,6 +33,7 @@ struct RemoteTask final : RemoteEvent {
 
   using RemoteEvent::RemoteEvent;
   bool cancel() override;
+  void withdraw() override;
   /// Makes `later` complete only after `earlier`. Returns false if `earlier` is null or complete, or if the dependency
   /// is already recorded.
   static bool add_dependency(const std::shared_ptr<RemoteTask>& earlier, const std::shared_ptr<RemoteTask>& later);
@@ -43,6 +44,7 @@ struct RemoteTask final : RemoteEvent {
   std::uint32_t slot = 0;
   std::size_t host_bytes = 0;
   bool sends_pieces = false;
+  bool is_cancelled = false;
   Resources resources;
 
   /// The number of unfinished events of other devices that it waits for, and the first failure among the finished ones.

@@ -1,5 +1,6 @@
 #include "remote/client/task_slots.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace yoke::remote {
@@ -11,6 +12,11 @@ void TaskSlots::set_limits(std::size_t tasks, std::size_t bytes) {
 
 bool TaskSlots::has_capacity(std::size_t host_bytes) const {
   return size() < max_tasks_ && (host_bytes == 0 || host_bytes_ == 0 || host_bytes_ + host_bytes <= max_bytes_);
+}
+
+bool TaskSlots::all_cancelled() const {
+  return std::ranges::all_of(slots_,
+                             [](const std::shared_ptr<RemoteTask>& task) { return !task || task->is_cancelled; });
 }
 
 void TaskSlots::add(const std::shared_ptr<RemoteTask>& task) {
@@ -55,7 +61,6 @@ RemoteTasks TaskSlots::fail_all(const detail::FailurePtr& failure) {
     if (!task) continue;
     task->reported_failure = failure;
     task->successors.clear();
-    if (task->resources.result) task->resources.result->resize(0);  // a pool may reuse it for a retry
     remove(*task, ended);
   }
   return ended;

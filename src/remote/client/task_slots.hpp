@@ -16,6 +16,8 @@ class TaskSlots {
   bool has_capacity(std::size_t host_bytes) const;
   std::size_t size() const { return slots_.size() - free_.size(); }
 
+  bool all_cancelled() const;
+
   /// Puts the task in a free slot, and sets its `slot`.
   void add(const std::shared_ptr<RemoteTask>& task);
   /// Throws `ProtocolError` if the slot is empty.

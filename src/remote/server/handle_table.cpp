@@ -2,11 +2,24 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/event_state.hpp"
 
 namespace yoke::remote {
 
 using wire::ProtocolError;
+
+HandleTable::HandleTable(std::size_t quota_bytes) {
+  constexpr std::size_t bytes_per_handle = 1024;
+  constexpr std::size_t min_handles = 256;
+  capacity_ = std::clamp(quota_bytes / bytes_per_handle, min_handles, wire::max_handles);
+}
+
+detail::FailurePtr HandleTable::shortage() const {
+  return detail::make_failure(ErrorCode::out_of_memory,
+                              fmt::format("a client may have {} buffers and streams; drop some", capacity_));
+}
 
 void HandleTable::add_buffer(std::uint64_t handle, detail::DeviceBytes bytes,
                              std::shared_ptr<detail::EventState> granted, std::size_t unfilled_bytes) {
@@ -62,8 +75,7 @@ detail::DeviceBytes HandleTable::resolve(const wire::Slice& slice, const detail:
 std::shared_ptr<detail::StreamHandle> HandleTable::stream(std::uint64_t handle, detail::Backend& device) {
   if (handle == 0) return nullptr;
   if (const auto found = streams_.find(handle); found != streams_.end()) return found->second;
-  if (full())
-    throw ProtocolError(fmt::format("a client may have {} buffers and streams, and no more", wire::max_handles));
+  if (full()) throw ProtocolError(fmt::format("a client may have {} buffers and streams, and no more", capacity_));
   return streams_[handle] = device.open_stream();
 }
 

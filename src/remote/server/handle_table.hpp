@@ -13,7 +13,13 @@ namespace yoke::remote {
 /// `ProtocolError` if the client asks for anything else.
 class HandleTable {
  public:
-  bool full() const { return buffers_.size() + streams_.size() >= wire::max_handles; }
+  /// Limits the number of handles, so that the server's bookkeeping for them stays within the client's quota.
+  explicit HandleTable(std::size_t quota_bytes = 0);
+
+  std::size_t capacity() const { return capacity_; }
+  bool full() const { return buffers_.size() + streams_.size() >= capacity_; }
+  /// Returns the error for a request that finds the table full.
+  detail::FailurePtr shortage() const;
 
   /// Adds a buffer. It cannot be used until `granted`, if given, has succeeded and `unfilled_bytes` have been uploaded.
   void add_buffer(std::uint64_t handle, detail::DeviceBytes bytes,
@@ -41,6 +47,7 @@ class HandleTable {
 
   BufferEntry& granted_buffer(std::uint64_t handle);
 
+  std::size_t capacity_;
   std::map<std::uint64_t, BufferEntry> buffers_;
   std::map<std::uint64_t, std::shared_ptr<detail::StreamHandle>> streams_;
 };

@@ -91,7 +91,6 @@ const std::vector<std::string>& Server::addresses() const { return listeners_->a
 bool Server::drain(std::chrono::milliseconds timeout) {
   listeners_->fork_guard.check();
   listeners_->close();
-  listeners_->manager.drain();
   return listeners_->manager.wait_until_empty(detail::Clock::now() +
                                               std::min<std::chrono::milliseconds>(timeout, std::chrono::years(100)));
 }

@@ -31,11 +31,6 @@ std::string_view buffer_name(const flatbuffers::String* name) {
   return decode(name);
 }
 
-detail::FailurePtr too_many_handles() {
-  return detail::make_failure(ErrorCode::out_of_memory,
-                              fmt::format("a client may have {} buffers and streams; drop some", wire::max_handles));
-}
-
 }  // namespace
 
 Session::Session(SessionManager& manager, std::unique_ptr<wire::Link> link, std::string origin, bool has_hello_timeout)
@@ -71,8 +66,6 @@ void Session::tick(bool had_input) {
   detail::Block::release_spares(std::chrono::seconds(1));
   constexpr unsigned hello_timeout_seconds = 5;
   if (has_hello_timeout_ && !handshake_done_ && ++ticks_ > hello_timeout_seconds) throw IoError("no hello has come");
-  if (unfinished_tasks_ > 0 || connection_.outbox().has_bulk()) idle_ticks_ = 0;
-  if (idle_ticks_++ >= 2 && manager_.draining()) throw IoError("the server is shutting down");
 }
 
 void Session::release_resources() {
@@ -80,7 +73,7 @@ void Session::release_resources() {
   std::for_each(slots_.rbegin(), slots_.rend(), [](const Slot& slot) {
     if (slot.task) slot.task->cancel();
   });
-  handles_ = {};
+  handles_ = HandleTable();
   for (const Slot& slot : slots_) {
     if (slot.task) slot.task->wait_until(detail::Clock::time_point::max());
   }
@@ -133,7 +126,6 @@ void Session::receive(const wire::Message& message, const wire::ReceiveBuffer& p
   if (message.body_as_Ping()) return connection_.send(wire::CreatePing);
   if (handshake_done_ == (message.body_type() == Body::Hello))
     throw ProtocolError("the first message must be a hello, and no other");
-  idle_ticks_.store(0, std::memory_order_relaxed);
   switch (message.body_type()) {
     case Body::Hello: return on_hello(*message.body_as_Hello());
     case Body::Submit: return on_submit(*message.body_as_Submit(), payload);
@@ -150,6 +142,7 @@ void Session::receive(const wire::Message& message, const wire::ReceiveBuffer& p
     }
     case Body::Cancel: {
       const wire::Cancel& cancel = *message.body_as_Cancel();
+      if (cancel.only_if_waiting()) return used_slot(cancel.slot()).task->withdraw();
       return reply(cancel.request(), nullptr, used_slot(cancel.slot()).task->cancel());
     }
     default: throw ProtocolError("a message is of a kind that this server does not take");
@@ -160,7 +153,7 @@ void Session::receive(const wire::Message& message, const wire::ReceiveBuffer& p
 void Session::check_limits() {
   if (connection_.outbox().queued_bytes() > wire::max_queue_bytes)
     throw ProtocolError("it sends on, but does not read");
-  if (tenant_ && tenant_->live_objects() > 2 * wire::max_handles)
+  if (tenant_ && tenant_->live_objects() > 2 * std::max(handles_.capacity(), wire::max_queue_tasks))
     throw ProtocolError("too many cancelled tasks lie behind an unfinished one");
 }
 
@@ -173,6 +166,7 @@ void Session::on_hello(const wire::Hello& hello) {
   const SessionManager::ExportedDevice& exported = manager_.device_for_new_client(hello.device());
   if (const detail::FailurePtr loss = exported.device->loss()) throw IoError(loss->message);
   quota_ = exported.quota;
+  handles_ = HandleTable(quota_.memory_bytes);
   std::shared_ptr<detail::Tenant> tenant = exported.device->add_tenant(quota_);
   {
     const std::scoped_lock guard(mutex_);
@@ -260,7 +254,7 @@ void Session::reply(std::uint64_t request, const detail::FailurePtr& failure, bo
 
 void Session::on_allocate(const wire::Allocate& allocate) {
   const std::uint64_t handle = allocate.request();
-  if (handles_.full()) return reply(handle, too_many_handles());
+  if (handles_.full()) return reply(handle, handles_.shortage());
   const auto contents = allocate.upload() ? detail::Block::Contents::in_transit : detail::Block::Contents::zeros;
   const detail::Tenant::PendingBuffer buffer = tenant_->request_buffer(allocate.bytes(), contents);
   handles_.add_buffer(handle, {buffer.handle, 0, allocate.bytes()}, buffer.granted,
@@ -289,7 +283,7 @@ void Session::on_publish(const wire::Publish& publish) {
 }
 
 void Session::on_find(const wire::Find& find) {
-  if (handles_.full()) return reply(find.request(), too_many_handles());
+  if (handles_.full()) return reply(find.request(), handles_.shortage());
   try {
     const std::optional<detail::DeviceBytes> bytes = device_->find(buffer_name(find.name()), decode(*find.element()));
     if (bytes) handles_.add_buffer(find.request(), *bytes);

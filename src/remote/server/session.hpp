@@ -73,7 +73,6 @@ class Session final : public std::enable_shared_from_this<Session>, private wire
 
   bool has_hello_timeout_;
   unsigned ticks_ = 0;
-  std::atomic<unsigned> idle_ticks_{0};
 
   /// Guards the members below. The thread that reads the connection locks it to change them, and other sessions lock
   /// it to read them.

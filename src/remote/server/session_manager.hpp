@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <condition_variable>
 #include <list>
 #include <memory>
@@ -42,8 +41,6 @@ class SessionManager {
 
   /// Starts a session on `link`. The other arguments are those of `Session`'s constructor.
   void accept(std::unique_ptr<wire::Link> link, std::string origin, bool has_hello_timeout);
-  /// From this call on, each client is disconnected once it is idle.
-  void drain() { draining_ = true; }
   /// Returns false if sessions are still open at the deadline.
   bool wait_until_empty(detail::Clock::time_point deadline);
 
@@ -52,7 +49,6 @@ class SessionManager {
   /// Throws `IoError` if there is no such device, or if the server already has `max_clients`.
   const ExportedDevice& device_for_new_client(unsigned device);
   unsigned device_count() const { return static_cast<unsigned>(devices_.size()); }
-  bool draining() const { return draining_; }
   std::vector<std::shared_ptr<Session>> sessions();
   void log(LogLevel level, const std::string& message) const;
 
@@ -67,7 +63,6 @@ class SessionManager {
 
   std::vector<ExportedDevice> devices_;
   decltype(ServerOptions::log) log_;
-  std::atomic<bool> draining_{false};
   std::mutex mutex_;
   std::condition_variable session_ended_;
   std::list<SessionThread> entries_;

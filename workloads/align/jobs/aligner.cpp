@@ -49,16 +49,20 @@ void align_with_database(const Setup& setup, const Targets& targets, SequenceSou
   }
   ProgressTracker progress(setup.options, &queries);
   KnownPlaces places;
-  const JobContext job{setup, &targets, setup.frames(false), progress, places};
+  Checkpoint checkpoint(setup, {queries, &targets, nullptr},
+                        fmt::format("{} {}", static_cast<int>(pairing), top.value_or(0)), sink);
+  const JobContext job{setup, &targets, setup.frames(false), progress, places, checkpoint};
   HitPipeline hits(job, top, sink);
   if (gains_by_scan(job, pairing, hits)) {
     scan(job, queries, pairing, hits);
   } else {
     CheckedSource records(queries, setup.encoding, Side::query);
-    for (std::size_t index = 0; const auto query = records.next(); ++index) {
+    while (const auto query = records.next()) {
+      const std::size_t index = checkpoint.add_query(*query, nullptr);
       for (std::size_t target = 0; target < targets.size(); ++target) {
         if (are_paired(pairing, index, target)) hits.add_pair({query, targets.at(target), index, target});
       }
+      hits.catch_up_before(index + 1);
     }
   }
   hits.finish();
@@ -83,9 +87,10 @@ void Aligner::align_pairs(SequenceSource& queries, SequenceSource& targets, cons
   CheckedSource target_records(targets, setup_->encoding, Side::target);
   ProgressTracker progress(setup_->options, &queries);
   KnownPlaces places;
-  const JobContext job{*setup_, nullptr, setup_->frames(true), progress, places};
+  Checkpoint checkpoint(*setup_, {queries, nullptr, &targets}, "pairs", sink);
+  const JobContext job{*setup_, nullptr, setup_->frames(true), progress, places, checkpoint};
   HitPipeline hits(job, std::nullopt, sink);
-  for (std::size_t index = 0;; ++index) {
+  for (std::size_t index = checkpoint.queries();; ++index) {
     Hit hit{query_records.next(), target_records.next(), index, index};
     if (!hit.query && !hit.target) break;
     if (!hit.query || !hit.target) {
@@ -93,7 +98,9 @@ void Aligner::align_pairs(SequenceSource& queries, SequenceSource& targets, cons
                                  (hit.query ? targets : queries).origin(), index, index == 1 ? "" : "s",
                                  (hit.query ? queries : targets).origin(), (hit.query ? hit.query : hit.target)->name));
     }
+    checkpoint.add_query(*hit.query, hit.target.get());
     hits.add_pair(std::move(hit));
+    hits.catch_up_before(index + 1);
   }
   hits.finish();
 }

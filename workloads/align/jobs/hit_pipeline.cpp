@@ -92,11 +92,13 @@ void HitPipeline::add_complete(Hit hit) {
 void HitPipeline::select(Hit hit) {
   job_.places.forget_before(hit.query_index);
   if (!options_.mapping && candidates_needed() == top_) {
+    job_.checkpoint.complete_before(hit.query_index);
     if (criteria_.accepts(hit)) deliver(std::move(hit));
     return;
   }
   if (!query_ || query_->query_index != hit.query_index) {
     finish_query();
+    job_.checkpoint.complete_before(hit.query_index);
     query_ = {hit.query, no_target_, hit.query_index};
   }
   if (criteria_.accepts(hit)) accepted_.push_back(std::move(hit));
@@ -115,15 +117,22 @@ void HitPipeline::deliver(Hit hit) const {
     found.query_begin = found.query_end = found.target_begin = found.target_end = 0;
     found.cigar.clear();
   }
+  job_.checkpoint.add_hit(hit);
   sink_(std::move(hit));
 }
 
-void HitPipeline::finish() {
+void HitPipeline::catch_up_before(std::size_t index) {
+  if (job_.checkpoint.is_behind()) complete_before(index);
+}
+
+void HitPipeline::complete_before(std::size_t index) {
   scorer_.finish();
   tracer_.finish();
   further_hits_.finish();
   mapping_quality_.finish();
   finish_query();
+  job_.checkpoint.complete_before(index);
+  job_.checkpoint.write();
 }
 
 }  // namespace yoke::align

@@ -32,9 +32,13 @@ class HitPipeline {
   void add_pair(Hit pair);
   /// Takes a pair whose score and best frames are known.
   void add_scored(Hit scored);
-  void finish();
+  /// Says that all pairs of the queries before `index` have been added, and no others. If the checkpoint is behind,
+  /// this waits for their hits.
+  void catch_up_before(std::size_t index);
+  void finish() { complete_before(job_.checkpoint.queries()); }
 
  private:
+  void complete_before(std::size_t index);
   Region whole_region(const Hit& pair) const;
   void add_aligned(Hit hit);
   void add_complete(Hit hit);

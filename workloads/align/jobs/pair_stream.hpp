@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "jobs/checkpoint.hpp"
 #include "jobs/places.hpp"
 #include "jobs/targets.hpp"
 #include "jobs/task_window.hpp"
@@ -16,6 +17,7 @@ struct JobContext {
   Frames frames;
   ProgressTracker& progress;
   KnownPlaces& places;
+  Checkpoint& checkpoint;
 };
 
 enum class Traceback : bool { no, yes };

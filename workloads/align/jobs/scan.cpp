@@ -77,6 +77,7 @@ class Scan {
     filter_.end_block({.host_bytes = block->residues + block->queries.size() * bytes_per_query}, [this, block] {
       for (const std::shared_ptr<ScanQuery>& query : block->queries)
         query->is_scanned ? deliver(*query) : pass_on_unscored(*query);
+      hits_.catch_up_before(block->queries.back()->index + 1);
     });
   }
 
@@ -143,8 +144,9 @@ class Scan {
       const std::size_t residues = setup_.encoding.residues(query->letters.size(), Side::query);
       const std::int32_t min_score = hits_.criteria().min_score(*query, 0);
       Candidates found(targets_.size(), top_, setup_.options.ties, hits_.lowest_score_needed(min_score));
-      block->add(std::make_shared<ScanQuery>(
-          ScanQuery{queries_read_++, std::move(query), residues, min_score, std::move(found)}));
+      const std::size_t index = job_.checkpoint.add_query(*query, nullptr);
+      block->add(
+          std::make_shared<ScanQuery>(ScanQuery{index, std::move(query), residues, min_score, std::move(found)}));
       if (is_large_enough(*block) || is_full(*block)) break;
     }
     return block->queries.empty() ? nullptr : block;
@@ -197,7 +199,6 @@ class Scan {
   std::optional<std::size_t> top_;
   std::size_t kept_;
   HitPipeline& hits_;
-  std::size_t queries_read_ = 0;
   bool has_suggested_ = false;
   ScanTasks tasks_;
   TaskWindow window_;

@@ -14,15 +14,11 @@ namespace {
 constexpr std::size_t gpu_task_scale = 32;
 constexpr std::size_t gpu_lanes = 1024;
 
-kernels::Model model_for(const DeviceInfo& device, kernels::Model model, Mode mode) {
-  model.mode = static_cast<std::int32_t>(mode);
+std::size_t scratch_goal_for(const DeviceInfo& device) {
   // A GPU gets a higher cap, because each of its tasks has thousands of pairs in progress. It gets a smaller fraction
   // of the memory, because many of its tasks run at once.
-  const std::size_t goal_bytes = device.kind == DeviceKind::cuda
-                                     ? std::min<std::size_t>(device.memory_bytes / 16, 1 << 30)
-                                     : std::min<std::size_t>(device.memory_bytes / 4, 512 << 20);
-  model.scratch_goal_bytes = static_cast<std::uint32_t>(goal_bytes);
-  return model;
+  return device.kind == DeviceKind::cuda ? std::min<std::size_t>(device.memory_bytes / 16, 1 << 30)
+                                         : std::min<std::size_t>(device.memory_bytes / 4, 512 << 20);
 }
 
 bool has_strands(const Options& options) {
@@ -74,21 +70,22 @@ Setup::Setup(Pool chosen_devices, Options chosen_options)
       options(completed(std::move(chosen_options))),
       encoding(options.scoring, options.translate, options.genetic_code),
       statistics(published_statistics(options.scoring)) {
-  std::vector<DeviceInfo> infos;
+  std::size_t scratch_goal_bytes = 0;
   for (const Device& device : devices.devices()) {
-    const DeviceInfo& info = infos.emplace_back(device.info());
+    const DeviceInfo info = device.info();
     threads += info.threads;
-    memory_bytes = std::min(memory_bytes, info.memory_bytes);
+    memory_bytes = std::max(memory_bytes, info.memory_bytes);
+    scratch_goal_bytes = std::max(scratch_goal_bytes, scratch_goal_for(info));
     if (info.kind == DeviceKind::cuda) task_scale = gpu_task_scale;
     has_cpu = has_cpu || info.kind == DeviceKind::cpu;
   }
   lanes = has_cpu ? kernels::max_lanes : gpu_lanes;
   for (const Ambiguity ambiguity : all_ambiguities) {
-    const kernels::Model model = encoding.model(ambiguity);
+    kernels::Model model = encoding.model(ambiguity);
     for (const auto& row : model.scores) highest_score = std::max(highest_score, std::ranges::max(row));
-    std::vector<HostData<kernels::Model>> by_device;
-    for (const DeviceInfo& info : infos) by_device.emplace_back(std::vector{model_for(info, model, options.mode)});
-    models[static_cast<std::size_t>(ambiguity)] = std::make_shared<decltype(by_device)>(std::move(by_device));
+    model.mode = static_cast<std::int32_t>(options.mode);
+    model.scratch_goal_bytes = static_cast<std::uint32_t>(scratch_goal_bytes);
+    models.emplace_back(std::vector{model});
   }
 
   const Cutoffs& cutoffs = options.cutoffs;

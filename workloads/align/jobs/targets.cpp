@@ -25,17 +25,13 @@ std::string fingerprint(const NextPiece& next_piece) {
   return name;
 }
 
-/// Whether a server in the pool has other clients and less than `bytes` free. If all of its clients kept their targets
-/// resident, no task would fit.
+/// Whether each device of the pool is a server with other clients and less than `bytes` free. If all of its clients
+/// kept their targets resident, no task would fit.
 bool lacks_free_memory(const Pool& pool, std::size_t bytes) {
-  return std::ranges::any_of(pool.devices(), [bytes](const Device& device) {
-    try {
-      const DeviceStatus status = device.status();
-      return !status.other_clients.empty() && status.memory_bytes - status.memory_used_bytes < bytes;
-    } catch (const DeviceLost&) {
-      return false;
-    }
-  });
+  return std::ranges::all_of(pool.devices(), [](const Device& device) { return device.info().is_remote; }) &&
+         std::ranges::all_of(pool.status(), [bytes](const DeviceStatus& status) {
+           return !status.other_clients.empty() && status.memory_bytes - status.memory_used_bytes < bytes;
+         });
 }
 
 /// Returns a name that two targets have, if there is one. `hashes` has the hash of each target's name.
@@ -169,11 +165,9 @@ kernels::SequenceRange TargetArguments::locate(std::size_t index, const Sequence
   return encoding_->append(letters.substr(range.begin, range.size()), Side::target, frame, codes_);
 }
 
-TargetArguments::CodesOn TargetArguments::take_codes() {
-  if (database_ && database_->resident()) {
-    return [resident = *database_->resident()](std::size_t member) { return In(resident.on(member)); };
-  }
-  return [codes = In(std::move(codes_))](std::size_t /*member*/) { return codes; };
+In<kernels::Code> TargetArguments::take_codes() {
+  if (database_ && database_->resident()) return *database_->resident();
+  return std::move(codes_);
 }
 
 }  // namespace yoke::align

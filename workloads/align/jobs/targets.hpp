@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -60,9 +59,6 @@ class Targets {
 /// Builds the target arguments of one task. They refer to resident targets, and carry the codes of any others.
 class TargetArguments {
  public:
-  /// Returns the argument with the targets' codes for the device that has this index in the pool.
-  using CodesOn = std::function<In<kernels::Code>(std::size_t member)>;
-
   /// `database` is null if the targets belong to none.
   TargetArguments(const Encoding& encoding, const Targets* database) : encoding_(&encoding), database_(database) {}
 
@@ -77,7 +73,7 @@ class TargetArguments {
   std::size_t bytes() const { return codes_.size() + ranges_.size() * sizeof(kernels::SequenceRange); }
 
   // Each of these moves its data out, so it may be called only once.
-  CodesOn take_codes();
+  In<kernels::Code> take_codes();
   std::vector<kernels::SequenceRange> take_ranges() { return std::move(ranges_); }
 
  private:

@@ -6,12 +6,13 @@
 
 namespace yoke::align {
 
-void ProgressTracker::wait(const Event& task, double cells) {
-  for (bool ended = false; !ended; report()) {
-    if (options_.stop.stop_requested()) throw Cancelled("the alignment was stopped on request");
-    ended = task.wait_for(std::chrono::milliseconds(50));
-    if (ended) done_ += cells;
-  }
+void ProgressTracker::finish(double cells) {
+  done_ += cells;
+  report();
+}
+
+Control ProgressTracker::control() const {
+  return {options_.stop, options_.on_progress ? std::function([this] { report(); }) : nullptr};
 }
 
 void ProgressTracker::report() const {
@@ -26,42 +27,20 @@ std::string describe_pair(const Sequence& query, const Sequence& target) {
                      target.letters.size());
 }
 
-TaskWindow::~TaskWindow() {
-  for (; !entries_.empty(); entries_.pop_back()) {
-    if (entries_.back().task) entries_.back().task->cancel();
-  }
-}
+TaskWindow::TaskWindow(const Setup& setup, ProgressTracker& progress)
+    : setup_(setup),
+      progress_(progress),
+      pipeline_({.max_entries = 64 + 8 * setup.threads,
+                 .max_bytes = (6 + 2 * setup.threads) << 20,
+                 .min_entries = setup.threads + 1,
+                 .control = progress.control()}) {}
 
-void TaskWindow::push(Entry entry) {
-  const std::size_t threads = setup_.threads;
-  const std::size_t max_entries = 64 + 8 * threads;
-  const std::size_t max_host_bytes = (6 + 2 * threads) << 20;
-  host_bytes_ += entry.size.host_bytes;
-  entries_.push_back(std::move(entry));
-  while (!entries_.empty()) {
-    const bool full = entries_.size() > max_entries || (host_bytes_ > max_host_bytes && entries_.size() > threads + 1);
-    if (!full && entries_.front().task && !entries_.front().task->ready()) return;
-    finish_oldest();
-  }
-}
-
-void TaskWindow::drain() {
-  while (!entries_.empty()) finish_oldest();
-}
-
-void TaskWindow::finish_oldest() {
-  if (entries_.front().task) progress_.wait(*entries_.front().task, entries_.front().size.cells);
-  const Entry entry = std::move(entries_.front());
-  entries_.pop_front();
-  host_bytes_ -= entry.size.host_bytes;
-  try {
-    if (entry.task) entry.task->wait();
-  } catch (const OutOfMemory& error) {
-    throw OutOfMemory(fmt::format("{}: {}", entry.describe(), error.what()));
-  } catch (const InvalidArgument& error) {
-    throw InvalidArgument(fmt::format("{}: {}", entry.describe(), error.what()));
-  }
-  entry.finish();
+void TaskWindow::throw_if_failed(const Event& task, const Describe& describe) try {
+  task.wait();
+} catch (const OutOfMemory& error) {
+  throw OutOfMemory(fmt::format("{}: {}", describe(), error.what()));
+} catch (const InvalidArgument& error) {
+  throw InvalidArgument(fmt::format("{}: {}", describe(), error.what()));
 }
 
 }  // namespace yoke::align

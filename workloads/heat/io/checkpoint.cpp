@@ -2,8 +2,10 @@
 // version number, and a reader for the old version.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cstring>
 #include <vector>
 
 #include "common/checkpoint_format.hpp"
@@ -29,7 +31,7 @@ struct CheckpointHeader {
   std::uint8_t has_conductivity;
   std::uint8_t has_source;
   std::array<std::uint8_t, 6> faces;
-  std::array<std::uint8_t, 6> unused;
+  std::array<std::uint8_t, 6> origin;
 };
 static_assert(sizeof(CheckpointHeader) == 88);
 
@@ -111,11 +113,31 @@ void write_checkpoint(const Problem& state, const Sink& sink) {
                           static_cast<std::uint8_t>(state.source != nullptr)};
   std::ranges::transform(state.faces, header.faces.begin(),
                          [](const Face& face) { return static_cast<std::uint8_t>(face.kind); });
+  std::memcpy(header.origin.data(), &state.origin, header.origin.size());
   sink(checkpoint_format.preamble());
   write_checked(chars_of(header), sink);
   for (Field* field : {physics.conductivity.get(), temperature->get(), state.source.get()}) {
     if (field) write_planes(*field, state.precision, [&](std::string_view plane) { write_checked(plane, sink); });
   }
+}
+
+std::uint64_t fingerprint(const Problem& problem) {
+  const auto* uniform = std::get_if<double>(&problem.initial);
+  const Physics physics = problem.physics.value_or(Physics{.diffusivity = 0});
+  std::string text = fmt::format("{} {} {} {} {} {} {} {} {}", problem.size.nx, problem.size.ny, problem.size.nz,
+                                 bytes_of(problem.precision), problem.steps_done, uniform ? *uniform : 0,
+                                 physics.diffusivity, fmt::join(physics.spacing, " "), physics.time_step.value_or(0));
+  for (const Face& face : problem.faces)
+    text +=
+        fmt::format(" {}:{}", static_cast<int>(face.kind), face.temperature ? fmt::to_string(*face.temperature) : "");
+  Checksum of_fields = 0;
+  Field* initial = uniform ? nullptr : std::get<std::shared_ptr<Field>>(problem.initial).get();
+  for (Field* field : {physics.conductivity.get(), initial, problem.source.get()}) {
+    text += field ? " field" : " none";
+    if (field)
+      write_planes(*field, Precision::full, [&](std::string_view plane) { of_fields = checksum_of(plane, of_fields); });
+  }
+  return std::uint64_t{checksum_of(text, of_fields)} << 16 | of_fields >> 16 | 1;
 }
 
 Problem read_checkpoint(const std::string& path) {
@@ -126,6 +148,7 @@ Problem read_checkpoint(const std::string& path) {
                   .steps_done = header.steps_done};
   std::ranges::transform(header.faces, problem.faces.begin(),
                          [](std::uint8_t kind) { return Face{static_cast<Face::Kind>(kind)}; });
+  std::memcpy(&problem.origin, header.origin.data(), header.origin.size());
   std::uint64_t fields = 0;
   const auto next_field = [&] { return std::make_shared<CheckpointField>(input, header, fields++); };
   if (header.stencil == 7) problem.physics = {header.diffusivity, header.spacing, header.time_step};

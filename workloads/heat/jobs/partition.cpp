@@ -29,7 +29,8 @@ class MemoryFootprint {
         static_cast<long double>(pitch) * problem.size.ny * arrays * (problem.precision == Precision::single ? 4 : 8);
   }
 
-  void check_whole(const grid::Machine& machine) const {
+  /// Throws unless the whole grid fits. Returns the machine, with smaller slabs on small devices if it has no weights.
+  grid::Machine fitted(const grid::Machine& machine) const {
     std::vector<std::size_t> budgets;
     for (const Device& device : machine.devices()) budgets.push_back(device.info().memory_bytes);
     budgets = machine.gather(budgets);
@@ -41,6 +42,17 @@ class MemoryFootprint {
                                     text_of_bytes(budget),
                                     problem_.precision == Precision::full ? ", or use float" : ""));
     });
+    // A slab also needs its two halos, and one plane more where the split is rounded.
+    const auto planes = static_cast<double>(ZAxis(problem_).stored_planes());
+    std::vector<double> room;
+    for (const std::size_t bytes : budgets) {
+      const long double fitting = (bytes - overhead_bytes(ZAxis(problem_).stored_planes())) / plane_bytes_ - 3;
+      room.push_back(std::clamp(static_cast<double>(fitting), 0.0, planes));
+    }
+    const auto [least, most] = std::ranges::minmax(room);
+    const bool has_weights = std::ranges::min(machine.shares()) != std::ranges::max(machine.shares());
+    return has_weights || least == most || least >= planes / static_cast<double>(room.size()) ? machine
+                                                                                              : machine.weighted(room);
   }
 
   /// Returns a message that says why this rank's slabs don't fit, or an empty string if they do.
@@ -55,11 +67,12 @@ class MemoryFootprint {
       if (!ZAxis(problem_).is_periodic()) held = held & layout.box();
       const DeviceInfo info = device.info();
       const long double bytes = plane_bytes_ * held.extent(0);
-      if (box.empty() || bytes + overhead_bytes(held) <= info.memory_bytes) continue;
+      if (box.empty() || bytes + overhead_bytes(held.extent(0)) <= info.memory_bytes) continue;
       return fmt::format(
           "{}, and the slab on {} needs {} with its halos, but that device's budget is {}; give it more "
           "memory or less weight",
-          need_of_whole(), info.name, text_of_bytes(bytes + overhead_bytes(held)), text_of_bytes(info.memory_bytes));
+          need_of_whole(), info.name, text_of_bytes(bytes + overhead_bytes(held.extent(0))),
+          text_of_bytes(info.memory_bytes));
     }
     return "";
   }
@@ -67,8 +80,8 @@ class MemoryFootprint {
  private:
   long double whole_bytes() const { return plane_bytes_ * ZAxis(problem_).stored_planes(); }
   /// Returns the memory that a task's tables and result need.
-  static long double overhead_bytes(const grid::Box<3>& held) {
-    return static_cast<long double>(held.extent(0)) * sizeof(kernels::PlaneSurvey) +
+  static long double overhead_bytes(std::int64_t planes) {
+    return static_cast<long double>(planes) * sizeof(kernels::PlaneSurvey) +
            2 * kernels::max_task_steps * sizeof(kernels::Planes);
   }
 
@@ -98,9 +111,9 @@ void check_schedule(const Schedule& schedule) {
 Partition Partition::of(const grid::Machine& machine, const Problem& problem, const Schedule& schedule) {
   machine.together([&] { check_schedule(schedule); });
   const MemoryFootprint footprint(problem);
-  footprint.check_whole(machine);
+  const grid::Machine fitted = footprint.fitted(machine);
   const ZAxis z_axis(problem);
-  const grid::Layout<3> layout(machine, {z_axis.stored_planes(), problem.size.ny, shape_of(problem).pitch});
+  const grid::Layout<3> layout(fitted, {z_axis.stored_planes(), problem.size.ny, shape_of(problem).pitch});
   std::int64_t thickest = 0;
   for (const grid::Box<3>& box : layout.boxes()) thickest = std::max(thickest, box.extent(0));
 

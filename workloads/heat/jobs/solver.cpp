@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 
 #include "io/encoding.hpp"
@@ -92,6 +91,7 @@ void Solver::advance(std::int64_t steps) {
   state_->stepper.advance(steps);
 }
 
+const grid::Machine& Solver::machine() const { return state_->machine(); }
 std::int64_t Solver::steps_done() const { return state_->problem.steps_done + state_->stepper.steps_done(); }
 double Solver::time_step() const { return state_->slabs->scheme().time_step; }
 std::int64_t Solver::exchange_every() const { return state_->partition.exchange_every; }
@@ -176,13 +176,8 @@ grid::Machine balanced(const grid::Machine& machine, const Problem& problem) {
     if (problem.source) trial.source = ones;
     if (problem.physics && problem.physics->conductivity) trial.physics->conductivity = ones;
     Solver solver(alone, trial);
-    std::chrono::duration<double> best_time = std::chrono::hours(1);
-    for (int round = 0; round < 4; ++round) {
-      const auto start = std::chrono::steady_clock::now();
-      solver.advance(16);
-      best_time = std::min<decltype(best_time)>(best_time, std::chrono::steady_clock::now() - start);
-    }
-    return static_cast<double>((trial.size.nx - 2) * (trial.size.ny - 2) * (trial.size.nz - 2)) / best_time.count();
+    const std::int64_t inner_cells = (trial.size.nx - 2) * (trial.size.ny - 2) * (trial.size.nz - 2);
+    return measure_speed(static_cast<double>(inner_cells), [&] { solver.advance(16); });
   });
 }
 

@@ -1,34 +1,37 @@
 #include "engine/shards.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "kernels/execution.hpp"
 
 namespace yoke::phylo {
 namespace {
 
-/// Returns the pool's weights. If it has none, a CPU weighs as much as it has threads, and a GPU a fixed amount.
-std::vector<double> weights_of(const Pool& pool) {
-  constexpr double gpu_weight = 64;
-  std::vector<double> weights(pool.weights().begin(), pool.weights().end());
-  if (!weights.empty()) return weights;
-  for (const Device& device : pool.devices()) {
-    const DeviceInfo info = device.info();
-    weights.push_back(info.kind == DeviceKind::cuda ? gpu_weight : info.threads);
-  }
-  return weights;
+/// Returns the device's speed at pruning on tiles like those of `shape`.
+double pruning_speed(const Device& device, const kernels::ProgramShape& shape) {
+  constexpr std::size_t max_buffer_bytes = 8 << 20;
+  const std::size_t tiles =
+      std::clamp<std::size_t>(max_buffer_bytes / (shape.partials_size() * shape.real_bytes), 1, shape.tiles);
+  const Shards trial(device, {.real_bytes = shape.real_bytes,
+                              .states = shape.states,
+                              .codes = shape.states + 1,
+                              .categories = shape.categories,
+                              .tiles = static_cast<std::uint32_t>(tiles),
+                              .partials = 3,
+                              .matrices = 1});
+  const SharedProgram program({.steps = std::vector(16, kernels::Step{kernels::Action::combine, 2, {0, 0}, {1, 0}})});
+  return measure_speed(1, [&] { trial.run(program, kernels::none); });
 }
 
 }  // namespace
 
 Shards::Shards(const Pool& devices, const kernels::ProgramShape& shape) : tiles_(shape.tiles) {
-  const std::vector<double> weights = weights_of(devices);
-  const double total = std::reduce(weights.begin(), weights.end());
-  double so_far = 0;
-  for (std::size_t member = 0, first_tile = 0; member < weights.size(); ++member) {
-    so_far += weights[member];
-    const auto end_tile = std::min(static_cast<std::size_t>(std::llround(so_far / total * shape.tiles)), tiles_);
+  // A task needs some memory beside the tiles, so each counts a quarter more.
+  const std::vector<IndexRange> ranges = devices.partition(
+      tiles_, [&](const Device& device) { return pruning_speed(device, shape); },
+      (shape.tile_data_bytes() + shape.tile_state_bytes()) * 5 / 4);
+  for (std::size_t member = 0; member < ranges.size(); ++member) {
+    const auto [first_tile, end_tile] = ranges[member];
     if (end_tile == first_tile) continue;
     const Device& device = devices.devices()[member];
     kernels::ProgramShape own = shape;
@@ -36,7 +39,6 @@ Shards::Shards(const Pool& devices, const kernels::ProgramShape& shape) : tiles_
     shards_.push_back({device, device.info().kind == DeviceKind::cuda, own, first_tile,
                        device.allocate<std::byte>(own.tiles * own.tile_data_bytes()),
                        device.allocate<std::byte>(own.store_bytes())});
-    first_tile = end_tile;
   }
 }
 

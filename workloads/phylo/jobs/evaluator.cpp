@@ -24,57 +24,52 @@ PackedProcess::PackedProcess(const SubstitutionProcess& process, const std::vect
 
 Evaluator::Evaluator(Pool devices, const kernels::ProgramShape& shape, std::vector<std::byte> tile_data,
                      std::stop_token stop)
-    : devices_(std::move(devices)), shape_(shape), stop_(std::move(stop)) {
+    : devices_(std::move(devices)), shape_(shape), control_{std::move(stop)} {
   for (const Device& device : devices_.devices()) {
     const DeviceInfo info = device.info();
     threads_ += info.threads;
-    min_memory_bytes_ = std::min(min_memory_bytes_, info.memory_bytes);
+    memory_bytes_ = std::max(memory_bytes_, info.memory_bytes);
   }
-  if (tile_data.size() <= min_memory_bytes_ / 4 && keep_on_devices(tile_data)) return;
+  if (tile_data.size() <= memory_bytes_ / 4 && keep_on_devices(tile_data)) return;
   // The alignment must be sent with each task. Several chunks fit at once, so one is copied while another is computed.
-  make_chunks(std::min(min_memory_bytes_ / 8, max_piece_bytes) / shape.tile_data_bytes(),
+  make_chunks(std::min(memory_bytes_ / 8, max_piece_bytes) / shape.tile_data_bytes(),
               [&](std::size_t offset, std::size_t bytes) {
                 const std::span<const std::byte> own = std::span(tile_data).subspan(offset, bytes);
-                return Chunk{.data = {In<std::byte>(std::vector(own.begin(), own.end()))}};
+                return In(std::vector(own.begin(), own.end()));
               });
 }
 
 bool Evaluator::keep_on_devices(std::span<const std::byte> tile_data) {
   Replicated<std::byte> copies;
   try {
-    copies = devices_.replicate<std::byte>(tile_data.size(), [rest = tile_data]() mutable {
-      const std::span<const std::byte> piece = rest.first(std::min(rest.size(), max_piece_bytes));
-      rest = rest.subspan(piece.size());
-      return std::vector(piece.begin(), piece.end());
-    });
+    copies = devices_.replicate(tile_data);
   } catch (const OutOfMemory&) {
     return false;  // other clients are using the memory
   }
   const std::size_t members = devices_.devices().size();
   constexpr std::size_t min_tiles = 16;  // every chunk recomputes all matrices, so small ones waste time
   make_chunks(members == 1 ? shape_.tiles : std::max(shape_.tiles / (4 * members) + 1, min_tiles),
-              [&](std::size_t offset, std::size_t bytes) {
-                Chunk chunk{.data = std::vector<std::optional<In<std::byte>>>(members)};
-                for (std::size_t member = 0; member < members; ++member) {
-                  if (!devices_.devices()[member].lost()) chunk.data[member] = copies.on(member).slice(offset, bytes);
-                }
-                return chunk;
-              });
+              [&](std::size_t offset, std::size_t bytes) { return In(copies.slice(offset, bytes)); });
   return true;
 }
 
-void Evaluator::make_chunks(std::size_t chunk_tiles, const std::function<Chunk(std::size_t, std::size_t)>& make) {
+void Evaluator::make_chunks(std::size_t chunk_tiles,
+                            const std::function<In<std::byte>(std::size_t, std::size_t)>& data_at) {
   chunk_tiles = std::max<std::size_t>(chunk_tiles, 1);
   for (std::size_t first = 0; first < shape_.tiles; first += chunk_tiles) {
-    const std::size_t tiles = std::min(chunk_tiles, shape_.tiles - first);
-    Chunk chunk = make(first * shape_.tile_data_bytes(), tiles * shape_.tile_data_bytes());
-    chunk.tiles = tiles;
-    chunks_.push_back(std::make_shared<const Chunk>(std::move(chunk)));
+    const auto tiles = static_cast<std::uint32_t>(std::min(chunk_tiles, shape_.tiles - first));
+    chunks_.push_back({tiles, data_at(first * shape_.tile_data_bytes(), tiles * shape_.tile_data_bytes())});
   }
 }
 
+Evaluator Evaluator::stopped_by(std::stop_token stop) const {
+  Evaluator copy = *this;
+  copy.control_.stop = std::move(stop);
+  return copy;
+}
+
 Evaluator::Pending Evaluator::start(const Request& request) const {
-  if (stop_.stop_requested()) throw Cancelled("the scoring was stopped on request");
+  control_.check();
   const Traversal& traversal = request.traversal;
   const PackedProcess& process = request.process;
   ProgramBuilder builder{.steps = traversal.steps, .numbers = process.numbers};
@@ -94,19 +89,16 @@ Evaluator::Pending Evaluator::start(const Request& request) const {
   shape.sums = traversal.has_gradient ? request.lengths.size() + 1 : 1;
   shape.returns_sites = request.returns_sites ? 1 : 0;
   shape.max_workers =
-      std::clamp<std::size_t>(min_memory_bytes_ / 4 / kernels::Execution{shape}.workspace_bytes(), 1, 1 << 20);
+      std::clamp<std::size_t>(memory_bytes_ / 4 / kernels::Execution{shape}.workspace_bytes(), 1, 1 << 20);
 
   const SharedProgram program(std::move(builder));
   Pending pending;
   pending.sums_ = shape.sums;
-  for (const std::shared_ptr<const Chunk>& chunk : chunks_) {
-    shape.tiles = chunk->tiles;
-    const auto work = static_cast<double>(traversal.steps.size() * chunk->tiles);
-    pending.chunks_.push_back(devices_.submit(work, [shape, program, chunk](std::size_t member) {
-      const std::optional<In<std::byte>>& data = chunk->data[member % chunk->data.size()];
-      if (!data) throw DeviceLost("the device was lost before it had its copy of the alignment");
-      return kernels::score(shape, program.matrix_steps, program.steps, program.numbers, *data);
-    }));
+  pending.control_ = control_;
+  for (const Chunk& chunk : chunks_) {
+    shape.tiles = chunk.tiles;
+    pending.chunks_.push_back(
+        devices_.submit(kernels::score, shape, program.matrix_steps, program.steps, program.numbers, chunk.data));
   }
   return pending;
 }
@@ -115,6 +107,7 @@ Evaluator::Values Evaluator::Pending::get() {
   std::vector<kernels::ExactSum> totals(sums_);
   Values values;
   for (Future<std::vector<double>>& chunk : chunks_) {
+    control_.wait_any({static_cast<const Event*>(&chunk), 1});
     const std::vector<double> result = chunk.get();
     for (std::size_t sum = 0; sum < sums_; ++sum) totals[sum] += {result.at(2 * sum), result.at(2 * sum + 1)};
     const std::span<const double> patterns = std::span(result).subspan(2 * sums_);

@@ -9,6 +9,7 @@
 #include "jobs/patterns.hpp"
 #include "jobs/traversal.hpp"
 #include "models/process.hpp"
+#include "yoke/control.hpp"
 
 namespace yoke::phylo {
 
@@ -48,11 +49,13 @@ class Evaluator {
   class Pending {
    public:
     Values get();
+    const Event& last_task() const { return chunks_.back(); }
 
    private:
     friend class Evaluator;
 
     std::size_t sums_ = 0;
+    Control control_;
     std::vector<Future<std::vector<double>>> chunks_;
   };
 
@@ -62,6 +65,9 @@ class Evaluator {
   /// Submits the tasks of an evaluation. Throws `Cancelled` if a stop has been requested.
   Pending start(const Request& request) const;
 
+  /// Returns an evaluator with the same data that obeys another stop token.
+  Evaluator stopped_by(std::stop_token stop) const;
+
   /// Returns the total number of threads of all devices.
   std::size_t threads() const { return threads_; }
 
@@ -69,21 +75,21 @@ class Evaluator {
   /// A range of tiles that one task processes.
   struct Chunk {
     std::uint32_t tiles;
-    /// The tiles' data: a buffer on each device that was not lost, or a single host copy that is sent with each task.
-    std::vector<std::optional<In<std::byte>>> data;
+    In<std::byte> data;  ///< Replicated on the devices, or else sent with each task.
   };
 
   /// Copies the data to every device and makes chunks that refer to the copies. Returns false if it does not fit.
   bool keep_on_devices(std::span<const std::byte> tile_data);
-  /// Fills `chunks_`, calling `make` with each chunk's range of bytes in the tiles' data.
-  void make_chunks(std::size_t chunk_tiles, const std::function<Chunk(std::size_t offset, std::size_t bytes)>& make);
+  /// Fills `chunks_`, calling `data_at` with each chunk's range of bytes in the tiles' data.
+  void make_chunks(std::size_t chunk_tiles,
+                   const std::function<In<std::byte>(std::size_t offset, std::size_t bytes)>& data_at);
 
   Pool devices_;
   kernels::ProgramShape shape_;
-  std::stop_token stop_;
+  Control control_;
   std::size_t threads_ = 0;
-  std::size_t min_memory_bytes_ = SIZE_MAX;
-  std::vector<std::shared_ptr<const Chunk>> chunks_;
+  std::size_t memory_bytes_ = 0;  // that of the largest device
+  std::vector<Chunk> chunks_;
 };
 
 }  // namespace yoke::phylo

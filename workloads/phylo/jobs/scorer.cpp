@@ -6,11 +6,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <deque>
-#include <future>
 
 #include "jobs/fit.hpp"
 #include "jobs/taxa.hpp"
+#include "yoke/pipeline.hpp"
 
 namespace yoke::phylo {
 namespace {
@@ -60,56 +59,64 @@ class Scorer::State {
         taxa_(alignment),
         evaluator_(devices, patterns.shape, std::move(patterns.tile_data), options_.stop) {}
 
-  /// Starts to score a tree. A fit waits for one task after another, so each fit gets a thread of its own.
-  std::future<Score> start(Tree tree) const {
+  /// A tree that has been checked against the alignment. Unless it is to be fitted, its tasks have been submitted.
+  struct StartedTree {
+    Score score;
+    std::vector<std::uint32_t> tips;
+    std::optional<Evaluator::Pending> pending;
+  };
+
+  StartedTree start(Tree tree) const {
     std::vector<std::uint32_t> tips = taxa_.rows_of(tree);
-    if (options_.optimize == Optimize::nothing) return start_scoring({std::move(tree), model_string_}, tips, process_);
-    return std::async(std::launch::async, &State::fit_and_score, this, std::move(tree), std::move(tips));
+    StartedTree started{{std::move(tree), model_string_}, std::move(tips)};
+    if (options_.optimize == Optimize::nothing) started.pending = start_scoring(evaluator_, started, process_);
+    return started;
   }
 
-  /// Returns how many trees of this size should be in progress at once to keep the devices busy.
-  std::size_t window_for(const Tree& tree) const {
-    constexpr std::size_t max_nodes = 1 << 20;
-    const std::size_t threads = evaluator_.threads();
-    const std::size_t wanted =
-        options_.optimize == Optimize::nothing ? 16 * threads : std::min<std::size_t>(threads + 1, 256);
-    return std::min(wanted, max_nodes / (tree.nodes.size() + 1) + 2);
+  /// Fits the tree if need be, and waits for its score.
+  Score finish(StartedTree& started, const std::stop_token& stop) const {
+    Score& score = started.score;
+    if (!started.pending) {
+      const Evaluator evaluator = evaluator_.stopped_by(stop);
+      const Estimate fitted = fit(evaluator, input_for(started), model_, patterns.state_sets);
+      for (std::size_t node = 1; node < score.tree.nodes.size(); ++node)
+        score.tree.nodes[node].length = fitted.lengths[node - 1];
+      score.model = format_model(fitted.model);
+      started.pending = start_scoring(evaluator, started, {process_of(fitted.model), patterns.state_sets});
+    }
+    const Evaluator::Values values = started.pending->get();
+    score.log_likelihood = values.sums[0];
+    if (!options_.site_likelihoods) return std::move(score);
+    for (const std::uint32_t pattern : patterns.pattern_of_site) {
+      score.site_log_likelihoods.push_back(values.pattern_log_likelihoods.at(pattern));
+    }
+    return std::move(score);
   }
+
+  /// Returns bounds that keep the devices busy. A tree counts one byte for each node.
+  PipelineOptions pipeline_options() const {
+    const std::size_t threads = evaluator_.threads();
+    return {.max_entries = options_.optimize == Optimize::nothing ? 16 * threads : std::min<std::size_t>(threads, 255),
+            .max_bytes = 1 << 20,
+            .control = {options_.stop}};
+  }
+  const std::stop_token& stop() const { return options_.stop; }
 
   Patterns patterns;
 
  private:
-  TraversalInput input_for(const Tree& tree, std::span<const std::uint32_t> tips) const {
-    return {tree, tips, patterns.shape.tips, process_.weights};
+  TraversalInput input_for(const StartedTree& started) const {
+    return {started.score.tree, started.tips, patterns.shape.tips, process_.weights};
   }
 
-  std::future<Score> start_scoring(Score score, std::span<const std::uint32_t> tips,
+  Evaluator::Pending start_scoring(const Evaluator& evaluator, const StartedTree& started,
                                    const PackedProcess& process) const {
-    const std::vector<double> lengths = lengths_of(score.tree, tips);
+    const std::vector<double> lengths = lengths_of(started.score.tree, started.tips);
     // On two branches this short, the product of the substitution probabilities is too small for single precision.
     const bool needs_double = std::ranges::any_of(lengths, [](double length) { return length > 0 && length < 1e-12; });
     const Precision precision = needs_double ? Precision::full : options_.precision;
-    Evaluator::Pending pending = evaluator_.start({likelihood_traversal(input_for(score.tree, tips), precision),
-                                                   process, lengths, precision, options_.site_likelihoods});
-    return std::async(std::launch::deferred, &State::finish, this, std::move(score), std::move(pending));
-  }
-
-  Score finish(Score score, Evaluator::Pending pending) const {
-    const Evaluator::Values values = pending.get();
-    score.log_likelihood = values.sums[0];
-    if (!options_.site_likelihoods) return score;
-    for (const std::uint32_t pattern : patterns.pattern_of_site) {
-      score.site_log_likelihoods.push_back(values.pattern_log_likelihoods.at(pattern));
-    }
-    return score;
-  }
-
-  Score fit_and_score(Tree tree, const std::vector<std::uint32_t>& tips) const {
-    const Estimate fitted = fit(evaluator_, input_for(tree, tips), model_, patterns.state_sets);
-    for (std::size_t node = 1; node < tree.nodes.size(); ++node) tree.nodes[node].length = fitted.lengths[node - 1];
-    return start_scoring({std::move(tree), format_model(fitted.model)}, tips,
-                         {process_of(fitted.model), patterns.state_sets})
-        .get();
+    return evaluator.start(
+        {likelihood_traversal(input_for(started), precision), process, lengths, precision, options_.site_likelihoods});
   }
 
   Options options_;
@@ -125,24 +132,33 @@ Scorer::Scorer(const Pool& devices, const Alignment& alignment, const Options& o
 
 std::size_t Scorer::patterns() const { return state_->patterns.count; }
 
-Score Scorer::score(Tree tree) const { return state_->start(std::move(tree)).get(); }
+Score Scorer::score(Tree tree) const {
+  State::StartedTree started = state_->start(std::move(tree));
+  return state_->finish(started, state_->stop());
+}
 
 void Scorer::score(TreeSource& trees, const std::function<void(Score)>& sink) const {
-  std::deque<std::future<Score>> in_progress;
-  std::exception_ptr input_error;
-  for (std::size_t window = 1; window > 0;) {
+  Pipeline pipeline(state_->pipeline_options());
+  const auto start_next = [&]() -> std::shared_ptr<State::StartedTree> {
     try {
       std::optional<Tree> tree = trees.next();
-      window = tree ? state_->window_for(*tree) : 0;
-      if (tree) in_progress.push_back(state_->start(std::move(*tree)));
+      return tree ? std::make_shared<State::StartedTree>(state_->start(*std::move(tree))) : nullptr;
     } catch (const Error&) {
-      input_error = std::current_exception();
-      window = 0;
+      pipeline.drain();
+      throw;
     }
-    for (; !in_progress.empty() && in_progress.size() >= window; in_progress.pop_front())
-      sink(in_progress.front().get());
+  };
+  while (const std::shared_ptr<State::StartedTree> started = start_next()) {
+    const auto finish = [this, started](const std::stop_token& stop) { return state_->finish(*started, stop); };
+    const std::size_t nodes = started->score.tree.nodes.size();
+    if (started->pending) {
+      pipeline.then(
+          started->pending->last_task(), [&sink, finish] { sink(finish({})); }, nodes);
+    } else {
+      pipeline.add_job(finish, std::cref(sink), nodes);  // a fit waits for one task after another
+    }
   }
-  if (input_error) std::rethrow_exception(input_error);
+  pipeline.drain();
 }
 
 }  // namespace yoke::phylo

@@ -1,6 +1,5 @@
 #include "jobs/resident_chain.hpp"
 
-#include <chrono>
 #include <cstring>
 
 #include "kernels/dynamics.hpp"
@@ -35,35 +34,29 @@ ResidentChain::ResidentChain(const System& system, const Device& device, Residen
     trajectory_ = device.allocate<double>(kernels::TrajectoryState::size_for(system.tables.shape));
 }
 
-void ResidentChain::run(Segment& segment, const std::atomic<bool>& stop) const {
-  system_.settings.split ? run_split(segment, stop) : run_whole(segment, stop);
+void ResidentChain::run(Segment& segment, const Control& control) const {
+  system_.settings.split ? run_split(segment, control) : run_whole(segment, control);
 }
 
-/// Runs each move as one task. The device does the Metropolis test, so all moves are submitted at once, and the host
-/// waits only for the last.
-void ResidentChain::run_whole(Segment& segment, const std::atomic<bool>& stop) const {
+/// Runs each move as one task. The device does the Metropolis test, so all moves are submitted at once.
+void ResidentChain::run_whole(Segment& segment, const Control& control) const {
   const kernels::SystemShape& shape = system_.tables.shape;
-  std::vector<Future<std::vector<double>>> replies;
-  for (const kernels::Move& move : segment.moves) {
-    replies.push_back(
-        stream_.submit(kernels::move_kernel, shape, tables_.parameters, tables_.term_atoms, move, positions_));
-  }
-  Future<std::vector<double>> droplet = stream_.download(positions_);
-  while (!droplet.wait_for(std::chrono::milliseconds(100))) {
-    if (!stop) continue;
-    for (const Event& reply : replies) reply.cancel();
-  }
-  for (Future<std::vector<double>>& future : replies) {
-    const std::vector<double> reply = future.get();
+  const auto take_reply = [&](const std::vector<double>& reply) {
     segment.samples.push_back({head_of<kernels::MoveResult>(reply, shape),
                                from_soa(shape.in_vacuum(), &reply[kernels::Reply<kernels::MoveResult>::head_size])});
-  }
-  segment.droplet = from_soa(shape, droplet.get().data());
+  };
+  Pipeline tasks({.control = control});
+  for (const kernels::Move& move : segment.moves)
+    tasks.add(stream_.submit(kernels::move_kernel, shape, tables_.parameters, tables_.term_atoms, move, positions_),
+              take_reply);
+  tasks.add(stream_.download(positions_),
+            [&](const std::vector<double>& droplet) { segment.droplet = from_soa(shape, droplet.data()); });
+  tasks.drain();
 }
 
 /// Runs each step as one task. The host moves the solute and computes its internal forces, while the device computes
 /// the forces that involve water.
-void ResidentChain::run_split(Segment& segment, const std::atomic<bool>& stop) const {
+void ResidentChain::run_split(Segment& segment, const Control& control) const {
   const kernels::SystemShape& shape = system_.tables.shape;
   const kernels::ForceFieldView vacuum = system_.tables.in_vacuum();
   std::vector<std::byte> scratch(kernels::Dynamics::scratch_bytes(vacuum.shape));
@@ -72,13 +65,13 @@ void ResidentChain::run_split(Segment& segment, const std::atomic<bool>& stop) c
   std::vector<double> solute = to_soa(vacuum.shape, segment.droplet);
 
   const auto step = [&](const kernels::Move& move, std::uint32_t evaluation) {
-    if (stop) throw Cancelled("the run has ended");
     const double* positions = trajectory.positions(evaluation);
     auto from_water =
         stream_.submit(kernels::step_kernel, shape, tables_.parameters, tables_.term_atoms, move, evaluation,
                        std::vector(positions, positions + solute.size()), positions_, trajectory_);
     kernels::Energies energies;
     host.add_solute_forces(positions, kernels::is_first_or_last(move, evaluation) ? &energies : nullptr);
+    control.wait_any({static_cast<const Event*>(&from_water), 1});
     const std::vector<double> reply = from_water.get();
     add_energies(energies, head_of<kernels::Energies>(reply, shape));
     for (std::size_t index = 0; index < solute.size(); ++index) {

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <atomic>
 #include <span>
 
 #include "jobs/chain.hpp"
+#include "yoke/pipeline.hpp"
 
 namespace yoke::solvate {
 
@@ -20,12 +20,12 @@ class ResidentChain {
  public:
   ResidentChain(const System& system, const Device& device, ResidentTables tables, const Coordinates& droplet);
 
-  /// Runs the segment's moves, and blocks until they complete. Throws `Cancelled` soon after `stop` is set.
-  void run(Segment& segment, const std::atomic<bool>& stop) const;
+  /// Runs the segment's moves, and blocks until they complete. Throws `Cancelled` soon after a stop is requested.
+  void run(Segment& segment, const Control& control) const;
 
  private:
-  void run_whole(Segment& segment, const std::atomic<bool>& stop) const;
-  void run_split(Segment& segment, const std::atomic<bool>& stop) const;
+  void run_whole(Segment& segment, const Control& control) const;
+  void run_split(Segment& segment, const Control& control) const;
 
   const System& system_;
   Stream stream_;

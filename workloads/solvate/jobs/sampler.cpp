@@ -1,35 +1,54 @@
-// Implements `Sampler`: decides which chain runs next on which device, and records the results.
+// Implements `Sampler`: decides which chain runs next, and records the results.
 
 #include "yoke/solvate/sampler.hpp"
 
+#include <algorithm>
 #include <chrono>
+#include <utility>
 
 #include "io/checkpoint.hpp"
 #include "jobs/analysis.hpp"
 #include "jobs/droplet.hpp"
-#include "jobs/segment_runner.hpp"
+#include "jobs/resident_chain.hpp"
 
 namespace yoke::solvate {
 namespace {
+
+/// Returns how many segments should be in progress, so that a core finds a task while other chains wait for the host.
+std::size_t segments_in_progress(const Pool& pool) {
+  std::size_t segments = 0;
+  for (const Device& device : pool.devices()) segments += std::min(4 * device.info().threads, 512U);
+  return segments;
+}
 
 /// One call of `Sampler::run`. The chains change only here, on the calling thread and by whole segments. So a
 /// checkpoint is consistent whenever the observer takes one, and a lost segment can simply run again.
 class SamplingRun {
  public:
   SamplingRun(const System& system, RunState& state, const Pool& pool, const Goal& goal, const Observer& observer)
-      : system_(system), state_(state), goal_(goal), observer_(observer), runner_(system, pool) {}
+      : system_(system),
+        state_(state),
+        goal_(goal),
+        observer_(observer),
+        max_segments_(segments_in_progress(pool)),
+        parameters_(pool.replicate(system.tables.parameters)),
+        term_atoms_(pool.replicate(system.tables.term_atoms)),
+        segments_(state.chains.size()),
+        pipeline_({.order = PipelineOptions::Order::completion,
+                   .max_entries = max_segments_,
+                   .control = {observer.stop, [this] { report_progress(); }}}) {
+    for (std::optional<Segment>& segment : segments_) {
+      streams_.push_back(pool.stream([this, &segment](const Device& device) {
+        return ResidentChain(system_, device, {parameters_.on(device), term_atoms_.on(device)}, segment->droplet);
+      }));
+    }
+  }
 
   void run() {
-    const auto start = std::chrono::steady_clock::now();
-    const double seconds_before = state_.seconds;
     for (std::size_t conformer = 0; conformer < system_.conformers.size(); ++conformer)
       renew_water_if_needed(conformer);
-    for (fill_devices(); !runner_.is_idle(); fill_devices()) {
-      std::optional<Segment> segment = runner_.next_completed();
-      state_.seconds = seconds_before + std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-      if (segment) record_segment(*segment);
-      if (observer_.on_progress) observer_.on_progress();
-    }
+    for (start_segments(); !pipeline_.empty(); start_segments()) pipeline_.deliver_next();
+    report_progress();
   }
 
  private:
@@ -37,34 +56,45 @@ class SamplingRun {
     return steps_left(system_.settings, goal_, state_.chains[chain].counters);
   }
 
-  /// Chooses the idle chain with the most steps left, so that all chains complete together. A chain whose droplet is
-  /// already on the device gets a bonus, so that droplets move between devices only for a clear gain.
-  std::optional<std::size_t> chain_for(std::size_t device) const {
-    const std::int64_t locality_bonus = 40 * system_.settings.trajectory_steps;
-    std::optional<std::size_t> best;
-    std::int64_t best_priority = 0;
-    for (std::size_t chain = 0; chain < state_.chains.size(); ++chain) {
-      if (runner_.is_running(chain) || left_for(chain) == 0) continue;
-      const std::int64_t priority = left_for(chain) + (runner_.is_resident(chain, device) ? locality_bonus : 0);
-      if (priority <= best_priority) continue;
-      best = chain;
-      best_priority = priority;
-    }
-    return best;
+  void report_progress() {
+    const auto now = std::chrono::steady_clock::now();
+    state_.seconds += std::chrono::duration<double>(now - std::exchange(last_report_, now)).count();
+    if (observer_.on_progress) observer_.on_progress();
   }
 
-  void fill_devices() {
-    while (const std::optional<std::size_t> device = runner_.free_device()) {
-      const std::optional<std::size_t> index = chain_for(*device);
-      if (!index) return;
-      const Chain& chain = state_.chains[*index];
-      Segment segment{.chain = *index, .moves = next_segment(system_, goal_, *index, chain.counters)};
-      const bool is_new = chain.counters.prepared_steps == 0;
-      segment.droplet = is_new ? build_droplet(system_.molecule, system_.conformer_of(*index).solute,
-                                               system_.tables.shape, segment.moves[0])
-                               : chain.droplet;
-      runner_.start(*device, std::move(segment), is_new);
+  /// Starts the idle chains with the most steps left, so that all chains complete together.
+  void start_segments() {
+    const auto left_if_idle = [this](std::size_t chain) { return segments_[chain] ? 0 : left_for(chain); };
+    while (pipeline_.size() < max_segments_) {
+      std::size_t next = 0;
+      for (std::size_t chain = 1; chain < segments_.size(); ++chain) {
+        if (left_if_idle(chain) > left_if_idle(next)) next = chain;
+      }
+      if (left_if_idle(next) == 0) return;
+      start_segment(next);
     }
+  }
+
+  void start_segment(std::size_t index) {
+    const Chain& chain = state_.chains[index];
+    Segment& segment = segments_[index].emplace(Segment{
+        .chain = index, .moves = next_segment(system_, goal_, index, chain.counters), .droplet = chain.droplet});
+    if (chain.counters.prepared_steps == 0) {
+      segment.droplet =
+          build_droplet(system_.molecule, system_.conformer_of(index).solute, system_.tables.shape, segment.moves[0]);
+      streams_[index].reset();
+    }
+    const auto run_segment = [&segment, &stream = streams_[index]](const std::stop_token& stop) {
+      return stream.run([&](const ResidentChain& resident) {
+        Segment attempt = segment;
+        resident.run(attempt, {stop});
+        return attempt;
+      });
+    };
+    pipeline_.add_job(run_segment, [this](Segment completed) {
+      segments_[completed.chain].reset();
+      record_segment(completed);
+    });
   }
 
   void record_segment(Segment& segment) {
@@ -99,7 +129,14 @@ class SamplingRun {
   RunState& state_;
   const Goal& goal_;
   const Observer& observer_;
-  SegmentRunner runner_;
+  std::chrono::steady_clock::time_point last_report_ = std::chrono::steady_clock::now();
+  std::size_t max_segments_;
+  Replicated<double> parameters_;
+  Replicated<std::uint32_t> term_atoms_;
+  // Each chain has an entry in these two. Its segment is set while one is in progress.
+  std::vector<std::optional<Segment>> segments_;
+  std::vector<StickyStream<ResidentChain>> streams_;
+  Pipeline pipeline_;
 };
 
 }  // namespace

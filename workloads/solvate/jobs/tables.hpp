@@ -24,6 +24,8 @@ struct ForceFieldTables {
 struct ResidentTables {
   ResidentTables(const Device& device, const ForceFieldTables& tables)
       : parameters(device.upload(tables.parameters)), term_atoms(device.upload(tables.term_atoms)) {}
+  ResidentTables(Buffer<double> numbers, Buffer<std::uint32_t> atoms)
+      : parameters(std::move(numbers)), term_atoms(std::move(atoms)) {}
 
   Buffer<double> parameters;
   Buffer<std::uint32_t> term_atoms;

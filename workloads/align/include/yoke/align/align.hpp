@@ -8,6 +8,7 @@
 #include <memory>
 #include <optional>
 #include <stop_token>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -86,6 +87,9 @@ struct Options {
   bool significance = true;
   /// Called on the thread that starts a job or builds a `Database`.
   NoteSink on_note;
+  /// A file in which a job records its hits, query by query. If the file is there, the job delivers those hits again
+  /// and goes on with the next query. It throws `BadInput` if the file is of other inputs or options.
+  std::string checkpoint;
 };
 
 /// Returns the options that follow from a user's choices: the scoring, the mode, the strands and the translation.

@@ -40,6 +40,8 @@ YOKE_API ColourRange write_png(Field& field, const Slice& slice, const Sink& sin
 
 /// Writes everything that is needed to continue a run. `state` must come from `Solver::state`.
 YOKE_API void write_checkpoint(const Problem& state, const Sink& sink);
+/// Returns a number of 48 bits, never 0, that tells this problem from others. It reads all of the problem's fields.
+YOKE_API std::uint64_t fingerprint(const Problem& problem);
 /// Opens a checkpoint as a problem, from which a new `Solver` can continue.
 ///
 /// The problem's fields read the file when they are used. Both they and this function throw `BadInput` if it is

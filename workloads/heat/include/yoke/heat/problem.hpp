@@ -62,6 +62,8 @@ struct YOKE_API Problem {
   std::shared_ptr<Field> source;
   /// The number of steps that led to the initial field. It is not 0 when a run continues from a checkpoint.
   std::int64_t steps_done = 0;
+  /// The `fingerprint` of the problem with which the run began, or 0. A solver and its checkpoints pass it on.
+  std::uint64_t origin = 0;
 };
 
 }  // namespace yoke::heat

@@ -74,6 +74,7 @@ class YOKE_API Solver {
   /// Dividing the steps among several calls gives a bit-identical result.
   void advance(std::int64_t steps);
 
+  const grid::Machine& machine() const;
   std::int64_t steps_done() const;
   double time_step() const;
   /// Returns the number of steps between exchanges. It is also `Schedule::never` if there are no halos to exchange.

@@ -33,7 +33,7 @@ struct EigenSystem {
 ///
 /// There are three kinds of buffer: partial likelihoods ("partials"), transition matrices and scale factors. Each
 /// keeps its contents until it is overwritten. The site patterns are split over the pool's devices in proportion to the
-/// devices' weights.
+/// devices' weights, or else to their speeds on a short trial.
 ///
 /// Calls that return nothing are queued. The next call that returns a value sends them to the devices as one task,
 /// waits for it, and throws any error that they caused. A bad index or size is caught earlier: the faulty call itself

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -69,6 +70,8 @@ struct Observer {
   std::function<void(std::size_t chain, const Coordinates& droplet)> on_frame;
   /// Is called at least ten times a second.
   std::function<void()> on_progress;
+  /// Once a stop is requested through this token, the run throws `Cancelled`.
+  std::stop_token stop;
 };
 
 /// Samples the conformers of a solute in water by hybrid Monte Carlo.

@@ -1,14 +1,16 @@
-// Parses device specs such as `cpu:0-3`, `cuda:1` and `tcp://host#2`, and opens the devices and pools that they name.
+// Parses device specs such as `cpu:0-3`, `cuda:1` and `tcp://host#2`, and opens the devices that they name.
 
-#include "pool/open.hpp"
+#include "open/open.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
+#include <iterator>
 #include <set>
+#include <sstream>
 
 #include "cpu/cpu_device.hpp"
-#include "cpu/limits.hpp"
 #include "cuda/cuda_device.hpp"
 #include "remote/client/remote_device.hpp"
 #include "text/numbers.hpp"
@@ -68,7 +70,8 @@ Device open(std::string_view spec, const DeviceOptions& options) {
         R"(there is no device "{}"; the kinds are cpu, cpu:0-3, cuda:0, unix:PATH and tcp://HOST:PORT)", spec));
   }
   const ServerSpec server(spec);
-  return Device(remote::RemoteDevice::open(std::move(name), server.address, server.device.value_or(0), options));
+  return Device(remote::RemoteDevice::open(std::move(name), server.address, server.device.value_or(0), options,
+                                           remote::RemoteDevice::IfSilent::wait));
 }
 
 std::vector<std::string> local_devices() {
@@ -77,38 +80,36 @@ std::vector<std::string> local_devices() {
   return specs;
 }
 
-pool::WeightedSpec::WeightedSpec(std::string_view text) {
+std::vector<std::string> default_devices(std::vector<std::string> fallback) {
+  const char* list = secure_getenv("YOKE_DEVICES");
+  std::vector<std::string> specs = opening::split_specs(list ? list : "");
+  return specs.empty() ? std::move(fallback) : std::move(specs);
+}
+
+std::vector<std::string> opening::split_specs(const std::string& list) {
+  std::istringstream words(list);
+  return {std::istream_iterator<std::string>(words), {}};
+}
+
+opening::WeightedSpec::WeightedSpec(std::string_view text) {
   const std::size_t at = text.rfind('@');
   if (at != std::string_view::npos) weight = parse_number<double>(text.substr(at + 1));
   spec = weight ? text.substr(0, at) : text;
 }
 
-DeviceOptions pool::with_divided_memory(DeviceOptions options, std::span<const std::string> specs,
-                                        std::size_t processes) {
-  const std::size_t devices =
-      processes * std::ranges::count_if(specs, [](const std::string& spec) { return spec.starts_with("cpu"); });
-  if (options.memory_bytes == 0 && devices > 1) {
-    options.memory_bytes = cpu::memory_budget(cpu::usable_memory_bytes(), cpu::read_cgroup_limits()) / devices;
-  }
-  return options;
-}
+void opening::check_server_spec(std::string_view spec) { std::ignore = ServerSpec(spec); }
 
-void pool::open_members(const WeightedSpec& spec, const DeviceOptions& options, std::vector<Pool::Member>& members) {
-  members.push_back({open(spec.spec, options), spec.weight});
-  const auto server = std::dynamic_pointer_cast<remote::RemoteDevice>(members.back().device.erased());
-  if (!server || ServerSpec(spec.spec).device) return;
-  for (unsigned device = 1; device < server->server_devices(); ++device) {
-    members.push_back({open(fmt::format("{}#{}", spec.spec, device), options), spec.weight});
+std::vector<Device> opening::open_server(const std::string& spec, const DeviceOptions& options, bool waits) {
+  using remote::RemoteDevice;
+  const ServerSpec server(spec);
+  const auto if_silent = waits ? RemoteDevice::IfSilent::wait : RemoteDevice::IfSilent::give_up;
+  const auto first = RemoteDevice::open(spec, server.address, server.device.value_or(0), options, if_silent);
+  std::vector devices{Device(first)};
+  for (unsigned index = 1; !server.device && index < first->server_devices(); ++index) {
+    devices.emplace_back(
+        RemoteDevice::open(fmt::format("{}#{}", spec, index), server.address, index, options, if_silent));
   }
-}
-
-Pool open_pool(std::span<const std::string> specs, const DeviceOptions& options) {
-  std::vector<Pool::Member> members;
-  const DeviceOptions for_cpus = pool::with_divided_memory(options, specs);
-  for (const std::string& spec : specs) {
-    pool::open_members(pool::WeightedSpec(spec), spec.starts_with("cpu") ? for_cpus : options, members);
-  }
-  return Pool(members);
+  return devices;
 }
 
 }  // namespace yoke

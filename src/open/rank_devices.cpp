@@ -1,6 +1,6 @@
 // Divides a machine's cores, memory and GPUs among the MPI ranks that run on it.
 
-#include "pool/rank_devices.hpp"
+#include "open/rank_devices.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -10,10 +10,10 @@
 #include "cpu/limits.hpp"
 #include "cpu/machine.hpp"
 #include "cuda/cuda_device.hpp"
-#include "pool/open.hpp"
+#include "open/open.hpp"
 #include "wire/address.hpp"
 
-namespace yoke::pool {
+namespace yoke::opening {
 namespace {
 
 /// The spec and options that a plain `cpu` stands for on this rank.
@@ -53,22 +53,22 @@ RankDevices open_rank_devices(std::span<const std::string> specs, const DeviceOp
   const DeviceOptions options = with_divided_memory(given, specs, context.masks.lists.size());
   const RankCpu rank_cpu(context.masks, options);
   RankDevices devices;
+  std::vector<std::string> servers;
   for (const std::string& text : specs) {
-    WeightedSpec spec(text);
-    if (wire::Address::has_scheme(spec.spec)) {
-      if (context.opens_servers) open_members(spec, options, devices.servers);
-    } else if (spec.spec == "cpu") {
-      if (context.pinning == Pinning::to_own_cores) spec.spec = rank_cpu.spec;
-      open_members(spec, rank_cpu.options, devices.own);
-    } else if (spec.spec == "cuda") {
-      const std::string gpu = gpu_spec_for(context.masks.own);
-      spec.spec = gpu;
-      open_members(spec, given, devices.own);
+    const auto [spec, weight] = WeightedSpec(text);
+    if (wire::Address::has_scheme(spec)) {
+      if (context.opens_servers) servers.push_back(text);
+    } else if (spec == "cpu") {
+      devices.own.push_back(
+          {open(context.pinning == Pinning::to_own_cores ? rank_cpu.spec : "cpu", rank_cpu.options), weight});
+    } else if (spec == "cuda") {
+      devices.own.push_back({open(gpu_spec_for(context.masks.own), given), weight});
     } else {
-      open_members(spec, spec.spec.starts_with("cpu") ? options : given, devices.own);
+      devices.own.push_back({open(spec, spec.starts_with("cpu") ? options : given), weight});
     }
   }
+  devices.servers = open_all(servers, given, !devices.own.empty());
   return devices;
 }
 
-}  // namespace yoke::pool
+}  // namespace yoke::opening

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "pool/contents.hpp"
 #include "wire/mpi.hpp"
-#include "yoke/pool.hpp"
 
-namespace yoke::pool {
+namespace yoke::opening {
 
 /// The allowed cores of each rank on this machine.
 using CoreMasks = wire::MpiWorld::Gathered<unsigned>;
@@ -25,11 +25,11 @@ struct RankContext {
 /// The devices that a rank has opened: those in its own process, and those on servers.
 struct RankDevices {
   std::vector<Pool::Member> own;
-  std::vector<Pool::Member> servers;
+  detail::PoolContents servers;
 };
 
 /// Opens `specs` for one of several ranks. A plain `cpu` or `cuda` means this rank's part of the machine.
 RankDevices open_rank_devices(std::span<const std::string> specs, const DeviceOptions& given,
                               const RankContext& context);
 
-}  // namespace yoke::pool
+}  // namespace yoke::opening

@@ -10,7 +10,8 @@
 
 #include "core/affinity.hpp"
 #include "core/failure.hpp"
-#include "pool/rank_devices.hpp"
+#include "open/rank_devices.hpp"
+#include "remote/client/client.hpp"
 #include "remote/client/remote_device.hpp"
 #include "remote/server/session_manager.hpp"
 #include "wire/mpi.hpp"
@@ -81,7 +82,7 @@ struct Cluster::Ranks {
   /// Appends the other ranks' devices to `members`. All ranks have the same specs, so their devices match `own`.
   void connect_to_ranks(const std::vector<Pool::Member>& own, DeviceOptions options,
                         std::vector<Pool::Member>& members) {
-    options.patience = std::chrono::years(1);
+    options.patience = remote::Client::endless_patience;
     for (unsigned rank = 1; rank < world->size(); ++rank) {
       for (unsigned index = 0; index < own.size(); ++index) {
         std::string name = own.size() == 1 ? fmt::format("rank {}", rank) : fmt::format("rank {}#{}", rank, index);
@@ -93,7 +94,7 @@ struct Cluster::Ranks {
   }
 
   std::unique_ptr<wire::MpiWorld> world = wire::join_mpi_world();
-  pool::CoreMasks masks = world->gather(GatherScope::this_machine, detail::allowed_cores());
+  opening::CoreMasks masks = world->gather(GatherScope::this_machine, detail::allowed_cores());
   std::vector<std::shared_ptr<remote::RemoteDevice>> remote_devices;
   bool results_exchanged = false;
   bool linking = false;
@@ -108,11 +109,11 @@ bool Cluster::is_host() const { return !ranks_ || ranks_->world->rank() == 0; }
 std::optional<Pool> Cluster::open(std::span<const std::string> specs, const DeviceOptions& options) {
   if (!ranks_) return open_pool(specs, options);
   if (ranks_->results_exchanged) throw InvalidOperation("a cluster can be opened only once");
-  pool::RankDevices devices;
-  const auto& [own, servers] = devices;
+  opening::RankDevices devices;
+  auto& [own, contents] = devices;
   OpenResult result;
   try {
-    devices = pool::open_rank_devices(specs, options, {ranks_->masks, is_host(), pool::Pinning::to_own_cores});
+    devices = opening::open_rank_devices(specs, options, {ranks_->masks, is_host(), opening::Pinning::to_own_cores});
     result.devices = static_cast<unsigned>(own.size());
   } catch (const Error& error) {
     result.failure = detail::make_failure(error.code(), error.what());
@@ -126,8 +127,8 @@ std::optional<Pool> Cluster::open(std::span<const std::string> specs, const Devi
   ranks_->linking = true;
   is_host() ? ranks_->connect_to_ranks(own, options, members) : ranks_->serve_host(own);
   ranks_->linking = false;
-  members.insert(members.end(), servers.begin(), servers.end());
-  return is_host() ? std::optional(Pool(members)) : std::nullopt;
+  contents.members.insert(contents.members.begin(), members.begin(), members.end());
+  return is_host() ? std::optional(Pool(contents)) : std::nullopt;
 }
 
 }  // namespace yoke

@@ -1,0 +1,128 @@
+#include "pool/replicas.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <mutex>
+#include <utility>
+
+#include "core/builtin_kernels.hpp"
+
+namespace yoke::pool {
+namespace {
+
+constexpr std::size_t max_piece_bytes = std::size_t{4} << 20;
+
+/// One device's copy, while it is being made.
+struct Replica {
+  void await_write() const {
+    if (write) write->wait();
+  }
+
+  /// Uses the device's published buffer of this name and size, if there is one. Returns whether there is.
+  bool adopt_published(std::string_view name, std::size_t bytes) {
+    const std::optional<Buffer<std::byte>> found = name.empty() ? std::nullopt : device.find<std::byte>(name);
+    if (!found || found->size() != bytes) return false;
+    buffer = found;
+    return true;
+  }
+
+  Device device;
+  std::optional<Buffer<std::byte>> buffer = Buffer<std::byte>();  ///< Empty once the device is left out.
+  bool needs_data = true;
+  std::optional<Event> write;
+};
+
+/// Calls `step` on each replica that needs data. It leaves out a device that is lost or lacks room, and throws if none
+/// is left.
+template <class Step>
+void for_each_unfilled(std::vector<Replica>& replicas, const Step& step) {
+  for (Replica& replica : replicas) {
+    try {
+      if (replica.needs_data) step(replica);
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::device_lost && error.code() != ErrorCode::out_of_memory) throw;
+      replica.buffer.reset();
+      replica.needs_data = false;
+      if (std::ranges::none_of(replicas, [](const Replica& any) { return any.buffer.has_value(); })) throw;
+    }
+  }
+}
+
+}  // namespace
+
+void Replicas::copy_to(std::span<const Device> devices, const NextPiece& next_piece) {
+  std::vector<Replica> replicas;
+  for (const Device& device : devices) {
+    replicas.push_back({device});
+    const std::scoped_lock guard(lock_);
+    copies_.emplace(device.erased(), std::nullopt);
+  }
+  for_each_unfilled(replicas, [&](Replica& replica) {
+    replica.needs_data = !replica.adopt_published(name_, bytes_);
+    if (replica.needs_data) replica.buffer = replica.device.allocate<std::byte>(bytes_);
+  });
+
+  for (std::size_t offset = 0; next_piece && offset < bytes_ && std::ranges::any_of(replicas, &Replica::needs_data);) {
+    const detail::HostBytes piece = next_piece();
+    if (piece.bytes.empty() || piece.bytes.size() > bytes_ - offset) {
+      throw InvalidArgument(fmt::format("a piece of {} elements came when {} were missing",
+                                        piece.bytes.size() / element_bytes_, (bytes_ - offset) / element_bytes_));
+    }
+    for_each_unfilled(replicas, [&](Replica& replica) {
+      replica.await_write();
+      replica.write = replica.device.submit(
+          Task<void>({.signature = {detail::copy_kernel.name, decltype(detail::copy_kernel)::parameters},
+                      .arguments = {piece, replica.buffer->slice(offset, piece.bytes.size()).erased()}}));
+    });
+    offset += piece.bytes.size();
+  }
+  for_each_unfilled(replicas, [&](Replica& replica) {
+    replica.await_write();
+    // If another client published the name first, use its copy and drop ours.
+    if (!name_.empty() && !replica.device.publish(name_, *replica.buffer)) replica.adopt_published(name_, bytes_);
+  });
+
+  const std::scoped_lock guard(lock_);
+  for (const Replica& replica : replicas) {
+    if (replica.buffer) copies_[replica.device.erased()] = replica.buffer->erased();
+  }
+}
+
+void Replicas::copy_to_newcomer(const Device& device, const std::function<bool()>& is_wanted) {
+  std::unique_lock guard(lock_);
+  const auto copies = copies_;
+  guard.unlock();
+  const auto source = std::ranges::find_if(copies, [](const auto& copy) { return copy.second && !copy.first->loss(); });
+  copy_to({&device, 1}, [&, offset = std::size_t{0}]() mutable {
+    if (source == copies.end() || !is_wanted()) throw Cancelled("the data is no longer needed, or has been lost");
+    const std::size_t bytes = std::min(max_piece_bytes, bytes_ - offset);
+    const Buffer<std::byte> piece =
+        Buffer<std::byte>(*source->second).slice(std::exchange(offset, offset + bytes), bytes);
+    return HostData<std::byte>(Device(source->first).download(piece).get()).erased();
+  });
+}
+
+std::optional<detail::DeviceBytes> Replicas::on(const Device& device) const {
+  const std::shared_ptr<detail::Backend>& backend = device.erased();
+  const std::scoped_lock guard(lock_);
+  const auto found = copies_.find(backend);
+  return found == copies_.end() ? std::nullopt : found->second;
+}
+
+bool Replicas::knows(const Device& device) const {
+  const std::shared_ptr<detail::Backend>& backend = device.erased();
+  const std::scoped_lock guard(lock_);
+  return copies_.contains(backend);
+}
+
+Replicas::NextPiece pieces_of(std::span<const std::byte> contents) {
+  if (contents.empty()) return nullptr;
+  return [contents]() mutable {
+    const std::span<const std::byte> piece = contents.first(std::min(contents.size(), max_piece_bytes));
+    contents = contents.subspan(piece.size());
+    return HostData<std::byte>(std::vector(piece.begin(), piece.end())).erased();
+  };
+}
+
+}  // namespace yoke::pool
