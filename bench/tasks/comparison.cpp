@@ -39,8 +39,9 @@ void print_measure(std::span<const RuntimeSamples> runtimes, Measure measure, st
 void bench_tasks() {
   if (open().info().threads < 2) return print_heading("The task benchmarks need two cores.");
   // StarPU's idle workers spin, so on two cores it may do better with one worker. Its better figure counts.
-  std::array runtimes{RuntimeSamples{"yoke", 2}, RuntimeSamples{"StarPU", 1}, RuntimeSamples{"StarPU", 2},
-                      RuntimeSamples{"oneTBB", 2}, RuntimeSamples{"OpenMP", 2}};
+  std::array runtimes{RuntimeSamples{"yoke", 2},   RuntimeSamples{"StarPU", 1},
+                      RuntimeSamples{"StarPU", 2}, RuntimeSamples{"oneTBB", 2},
+                      RuntimeSamples{"OpenMP", 2}, RuntimeSamples{"yoke without batches", 2}};
   for (int round = 0; round < 9; ++round) {
     for (RuntimeSamples& each : runtimes) {
       std::istringstream figures(
@@ -49,17 +50,16 @@ void bench_tasks() {
     }
   }
   const RuntimeSamples& ours = runtimes[0];
-  const auto starpu_over_ours = [&](Measure measure) -> std::pair<double, double> {
-    return std::minmax(ratio(runtimes[1].samples[measure], ours.samples[measure]),
-                       ratio(runtimes[2].samples[measure], ours.samples[measure]));
-  };
+  const double starpu_over_ours = std::min(ratio(runtimes[1].samples[round_trip], ours.samples[round_trip]),
+                                           ratio(runtimes[2].samples[round_trip], ours.samples[round_trip]));
   print_measure(runtimes, round_trip, "An empty task, run by a worker and waited for", "us");
-  print_target_check("against StarPU", starpu_over_ours(round_trip).first, "x", Bound::at_least, 9);
+  print_target_check("against StarPU", starpu_over_ours, "x", Bound::at_least, 9);
   print_measure(runtimes, throughput,
                 "Independent empty tasks from one thread (in oneTBB and OpenMP it runs some itself)", "M/s");
-  print_target_check("against StarPU", 1 / starpu_over_ours(throughput).second, "x", Bound::at_least, 8);
+  print_target_check("against oneTBB", ratio(ours.samples[throughput], runtimes[3].samples[throughput]), "x",
+                     Bound::at_least, 1);
   print_measure(runtimes, efficiency, "The part of two cores that goes to tasks of 5 us", "%");
-  print_target_check("yoke", ours.median(efficiency), "%", Bound::at_least, 85);
+  print_target_check("yoke", ours.median(efficiency), "%", Bound::at_least, 90);
   print_measure(runtimes, idle_cpu, "The part of one core that an idle runtime takes", "%");
   print_target_check("yoke", ours.median(idle_cpu), "%", Bound::at_most, 1);
 }

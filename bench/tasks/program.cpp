@@ -70,7 +70,11 @@ void measure(const std::string& name, unsigned workers) {
   const double task_seconds = serial_seconds_each();
 
   const std::map<std::string, std::unique_ptr<Runtime> (*)(unsigned)> starters{
-      {"yoke", start_yoke}, {"StarPU", start_starpu}, {"oneTBB", start_tbb}, {"OpenMP", start_openmp}};
+      {"yoke", start_yoke},
+      {"yoke without batches", start_yoke_singly},
+      {"StarPU", start_starpu},
+      {"oneTBB", start_tbb},
+      {"OpenMP", start_openmp}};
   const std::unique_ptr<Runtime> runtime = starters.at(name)(workers);
   std::cout << 1e6 * seconds_each(*runtime, &Runtime::round_trips, 20'000, empty_task) << ' ';
   std::cout << 1e-6 / seconds_each(*runtime, &Runtime::in_bulk, 200'000, empty_task) << ' ';

@@ -23,5 +23,6 @@ std::unique_ptr<Runtime> start_openmp(unsigned workers);
 std::unique_ptr<Runtime> start_starpu(unsigned workers);
 std::unique_ptr<Runtime> start_tbb(unsigned workers);
 std::unique_ptr<Runtime> start_yoke(unsigned workers);
+std::unique_ptr<Runtime> start_yoke_singly(unsigned workers);  // without batches
 
 }  // namespace yoke::bench

@@ -96,7 +96,7 @@ TEST_F(HeatCommand, RefusalsNameTheCauseAndLeaveNoFile) {
 
 TEST_F(HeatCommand, OverflowFailsAndKeepsTheLastCheckpoint) {
   output_of(small + "--steps 3 --checkpoint state && cp state copy");
-  expect_failure(small + "--initial 3e38 --precision float --stencil 7 --tolerance 1 --checkpoint state", 1,
+  expect_failure(small + "--initial 3e38 --precision float --stencil 7 --tolerance 1 --checkpoint state --overwrite", 1,
                  "overflowed by step 100");
   expect_failure("yoke heat --restart state --last-step 2", 2, "the checkpoint is at step 3");
   EXPECT_TRUE(same("state", "copy"));

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cfenv>
 #include <cmath>
+#include <deque>
 #include <mutex>
 #include <ranges>
 
@@ -106,7 +107,7 @@ class BatchBuilder {
     const std::optional<Plan> plan = kernel ? detail::try_plan(kernel->plan, call) : std::nullopt;
     if (!plan || plan->max_threads > 1 || plan->scratch_bytes > 0 || plan->scratch_bytes_per_thread > 0 ||
         !std::isfinite(plan->work) || plan->work < 0) {
-      parts_.push_back(queue_.submit(Task<void>(std::move(call))));
+      add_part(queue_.submit(Task<void>(std::move(call))));
       return;
     }
     const std::size_t group_size = 256 * std::size_t{threads_};
@@ -122,10 +123,18 @@ class BatchBuilder {
 
   Event finish() {
     if (group_) submit_group();
-    return AllParts::of(parts_);
+    return AllParts::of({parts_.begin(), parts_.end()});
   }
 
  private:
+  /// Forgets the oldest parts once they have succeeded, so that a long batch takes no more memory than the queue.
+  void add_part(Event part) {
+    // One completed part stays, by which `cancel` knows that the batch has started.
+    while (parts_.size() > 1 && parts_[0].ready() && parts_[1].ready() && !parts_[0].erased()->failure())
+      parts_.pop_front();
+    parts_.push_back(std::move(part));
+  }
+
   /// Returns the call's kernel, or null if the call needs the scheduler's attention.
   const ErasedKernel* groupable_kernel(const Call& call) {
     const auto is_value = [](const detail::Argument& argument) { return argument.index() == 0; };
@@ -149,8 +158,7 @@ class BatchBuilder {
                      .plan = [work = group->work / threads](std::span<detail::Operand>) { return Plan{.work = work}; },
                      .cpu = [group, threads](Team& team, std::span<detail::Operand>) { group->run(team, threads); }});
     for (unsigned thread = 0; thread < threads; ++thread) {
-      parts_.push_back(
-          queue_.submit(Task<void>({.signature = {"batch"}, .closure = runner, .priority = group->priority})));
+      add_part(queue_.submit(Task<void>({.signature = {"batch"}, .closure = runner, .priority = group->priority})));
     }
   }
 
@@ -159,7 +167,7 @@ class BatchBuilder {
   unsigned threads_;
   const ErasedKernel* latest_ = nullptr;
   std::shared_ptr<CallGroup> group_;
-  std::vector<Event> parts_;
+  std::deque<Event> parts_;
 };
 
 }  // namespace

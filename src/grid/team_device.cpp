@@ -73,7 +73,13 @@ class TeamDevice final : public core::Backend, public std::enable_shared_from_th
   std::shared_ptr<core::BufferHandle> allocate(std::size_t bytes, std::span<const std::byte> contents) override {
     const auto buffer = std::make_shared<ScratchBuffer>(shared_from_this(), allocate_scratch(bytes));
     const std::span<std::byte> memory = buffer->host_memory();
-    std::fill(std::ranges::copy(contents, memory.begin()).out, memory.end(), std::byte{});
+    std::ranges::copy(contents, memory.begin());
+    // Touching fresh pages is slow, so the task may give way between pieces.
+    constexpr std::size_t step_bytes = std::size_t{2} << 20;
+    for (std::size_t done = contents.size(); done < memory.size(); done += step_bytes) {
+      team_.throw_if_cancelled();
+      std::ranges::fill(memory.subspan(done, std::min(step_bytes, memory.size() - done)), std::byte{});
+    }
     return buffer;
   }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <deque>
 #include <mutex>
 #include <utility>
 
@@ -15,8 +16,12 @@ constexpr std::size_t max_piece_bytes = std::size_t{4} << 20;
 
 /// One device's copy, while it is being made.
 struct Replica {
-  void await_write() const {
-    if (write) write->wait();
+  /// Waits until the unfinished writes carry at most `max_bytes`.
+  void await_writes(std::size_t max_bytes) {
+    for (; bytes_in_flight > max_bytes; writes.pop_front()) {
+      writes.front().first.wait();
+      bytes_in_flight -= writes.front().second;
+    }
   }
 
   /// Uses the device's published buffer of this name and size, if there is one. Returns whether there is.
@@ -30,7 +35,8 @@ struct Replica {
   Device device;
   std::optional<Buffer<std::byte>> buffer = Buffer<std::byte>();  ///< Empty once the device is left out.
   bool needs_data = true;
-  std::optional<Event> write;
+  std::deque<std::pair<Event, std::size_t>> writes;  ///< Each has its size.
+  std::size_t bytes_in_flight = 0;
 };
 
 /// Calls `step` on each replica that needs data. It leaves out a device that is lost or lacks room, and throws if none
@@ -70,15 +76,18 @@ void Replicas::copy_to(std::span<const Device> devices, const NextPiece& next_pi
                                         piece.bytes.size() / element_bytes_, (bytes_ - offset) / element_bytes_));
     }
     for_each_unfilled(replicas, [&](Replica& replica) {
-      replica.await_write();
-      replica.write = replica.device.submit(
+      // A distant server gets many pieces in each round trip.
+      replica.await_writes(replica.device.info().is_remote ? 4 * max_piece_bytes : 0);
+      const Event write = replica.device.submit(
           Task<void>({.signature = {detail::copy_kernel.name, decltype(detail::copy_kernel)::parameters},
                       .arguments = {piece, replica.buffer->slice(offset, piece.bytes.size()).erased()}}));
+      replica.writes.emplace_back(write, piece.bytes.size());
+      replica.bytes_in_flight += piece.bytes.size();
     });
     offset += piece.bytes.size();
   }
   for_each_unfilled(replicas, [&](Replica& replica) {
-    replica.await_write();
+    replica.await_writes(0);
     // If another client published the name first, use its copy and drop ours.
     if (!name_.empty() && !replica.device.publish(name_, *replica.buffer)) replica.adopt_published(name_, bytes_);
   });

@@ -168,8 +168,17 @@ void Router::end_attempt(PoolTask& task, detail::FailurePtr failure, const TaskT
 
   const Clock::time_point now = Clock::now();
   const Clock::duration busy = times.copying + times.running;
-  const double latency = member.info.is_remote ? seconds_in(now - task.dispatched - times.queued - busy) : 0;
-  balancer_.finished({&task, index}, failure ? 0 : seconds_in(busy) * times.threads, latency);
+  double core_seconds = seconds_in(busy) * times.threads;
+  double latency = 0;
+  if (member.info.is_remote) {
+    // The times of tiny tasks are mostly noise, so their messages count too. Even a nearby server gets enough of them
+    // to fill its packets.
+    constexpr double message_seconds = 5e-6;
+    constexpr double min_latency_seconds = 5e-4;
+    core_seconds += message_seconds;
+    latency = std::max(seconds_in(now - task.dispatched - times.queued - busy), min_latency_seconds);
+  }
+  balancer_.finished({&task, index}, failure ? 0 : core_seconds, latency);
   if (!failure) {
     member.last_progress = now;
     member.next_stall = std::chrono::seconds(1);

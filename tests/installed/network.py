@@ -43,8 +43,8 @@ class Host:
 
     def close(self):
         for process in self._processes:
-            process.kill()
-            process.communicate()
+            with process:
+                process.kill()
         os.close(self.link)
         self._thread.shutdown()
 

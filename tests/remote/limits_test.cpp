@@ -22,7 +22,7 @@ TEST(Limits, SilentConnectionsCannotLockAClientOut) {
 }
 
 TEST(Limits, AClientWithAllItsHandlesIsRefusedABufferUntilItDropsOne) {
-  TestServer server("unix");
+  TestServer server("unix", {.memory_bytes = 256 * mib});
   RawPeer client(server.endpoint());
   client.handshake();
   for (std::uint64_t handle = 1; handle < wire::max_handles; ++handle)

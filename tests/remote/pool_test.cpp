@@ -39,20 +39,22 @@ TEST(PoolOfServers, TakesInOneThatWasDownAndGivesItTheReplicatedData) {
   const ScratchFolder folder;
   const std::string address = "unix:" + folder / "socket";
   std::atomic<int> notes = 0;
-  const DeviceOptions options{
-      .kernels = test_kernels::all(), .threads = 1, .on_note = [&](const std::string&) { ++notes; }};
-  const Pool pool = open_pool({"cpu", address}, options);
+  const Pool pool = open_pool({"cpu", address}, {.on_note = [&](const std::string&) { ++notes; }});
   EXPECT_EQ(notes, 1);
   const Replicated<int> data = pool.replicate(std::vector{1, 2, 3});
-  const Gate gate;
-  occupy(pool.devices()[0], gate);
 
-  // The only other device is occupied, so each result proves that a new server has joined.
+  // Only the server has the kernel, so each result proves that a new server has joined.
+  const auto gives_result = [&] {
+    try {
+      return pool.submit(test_kernels::keep_positive, data).get() == std::vector{1, 2, 3};
+    } catch (const InvalidArgument&) {
+      return false;
+    }
+  };
   for (int start = 0; start < 2; ++start) {
-    const Server server(std::vector{open("cpu", options)}, {.addresses = {address}});
-    auto result = pool.submit(test_kernels::keep_positive, data);
-    ASSERT_TRUE(result.wait_for(patience));
-    EXPECT_THAT(result.get(), ElementsAre(1, 2, 3));
+    EXPECT_FALSE(gives_result());
+    const Server server(std::vector{open("cpu", {.kernels = test_kernels::all()})}, {.addresses = {address}});
+    EXPECT_TRUE(eventually(gives_result));
   }
 }
 

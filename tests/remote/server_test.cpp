@@ -35,20 +35,19 @@ TEST(Server, RefusesWhatItCannotServe) {
   EXPECT_THAT([] { PrivateServer("unix", std::span<const Device>()); }, throws<InvalidArgument>("needs a device"));
 }
 
-TEST(Server, DrainingDisconnectsIdleClientsAndLetsBusyOnesFinish) {
+TEST(Server, DrainingRefusesNewClientsAndLetsPresentOnesGoOn) {
   TestServer server("unix");
   Server& draining = server.endpoint().server;
   const Device busy = server.connect();
-  RawPeer idle(server.endpoint());
-  idle.handshake();
+  const Device idle = server.connect();
   const Gate gate;
   const Event task = occupy(busy, gate);
 
   EXPECT_FALSE(draining.drain({}));
   EXPECT_THAT([&] { server.connect(); }, throws<IoError>("is `yoke serve` listening there?"));
-  EXPECT_THAT(idle.read_message(wire::Body::Goodbye).text, HasSubstr("shutting down"));
   gate.open();
   EXPECT_NO_THROW(task.wait());
+  EXPECT_TRUE(works(idle));
 }
 
 TEST(Server, DrainingEndsWithTheLastClient) {

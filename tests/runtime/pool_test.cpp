@@ -165,8 +165,9 @@ TEST(Pool, TakesKernelsAsADeviceDoes) {
     const Replicated<int> values = pool.replicate(std::vector{10, 20, 30});
     EXPECT_THAT(pool.submit(test_kernels::gather, std::vector<std::uint32_t>{2, 0}, values).get(), ElementsAre(30, 10));
     EXPECT_EQ(pool.submit([](Team&, std::span<const int> all) { return all[1]; }, read(values)).get(), 20);
-    EXPECT_THROW(pool.submit(test_kernels::increment, values).wait(), InvalidArgument);
   }
+  const Pool pool = pool_of({"cpu", "cpu"});
+  EXPECT_THROW(pool.submit(test_kernels::increment, pool.replicate(std::vector{1})), InvalidArgument);
 }
 
 TEST(Pool, SendsTasksOfHigherPriorityFirst) {

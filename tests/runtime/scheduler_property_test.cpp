@@ -43,7 +43,10 @@ class RandomHistory {
   void expect_everything_to_end() {
     for (scheduler::TenantState* tenant : std::span(tenants_).subspan(1)) tenant->paused = false;
     decide_and_check();
-    while (!running_.empty() || !draining_.empty()) {
+    // Only the buffers of later tenants may keep a job waiting, so the first tenant's can stay.
+    const auto is_later = [this](std::size_t buffer) { return simulation_[buffer].tenant != nullptr; };
+    while (!running_.empty() || !draining_.empty() || std::ranges::any_of(held_, is_later)) {
+      if (running_.empty() && draining_.empty()) drop_a_buffer();
       running_.empty() ? free_a_buffer() : finish_a_task();
       decide_and_check();
     }
@@ -86,6 +89,14 @@ class RandomHistory {
   }
   bool is_paused(std::size_t job) { return simulation_[job].tenant != nullptr && simulation_[job].tenant->paused; }
 
+  bool lacks_memory_beside_later_tenants(std::size_t job) {
+    const scheduler::TenantState* tenant = simulation_[job].tenant;
+    const auto holds_buffers = [this](const scheduler::TenantState* later) { return bytes_of(held_, later) > 0; };
+    return simulation_[job].demand.min_bytes() >
+               std::min(bytes_free_of_buffers(nullptr), bytes_free_of_buffers(tenant)) &&
+           std::any_of(std::ranges::find(tenants_, tenant) + 1, tenants_.end(), holds_buffers);
+  }
+
   void finish_a_task() {
     if (!running_.empty()) simulation_.finish(take_any(running_));
   }
@@ -113,7 +124,10 @@ class RandomHistory {
     const std::size_t used = bytes_of(running_) + bytes_of(held_) + bytes_of(draining_);
     RC_ASSERT(used <= budget);
     RC_ASSERT(used == simulation_.scheduler.memory().used());
-    RC_ASSERT(!running_.empty() || std::ranges::all_of(waiting_, [this](auto task) { return is_paused(task); }));
+    const auto may_wait = [this](std::size_t task) {
+      return is_paused(task) || lacks_memory_beside_later_tenants(task);
+    };
+    RC_ASSERT(!running_.empty() || std::ranges::all_of(waiting_, may_wait));
     check_cores();
     for (const scheduler::TenantState* tenant : std::span(tenants_).subspan(1)) check_quota(*tenant);
   }

@@ -123,7 +123,7 @@ def test_any_devices_give_the_same_hits(server, monkeypatch):
     assert len(expected) == 12
     for devices in server.address, yoke.open(threads=1), ["cpu@2", yoke.open(), server.address]:
         assert yoke.align(queries, targets, pairs=True, devices=devices) == expected
-    monkeypatch.setenv("YOKE_DEVICES", "cpu unix:absent.sock")
+    monkeypatch.setenv("YOKE_DEVICES", "unix:absent.sock")
     with pytest.raises(yoke.IoError, match=r"absent\.sock"):
         yoke.align(queries, targets)
 

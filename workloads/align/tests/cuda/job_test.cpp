@@ -88,8 +88,8 @@ TEST_F(GpuJobs, ADatabaseLargerThanTheBudgetIsStreamed) {
 
 TEST_F(GpuJobs, APoolOfCpuAndGpuUsesBoth) {
   const Device small = open_gpu({.memory_bytes = 1 << 20});  // little memory makes the tasks small
-  expect_as_on_cpu(Pool({{alignment_device(), 1.0}, {small, 1.0}}), {.scoring = dna_scoring(2, -1, 1, 1)},
-                   pairing(400, 60));
+  expect_as_on_cpu(Pool({{alignment_device({.memory_bytes = 1 << 20}), 1.0}, {small, 1.0}}),
+                   {.scoring = dna_scoring(2, -1, 1, 1)}, pairing(400, 60));
   EXPECT_GT(small.status().memory_peak_bytes, 0);
 }
 
