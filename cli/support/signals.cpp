@@ -17,7 +17,7 @@ namespace {
 using namespace std::chrono_literals;
 using SignalClock = std::chrono::steady_clock;
 
-constexpr std::array stop_signals{SIGTERM, SIGINT, SIGUSR1};
+constexpr std::array stopping_signals{SIGTERM, SIGINT, SIGUSR1};
 
 std::atomic<bool> can_stop{false};
 std::atomic<int> stop_signal{0};
@@ -35,7 +35,7 @@ void die_by(int signal) {
 }
 
 void on_signal(int signal) {
-  if (!can_stop || std::ranges::count(stop_signals, signal) == 0) return die_by(signal);
+  if (!can_stop || std::ranges::count(stopping_signals, signal) == 0) return die_by(signal);
   if (int none = 0; stop_signal.compare_exchange_strong(none, signal)) {
     stop_time = SignalClock::now();
   } else if (signal == stop_signal && stop_time.load() != SignalClock::time_point() &&
@@ -63,7 +63,7 @@ void prepare_for_signals() {
 
 void stop_on_signals() {
   can_stop = true;
-  for (const int signal : stop_signals) handle_unless_ignored(signal);
+  for (const int signal : stopping_signals) handle_unless_ignored(signal);
 }
 
 void throw_if_signalled() {

@@ -6,7 +6,6 @@
 #include <cmath>
 #include <deque>
 #include <mutex>
-#include <ranges>
 
 #include "core/backend.hpp"
 #include "core/event_state.hpp"
@@ -36,7 +35,8 @@ class AllParts final : public detail::EventState {
     guard.unlock();
     const detail::NonBlockingScope scope;  // so that it does not wait for a server's answer to each part
     bool none_started = !parts.empty();
-    for (const Event& part : std::views::reverse(parts)) none_started = part.cancel() && none_started;
+    std::for_each(parts.rbegin(), parts.rend(),
+                  [&](const Event& part) { none_started = part.cancel() && none_started; });
     return none_started;
   }
 

@@ -1,7 +1,6 @@
 #include "yoke/pipeline.hpp"
 
 #include <algorithm>
-#include <ranges>
 #include <thread>
 
 #include "core/event_state.hpp"
@@ -38,10 +37,10 @@ class Pipeline::JobThread {
 Pipeline::~Pipeline() {
   // Inside this scope, cancelling does not wait for the answer of a server, which may be silent.
   const detail::NonBlockingScope scope;
-  for (const Entry& entry : std::views::reverse(entries_)) {
+  std::for_each(entries_.rbegin(), entries_.rend(), [](const Entry& entry) {
     if (entry.job) entry.job->request_stop();
     if (entry.task && !entry.task->erased()->fork_guard.inherited()) entry.task->erased()->cancel();
-  }
+  });
 }
 
 void Pipeline::then(std::optional<Event> task, std::function<void()> step, std::size_t bytes) {

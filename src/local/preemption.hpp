@@ -37,7 +37,7 @@ class Preemption {
   std::vector<unsigned> saved_cores_;
   std::atomic<detail::Clock::time_point> next_check_;
   /// When the task was suspended. It is the clock's epoch while the task has cores.
-  std::atomic<detail::Clock::time_point> suspended_at_{};
+  std::atomic<detail::Clock::time_point> suspended_at_;
   detail::EventCount wakeup_;
   /// The task's workers while it is suspended. The dispatcher's lock guards the list.
   std::vector<Worker*> workers_;

@@ -39,7 +39,7 @@ std::vector<std::string> connect_to_all(std::span<KnownServer> servers, const De
       reasons[index] = server.name + " does not answer";
       if (server.attempt.wait_until(until) != std::future_status::ready) continue;
       try {
-        server.devices = server.attempt.get();
+        server.collect_attempt();
         has_devices = true;
       } catch (const IoError& error) {
         reasons[index] = error.what();

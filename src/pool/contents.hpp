@@ -8,6 +8,7 @@
 #include <thread>
 #include <vector>
 
+#include "core/failure.hpp"
 #include "core/note.hpp"
 #include "core/waiting.hpp"
 #include "yoke/pool.hpp"
@@ -16,19 +17,37 @@ namespace yoke::pool {
 
 /// A server that a pool was given by its address, and so can connect to again.
 struct KnownServer {
+  struct Outcome {
+    std::vector<Device> devices;
+    detail::FailurePtr failure;
+  };
+
   /// Starts to connect. The thread is detached, because a silent host would otherwise hold up the end of the pool.
   void start_attempt() {
-    std::packaged_task<std::vector<Device>()> task(connect);
-    std::future<std::vector<Device>> result = task.get_future();
+    std::packaged_task<Outcome()> task([open = connect, address = name]() -> Outcome {
+      try {
+        return {open()};
+      } catch (...) {
+        return {{}, detail::current_failure(address)};
+      }
+    });
+    std::future<Outcome> result = task.get_future();
     std::thread(std::move(task)).detach();
     attempt = std::move(result);
+  }
+
+  /// Waits for the attempt, and takes its devices or throws its error.
+  void collect_attempt() {
+    Outcome outcome = attempt.get();
+    if (outcome.failure) detail::raise(*outcome.failure);
+    devices = std::move(outcome.devices);
   }
 
   std::string name;
   std::optional<double> weight;
   std::function<std::vector<Device>()> connect;
-  std::vector<Device> devices;               ///< Those of the latest connection.
-  std::future<std::vector<Device>> attempt;  ///< Valid while an attempt has not been collected.
+  std::vector<Device> devices;   ///< Those of the latest connection.
+  std::future<Outcome> attempt;  ///< Valid while an attempt has not been collected.
   detail::Clock::time_point next_attempt;
 };
 

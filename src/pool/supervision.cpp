@@ -119,7 +119,7 @@ void Router::reconnect(KnownServer& server, Guard& guard) {
   try {
     if (!server.attempt.valid() && Clock::now() >= server.next_attempt) server.start_attempt();
     if (!server.attempt.valid() || server.attempt.wait_for(0s) != std::future_status::ready) return;
-    server.devices = server.attempt.get();
+    server.collect_attempt();
   } catch (const std::exception&) {
     server.next_attempt = Clock::now() + 500ms;
     return;

@@ -49,7 +49,7 @@ void create_key_file(const fs::path& path) {
   fs::create_directories(path.parent_path(), shown_by_mkostemp);
   std::string temporary_path = path.string() + ".XXXXXX";
   const Descriptor temporary(mkostemp(temporary_path.data(), O_CLOEXEC), action);  // its mode is 0600
-  const bool installed = write(temporary.number(), text.data(), text.size()) == std::ssize(text) &&
+  const bool installed = ::write(temporary.number(), text.data(), text.size()) == std::ssize(text) &&
                          fsync(temporary.number()) == 0 &&
                          (link(temporary_path.c_str(), path.c_str()) == 0 || errno == EEXIST);
   const int error = errno;

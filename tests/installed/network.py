@@ -79,7 +79,7 @@ class Network:
         agent = folder / "remote-shell"
         cases = "".join(f"{host.address}) id={host.thread_id};; " for host in self.hosts)
         agent.write_text(
-            f'#!/bin/sh\ncase $1 in {cases}esac\nshift\nns=/proc/{os.getpid()}/task/$id/ns\n'
+            f"#!/bin/sh\ncase $1 in {cases}esac\nshift\nns=/proc/{os.getpid()}/task/$id/ns\n"
             'exec nsenter --net=$ns/net --uts=$ns/uts sh -c "$*"\n'
         )
         agent.chmod(0o755)

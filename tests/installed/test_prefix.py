@@ -53,7 +53,8 @@ def test_every_function_of_the_c_header_is_exported(bash, prefix):
 def test_a_compile_error_names_the_wrong_argument(bash, tmp_path, arguments, message):
     (tmp_path / "wrong.cpp").write_text(f"""#include <yoke/kernel.hpp>
         constexpr yoke::Kernel<double, yoke::In<double>> scale{{"scale"}};
-        void f(yoke::Buffer<int> ints, yoke::Buffer<double> doubles, std::vector<double> vector) {{ scale({arguments}); }}
+        void f(yoke::Buffer<int> ints, yoke::Buffer<double> doubles, std::vector<double> vector)
+        {{ scale({arguments}); }}
     """)
     errors = bash("! c++ -std=c++20 -fsyntax-only -I$PREFIX/include wrong.cpp 2>&1")
     assert message in next(line for line in errors.splitlines() if "error" in line)

@@ -106,7 +106,7 @@ class Client final : public std::enable_shared_from_this<Client>, private wire::
   std::optional<RemoteTrace> trace_;
   wire::Connection connection_;
   std::atomic<std::uint64_t> numbers_{0};
-  std::atomic<std::chrono::milliseconds> silence_{};
+  std::atomic<std::chrono::milliseconds> silence_{std::chrono::milliseconds(0)};
 
   /// Guards the members below. Messages that name a slot are posted while it is held, so that none can be sent after
   /// the slot has been reused.

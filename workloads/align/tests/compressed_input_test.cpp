@@ -25,7 +25,7 @@ class PipedStdin {
   explicit PipedStdin(std::string_view content) {
     std::array<int, 2> ends{};
     EXPECT_EQ(pipe(ends.data()), 0);
-    EXPECT_EQ(write(ends[1], content.data(), content.size()), std::ssize(content));
+    EXPECT_EQ(::write(ends[1], content.data(), content.size()), std::ssize(content));
     dup2(ends[0], STDIN_FILENO);
     for (const int end : ends) close(end);
   }

@@ -189,10 +189,11 @@ class SeedSearch {
       const QuerySearch& search = searches_[query];
       return were_complete && search.is_open && search.attempt && cut(query) >= lowest_covered(search);
     };
-    const auto dropped = std::ranges::remove_if(
-        result_.first(result_size_).subspan(first_window),
-        [&](const Window& window) { return !is_proven(window.query) || window.score < cut(window.query); });
-    result_size_ -= dropped.size();
+    const std::span<Window> windows = result_.first(result_size_).subspan(first_window);
+    const auto kept_end = std::remove_if(windows.begin(), windows.end(), [&](const Window& window) {
+      return !is_proven(window.query) || window.score < cut(window.query);
+    });
+    result_size_ -= static_cast<std::size_t>(windows.end() - kept_end);
     cancellable_for(team_, queries_.size(), [&](std::size_t query) {
       QuerySearch& search = searches_[query];
       if (is_proven(query)) {
