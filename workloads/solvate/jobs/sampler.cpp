@@ -85,11 +85,10 @@ class SamplingRun {
       streams_[index].reset();
     }
     const auto run_segment = [&segment, &stream = streams_[index]](const std::stop_token& stop) {
-      return stream.run([&](const ResidentChain& resident) {
-        Segment attempt = segment;
-        resident.run(attempt, {stop});
-        return attempt;
-      });
+      // Clang 14's AddressSanitizer miscompiles the exception path if `run` returns the segment.
+      Segment attempt;
+      stream.run([&](const ResidentChain& resident) { resident.run(attempt = segment, {stop}); });
+      return attempt;
     };
     pipeline_.add_job(run_segment, [this](Segment completed) {
       segments_[completed.chain].reset();
