@@ -2,6 +2,7 @@
 
 import ctypes
 import fcntl
+import math
 import os
 import random
 import select
@@ -50,12 +51,13 @@ class Host:
 
 
 class Network:
-    """Passes packets between its hosts. `delay` is in seconds, each way. A `loss` of 1 is a partition."""
+    """Passes packets between its hosts. `delay` is in seconds, each way. It is cut after `byte_limit`."""
 
     def __init__(self, hosts):
         self.hosts = [Host(number + 1) for number in range(hosts)]
         self.delay = self.loss = 0.0
         self.bytes_passed = 0
+        self.byte_limit = math.inf
         self._is_open = True
         self._relay = threading.Thread(target=self._pass_packets)
         self._relay.start()
@@ -68,7 +70,7 @@ class Network:
             pause = max(under_way[0][0] - time.monotonic(), 0) if under_way else 0.05
             for link in select.select(links.values(), [], [], pause)[0]:
                 packet = os.read(link, 65536)
-                if packet[16:20] in links and chance.random() >= self.loss:
+                if packet[16:20] in links and chance.random() >= self.loss and self.bytes_passed < self.byte_limit:
                     under_way.append((time.monotonic() + self.delay, packet))
             while under_way and under_way[0][0] <= time.monotonic():
                 packet = under_way.popleft()[1]

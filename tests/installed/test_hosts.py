@@ -1,8 +1,8 @@
 """TCP and MPI between hosts whose network is slow, loses packets or is cut for a while."""
 
+import math
 import random
 import subprocess
-import time
 
 import pytest
 from network import Network
@@ -78,12 +78,8 @@ def test_ranks_give_the_local_results(network, yoke, has_mpi, tmp_path, delay, l
 
 
 def test_a_search_outlasts_a_partition(network, yoke, devices):
-    network.delay = 0.02
+    network.byte_limit = 100_000
     client = network.hosts[0].start(yoke, *SEARCH, *devices, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
-    while network.bytes_passed < 100_000:
-        assert client.poll() is None
-        time.sleep(0.001)
-    network.loss = 1
     assert "tcp://" in client.stderr.readline()
-    network.loss = 0
+    network.byte_limit = math.inf
     assert output_of(client) == subprocess.check_output([yoke, *SEARCH], text=True)
