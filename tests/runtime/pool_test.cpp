@@ -171,10 +171,12 @@ TEST(Pool, TakesKernelsAsADeviceDoes) {
 }
 
 TEST(Pool, SendsTasksOfHigherPriorityFirst) {
-  const Pool pool = pool_of({"cpu", "cpu"});
+  // Both members are one thread, so that the tickets show the order of the tasks.
+  const Device device = open("cpu", {.kernels = test_kernels::all(), .threads = 1});
+  const Pool pool({{device}, {device}});
   const Gate gate;
   for (int task = 0; task < 6; ++task) pool.submit(test_kernels::hold, gate.id());
-  gate.await_arrivals(2);
+  gate.await_arrivals();
   std::vector<Future<std::vector<std::uint64_t>>> ordinary;
   ordinary.reserve(100);
   for (int task = 0; task < 100; ++task) ordinary.push_back(pool.submit(test_kernels::ticket().estimate(1)));
