@@ -16,62 +16,44 @@ module line_solver
 
 contains
 
-  ! Sets a to shift * I + weight * N, where N is the Jacobian of the viscous potential along axis d.
-  pure subroutine set_viscous_jacobian(d, shift, weight, state, a)
+  ! Sets a to shift * I + convective * A + diffusive * N. Here A is the Jacobian of the convective flux along axis d,
+  ! and N is that of the viscous potential with its second-order dissipation.
+  pure subroutine set_block(d, shift, convective, diffusive, state, a)
     integer, intent(in) :: d
-    real(dp), intent(in) :: shift, weight, state(lanes, 5)
+    real(dp), intent(in) :: shift, convective, diffusive, state(lanes, 5)
     real(dp), intent(out) :: a(lanes, 5, 5)
-    real(dp) :: stress(3), diagonal, volume, nu, v(3), b(3)
-    integer :: l, c
-
-    stress = 1 + axis(:, d) * (1d0 / 3)
-    diagonal = shift + weight * eps(d)
-    do l = 1, lanes
-      volume = 1 / state(l, 1)
-      nu = weight * mu * volume
-      v = state(l, 2:4) * volume
-      b = (stress - kappa) * v
-      a(l, 1, 1) = diagonal
-      a(l, 2:4, 1) = -nu * stress * v
-      a(l, 5, 1) = -nu * (dot_product(b, v) + kappa * state(l, 5) * volume)
-      do c = 1, 3
-        a(l, 1:4, 1 + c) = 0
-        a(l, 1 + c, 1 + c) = diagonal + nu * stress(c)
-        a(l, 5, 1 + c) = nu * b(c)
-      end do
-      a(l, 1:4, 5) = 0
-      a(l, 5, 5) = diagonal + nu * kappa
-    end do
-  end subroutine set_viscous_jacobian
-
-  ! Adds weight * A to a, where A is the Jacobian of the convective flux along axis d.
-  pure subroutine add_convective_jacobian(d, weight, state, a)
-    integer, intent(in) :: d
-    real(dp), intent(in) :: weight, state(lanes, 5)
-    real(dp), intent(inout) :: a(lanes, 5, 5)
     real(dp), parameter :: g = gamma - 1
-    real(dp) :: e(3), volume, v(3), vd, kinetic, enthalpy
+    real(dp) :: e(3), stress(3), diagonal, volume, v(3), vd, kinetic, energy, enthalpy, nu, b(3)
     integer :: l, c
 
-    e = weight * axis(:, d)
+    ! The weights go into e and vd, one of which is in every term of A, and into nu, which is in every viscous term.
+    e = convective * axis(:, d)
+    stress = 1 + axis(:, d) * (1d0 / 3)
+    diagonal = shift + diffusive * eps(d)
     do l = 1, lanes
       volume = 1 / state(l, 1)
       v = state(l, 2:4) * volume
-      vd = weight * state(l, 1 + d) * volume
+      vd = convective * state(l, 1 + d) * volume
       kinetic = (v(1)**2 + v(2)**2 + v(3)**2) / 2
-      enthalpy = gamma * state(l, 5) * volume - g * kinetic
-      a(l, 2:4, 1) = a(l, 2:4, 1) + g * kinetic * e - vd * v
-      a(l, 5, 1) = a(l, 5, 1) + vd * (g * kinetic - enthalpy)
+      energy = state(l, 5) * volume
+      enthalpy = gamma * energy - g * kinetic
+      nu = diffusive * mu * volume
+      b = (stress - kappa) * v
+
+      a(l, 1, 1) = diagonal
+      a(l, 2:4, 1) = g * kinetic * e - (vd + nu * stress) * v
+      a(l, 5, 1) = vd * (g * kinetic - enthalpy) - nu * (dot_product(b, v) + kappa * energy)
       do c = 1, 3
-        a(l, 1, 1 + c) = a(l, 1, 1 + c) + e(c)
-        a(l, 2:4, 1 + c) = a(l, 2:4, 1 + c) + v * e(c) - g * e * v(c)
-        a(l, 1 + c, 1 + c) = a(l, 1 + c, 1 + c) + vd
-        a(l, 5, 1 + c) = a(l, 5, 1 + c) + enthalpy * e(c) - g * vd * v(c)
+        a(l, 1, 1 + c) = e(c)
+        a(l, 2:4, 1 + c) = v * e(c) - g * e * v(c)
+        a(l, 1 + c, 1 + c) = a(l, 1 + c, 1 + c) + diagonal + vd + nu * stress(c)
+        a(l, 5, 1 + c) = enthalpy * e(c) - g * vd * v(c) + nu * b(c)
       end do
-      a(l, 2:4, 5) = a(l, 2:4, 5) + g * e
-      a(l, 5, 5) = a(l, 5, 5) + gamma * vd
+      a(l, 1, 5) = 0
+      a(l, 2:4, 5) = g * e
+      a(l, 5, 5) = diagonal + gamma * vd + nu * kappa
     end do
-  end subroutine add_convective_jacobian
+  end subroutine set_block
 
   ! Subtracts the product of the block a and the vector x from y.
   pure subroutine subtract_product(a, x, y)
@@ -114,12 +96,16 @@ contains
     integer :: l, r, c
 
     do l = 1, lanes
+      !GCC$ UNROLL 5
       do r = 2, 5
+        !GCC$ UNROLL 5
         do c = 1, r - 1
           y(l, r) = y(l, r) - a(l, r, c) * y(l, c)
         end do
       end do
+      !GCC$ UNROLL 5
       do r = 5, 1, -1
+        !GCC$ UNROLL 5
         do c = 5, r + 1, -1
           y(l, r) = y(l, r) - a(l, r, c) * y(l, c)
         end do
@@ -139,17 +125,15 @@ contains
     real(dp) :: lower(lanes, 5, 5), diagonal(lanes, 5, 5)
     integer :: c
 
-    call set_viscous_jacobian(d, 0d0, -tau / h**2, before, lower)
-    call add_convective_jacobian(d, -tau / (2 * h), before, lower)
-    call set_viscous_jacobian(d, 1d0, 2 * tau / h**2, here, diagonal)
+    call set_block(d, 0d0, -tau / (2 * h), -tau / h**2, before, lower)
+    call set_block(d, 1d0, 0d0, 2 * tau / h**2, here, diagonal)
+    call set_block(d, 0d0, tau / (2 * h), -tau / h**2, after, upper)
     do c = 1, 5
       call subtract_product(lower, upper_before(:, :, c), diagonal(:, :, c))
     end do
-    call factorise(diagonal)
-
     call subtract_product(lower, y_before, y)
-    call set_viscous_jacobian(d, 0d0, -tau / h**2, after, upper)
-    call add_convective_jacobian(d, tau / (2 * h), after, upper)
+
+    call factorise(diagonal)
     call divide(diagonal, y)
     do c = 1, 5
       call divide(diagonal, upper(:, :, c))
@@ -181,63 +165,43 @@ include 'lines.inc'
 module time_stepping
   use flow
   use line_solver
-  use plane_solves
+  use line_batches
   implicit none
-
-  ! The solve along z keeps its upper blocks here between its two sweeps. The second index is the batch within a row.
-  real(dp), allocatable :: upper_z(:, :, :, :)
-  !DVM$ ALIGN upper_z(*, *, j, k) WITH u(*, *, j, k)
-  !DVM$ SHADOW upper_z(0, 0, 0, 1:0)
 
 contains
 
-  subroutine set_up_solver()
-    integer :: j, k
-
-    allocate (upper_z(upper_size, row_end / lanes, 0:n - 1, 0:n - 1))
-    !DVM$ REGION
-    !DVM$ PARALLEL (k, j) ON upper_z(*, *, j, k)
-    do k = 0, n - 1
-      do j = 0, n - 1
-        upper_z(:, :, j, k) = 0
-      end do
-    end do
-    !DVM$ END REGION
-  end subroutine set_up_solver
-
   ! The lines along z cross the ranks, so ACROSS runs the elimination and the back substitution as pipelines.
   subroutine solve_along_z()
-    real(dp), dimension(lanes, 5) :: before, here, after, y_before, y, y_after
-    integer :: batch, i, j, k
+    real(dp), dimension(lanes, 5, max_batches) :: before, here, after, y_before, y, y_after
+    integer :: b, j, k
 
     !DVM$ REGION
-    !DVM$ PARALLEL (k, j) ON rhs(*, *, j, k), PRIVATE(batch, i, before, here, after, y_before, y), SHADOW_RENEW(u), &
+    !DVM$ PARALLEL (k, j) ON rhs(*, *, j, k), PRIVATE(b, before, here, after, y_before, y), SHADOW_RENEW(u), &
     !DVM$&  ACROSS(rhs(0:0, 0:0, 0:0, 1:0), upper_z(0:0, 0:0, 0:0, 1:0))
     do k = 1, n - 2
       do j = 1, n - 2
-        do batch = 1, row_end / lanes
-          i = 1 + lanes * (batch - 1)
-          before = u(i:i + lanes - 1, :, j, k - 1)
-          here = u(i:i + lanes - 1, :, j, k)
-          after = u(i:i + lanes - 1, :, j, k + 1)
-          y_before = rhs(i:i + lanes - 1, :, j, k - 1)
-          y = rhs(i:i + lanes - 1, :, j, k)
-          call eliminate(3, before, here, after, upper_z(:, batch, j, k - 1), y_before, upper_z(:, batch, j, k), y)
-          rhs(i:i + lanes - 1, :, j, k) = y
+        call row_to_batches(u(:, :, j, k - 1), before)
+        call row_to_batches(u(:, :, j, k), here)
+        call row_to_batches(u(:, :, j, k + 1), after)
+        call row_to_batches(rhs(:, :, j, k - 1), y_before)
+        call row_to_batches(rhs(:, :, j, k), y)
+        do b = 1, batches
+          call eliminate(3, before(:, :, b), here(:, :, b), after(:, :, b), &
+                         upper_z(:, b, j, k - 1), y_before(:, :, b), upper_z(:, b, j, k), y(:, :, b))
         end do
+        call batches_to_row(y, rhs(:, :, j, k))
       end do
     end do
 
-    !DVM$ PARALLEL (k, j) ON rhs(*, *, j, k), PRIVATE(batch, i, y, y_after), ACROSS(rhs(0:0, 0:0, 0:0, 0:1))
+    !DVM$ PARALLEL (k, j) ON rhs(*, *, j, k), PRIVATE(b, y, y_after), ACROSS(rhs(0:0, 0:0, 0:0, 0:1))
     do k = n - 3, 1, -1
       do j = 1, n - 2
-        do batch = 1, row_end / lanes
-          i = 1 + lanes * (batch - 1)
-          y_after = rhs(i:i + lanes - 1, :, j, k + 1)
-          y = rhs(i:i + lanes - 1, :, j, k)
-          call subtract_product(upper_z(:, batch, j, k), y_after, y)
-          rhs(i:i + lanes - 1, :, j, k) = y
+        call row_to_batches(rhs(:, :, j, k + 1), y_after)
+        call row_to_batches(rhs(:, :, j, k), y)
+        do b = 1, batches
+          call subtract_product(upper_z(:, b, j, k), y_after(:, :, b), y(:, :, b))
         end do
+        call batches_to_row(y, rhs(:, :, j, k))
       end do
     end do
     !DVM$ END REGION
@@ -277,7 +241,7 @@ program bt
 
   class_number = chosen_class()
   call set_up_flow(points(class_number), time_steps(class_number))
-  call set_up_solver()
+  call set_up_lines()
 
   ! One step warms up the machine before the clock starts.
   call advance()

@@ -24,7 +24,8 @@ module flow
   integer, parameter :: lanes = 8    ! BT and SP solve this many lines side by side.
 
   integer :: n        ! The points along each axis are 0 to n - 1. The first and the last never change.
-  integer :: row_end  ! Rows are padded to -1:row_end, which holds whole batches of lanes and two more points each side.
+  integer :: batches  ! This many batches of lanes cover the interior of a row.
+  integer :: row_end  ! Rows are padded to -1:row_end, which holds those batches and two more points on each side.
   real(dp) :: h, tau  ! These are the mesh width and the time step.
   real(dp) :: dissipation(max_n, -2:2)  ! This is theta times the weights of the fourth difference at each index.
 
@@ -32,7 +33,8 @@ module flow
   real(dp), allocatable :: u(:, :, :, :), rhs(:, :, :, :), forcing(:, :, :, :)
   !DVM$ DISTRIBUTE u(*, *, *, BLOCK)
   !DVM$ ALIGN (i, m, j, k) WITH u(i, m, j, k) :: rhs, forcing
-  !DVM$ SHADOW (0, 0, 2, 2) :: u, rhs
+  !DVM$ SHADOW u(0, 0, 0, 2)
+  !DVM$ SHADOW rhs(0, 0, 1, 2)
   !DVM$ SHADOW forcing(0, 0, 0, 0)
 
 contains
@@ -56,7 +58,8 @@ contains
     integer :: i, j, k, m
 
     n = points
-    row_end = lanes * ((n - 2 + lanes - 1) / lanes) + 2
+    batches = (n - 2 + lanes - 1) / lanes
+    row_end = lanes * batches + 2
     h = 1d0 / (n - 1)
     tau = time_step
 

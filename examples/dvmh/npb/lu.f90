@@ -22,7 +22,7 @@ contains
   ! Subtracts omega * M * z from t. The state and z belong to the neighbour on one side along axis d, -1 or 1, and M is
   ! the block that couples a point to that neighbour. Names that begin with d_ are changes caused by z.
   pure subroutine subtract_neighbour(d, side, state, z, t)
-    integer, value :: d, side
+    integer, value :: d, side  ! VALUE lets gfortran specialise and inline each call.
     real(dp), intent(in) :: state(5), z(5)
     real(dp), intent(inout) :: t(5)
     real(dp) :: convective, diffusive, viscous, volume, v(3), vd, kinetic, pressure, d_v(3), d_vd, d_pressure

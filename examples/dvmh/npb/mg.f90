@@ -19,24 +19,24 @@ module multigrid
 
 contains
 
-  ! Applies the stencil w to row j of a plane, given the planes below and above it. The nine values at each i are summed
-  ! first, because three results share them.
-  pure subroutine apply_to_row(n, w, below, plane, above, j, row)
+  ! Applies the stencil w to row j of a plane, given the planes below and above it, and adds the results to row(1:n).
+  ! The nine values at each i are summed first, because three results share them. The row's two ends become undefined.
+  pure subroutine add_to_row(n, w, below, plane, above, j, row)
     integer, intent(in) :: n, j
     real(dp), intent(in) :: w(0:3)
     real(dp), dimension(0:n + 1, 0:n + 1), intent(in) :: below, plane, above
-    real(dp), intent(out) :: row(0:max_n + 1)
+    real(dp), intent(inout) :: row(0:n + 1)
     real(dp) :: to_neighbours(0:max_n + 1), beside, diagonal
     integer :: i
 
     do i = 0, n + 1
       beside = (plane(i, j - 1) + plane(i, j + 1)) + (below(i, j) + above(i, j))
       diagonal = (below(i, j - 1) + below(i, j + 1)) + (above(i, j - 1) + above(i, j + 1))
-      row(i) = w(0) * plane(i, j) + w(1) * beside + w(2) * diagonal
+      row(i) = row(i) + w(0) * plane(i, j) + w(1) * beside + w(2) * diagonal
       to_neighbours(i) = w(1) * plane(i, j) + w(2) * beside + w(3) * diagonal
     end do
     row(1:n) = row(1:n) + to_neighbours(0:n - 1) + to_neighbours(2:n + 1)
-  end subroutine apply_to_row
+  end subroutine add_to_row
 
   ! Copies each face of the cube to the outside of the opposite face.
   subroutine wrap_around(n, a)
@@ -90,15 +90,13 @@ contains
     real(dp), intent(in) :: w(0:3), a(0:n + 1, 0:n + 1, 0:n + 1)
     real(dp), intent(inout) :: b(0:n + 1, 0:n + 1, 0:n + 1)
     !DVM$ INHERIT a, b
-    real(dp) :: row(0:max_n + 1)
     integer :: j, k
 
     !DVM$ REGION
-    !DVM$ PARALLEL (k, j) ON b(*, j, k), PRIVATE(row), SHADOW_RENEW(a(CORNER))
+    !DVM$ PARALLEL (k, j) ON b(*, j, k), SHADOW_RENEW(a)
     do k = 1, n
       do j = 1, n
-        call apply_to_row(n, w, a(:, :, k - 1), a(:, :, k), a(:, :, k + 1), j, row)
-        b(1:n, j, k) = b(1:n, j, k) + row(1:n)
+        call add_to_row(n, w, a(:, :, k - 1), a(:, :, k), a(:, :, k + 1), j, b(:, j, k))
       end do
     end do
     !DVM$ END REGION
@@ -115,11 +113,11 @@ contains
     integer :: i, j, k
 
     !DVM$ REGION
-    !DVM$ PARALLEL (k, j) ON coarse(*, j, k), PRIVATE(i, row), SHADOW_RENEW(fine(CORNER))
+    !DVM$ PARALLEL (k, j) ON coarse(*, j, k), PRIVATE(i, row), SHADOW_RENEW(fine)
     do k = 1, m
       do j = 1, m
-        call apply_to_row(2 * m, restriction, fine(:, :, 2 * k - 1), fine(:, :, 2 * k), fine(:, :, 2 * k + 1), &
-                          2 * j, row)
+        row(0:2 * m + 1) = 0
+        call add_to_row(2 * m, restriction, fine(:, :, 2 * k - 1), fine(:, :, 2 * k), fine(:, :, 2 * k + 1), 2 * j, row)
         do i = 1, m
           coarse(i, j, k) = row(2 * i)
         end do
@@ -139,7 +137,7 @@ contains
     integer :: i, j, k
 
     !DVM$ REGION
-    !DVM$ PARALLEL (k, j) ON fine(*, j, k), PRIVATE(i, row), SHADOW_RENEW(coarse(CORNER))
+    !DVM$ PARALLEL (k, j) ON fine(*, j, k), PRIVATE(i, row), SHADOW_RENEW(coarse)
     do k = 1, 2 * m
       do j = 1, 2 * m
         ! An odd index lies between two coarse points. For an even one, both subscripts name the same point.
@@ -165,6 +163,7 @@ contains
     !DVM$ INHERIT r, z
     real(dp), allocatable :: coarse_r(:, :, :), coarse_z(:, :, :)
     !DVM$ ALIGN (*, *, k) WITH r(*, *, 2 * k) :: coarse_r, coarse_z
+    !DVM$ SHADOW (0, 0, 1) :: coarse_r, coarse_z
     integer :: m
 
     call set_to_zero(n, z)
@@ -193,10 +192,12 @@ module poisson
   real, allocatable :: f(:, :, :)  ! Single precision holds the charges exactly, with half the memory traffic.
   !DVM$ DISTRIBUTE u(*, *, BLOCK)
   !DVM$ ALIGN (i, j, k) WITH u(i, j, k) :: r, f
+  !DVM$ SHADOW (0, 0, 1) :: u, r, f
 
   ! The second level is too large to allocate anew in every cycle.
   real(dp), allocatable :: second_r(:, :, :), second_z(:, :, :)
   !DVM$ ALIGN (*, *, k) WITH u(*, *, 2 * k) :: second_r, second_z
+  !DVM$ SHADOW (0, 0, 1) :: second_r, second_z
 
 contains
 
@@ -207,7 +208,7 @@ contains
     n = points
     m = n / 2
     allocate (u(0:n + 1, 0:n + 1, 0:n + 1))
-    allocate (r(0:n + 1, 0:n + 1, 0:n + 1), f(n, n, n))
+    allocate (r(0:n + 1, 0:n + 1, 0:n + 1), f(0:n + 1, n, n))
     allocate (second_r(0:m + 1, 0:m + 1, 0:m + 1), second_z(0:m + 1, 0:m + 1, 0:m + 1))
     call place_charges()
   end subroutine set_up_problem
@@ -216,6 +217,7 @@ contains
   subroutine place_charges()
     real(dp), allocatable :: draws(:, :, :)
     !DVM$ ALIGN draws(i, j, k) WITH f(i, j, k)
+    !DVM$ SHADOW draws(0, 0, 0)
     integer(int64), parameter :: seed = 314159265
     integer(int64) :: state
     real(dp) :: high, low, next_high, next_low
@@ -260,23 +262,30 @@ contains
     !DVM$ PARALLEL (k, j) ON f(*, j, k)
     do k = 1, n
       do j = 1, n
-        f(:, j, k) = merge(1.0, 0.0, draws(:, j, k) >= high) - merge(1.0, 0.0, draws(:, j, k) <= low)
+        f(:, j, k) = 0
+        f(1:n, j, k) = merge(1.0, 0.0, draws(:, j, k) >= high) - merge(1.0, 0.0, draws(:, j, k) <= low)
       end do
     end do
     !DVM$ END REGION
   end subroutine place_charges
 
-  ! Sets r to the charges f minus the Laplacian of u.
+  ! Sets r to the charges f minus the Laplacian of u. This is the arithmetic of add_to_row without the faces, whose
+  ! weight is zero. Memory limits its speed, so one loop goes through all three arrays at once.
   subroutine compute_residual()
-    real(dp) :: row(0:max_n + 1)
-    integer :: j, k
+    real(dp) :: to_neighbours(0:max_n + 1), beside, diagonal
+    integer :: i, j, k
 
     !DVM$ REGION
-    !DVM$ PARALLEL (k, j) ON r(*, j, k), PRIVATE(row), SHADOW_RENEW(u(CORNER))
+    !DVM$ PARALLEL (k, j) ON r(*, j, k), PRIVATE(i, to_neighbours, beside, diagonal), SHADOW_RENEW(u)
     do k = 1, n
       do j = 1, n
-        call apply_to_row(n, laplacian, u(:, :, k - 1), u(:, :, k), u(:, :, k + 1), j, row)
-        r(1:n, j, k) = f(:, j, k) - row(1:n)
+        do i = 0, n + 1
+          beside = (u(i, j - 1, k) + u(i, j + 1, k)) + (u(i, j, k - 1) + u(i, j, k + 1))
+          diagonal = (u(i, j - 1, k - 1) + u(i, j + 1, k - 1)) + (u(i, j - 1, k + 1) + u(i, j + 1, k + 1))
+          r(i, j, k) = f(i, j, k) - laplacian(0) * u(i, j, k) - laplacian(2) * diagonal
+          to_neighbours(i) = laplacian(2) * beside + laplacian(3) * diagonal
+        end do
+        r(1:n, j, k) = r(1:n, j, k) - to_neighbours(0:n - 1) - to_neighbours(2:n + 1)
       end do
     end do
     !DVM$ END REGION
@@ -286,15 +295,18 @@ contains
   ! Computes the root mean square of r.
   subroutine measure_residual(norm)
     real(dp), intent(out) :: norm
+    real(dp) :: columns(max_n)
     integer :: j, k
 
     norm = 0
     !DVM$ REGION
-    !DVM$ PARALLEL (k, j) ON r(*, j, k), REDUCTION(SUM(norm))
+    !DVM$ PARALLEL (k) ON r(*, *, k), PRIVATE(j, columns), REDUCTION(SUM(norm))
     do k = 1, n
+      columns = 0
       do j = 1, n
-        norm = norm + sum(r(1:n, j, k)**2)
+        columns(1:n) = columns(1:n) + r(1:n, j, k)**2
       end do
+      norm = norm + sum(columns)
     end do
     !DVM$ END REGION
     norm = sqrt(norm / n**3)

@@ -138,29 +138,10 @@ include 'lines.inc'
 module time_stepping
   use flow
   use line_solver
-  use plane_solves
+  use line_batches
   implicit none
 
-  ! The solve along z keeps its upper diagonals here between its two sweeps. The second index is the batch within a row.
-  real(dp), allocatable :: upper_z(:, :, :, :)
-  !DVM$ ALIGN upper_z(*, *, j, k) WITH u(*, *, j, k)
-  !DVM$ SHADOW upper_z(0, 0, 0, 2:0)
-
 contains
-
-  subroutine set_up_solver()
-    integer :: j, k
-
-    allocate (upper_z(upper_size, row_end / lanes, 0:n - 1, 0:n - 1))
-    !DVM$ REGION
-    !DVM$ PARALLEL (k, j) ON upper_z(*, *, j, k)
-    do k = 0, n - 1
-      do j = 0, n - 1
-        upper_z(:, :, j, k) = 0
-      end do
-    end do
-    !DVM$ END REGION
-  end subroutine set_up_solver
 
   ! Changes the residuals y of a row from density, momenta and energy to entropy, velocities and pressure.
   pure subroutine to_characteristic(row, y)
@@ -206,43 +187,44 @@ contains
 
   ! The lines along z cross the ranks, so ACROSS runs the elimination and the back substitution as pipelines.
   subroutine solve_along_z()
-    real(dp) :: state(lanes, 5), coefficients(lanes, 4, -1:1), y_2(lanes, 5), y_1(lanes, 5), y(lanes, 5)
-    integer :: batch, side, i, j, k
+    real(dp), dimension(lanes, 5, max_batches) :: states, y_2, y_1, y
+    real(dp) :: coefficients(lanes, 4, -1:1, max_batches)
+    integer :: b, side, j, k
 
     !DVM$ REGION
-    !DVM$ PARALLEL (k, j) ON rhs(*, *, j, k), PRIVATE(batch, side, i, state, coefficients, y_2, y_1, y), &
-    !DVM$&  SHADOW_RENEW(u), ACROSS(rhs(0:0, 0:0, 0:0, 2:0), upper_z(0:0, 0:0, 0:0, 2:0))
+    !DVM$ PARALLEL (k, j) ON rhs(*, *, j, k), PRIVATE(b, side, states, coefficients, y_2, y_1, y), SHADOW_RENEW(u), &
+    !DVM$&  ACROSS(rhs(0:0, 0:0, 0:0, 2:0), upper_z(0:0, 0:0, 0:0, 2:0))
     do k = 1, n - 2
       do j = 1, n - 2
-        do batch = 1, row_end / lanes
-          i = 1 + lanes * (batch - 1)
-          do side = -1, 1
-            state = u(i:i + lanes - 1, :, j, k + side)
-            call find_coefficients(3, state, coefficients(:, :, side))
+        do side = -1, 1
+          call row_to_batches(u(:, :, j, k + side), states)
+          do b = 1, batches
+            call find_coefficients(3, states(:, :, b), coefficients(:, :, side, b))
           end do
-          y_2 = rhs(i:i + lanes - 1, :, j, max(k - 2, 0))
-          y_1 = rhs(i:i + lanes - 1, :, j, k - 1)
-          y = rhs(i:i + lanes - 1, :, j, k)
-          call split_waves(y(:, 4), y(:, 5))
-          call eliminate(3, k, coefficients(:, :, -1), coefficients(:, :, 0), coefficients(:, :, 1), &
-                         upper_z(:, batch, j, max(k - 2, 0)), upper_z(:, batch, j, k - 1), upper_z(:, batch, j, k), &
-                         y_2, y_1, y)
-          rhs(i:i + lanes - 1, :, j, k) = y
         end do
+        call row_to_batches(rhs(:, :, j, max(k - 2, 0)), y_2)
+        call row_to_batches(rhs(:, :, j, k - 1), y_1)
+        call row_to_batches(rhs(:, :, j, k), y)
+        do b = 1, batches
+          call split_waves(y(:, 4, b), y(:, 5, b))
+          call eliminate(3, k, coefficients(:, :, -1, b), coefficients(:, :, 0, b), coefficients(:, :, 1, b), &
+                         upper_z(:, b, j, max(k - 2, 0)), upper_z(:, b, j, k - 1), upper_z(:, b, j, k), &
+                         y_2(:, :, b), y_1(:, :, b), y(:, :, b))
+        end do
+        call batches_to_row(y, rhs(:, :, j, k))
       end do
     end do
 
-    !DVM$ PARALLEL (k, j) ON rhs(*, *, j, k), PRIVATE(batch, i, y_2, y_1, y), ACROSS(rhs(0:0, 0:0, 0:0, 0:2))
+    !DVM$ PARALLEL (k, j) ON rhs(*, *, j, k), PRIVATE(b, y_2, y_1, y), ACROSS(rhs(0:0, 0:0, 0:0, 0:2))
     do k = n - 3, 1, -1
       do j = 1, n - 2
-        do batch = 1, row_end / lanes
-          i = 1 + lanes * (batch - 1)
-          y_2 = rhs(i:i + lanes - 1, :, j, k + 2)
-          y_1 = rhs(i:i + lanes - 1, :, j, k + 1)
-          y = rhs(i:i + lanes - 1, :, j, k)
-          call substitute(3, upper_z(:, batch, j, k), y_2, y_1, y)
-          rhs(i:i + lanes - 1, :, j, k) = y
+        call row_to_batches(rhs(:, :, j, k + 2), y_2)
+        call row_to_batches(rhs(:, :, j, k + 1), y_1)
+        call row_to_batches(rhs(:, :, j, k), y)
+        do b = 1, batches
+          call substitute(3, upper_z(:, b, j, k), y_2(:, :, b), y_1(:, :, b), y(:, :, b))
         end do
+        call batches_to_row(y, rhs(:, :, j, k))
       end do
     end do
     !DVM$ END REGION
@@ -301,7 +283,7 @@ program sp
 
   class_number = chosen_class()
   call set_up_flow(points(class_number), time_steps(class_number))
-  call set_up_solver()
+  call set_up_lines()
 
   ! One step warms up the machine before the clock starts.
   call advance()
