@@ -20,6 +20,6 @@ if(YOKE_SANITIZE MATCHES "address")
   list(APPEND YOKE_SIMD_OPTIONS -march=native -DHWY_COMPILE_ONLY_STATIC)
 endif()
 
-foreach(folder common ${YOKE_WORKLOADS})
+foreach(folder common ${YOKE_WORKLOADS} dvmh)
   add_subdirectory(${folder})
 endforeach()

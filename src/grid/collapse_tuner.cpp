@@ -34,14 +34,15 @@ void CollapseTuner::report(unsigned choice, double seconds, Index points) {
   if (seconds < short_seconds && candidates_.back().axes != 0) candidates_.push_back({0});
 }
 
-std::shared_ptr<CollapseTuner> CollapseTuners::of(const LoopHandlers& handlers, const LoopChunk& chunk,
+std::shared_ptr<CollapseTuner> CollapseTuners::of(const LoopProgram& program, const LoopChunk& chunk,
                                                   std::size_t axes, const Device& device) {
   Point4 magnitudes{};
   for (std::size_t axis = 0; axis < max_axes; ++axis) {
     magnitudes[axis] = static_cast<Index>(std::bit_width(static_cast<std::uint64_t>(chunk.box.extent(axis))));
   }
-  std::shared_ptr<CollapseTuner>& tuner =
-      tuners_[{reinterpret_cast<std::uintptr_t>(handlers.vectorised), device.erased().get(), chunk.orders, magnitudes}];
+  const auto body = program.identity ? reinterpret_cast<std::uintptr_t>(program.identity)
+                                     : reinterpret_cast<std::uintptr_t>(program.handlers.vectorised);
+  std::shared_ptr<CollapseTuner>& tuner = tuners_[{body, device.erased().get(), chunk.orders, magnitudes}];
   if (tuner) return tuner;
 
   std::vector<unsigned> candidates;

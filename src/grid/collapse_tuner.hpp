@@ -37,7 +37,7 @@ class CollapseTuner {
 class CollapseTuners {
  public:
   /// Returns the tuner for a chunk of a loop with `axes` axes, and creates it on first use.
-  std::shared_ptr<CollapseTuner> of(const LoopHandlers& handlers, const LoopChunk& chunk, std::size_t axes,
+  std::shared_ptr<CollapseTuner> of(const LoopProgram& program, const LoopChunk& chunk, std::size_t axes,
                                     const Device& device);
 
  private:

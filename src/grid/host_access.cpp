@@ -29,9 +29,21 @@ void for_each_piece(const Box4& box, std::size_t element_bytes, const Visit& vis
 /// all parts in the same order, so they cannot deadlock.
 class ArrayReader {
  public:
-  ArrayReader(const ArrayStorage& array, const Box4& box, std::optional<unsigned> rank, std::span<std::byte> values)
+  /// `values` is the host's memory for the elements of `box`.
+  ArrayReader(const ArrayStorage& array, const Box4& box, std::optional<unsigned> rank, std::byte* values)
       : array_(array), context_(array.context()), box_(box), rank_(rank), values_(values) {}
 
+  void read(const Box4& wanted) {
+    const std::vector<Subdomain>& subdomains = array_.split->subdomains;
+    for (std::size_t part = 0; part < subdomains.size(); ++part) {
+      if (!subdomains[part].primary) continue;
+      for_each_piece(subdomains[part].owned & wanted, array_.element.element_bytes,
+                     [&](const Box4& piece) { fetch(part, piece); });
+    }
+    finish();
+  }
+
+ private:
   void fetch(std::size_t part, const Box4& piece) {
     if (!context_.is_local(part) && !wants(context_.rank)) return;
     const std::size_t element_bytes = array_.element.element_bytes;
@@ -52,11 +64,10 @@ class ArrayReader {
       fetch.packed ? send_to_readers(fetch) : receive(fetch);
       if (!wants(context_.rank)) continue;
       copy_on_host(copy_between({fetch.piece, fetch.piece}, {box_, fetch.piece}, array_.element.element_bytes),
-                   fetch.host_buffer->bytes().data(), values_.data());
+                   fetch.host_buffer->bytes().data(), values_);
     }
   }
 
- private:
   struct Fetch {
     std::size_t part;
     Box4 piece;
@@ -84,9 +95,23 @@ class ArrayReader {
   const GridContext& context_;
   Box4 box_;
   std::optional<unsigned> rank_;
-  std::span<std::byte> values_;
+  std::byte* values_;
   std::deque<Fetch> pending_;
 };
+
+/// Writes the elements `box` from the host's `values`, which hold the box `stored`.
+void write_box(const ArrayStorage& array, const Box4& box, const Box4& stored, const std::byte* values) {
+  const std::size_t element_bytes = array.element.element_bytes;
+  for (const ErasedPart& part : parts_of(array)) {
+    for_each_piece(part.owned & box, element_bytes, [&](const Box4& piece) {
+      const auto host_buffer = std::make_shared<HostBuffer>(piece.size() * element_bytes);
+      copy_on_host(copy_between({stored, piece}, {piece, piece}, element_bytes), values,
+                   host_buffer->bytes().data());
+      const BoxCopy unpacking = copy_between({piece, piece}, {part.held, piece}, element_bytes);
+      array.context().submit(part.device, unpack_call({unpacking}, host_buffer, part.bytes));
+    });
+  }
+}
 
 }  // namespace
 
@@ -97,15 +122,11 @@ void write(const ArrayStorage& array, const Box4& box, std::span<const std::byte
     throw InvalidArgument(fmt::format("the box to write has {} elements, but {} values are given", box.size(),
                                       values.size() / element_bytes));
   }
-  for (const ErasedPart& part : parts_of(array)) {
-    for_each_piece(part.owned & box, element_bytes, [&](const Box4& piece) {
-      const auto host_buffer = std::make_shared<HostBuffer>(piece.size() * element_bytes);
-      copy_on_host(copy_between({box, piece}, {piece, piece}, element_bytes), values.data(),
-                   host_buffer->bytes().data());
-      const BoxCopy unpacking = copy_between({piece, piece}, {part.held, piece}, element_bytes);
-      array.context().submit(part.device, unpack_call({unpacking}, host_buffer, part.bytes));
-    });
-  }
+  write_box(array, box, box, values.data());
+}
+
+void write_from_whole(const ArrayStorage& array, const Box4& box, const std::byte* whole) {
+  write_box(array, box, array.split->box, whole);
 }
 
 void read(const ArrayStorage& array, const Box4& box, std::optional<unsigned> rank,
@@ -117,13 +138,11 @@ void read(const ArrayStorage& array, const Box4& box, std::optional<unsigned> ra
   }
   const std::size_t element_bytes = array.element.element_bytes;
   const bool is_reader = !rank || *rank == split.context().rank;
-  ArrayReader reader(array, box, rank, values.resize(is_reader ? box.size() * element_bytes : 0));
-  for (std::size_t part = 0; part < split.subdomains.size(); ++part) {
-    if (!split.subdomains[part].primary) continue;
-    for_each_piece(split.subdomains[part].owned & box, element_bytes,
-                   [&](const Box4& piece) { reader.fetch(part, piece); });
-  }
-  reader.finish();
+  ArrayReader(array, box, rank, values.resize(is_reader ? box.size() * element_bytes : 0).data()).read(box);
+}
+
+void read_into_whole(const ArrayStorage& array, const Box4& box, std::byte* whole) {
+  ArrayReader(array, array.split->box, {}, whole).read(box);
 }
 
 }  // namespace yoke::grid::detail

@@ -14,11 +14,13 @@ namespace yoke::grid::detail {
 namespace {
 
 /// Returns the arrays whose shadows carry dependences between parts: those with shadows that an ordered loop writes.
-std::vector<ArrayStorage*> dependence_arrays_of(const LoopOptions& loop, const LoopProgram& program) {
-  std::vector<ArrayStorage*> arrays;
+std::vector<DependenceArray> dependence_arrays_of(const LoopOptions& loop, const LoopProgram& program) {
+  std::vector<DependenceArray> arrays;
   for (const ArgumentUse& use : program.uses) {
     if (loop.orders == Orders{} || !use.writes || use.array->shadows.width == Point4{}) continue;
-    if (std::ranges::count(arrays, use.array.get()) == 0) arrays.push_back(use.array.get());
+    if (loop.is_analysed && !use.placement) continue;
+    if (std::ranges::count(arrays, use.array.get(), &DependenceArray::array) > 0) continue;
+    arrays.push_back({use.array.get(), use.placement.value_or(Placement{{{0}, {1}, {2}, {3}}})});
   }
   return arrays;
 }
@@ -44,30 +46,37 @@ SerialCheck::Run point_by_point(const LoopOptions& loop, const LoopProgram& prog
   };
 }
 
-void merge_all(const LoopHandlers& handlers, std::span<const std::byte> records, std::byte* into) {
-  for (std::size_t at = 0; at < records.size(); at += handlers.record_bytes) handlers.merge(into, &records[at]);
+void merge_all(const LoopProgram& program, std::span<const std::byte> records, std::byte* into) {
+  for (std::size_t at = 0; at < records.size(); at += program.handlers.record_bytes) {
+    program.handlers.merge(program.body.get(), into, &records[at]);
+  }
 }
 
 }  // namespace
 
 void run(const LoopOptions& loop, const LoopProgram& program, std::byte* record) {
-  validate(loop, program);
+  if (!loop.is_analysed) validate(loop, program);
   if (loop.box.empty()) return;
   const Split& split = *loop.split;
   const GridContext& context = split.context();
-  const std::vector<ArrayStorage*> dependence_arrays = dependence_arrays_of(loop, program);
-  for (ArrayStorage* array : dependence_arrays) begin_renewal(*array);
-  for (ArrayStorage* array : dependence_arrays) end_renewal(*array);
+  const std::vector<DependenceArray> dependence_arrays = dependence_arrays_of(loop, program);
+  for (const DependenceArray& each : dependence_arrays) begin_renewal(*each.array);
+  for (const DependenceArray& each : dependence_arrays) end_renewal(*each.array);
   std::optional<SerialCheck> serial_check;
-  if (loop.checked || context.checks_every_loop)
+  if (!loop.is_analysed && (loop.checked || context.checks_every_loop))
     serial_check.emplace(loop, program.uses, point_by_point(loop, program));
 
   std::vector<Records> counted;
+  std::vector<Records> awaited;
   const auto start = [&](std::size_t part, const Box4& stage) {
     const Box4 box = split.subdomains[part].owned & stage;
     if (box.empty()) return;
     Records records = start_part(loop, program, part, box);
-    if (program.handlers.record_bytes > 0 && split.subdomains[part].primary) counted.push_back(std::move(records));
+    if (program.handlers.record_bytes > 0 && split.subdomains[part].primary) {
+      counted.push_back(std::move(records));
+    } else if (loop.is_analysed) {
+      awaited.push_back(std::move(records));
+    }
   };
   if (dependence_arrays.empty()) {
     for (std::size_t device = 0; device < context.devices.size(); ++device)
@@ -76,12 +85,13 @@ void run(const LoopOptions& loop, const LoopProgram& program, std::byte* record)
     run_pipelined(loop, dependence_arrays, start);
   }
 
+  for (const Records& records : awaited) records.wait();
   if (program.handlers.record_bytes > 0) {
     std::vector<std::byte> own(program.handlers.record_bytes);
     split.machine.together([&] {
-      for (auto& records : counted) merge_all(program.handlers, records.get(), own.data());
+      for (auto& records : counted) merge_all(program, records.get(), own.data());
     });
-    merge_all(program.handlers, split.machine.gather(own), record);
+    merge_all(program, split.machine.gather(own), record);
   }
   if (serial_check) serial_check->compare();
 }

@@ -88,11 +88,9 @@ std::vector<Move> moves_from_behind(const ArrayStorage& array, const Orders& ord
   return moves;
 }
 
-std::vector<Move> assignment_moves(const Split& source, const Split& destination) {
+std::vector<Move> moves_to(const Split& source, std::span<const Box4> wanted) {
   std::vector<Move> moves;
-  for (std::size_t part = 0; part < destination.subdomains.size(); ++part) {
-    append_moves(source, part, destination.subdomains[part].owned, {}, moves);
-  }
+  for (std::size_t part = 0; part < wanted.size(); ++part) append_moves(source, part, wanted[part], {}, moves);
   return moves;
 }
 

@@ -24,7 +24,7 @@ struct Move {
 std::vector<Move> shadow_moves(const ArrayStorage& array);
 /// Lists the moves into the shadows that precede each part in a loop's order, except across periodic boundaries.
 std::vector<Move> moves_from_behind(const ArrayStorage& array, const Orders& orders);
-/// Lists the moves that copy a whole array from one layout to another.
-std::vector<Move> assignment_moves(const Split& source, const Split& destination);
+/// Lists the moves that bring each part its box of `wanted`.
+std::vector<Move> moves_to(const Split& source, std::span<const Box4> wanted);
 
 }  // namespace yoke::grid::detail

@@ -24,7 +24,7 @@ class LoopWork final : public PartWork {
         first_axis_(loop.split->first_axis()) {
     if (kind_of(device) != DeviceKind::cpu) return;
     if (!loop.collapse)
-      tuner_ = loop.split->context().collapse_tuners.of(program.handlers, chunk_, loop.split->axes, device);
+      tuner_ = loop.split->context().collapse_tuners.of(program, chunk_, loop.split->axes, device);
     collapse_ = loop.collapse ? *loop.collapse : tuner_->choose();
   }
 
@@ -71,7 +71,7 @@ struct BoundWork {
   }
 
   std::shared_ptr<const PartWork> work;
-  PartWork::Descriptors descriptors{};
+  PartWork::Descriptors descriptors;
   std::vector<std::size_t> arguments;  ///< For each array operand, its position among the loop's arguments.
 };
 
@@ -133,7 +133,7 @@ const Device& device_to_run(const LoopOptions& loop, const LoopHandlers& handler
 
 Records start_on(const Device& device, GridContext& context, std::size_t part, std::span<const ArgumentUse> uses,
                  std::shared_ptr<const PartWork> work) {
-  const auto bound = std::make_shared<BoundWork>(BoundWork{std::move(work)});
+  const auto bound = std::make_shared<BoundWork>(BoundWork{std::move(work), PartWork::Descriptors(uses.size())});
   const auto kernel = std::make_shared<yoke::detail::ErasedKernel>(yoke::detail::ErasedKernel{
       .name = "grid.loop",
       .plan = [bound, kind = kind_of(device)](std::span<Operand> /*operands*/) { return bound->work->plan(kind); },
@@ -144,10 +144,15 @@ Records start_on(const Device& device, GridContext& context, std::size_t part, s
   StagedCopies staged(context.device_of(part), device);
   for (std::size_t argument = 0; argument < uses.size(); ++argument) {
     const ArgumentUse& use = uses[argument];
+    if (!use.host_bytes.empty() && kind_of(device) == DeviceKind::cuda) {
+      bound->arguments.push_back(argument);
+      kernel->parameters.push_back(yoke::detail::parameter_of<std::byte>(Role::in));
+      call.arguments.emplace_back(yoke::detail::HostBytes{bound, use.host_bytes});
+    }
     if (!use.array || use.array->held[part].empty()) continue;
     ArrayDescriptor& descriptor = bound->descriptors[argument] = dense_descriptor(use.array->held[part]);
     descriptor.element_bytes = use.array->element.element_bytes;
-    descriptor.first_column = use.array->held[part].begin[fastest_axis];
+    descriptor.held = use.array->held[part];
     descriptor.prefetch = use.prefetch;
     bound->arguments.push_back(argument);
     kernel->parameters.push_back(yoke::detail::parameter_of<std::byte>(use.writes ? Role::in_out : Role::in));

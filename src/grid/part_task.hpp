@@ -1,7 +1,7 @@
 #pragma once
 
-#include <array>
 #include <memory>
+#include <vector>
 
 #include "yoke/event.hpp"
 #include "yoke/grid/detail/program.hpp"
@@ -14,8 +14,7 @@ namespace yoke::grid::detail {
 /// not destroy its own device.
 class PartWork {
  public:
-  using Descriptors =
-      std::array<ArrayDescriptor, yoke::detail::max_parameters>;  ///< One for each argument of the loop.
+  using Descriptors = std::vector<ArrayDescriptor>;  ///< One for each argument of the loop.
 
   virtual ~PartWork() = default;
   virtual Plan plan(DeviceKind kind) const = 0;

@@ -74,22 +74,40 @@ std::vector<std::size_t> local_parts_in_order(const LoopOptions& loop) {
   return order;
 }
 
-/// Returns the array's cached pipeline for this loop, or builds one.
-Pipeline& pipeline_for(ArrayStorage& array, const LoopOptions& loop, const StagePlan& stage_plan) {
-  for (Pipeline& known : array.pipelines) {
-    if (known.split == loop.split && known.box == loop.box && known.orders == loop.orders) return known;
+/// Returns the elements of an array at the loop's points `box`. It is whole along the axes that no cut axis maps to.
+Box4 elements_at(const Box4& box, const Orders& orders, const DependenceArray& written) {
+  Box4 elements = written.array->split->box;
+  for (std::size_t axis = 0; axis < max_axes; ++axis) {
+    const auto& [array_axis, stride, offset] = written.placement[axis];
+    if (!array_axis || orders[axis] == Order::uncut) continue;
+    elements = elements.with(*array_axis, stride * box.begin[axis] + offset, stride * box.end[axis] + offset);
   }
-  Pipeline pipeline{loop.split, loop.box, loop.orders, local_parts_in_order(loop)};
-  const std::vector<Move> moves = moves_from_behind(array, loop.orders);
-  for (std::size_t stage = 0; stage < stage_plan.stages; ++stage) {
-    Box4 box = block_in_order({loop.box, loop.orders}, stage_plan.axis, stage, stage_plan.stages).box;
-    for (std::size_t axis = 0; axis < max_axes; ++axis) {
-      if (loop.orders[axis] == Order::uncut) box = box.with(axis, 0, loop.split->box.end[axis]);
+  return elements;
+}
+
+/// Returns the array's cached pipeline for this loop, or builds one.
+Pipeline& pipeline_for(const DependenceArray& written, const LoopOptions& loop, const StagePlan& stage_plan) {
+  ArrayStorage& array = *written.array;
+  for (Pipeline& known : array.pipelines) {
+    if (known.split == loop.split && known.box == loop.box && known.orders == loop.orders &&
+        known.placement == written.placement) {
+      return known;
     }
+  }
+  Pipeline pipeline{loop.split, loop.box, loop.orders, written.placement, local_parts_in_order(loop)};
+  Orders array_orders{};
+  for (std::size_t axis = 0; axis < max_axes; ++axis) {
+    if (written.placement[axis].axis) array_orders[*written.placement[axis].axis] = loop.orders[axis];
+  }
+  const std::vector<Move> moves = moves_from_behind(array, array_orders);
+  for (std::size_t stage = 0; stage < stage_plan.stages; ++stage) {
+    const Box4 points = block_in_order({loop.box, loop.orders}, stage_plan.axis, stage, stage_plan.stages).box;
+    const Box4 box = elements_at(points, loop.orders, written);
     std::vector<Move> in_stage;
     for (const Move& move : moves) {
-      if (const Box4 common = move.source & box; !common.empty())
-        in_stage.push_back({move.from, move.to, common, common});
+      const Box4 common = move.source & box;
+      if (common.empty() || (loop.split->subdomains[move.to].owned & loop.box).empty()) continue;
+      in_stage.push_back({move.from, move.to, common, common});
     }
     pipeline.stages.emplace_back(array, array, in_stage);
   }
@@ -106,11 +124,11 @@ LoopChunk block_in_order(LoopChunk chunk, std::size_t axis, std::size_t block, s
   return chunk;
 }
 
-void run_pipelined(const LoopOptions& loop, std::span<ArrayStorage* const> written,
+void run_pipelined(const LoopOptions& loop, std::span<const DependenceArray> written,
                    const std::function<void(std::size_t, const Box4&)>& start) {
   const StagePlan stage_plan = plan_stages(loop);
   std::vector<Pipeline*> pipelines;
-  for (ArrayStorage* array : written) pipelines.push_back(&pipeline_for(*array, loop, stage_plan));
+  for (const DependenceArray& each : written) pipelines.push_back(&pipeline_for(each, loop, stage_plan));
   for (std::size_t stage = 0; stage < stage_plan.stages; ++stage) {
     for (Pipeline* pipeline : pipelines) pipeline->stages[stage].post_receives();
   }

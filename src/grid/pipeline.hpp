@@ -19,18 +19,25 @@ inline Index even_cut(Index count, std::size_t piece, std::size_t pieces) {
 /// Divides a chunk evenly into `blocks` along an axis, and returns number `block`, counted in the order of that axis.
 LoopChunk block_in_order(LoopChunk chunk, std::size_t axis, std::size_t block, std::size_t blocks);
 
+/// An array whose shadows carry a loop's dependences between parts.
+struct DependenceArray {
+  ArrayStorage* array;
+  Placement placement;
+};
+
 /// The transfers of one array's shadows for each stage of one loop. The array caches it for the loop's next run.
 struct Pipeline {
   SplitPtr split;
   Box4 box;
   Orders orders;
+  Placement placement;
   std::vector<std::size_t> parts;  ///< This rank's parts, each after those that it depends on.
   std::vector<Transfer> stages;
 };
 
 /// Calls `start(part, box)` for each stage and each of this rank's parts. Before each call, it submits the updates of
 /// the shadows in the `written` arrays that the part needs for that stage.
-void run_pipelined(const LoopOptions& loop, std::span<ArrayStorage* const> written,
+void run_pipelined(const LoopOptions& loop, std::span<const DependenceArray> written,
                    const std::function<void(std::size_t part, const Box4& box)>& start);
 
 }  // namespace yoke::grid::detail

@@ -18,7 +18,7 @@ void RowPrefetcher::set_rows(const Point4& first, std::size_t axis, Index step, 
     for (Index plane = 0; plane < what.planes && lines > 0 && count_ < streams_.size(); ++plane) {
       const auto address = [&](const Point4& row) {
         const Point4 point{row[0], row[1] * what.planes + what.planes_ahead + plane, row[2] * what.rows,
-                           descriptor.first_column};
+                           descriptor.held.begin[fastest_axis]};
         return reinterpret_cast<std::uintptr_t>(descriptor.data) +
                offset_in(descriptor, point) * descriptor.element_bytes;
       };

@@ -96,6 +96,31 @@ SplitPtr split(const Machine& machine, std::span<const Index> extents, const Axe
   return std::make_shared<const Split>(std::move(made));
 }
 
+SplitPtr split_into(const Machine& machine, std::span<const Index> extents, std::span<const Box4> boxes) {
+  if (boxes.size() != machine.shares().size()) {
+    throw InvalidArgument(fmt::format("there are {} boxes for {} devices", boxes.size(), machine.shares().size()));
+  }
+  Split made{machine, extents.size(), box_of(extents)};
+  made.alignment_group = std::make_shared<AlignmentGroup>(
+      AlignmentGroup{std::ranges::all_of(boxes, [&](const Box4& box) { return box == made.box; })});
+  Index covered = 0;
+  for (const Box4& box : boxes) {
+    made.check_within(box, "a device's box");
+    const bool primary = std::ranges::none_of(
+        made.subdomains, [&](const Subdomain& earlier) { return earlier.primary && !(earlier.owned & box).empty(); });
+    made.subdomains.push_back({box.empty() ? Box4{} : box, box.empty(), primary});
+    if (primary) covered += box.size();
+    for (std::size_t axis = 0; axis < max_axes && !box.empty(); ++axis) {
+      if (box.extent(axis) < made.box.extent(axis)) made.split_axes[axis] = true;
+    }
+  }
+  if (covered != made.box.size()) {
+    throw InvalidArgument(
+        fmt::format("the devices' boxes cover {} of the layout's {} points", covered, made.box.size()));
+  }
+  return std::make_shared<const Split>(std::move(made));
+}
+
 SplitPtr align(const Split& base, std::span<const Index> extents, std::span<const Follow> axes) {
   Split made{base.machine, extents.size(), box_of(extents), base.subdomains, base.alignment_group};
   if (base.box.empty()) throw InvalidArgument("nothing can be aligned with a layout that has no points");

@@ -70,6 +70,12 @@ std::shared_ptr<ArrayStorage> allocate_boxes(const SplitPtr& split, const Elemen
   return array;
 }
 
+std::shared_ptr<ArrayStorage> allocate_remote_copy(const ArrayStorage& source, std::vector<Box4> wanted) {
+  std::shared_ptr<ArrayStorage> copy = allocate_boxes(source.split, source.element, {}, std::move(wanted));
+  copy->renewal.emplace(source, *copy, moves_to(*source.split, copy->held));
+  return copy;
+}
+
 std::vector<ErasedPart> parts_of(const ArrayStorage& array) {
   std::vector<ErasedPart> parts;
   for (std::size_t device = 0; device < array.buffers.size(); ++device) {
@@ -103,7 +109,7 @@ void assign(ArrayStorage& destination, const ArrayStorage& source) {
         fmt::format("an array of {} cannot be assigned from one of {}", to.text_of(to.box), from.text_of(from.box)));
   }
   if (&destination == &source) return;
-  Transfer transfer(source, destination, assignment_moves(from, to));
+  Transfer transfer(source, destination, moves_to(from, boxes_of(to)));
   transfer.begin();
   transfer.end();
 }

@@ -32,7 +32,7 @@ void TeamLoop::run(std::size_t collapse_end, std::byte* record) const {
     run_ordered();
   }
   for (unsigned member = 0; record && member < team.size(); ++member) {
-    program.handlers.merge(record, team.scratch(member).data());
+    program.handlers.merge(program.body.get(), record, team.scratch(member).data());
   }
 }
 

@@ -24,6 +24,8 @@ struct Follow {
   std::optional<std::size_t> axis;
   Index stride = 1;
   Index offset = 0;
+
+  bool operator==(const Follow&) const = default;
 };
 
 namespace detail {
@@ -31,8 +33,9 @@ namespace detail {
 struct Split;
 using SplitPtr = std::shared_ptr<const Split>;
 
-// These are the untyped forms of `Layout`'s constructor, `aligned`, `machine` and `boxes`.
+// These are the untyped forms of `Layout`'s constructor, `of_boxes`, `aligned`, `machine` and `boxes`.
 YOKE_API SplitPtr split(const Machine& machine, std::span<const Index> extents, const Axes& axes);
+YOKE_API SplitPtr split_into(const Machine& machine, std::span<const Index> extents, std::span<const Box4> boxes);
 YOKE_API SplitPtr align(const Split& base, std::span<const Index> extents, std::span<const Follow> axes);
 YOKE_API const Machine& machine_of(const Split& split);
 YOKE_API std::vector<Box4> boxes_of(const Split& split);
@@ -51,6 +54,16 @@ class Layout {
   /// `InvalidArgument` for a negative extent, more than 2^56 points, or an axis that does not exist.
   Layout(const Machine& machine, const Point<N>& extents, const Axes& axes = {0})
       : Layout(detail::split(machine, extents, axes), extents) {}
+
+  /// Returns a layout with cuts of your own. It takes one box for each entry of `Machine::shares`.
+  ///
+  /// A box that overlaps an earlier one is a replica. Throws `InvalidArgument` unless the others cover all points. For
+  /// loops with dependences, the boxes must come from cuts that each go right through what they divide.
+  static Layout of_boxes(const Machine& machine, const Point<N>& extents, std::span<const Box<N>> boxes) {
+    std::vector<detail::Box4> padded;
+    for (const Box<N>& box : boxes) padded.push_back(detail::padded(box));
+    return {detail::split_into(machine, extents, padded), extents};
+  }
 
   /// Returns a layout whose points are on the same devices as the corresponding points of this one.
   ///

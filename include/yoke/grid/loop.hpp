@@ -50,7 +50,6 @@ namespace detail {
 /// Instantiates the handlers of a body, and packs them with its arguments into the untyped form that the library runs.
 template <class Indexing, class... Slots, class Body, class... Arguments>
 LoopProgram program_of(const Body& body, const Arguments&... arguments) {
-  static_assert(sizeof...(Arguments) < yoke::detail::max_parameters, "a loop takes up to 15 arguments");
   using Cpu = CpuHandlers<Indexing, Body, Slots...>;
   using Record = ReductionRecord<Slots...>;
   LoopHandlers handlers{Cpu::vectorised(), Cpu::point_by_point, nullptr, Record::has_accumulators ? sizeof(Record) : 0,

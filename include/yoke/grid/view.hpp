@@ -37,10 +37,10 @@ struct ArrayDescriptor {
   Index offset = 0;
   Point4 strides{};
   const AccessChecker* checker = nullptr;
-  // The library uses the rest for prefetching and cache blocking; a `View` does not. Zero rows means no prefetching.
+  // A `View` does not use the rest.
   Index element_bytes = 0;
-  Index first_column = 0;
-  Prefetch prefetch{.rows = 0};
+  Box4 held{};                   ///< The points that the part stores.
+  Prefetch prefetch{.rows = 0};  ///< Zero rows means no prefetching.
 };
 
 }  // namespace detail

@@ -111,7 +111,7 @@ struct ReductionRecord : SlotAccumulators<Slots>... {
   }
 
   /// Merges the record at `from` into the one at `into`. Neither needs to be aligned, since records are sent as bytes.
-  static void merge(std::byte* into, const std::byte* from) {
+  static void merge(const void* /*body*/, std::byte* into, const std::byte* from) {
     ReductionRecord total;
     ReductionRecord other;
     std::memcpy(&total, into, sizeof(ReductionRecord));

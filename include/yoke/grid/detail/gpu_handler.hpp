@@ -81,12 +81,9 @@ __device__ void visit_on_gpu(const Body& body, const Point4& at, std::index_sequ
   (add_point(record.template of<Slots>(), locals, flat_index), ...);
 }
 
-template <class Indexing, class Body, class... Slots>
-__global__ void __launch_bounds__(block_threads, 1)
-    loop_kernel(Body body, Wavefronts fronts,
-                [[maybe_unused]] std::array<ArrayDescriptor, sizeof...(Slots)> descriptors,
-                [[maybe_unused]] ReductionRecord<Slots...>* records) {
-  ReductionRecord<Slots...> record{};
+/// Calls `visit` for each point of this launch that falls to the calling thread.
+template <class Visit>
+__device__ void for_own_points(const Wavefronts& fronts, const Visit& visit) {
   const Point4 lines = fronts.lines;
   for (Index plane = blockIdx.z * blockDim.z + threadIdx.z; plane < lines[0] * lines[1];
        plane += Index{gridDim.z} * blockDim.z) {
@@ -95,13 +92,23 @@ __global__ void __launch_bounds__(block_threads, 1)
       for (Index d = Index{blockIdx.x} * blockDim.x + threadIdx.x; d < lines[3]; d += Index{gridDim.x} * blockDim.x) {
         for (Index front = fronts.begin; front < fronts.end; ++front) {
           Point4 at{outer, plane - outer * lines[1], c, d};
-          if (!fronts.intersects(at, front)) continue;
-          visit_on_gpu<Indexing>(body, at, std::make_index_sequence<Indexing::axes>(), fronts.chunk.flat_index_of(at),
-                                 record, Slots::local(descriptors[Slots::position], at)...);
+          if (fronts.intersects(at, front)) visit(at);
         }
       }
     }
   }
+}
+
+template <class Indexing, class Body, class... Slots>
+__global__ void __launch_bounds__(block_threads, 1)
+    loop_kernel(Body body, Wavefronts fronts,
+                [[maybe_unused]] std::array<ArrayDescriptor, sizeof...(Slots)> descriptors,
+                [[maybe_unused]] ReductionRecord<Slots...>* records) {
+  ReductionRecord<Slots...> record{};
+  for_own_points(fronts, [&](const Point4& at) {
+    visit_on_gpu<Indexing>(body, at, std::make_index_sequence<Indexing::axes>(), fronts.chunk.flat_index_of(at),
+                           record, Slots::local(descriptors[Slots::position], at)...);
+  });
   if constexpr (ReductionRecord<Slots...>::has_accumulators) {
     ReductionRecord<Slots...>& total = records[(blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x];
     (merge_block(record.template of<Slots>(), total.template of<Slots>()), ...);
@@ -128,23 +135,31 @@ inline cuda::Shape shape_for(const Point4& lines, bool reduces) {
           .shared_bytes = reduces ? block_threads * sizeof(RealSum) : 0};
 }
 
+/// Calls `launch` with each range of fronts that one launch can run, in their order.
+template <class Launch>
+void for_each_launch(Wavefronts fronts, const Launch& launch) {
+  const Index front_count = fronts.end;
+  // With one ordered axis and no uncut one, the lines are independent, so one launch runs all fronts. Otherwise each
+  // front needs its own launch.
+  const Index fronts_per_launch =
+      fronts.ordered_axes > 1 || std::ranges::count(fronts.chunk.orders, Order::uncut) > 0 ? 1 : front_count;
+  for (; fronts.begin < front_count; fronts.begin += fronts_per_launch) {
+    fronts.end = fronts.begin + fronts_per_launch;
+    launch(fronts);
+  }
+}
+
 /// The GPU handler of one body; see `LoopHandlers::OnGpu`.
 template <class Indexing, class Bodies, class... Slots>
 std::size_t on_gpu(cuda::Context& context, const void* bodies, const LoopChunk& chunk,
                    [[maybe_unused]] const ArrayDescriptor* descriptors, std::byte* records) {
   using Body = decltype(Bodies::on_gpu);
-  Wavefronts fronts(chunk);
-  const cuda::Shape shape = shape_for(fronts.lines, ReductionRecord<Slots...>::has_accumulators);
-  const Index front_count = fronts.end;
-  // With one ordered axis and no uncut one, the lines are independent, so one launch runs all fronts. Otherwise each
-  // front needs its own launch.
-  const Index fronts_per_launch =
-      fronts.ordered_axes > 1 || std::ranges::count(chunk.orders, Order::uncut) > 0 ? 1 : front_count;
-  for (; fronts.begin < front_count; fronts.begin += fronts_per_launch) {
-    fronts.end = fronts.begin + fronts_per_launch;
+  const Wavefronts all(chunk);
+  const cuda::Shape shape = shape_for(all.lines, ReductionRecord<Slots...>::has_accumulators);
+  for_each_launch(all, [&](const Wavefronts& fronts) {
     cuda::launch(context, shape, loop_kernel<Indexing, Body, Slots...>, static_cast<const Bodies*>(bodies)->on_gpu,
                  fronts, {descriptors[Slots::position]...}, reinterpret_cast<ReductionRecord<Slots...>*>(records));
-  }
+  });
   return std::size_t{shape.blocks.x} * shape.blocks.y * shape.blocks.z;
 }
 

@@ -82,11 +82,18 @@ constexpr Point4 point_at(const Box4& box, Index flat_index) {
   return point;
 }
 
+/// For each axis of a loop, where its index i lies in an array: at the `stride` indices from `stride * i + offset` on.
+using Placement = std::array<Follow, max_axes>;
+
 /// The untyped form of a loop's argument. `array` is null unless the argument is an array.
 struct ArgumentUse {
   std::shared_ptr<ArrayStorage> array;
   bool writes = false;
   Prefetch prefetch{.rows = 0};
+  /// In an analysed loop, this is set for the arrays whose shadows carry dependences.
+  std::optional<Placement> placement;
+  /// Memory of the host that the body reads. A GPU's descriptor points to a copy of it.
+  std::span<const std::byte> host_bytes;
 };
 
 /// The maximum number of GPU blocks that a loop with reductions launches. Each block has its own record.
@@ -106,7 +113,7 @@ struct LoopHandlers {
   OnCpu point_by_point;
   OnGpu gpu;                 ///< Null if the body was not compiled for a GPU.
   std::size_t record_bytes;  ///< 0 if the loop has no reductions.
-  void (*merge)(std::byte* record, const std::byte* other);
+  void (*merge)(const void* body, std::byte* record, const std::byte* other);
 };
 
 /// The settings of a `Loop`.
@@ -118,6 +125,9 @@ struct LoopOptions {
   std::optional<unsigned> collapse;
   std::optional<DeviceKind> target;
   bool checked = false;
+  /// Set by a compiler that has established that each part holds what its points use. The library then checks
+  /// nothing, and waits for the loop, whose body may use the host's memory.
+  bool is_analysed = false;
 };
 
 /// A loop's body, with its handlers and arguments.
@@ -125,6 +135,7 @@ struct LoopProgram {
   LoopHandlers handlers;
   std::shared_ptr<const void> body;
   std::vector<ArgumentUse> uses;
+  const void* identity = nullptr;  ///< Tells apart loops that have the same handlers.
 };
 
 /// Starts a loop on this rank's devices. If it has reductions, this waits and merges all ranks' results into `record`.

@@ -46,4 +46,12 @@ YOKE_API void read(const ArrayStorage& array, const Box4& box, std::optional<uns
                    yoke::detail::ResultStorage& values);
 YOKE_API void wait(const ArrayStorage& array);
 
+// These are like `write` and `read`, but the host's memory holds the whole array, of which they copy the box.
+YOKE_API void write_from_whole(const ArrayStorage& array, const Box4& box, const std::byte* whole);
+YOKE_API void read_into_whole(const ArrayStorage& array, const Box4& box, std::byte* whole);
+
+/// Allocates room for a copy of the box `wanted[part]` of `source` on each part, wherever those elements lie.
+/// `begin_renewal` and `end_renewal` fill it, and loops can read it.
+YOKE_API std::shared_ptr<ArrayStorage> allocate_remote_copy(const ArrayStorage& source, std::vector<Box4> wanted);
+
 }  // namespace yoke::grid::detail

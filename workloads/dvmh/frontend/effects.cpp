@@ -1,0 +1,264 @@
+#include "frontend/effects.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "frontend/intrinsics.hpp"
+
+namespace yoke::dvmh {
+namespace {
+
+constexpr unsigned max_call_depth = 64;
+
+/// Collects the uses in the expressions of one statement.
+class UseCollector {
+ public:
+  UseCollector(Effects& effects, Scope& scope) : effects_(effects), scope_(scope) {}
+
+  void add(const Statement& statement) {
+    using Kind = Statement::Kind;
+    const std::span<const Expr> operands = statement.operands;
+    switch (statement.kind) {
+      case Kind::declaration:
+      case Kind::directive:
+      case Kind::pragma: return;
+      case Kind::other:
+      case Kind::masked: return add_words(statement.source);
+      case Kind::call: return add_call(operands[0], false);
+      case Kind::assignment:
+      case Kind::pointer_assignment:
+      case Kind::counted_do:
+        add_all(operands.subspan(1), Access::read);
+        return add(operands[0], {.access = Access::assigned});
+      case Kind::allocate:
+      case Kind::deallocate:
+        for (const Expr& item : operands) {
+          const Access access = item.text == "source" ? Access::read : item.text == "mold" ? Access::inquired : Access::assigned;
+          add(item, {.access = item.is(Expr::Kind::keyword) ? access : Access::assigned});
+        }
+        return;
+      case Kind::input:
+      case Kind::output:
+        for (const Expr& specifier : operands[0].operands) add(specifier, {.access = access_of_specifier(specifier)});
+        return add_all(operands.subspan(1), statement.is(Kind::input) ? Access::modified : Access::read);
+      case Kind::block: return add_all(operands, Access::modified);
+      default: return add_all(operands, Access::read);
+    }
+  }
+
+  /// `how` gives the access, and the call of which the expression is an argument.
+  void add(const Expr& expr, VariableUse how) {
+    if (expr.is(Expr::Kind::keyword)) return add(expr.operands[0], how);
+    if (expr.is(Expr::Kind::implied_do)) {
+      add(expr.operands[0], {.access = Access::read});
+      add_name(expr.text, {.access = Access::assigned});
+      return add_all(std::span(expr.operands).subspan(1), how.access);
+    }
+    if (expr.base_name().empty()) return add_within(expr);
+    const Symbol* symbol = scope_.find(expr.base_name());
+    const Expr& first = expr.first_part();
+    for (const Expr* part = &expr; part != &first; part = part->operands.data()) add_all(part->arguments(), Access::read);
+    const bool is_call = symbol && first.is_applied_name() &&
+                         (symbol->is(Symbol::Kind::procedure) || intrinsic_kind(*symbol) != Intrinsic::none);
+    if (is_call) return add_call(first, true);
+    add_all(first.arguments(), Access::read);
+    how.reference = &first;
+    how.is_partial = &first != &expr || (symbol && !symbol->is_array() && first.is_applied_name());
+    add_name(expr.base_name(), how);
+  }
+
+  Uses uses;
+
+ private:
+  /// Adds the operands of what is no designator, and the constant that names a literal's kind or a constructor's type.
+  void add_within(const Expr& expr) {
+    add_all(expr.operands, Access::read);
+    const bool is_number = expr.is(Expr::Kind::integer) || expr.is(Expr::Kind::real);
+    const std::size_t kind = is_number ? expr.text.find('_') + 1 : 0;
+    if (kind == 0 && !expr.is(Expr::Kind::constructor)) return;
+    for (const std::string& word : words_in(SourceText::generated({}, expr.text.substr(kind)))) {
+      const Symbol* symbol = scope_.find(word);
+      if (symbol && !symbol->is(Symbol::Kind::variable)) uses.others.push_back({word, symbol});
+    }
+  }
+
+  void add_all(std::span<const Expr> list, Access access) {
+    for (const Expr& item : list) add(item, {.access = access});
+  }
+
+  void add_words(const SourceText& source) {
+    for (const std::string& word : words_in(source)) add_name(word, {.access = Access::modified});
+  }
+
+  Access access_of_specifier(const Expr& specifier) {
+    const Symbol* symbol = scope_.find(specifier.without_keyword().base_name());
+    const bool may_be_internal_file = symbol && symbol->type.base == Type::Base::character;
+    return may_be_internal_file || specifier.text == "iostat" || specifier.text == "size" ? Access::modified : Access::read;
+  }
+
+  void add_name(const std::string& name, VariableUse how) {
+    how.name = name;
+    how.symbol = scope_.find(name);
+    if (!how.symbol) return;
+    const bool is_written_foreign = how.symbol->is(Symbol::Kind::foreign) && how.access >= Access::modified;
+    if (how.symbol->is(Symbol::Kind::variable) || how.symbol->is(Symbol::Kind::associate_name) || is_written_foreign) {
+      uses.variables.push_back(std::move(how));
+      return;
+    }
+    const bool is_new = std::ranges::count(uses.others, how.symbol, &NameUse::symbol) == 0;
+    if (is_new) uses.others.push_back({name, how.symbol, how.reference && how.reference->is_applied_name()});
+    if (is_new && how.symbol->is(Symbol::Kind::statement_function)) add_statement_function(*how.symbol);
+  }
+
+  void add_statement_function(const Symbol& function) {
+    const std::vector<Expr>& sides = function.scope->file->statements[function.definition->first].operands;
+    const auto first = std::ssize(uses.variables);
+    if (++nesting_ < max_call_depth) add(sides[1], {.access = Access::read});
+    --nesting_;
+    const auto is_dummy = [&](const VariableUse& use) { return use.name != function.name && mentions(sides[0], use.name); };
+    uses.variables.erase(std::remove_if(uses.variables.begin() + first, uses.variables.end(), is_dummy), uses.variables.end());
+    for (auto use = uses.variables.begin() + first; use != uses.variables.end(); ++use) use->reference = nullptr;
+  }
+
+  void add_call(const Expr& call, bool is_function) {
+    const Symbol* callee = scope_.find(call.base_name());
+    if (&call.first_part() != &call || !callee || callee->is(Symbol::Kind::variable)) {  // a bound procedure
+      add_all(call.arguments(), Access::passed);
+      return add(call.is(Expr::Kind::apply) ? call.operands[0] : call, {.access = Access::passed});
+    }
+    uses.others.push_back({call.base_name(), callee, is_function});
+    const std::size_t first = uses.variables.size();
+    std::size_t position = 0;
+    for (const Expr& argument : call.arguments()) {
+      VariableUse how{.callee = callee, .position = position++, .is_in_function = is_function};
+      describe_argument(argument, how);
+      add(argument, how);
+    }
+    std::stable_partition(uses.variables.begin() + static_cast<std::ptrdiff_t>(first), uses.variables.end(),
+                          [](const VariableUse& use) { return use.access != Access::assigned; });
+  }
+
+  void describe_argument(const Expr& argument, VariableUse& how) {
+    const Intrinsic intrinsic = intrinsic_kind(*how.callee);
+    how.access = Access::passed;
+    if (intrinsic == Intrinsic::elemental || intrinsic == Intrinsic::transformational) how.access = Access::read;
+    if (intrinsic == Intrinsic::inquiry || intrinsic == Intrinsic::status_inquiry) {
+      how.access = how.position == 0 || intrinsic == Intrinsic::status_inquiry ? Access::inquired : Access::read;
+    }
+    Scope* definition = effects_.definition_of(*how.callee);
+    Scope* declaration = definition ? definition : how.callee->procedure;
+    if (!declaration) return;
+    const std::vector<std::string>& dummies = declaration->dummies;
+    if (argument.is(Expr::Kind::keyword)) how.position = std::ranges::find(dummies, argument.text) - dummies.begin();
+    if (how.position >= dummies.size()) return;
+    how.dummy = &declaration->symbols.at(dummies[how.position]);
+    if (how.dummy->is_input) {
+      how.access = Access::read;
+    } else if (const ProcedureEffects* callee = definition ? effects_.of(*definition) : nullptr) {
+      const auto used = callee->variables.find(how.dummy);
+      how.access = used == callee->variables.end() ? Access::read : std::max(used->second, Access::read);
+    } else if (how.dummy->is_output) {
+      how.access = how.dummy->is_array() ? Access::modified : Access::assigned;
+    }
+  }
+
+  Effects& effects_;
+  Scope& scope_;
+  unsigned nesting_ = 0;
+};
+
+/// Combines a variable's first use with a later one. It stays `assigned` only if that came first.
+void note_use(std::map<const Symbol*, Access>& variables, const Symbol* symbol, Access access) {
+  const auto [known, is_new] = variables.try_emplace(symbol, access);
+  if (!is_new) known->second = std::max(known->second, std::min(access, Access::modified));
+}
+
+}  // namespace
+
+const Uses& Effects::of(const Statement& statement) {
+  if (const auto known = uses_.find(&statement); known != uses_.end()) return known->second;
+  if (!statement.scope) return uses_[&statement];
+  UseCollector collector(*this, *statement.scope);
+  collector.add(statement);
+  return uses_.try_emplace(&statement, std::move(collector.uses)).first->second;
+}
+
+Uses Effects::of(const Expr& expr, Scope& scope) {
+  UseCollector collector(*this, scope);
+  collector.add(expr, {.access = Access::read});
+  return std::move(collector.uses);
+}
+
+Scope* Effects::definition_of(const Symbol& procedure) const {
+  if (procedure.procedure && !procedure.procedure->is_interface_body) return procedure.procedure;
+  const bool is_generic = procedure.definition && !procedure.procedure;
+  if (!procedure.is(Symbol::Kind::procedure) || procedure.is_dummy || procedure.is_pointer || is_generic ||
+      intrinsic_kind(procedure) != Intrinsic::none) {
+    return nullptr;
+  }
+  return file_.external(procedure.name);
+}
+
+std::optional<Obstacle> Effects::obstacle_in(const Statement& statement) {
+  using Kind = Statement::Kind;
+  const auto obstacle = [&](std::string reason) { return Obstacle{statement.source.where, std::move(reason)}; };
+  if (statement.is(Kind::input) || statement.is(Kind::output)) return obstacle("it does input or output");
+  if (statement.is(Kind::stop)) return obstacle("it may STOP; ERROR STOP would let it run in parallel");
+  if (statement.directive && statement.directive->is_executable()) return obstacle("it holds another executable directive");
+  for (const NameUse& use : of(statement).others) {
+    if (intrinsic_kind(*use.symbol) == Intrinsic::sequential) return obstacle(fmt::format("it calls {}", use.name));
+  }
+  return std::nullopt;
+}
+
+void Effects::add_statement(const Statement& statement, Scope& procedure, ProcedureEffects& effects) {
+  if (!effects.obstacle) effects.obstacle = obstacle_in(statement);
+  const auto add = [&](const Symbol& symbol, Access access, bool is_whole) {
+    const bool is_kept = symbol.is_saved || !symbol.common_place.empty() || (procedure.saves_all && !symbol.is_dummy);
+    if (symbol.is_distributed() && !effects.obstacle) {
+      effects.obstacle = {statement.source.where, fmt::format("{} uses the distributed array {}; pass it the elements "
+                                                              "that it needs", procedure.name, symbol.name)};
+    }
+    if (procedure.contains(symbol.scope) && !is_kept && !(symbol.is_dummy && symbol.scope == &procedure)) return;
+    note_use(effects.variables, &symbol, access == Access::assigned && !is_whole ? Access::modified : access);
+  };
+  const Uses& uses = of(statement);
+  for (const NameUse& use : uses.others) {
+    Scope* definition = definition_of(*use.symbol);
+    const ProcedureEffects* callee = definition ? of(*definition) : nullptr;
+    if (!callee || !effects.callees.insert(definition).second) continue;
+    if (!effects.obstacle) effects.obstacle = callee->obstacle;
+    effects.callees.insert(callee->callees.begin(), callee->callees.end());
+    for (const auto& [symbol, access] : callee->variables) {
+      if (!symbol->is_dummy || symbol->scope != definition) add(*symbol, access, false);
+    }
+  }
+  for (const VariableUse& use : uses.variables) add(*use.symbol, use.access, !use.symbol->is_array() && !use.is_partial);
+}
+
+const ProcedureEffects* Effects::of(Scope& procedure) {
+  if (depth_ == max_call_depth) return nullptr;
+  const auto [known, is_new] = procedures_.try_emplace(&procedure);
+  if (is_new) {
+    ProcedureEffects effects;
+    ++depth_;
+    for (const Statement& statement : procedure.body()) add_statement(statement, procedure, effects);
+    --depth_;
+    known->second = std::move(effects);
+  }
+  return known->second ? &*known->second : nullptr;
+}
+
+bool Effects::is_read_after(const Statement& statement, const Symbol& variable) {
+  const Scope& unit = statement.scope->unit();
+  const auto [mentions, is_new] = mentions_.try_emplace(&unit);
+  for (const Statement& each : is_new ? unit.body() : std::span<const Statement>()) {
+    for (const VariableUse& use : of(each).variables) mentions->second[use.symbol].try_emplace(&each, use.access);
+  }
+  const std::map<const Statement*, Access>& own = mentions->second[&variable];
+  const auto next = own.upper_bound(&statement);
+  return next != own.end() && next->second == Access::read;
+}
+
+}  // namespace yoke::dvmh

@@ -1,0 +1,89 @@
+#pragma once
+
+// Finds which variables a statement or a procedure reads and writes.
+
+#include "frontend/scope.hpp"
+
+namespace yoke::dvmh {
+
+/// How a variable is used, from the mildest way.
+enum class Access {
+  inquired,  ///< Only its bounds or its type matter.
+  read,
+  passed,    ///< It goes to a procedure that is out of view.
+  modified,  ///< It may be read and written.
+  assigned,  ///< It is written without being read.
+};
+
+struct VariableUse {
+  std::string name;  ///< Its name in the statement, which USE may have changed.
+  const Symbol* symbol;
+  Access access;
+  /// The name with its subscripts, if any. It is null where the use is indirect, as through a statement function.
+  const Expr* reference = nullptr;
+  bool is_partial = false;  ///< Whether a component or a substring follows.
+
+  // If the variable is an actual argument, these describe the call.
+  const Symbol* callee = nullptr;
+  const Symbol* dummy = nullptr;  ///< Null if the callee's declaration is out of view.
+  std::size_t position = 0;
+  bool is_in_function = false;
+};
+
+struct NameUse {
+  std::string name;
+  const Symbol* symbol;
+  bool is_function = false;
+};
+
+/// What a statement refers to. The variables are in the order of evaluation.
+struct Uses {
+  std::vector<VariableUse> variables;
+  std::vector<NameUse> others;  ///< Procedures, constants, types and foreign names.
+};
+
+/// A reason why something cannot run in parallel, or on a GPU. It completes a sentence that ends with "because".
+struct Obstacle : std::runtime_error {
+  Obstacle(Location location, const std::string& reason) : std::runtime_error(reason), where(std::move(location)) {}
+
+  Location where;
+};
+
+/// What a procedure does, together with all that it calls.
+struct ProcedureEffects {
+  /// The strongest use of each variable that outlives a call: dummies, and those of hosts, modules and COMMON.
+  std::map<const Symbol*, Access> variables;
+  std::set<Scope*> callees;
+  std::optional<Obstacle> obstacle;
+};
+
+/// Analyses statements and procedures, and remembers the results.
+class Effects {
+ public:
+  explicit Effects(SourceFile& file) : file_(file) {}
+
+  const Uses& of(const Statement& statement);
+  Uses of(const Expr& expr, Scope& scope);
+  /// Returns null while the procedure is being analysed, and if calls are nested too deeply.
+  const ProcedureEffects* of(Scope& procedure);
+
+  /// Returns the definition of a procedure, or null if it is out of view.
+  Scope* definition_of(const Symbol& procedure) const;
+  /// Returns whether the next statement after `statement` that names a variable needs its value.
+  bool is_read_after(const Statement& statement, const Symbol& variable);
+  /// Returns what keeps a statement out of a parallel loop, whatever its variables are.
+  std::optional<Obstacle> obstacle_in(const Statement& statement);
+
+ private:
+  using Mentions = std::map<const Symbol*, std::map<const Statement*, Access>>;
+
+  void add_statement(const Statement& statement, Scope& procedure, ProcedureEffects& effects);
+
+  SourceFile& file_;
+  std::map<const Statement*, Uses> uses_;
+  std::map<const Scope*, std::optional<ProcedureEffects>> procedures_;
+  std::map<const Scope*, Mentions> mentions_;
+  unsigned depth_ = 0;
+};
+
+}  // namespace yoke::dvmh

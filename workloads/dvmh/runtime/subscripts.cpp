@@ -1,0 +1,117 @@
+#include "runtime/subscripts.hpp"
+
+#include <cmath>
+
+#include "syntax/parser.hpp"
+
+namespace yoke::dvmh {
+namespace {
+
+constexpr Range unknown{-far, far};
+
+Index limited(long double value) { return static_cast<Index>(std::clamp<long double>(value, -far, far)); }
+
+/// Applies an operation that is monotonic in each operand.
+template <class Operation>
+Range at_corners(const Range& a, const Range& b, const Operation& operation) {
+  if (!a.is_bounded() || !b.is_bounded()) return unknown;
+  const auto corner = [&](Index x, Index y) { return limited(operation(static_cast<long double>(x), static_cast<long double>(y))); };
+  const auto [low, high] = std::minmax({corner(a.low, b.low), corner(a.low, b.high), corner(a.high, b.low), corner(a.high, b.high)});
+  return {low, high};
+}
+
+Range remainders(const Range& a, const Range& b, bool is_modulo) {
+  if (b.low <= 0 || !b.is_bounded()) return unknown;
+  if (b.size() == 1 && a.is_bounded() && (a.low >= 0 || is_modulo) && floor_divide(a.low, b.low) == floor_divide(a.high, b.low)) {
+    const Index multiple = floor_divide(a.low, b.low) * b.low;
+    return {a.low - multiple, a.high - multiple};
+  }
+  return {a.low >= 0 || is_modulo ? 0 : 1 - b.high, b.high - 1};
+}
+
+Range operate(const std::string& operation, const Range& a, const Range& b) {
+  if (operation == "+") return at_corners(a, b, std::plus());
+  if (operation == "-") return at_corners(a, b, std::minus());
+  if (operation == "*") return at_corners(a, b, std::multiplies());
+  if (operation == "/") return b.low <= 0 && b.high >= 0 ? unknown : at_corners(a, b, std::divides());
+  if (operation == "**") return a.low < 1 || b.low < 0 ? unknown : at_corners(a, b, [](long double x, long double y) { return std::round(std::pow(x, y)); });
+  if (operation == "min") return {std::min(a.low, b.low), std::min(a.high, b.high)};
+  if (operation == "max") return {std::max(a.low, b.low), std::max(a.high, b.high)};
+  if (operation == "mod" || operation == "modulo") return remainders(a, b, operation == "modulo");
+  return operation == "hull" ? hull(a, b) : unknown;
+}
+
+LinearForm scaled(const LinearForm& form, Index by) {
+  return {form.index, limited(static_cast<long double>(form.factor) * static_cast<long double>(by)), operate("*", form.offset, {by, by})};
+}
+
+}  // namespace
+
+std::vector<Expr> parse_description(std::string_view text) {
+  std::string squeezed(text);
+  std::erase(squeezed, ' ');
+  return squeezed.empty() ? std::vector<Expr>() : Parser(squeezed).list();
+}
+
+std::vector<std::string> parse_names(std::string_view text) {
+  std::vector<std::string> names;
+  for (const Expr& name : parse_description(text)) names.push_back(name.text);
+  return names;
+}
+
+Range SubscriptContext::range_of(const Expr& subscript, const IndexBox& iterations) const {
+  const auto operand = [&](std::size_t at) { return range_of(subscript.operands[at], iterations); };
+  switch (subscript.kind) {
+    case Expr::Kind::integer: {
+      const Index value = limited(std::stold(subscript.text));
+      return {value, value};
+    }
+    case Expr::Kind::name: {
+      const auto index = std::ranges::find(index_names, subscript.text);
+      if (index != index_names.end()) return iterations[index - index_names.begin()];
+      const Index value = std::clamp(values[std::ranges::find(value_names, subscript.text) - value_names.begin()], -far, far);
+      return {value, value};
+    }
+    case Expr::Kind::parentheses: return operand(0);
+    case Expr::Kind::unary: return operate(subscript.text, {0, 0}, operand(0));
+    case Expr::Kind::binary: return operate(subscript.text, operand(0), operand(1));
+    case Expr::Kind::apply: break;
+    default: return unknown;
+  }
+  const std::string& function = subscript.base_name();
+  if (subscript.operands.size() < 2) return unknown;
+  Range range = operand(1);
+  if (function == "abs") return {std::max<Index>({range.low, -range.high, 0}), std::max(range.high, -range.low)};
+  for (std::size_t at = 2; at < subscript.operands.size(); ++at) range = operate(function, range, operand(at));
+  return subscript.operands.size() > 2 ? range : unknown;
+}
+
+LinearForm SubscriptContext::linear_form_of(const Expr& subscript, const IndexBox& iterations) const {
+  const auto operand = [&](std::size_t at) { return linear_form_of(subscript.operands[at], iterations); };
+  const auto index = std::ranges::find(index_names, subscript.text);
+  if (subscript.is(Expr::Kind::name) && index != index_names.end()) return {static_cast<std::size_t>(index - index_names.begin()), 1, {0, 0}};
+  if (subscript.is(Expr::Kind::parentheses)) return operand(0);
+  if (subscript.is(Expr::Kind::unary)) return scaled(operand(0), subscript.text == "-" ? -1 : 1);
+  if (subscript.is(Expr::Kind::binary)) {
+    const LinearForm a = operand(0);
+    const LinearForm b = scaled(operand(1), subscript.text == "-" ? -1 : 1);
+    const bool adds = subscript.text == "+" || subscript.text == "-";
+    if (adds && (a.factor == 0 || b.factor == 0 || a.index == b.index)) {
+      return {a.factor == 0 ? b.index : a.index, a.factor + b.factor, operate("+", a.offset, b.offset)};
+    }
+    if (subscript.text == "*" && a.factor == 0 && a.is_exact()) return scaled(b, a.offset.low);
+    if (subscript.text == "*" && b.factor == 0 && b.is_exact()) return scaled(a, b.offset.low);
+  } else if (subscript.base_name() == "hull" && subscript.operands.size() > 1) {
+    LinearForm all = operand(1);
+    bool are_parallel = true;
+    for (std::size_t at = 2; at < subscript.operands.size(); ++at) {
+      const LinearForm next = operand(at);
+      are_parallel = are_parallel && next.factor == all.factor && next.index == all.index;
+      all.offset = hull(all.offset, next.offset);
+    }
+    if (are_parallel) return all;
+  }
+  return {.offset = range_of(subscript, iterations)};
+}
+
+}  // namespace yoke::dvmh

@@ -1,0 +1,1 @@
+#include "yoke/dvmh/gpu.hpp"

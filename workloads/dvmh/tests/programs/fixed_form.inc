@@ -1,0 +1,4 @@
+      PARAMETER (N = 7)
+      COMMON /GRID/ A(N, N), B(N, N)
+CDVM$ ALIGN B(I, J) WITH A(I, J)
+CDVM$ DISTRIBUTE (*, BLOCK) :: A

@@ -1,0 +1,19 @@
+#pragma once
+
+// The control flow of a parallel loop.
+
+#include "translator/parallel_loop.hpp"
+
+namespace yoke::dvmh {
+
+/// Finds the loops that follow the directive at the start of `statements`, and sets `indices`, `nest` and `body`.
+/// Throws `CompileError` unless they match the directive.
+void find_nest(std::span<const Statement> statements, ParallelLoop& loop);
+
+/// Throws `Obstacle` if the body may jump out, or holds a statement that cannot run in parallel.
+void check_body(const ParallelLoop& loop, Effects& effects);
+
+/// Returns the scalars that an iteration may read before it has assigned them, each with the first such statement.
+std::map<const Symbol*, const Statement*> scalars_read_first(std::span<const Statement> body, Effects& effects);
+
+}  // namespace yoke::dvmh

@@ -1,0 +1,386 @@
+#include "translator/parallel_loop.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "frontend/intrinsics.hpp"
+#include "frontend/mappings.hpp"
+#include "translator/listing.hpp"
+#include "translator/loop_nest.hpp"
+
+namespace yoke::dvmh {
+namespace {
+
+constexpr std::size_t max_arguments = 250;
+
+bool lists(const std::vector<std::string>& names, const std::string& name) { return std::ranges::count(names, name) > 0; }
+
+/// Returns whether a dimension is unlikely ever to be cut. The run-time library makes sure of it.
+bool stays_whole(const Symbol& array, std::size_t dimension, const Bounds& bounds) {
+  const Mapping& mapping = *array.mapping;
+  if (mapping.dimensions.empty() || array.is_remapped) return bounds.upper - bounds.lower < 10 && dimension + 1 < array.bounds.size();
+  const Expr& own = mapping.dimensions[dimension];
+  if (mapping.kind == Mapping::Kind::distributed || own.is(Expr::Kind::star)) return own.is(Expr::Kind::star);
+  const std::span<const Expr> subscripts = mapping.target.arguments();
+  const auto follower = std::ranges::find_if(subscripts, [&](const Expr& each) { return mentions(each, own.text); });
+  const Symbol& target = mapped_symbol(mapping.target.base_name(), *array.scope, mapping.where);
+  return follower == subscripts.end() || stays_whole(target, follower - subscripts.begin(), bounds);
+}
+
+bool matches(const Expr& reference, const Expr& pattern) {
+  const auto covers = [](const Expr& wanted, const Expr& given) {
+    return wanted.is(Expr::Kind::range) || to_text(wanted) == to_text(given);
+  };
+  return reference.base_name() == pattern.base_name() &&
+         (pattern.arguments().empty() || std::ranges::equal(pattern.arguments(), reference.arguments(), covers));
+}
+
+/// Returns whether a comparison in the expression lets an equal value replace the extremum `name`.
+bool replaces_ties(const Expr& expr, const std::string& name) {
+  if (expr.is(Expr::Kind::binary) && (expr.text == ">=" || expr.text == "<=" || expr.text == "==")) return mentions(expr, name);
+  return std::ranges::any_of(expr.operands, [&](const Expr& operand) { return replaces_ties(operand, name); });
+}
+
+class LoopAnalyser {
+ public:
+  LoopAnalyser(std::span<const Statement> statements, Analyses& analyses)
+      : effects_(analyses.effects),
+        constants_(analyses.constants),
+        clauses_(statements[0].directive->parallel),
+        where_(statements[0].source.where),
+        loop_{statements.data(), statements[0].scope} {
+    find_nest(statements, loop_);
+  }
+
+  ParallelLoop analyse() {
+    check_clauses();
+    check_body(loop_, effects_);
+    SubscriptTracer tracer(loop_.body, index_symbols(), effects_, constants_, loop_.values);
+    collect_indices(tracer);
+    collect_body();
+    add_reductions();
+    const std::map<const Symbol*, const Statement*> read_first = scalars_read_first(loop_.body, effects_);
+    for (const Symbol* symbol : order_) {
+      if (find_variable(symbol)) continue;
+      const auto first = read_first.find(symbol);
+      symbol->is_array() ? add_array(*symbol, tracer) : add_scalar(*symbol, first == read_first.end() ? nullptr : first->second);
+    }
+    add_procedures();
+    check_shared_variables();
+    return std::move(loop_);
+  }
+
+ private:
+  using Role = LoopVariable::Role;
+
+  struct Occurrence {
+    VariableUse use;
+    const Statement* statement;
+    bool is_conditional;
+  };
+
+  const Symbol& declared(const std::string& name) const {
+    const Symbol* symbol = loop_.scope->find(name);
+    if (!symbol) throw CompileError(where_, fmt::format("the directive names {}, which this unit does not have", name));
+    return *symbol;
+  }
+
+  void check_clauses() {
+    for (const auto* names : {&clauses_.renewed, &clauses_.across, &clauses_.consistent}) {
+      for (const std::string& name : *names) {
+        if (!declared(name).is_array()) throw CompileError(where_, fmt::format("{} is no array", name));
+      }
+    }
+    for (const Expr& pattern : clauses_.remote) declared(pattern.base_name());
+    if (clauses_.target.is_absent()) return;
+    const Symbol& target = mapped_symbol(clauses_.target.base_name(), *loop_.scope, where_);
+    if (target.bounds.size() != clauses_.target.arguments().size()) {
+      throw CompileError(where_, fmt::format("{} has {} dimensions, but ON gives {}", target.name, target.bounds.size(),
+                                             clauses_.target.arguments().size()));
+    }
+    loop_.target = describe_target(clauses_.target, clauses_.indices, loop_.values);
+  }
+
+  std::set<const Symbol*> index_symbols() const {
+    std::set<const Symbol*> symbols;
+    for (const std::string& name : clauses_.indices) symbols.insert(&declared(name));
+    return symbols;
+  }
+
+  LoopVariable* find_variable(const Symbol* symbol, std::optional<Role> role = {}) {
+    const auto found = std::ranges::find_if(loop_.variables, [&](const LoopVariable& each) {
+      return each.symbol == symbol && role.value_or(each.role) == each.role;
+    });
+    return found == loop_.variables.end() ? nullptr : &*found;
+  }
+
+  LoopVariable& add_variable(const std::string& name, const Symbol& symbol, Role role, std::string_view prefix = "") {
+    const Symbol* type = symbol.type.derived_name.empty() ? nullptr : symbol.scope->find(symbol.type.derived_name);
+    if (role != Role::procedure && (!symbol.is(Symbol::Kind::variable) || symbol.type.base == Type::Base::polymorphic ||
+                                    symbol.type.base == Type::Base::unknown || (type && type->is_external))) {
+      throw Obstacle{where_, fmt::format("the type of {} is out of view, polymorphic or has bound procedures; use a plain "
+                                         "variable, and compile its module with yoke fc", name)};
+    }
+    if (loop_.variables.size() == max_arguments) throw Obstacle{where_, "it uses over 250 variables"};
+    LoopVariable made{name, shortened(std::string(prefix) + name), &symbol, role};
+    for (std::size_t dimension = 0; dimension < symbol.bounds.size(); ++dimension) {
+      std::optional<Bounds>& bounds = made.constant_bounds.emplace_back(constants_.bounds_of(symbol, dimension));
+      if (!bounds || !symbol.is_distributed() || (role != Role::array && role != Role::remote_copy)) continue;
+      if (!stays_whole(symbol, dimension, *bounds)) bounds.reset();
+      if (bounds) made.clauses.insert(fmt::format("whole({})", dimension + 1));
+    }
+    return loop_.variables.emplace_back(std::move(made));
+  }
+
+  void collect_indices(SubscriptTracer& tracer) {
+    for (LoopIndex& index : loop_.indices) {
+      const std::vector<Expr>& range = index.loop->operands;
+      const auto depends = [&](const Expr& bound) {
+        return std::ranges::any_of(clauses_.indices, [&](const std::string& name) { return mentions(bound, name); });
+      };
+      const Symbol& variable = declared(range[0].text);
+      if (variable.type.base != Type::Base::integer) throw Obstacle{where_, fmt::format("its index {} is not declared as an integer", variable.name)};
+      add_variable(range[0].text, variable, Role::local);
+      check_not_needed_later(range[0].text, variable);
+      if (depends(range[3])) throw Obstacle{index.loop->source.where, "this step depends on an outer index"};
+      if (!depends(range[1]) && !depends(range[2])) continue;
+      const std::optional<std::string> start = tracer.describe(range[1], *index.loop);
+      const std::optional<std::string> end = tracer.describe(range[2], *index.loop);
+      index.dependent_range = start && end ? fmt::format("hull({}, {})", *start, *end) : "*";
+      is_rectangular_ = false;
+      for (const Expr* bound : {&range[1], &range[2]}) collect(effects_.of(*bound, *loop_.scope), *index.loop, false);
+    }
+  }
+
+  void collect_body() {
+    unsigned conditions = 0;
+    bool may_have_jumped = false;
+    for (const Statement& statement : loop_.body) {
+      collect(effects_.of(statement), statement, conditions > 0 || may_have_jumped);
+      if (statement.is(Statement::Kind::if_then) || statement.is(Statement::Kind::select)) ++conditions;
+      if (statement.is(Statement::Kind::end_if) || statement.is(Statement::Kind::end_select)) --conditions;
+      may_have_jumped = may_have_jumped || statement.is(Statement::Kind::jump) || statement.is(Statement::Kind::cycle);
+    }
+  }
+
+  void note(VariableUse use, const Statement& statement, bool is_conditional) {
+    if (use.dummy && use.dummy->is_dynamic()) {
+      throw Obstacle{statement.source.where, fmt::format("it passes {} as a pointer or an allocatable", use.name)};
+    }
+    if (use.access == Access::passed && use.is_in_function) use.access = Access::read;
+    std::vector<Occurrence>& all = occurrences_[use.symbol];
+    if (all.empty()) order_.push_back(use.symbol);
+    all.push_back({std::move(use), &statement, is_conditional});
+  }
+
+  void collect(const Uses& uses, const Statement& statement, bool is_conditional) {
+    for (const VariableUse& use : uses.variables) note(use, statement, is_conditional);
+    for (const NameUse& use : uses.others) {
+      if (!other_symbols_.insert(use.symbol).second) continue;
+      loop_.others.push_back(use);
+      Scope* definition = effects_.definition_of(*use.symbol);
+      if (!definition) continue;
+      const ProcedureEffects* callee = effects_.of(*definition);
+      if (!callee) continue;
+      const bool is_internal = definition->parent && definition->parent->kind != Scope::Kind::module;
+      if (is_internal) {
+        collect_internal(*definition, statement);
+        continue;
+      }
+      if (callee->obstacle) throw Obstacle(*callee->obstacle);
+      for (const auto& [symbol, access] : callee->variables) {
+        if (!symbol->is_dummy) shared_.push_back({{use.name, symbol, access}, &statement});
+      }
+    }
+  }
+
+  /// Takes in an internal procedure, whose copy in the handler sees the handler's variables as its host's.
+  void collect_internal(Scope& procedure, const Statement& call) {
+    loop_.internal_procedures.push_back(&procedure);
+    for (const Statement& statement : procedure.body()) {
+      if (std::optional<Obstacle> obstacle = effects_.obstacle_in(statement)) throw std::move(*obstacle);
+      Uses uses = effects_.of(statement);
+      for (const VariableUse& use : uses.variables) {
+        const bool is_own = procedure.contains(use.symbol->scope);
+        if (is_own && (use.symbol->is_saved || !use.symbol->common_place.empty() || use.symbol->is_distributed())) {
+          shared_.push_back({{procedure.name, use.symbol, use.access}, &call});
+        }
+        if (!is_own) note({use.name, use.symbol, std::min(use.access, Access::modified)}, call, true);
+      }
+      uses.variables.clear();
+      std::erase_if(uses.others, [&](const NameUse& use) { return procedure.contains(use.symbol->scope) && !effects_.definition_of(*use.symbol); });
+      collect(uses, call, true);
+    }
+  }
+
+  /// Checks the variables that callees reach other than through their arguments.
+  void check_shared_variables() const {
+    for (const auto& [use, statement, is_conditional] : shared_) {
+      const bool is_changed_here = std::ranges::any_of(loop_.variables, [&, symbol = use.symbol](const LoopVariable& own) {
+        const bool is_same = own.symbol == symbol || (!symbol->common_place.empty() && own.symbol->common_place == symbol->common_place);
+        return is_same && (!own.is_argument() || own.role >= Role::reduction || !own.writes.empty());
+      });
+      if (use.access < Access::modified && !is_changed_here && !use.symbol->is_distributed()) continue;
+      throw Obstacle{statement->source.where, fmt::format("all iterations would share {} through {}; make it an argument "
+                                                          "or a local variable", use.symbol->name, use.name)};
+    }
+  }
+
+  void check_not_needed_later(const std::string& name, const Symbol& symbol) {
+    if (lists(clauses_.privates, name) || !effects_.is_read_after(loop_.nest.back(), symbol)) return;
+    throw Obstacle{where_, fmt::format("{} is read after the loop; list it in PRIVATE if that does not need its last value", name)};
+  }
+
+  void add_reductions() {
+    for (const ReductionClause& clause : clauses_.reductions) {
+      const Symbol& symbol = declared(clause.variable);
+      const Type::Base base = symbol.type.base;
+      const bool is_logical = clause.operation == "and" || clause.operation == "or" || clause.operation.ends_with("eqv");
+      const bool is_arithmetic = clause.operation == "sum" || clause.operation == "product";
+      const bool fits = is_logical ? base == Type::Base::logical
+                                   : base == Type::Base::integer || base == Type::Base::real || (is_arithmetic && base == Type::Base::complex);
+      if (symbol.is(Symbol::Kind::variable) && (!fits || symbol.is_distributed() || find_variable(&symbol) || (symbol.is_array() && !clause.location.empty()))) {
+        throw CompileError(where_, fmt::format("{} cannot be reduced by {}; it must have a fitting type, have no mapping, "
+                                               "and be listed once", symbol.name, clause.operation));
+      }
+      if (is_arithmetic) check_only_accumulated(symbol);
+      const bool stores_terms = clause.operation == "sum" && base != Type::Base::integer && !symbol.is_array() &&
+                                constants_.kind_of(symbol).value_or(16) <= 8 && is_rectangular_ && loop_.internal_procedures.empty();
+      add_variable(clause.variable, symbol, stores_terms ? Role::summed_terms : Role::reduction, stores_terms ? "dvmh_terms_" : "").operation = clause.operation;
+      if (!clause.location.empty()) add_location(clause);
+    }
+  }
+
+  void add_location(const ReductionClause& clause) {
+    const bool takes_last = std::ranges::any_of(loop_.body, [&](const Statement& statement) {
+      return !statement.operands.empty() && replaces_ties(statement.operands[0], clause.variable);
+    });
+    if (takes_last) loop_.variables.back().operation += "_last";
+    add_variable(clause.location, declared(clause.location), Role::location);
+  }
+
+  /// A partial sum or product means nothing, so the body may use it only to update it.
+  void check_only_accumulated(const Symbol& symbol) {
+    for (const auto& [use, statement, is_conditional] : occurrences_[&symbol]) {
+      const bool updates = statement->is(Statement::Kind::assignment) && statement->operands[0].base_name() == use.name;
+      if (updates || use.access != Access::read || !use.reference) continue;
+      throw Obstacle{statement->source.where, fmt::format("it needs the value that {} has so far", use.name)};
+    }
+  }
+
+  Access strongest_access(const Symbol& symbol) {
+    return std::ranges::max(occurrences_[&symbol], {}, [](const Occurrence& each) { return each.use.access; }).use.access;
+  }
+
+  void add_scalar(const Symbol& symbol, const Statement* read_first) {
+    const std::vector<Occurrence>& all = occurrences_[&symbol];
+    const std::string& name = all[0].use.name;
+    const Access strongest = strongest_access(symbol);
+    if (strongest <= Access::passed) {
+      add_variable(name, symbol, strongest == Access::passed ? Role::copied_scalar : Role::scalar, strongest == Access::passed ? "dvmh_first_" : "");
+      return;
+    }
+    add_variable(name, symbol, Role::local);
+    if (lists(clauses_.privates, name)) return;
+    const auto is_indirect = [](const Occurrence& each) { return !each.use.reference; };
+    if (read_first || std::ranges::all_of(all, is_indirect)) {
+      throw Obstacle{read_first ? read_first->source.where : where_,
+                     fmt::format("{} may carry a value from one iteration to the next; list it in REDUCTION or PRIVATE", name)};
+    }
+    const auto needs_it = [](const Occurrence& each) { return each.use.access != Access::assigned || each.statement->is(Statement::Kind::counted_do); };
+    const bool outlives_unit = symbol.scope != &loop_.scope->unit() || symbol.is_dummy || !symbol.common_place.empty() || name == symbol.scope->result;
+    if (std::ranges::none_of(all, needs_it) && (outlives_unit || all[0].is_conditional)) {
+      throw Obstacle{all[0].statement->source.where, fmt::format("it sets {} for later use; list that in REDUCTION or PRIVATE", name)};
+    }
+    check_not_needed_later(name, symbol);
+  }
+
+  void add_array(const Symbol& symbol, SubscriptTracer& tracer) {
+    const std::vector<Occurrence>& all = occurrences_[&symbol];
+    const std::string& name = all[0].use.name;
+    if (lists(clauses_.privates, name) && strongest_access(symbol) >= Access::passed) {
+      if (symbol.is_distributed()) throw CompileError(where_, fmt::format("{} is distributed, so it cannot be PRIVATE", name));
+      add_variable(name, symbol, constants_.has_constant_bounds(symbol) ? Role::local : Role::sized_local);
+      return;
+    }
+    std::set<std::string> written;
+    for (const Occurrence& each : all) {
+      if (each.use.access >= Access::passed && each.use.reference) written.insert(to_text(*each.use.reference));
+      if (each.use.access >= Access::modified && symbol.is_aliased) throw Obstacle{where_, fmt::format("it writes {}, which is in an EQUIVALENCE or a NAMELIST", name)};
+    }
+    for (const Occurrence& each : all) {
+      const Expr* reference = each.use.reference;
+      const auto is_its_pattern = [&](const Expr& pattern) { return matches(*reference, pattern); };
+      const bool can_be_renamed = reference && symbol.is_distributed();
+      const bool is_remote = can_be_renamed && each.use.access == Access::read && !written.contains(to_text(*reference)) &&
+                             std::ranges::any_of(clauses_.remote, is_its_pattern);
+      const Role role = is_remote ? Role::remote_copy : can_be_renamed && each.use.access == Access::inquired ? Role::whole_bounds : Role::array;
+      LoopVariable* view = find_variable(&symbol, role);
+      if (!view) view = &add_variable(name, symbol, role, role == Role::array ? "" : is_remote ? "dvmh_remote_" : "dvmh_whole_");
+      if (role != Role::array) loop_.renamed[reference] = view->inner_name;
+      if (role != Role::whole_bounds) add_reference(each, tracer.describe(each.use, *each.statement), *view);
+    }
+  }
+
+  void add_reference(const Occurrence& occurrence, const std::string& description, LoopVariable& view) {
+    const Access access = occurrence.use.access;
+    if (access != Access::assigned && (access != Access::inquired || view.symbol->is_distributed())) view.reads.insert(description);
+    if (access >= Access::modified) view.writes.insert(description);
+    if (access >= Access::modified && (occurrence.is_conditional || !is_rectangular_)) view.clauses.insert("conditional");
+    const VariableUse& use = occurrence.use;
+    if (use.callee && intrinsic_kind(*use.callee) == Intrinsic::none && (!use.dummy || use.dummy->is_array())) view.clauses.insert("column");
+    if (access == Access::passed) view.clauses.insert("passed");
+    if (view.symbol->is_distributed()) view.clauses.insert(view.role == Role::array ? "distributed" : "remote");
+    if (lists(clauses_.across, view.name)) view.clauses.insert("across");
+    if (lists(clauses_.renewed, view.name)) view.clauses.insert("renewed");
+    if (lists(clauses_.consistent, view.name)) view.clauses.insert("consistent");
+  }
+
+  void add_procedures() {
+    for (const NameUse& use : loop_.others) {
+      const Symbol& symbol = *use.symbol;
+      if (symbol.is(Symbol::Kind::procedure) && symbol.is_dummy && symbol.type.base != Type::Base::polymorphic) {
+        add_variable(use.name, symbol, Role::procedure);
+      } else if (symbol.is(Symbol::Kind::procedure) && (symbol.is_dummy || symbol.is_pointer)) {
+        throw Obstacle{where_, fmt::format("it calls {}, which a PROCEDURE statement declares; give it an interface body", use.name)};
+      } else if (symbol.is(Symbol::Kind::foreign) && !use.is_function && symbol.type.base != Type::Base::unknown && !is_called(use.name)) {
+        throw Obstacle{where_, fmt::format("{} may come from a module that is out of view; declare it, or use IMPLICIT NONE", use.name)};
+      }
+    }
+  }
+
+  bool is_called(const std::string& name) const {
+    return std::ranges::any_of(loop_.body, [&](const Statement& statement) {
+      return statement.is(Statement::Kind::call) && statement.operands[0].base_name() == name;
+    });
+  }
+
+  Effects& effects_;
+  Constants& constants_;
+  const ParallelDirective& clauses_;
+  Location where_;
+  ParallelLoop loop_;
+  bool is_rectangular_ = true;
+  std::map<const Symbol*, std::vector<Occurrence>> occurrences_;
+  std::vector<const Symbol*> order_;  ///< The variables, in the order of their first uses.
+  std::set<const Symbol*> other_symbols_;
+  std::vector<Occurrence> shared_;  ///< What callees use beyond their arguments. The name is the callee's.
+};
+
+}  // namespace
+
+ParallelLoop analyse_loop(std::span<const Statement> statements, Analyses& analyses) {
+  return LoopAnalyser(statements, analyses).analyse();
+}
+
+Expr with_inner_names(const Expr& expr, const ParallelLoop& loop) {
+  Expr copy{expr.kind, expr.text};
+  for (const Expr& operand : expr.operands) copy.operands.push_back(with_inner_names(operand, loop));
+  if (const auto name = loop.renamed.find(&expr); name != loop.renamed.end()) {
+    (copy.is(Expr::Kind::name) ? copy : copy.operands[0]).text = name->second;
+  }
+  return copy;
+}
+
+}  // namespace yoke::dvmh

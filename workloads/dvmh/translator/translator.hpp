@@ -1,0 +1,31 @@
+#pragma once
+
+// Translates one Fortran-DVMH file into plain Fortran that calls the run-time library, and into CUDA.
+
+#include "frontend/constants.hpp"
+#include "frontend/modules.hpp"
+#include "translator/listing.hpp"
+
+namespace yoke::dvmh {
+
+struct TranslationOptions {
+  SourceForm form;
+  DefaultKinds kinds;
+  bool makes_gpu_code = false;
+  FindFile find_include;
+  FindFile find_summary;  ///< It takes the name of a module.
+};
+
+struct Translation {
+  /// Empty if the file needs no change. It has the same source form as the original.
+  std::optional<Listing> fortran;
+  std::string cuda;                              ///< Empty if no loop has code for GPUs.
+  std::set<std::string> markers;                 ///< The linker symbols that the object file must define.
+  std::map<std::string, std::string> summaries;  ///< One for each module, by its name.
+  std::vector<std::string> messages;             ///< Warnings and notes.
+};
+
+/// Throws `CompileError`.
+Translation translate(const FileContents& file, const TranslationOptions& options);
+
+}  // namespace yoke::dvmh
