@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <functional>
+#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <span>
@@ -172,6 +173,8 @@ template <class Events>
 std::size_t wait_any(const Events& events) {
   return *detail::wait_any(std::vector<Event>(std::begin(events), std::end(events)), std::chrono::nanoseconds::max());
 }
+/// Likewise for a list, as in `wait_any({a, b})`, whose futures may have different types.
+inline std::size_t wait_any(std::initializer_list<Event> events) { return wait_any<>(events); }
 
 /// Blocks until all of a range of events or futures have completed, and then throws the first error among them.
 template <class Events>
@@ -179,5 +182,6 @@ void wait_all(const Events& events) {
   for (const Event& event : events) event.wait_for(std::chrono::nanoseconds::max());
   for (const Event& event : events) event.wait();
 }
+inline void wait_all(std::initializer_list<Event> events) { wait_all<>(events); }
 
 }  // namespace yoke

@@ -49,9 +49,8 @@ class YOKE_API Queue {
   }
 
   /// Shorthand for `submit(closure(body, buffers...))`.
-  template <class Body, class... Elements>
-  requires std::is_invocable_v<Body&, Team&, std::span<Elements>...>
-  auto submit(Body body, BufferAccess<Elements>... buffers) const {
+  template <detail::MeantAsClosure Body, class... Buffers>
+  auto submit(Body body, Buffers... buffers) const {
     return submit(closure(std::move(body), std::move(buffers)...));
   }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// Turns a wrong argument of a kernel into one compile error, which says which argument it is.
+// Turns a wrong argument of a kernel or closure into one compile error, which says which argument it is.
 
 #include <cstddef>
 #include <type_traits>
@@ -14,7 +14,7 @@ constexpr bool check_argument() {
   constexpr bool lacks_move = !suits && std::is_convertible_v<std::remove_cvref_t<Passed>, Needed>;
   static_assert(!lacks_move, "yoke: a task takes a vector over; pass std::move(vector), a copy, or a Borrowed guard");
 #define YOKE_CHECK_ARGUMENT(number) \
-  static_assert(suits || Position != (number), "yoke: argument " #number " does not suit the kernel's parameter")
+  static_assert(suits || Position != (number), "yoke: argument " #number " does not suit its parameter's type")
   YOKE_CHECK_ARGUMENT(1);
   YOKE_CHECK_ARGUMENT(2);
   YOKE_CHECK_ARGUMENT(3);
