@@ -62,7 +62,8 @@ yoke_add_module(remote
           server/session.cpp server/session_manager.cpp
   USES yoke_wire)
 yoke_add_module(pool
-  SOURCES balancer.cpp partition.cpp pool.cpp pool_backend.cpp pool_task.cpp replicas.cpp router.cpp sticky_jobs.cpp
+  SOURCES backup.cpp balancer.cpp partition.cpp pool.cpp pool_backend.cpp pool_task.cpp replicas.cpp router.cpp
+          sticky_jobs.cpp
           supervision.cpp
   USES yoke_scheduler)
 yoke_add_module(open

@@ -77,8 +77,7 @@ detail::Signature PoolBackend::signature_of(std::string_view kernel) {
 
 std::shared_ptr<detail::BufferHandle> PoolBackend::replicate(std::shared_ptr<Replicas> replicas,
                                                              const Replicas::NextPiece& next_piece) {
-  router_->use_devices([&](std::span<const Device> devices) { replicas->copy_to(devices, next_piece); });
-  router_->keep_replicated(replicas);
+  router_->replicate(replicas, next_piece);
   return std::make_shared<ReplicatedHandle>(shared_from_this(), std::move(replicas));
 }
 

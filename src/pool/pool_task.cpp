@@ -66,10 +66,21 @@ detail::Call PoolTask::call_for(std::size_t index, const Device& device) const {
   return call;
 }
 
+bool PoolTask::fits_memory(const DeviceInfo& info) const {
+  return (info.kind == DeviceKind::cpu ? min_bytes_on_cpu : min_bytes_on_gpu) <= info.memory_bytes;
+}
+
+bool PoolTask::will_fit(const Device& device, const DeviceInfo& info) const {
+  // A copy may end between the two questions, so their order matters.
+  return fits_memory(info) && std::ranges::all_of(payload.replicated, [&](const auto& argument) {
+           return argument.replicas->is_due_on(device) || argument.replicas->is_on(device);
+         });
+}
+
 bool PoolTask::fits(const Device& device, const DeviceInfo& info) const {
-  return (info.kind == DeviceKind::cpu ? min_bytes_on_cpu : min_bytes_on_gpu) <= info.memory_bytes &&
-         std::ranges::all_of(payload.replicated,
-                             [&](const auto& argument) { return argument.replicas->is_on(device); });
+  return fits_memory(info) && std::ranges::all_of(payload.replicated, [&](const auto& argument) {
+           return argument.replicas->is_on(device);
+         });
 }
 
 }  // namespace yoke::pool

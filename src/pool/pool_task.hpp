@@ -41,6 +41,9 @@ struct PoolTask final : detail::EventState, scheduler::Job {
   detail::Call call_for(std::size_t index, const Device& device) const;
   /// Returns whether the device has the task's replicated data, and as far as is known, enough memory.
   bool fits(const Device& device, const DeviceInfo& info) const;
+  /// Like `fits`, but also counts the data that the device has still to get.
+  bool will_fit(const Device& device, const DeviceInfo& info) const;
+  bool fits_memory(const DeviceInfo& info) const;
 
   Payload payload;
   std::size_t host_bytes = 0;
@@ -51,6 +54,7 @@ struct PoolTask final : detail::EventState, scheduler::Job {
   std::shared_ptr<PoolTask> self;  // keeps the task alive until it completes
 
   std::size_t unfinished_events = 0;  // of its `after`; the task enters the balancer once there are none
+  bool awaits_data = false;           // set while it is out of the balancer, until a device has got its data
   bool may_rerun = true;
   bool stop_requested = false;
 

@@ -57,24 +57,43 @@ void for_each_unfilled(std::vector<Replica>& replicas, const Step& step) {
 
 }  // namespace
 
-void Replicas::copy_to(std::span<const Device> devices, const NextPiece& next_piece) {
-  std::vector<Replica> replicas;
-  for (const Device& device : devices) {
-    replicas.push_back({device});
-    const std::scoped_lock guard(lock_);
-    copies_.emplace(device.erased(), std::nullopt);
+detail::HostBytes Replicas::checked_piece(const NextPiece& next_piece, std::size_t offset) const {
+  detail::HostBytes piece = next_piece();
+  if (!piece.bytes.empty() && piece.bytes.size() <= bytes_ - offset) return piece;
+  throw InvalidArgument(fmt::format("a piece of {} elements came when {} were missing",
+                                    piece.bytes.size() / element_bytes_, (bytes_ - offset) / element_bytes_));
+}
+
+bool Replicas::back_up(const NextPiece& next_piece) {
+  is_all_zeros_ = !next_piece;
+  if (is_all_zeros_) return true;
+  backup_ = Backup::with_room_for(bytes_);
+  for (std::size_t offset = 0; backup_ && offset < bytes_;) {
+    const detail::HostBytes piece = checked_piece(next_piece, offset);
+    backup_->append(piece.bytes);
+    offset += piece.bytes.size();
   }
+  return backup_ != nullptr;
+}
+
+Replicas::NextPiece Replicas::backup_pieces() const {
+  if (is_all_zeros_) return nullptr;
+  return [this, offset = std::size_t{0}]() mutable {
+    const std::size_t bytes = std::min(max_piece_bytes, bytes_ - offset);
+    return HostData<std::byte>(backup_->read(std::exchange(offset, offset + bytes), bytes)).erased();
+  };
+}
+
+void Replicas::copy_to(std::span<const Device> devices, const NextPiece& next_piece) try {
+  std::vector<Replica> replicas;
+  for (const Device& device : devices) replicas.push_back({device});
   for_each_unfilled(replicas, [&](Replica& replica) {
     replica.needs_data = !replica.adopt_published(name_, bytes_);
     if (replica.needs_data) replica.buffer = replica.device.allocate<std::byte>(bytes_);
   });
 
   for (std::size_t offset = 0; next_piece && offset < bytes_ && std::ranges::any_of(replicas, &Replica::needs_data);) {
-    const detail::HostBytes piece = next_piece();
-    if (piece.bytes.empty() || piece.bytes.size() > bytes_ - offset) {
-      throw InvalidArgument(fmt::format("a piece of {} elements came when {} were missing",
-                                        piece.bytes.size() / element_bytes_, (bytes_ - offset) / element_bytes_));
-    }
+    const detail::HostBytes piece = checked_piece(next_piece, offset);
     for_each_unfilled(replicas, [&](Replica& replica) {
       // A distant server gets many pieces in each round trip.
       replica.await_writes(replica.device.info().is_remote ? 4 * max_piece_bytes : 0);
@@ -94,22 +113,40 @@ void Replicas::copy_to(std::span<const Device> devices, const NextPiece& next_pi
 
   const std::scoped_lock guard(lock_);
   for (const Replica& replica : replicas) {
-    if (replica.buffer) copies_[replica.device.erased()] = replica.buffer->erased();
+    std::optional<detail::DeviceBytes>& copy = copies_[replica.device.erased()];
+    if (!replica.buffer) continue;
+    copy = replica.buffer->erased();
+    copy->handle->read_only = true;
   }
+} catch (...) {
+  const std::scoped_lock guard(lock_);
+  for (const Device& device : devices) copies_.emplace(device.erased(), std::nullopt);
+  throw;
 }
 
-void Replicas::copy_to_newcomer(const Device& device, const std::function<bool()>& is_wanted) {
+Replicas::NextPiece Replicas::downloaded_pieces() const {
   std::unique_lock guard(lock_);
   const auto copies = copies_;
   guard.unlock();
-  const auto source = std::ranges::find_if(copies, [](const auto& copy) { return copy.second && !copy.first->loss(); });
-  copy_to({&device, 1}, [&, offset = std::size_t{0}]() mutable {
-    if (source == copies.end() || !is_wanted()) throw Cancelled("the data is no longer needed, or has been lost");
+  std::optional<detail::DeviceBytes> source;
+  for (const auto& [device, copy] : copies) {
+    if (copy && !device->loss() && (!source || !device->is_silent())) source = copy;
+  }
+  return [this, source, offset = std::size_t{0}]() mutable {
+    if (!source) throw DeviceLost("every device that had the replicated data is lost");
     const std::size_t bytes = std::min(max_piece_bytes, bytes_ - offset);
-    const Buffer<std::byte> piece =
-        Buffer<std::byte>(*source->second).slice(std::exchange(offset, offset + bytes), bytes);
-    return HostData<std::byte>(Device(source->first).download(piece).get()).erased();
-  });
+    const Buffer<std::byte> piece = Buffer<std::byte>(*source).slice(std::exchange(offset, offset + bytes), bytes);
+    return HostData<std::byte>(Device(source->handle->owner()).download(piece).get()).erased();
+  };
+}
+
+void Replicas::copy_to_newcomer(const Device& device, const std::function<bool()>& is_wanted) {
+  const NextPiece next_piece = backup_ || is_all_zeros_ ? backup_pieces() : downloaded_pieces();
+  const auto next_if_wanted = [&] {
+    if (!is_wanted()) throw Cancelled("the replicated data is no longer needed");
+    return next_piece();
+  };
+  copy_to({&device, 1}, next_piece ? NextPiece(next_if_wanted) : nullptr);
 }
 
 std::optional<detail::DeviceBytes> Replicas::on(const Device& device) const {
@@ -119,10 +156,10 @@ std::optional<detail::DeviceBytes> Replicas::on(const Device& device) const {
   return found == copies_.end() ? std::nullopt : found->second;
 }
 
-bool Replicas::knows(const Device& device) const {
+bool Replicas::is_due_on(const Device& device) const {
   const std::shared_ptr<detail::Backend>& backend = device.erased();
   const std::scoped_lock guard(lock_);
-  return copies_.contains(backend);
+  return !copies_.contains(backend);
 }
 
 Replicas::NextPiece pieces_of(std::span<const std::byte> contents) {

@@ -2,6 +2,8 @@
 
 #include "pool/router.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -40,9 +42,26 @@ void Router::add_member(const Pool::Member& member) {
   max_memory_bytes_ = std::max(max_memory_bytes_, info.memory_bytes);
 }
 
-bool Router::can_run(const PoolTask& task, std::size_t member) const {
+bool Router::may_take(const PoolTask& task, std::size_t member) const {
   return !balancer_.is_lost(member) && (!task.payload.make || member < first_members_) &&
-         std::ranges::count(task.refused_by, member) == 0 && task.fits(members_[member].device, members_[member].info);
+         std::ranges::count(task.refused_by, member) == 0;
+}
+
+bool Router::can_run(const PoolTask& task, std::size_t member) const {
+  return may_take(task, member) && task.fits(members_[member].device, members_[member].info);
+}
+
+void Router::hold_or_fail(PoolTask& task, Guard& guard) {
+  for (std::size_t index = 0; index < members_.size(); ++index) {
+    if (!may_take(task, index) || !task.will_fit(members_[index].device, members_[index].info)) continue;
+    task.awaits_data = true;
+    awaiting_data_.push_back(task.self);
+    return;
+  }
+  detail::FailurePtr cause = task.refusal ? task.refusal : last_loss_;
+  if (!cause)
+    cause = detail::make_failure(ErrorCode::out_of_memory, "no device has room for both the task and its data");
+  complete(task, std::move(cause), guard);
 }
 
 bool Router::submit(const std::shared_ptr<PoolTask>& task, detail::Submission how) {
@@ -98,12 +117,7 @@ void Router::dispatch(Guard& guard) {
   for (std::optional<Balancer::Assignment> next; budget > 0 && (next = balancer_.next(is_eligible)); --budget) {
     auto& task = static_cast<PoolTask&>(*next->job);
     if (next->member == Balancer::no_member) {
-      const detail::FailurePtr cause = task.refusal ? task.refusal : last_loss_;
-      complete(
-          task,
-          cause ? cause
-                : detail::make_failure(ErrorCode::out_of_memory, "no device has room for both the task and its data"),
-          guard);
+      hold_or_fail(task, guard);
       continue;
     }
     Member& member = members_[next->member];
@@ -224,15 +238,23 @@ bool Router::record_failure(PoolTask& task, const detail::FailurePtr& failure, b
 }
 
 void Router::mark_lost(std::size_t member, const detail::FailurePtr& failure) {
-  balancer_.lost(member);
   last_loss_ = failure;
+  if (balancer_.is_lost(member)) return;
+  balancer_.lost(member);
+  // The loss of the last device needs no note, because the tasks then fail with it.
+  if (!balancer_.has_live_member()) return;
+  const std::string& name = members_[member].info.name;
+  notes_.push_back(failure->message.starts_with(name)
+                       ? fmt::format("{}; the pool goes on without it", failure->message)
+                       : fmt::format("{} is lost: {}; the pool goes on without it", name, failure->message));
+  wake_supervisor();
 }
 
 bool Router::cancel(PoolTask& task) {
   Guard guard(mutex_);
   if (task.ended()) return false;
   if (!task.member) {
-    if (task.unfinished_events == 0) balancer_.cancelled(task);
+    if (task.unfinished_events == 0 && !task.awaits_data) balancer_.cancelled(task);
     complete(task, cancellation(), guard);
     return true;
   }

@@ -31,8 +31,8 @@ class Router : public std::enable_shared_from_this<Router> {
   void use_devices(detail::FunctionRef<void(std::span<const Device>)> use);
   /// Implements `Pool::run_on_one_device`.
   void run_on_one_device(const Device* preferred, detail::FunctionRef<void(const Device&)> job);
-  /// Has the data copied to the devices that join later, for as long as it lives.
-  void keep_replicated(const std::shared_ptr<Replicas>& replicas);
+  /// Copies the data to the devices. For as long as it lives, those that join later get it too.
+  void replicate(const std::shared_ptr<Replicas>& replicas, const Replicas::NextPiece& next_piece);
 
   /// The body of the pool's thread. Returns once `close` has been called and all tasks are complete.
   void supervise();
@@ -64,7 +64,11 @@ class Router : public std::enable_shared_from_this<Router> {
   // unless they lock it.
 
   void add_member(const Pool::Member& member);
+  /// Returns whether the task may go to the member, leaving memory and data aside.
+  bool may_take(const PoolTask& task, std::size_t member) const;
   bool can_run(const PoolTask& task, std::size_t member) const;
+  /// Fails a task that no device can run now, unless one is about to get its data.
+  void hold_or_fail(PoolTask& task, Guard& guard);
   void wait_for_events(const std::shared_ptr<PoolTask>& task, Guard& guard);
   /// Sends out the tasks that the balancer assigns, unless another thread is doing so.
   void dispatch(Guard& guard);
@@ -84,8 +88,14 @@ class Router : public std::enable_shared_from_this<Router> {
   /// Returns the attempts on `member` that another device, now idle, would already have completed.
   std::vector<std::shared_ptr<detail::EventState>> overdue_attempts(std::size_t member);
   bool can_do_without(std::size_t member) const;
-  void reconnect(KnownServer& server, Guard& guard);
+  void reconnect(KnownServer& server);
   void copy_replicas_to_newcomers();
+  bool needs_backup(std::size_t bytes) const;
+  /// Returns whether the member has still to get some of the replicated data.
+  bool awaits_replicas(std::size_t member) const;
+  /// Gives the tasks in `awaiting_data_` to the balancer again.
+  void release_held_tasks();
+  void pass_on_notes(Guard& guard);
 
   // This is in sticky_jobs.cpp.
   std::optional<std::size_t> member_for_job(const Device* preferred, std::span<const std::size_t> excluded) const;
@@ -97,6 +107,7 @@ class Router : public std::enable_shared_from_this<Router> {
   std::size_t max_task_bytes_ = 0;
   Balancer balancer_;
   std::vector<std::shared_ptr<PoolTask>> deferred_;
+  std::vector<std::shared_ptr<PoolTask>> awaiting_data_;
   detail::FailurePtr last_loss_;
 
   std::size_t unfinished_ = 0;
@@ -114,6 +125,7 @@ class Router : public std::enable_shared_from_this<Router> {
   std::atomic<bool> closing_ = false;
   std::vector<KnownServer> servers_;
   detail::NoteSink on_note_;
+  std::vector<std::string> notes_;  // the supervisor passes them on, with no lock held
   std::vector<std::weak_ptr<Replicas>> replicas_;
   bool has_newcomers_ = false;
   std::future<void> copying_;

@@ -32,13 +32,15 @@ void Router::supervise() {
   for (Clock::time_point next_check; !closing_ || is_busy();) {
     if (Clock::now() >= next_check) {
       check_members(guard);
-      for (KnownServer& server : servers_) reconnect(server, guard);
+      for (KnownServer& server : servers_) reconnect(server);
       copy_replicas_to_newcomers();
+      release_held_tasks();
       next_check = Clock::now() + check_interval;
       supervisor_sleeps_ = !is_busy();
     }
     for (const std::shared_ptr<PoolTask>& task : std::exchange(deferred_, {})) start_attempt(task, guard);
     dispatch(guard);
+    pass_on_notes(guard);
     if (supervisor_sleeps_) {
       supervisor_wakeup_.wait(guard, [this] { return supervisor_is_needed_; });
     } else if (!supervisor_is_needed_) {
@@ -46,8 +48,24 @@ void Router::supervise() {
     }
     supervisor_is_needed_ = false;
   }
+  pass_on_notes(guard);
   guard.unlock();
   if (copying_.valid()) copying_.wait();
+}
+
+void Router::pass_on_notes(Guard& guard) {
+  if (notes_.empty()) return;
+  const std::vector<std::string> notes = std::exchange(notes_, {});
+  guard.unlock();
+  for (const std::string& text : notes) detail::note(on_note_, text);
+  guard.lock();
+}
+
+void Router::release_held_tasks() {
+  for (const std::shared_ptr<PoolTask>& task : std::exchange(awaiting_data_, {})) {
+    task->awaits_data = false;
+    if (!task->ended()) balancer_.submitted(*task);
+  }
 }
 
 void Router::release_devices() {
@@ -114,7 +132,7 @@ bool Router::can_do_without(std::size_t member) const {
   return false;
 }
 
-void Router::reconnect(KnownServer& server, Guard& guard) {
+void Router::reconnect(KnownServer& server) {
   if (closing_ || !std::ranges::all_of(server.devices, &Device::lost)) return;
   try {
     if (!server.attempt.valid() && Clock::now() >= server.next_attempt) server.start_attempt();
@@ -126,13 +144,48 @@ void Router::reconnect(KnownServer& server, Guard& guard) {
   }
   for (const Device& device : server.devices) add_member({device, server.weight});
   has_newcomers_ = true;
-  guard.unlock();
-  detail::note(on_note_, fmt::format("{} has joined the pool", server.name));
-  guard.lock();
+  notes_.push_back(fmt::format("{} has joined the pool", server.name));
 }
 
-void Router::keep_replicated(const std::shared_ptr<Replicas>& replicas) {
-  const std::scoped_lock guard(mutex_);
+bool Router::needs_backup(std::size_t bytes) const {
+  // A CPU device in this process is never silent or lost, so its copy serves as the backup.
+  const auto is_safe = [bytes](const Member& member) {
+    return !member.info.is_remote && member.info.kind == DeviceKind::cpu && member.info.memory_bytes >= bytes;
+  };
+  return !servers_.empty() && bytes <= max_memory_bytes_ && std::ranges::none_of(members_, is_safe);
+}
+
+bool Router::awaits_replicas(std::size_t member) const {
+  return !balancer_.is_lost(member) && std::ranges::any_of(replicas_, [&](const std::weak_ptr<Replicas>& data) {
+    const std::shared_ptr<Replicas> replicas = data.lock();
+    return replicas && replicas->is_due_on(members_[member].device);
+  });
+}
+
+void Router::replicate(const std::shared_ptr<Replicas>& replicas, const Replicas::NextPiece& next_piece) {
+  Guard guard(mutex_);
+  const bool wants_backup = needs_backup(replicas->bytes());
+  guard.unlock();
+  const bool has_backup = wants_backup && replicas->back_up(next_piece);
+  const auto has_newcomer = [&] {
+    const std::scoped_lock relocked(mutex_);
+    for (std::size_t index = 0; index < members_.size(); ++index) {
+      if (!balancer_.is_lost(index) && replicas->is_due_on(members_[index].device)) return true;
+    }
+    return false;
+  };
+  // The devices may all be lost while they get the data, and others may have joined meanwhile.
+  for (bool is_copied = false; !is_copied;) {
+    try {
+      use_devices([&](std::span<const Device> devices) {
+        replicas->copy_to(devices, has_backup ? replicas->backup_pieces() : next_piece);
+      });
+      is_copied = true;
+    } catch (const DeviceLost&) {
+      if (!has_backup || !has_newcomer()) throw;
+    }
+  }
+  guard.lock();
   std::erase_if(replicas_, [](const std::weak_ptr<Replicas>& each) { return each.expired(); });
   replicas_.push_back(replicas);
   has_newcomers_ = has_newcomers_ || members_.size() > first_members_;
@@ -145,8 +198,8 @@ void Router::copy_replicas_to_newcomers() {
       const std::shared_ptr<Replicas> replicas = data.lock();
       for (const Device& device : replicas ? devices : std::span<const Device>()) {
         try {
-          if (!replicas->knows(device)) replicas->copy_to_newcomer(device, [this] { return !closing_; });
-        } catch (const Error&) {
+          if (replicas->is_due_on(device)) replicas->copy_to_newcomer(device, [this] { return !closing_; });
+        } catch (const std::exception&) {
           // The device then gets only the tasks that do not need this data.
         }
       }
