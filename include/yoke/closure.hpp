@@ -105,8 +105,8 @@ constexpr void explain_closure() {
   static_assert(!are_marked || has_signature,
                 "yoke: a closure must be callable with a yoke::Team&, followed by a span for each buffer");
   if constexpr (are_marked && has_signature) {
-    using Signature = decltype(std::function(std::declval<Body>()));
-    explain_signature<typename ClosureArgument<Passed>::Span...>(static_cast<const Signature*>(nullptr),
+    using Function = decltype(std::function(std::declval<Body>()));
+    explain_signature<typename ClosureArgument<Passed>::Span...>(static_cast<const Function*>(nullptr),
                                                                  std::index_sequence_for<Passed...>());
   }
 }

@@ -113,5 +113,19 @@ TEST(Waiting, ForAnyNamesOneThatIsReadyAndForAllThrowsOnlyAfterAll) {
   EXPECT_THROW(wait_any(std::vector<Event>()), InvalidArgument);
 }
 
+TEST(Waiting, TakesAListOfFuturesOfDifferentTypes) {
+  const Device device = open_embedded({.threads = 2});
+  const Gate gate;
+  Future<int> slow = device.submit([id = gate.id()](Team&) {
+    pass_through(id);
+    return 1;
+  });
+  Future<double> quick = device.submit([](Team&) { return 0.5; });
+  EXPECT_EQ(wait_any({slow, quick}), 1);
+  gate.open();
+  wait_all({slow, quick});
+  EXPECT_EQ(slow.get() + quick.get(), 1.5);
+}
+
 }  // namespace
 }  // namespace yoke::testing
