@@ -42,7 +42,7 @@ class HeatRun {
     bar_.clear();
     for (const std::string& legend : outputs_.write_final(solver_)) say(legend);
     const Json record = report(result);
-    if (flags_.tolerance && !result.converged && steps_taken() > 0) {
+    if (flags_.tolerance && !result.converged && solver_.state().latest_change) {
       say(fmt::format("warning: not converged after {} steps; a cell still changes by {:.3g} in a step",
                       solver_.steps_done(), result.survey.change));
     }

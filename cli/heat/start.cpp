@@ -62,7 +62,8 @@ HeatStart::HeatStart(const HeatFlags& flags, const grid::Machine& machine) {
     }
     if (flags.checkpoint.empty() || machine.rank() != 0) return;
     if (problem.origin == 0) problem.origin = origin_of(flags);
-    has_resumed = has_later_state(flags, problem, last_step);
+    // The error of stale halos builds up from the first step, and a checkpoint holds neither it nor the halos.
+    has_resumed = has_later_state(flags, problem, last_step) && !flags.reports_error;
   });
   has_resumed = machine.gather(std::vector{has_resumed ? 1 : 0})[0] != 0;
   if (has_resumed) machine.together([&] { problem = heat::read_checkpoint(flags.checkpoint); });

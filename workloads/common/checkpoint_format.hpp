@@ -15,8 +15,9 @@ static_assert(std::endian::native == std::endian::little, "numbers are stored as
 /// Describes the preamble of a tool's checkpoint files: eight magic letters, followed by a version number.
 struct CheckpointFormat {
   std::string preamble() const;
-  /// Reads the preamble. Throws `BadInput` if the magic letters or the version differ.
-  void read_preamble(ByteInput& input) const;
+  /// Reads the preamble, and returns the file's version. Throws `BadInput` if the magic letters differ, or the version
+  /// is not from 1 to `version`.
+  std::uint32_t read_preamble(ByteInput& input) const;
 
   std::string_view tool;
   std::string_view magic;

@@ -5,6 +5,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
+#include <cstddef>
 #include <cstring>
 #include <vector>
 
@@ -17,7 +19,7 @@ namespace {
 
 using files::ByteInput, files::chars_of, files::Checksum, files::checksum_of;
 
-constexpr files::CheckpointFormat checkpoint_format{"yoke heat", "YOKEHEAT", 1};
+constexpr files::CheckpointFormat checkpoint_format{"yoke heat", "YOKEHEAT", 2};
 
 /// The bytes that follow the preamble in the file.
 struct CheckpointHeader {
@@ -32,8 +34,9 @@ struct CheckpointHeader {
   std::uint8_t has_source;
   std::array<std::uint8_t, 6> faces;
   std::array<std::uint8_t, 6> origin;
+  double latest_change = NAN;  // Version 1 ends before this field.
 };
-static_assert(sizeof(CheckpointHeader) == 88);
+static_assert(sizeof(CheckpointHeader) == 96);
 
 void write_checked(std::span<const char> bytes, const Sink& sink) {
   Checksum checksum = checksum_of(bytes);
@@ -57,8 +60,10 @@ void read_checked(ByteInput& input, std::span<char> bytes) {
 /// be a pipe.
 class CheckpointField final : public Field {
  public:
-  CheckpointField(std::shared_ptr<ByteInput> input, const CheckpointHeader& header, std::uint64_t fields_before)
+  CheckpointField(std::shared_ptr<ByteInput> input, const CheckpointHeader& header, std::uint64_t first_offset,
+                  std::uint64_t fields_before)
       : input_(std::move(input)),
+        first_offset_(first_offset),
         size_{header.size[0], header.size[1], header.size[2]},
         type_{.bytes = header.number_bytes},
         planes_before_(fields_before * size_.nz) {}
@@ -69,23 +74,23 @@ class CheckpointField final : public Field {
   void read_plane(std::int64_t z, std::span<double> values) override {
     check_plane(*this, z, values);
     std::vector<char> bytes(values.size() * type_.bytes);
-    input_->seek(checkpoint_format.preamble().size() + sizeof(CheckpointHeader) + sizeof(Checksum) +
-                 (planes_before_ + z) * (bytes.size() + sizeof(Checksum)));
+    input_->seek(first_offset_ + (planes_before_ + z) * (bytes.size() + sizeof(Checksum)));
     read_checked(*input_, bytes);
     type_.decode(bytes, values);
   }
 
  private:
   std::shared_ptr<ByteInput> input_;
+  std::uint64_t first_offset_;  // of the first plane of the file's first field
   Size size_;
   NumberType type_;
   std::uint64_t planes_before_;
 };
 
 CheckpointHeader read_header(ByteInput& input) {
-  checkpoint_format.read_preamble(input);
+  const std::uint32_t version = checkpoint_format.read_preamble(input);
   CheckpointHeader header{};
-  read_checked(input, chars_of(header));
+  read_checked(input, chars_of(header).first(version == 1 ? offsetof(CheckpointHeader, latest_change) : sizeof header));
   double cells = 1;
   for (const std::int64_t extent : header.size) cells *= static_cast<double>(extent);
   if (std::ranges::min(header.size) < 1 || cells > 0x1p56 || (header.number_bytes != 4 && header.number_bytes != 8) ||
@@ -114,6 +119,7 @@ void write_checkpoint(const Problem& state, const Sink& sink) {
   std::ranges::transform(state.faces, header.faces.begin(),
                          [](const Face& face) { return static_cast<std::uint8_t>(face.kind); });
   std::memcpy(header.origin.data(), &state.origin, header.origin.size());
+  header.latest_change = state.latest_change.value_or(NAN);
   sink(checkpoint_format.preamble());
   write_checked(chars_of(header), sink);
   for (Field* field : {physics.conductivity.get(), temperature->get(), state.source.get()}) {
@@ -149,8 +155,9 @@ Problem read_checkpoint(const std::string& path) {
   std::ranges::transform(header.faces, problem.faces.begin(),
                          [](std::uint8_t kind) { return Face{static_cast<Face::Kind>(kind)}; });
   std::memcpy(&problem.origin, header.origin.data(), header.origin.size());
+  if (!std::isnan(header.latest_change)) problem.latest_change = header.latest_change;
   std::uint64_t fields = 0;
-  const auto next_field = [&] { return std::make_shared<CheckpointField>(input, header, fields++); };
+  const auto next_field = [&] { return std::make_shared<CheckpointField>(input, header, input->offset(), fields++); };
   if (header.stencil == 7) problem.physics = {header.diffusivity, header.spacing, header.time_step};
   if (header.has_conductivity != 0) problem.physics->conductivity = next_field();
   problem.initial = next_field();

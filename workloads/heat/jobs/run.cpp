@@ -45,7 +45,12 @@ RunResult run(Solver& solver, const RunOptions& options) {
   machine.together([&] { check_options(solver, options); });
   const auto steps_until = [&](std::int64_t every) { return every - solver.steps_done() % every; };
   const auto is_due = [&](std::int64_t every) { return solver.steps_done() % every == 0; };
-  RunResult result;
+  const auto has_converged = [&] {
+    if (!options.tolerance || (solver.steps_done() != options.last_step && !is_due(options.check_every))) return false;
+    // The change is not known before the first step of a new problem.
+    return finite_survey(solver).change < *options.tolerance && solver.state().latest_change.has_value();
+  };
+  RunResult result{.converged = has_converged()};
   for (std::int64_t batch = first_batch(solver); solver.steps_done() < options.last_step && !result.converged;) {
     machine.together([&] { options.control.check(); });
     std::int64_t steps = std::min(batch, options.last_step - solver.steps_done());
@@ -55,8 +60,7 @@ RunResult run(Solver& solver, const RunOptions& options) {
     const auto start = std::chrono::steady_clock::now();
     solver.advance(steps);
     const bool is_last = solver.steps_done() == options.last_step;
-    if (options.tolerance && (is_last || is_due(options.check_every)))
-      result.converged = finite_survey(solver).change < *options.tolerance;
+    result.converged = has_converged();
     // All ranks must stop at the same steps, so they size the batches by the same time.
     const std::chrono::duration<double> own_time = std::chrono::steady_clock::now() - start;
     const double seconds = std::ranges::max(machine.gather(std::vector{own_time.count()}));

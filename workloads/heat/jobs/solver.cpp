@@ -51,7 +51,7 @@ struct Solver::State {
 
   const grid::Machine& machine() const { return partition.layout.machine(); }
 
-  Problem problem;
+  Problem problem;  // Its `latest_change` follows the solver's steps.
   bool has_conductivity;
   bool has_source;
   ZAxis z_axis{problem};
@@ -88,6 +88,7 @@ Solver::~Solver() = default;
 void Solver::advance(std::int64_t steps) {
   if (steps < 0 || steps > INT64_MAX - steps_done())
     throw InvalidArgument(fmt::format("cannot advance by {} steps", steps));
+  if (steps > 0) state_->problem.latest_change.reset();
   state_->stepper.advance(steps);
 }
 
@@ -114,6 +115,10 @@ Survey Solver::survey() const {
   }
   const auto [nx, ny, nz] = state_->problem.size;
   survey.mean = static_cast<double>(sum / static_cast<long double>((nx - 2) * (ny - 2) * (nz - 2)));
+  // Before the first step, the devices do not have the field of the step before.
+  std::optional<double>& latest_change = state_->problem.latest_change;
+  if (state_->stepper.steps_done() > 0) latest_change = survey.change;
+  survey.change = latest_change.value_or(0);
   // Minima and maxima skip a NaN, so an overflow could otherwise look like convergence.
   if (!std::isfinite(survey.mean)) survey.least = survey.greatest = survey.change = NAN;
   return survey;

@@ -146,7 +146,7 @@ TEST_F(HeatFiles, AnyDamageToACheckpointIsFound) {
   };
   for (std::size_t offset = 0; offset < good.size(); ++offset) {
     std::string flipped = good;
-    flipped[offset] ^= 2;
+    flipped[offset] ^= 4;
     EXPECT_THAT(restarting(flipped), throws<BadInput>(offset < 8    ? "not a checkpoint"
                                                       : offset < 12 ? "of version"
                                                                     : "damaged"));
@@ -158,7 +158,13 @@ TEST_F(HeatFiles, AnyDamageToACheckpointIsFound) {
 TEST_F(HeatFiles, CheckpointOfVersionOne) {
   Solver solver(slabs(2), read_checkpoint(YOKE_SOURCE_DIR "/workloads/heat/tests/version1.checkpoint"));
   EXPECT_EQ(solver.steps_done(), 3);
-  solver.advance(4);
+  EXPECT_EQ(solver.state().latest_change, std::nullopt);
+  solver.advance(2);
+  const double change = solver.survey().change;
+  const std::string migrated = bytes_of([&](const Sink& sink) { write_checkpoint(solver.state(), sink); });
+  solver = Solver(slabs(1), read_checkpoint(folder.write("state", migrated)));
+  EXPECT_EQ(solver.survey().change, change);
+  solver.advance(2);
   EXPECT_LT(Cells(solver).max_difference_from(solved(slabs(1), assorted_problem({4, 3, 5}, 14), 7)), 1e-14);
 }
 

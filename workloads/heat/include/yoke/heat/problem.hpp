@@ -64,6 +64,8 @@ struct YOKE_API Problem {
   std::int64_t steps_done = 0;
   /// The `fingerprint` of the problem with which the run began, or 0. A solver and its checkpoints pass it on.
   std::uint64_t origin = 0;
+  /// The `Survey::change` of the step that led to the initial field, if it is known.
+  std::optional<double> latest_change;
 };
 
 }  // namespace yoke::heat

@@ -21,7 +21,8 @@ struct RunOptions {
 
   /// The step at which the run ends. It counts the steps that the solver has already done.
   std::int64_t last_step = 1000;
-  /// If set, the run ends early once no cell changes by so much in a step. It looks every `check_every` steps.
+  /// If set, the run ends early once no cell changes by so much in a step. It looks every `check_every` steps, and
+  /// at the last. So a run that goes on from where another has converged takes no steps.
   std::optional<double> tolerance;
   std::int64_t check_every = 100;
   std::vector<Periodic> periodic;

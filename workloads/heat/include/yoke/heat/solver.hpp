@@ -91,7 +91,7 @@ class YOKE_API Solver {
   /// Returns the problem that continues from the current step, as `write_checkpoint` takes it.
   ///
   /// Its fields are views: they show the devices' data at the time when they are read. All ranks must read them
-  /// together, and only rank 0 receives the values.
+  /// together, and only rank 0 receives the values. It has a `latest_change` if `survey` has been called at this step.
   Problem state() const;
   /// Returns such a view of the temperature.
   std::shared_ptr<Field> temperature() const;
