@@ -62,9 +62,8 @@ yoke_add_module(remote
           server/session.cpp server/session_manager.cpp
   USES yoke_wire)
 yoke_add_module(pool
-  SOURCES backup.cpp balancer.cpp partition.cpp pool.cpp pool_backend.cpp pool_task.cpp replicas.cpp router.cpp
-          sticky_jobs.cpp
-          supervision.cpp
+  SOURCES backup.cpp balancer.cpp partition.cpp pool.cpp pool_backend.cpp pool_backend_base.cpp pool_task.cpp
+          replicas.cpp router.cpp sticky_jobs.cpp supervision.cpp
   USES yoke_scheduler)
 yoke_add_module(open
   SOURCES cluster.cpp open.cpp open_pool.cpp rank_devices.cpp

@@ -37,8 +37,8 @@ class Replicated : public Buffer<T> {
     return Replicated(Buffer<T>::slice(first, count).erased());
   }
 
-  /// Returns the copy on one device of the pool, given the device or its index. If that has no copy, this throws
-  /// `DeviceLost` or `OutOfMemory`.
+  /// Returns the read-only copy on one device of the pool, given the device or its index. If that has no copy, this
+  /// throws `DeviceLost` or `OutOfMemory`.
   Buffer<T> on(const Device& device) const { return Buffer<T>(detail::replica_on(this->erased(), device)); }
   Buffer<T> on(std::size_t member) const { return Buffer<T>(detail::replica_on(this->erased(), member)); }
 };
@@ -53,7 +53,7 @@ class StickyStream;
 /// or keeps it waiting while another is idle. So a kernel may run more than once for one task.
 ///
 /// Copies refer to the same pool, and any thread may use them. Destroying the last copy waits for all tasks and their
-/// callbacks.
+/// callbacks. A pool of one device leaves that to the device, which waits when it closes.
 class YOKE_API Pool : public Queue {
  public:
   /// A device of the pool, with an optional weight.
@@ -76,7 +76,7 @@ class YOKE_API Pool : public Queue {
   /// The maximum number of times that a task is tried when devices are lost.
   static constexpr unsigned max_attempts = 3;
 
-  /// Makes a pool of one device, which passes each task directly to that device.
+  /// Makes a pool of one device. It has the rules of any pool, but passes each task directly to that device.
   Pool(Device device) : Pool(std::vector<Member>{{std::move(device)}}) {}
   /// Makes a pool of `members`. Throws `InvalidArgument` if there are none, or a weight is not positive and finite.
   explicit Pool(const std::vector<Member>& members);
@@ -106,6 +106,9 @@ class YOKE_API Pool : public Queue {
 
   /// Copies the contiguous range `elements` to every device that has room for it, and returns when all have it. Throws
   /// `OutOfMemory` if none has room.
+  ///
+  /// A pool that may take in a server later keeps a backup for it, in memory up to 16 MiB and otherwise in a temporary
+  /// file. It keeps none if one of its CPU devices in this process is large enough for the data.
   ///
   /// If `name` is given, the copies are published under it, and nothing is sent to a device that already has a buffer
   /// of that name and size. The name must therefore identify the contents, and you must trust the server's other

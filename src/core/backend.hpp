@@ -81,6 +81,8 @@ class Backend {
 
   /// Returns whether a server can offer this device to clients. Only a device in this process qualifies.
   virtual bool exportable() const { return false; }
+  /// Returns whether all tasks go to one device in this process.
+  virtual bool is_one_local_device() const { return exportable(); }
   /// Adds a tenant for one client of a server. The quota must not exceed the device's budget.
   virtual std::shared_ptr<Tenant> add_tenant(const Quota& /*quota*/) { return nullptr; }
 

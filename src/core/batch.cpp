@@ -174,7 +174,7 @@ class BatchBuilder {
 
 Event Queue::submit_batch(std::size_t count, detail::FunctionRef<Task<void>(std::size_t)> make) const {
   const detail::Backend& device = *backend();
-  const bool can_group = !stream_ && device.exportable() && device.kind() == DeviceKind::cpu;
+  const bool can_group = !stream_ && device.is_one_local_device() && device.kind() == DeviceKind::cpu;
   BatchBuilder batch(*this, can_group ? device.kernels() : nullptr, device.threads());
   for (std::size_t index = 0; index < count; ++index) batch.add(make(index).erased());
   return batch.finish();

@@ -55,7 +55,6 @@ class Balancer {
 
   bool is_weighted() const { return weighted_; }
   bool is_lost(std::size_t member) const { return states_[member].lost; }
-  bool has_live_member() const { return live_ > 0; }
   bool is_stalled(std::size_t member) const { return states_[member].stalled; }
   bool has_idle_thread(std::size_t member) const { return states_[member].tasks < states_[member].member.threads; }
   /// Returns the shortest round trip to the device so far.

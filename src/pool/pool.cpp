@@ -1,4 +1,5 @@
-// Implements `Pool`. A pool of several devices submits through a `PoolBackend`; a pool of one submits directly.
+// Implements `Pool`. A pool of several devices submits through a `PoolBackend`; a pool of one through a
+// `DirectBackend`.
 
 #include "yoke/pool.hpp"
 
@@ -8,6 +9,7 @@
 #include <cmath>
 
 #include "core/saturating.hpp"
+#include "pool/direct_backend.hpp"
 #include "pool/pool_backend.hpp"
 
 namespace yoke {
@@ -42,7 +44,8 @@ DeviceBytes replica_on(const DeviceBytes& replicated, const Device& device) {
 }
 
 DeviceBytes replica_on(const DeviceBytes& replicated, std::size_t member) {
-  const auto* pool = replicated.handle ? dynamic_cast<pool::PoolBackend*>(replicated.handle->owner().get()) : nullptr;
+  const auto* pool =
+      replicated.handle ? dynamic_cast<pool::PoolBackendBase*>(replicated.handle->owner().get()) : nullptr;
   const std::size_t members = pool ? pool->devices().size() : 1;
   if (member >= members) throw InvalidArgument(fmt::format("a pool of {} devices has no device {}", members, member));
   return pool ? replica_on(replicated, pool->devices()[member]) : replicated;
@@ -62,7 +65,7 @@ std::shared_ptr<detail::Backend> backend_for(detail::PoolContents& contents) {
   }
   const bool expects_more =
       std::ranges::any_of(contents.servers, [](const auto& each) { return each.devices.empty(); });
-  if (contents.members.size() == 1 && !expects_more) return contents.members[0].device.erased();
+  if (contents.members.size() == 1 && !expects_more) return std::make_shared<pool::DirectBackend>(contents.members[0]);
   return std::make_shared<pool::PoolBackend>(contents);
 }
 
@@ -76,8 +79,8 @@ Pool::Pool(detail::PoolContents& contents) : Queue(backend_for(contents), nullpt
     devices_.push_back(member.device);
     if (has_weights) weights_.push_back(member.weight.value_or(1));
   }
-  if (backend() != devices_[0].erased())
-    handle_ = std::make_shared<detail::PoolHandle>(std::static_pointer_cast<pool::PoolBackend>(backend()));
+  if (auto routed = std::dynamic_pointer_cast<pool::PoolBackend>(backend()))
+    handle_ = std::make_shared<detail::PoolHandle>(std::move(routed));
 }
 
 std::vector<DeviceStatus> Pool::status() const {
@@ -90,20 +93,27 @@ std::shared_ptr<detail::EventState> Pool::submit_call(Work work, const pool::Mak
     if (std::isfinite(amount) && amount >= 0) continue;
     throw InvalidArgument(fmt::format("a task's work is {}; it must be finite and not negative", amount));
   }
-  const auto task = std::make_shared<pool::PoolTask>(work, make, std::move(result));
+  auto task = std::make_shared<pool::PoolTask>(work, make, std::move(result));
   if (handle_) {
     handle_->backend().router().submit(task, detail::Submission::block_if_full);
     return task;
   }
+  const auto failed = [&task] {
+    task->payload = {};
+    task->mark_ended(detail::current_failure("pool"));
+    return task;
+  };
   detail::Call call;
   try {
     call = task->call_for(0, devices_.at(0));
   } catch (...) {
-    task->payload = {};
-    task->mark_ended(detail::current_failure("pool"));
-    return task;
+    return failed();
   }
-  return submit(Task<void>(std::move(call))).erased();
+  try {
+    return devices_[0].submit(Task<void>(std::move(call))).erased();
+  } catch (const InvalidArgument&) {
+    return failed();
+  }
 }
 
 detail::DeviceBytes Pool::replicate_bytes(std::span<const std::byte> bytes, std::string_view name) const {
@@ -114,9 +124,7 @@ detail::DeviceBytes Pool::replicate_bytes(std::size_t size, std::size_t element_
                                           const pool::Replicas::NextPiece& next_piece, std::string_view name) const {
   const std::size_t bytes = detail::saturating_multiply(size, element_bytes);
   const auto replicas = std::make_shared<pool::Replicas>(bytes, element_bytes, name);
-  if (handle_) return {handle_->backend().replicate(replicas, next_piece), 0, bytes};
-  replicas->copy_to(devices_, next_piece);
-  return *replicas->on(devices_.at(0));
+  return {static_cast<pool::PoolBackendBase&>(*backend()).replicate(replicas, next_piece), 0, bytes};
 }
 
 void Pool::run_on_one_device(const Device* preferred, detail::FunctionRef<void(const Device&)> job) const {

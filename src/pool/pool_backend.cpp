@@ -4,9 +4,10 @@
 
 namespace yoke::pool {
 
-PoolBackend::PoolBackend(detail::PoolContents& contents) : router_(std::make_shared<Router>(contents)) {
+PoolBackend::PoolBackend(detail::PoolContents& contents)
+    : PoolBackendBase(contents.members), router_(std::make_shared<Router>(contents)) {
   for (const Pool::Member& member : contents.members) {
-    const DeviceInfo info = devices_.emplace_back(member.device).info();
+    const DeviceInfo info = member.device.info();
     info_.threads += info.threads;
     info_.memory_bytes = std::max(info_.memory_bytes, info.memory_bytes);
     // Remote devices are usually opened with the same kernels, so the first stands for all.
@@ -60,7 +61,7 @@ detail::Signature PoolBackend::signature_of(std::string_view kernel) {
   const auto knows_kernel = [kernel](const Device& device) {
     return !device.info().is_remote && device.erased()->kernels() != nullptr && device.erased()->kernels()->has(kernel);
   };
-  if (const auto local = std::ranges::find_if(devices_, knows_kernel); local != devices_.end())
+  if (const auto local = std::ranges::find_if(devices(), knows_kernel); local != devices().end())
     return local->signature_of(kernel);
   std::optional<detail::Signature> signature;
   router_->use_devices([&](std::span<const Device> devices) {
@@ -75,14 +76,8 @@ detail::Signature PoolBackend::signature_of(std::string_view kernel) {
   return *signature;
 }
 
-std::shared_ptr<detail::BufferHandle> PoolBackend::replicate(std::shared_ptr<Replicas> replicas,
-                                                             const Replicas::NextPiece& next_piece) {
+void PoolBackend::copy_to_devices(const std::shared_ptr<Replicas>& replicas, const Replicas::NextPiece& next_piece) {
   router_->replicate(replicas, next_piece);
-  return std::make_shared<ReplicatedHandle>(shared_from_this(), std::move(replicas));
-}
-
-std::shared_ptr<detail::BufferHandle> PoolBackend::allocate(std::size_t bytes, std::span<const std::byte> contents) {
-  return replicate(std::make_shared<Replicas>(bytes, 1, ""), pieces_of(contents));
 }
 
 const detail::ErasedKernel* PoolBackend::kernel_of(const detail::Call& call) const {
@@ -101,19 +96,6 @@ std::shared_ptr<detail::EventState> PoolBackend::submit(detail::Call&& call,
   const detail::ErasedKernel* kernel = kernel_of(call);
   auto task = std::make_shared<PoolTask>(std::move(call), kernel);
   return router_->submit(task, how) ? std::move(task) : nullptr;
-}
-
-std::shared_ptr<detail::StreamHandle> PoolBackend::open_stream() {
-  throw InvalidOperation("a pool has no streams; order its tasks with `after`");
-}
-
-bool PoolBackend::publish(std::string_view /*name*/, const detail::DeviceBytes& /*bytes*/,
-                          const detail::Parameter& /*element*/) {
-  throw InvalidOperation("a pool publishes data only as it replicates it");
-}
-
-std::optional<detail::DeviceBytes> PoolBackend::find(std::string_view /*name*/, const detail::Parameter& /*element*/) {
-  throw InvalidOperation("a pool finds published data only as it replicates it");
 }
 
 }  // namespace yoke::pool

@@ -55,7 +55,7 @@ class Replicas {
   std::map<std::shared_ptr<detail::Backend>, std::optional<detail::DeviceBytes>> copies_;
 };
 
-/// The handle behind a `Replicated` array of a pool with several devices. Its owner is the pool.
+/// The handle behind a `Replicated` array. Its owner is the pool.
 struct ReplicatedHandle final : detail::BufferHandle {
   ReplicatedHandle(std::shared_ptr<detail::Backend> pool, std::shared_ptr<Replicas> copies)
       : BufferHandle(std::move(pool)), replicas(std::move(copies)) {

@@ -242,7 +242,10 @@ void Router::mark_lost(std::size_t member, const detail::FailurePtr& failure) {
   if (balancer_.is_lost(member)) return;
   balancer_.lost(member);
   // The loss of the last device needs no note, because the tasks then fail with it.
-  if (!balancer_.has_live_member()) return;
+  bool goes_on = false;
+  for (std::size_t other = 0; other < members_.size(); ++other)
+    goes_on = goes_on || (!balancer_.is_lost(other) && !members_[other].device.erased()->loss());
+  if (!goes_on) return;
   const std::string& name = members_[member].info.name;
   notes_.push_back(failure->message.starts_with(name)
                        ? fmt::format("{}; the pool goes on without it", failure->message)

@@ -1,6 +1,7 @@
 // Tests pools whose servers are small, busy, down or restarted.
 
 #include <atomic>
+#include <numeric>
 
 #include "remote/test_server.hpp"
 
@@ -56,6 +57,52 @@ TEST(PoolOfServers, TakesInOneThatWasDownAndGivesItTheReplicatedData) {
     const Server server(std::vector{open("cpu", {.kernels = test_kernels::all()})}, {.addresses = {address}});
     EXPECT_TRUE(eventually(gives_result));
   }
+}
+
+TEST(PoolOfServers, GivesTheDataToOneThatJoinsAfterEveryCopyIsLost) {
+  const ScratchFolder folder;
+  const std::array addresses{"unix:" + folder / "first", "unix:" + folder / "second"};
+  const auto serve = [](const std::string& address) {
+    return std::make_unique<Server>(std::vector{open("cpu", {.kernels = test_kernels::all()})},
+                                    ServerOptions{.addresses = {address}});
+  };
+  std::atomic<bool> has_joined = false;
+  std::unique_ptr<Server> server = serve(addresses[0]);
+  const Pool pool = open_pool(addresses, {.on_note = [&](const std::string& text) {
+                                if (text.ends_with("has joined the pool")) has_joined = true;
+                              }});
+  std::vector<int> numbers(4 * mib + 1);  // too many for a backup in memory
+  std::iota(numbers.begin(), numbers.end(), 0);
+  const Replicated<int> large = pool.replicate(numbers);
+  const Replicated<int> small = pool.replicate(std::vector{1, 2, 3});
+  const Buffer<int> zeros = pool.erased().allocate<int>(2);
+
+  server = serve(addresses[1]);
+  // The pool looks for servers only while it has work.
+  ASSERT_TRUE(eventually([&] { return pool.submit(test_kernels::nothing).wait_for(patience) && has_joined; }));
+
+  // The copies are still on their way, so the task and the job must wait for them.
+  Future<std::vector<int>> last = pool.download(large.slice(4 * mib, 1));
+  auto stream = pool.stream([&](const Device& device) { return device.download(small.on(device)).get(); });
+  EXPECT_THAT(stream.run([](const std::vector<int>& state) { return state; }), ElementsAre(1, 2, 3));
+  EXPECT_THAT(last.get(), ElementsAre(numbers.back()));
+  EXPECT_THAT(pool.download(zeros).get(), ElementsAre(0, 0));
+}
+
+TEST(PoolOfServers, NotesALossWhileItsTasksAreStillRunning) {
+  auto doomed = std::make_unique<TestServer>("unix");
+  const std::string address = doomed->endpoint().address();
+  std::atomic<int> notes = 0;
+  const Pool pool = open_pool({"cpu", address}, {.on_note = [&](const std::string& text) {
+                                EXPECT_THAT(text, AllOf(HasSubstr(address), HasSubstr("is lost")));
+                                ++notes;
+                              }});
+  const Gate gate;
+  pool.submit([id = gate.id()](Team&) { pass_through(id); });
+  gate.await_arrivals();
+  doomed.reset();
+  EXPECT_TRUE(eventually([&] { return notes == 1; }));
+  gate.open();
 }
 
 TEST_P(EveryTransport, AStickyStreamKeepsItsStateUntilItsDeviceIsLost) {

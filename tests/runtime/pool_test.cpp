@@ -166,8 +166,28 @@ TEST(Pool, TakesKernelsAsADeviceDoes) {
     EXPECT_THAT(pool.submit(test_kernels::gather, std::vector<std::uint32_t>{2, 0}, values).get(), ElementsAre(30, 10));
     EXPECT_EQ(pool.submit([](Team&, std::span<const int> all) { return all[1]; }, read(values)).get(), 20);
   }
-  const Pool pool = pool_of({"cpu", "cpu"});
-  EXPECT_THROW(pool.submit(test_kernels::increment, pool.replicate(std::vector{1})), InvalidArgument);
+}
+
+TEST(Pool, HasTheSameRulesWithOneDeviceAsWithSeveral) {
+  for (const Pool& pool : {pool_of({"cpu"}), pool_of({"cpu", "cpu"})}) {
+    SCOPED_TRACE(pool.devices().size());
+    const Device& first = pool.devices()[0];
+    const Replicated<int> data = pool.replicate(std::vector{1, 2});
+    EXPECT_THAT(pool.download(data.slice(1, 1)).get(), ElementsAre(2));
+    EXPECT_THAT([&] { pool.submit(test_kernels::increment, data); }, throws<InvalidArgument>("read-only"));
+    EXPECT_THAT([&] { first.submit(test_kernels::increment, data.on(0)); }, throws<InvalidArgument>("read-only"));
+    EXPECT_THAT([&] { return first.download(data); }, throws<InvalidArgument>("another device"));
+    EXPECT_THAT([&] { return pool.download(first.allocate<int>(1)); }, throws<InvalidArgument>("another device"));
+    const Event misplaced = pool.submit(1, [&](std::size_t) { return test_kernels::increment(data); });
+    EXPECT_THAT(waiting_for(misplaced), throws<InvalidArgument>("another device"));
+
+    // C and Python see the pool in this form.
+    const Device erased = pool.erased();
+    EXPECT_THROW(erased.stream(), InvalidOperation);
+    EXPECT_THROW(erased.publish("name", data), InvalidOperation);
+    EXPECT_THAT([&] { erased.submit(test_kernels::increment, erased.allocate<int>(1)); },
+                throws<InvalidArgument>("read-only"));
+  }
 }
 
 TEST(Pool, SendsTasksOfHigherPriorityFirst) {
