@@ -11,6 +11,7 @@
 #include "commands.hpp"
 #include "support/flags.hpp"
 #include "support/progress_bar.hpp"
+#include "support/signals.hpp"
 #include "yoke/align/align.hpp"
 
 namespace yoke::cli {
@@ -50,7 +51,11 @@ class AlignRun {
     if (score_matrix_file_) write_score_matrix();
     if (flags_.overwrites && std::filesystem::is_regular_file(flags_.checkpoint))
       std::filesystem::remove(flags_.checkpoint);
-    write_hits();
+    try {
+      write_hits();
+    } catch (const align::ForeignCheckpoint& error) {
+      throw UsageError(error.what());
+    }
     devices_.finish({&output_, score_matrix_file_ ? &*score_matrix_file_ : nullptr});
     bar_.clear();
     say(fmt::format("{} alignment{}, {:.3g} cells in {:.2f} s: {}", hits_, hits_ == 1 ? "" : "s", cells_,
@@ -78,6 +83,7 @@ class AlignRun {
     options.significance = asks_for_significance() || adds_significance() || format == align::Format::blast6 ||
                            format == align::Format::pretty;
     options.on_progress = [this](const align::Progress& progress) {
+      throw_if_signalled();
       cells_ = progress.cells;
       if (bar_.due()) bar_.draw(progress.fraction, rate());
     };
@@ -171,6 +177,7 @@ class AlignRun {
       writer->write(std::move(hit));
     };
 
+    if (!flags_.checkpoint.empty()) stop_on_signals();
     if (!database) {
       aligner_.align_pairs(queries_, targets_, sink);
     } else if (flags_.pairs) {
@@ -181,6 +188,9 @@ class AlignRun {
       own_targets_ ? database->align_all(queries_, sink) : database->align_all(sink);
     }
     bar_.clear();
+    // The signal may also have ended the program that wrote the input, which then only looks complete.
+    if (!flags_.checkpoint.empty()) await_launcher_signal();
+    throw_if_signalled();
     writer->finish();
   }
 

@@ -39,6 +39,24 @@ TEST_F(Interruption, HeatSavesOnASignalAndTheSameCommandGoesOn) {
   }
 }
 
+TEST_F(Interruption, AFinishedHeatRunGivesTheSameResultAndReportAgain) {
+  for (const char* options : {"--tolerance 1e-3", "--steps 50", "--steps 100 --tolerance 1e-9",
+                              "--steps 20 --device cpu --device cpu --halo stale --exchange-every 8 --report-error"}) {
+    SCOPED_TRACE(options);
+    const auto report = [&] {
+      nlohmann::json record =
+          nlohmann::json::parse(output_of(heat + options + " --checkpoint state -o field.npy --json --quiet"));
+      record.erase("seconds");
+      record.erase("gcells_per_second");
+      return record;
+    };
+    const nlohmann::json first = report();
+    output_of("cp field.npy first.npy; cp state first");
+    EXPECT_EQ(report(), first);
+    output_of("cmp field.npy first.npy && cmp state first && rm state");
+  }
+}
+
 TEST_F(Interruption, HeatReplacesNoCheckpointThatHoldsOtherWork) {
   output_of(heat + "--steps 100 --checkpoint state; cp state before");
   expect_failure(heat + "--steps 50 --checkpoint state", 2, "state is at step 100");
@@ -57,6 +75,14 @@ TEST_F(Interruption, SolvateSavesOnASignal) {
   const ProcessResult finished = job.finish();
   EXPECT_EQ(finished.status, 128 + SIGTERM);
   EXPECT_THAT(finished.errors, ::testing::ContainsRegex("the checkpoint is at [1-9][0-9]* steps"));
+}
+
+TEST_F(Interruption, AlignSaysWhatItHasSavedOnASignal) {
+  folder.write("endless.fa", ">r\n" + std::string(1'000'000, 'A'));
+  EXPECT_THAT(interrupt("yoke align endless.fa endless.fa --score-only --checkpoint hits.ckpt -o hits.tsv", "hits.ckpt",
+                        SIGTERM),
+              HasSubstr("the checkpoint holds 0 queries"));
+  EXPECT_FALSE(files().contains("hits.tsv"));
 }
 
 TEST_F(Interruption, AlignGoesOnFromAnyPartOfItsCheckpoint) {
@@ -82,7 +108,7 @@ TEST_F(Interruption, AlignRefusesTheCheckpointOfAnotherJob) {
        {fmt::format("{} --match 5", search), std::string("yoke align a.fa database.fa --top 3 --strand both"),
         std::string("yoke align queries.fa b.fa --top 3 --strand both")}) {
     const ProcessResult finished = run(other + " --checkpoint hits.ckpt");
-    EXPECT_NE(finished.status, 0) << other;
+    EXPECT_EQ(finished.status, 2) << other;
     EXPECT_THAT(finished.errors, HasSubstr("hits.ckpt"));
   }
   output_of("cmp hits.ckpt before");

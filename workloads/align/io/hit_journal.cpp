@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "yoke/align/align.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::align {
@@ -92,8 +93,9 @@ std::uint64_t HitJournal::read(Identity identity, const TakeQuery& take) const {
   Identity stored;
   input.read(chars_of(stored));
   if (stored.options != identity.options || stored.targets != identity.targets) {
-    throw BadInput(fmt::format("{} is the checkpoint of a job with other {}; name another file, or add --overwrite",
-                               path_, stored.options != identity.options ? "options" : "targets"));
+    throw ForeignCheckpoint(
+        fmt::format("{} is the checkpoint of a job with other {}; name another file, or add --overwrite", path_,
+                    stored.options != identity.options ? "options" : "targets"));
   }
   const std::uint64_t file_bytes = std::filesystem::file_size(path_);
   for (std::string block;;) {

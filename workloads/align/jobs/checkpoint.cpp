@@ -58,6 +58,16 @@ Checkpoint::Checkpoint(const Setup& setup, const Inputs& inputs, const std::stri
   if (completed_ > 0) setup.note(fmt::format("going on from the checkpoint in {}, after {} queries", path, completed_));
 }
 
+Checkpoint::~Checkpoint() {
+  if (!journal_ || std::uncaught_exceptions() == exceptions_at_start_) return;
+  try {
+    write();
+    if (journal_) setup_.note(fmt::format("the checkpoint holds {} quer{}", completed_, completed_ == 1 ? "y" : "ies"));
+  } catch (...) {
+    // The caller needs the error that has ended the job, and not this one.
+  }
+}
+
 void Checkpoint::replay(const Inputs& inputs, Checksum records, std::span<Hit> hits, const HitSink& sink) {
   Control{setup_.options.stop}.check();
   const std::shared_ptr<const Sequence> query = next_record(&inputs.queries);
@@ -66,7 +76,7 @@ void Checkpoint::replay(const Inputs& inputs, Checksum records, std::span<Hit> h
     return hit.target_index == HitJournal::no_target || !inputs.database || hit.target_index < inputs.database->size();
   };
   if (!query || checksum_of_records(*query, partner.get()) != records || !std::ranges::all_of(hits, is_known)) {
-    throw BadInput(
+    throw ForeignCheckpoint(
         fmt::format("{} is the checkpoint of a job whose record {} differs; name another file, or add --overwrite",
                     setup_.options.checkpoint, completed_ + 1));
   }

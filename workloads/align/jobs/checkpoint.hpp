@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <deque>
+#include <exception>
 #include <optional>
 
 #include "io/hit_journal.hpp"
@@ -22,6 +23,10 @@ class Checkpoint {
   /// Passes the hits that the file holds to `sink`, and takes their records from the sources. `job` names whatever
   /// decides the hits apart from the options and the inputs.
   Checkpoint(const Setup& setup, const Inputs& inputs, const std::string& job, const HitSink& sink);
+  Checkpoint(const Checkpoint&) = delete;
+  Checkpoint& operator=(const Checkpoint&) = delete;
+  /// If an exception is ending the job, this writes the completed queries and says how many there are.
+  ~Checkpoint();
 
   /// Returns the index of the query that has just been read. `target` is its partner in a job of pairs, or else null.
   std::size_t add_query(const Sequence& query, const Sequence* target);
@@ -44,6 +49,7 @@ class Checkpoint {
   std::size_t completed_ = 0;
   std::deque<files::Checksum> unfinished_;  // of the records of the queries from `completed_` on
   Clock::time_point last_write_ = Clock::now();
+  int exceptions_at_start_ = std::uncaught_exceptions();
 };
 
 }  // namespace yoke::align

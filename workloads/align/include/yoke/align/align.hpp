@@ -88,8 +88,14 @@ struct Options {
   /// Called on the thread that starts a job or builds a `Database`.
   NoteSink on_note;
   /// A file in which a job records its hits, query by query. If the file is there, the job delivers those hits again
-  /// and goes on with the next query. It throws `BadInput` if the file is of other inputs or options.
+  /// and goes on with the next query. It throws `ForeignCheckpoint` if the file is of other inputs or options.
   std::string checkpoint;
+};
+
+/// The error for an `Options::checkpoint` that another job has written.
+class YOKE_API ForeignCheckpoint : public BadInput {
+ public:
+  using BadInput::BadInput;
 };
 
 /// Returns the options that follow from a user's choices: the scoring, the mode, the strands and the translation.
