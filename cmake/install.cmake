@@ -23,6 +23,12 @@ endforeach()
 install(FILES examples/yoke.service src/wire/protocol.fbs DESTINATION ${CMAKE_INSTALL_DATADIR}/yoke)
 install(FILES CHANGELOG.md CONTRIBUTING.md LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
+# What the pages link to keeps its place relative to them.
+install(DIRECTORY examples TYPE DOC PATTERN build EXCLUDE REGEX "/examples/CMakeLists.txt$" EXCLUDE)
+foreach(file environment.yml include/yoke/yoke.h src/wire/protocol.fbs src/wire/ring.hpp)
+  get_filename_component(folder ${CMAKE_INSTALL_DOCDIR}/${file} DIRECTORY)
+  install(FILES ${file} DESTINATION ${folder})
+endforeach()
 
 # For find_package.
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/yoke)

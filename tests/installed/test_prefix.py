@@ -60,6 +60,33 @@ def test_a_compile_error_names_the_wrong_argument(bash, tmp_path, arguments, mes
     assert message in next(line for line in errors.splitlines() if "error" in line)
 
 
+def test_a_wrong_closure_gives_one_compile_error_that_names_the_cause(bash, tmp_path):
+    cases = {
+        "[](yoke::Team&, std::span<const float> x) { return x[0]; }, read(ints)": "argument 1 does not suit",
+        "[](yoke::Team&, std::span<const int> x) { return x[0]; }, ints": "read(buffer) or write(buffer)",
+        "[] { return 1; }": "first parameter must be a yoke::Team&",
+        "[](yoke::Team&) { return 1; }, read(ints)": "one span for each buffer",
+        "[](yoke::Team&, auto) { return 1; }": "must be callable with a yoke::Team&",
+    }
+    calls = "".join(f"sum += int(queue.submit({arguments}).get());\n" for arguments in cases)
+    (tmp_path / "wrong.cpp").write_text(f"""#include <yoke/queue.hpp>
+        void f(const yoke::Queue& queue, yoke::Buffer<int> ints, int& sum) {{ {calls} }}
+    """)
+    output = bash("! c++ -std=c++20 -fsyntax-only -I$PREFIX/include wrong.cpp 2>&1")
+    errors = [line for line in output.splitlines() if "error:" in line]
+    assert len(errors) == len(cases)
+    assert all(any(message in error for error in errors) for message in cases.values())
+
+
+def test_the_links_of_the_installed_pages_lead_to_files(prefix):
+    pages = list((prefix / "share/doc").rglob("*.md"))
+    assert pages
+    for page in pages:
+        prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.DOTALL)
+        for target in re.findall(r"\]\((?!https?:)([^)#]+)", prose):
+            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+
+
 def test_the_drop_in_is_off_the_library_path(bash, prefix):
     [drop_in] = prefix.rglob("libhmsbeagle.so.1")
     assert drop_in.parent.match("lib*/yoke/beagle")
