@@ -10,7 +10,7 @@ add_library(yoke_cli OBJECT
 if(YOKE_WITH_WORKLOADS)
   target_sources(yoke_cli_base PRIVATE align.cpp align/flags.cpp align/scoring_flags.cpp)
   target_sources(yoke_cli PRIVATE
-    workloads.cpp heat.cpp npb.cpp phylo.cpp solvate.cpp heat/flags.cpp heat/outputs.cpp heat/start.cpp
+    workloads.cpp fc.cpp heat.cpp npb.cpp phylo.cpp solvate.cpp heat/flags.cpp heat/outputs.cpp heat/start.cpp
     solvate/energy.cpp solvate/folder.cpp solvate/run.cpp solvate/summary.cpp support/machine_flags.cpp)
 endif()
 yoke_add_stand_in(yoke_cli without_workloads.cpp UNLESS ${YOKE_WITH_WORKLOADS})
@@ -47,6 +47,10 @@ foreach(workload ${YOKE_WORKLOADS})
     target_link_libraries(yoke_command_emulated PRIVATE yoke_${workload}_emulated)
   endif()
 endforeach()
+
+if(YOKE_WITH_WORKLOADS)
+  add_dependencies(yoke_command yoke_fc)
+endif()
 
 if(TARGET yoke_command_emulated)
   set_target_properties(yoke_command_emulated PROPERTIES BUILD_RPATH ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/emulated)  # cuBLAS

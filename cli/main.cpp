@@ -25,12 +25,12 @@ std::string chosen_command(const CLI::App& program) {
   return chosen.empty() ? program.get_name() : program.get_name() + " " + chosen_command(*chosen.front());
 }
 
-/// Adds the subcommand called `first_argument`, or all of them if there is none. Defining the options of all would
+/// Adds the subcommand that the first argument names, or all of them if there is none. Defining the options of all would
 /// take longer than a small job does.
-void add_commands(CLI::App& program, std::string_view first_argument) {
+void add_commands(CLI::App& program, int argc, char** argv) {
   const std::vector<yoke::cli::Command> commands = yoke::cli::all_commands();
-  const auto named = std::ranges::find(commands, first_argument, &yoke::cli::Command::name);
-  if (named != commands.end()) return named->add(program);
+  const auto named = std::ranges::find(commands, argc > 1 ? argv[1] : "", &yoke::cli::Command::name);
+  if (named != commands.end()) return named->run_unparsed ? named->run_unparsed(argv + 1) : named->add(program);
   for (const yoke::cli::Command& command : commands) command.add(program);
 }
 
@@ -86,12 +86,12 @@ int main(int argc, char** argv) try {
   setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0);  // NOLINT(concurrency-mt-unsafe): there is no other thread yet
   // Without this, OpenBLAS starts threads of its own as soon as it is loaded.
   setenv("OPENBLAS_NUM_THREADS", "1", 0);  // NOLINT(concurrency-mt-unsafe): there is no other thread yet
-  yoke::cli::prepare_for_signals();
   CLI::App program("Scientific tools on cores and GPUs that many tasks share.", "yoke");
   program.set_version_flag("--version", "yoke " YOKE_VERSION);
   program.require_subcommand(1);
   program.get_formatter()->column_width(34);
-  add_commands(program, argc > 1 ? argv[1] : "");
+  add_commands(program, argc, argv);
+  yoke::cli::prepare_for_signals();
   return handle_hidden_options(program, {argv + std::min(argc, 1), argv + argc}) ? 0 : run(program, argc, argv);
 } catch (const std::exception& error) {
   std::cerr << "yoke: " << error.what() << '\n';

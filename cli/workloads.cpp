@@ -14,7 +14,8 @@ std::vector<Command> workload_commands() {
           {"phylo", add_phylo_command},
           {"heat", add_heat_command},
           {"solvate", add_solvate_command},
-          {"npb", add_npb_command}};
+          {"npb", add_npb_command},
+          {"fc", add_fc_command, run_fortran_compiler}};
 }
 
 void register_workload_kernels(Registry& registry) {

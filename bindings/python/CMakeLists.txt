@@ -17,7 +17,9 @@ target_compile_definitions(python_launcher PRIVATE YOKE_PYTHON_FOLDER="python${P
 
 if(SKBUILD)
   install(TARGETS _native LIBRARY DESTINATION .)
-  install(PROGRAMS $<TARGET_FILE:python_launcher> DESTINATION ${SKBUILD_SCRIPTS_DIR} RENAME yoke)
+  foreach(name yoke yoke-fc)
+    install(PROGRAMS $<TARGET_FILE:python_launcher> DESTINATION ${SKBUILD_SCRIPTS_DIR} RENAME ${name})
+  endforeach()
   return()
 endif()
 

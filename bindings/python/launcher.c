@@ -1,9 +1,9 @@
-// The `yoke` that pip puts on the PATH. It starts the real command, which lies in the Python package beside its
+// The `yoke` and the `yoke-fc` that pip puts on the PATH. Each starts the real command, which lies in the Python package beside its
 // libraries. A Python script could do that too, but would take longer to start than a short job takes.
 
-#include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 int main(int argc, char** argv) {
@@ -15,10 +15,12 @@ int main(int argc, char** argv) {
 
   char self[PATH_MAX] = "";
   if (readlink("/proc/self/exe", self, sizeof self - 1) > 0) {
-    const char* folder = dirname(self);  // NOLINT(concurrency-mt-unsafe): there is one thread
+    char* name = strrchr(self, '/');
+    *name++ = '\0';
+    if (strcmp(name, "yoke-fc") != 0) name = "yoke";
     for (size_t i = 0; i < sizeof package_folders / sizeof *package_folders; ++i) {
-      char command[2 * PATH_MAX];
-      snprintf(command, sizeof command, "%s/../%s/yoke/bin/yoke", folder, package_folders[i]);
+      char command[3 * PATH_MAX];
+      snprintf(command, sizeof command, "%s/../%s/yoke/bin/%s", self, package_folders[i], name);
       execv(command, argv);  // returns only if it fails
     }
   }

@@ -66,6 +66,7 @@ void TeamLoop::run_planes(const Box4& box, std::byte* record) const {
   const LoopHandlers& handlers = program.handlers;
   const auto handler = is_directed(chunk.orders[fastest_axis]) ? handlers.point_by_point : handlers.vectorised;
   const LoopChunk all{box, chunk.orders, chunk.loop_box, chunk.band};
+  if (handlers.takes_any_box) return handler(program.body.get(), all, descriptors.data(), record);
   LoopChunk plane = all;
   RowPrefetcher rows(descriptors, 1);
   for (Index first = 0; first < box.extent(0); ++first) {

@@ -37,16 +37,17 @@ def each_in(language):
 
 def test_every_block_is_of_a_language_that_is_run():
     languages = {block.language for block in BLOCKS} - {"text"}  # a diagram
-    assert languages == {"sh", "console", "cpp", "c", "fortran", "python", "cmake", "matrix", "usage"}
+    assert languages == {"sh", "console", "cpp", "c", "fortran", "f90", "python", "cmake", "matrix", "usage"}
 
 
 @pytest.fixture(autouse=True)
-def files(tmp_path, build, bash):
+def files(tmp_path, source, build, bash):
     """What the examples call their inputs, made small."""
     (tmp_path / "build").symlink_to(build)
     (tmp_path / "bin").mkdir()
     for path in (build / "data").glob("simulated_*"):
         (tmp_path / path.name).symlink_to(path)
+    shutil.copy(source / "examples/dvmh/jacobi.f90", tmp_path)
     for name in "best.nwk", "trees.nwk", "posterior.t", "candidates.nwk":
         (tmp_path / name).write_text("(a:0.1,b:0.2,c:0.1);\n")
     contents = {
@@ -78,7 +79,8 @@ STAND_INS = [
     (r"tcp://node\d:7411", "$address"),
     (r"/tmp/yoke", "yoke"),
     (r"^srun .* yoke", "mpirun -n 2 --bind-to none yoke"),
-    (r"cuda@8(.*)\./jacobi", r"cpu@8\1build/bin/example_jacobi"),
+    (r"^yoke fc --cuda", "build/bin/yoke-fc-emulated"),
+    (r"cuda@8(.*mpirun.*)\./jacobi", r"cpu@8\1build/bin/example_jacobi"),
     # Minutes of work.
     (r"--class [A-C]", "--class S"),
     (r"--size \d+x\w+", "--size 20x16x12"),
@@ -110,7 +112,9 @@ def test_shell(block, bash, build, tmp_path, has_mpi):
 
 
 @each_in("console")
-def test_a_command_prints_what_the_page_shows(block, bash):
+def test_a_command_prints_what_the_page_shows(block, bash, has_mpi):
+    if "mpirun" in block.text and not has_mpi:
+        pytest.skip("this build has no MPI")
     command, shown = block.text.removeprefix("$ ").split("\n", 1)
     printed = bash(f"set +o pipefail; {command}")
     assert [line.split() for line in printed.strip().splitlines()] == [line.split() for line in shown.splitlines()]
@@ -152,6 +156,11 @@ def test_fortran(block, bash, tmp_path):
     sources = "$(pkg-config --variable=fortran_sources yoke) example.f90"
     printed = bash(f"cp $EXAMPLES/plugin/build/libdot.so .; gfortran {sources} {LINK}; ./a.out")
     assert printed.split() == re.findall(r"print .*  ! (.*)", block.text)
+
+
+@each_in("f90")
+def test_the_tutorial_quotes_its_example(block, source):
+    assert block.text in (source / "examples/dvmh/jacobi.f90").read_text()
 
 
 # What the fragments take as given. All of them make one program, since each would take seconds to compile.

@@ -74,7 +74,7 @@ grid::detail::LoopHandlers HandlerCalls::handlers() const {
     return static_cast<const HandlerCalls*>(body)->launch(context, chunk, descriptors, records);
   };
   const auto merge = [](const void* body, std::byte* record, const std::byte* other) { static_cast<const HandlerCalls*>(body)->layout_.merge(record, other); };
-  return {on_cpu, on_cpu, on_gpu, layout_.initial().size(), merge};
+  return {on_cpu, on_cpu, on_gpu, layout_.initial().size(), merge, true};
 }
 
 void HandlerCalls::bind(Frame& frame, const ArrayDescriptor* descriptors, std::byte* record) const {

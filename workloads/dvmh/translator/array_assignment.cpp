@@ -34,7 +34,7 @@ std::unique_ptr<AssignmentLoop> as_parallel_loop(const Statement& assignment) {
   if (source) loop->shape_source = to_text(*source);
 
   const Location& where = assignment.source.where;
-  const std::string directive = fmt::format("parallel ({0}) on {1}, private ({0})", fmt::join(indices.rbegin(), indices.rend(), ", "), to_text(*written));
+  const std::string directive = fmt::format("parallel ({0}) on {1}, private ({0}), remote_access ({2})", fmt::join(indices.rbegin(), indices.rend(), ", "), to_text(*written), left.base_name());
   const SourceText text = SourceText::generated(where, directive, SourceText::Kind::directive);
   loop->statements.push_back({.source = text, .kind = Statement::Kind::directive,
                               .directive = std::make_shared<Directive>(parse_directive(text)), .scope = &loop->scope});

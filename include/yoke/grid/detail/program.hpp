@@ -114,6 +114,7 @@ struct LoopHandlers {
   OnGpu gpu;                 ///< Null if the body was not compiled for a GPU.
   std::size_t record_bytes;  ///< 0 if the loop has no reductions.
   void (*merge)(const void* body, std::byte* record, const std::byte* other);
+  bool takes_any_box = false;  ///< If set, a chunk for cores may have several planes.
 };
 
 /// The settings of a `Loop`.
