@@ -41,5 +41,7 @@ void bench_npb();
 void bench_npb_ranks();
 void bench_npb_simd();
 void bench_npb_balance();
+void bench_fortran();
+void bench_fortran_npb();
 
 }  // namespace yoke::bench

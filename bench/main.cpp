@@ -63,6 +63,8 @@ constexpr std::array benchmarks{Benchmark{"long", bench_long_pairs},
                                 Benchmark{"ranks", bench_npb_ranks},
                                 Benchmark{"simd", bench_npb_simd},
                                 Benchmark{"balance", bench_npb_balance},
+                                Benchmark{"fortran", bench_fortran},
+                                Benchmark{"fortran-npb", bench_fortran_npb},
                                 Benchmark{"solvate", bench_solvate},
                                 Benchmark{"chains", bench_solvate_cores},
                                 Benchmark{"offload", bench_solvate_offload}};

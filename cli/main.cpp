@@ -25,8 +25,8 @@ std::string chosen_command(const CLI::App& program) {
   return chosen.empty() ? program.get_name() : program.get_name() + " " + chosen_command(*chosen.front());
 }
 
-/// Adds the subcommand that the first argument names, or all of them if there is none. Defining the options of all would
-/// take longer than a small job does.
+/// Adds the subcommand that the first argument names, or all of them if there is none. Defining the options of all
+/// would take longer than a small job does.
 void add_commands(CLI::App& program, int argc, char** argv) {
   const std::vector<yoke::cli::Command> commands = yoke::cli::all_commands();
   const auto named = std::ranges::find(commands, argc > 1 ? argv[1] : "", &yoke::cli::Command::name);

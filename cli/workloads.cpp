@@ -10,12 +10,8 @@
 namespace yoke::cli {
 
 std::vector<Command> workload_commands() {
-  return {{"align", add_align_command},
-          {"phylo", add_phylo_command},
-          {"heat", add_heat_command},
-          {"solvate", add_solvate_command},
-          {"npb", add_npb_command},
-          {"fc", add_fc_command, run_fortran_compiler}};
+  return {{"align", add_align_command},     {"phylo", add_phylo_command}, {"heat", add_heat_command},
+          {"solvate", add_solvate_command}, {"npb", add_npb_command},     {"fc", add_fc_command, run_fortran_compiler}};
 }
 
 void register_workload_kernels(Registry& registry) {

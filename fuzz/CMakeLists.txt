@@ -39,3 +39,7 @@ list(JOIN seeds , seeds)
 yoke_add_fuzzer(readers RUNS 2000 SOURCES readers.cpp
   LIBRARIES yoke_align yoke_heat yoke_phylo yoke_phylo_engine_internals yoke_solvate FLAGS -seed_inputs=${seeds} -max_len=16384)
 target_compile_definitions(fuzz_readers PRIVATE YOKE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+file(GLOB seeds ${PROJECT_SOURCE_DIR}/workloads/dvmh/tests/programs/*)
+list(JOIN seeds , seeds)
+yoke_add_fuzzer(fortran RUNS 500 SOURCES fortran.cpp LIBRARIES yoke_dvmh_translator FLAGS -seed_inputs=${seeds} -max_len=16384)

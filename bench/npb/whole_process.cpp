@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "benchmarks.hpp"
+#include "npb/programs.hpp"
 #include "support/process.hpp"
 #include "support/timing.hpp"
 
@@ -34,17 +35,18 @@ void print_npb_timing(const Timing& timing) {
 
 }  // namespace
 
-void bench_npb() {
+std::optional<NpbSpeedups> compare_with_nasa(
+    std::string_view heading, const std::function<std::vector<std::string>(const std::string&)>& command_of) {
   const char* folder = secure_getenv("YOKE_NPB");
-  if (!folder) return print_heading("SKIPPED: for NASA's OpenMP programs, such as bt.A.x, give their folder as NPB=");
-  print_heading("NAS benchmarks, class A, all cores");
+  print_heading(folder ? heading : "SKIPPED: for NASA's OpenMP programs, such as bt.A.x, give their folder as NPB=");
+  if (!folder) return std::nullopt;
   double product = 1;
   double min_speedup = INFINITY;
   double max_memory_ratio = 0;
   for (const char* name : npb_names) {
     const std::array cases{
         npb_program(fmt::format("{}, NASA's", name), {std::filesystem::absolute(folder) / fmt::format("{}.A.x", name)}),
-        npb_program(fmt::format("{}, yoke", name), {"yoke", "npb", name, "--class", "A", "--device", "cpu"})};
+        npb_program(fmt::format("{}, yoke", name), command_of(name))};
     const std::vector<Timing> timings = time_cases(cases, {1}, rounds_for(name));
     for (const Timing& timing : timings) print_npb_timing(timing);
     const double speedup = ratio(timings[0].seconds, timings[1].seconds);
@@ -54,9 +56,18 @@ void bench_npb() {
     if (name != npb_names[0])
       max_memory_ratio = std::max(max_memory_ratio, timings[1].peak_megabytes / timings[0].peak_megabytes);
   }
-  print_target_check("geometric mean", std::pow(product, 1.0 / npb_names.size()), "x", Bound::at_least, 2);
-  print_target_check("the least", min_speedup, "x", Bound::at_least, 1.1);
-  print_target_check("the most memory against NASA's, but for EP, which has no data", max_memory_ratio, "x",
+  return NpbSpeedups{std::pow(product, 1.0 / npb_names.size()), min_speedup, max_memory_ratio};
+}
+
+void bench_npb() {
+  const std::optional<NpbSpeedups> speedups =
+      compare_with_nasa("NAS benchmarks, class A, all cores", [](const std::string& name) {
+        return std::vector<std::string>{"yoke", "npb", name, "--class", "A", "--device", "cpu"};
+      });
+  if (!speedups) return;
+  print_target_check("geometric mean", speedups->geometric_mean, "x", Bound::at_least, 2);
+  print_target_check("the least", speedups->least, "x", Bound::at_least, 1.1);
+  print_target_check("the most memory against NASA's, but for EP, which has no data", speedups->most_memory, "x",
                      Bound::at_most, 1.3);
 }
 

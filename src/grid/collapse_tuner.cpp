@@ -34,8 +34,8 @@ void CollapseTuner::report(unsigned choice, double seconds, Index points) {
   if (seconds < short_seconds && candidates_.back().axes != 0) candidates_.push_back({0});
 }
 
-std::shared_ptr<CollapseTuner> CollapseTuners::of(const LoopProgram& program, const LoopChunk& chunk,
-                                                  std::size_t axes, const Device& device) {
+std::shared_ptr<CollapseTuner> CollapseTuners::of(const LoopProgram& program, const LoopChunk& chunk, std::size_t axes,
+                                                  const Device& device) {
   Point4 magnitudes{};
   for (std::size_t axis = 0; axis < max_axes; ++axis) {
     magnitudes[axis] = static_cast<Index>(std::bit_width(static_cast<std::uint64_t>(chunk.box.extent(axis))));

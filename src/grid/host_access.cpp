@@ -105,8 +105,7 @@ void write_box(const ArrayStorage& array, const Box4& box, const Box4& stored, c
   for (const ErasedPart& part : parts_of(array)) {
     for_each_piece(part.owned & box, element_bytes, [&](const Box4& piece) {
       const auto host_buffer = std::make_shared<HostBuffer>(piece.size() * element_bytes);
-      copy_on_host(copy_between({stored, piece}, {piece, piece}, element_bytes), values,
-                   host_buffer->bytes().data());
+      copy_on_host(copy_between({stored, piece}, {piece, piece}, element_bytes), values, host_buffer->bytes().data());
       const BoxCopy unpacking = copy_between({piece, piece}, {part.held, piece}, element_bytes);
       array.context().submit(part.device, unpack_call({unpacking}, host_buffer, part.bytes));
     });

@@ -23,8 +23,7 @@ class LoopWork final : public PartWork {
         chunk_{box, loop.orders, loop.box, loop.band},
         first_axis_(loop.split->first_axis()) {
     if (kind_of(device) != DeviceKind::cpu) return;
-    if (!loop.collapse)
-      tuner_ = loop.split->context().collapse_tuners.of(program, chunk_, loop.split->axes, device);
+    if (!loop.collapse) tuner_ = loop.split->context().collapse_tuners.of(program, chunk_, loop.split->axes, device);
     collapse_ = loop.collapse ? *loop.collapse : tuner_->choose();
   }
 

@@ -11,10 +11,29 @@
 namespace yoke::dvmh {
 namespace {
 
-const std::set<std::string, std::less<>> options_with_value{
-    "--emit", "-o",  "-I",  "-J",  "-L",       "-l",       "-D",         "-U",      "-x", "-u", "-z",
-    "-T",     "-MF", "-MT", "-MQ", "-include", "-isystem", "-idirafter", "--param", "-B", "-Xlinker", "-Xassembler",
-    "-fintrinsic-modules-path"};
+const std::set<std::string, std::less<>> options_with_value{"--emit",
+                                                            "-o",
+                                                            "-I",
+                                                            "-J",
+                                                            "-L",
+                                                            "-l",
+                                                            "-D",
+                                                            "-U",
+                                                            "-x",
+                                                            "-u",
+                                                            "-z",
+                                                            "-T",
+                                                            "-MF",
+                                                            "-MT",
+                                                            "-MQ",
+                                                            "-include",
+                                                            "-isystem",
+                                                            "-idirafter",
+                                                            "--param",
+                                                            "-B",
+                                                            "-Xlinker",
+                                                            "-Xassembler",
+                                                            "-fintrinsic-modules-path"};
 
 /// Returns the arguments, with the contents of each `@file` in its place.
 Arguments with_response_files(std::span<const std::string> arguments) {
@@ -56,9 +75,9 @@ CommandLine::CommandLine(std::span<const std::string> arguments) {
 }
 
 void CommandLine::add_option(const std::string& option, const std::optional<std::string>& value) {
-  static const std::map<std::string, Goal> stages{{"-E", Goal::other},    {"-M", Goal::other},  {"-MM", Goal::other},
-                                                  {"-fsyntax-only", Goal::check}, {"-S", Goal::assembly}, {"-c", Goal::objects},
-                                                  {"-shared", Goal::library},     {"-r", Goal::other}};
+  static const std::map<std::string, Goal> stages{
+      {"-E", Goal::other},    {"-M", Goal::other},   {"-MM", Goal::other},       {"-fsyntax-only", Goal::check},
+      {"-S", Goal::assembly}, {"-c", Goal::objects}, {"-shared", Goal::library}, {"-r", Goal::other}};
   const auto add_to = [&](Arguments& list) {
     list.push_back(option);
     if (value) list.push_back(*value);
@@ -81,9 +100,11 @@ void CommandLine::add_option(const std::string& option, const std::optional<std:
   } else if (option == "-cpp" || option == "-nocpp" || option == "-fpreprocessed") {
     preprocesses_ = option == "-cpp";
     add_to(for_reading);
-  } else if (option.starts_with("-M") || option.starts_with("-std=") || option.starts_with("-pedantic") || option == "-v") {
+  } else if (option.starts_with("-M") || option.starts_with("-std=") || option.starts_with("-pedantic") ||
+             option == "-v") {
     add_to(for_reading);
-  } else if (!option.starts_with("-l") && !option.starts_with("-L") && !option.starts_with("-Wl,") && option != "-Xlinker") {
+  } else if (!option.starts_with("-l") && !option.starts_with("-L") && !option.starts_with("-Wl,") &&
+             option != "-Xlinker") {
     add_to(for_compiling);
     note_meaning(option, value);
   }
@@ -101,10 +122,13 @@ void CommandLine::note_meaning(const std::string& option, const std::optional<st
   if (option == "-fdefault-double-8") keeps_double_ = true;
   if (Parser parser(option); parser.take("-fdefault-real-")) kinds.real = parser.take_number().value_or(8);
   kinds.double_precision = keeps_double_ || kinds.real == 4 ? 8 : 16;
-  if (option.starts_with("-freal-") && option.find("-real-", 3) != std::string::npos) throw UsageError(option + " is not supported; use -fdefault-real-8");
+  if (option.starts_with("-freal-") && option.find("-real-", 3) != std::string::npos)
+    throw UsageError(option + " is not supported; use -fdefault-real-8");
   if (option == "-finteger-4-integer-8") throw UsageError(option + " is not supported; use -fdefault-integer-8");
-  if (option == "-fno-automatic" || option == "-fno-underscoring" || option == "-fsecond-underscore" || option == "-ff2c") {
-    throw UsageError(option + " is not supported, since loops run on many threads and call a library; build without it");
+  if (option == "-fno-automatic" || option == "-fno-underscoring" || option == "-fsecond-underscore" ||
+      option == "-ff2c") {
+    throw UsageError(option +
+                     " is not supported, since loops run on many threads and call a library; build without it");
   }
 }
 
@@ -115,7 +139,8 @@ void CommandLine::add_file(const std::string& name) {
   for_gfortran.push_back(name);
   const std::string extension = std::filesystem::path(name).extension();
   std::string lower = extension;
-  if (lower.size() > 1 && lower[1] == 'F') std::ranges::transform(lower, lower.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  if (lower.size() > 1 && lower[1] == 'F')
+    std::ranges::transform(lower, lower.begin(), [](unsigned char letter) { return std::tolower(letter); });
   const bool is_named = language_.starts_with("f77") || language_.starts_with("f95");
   if (!is_named && (language_ != "none" || (!fixed.contains(lower) && !free.contains(lower)))) {
     for_linking.push_back(name);

@@ -49,7 +49,7 @@ struct CommandLine {
   std::filesystem::path module_folder = ".";
   DefaultKinds kinds;
 
-  Arguments for_gfortran;  ///< All but the compiler's own.
+  Arguments for_gfortran;   ///< All but the compiler's own.
   Arguments for_compiling;  ///< The options that apply to a source and to its translation alike.
   Arguments for_reading;    ///< Those that apply only to the user's source: its preprocessing and its dependencies.
   Arguments for_linking;    ///< All but the sources.

@@ -38,7 +38,9 @@ std::optional<FileContents> find_summary(const std::vector<Path>& folders, const
     if (!std::filesystem::exists(module)) continue;
     std::optional<FileContents> summary = find_in({folder}, name + ".dvmh");
     if (!summary && module_file_has(module, module_mapper({.name = name}))) {
-      throw std::runtime_error(fmt::format("the module {0} has distributed arrays, but {0}.dvmh is missing beside {1}; keep the two together", name, module.string()));
+      throw std::runtime_error(fmt::format(
+          "the module {0} has distributed arrays, but {0}.dvmh is missing beside {1}; keep the two together", name,
+          module.string()));
     }
     return summary;
   }
@@ -51,8 +53,11 @@ Arguments architecture_options() {
   Arguments options;
   for (std::string entry; std::getline(list, entry, ';');) {
     const std::string number = entry.substr(0, entry.find('-'));
-    const std::string code = entry.ends_with("-real") ? "sm_{0}" : entry.ends_with("-virtual") ? "compute_{0}" : "[sm_{0},compute_{0}]";
-    options.push_back(is_digit(number[0]) ? fmt::format(fmt::runtime("-gencode=arch=compute_{0},code=" + code), number) : "-arch=" + entry);
+    const std::string code = entry.ends_with("-real")      ? "sm_{0}"
+                             : entry.ends_with("-virtual") ? "compute_{0}"
+                                                           : "[sm_{0},compute_{0}]";
+    options.push_back(is_digit(number[0]) ? fmt::format(fmt::runtime("-gencode=arch=compute_{0},code=" + code), number)
+                                          : "-arch=" + entry);
   }
   return options;
 }
@@ -60,14 +65,20 @@ Arguments architecture_options() {
 class Compilation {
  public:
   Compilation(const SourceArgument& source, const CommandLine& command, const Toolchain& tools, const Path& folder)
-      : source_(source), command_(command), tools_(tools), folder_(folder), stem_(source.path.stem()),
+      : source_(source),
+        command_(command),
+        tools_(tools),
+        folder_(folder),
+        stem_(source.path.stem()),
         gfortran_(Arguments{tools.gfortran} + command.for_compiling + Arguments{"-frecursive"}),
-        original_{"-x", std::string(source.form.is_fixed ? "f77" : "f95") + (source.needs_preprocessing ? "-cpp-input" : ""),
+        original_{"-x",
+                  std::string(source.form.is_fixed ? "f77" : "f95") + (source.needs_preprocessing ? "-cpp-input" : ""),
                   source.form.is_fixed ? "-ffixed-form" : "-ffree-form", source.path} {}
 
   void compile(const Path& output) {
     Arguments check = gfortran_ + command_.for_reading + Arguments{"-fsyntax-only"} + original_;
-    if (std::ranges::count(command_.for_reading, "-MD") + std::ranges::count(command_.for_reading, "-MMD") > 0) check = check + Arguments{"-o", output};
+    if (std::ranges::count(command_.for_reading, "-MD") + std::ranges::count(command_.for_reading, "-MMD") > 0)
+      check = check + Arguments{"-o", output};
     run_tool(check);
     const Translation made = translate_source();
     for (const std::string& message : made.messages) fmt::print(stderr, "{}\n", message);
@@ -75,13 +86,16 @@ class Compilation {
     if (command_.emit_folder) emit(made);
 
     const CommandLine::Goal goal = command_.goal;
-    const char* stage = goal == CommandLine::Goal::check ? "-fsyntax-only" : goal == CommandLine::Goal::assembly ? "-S" : "-c";
+    const char* stage = goal == CommandLine::Goal::check      ? "-fsyntax-only"
+                        : goal == CommandLine::Goal::assembly ? "-S"
+                                                              : "-c";
     Arguments parts;
     if (goal >= CommandLine::Goal::objects && !made.markers.empty()) parts.push_back(write_markers(made.markers));
     if (goal >= CommandLine::Goal::objects && !made.cuda.empty()) parts.push_back(compile_cuda(made.cuda));
     const Path fortran_object = parts.empty() ? output : folder_ / "fortran.o";
     // The check has given the warnings, and has read the user's own lines.
-    run_tool(gfortran_ + Arguments{"-w", stage, "-o", fortran_object} + (made.fortran ? write_fortran(*made.fortran) : as_it_is()));
+    run_tool(gfortran_ + Arguments{"-w", stage, "-o", fortran_object} +
+             (made.fortran ? write_fortran(*made.fortran) : as_it_is()));
     if (!parts.empty()) run_tool(Arguments{tools_.gfortran, "-r", "-nostdlib", "-o", output, fortran_object} + parts);
   }
 
@@ -108,7 +122,8 @@ class Compilation {
     std::vector<Path> module_folders = folders;
     module_folders.insert(module_folders.begin(), ".");
     return translate({source_.path, std::move(*text)},
-                     {source_.form, command_.kinds, command_.makes_gpu_code, [&](const std::string& name) { return find_in(folders, name); },
+                     {source_.form, command_.kinds, command_.makes_gpu_code,
+                      [&](const std::string& name) { return find_in(folders, name); },
                       [&](const std::string& name) { return find_summary(module_folders, name); }});
   }
 
@@ -116,7 +131,8 @@ class Compilation {
 
   void emit(const Translation& made) const {
     std::filesystem::create_directories(*command_.emit_folder);
-    if (made.fortran) write_file(*command_.emit_folder / fortran_name(), made.fortran->text(source_.form.is_fixed, false));
+    if (made.fortran)
+      write_file(*command_.emit_folder / fortran_name(), made.fortran->text(source_.form.is_fixed, false));
     if (!made.cuda.empty()) write_file(*command_.emit_folder / (stem_ + ".dvmh.cu"), made.cuda);
   }
 
@@ -125,11 +141,20 @@ class Compilation {
     // A module file serves only the version of gfortran that made it, so this one is made anew.
     run_tool({tools_.gfortran, "-fsyntax-only", "-J", folder_, tools_.include_folder / "yoke/dvmh/dvmh.f90"});
     // The first marker names the file for debuggers.
-    write_file(folder_ / fortran_name(), fmt::format("# 1 \"{}\"\n", source_.path.string()) + listing.text(source_.form.is_fixed, true));
+    write_file(folder_ / fortran_name(),
+               fmt::format("# 1 \"{}\"\n", source_.path.string()) + listing.text(source_.form.is_fixed, true));
     const Path own_folder = source_.path.has_parent_path() ? source_.path.parent_path() : ".";
     const bool is_legacy = std::ranges::count(command_.for_reading, "-std=legacy") > 0;
-    return {is_legacy ? "-std=legacy" : "-std=gnu", "-fpreprocessed", "-I", own_folder, "-I", folder_, source_.form.is_fixed ? "-ffixed-form" : "-ffree-form",
-            "-ffixed-line-length-none", "-ffree-line-length-none", folder_ / fortran_name()};
+    return {is_legacy ? "-std=legacy" : "-std=gnu",
+            "-fpreprocessed",
+            "-I",
+            own_folder,
+            "-I",
+            folder_,
+            source_.form.is_fixed ? "-ffixed-form" : "-ffree-form",
+            "-ffixed-line-length-none",
+            "-ffree-line-length-none",
+            folder_ / fortran_name()};
   }
 
   Path write_markers(const std::set<std::string>& markers) const {
@@ -143,7 +168,8 @@ class Compilation {
     if (!tools_.nvcc) throw std::runtime_error("--cuda needs nvcc; put it on the PATH, or name it in CUDACXX");
     const Path source = folder_ / (stem_ + ".dvmh.cu");
     write_file(source, text);
-    run_tool(Arguments{*tools_.nvcc, "-std=c++20", "-O2", "-w", "--extended-lambda", "--expt-relaxed-constexpr", "-Xcompiler=-fPIC"} +
+    run_tool(Arguments{*tools_.nvcc, "-std=c++20", "-O2", "-w", "--extended-lambda", "--expt-relaxed-constexpr",
+                       "-Xcompiler=-fPIC"} +
              architecture_options() + Arguments{"-I", tools_.include_folder, "-c", source, "-o", folder_ / "cuda.o"});
     return folder_ / "cuda.o";
   }
@@ -159,7 +185,8 @@ class Compilation {
 
 }  // namespace
 
-void compile_source(const SourceArgument& source, const Path& output, const CommandLine& command, const Toolchain& tools, const Path& folder) {
+void compile_source(const SourceArgument& source, const Path& output, const CommandLine& command,
+                    const Toolchain& tools, const Path& folder) {
   Compilation(source, command, tools, folder).compile(output);
 }
 

@@ -37,7 +37,8 @@ void build(const CommandLine& command) {
   Arguments objects;
   for (const SourceArgument& source : command.sources) {
     const std::string own_name = source.path.stem().string() + (command.goal == Goal::assembly ? ".s" : ".o");
-    objects.push_back(links ? (folder.path / fmt::format("{}-{}", objects.size(), own_name)).string() : command.output.value_or(own_name));
+    objects.push_back(links ? (folder.path / fmt::format("{}-{}", objects.size(), own_name)).string()
+                            : command.output.value_or(own_name));
     compile_source(source, objects.back(), command, tools, folder.path);
   }
   if (links) return link(command, tools, objects);

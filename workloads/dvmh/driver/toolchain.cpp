@@ -61,7 +61,8 @@ std::optional<std::string> read_file(const fs::path& path) {
 
 void write_file(const fs::path& path, const std::string& text) {
   std::ofstream file(path, std::ios::binary);
-  if (!(file << text << std::flush)) throw std::system_error(errno, std::generic_category(), "cannot write " + path.string());
+  if (!(file << text << std::flush))
+    throw std::system_error(errno, std::generic_category(), "cannot write " + path.string());
 }
 
 TemporaryFolder::TemporaryFolder() {
@@ -75,7 +76,8 @@ TemporaryFolder::~TemporaryFolder() {
   fs::remove_all(path, ignored);
 }
 
-Toolchain::Toolchain() : gfortran(variable_or("YOKE_GFORTRAN", "gfortran")), nvcc(find_program(variable_or("CUDACXX", "nvcc"))) {
+Toolchain::Toolchain()
+    : gfortran(variable_or("YOKE_GFORTRAN", "gfortran")), nvcc(find_program(variable_or("CUDACXX", "nvcc"))) {
   const fs::path programs = fs::canonical("/proc/self/exe").parent_path();
   // The build tree has its libraries in lib, wherever an installation has them.
   library = programs / YOKE_TO_LIBRARIES / YOKE_DVMH_LIBRARY;
@@ -85,7 +87,8 @@ Toolchain::Toolchain() : gfortran(variable_or("YOKE_GFORTRAN", "gfortran")), nvc
 }
 
 Arguments Toolchain::link_arguments(bool is_program) const {
-  Arguments arguments{library, "-Wl,-rpath," + library.parent_path().string(), "-Wl,--export-dynamic-symbol=dvmh_marker_*"};
+  Arguments arguments{library, "-Wl,-rpath," + library.parent_path().string(),
+                      "-Wl,--export-dynamic-symbol=dvmh_marker_*"};
   if (is_program) {
     std::string wrapping = "-Wl,--require-defined=main,--export-dynamic-symbol=main";
     for (const char* function : wrapped_functions) wrapping += fmt::format(",--wrap={}", function);
@@ -94,10 +97,17 @@ Arguments Toolchain::link_arguments(bool is_program) const {
   if (!nvcc) return arguments;
   // Objects with code for GPUs need these. The linker takes nothing from them otherwise.
   const fs::path toolkit = fs::weakly_canonical(*nvcc).parent_path().parent_path();
-  for (const fs::path& folder : {toolkit / "lib64", toolkit / "lib", fs::path("/usr/lib/x86_64-linux-gnu"), fs::path("/usr/lib/aarch64-linux-gnu")}) {
+  for (const fs::path& folder : {toolkit / "lib64", toolkit / "lib", fs::path("/usr/lib/x86_64-linux-gnu"),
+                                 fs::path("/usr/lib/aarch64-linux-gnu")}) {
     if (!fs::exists(folder / "libcudart_static.a")) continue;
-    return arguments + Arguments{folder / "libcudart_static.a", "-Wl,--push-state,--as-needed", library.parent_path() / YOKE_CORE_LIBRARY,
-                                 "-l:libstdc++.so.6", "-ldl", "-lrt", "-lpthread", "-Wl,--pop-state"};
+    return arguments + Arguments{folder / "libcudart_static.a",
+                                 "-Wl,--push-state,--as-needed",
+                                 library.parent_path() / YOKE_CORE_LIBRARY,
+                                 "-l:libstdc++.so.6",
+                                 "-ldl",
+                                 "-lrt",
+                                 "-lpthread",
+                                 "-Wl,--pop-state"};
   }
   return arguments;
 }

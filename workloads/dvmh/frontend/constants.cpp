@@ -56,7 +56,8 @@ Number Constants::value_of(const Expr& expr, Scope& scope) {
     std::int64_t literal = 0;
     switch (expr.kind) {
       case Expr::Kind::integer:
-        if (std::from_chars(expr.text.data(), expr.text.data() + expr.text.size(), literal).ec != std::errc()) return {};
+        if (std::from_chars(expr.text.data(), expr.text.data() + expr.text.size(), literal).ec != std::errc())
+          return {};
         return operate("+", Number(0), Number(literal));
       case Expr::Kind::name: return value_of(scope.find(expr.text));
       case Expr::Kind::parentheses: return expr.operands.size() == 1 ? operand(0) : std::nullopt;
@@ -77,7 +78,8 @@ Number Constants::value_of_call(const Expr& call, Scope& scope) {
   if (name == "selected_real_kind") {
     std::int64_t kind = 4;
     for (const Expr& argument : call.arguments()) {
-      const bool is_range = argument.is(Expr::Kind::keyword) ? argument.text == "r" : &argument != call.arguments().data();
+      const bool is_range =
+          argument.is(Expr::Kind::keyword) ? argument.text == "r" : &argument != call.arguments().data();
       const Number wanted = value_of(argument.without_keyword(), scope);
       if (!wanted || *wanted > (is_range ? 307 : 15)) return {};  // wider kinds differ between processors
       if (*wanted > (is_range ? 37 : 6)) kind = 8;
@@ -85,7 +87,8 @@ Number Constants::value_of_call(const Expr& call, Scope& scope) {
     return kind;
   }
   Number result = value_of(call.arguments()[0].without_keyword(), scope);
-  if (name == "selected_int_kind" && result <= 18) return !result ? result : result <= 2 ? 1 : result <= 4 ? 2 : result <= 9 ? 4 : 8;
+  if (name == "selected_int_kind" && result <= 18)
+    return !result ? result : result <= 2 ? 1 : result <= 4 ? 2 : result <= 9 ? 4 : 8;
   for (const Expr& argument : call.arguments().subspan(1)) result = operate(name, result, value_of(argument, scope));
   return call.arguments().size() > 1 ? result : std::nullopt;
 }

@@ -60,9 +60,9 @@ bool take_attribute(Parser& parser, Symbol& symbol) {
 }
 
 void merge_attributes(const Symbol& from, Symbol& into) {
-  for (const auto flag : {&Symbol::is_allocatable, &Symbol::is_pointer, &Symbol::is_target, &Symbol::is_optional,
-                          &Symbol::is_saved, &Symbol::is_external, &Symbol::is_input, &Symbol::is_output,
-                          &Symbol::is_by_value}) {
+  for (const auto flag :
+       {&Symbol::is_allocatable, &Symbol::is_pointer, &Symbol::is_target, &Symbol::is_optional, &Symbol::is_saved,
+        &Symbol::is_external, &Symbol::is_input, &Symbol::is_output, &Symbol::is_by_value}) {
     into.*flag = into.*flag || from.*flag;
   }
   into.is_input = into.is_input || into.is_by_value;
@@ -168,7 +168,8 @@ void parse_namelist(Parser& parser, Scope& scope) {
 /// Marks the variables of a DATA statement as saved.
 void parse_data(Parser& parser, Scope& scope) {
   const auto mark = [&](const auto& self, const Expr& item) -> void {
-    for (std::size_t at = 1; item.is(Expr::Kind::implied_do) && at < item.operands.size(); ++at) self(self, item.operands[at]);
+    for (std::size_t at = 1; item.is(Expr::Kind::implied_do) && at < item.operands.size(); ++at)
+      self(self, item.operands[at]);
     if (!item.base_name().empty()) scope.declare(item.base_name()).is_saved = true;
   };
   for (; !parser.at_end(); parser.take(",")) {
@@ -296,8 +297,9 @@ void DeclarationParser::parse_enumerators(Parser& parser, Scope& scope) {
     symbol.kind = Symbol::Kind::constant;
     symbol.type = {Type::Base::integer};
     symbol.value = item.is(Expr::Kind::keyword) ? item.operands[0]
-                   : last_enumerator_.empty()   ? integer_expr(0)
-                                                : Expr{Expr::Kind::binary, "+", {name_expr(last_enumerator_), integer_expr(1)}};
+                   : last_enumerator_.empty()
+                       ? integer_expr(0)
+                       : Expr{Expr::Kind::binary, "+", {name_expr(last_enumerator_), integer_expr(1)}};
     last_enumerator_ = symbol.name;
   }
 }

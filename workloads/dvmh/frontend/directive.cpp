@@ -12,7 +12,8 @@ using Words = std::initializer_list<std::string_view>;
 
 std::string in_capitals(std::string_view word) {
   std::string capitals(word);
-  for (char& character : capitals) character = is_letter(character) ? static_cast<char>(character - 'a' + 'A') : character;
+  for (char& character : capitals)
+    character = is_letter(character) ? static_cast<char>(character - 'a' + 'A') : character;
   return capitals;
 }
 
@@ -24,10 +25,11 @@ class DirectiveParser {
     refuse_any({"indirect", "derived", "shadow_add", "localize", "heap", "cp_", "io_mode", "template_create",
                 "template_delete"});
     // yoke does at once what these directives let overlap, and runs tasks in turn.
-    if (take_any({"reduction_", "consistent_", "remote_group", "prefetch", "reset", "shadow_wait", "async", "endasync",
-                  "new_value", "processors", "map", "task_region", "endtask_region", "on", "endon", "interval",
-                  "endinterval", "exitinterval", "debug", "enddebug", "trace", "routine", "hostsection",
-                  "endhostsection", "own", "f90"})) {
+    if (take_any(
+            {"reduction_", "consistent_", "remote_group",   "prefetch",     "reset",       "shadow_wait",    "async",
+             "endasync",   "new_value",   "processors",     "map",          "task_region", "endtask_region", "on",
+             "endon",      "interval",    "endinterval",    "exitinterval", "debug",       "enddebug",       "trace",
+             "routine",    "hostsection", "endhostsection", "own",          "f90"})) {
       return {};
     }
     parse_by_keyword();

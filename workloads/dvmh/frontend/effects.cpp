@@ -34,7 +34,9 @@ class UseCollector {
       case Kind::allocate:
       case Kind::deallocate:
         for (const Expr& item : operands) {
-          const Access access = item.text == "source" ? Access::read : item.text == "mold" ? Access::inquired : Access::assigned;
+          const Access access = item.text == "source" ? Access::read
+                                : item.text == "mold" ? Access::inquired
+                                                      : Access::assigned;
           add(item, {.access = item.is(Expr::Kind::keyword) ? access : Access::assigned});
         }
         return;
@@ -58,7 +60,8 @@ class UseCollector {
     if (expr.base_name().empty()) return add_within(expr);
     const Symbol* symbol = scope_.find(expr.base_name());
     const Expr& first = expr.first_part();
-    for (const Expr* part = &expr; part != &first; part = part->operands.data()) add_all(part->arguments(), Access::read);
+    for (const Expr* part = &expr; part != &first; part = part->operands.data())
+      add_all(part->arguments(), Access::read);
     const bool is_call = symbol && first.is_applied_name() &&
                          (symbol->is(Symbol::Kind::procedure) || intrinsic_kind(*symbol) != Intrinsic::none);
     if (is_call) return add_call(first, true);
@@ -94,7 +97,8 @@ class UseCollector {
   Access access_of_specifier(const Expr& specifier) {
     const Symbol* symbol = scope_.find(specifier.without_keyword().base_name());
     const bool may_be_internal_file = symbol && symbol->type.base == Type::Base::character;
-    return may_be_internal_file || specifier.text == "iostat" || specifier.text == "size" ? Access::modified : Access::read;
+    return may_be_internal_file || specifier.text == "iostat" || specifier.text == "size" ? Access::modified
+                                                                                          : Access::read;
   }
 
   void add_name(const std::string& name, VariableUse how) {
@@ -116,8 +120,11 @@ class UseCollector {
     const auto first = std::ssize(uses.variables);
     if (++nesting_ < max_call_depth) add(sides[1], {.access = Access::read});
     --nesting_;
-    const auto is_dummy = [&](const VariableUse& use) { return use.name != function.name && mentions(sides[0], use.name); };
-    uses.variables.erase(std::remove_if(uses.variables.begin() + first, uses.variables.end(), is_dummy), uses.variables.end());
+    const auto is_dummy = [&](const VariableUse& use) {
+      return use.name != function.name && mentions(sides[0], use.name);
+    };
+    uses.variables.erase(std::remove_if(uses.variables.begin() + first, uses.variables.end(), is_dummy),
+                         uses.variables.end());
     for (auto use = uses.variables.begin() + first; use != uses.variables.end(); ++use) use->reference = nullptr;
   }
 
@@ -205,7 +212,8 @@ std::optional<Obstacle> Effects::obstacle_in(const Statement& statement) {
   const auto obstacle = [&](std::string reason) { return Obstacle{statement.source.where, std::move(reason)}; };
   if (statement.is(Kind::input) || statement.is(Kind::output)) return obstacle("it does input or output");
   if (statement.is(Kind::stop)) return obstacle("it may STOP; ERROR STOP would let it run in parallel");
-  if (statement.directive && statement.directive->is_executable()) return obstacle("it holds another executable directive");
+  if (statement.directive && statement.directive->is_executable())
+    return obstacle("it holds another executable directive");
   for (const NameUse& use : of(statement).others) {
     if (intrinsic_kind(*use.symbol) == Intrinsic::sequential) return obstacle(fmt::format("it calls {}", use.name));
   }
@@ -218,7 +226,8 @@ void Effects::add_statement(const Statement& statement, Scope& procedure, Proced
     const bool is_kept = symbol.is_saved || !symbol.common_place.empty() || (procedure.saves_all && !symbol.is_dummy);
     if (symbol.is_distributed() && !effects.obstacle) {
       effects.obstacle = {statement.source.where, fmt::format("{} uses the distributed array {}; pass it the elements "
-                                                              "that it needs", procedure.name, symbol.name)};
+                                                              "that it needs",
+                                                              procedure.name, symbol.name)};
     }
     if (procedure.contains(symbol.scope) && !is_kept && !(symbol.is_dummy && symbol.scope == &procedure)) return;
     note_use(effects.variables, &symbol, access == Access::assigned && !is_whole ? Access::modified : access);
@@ -234,7 +243,8 @@ void Effects::add_statement(const Statement& statement, Scope& procedure, Proced
       if (!symbol->is_dummy || symbol->scope != definition) add(*symbol, access, false);
     }
   }
-  for (const VariableUse& use : uses.variables) add(*use.symbol, use.access, !use.symbol->is_array() && !use.is_partial);
+  for (const VariableUse& use : uses.variables)
+    add(*use.symbol, use.access, !use.symbol->is_array() && !use.is_partial);
 }
 
 const ProcedureEffects* Effects::of(Scope& procedure) {

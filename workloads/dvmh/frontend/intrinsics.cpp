@@ -12,11 +12,13 @@ std::map<std::string, Intrinsic> intrinsic_table() {
     for (std::string name; words >> name;) table[name] = kind;
   };
   add(Intrinsic::elemental,
-      "abs achar acos acosh aimag aint alog alog10 amax0 amax1 amin0 amin1 amod anint asin asinh atan atan2 atanh btest "
+      "abs achar acos acosh aimag aint alog alog10 amax0 amax1 amin0 amin1 amod anint asin asinh atan atan2 atanh "
+      "btest "
       "cabs ceiling char cmplx conjg cos cosh dabs dacos dasin datan datan2 dble dcmplx dconjg dcos dcosh ddim dexp "
       "dfloat dim dimag dint dlog dlog10 dmax1 dmin1 dmod dnint dprod dsign dsin dsinh dsqrt dtan dtanh erf erfc exp "
       "exponent float floor fraction gamma hypot iabs iachar iand ibclr ibits ibset ichar idim idint idnint ieor ifix "
-      "index int ior ishft isign isnan len_trim log log10 log_gamma logical max max0 max1 merge min min0 min1 mod modulo "
+      "index int ior ishft isign isnan len_trim log log10 log_gamma logical max max0 max1 merge min min0 min1 mod "
+      "modulo "
       "nint not real scale shifta shiftl shiftr sign sin sinh sngl sqrt tan tanh");
   add(Intrinsic::transformational,
       "all any count cshift dot_product eoshift findloc matmul maxloc maxval minloc minval norm2 pack product reshape "

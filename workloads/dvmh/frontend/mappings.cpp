@@ -12,8 +12,8 @@ constexpr std::size_t max_alignment_chain = 100;
 
 void check_rank(std::size_t given, const Symbol& symbol, const Location& where) {
   if (given == symbol.bounds.size()) return;
-  throw CompileError(where, fmt::format("{} has {} dimensions, but the directive gives {}", symbol.name,
-                                        symbol.bounds.size(), given));
+  throw CompileError(
+      where, fmt::format("{} has {} dimensions, but the directive gives {}", symbol.name, symbol.bounds.size(), given));
 }
 
 Symbol& subject_symbol(const Subject& subject, Scope& scope, const Location& where) {
@@ -21,7 +21,8 @@ Symbol& subject_symbol(const Subject& subject, Scope& scope, const Location& whe
   const auto own = scope.symbols.find(subject.name);
   if (own == scope.symbols.end() || !own->second.is_array() || !own->second.is(Symbol::Kind::variable)) {
     throw CompileError(where, fmt::format("{} is no array that this unit declares; the directive must stand among the "
-                                          "declarations that give its bounds", subject.name));
+                                          "declarations that give its bounds",
+                                          subject.name));
   }
   return own->second;
 }
@@ -39,7 +40,8 @@ void check_subject(const Symbol& symbol) {
   const Symbol* type = symbol.type.derived_name.empty() ? nullptr : symbol.scope->find(symbol.type.derived_name);
   if (symbol.type.base == Type::Base::polymorphic || (type && type->is_dynamic())) {
     throw CompileError(where, fmt::format("the elements of {} are polymorphic, or have pointers, allocatable parts or "
-                                          "bound procedures; distribute an array of plain data", symbol.name));
+                                          "bound procedures; distribute an array of plain data",
+                                          symbol.name));
   }
 }
 
@@ -48,7 +50,8 @@ void check_not_circular(const Symbol& start) {
   for (std::size_t step = 0; symbol->mapping->kind == Mapping::Kind::aligned; ++step) {
     if (step == max_alignment_chain) {
       throw CompileError(start.mapping->where, fmt::format("the alignments of {} go round in a circle, or through "
-                                                           "over 100 arrays; DISTRIBUTE one of them", start.name));
+                                                           "over 100 arrays; DISTRIBUTE one of them",
+                                                           start.name));
     }
     symbol = &mapped_symbol(symbol->mapping->target.base_name(), *symbol->scope, symbol->mapping->where);
   }
@@ -59,9 +62,10 @@ void check_not_circular(const Symbol& start) {
 Symbol& mapped_symbol(const std::string& name, Scope& scope, const Location& where) {
   Symbol* symbol = scope.find_mapped(name);
   if (symbol && symbol->is_distributed()) return *symbol;
-  throw CompileError(where, symbol && symbol->is_array()
-                                ? fmt::format("{} has no mapping; give it a DISTRIBUTE, ALIGN or INHERIT directive", name)
-                                : fmt::format("there is no array or template {}", name));
+  throw CompileError(where,
+                     symbol && symbol->is_array()
+                         ? fmt::format("{} has no mapping; give it a DISTRIBUTE, ALIGN or INHERIT directive", name)
+                         : fmt::format("there is no array or template {}", name));
 }
 
 void apply_declarative(const Statement& statement, Scope& scope) {
@@ -90,7 +94,8 @@ void apply_declarative(const Statement& statement, Scope& scope) {
     }
     if (!subject.mapping) continue;
     if (symbol.mapping && !symbol.mapping->dimensions.empty()) {
-      throw CompileError(where, fmt::format("{} has a mapping already, from {}", symbol.name, symbol.mapping->where.text()));
+      throw CompileError(where,
+                         fmt::format("{} has a mapping already, from {}", symbol.name, symbol.mapping->where.text()));
     }
     symbol.mapping = subject.mapping;
   }
@@ -121,7 +126,8 @@ Mapping checked_mapping(Mapping mapping, const Symbol& subject, Scope& scope) {
   const auto is_dummy = [](const Expr& item) { return item.is(Expr::Kind::name) || item.is(Expr::Kind::star); };
   if (name_colons(mapping.dimensions) != name_colons(mapping.target.operands) ||
       !std::ranges::all_of(mapping.dimensions, is_dummy)) {
-    throw CompileError(mapping.where, "before WITH, each dimension needs a name or a star, as in ALIGN b(i, *) WITH a(i)");
+    throw CompileError(mapping.where,
+                       "before WITH, each dimension needs a name or a star, as in ALIGN b(i, *) WITH a(i)");
   }
   return mapping;
 }

@@ -17,7 +17,8 @@ Mapping checked_mapping(Mapping mapping, const Symbol& subject, Scope& scope);
 /// Completes the mappings of a scope, once all its directives are there. Throws `CompileError`.
 void check_mappings(Scope& scope);
 
-/// Returns the array or template that a directive names. Throws `CompileError` if there is none, or if it has no mapping.
+/// Returns the array or template that a directive names. Throws `CompileError` if there is none, or if it has no
+/// mapping.
 Symbol& mapped_symbol(const std::string& name, Scope& scope, const Location& where);
 
 }  // namespace yoke::dvmh

@@ -46,7 +46,8 @@ Scope* ModuleLibrary::find(const std::string& name) {
                          "this summary comes from another version of yoke fc; compile its module again");
     }
     const auto no_includes = [](const std::string&) { return std::optional<FileContents>(); };
-    entry->second = parse_units(read_source(*summary, {}, no_includes), [this](const std::string& used) { return find(used); });
+    entry->second =
+        parse_units(read_source(*summary, {}, no_includes), [this](const std::string& used) { return find(used); });
   }
   if (!entry->second) return nullptr;
   const auto unit = entry->second->units.find(name);

@@ -63,7 +63,9 @@ Symbol* Scope::find_mapped(const std::string& wanted) {
   return found ? found : symbol;
 }
 
-Symbol& Scope::declare(const std::string& wanted) { return symbols.try_emplace(wanted, Symbol{wanted, this}).first->second; }
+Symbol& Scope::declare(const std::string& wanted) {
+  return symbols.try_emplace(wanted, Symbol{wanted, this}).first->second;
+}
 
 Type Scope::implicit_type(const std::string& wanted) const {
   if (wanted[0] < 'a' || wanted[0] > 'z') return {};
@@ -81,7 +83,8 @@ std::span<const Statement> Scope::body() const {
 Scope* SourceFile::external(const std::string& name) {
   const auto unit = units.find(name);
   if (unit == units.end()) return nullptr;
-  return unit->second->kind == Scope::Kind::subroutine || unit->second->kind == Scope::Kind::function ? unit->second : nullptr;
+  return unit->second->kind == Scope::Kind::subroutine || unit->second->kind == Scope::Kind::function ? unit->second
+                                                                                                      : nullptr;
 }
 
 }  // namespace yoke::dvmh

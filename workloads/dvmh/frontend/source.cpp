@@ -141,7 +141,7 @@ class FileReader {
     // A tab in the first columns stands for the rest of them. A digit after it marks a continuation.
     const std::size_t tab = line.substr(0, 6).find('\t');
     const std::string_view label = line.substr(0, std::min<std::size_t>(tab, 5));
-    const char mark = tab != none ? tab + 1 < line.size() && is_digit(line[tab + 1]) ? line[tab + 1] : ' '
+    const char mark = tab != none       ? tab + 1 < line.size() && is_digit(line[tab + 1]) ? line[tab + 1] : ' '
                       : line.size() > 5 ? line[5]
                                         : ' ';
     const std::size_t first = tab == none ? 6 : tab + (mark == ' ' ? 1 : 2);

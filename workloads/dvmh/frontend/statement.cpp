@@ -65,7 +65,8 @@ class OneStatement {
     take_construct_name();
     if (is_assignment(parser_.rest())) {
       made_.operands.push_back(parser_.designator());
-      made_.kind = parser_.take("=>") || !parser_.take("=") ? StatementKind::pointer_assignment : StatementKind::assignment;
+      made_.kind =
+          parser_.take("=>") || !parser_.take("=") ? StatementKind::pointer_assignment : StatementKind::assignment;
       made_.operands.push_back(parser_.expression());
       parser_.expect_end();
     } else if (parser_.sees("do") && !parser_.sees("doconcurrent(")) {
@@ -124,8 +125,10 @@ class OneStatement {
       made_.kind = kind;
       if (!parser_.at_end() || kind == StatementKind::call) made_.operands = parser_.list();
       word.ends_with('(') ? parser_.expect(")") : parser_.expect_end();
-      for (const Expr& argument : kind == StatementKind::call ? made_.operands[0].arguments() : std::span<const Expr>()) {
-        if (argument.is(Expr::Kind::star)) made_.targets.push_back(Parser(argument.text.substr(1)).take_number().value_or(0));
+      for (const Expr& argument :
+           kind == StatementKind::call ? made_.operands[0].arguments() : std::span<const Expr>()) {
+        if (argument.is(Expr::Kind::star))
+          made_.targets.push_back(Parser(argument.text.substr(1)).take_number().value_or(0));
       }
       return true;
     }
@@ -181,7 +184,8 @@ class OneStatement {
   }
 
   void parse_plain() {
-    const auto* keyword = std::ranges::find_if(plain_keywords, [&](const Keyword& each) { return parser_.sees(each.word); });
+    const auto* keyword =
+        std::ranges::find_if(plain_keywords, [&](const Keyword& each) { return parser_.sees(each.word); });
     made_.kind = keyword == plain_keywords.end() ? StatementKind::other : keyword->kind;
   }
 
@@ -210,7 +214,8 @@ std::optional<StatementKind> end_of(const Statement& start) {
     case StatementKind::select: return StatementKind::end_select;
     case StatementKind::block: return StatementKind::end_block;
     case StatementKind::masked:
-      return start.source.squeezed.find("doconcurrent(") == std::string::npos ? StatementKind::end_masked : StatementKind::end_do;
+      return start.source.squeezed.find("doconcurrent(") == std::string::npos ? StatementKind::end_masked
+                                                                              : StatementKind::end_do;
     default: return std::nullopt;
   }
 }
@@ -264,7 +269,7 @@ void StatementParser::append(Statement statement, int end_label) {
   if (is_masked && statement.is(StatementKind::else_branch)) statement.kind = StatementKind::other;
   const bool is_branch = statement.starts_branch();
   if (statement.ends_construct() || is_branch) {
-    const StatementKind end = !is_branch                                    ? statement.kind
+    const StatementKind end = !is_branch                                   ? statement.kind
                               : statement.is(StatementKind::select_branch) ? StatementKind::end_select
                                                                            : StatementKind::end_if;
     if (open_.empty() || open_.back().end != end) {
@@ -292,7 +297,8 @@ std::vector<std::string> words_in(const SourceText& source) {
     std::string word;
     char quote = 0;
     for (std::size_t at = 0; at <= text.size(); ++at) {
-      const auto character = static_cast<char>(at < text.size() ? std::tolower(static_cast<unsigned char>(text[at])) : ' ');
+      const auto character =
+          static_cast<char>(at < text.size() ? std::tolower(static_cast<unsigned char>(text[at])) : ' ');
       if (quote == 0 && (word.empty() ? is_letter(character) : is_in_name(character))) {
         word += character;
       } else if (!word.empty()) {

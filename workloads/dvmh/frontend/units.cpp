@@ -131,7 +131,8 @@ class UnitParser {
       }
       open_.back().declaratives.push_back(position());
     } else if (directive->is_executable()) {
-      if (scope().kind == Scope::Kind::module || scope().is_interface_body || open_.back().part == OpenScope::Part::procedures) {
+      if (scope().kind == Scope::Kind::module || scope().is_interface_body ||
+          open_.back().part == OpenScope::Part::procedures) {
         throw CompileError(text.where, "this directive must stand among executable statements");
       }
       begin_body();
@@ -155,7 +156,8 @@ class UnitParser {
     for (std::size_t at = first; at < position(); ++at) follow_blocks(at);
   }
 
-  /// Handles the statements that start and end units, interface blocks and type definitions. Returns whether this is one.
+  /// Handles the statements that start and end units, interface blocks and type definitions. Returns whether this is
+  /// one.
   bool add_structure(SourceText& text) {
     if (!open_.empty() && (add_to_type(text) || add_to_interface(text))) return true;
     if (open_.empty() || open_.back().interface || open_.back().part == OpenScope::Part::procedures) {
@@ -198,7 +200,8 @@ class UnitParser {
         if (word == "allocatable" || word == "pointer" || (part && part->is_pointer)) open.type->is_pointer = true;
       }
       if (squeezed == "contains") open.type->is_pointer = open.type->is_external = true;
-    } else if (open.part == OpenScope::Part::declarations && squeezed.starts_with("type") && !squeezed.starts_with("type(")) {
+    } else if (open.part == OpenScope::Part::declarations && squeezed.starts_with("type") &&
+               !squeezed.starts_with("type(")) {
       const std::size_t colons = squeezed.find("::");
       const std::string name = squeezed.substr(colons == std::string::npos ? 4 : colons + 2);
       open.type = &scope().declare(name.substr(0, name.find('(')));
@@ -269,7 +272,8 @@ class UnitParser {
       if (assigns ? !declare_statement_function(text) : !declarations_.parse(text.squeezed, scope())) return false;
     } catch (const SyntaxError&) {
       // The name of a construct may start like a declaration.
-      if (assigns || (Parser(text.squeezed).has_outside_brackets(":") && text.squeezed.find("::") == std::string::npos)) return false;
+      if (assigns || (Parser(text.squeezed).has_outside_brackets(":") && text.squeezed.find("::") == std::string::npos))
+        return false;
       scope().has_unseen_declarations = true;
     }
     if (!assigns) append(std::move(text));
@@ -302,7 +306,8 @@ class UnitParser {
     open.part = OpenScope::Part::body;
     scope().body_begin = position();
     // A pragma such as `unroll` belongs to the loop that follows it.
-    while (scope().body_begin > scope().range.first && file_->statements[scope().body_begin - 1].is(Statement::Kind::pragma) &&
+    while (scope().body_begin > scope().range.first &&
+           file_->statements[scope().body_begin - 1].is(Statement::Kind::pragma) &&
            file_->statements[scope().body_begin - 1].source.text.find("::") == std::string::npos) {
       --scope().body_begin;
     }

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-
 #include "runtime/mapping_table.hpp"
 #include "runtime/process.hpp"
 
@@ -14,8 +13,10 @@ using Handle = std::unique_ptr<Mappable>;
 Handle taken(Mappable* const* handle) { return Handle(*handle); }
 
 Distribution distribution_of(const Mappable& subject, std::string_view names, const double* numbers) {
-  static const std::map<std::string, Format::Kind> kinds{{"*", Format::Kind::whole},           {"block", Format::Kind::block},
-                                                         {"mult_block", Format::Kind::multiples}, {"gen_block", Format::Kind::sizes},
+  static const std::map<std::string, Format::Kind> kinds{{"*", Format::Kind::whole},
+                                                         {"block", Format::Kind::block},
+                                                         {"mult_block", Format::Kind::multiples},
+                                                         {"gen_block", Format::Kind::sizes},
                                                          {"wgt_block", Format::Kind::weights}};
   std::vector<Format> formats;
   for (const std::string& name : parse_names(names)) {
@@ -55,7 +56,8 @@ void map_subject(std::string_view where, const Mappable& subject, const Descript
   });
 }
 
-void distribute(std::string_view where, const Mappable& subject, std::string_view formats, const double* numbers, const Descriptor* shadows) {
+void distribute(std::string_view where, const Mappable& subject, std::string_view formats, const double* numbers,
+                const Descriptor* shadows) {
   map_subject(where, subject, shadows, [&]() -> std::optional<Alignment> {
     Mappable sized = subject;
     const DistributedArray* known = MappingTable::get().find(subject.array);
@@ -63,7 +65,8 @@ void distribute(std::string_view where, const Mappable& subject, std::string_vie
     Distribution made = distribution_of(sized, formats, numbers);
     const Alignment* old = MappingTable::get().alignment_of(subject);
     const auto is_own_axis = [&](const AxisMap& axis) {
-      return axis.dimension == static_cast<std::size_t>(&axis - old->axes.data()) && axis.factor == 1 && axis.offset == 0 && !axis.is_everywhere;
+      return axis.dimension == static_cast<std::size_t>(&axis - old->axes.data()) && axis.factor == 1 &&
+             axis.offset == 0 && !axis.is_everywhere;
     };
     if (!old || old->distribution->whole != made.whole || !std::ranges::all_of(old->axes, is_own_axis)) {
       return Alignment::identical(std::make_shared<Distribution>(std::move(made)));
@@ -101,7 +104,8 @@ void with_array(const Descriptor* given, const Use& use) {
 /// Returns the elements that a statement names, or all if it names none. Those beyond the array are left out.
 IndexBox elements_of(const DistributedArray& array, const Index* lower, const Index* ends) {
   IndexBox box = array.host().bounds;
-  for (std::size_t at = 0; ends && at < box.size(); ++at) box[at] = box[at] & Range{ends[2 * at] - lower[at], ends[2 * at + 1] - lower[at]};
+  for (std::size_t at = 0; ends && at < box.size(); ++at)
+    box[at] = box[at] & Range{ends[2 * at] - lower[at], ends[2 * at + 1] - lower[at]};
   return box;
 }
 
@@ -126,7 +130,9 @@ void update(DistributedArray& array) {
 // NOLINTBEGIN(readability-identifier-naming): gfortran adds an underscore, and passes the lengths of strings last
 extern "C" {
 
-YOKE_API Mappable* dvmh_whole_(const Descriptor* array, const Index* lower) { return new Mappable{HostArray(*array, lower)}; }
+YOKE_API Mappable* dvmh_whole_(const Descriptor* array, const Index* lower) {
+  return new Mappable{HostArray(*array, lower)};
+}
 
 YOKE_API Mappable* dvmh_template_(const char* key, std::size_t length) {
   Mappable* made = nullptr;
@@ -138,7 +144,8 @@ YOKE_API void dvmh_declare_template_(const char* key, const Descriptor* ends, st
   run_in_library([&] {
     IndexBox bounds;
     const auto* values = reinterpret_cast<const Index*>(ends->data);
-    for (Index at = 0; at < ends->dimensions[0].upper - ends->dimensions[0].lower; at += 2) bounds.push_back({values[at], values[at + 1]});
+    for (Index at = 0; at < ends->dimensions[0].upper - ends->dimensions[0].lower; at += 2)
+      bounds.push_back({values[at], values[at + 1]});
     MappingTable::get().template_named({key, length}, &bounds);
   });
 }
@@ -148,21 +155,23 @@ YOKE_API void dvmh_distribute_(const char* where, Mappable* const* subject, cons
   distribute({where, where_length}, *taken(subject), {formats, formats_length}, numbers, shadows);
 }
 
-YOKE_API void dvmh_redistribute_(const char* where, Mappable* const* subject, const char* formats, const double* numbers,
-                                 std::size_t where_length, std::size_t formats_length) {
+YOKE_API void dvmh_redistribute_(const char* where, Mappable* const* subject, const char* formats,
+                                 const double* numbers, std::size_t where_length, std::size_t formats_length) {
   distribute({where, where_length}, *taken(subject), {formats, formats_length}, numbers, nullptr);
 }
 
 YOKE_API void dvmh_align_(const char* where, Mappable* const* subject, Mappable* const* target, const char* description,
                           const char* names, const Index* values, const Descriptor* shadows, std::size_t where_length,
                           std::size_t description_length, std::size_t names_length) {
-  align({where, where_length}, *taken(subject), *taken(target), {description, description_length}, {names, names_length}, values, shadows);
+  align({where, where_length}, *taken(subject), *taken(target), {description, description_length},
+        {names, names_length}, values, shadows);
 }
 
-YOKE_API void dvmh_realign_(const char* where, Mappable* const* subject, Mappable* const* target, const char* description,
-                            const char* names, const Index* values, std::size_t where_length,
+YOKE_API void dvmh_realign_(const char* where, Mappable* const* subject, Mappable* const* target,
+                            const char* description, const char* names, const Index* values, std::size_t where_length,
                             std::size_t description_length, std::size_t names_length) {
-  align({where, where_length}, *taken(subject), *taken(target), {description, description_length}, {names, names_length}, values, nullptr);
+  align({where, where_length}, *taken(subject), *taken(target), {description, description_length},
+        {names, names_length}, values, nullptr);
 }
 
 YOKE_API void dvmh_release_(const Descriptor* array) {
@@ -183,8 +192,9 @@ YOKE_API void dvmh_expose_(const Descriptor* given) { with_array(given, expose_f
 YOKE_API void dvmh_common_(const char* marker, const Descriptor* given, std::size_t length) {
   with_array(given, [&](DistributedArray& array) {
     if (array.exposures > 0 || !is_marked({marker, length})) return;
-    Process::get().note(array.name() + " is copied to and from the host around each loop, because some unit uses it without "
-                                       "a directive; repeat the directive wherever its COMMON block is declared");
+    Process::get().note(array.name() +
+                        " is copied to and from the host around each loop, because some unit uses it without "
+                        "a directive; repeat the directive wherever its COMMON block is declared");
     expose_for_good(array);
   });
 }

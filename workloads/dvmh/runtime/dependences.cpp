@@ -19,7 +19,8 @@ std::optional<Distances> distances_between(const Expr& first, const Expr& second
     if ((context.range_of(x, call.iterations) & context.range_of(y, call.iterations)).empty()) return std::nullopt;
     const LinearForm a = context.linear_form_of(x, call.iterations);
     const LinearForm b = context.linear_form_of(y, call.iterations);
-    if (a.factor == 0 || a.factor != b.factor || a.index != b.index || !a.offset.is_bounded() || !b.offset.is_bounded()) continue;
+    if (a.factor == 0 || a.factor != b.factor || a.index != b.index || !a.offset.is_bounded() || !b.offset.is_bounded())
+      continue;
     const Range range = solutions_of(a.factor, {a.offset.low - b.offset.high, a.offset.high - b.offset.low});
     distances[a.index] = distances[a.index].value_or(range) & range;
   }
@@ -48,7 +49,10 @@ bool may_be_antidiagonal(const Distances& distances) {
 class DependenceFinder {
  public:
   explicit DependenceFinder(const LoopCall& call)
-      : call_(call), usages_(call.site->usages), found_{std::vector<bool>(call.steps.size()), std::vector<bool>(call.steps.size()), std::vector<bool>(usages_.size())} {}
+      : call_(call),
+        usages_(call.site->usages),
+        found_{std::vector<bool>(call.steps.size()), std::vector<bool>(call.steps.size()),
+               std::vector<bool>(usages_.size())} {}
 
   Dependences find() {
     for (std::size_t written = 0; written < usages_.size(); ++written) {
@@ -57,8 +61,10 @@ class DependenceFinder {
         for (std::size_t at = 0; at < usages_.size(); ++at) {
           // Pointers and remote copies give an array several arguments.
           const HostArray& host = call_.arguments[at].host;
-          if (host.data != call_.arguments[written].host.data || host.bounds != call_.arguments[written].host.bounds) continue;
-          for (const Expr& read : usages_[at].reads) add_pair(written, write, read, usages_[at].is_remote ? Other::remote_read : Other::read);
+          if (host.data != call_.arguments[written].host.data || host.bounds != call_.arguments[written].host.bounds)
+            continue;
+          for (const Expr& read : usages_[at].reads)
+            add_pair(written, write, read, usages_[at].is_remote ? Other::remote_read : Other::read);
         }
       }
     }
@@ -88,16 +94,20 @@ class DependenceFinder {
       return;
     }
     found_.has_stale_copy = found_.has_stale_copy || other == Other::remote_read;
-    const auto moving = std::ranges::count_if(*distances, [](const std::optional<Range>& each) { return each != Range{0, 0}; });
+    const auto moving = std::ranges::count_if(*distances, [](const std::optional<Range>& each) {
+      return each != Range{0, 0};
+    });
     // With SHADOW_RENEW and a condition, the programmer says that old values suffice, as in a red-black sweep.
     if (moving == 0 || (usage.is_renewed && usage.is_conditional && !usage.is_across)) return;
     found_.carries[argument] = true;
     if (may_be_antidiagonal(*distances) || (unknowns > 0 && moving > 1 && !usage.is_across)) {
       found_.is_serial_by_across = usage.is_across;
-      found_.why_serial = usage.is_across
-          ? fmt::format("{} lies ahead of {} in one index and behind it in another", to_text(reference), to_text(write))
-          : fmt::format("{} may be what another iteration writes as {}; if not, list {} in PRIVATE, REDUCTION, CONSISTENT or REMOTE_ACCESS",
-                        to_text(reference), to_text(write), usage.name());
+      found_.why_serial = usage.is_across ? fmt::format("{} lies ahead of {} in one index and behind it in another",
+                                                        to_text(reference), to_text(write))
+                                          : fmt::format(
+                                                "{} may be what another iteration writes as {}; if not, list {} in "
+                                                "PRIVATE, REDUCTION, CONSISTENT or REMOTE_ACCESS",
+                                                to_text(reference), to_text(write), usage.name());
     }
     for (std::size_t index = 0; index < distances->size(); ++index) {
       if ((*distances)[index] == Range{0, 0}) continue;

@@ -7,9 +7,9 @@
 namespace yoke::dvmh {
 
 struct Dependences {
-  std::vector<bool> is_ordered;  ///< For each index, whether its iterations must keep their order.
+  std::vector<bool> is_ordered;   ///< For each index, whether its iterations must keep their order.
   std::vector<bool> is_declared;  ///< For each index, whether ACROSS accounts for that.
-  std::vector<bool> carries;  ///< For each argument, whether one iteration may use what another writes there.
+  std::vector<bool> carries;      ///< For each argument, whether one iteration may use what another writes there.
   /// Whether REMOTE_ACCESS names elements that the loop writes.
   bool has_stale_copy = false;
   /// If no order of the indices gives the serial result, this says why.

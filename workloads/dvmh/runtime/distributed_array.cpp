@@ -15,7 +15,8 @@ Index new_mapping_id() {
   return ++last;
 }
 
-DistributedArray::DistributedArray(std::string name, const HostArray& host, Alignment alignment, std::vector<Index> shadow_widths)
+DistributedArray::DistributedArray(std::string name, const HostArray& host, Alignment alignment,
+                                   std::vector<Index> shadow_widths)
     : name_(std::move(name)), host_(host), shadow_widths_(std::move(shadow_widths)) {
   host_.bounds = changed_on_host_ = host.from_zero();
   remap(std::move(alignment));
@@ -24,7 +25,8 @@ DistributedArray::DistributedArray(std::string name, const HostArray& host, Alig
 IndexBox DistributedArray::held(std::size_t part) const {
   IndexBox box = owned_[part];
   if (is_empty(box)) return box;
-  for (std::size_t at = 0; at < box.size(); ++at) box[at] = {box[at].low - shadow_widths_[at], box[at].high + shadow_widths_[at]};
+  for (std::size_t at = 0; at < box.size(); ++at)
+    box[at] = {box[at].low - shadow_widths_[at], box[at].high + shadow_widths_[at]};
   return intersection(box, host_.bounds);
 }
 
@@ -37,7 +39,8 @@ void DistributedArray::remap(Alignment alignment) {
   owned_ = alignment_.boxes_of(host_.bounds);
   is_cut_.assign(host_.bounds.size(), false);
   for (const IndexBox& box : owned_) {
-    for (std::size_t at = 0; at < box.size() && !is_empty(box); ++at) is_cut_[at] = is_cut_[at] || box[at] != host_.bounds[at];
+    for (std::size_t at = 0; at < box.size() && !is_empty(box); ++at)
+      is_cut_[at] = is_cut_[at] || box[at] != host_.bounds[at];
   }
   folding_ = Folding(host_.bounds, is_cut_);
   remote_copies_.clear();
@@ -52,12 +55,15 @@ DistributedArray::Storage DistributedArray::allocate() const {
   for (const IndexBox& box : owned_) boxes.push_back(folding_.around(box));
   grid::detail::Shadows4 shadows{.corners = true};
   for (std::size_t at = 0; at < is_cut_.size(); ++at) {
-    if (is_cut_[at]) shadows.width[folding_.axis_of(at)] = std::min(shadow_widths_[at], host_.bounds[at].size()) * folding_.stride_of(at);
+    if (is_cut_[at])
+      shadows.width[folding_.axis_of(at)] =
+          std::min(shadow_widths_[at], host_.bounds[at].size()) * folding_.stride_of(at);
   }
   grid::detail::Element element = grid::detail::element_of<std::byte>;
   element.element_bytes = host_.element_bytes;
   try {
-    return grid::detail::allocate(grid::detail::split_into(Process::get().machine, folding_.extents(), boxes), element, shadows);
+    return grid::detail::allocate(grid::detail::split_into(Process::get().machine, folding_.extents(), boxes), element,
+                                  shadows);
   } catch (const OutOfMemory& error) {
     throw OutOfMemory(fmt::format("{}: {}", name_, error.what()));
   }

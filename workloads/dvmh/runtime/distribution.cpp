@@ -15,10 +15,14 @@ Index cut_at(const Format& format, const Range& range, double before) {
   if (format.kind == Format::Kind::weights) {
     double weight = before * std::accumulate(format.numbers.begin(), format.numbers.end(), 0.0);
     std::size_t piece = 0;
-    for (; piece + 1 < format.numbers.size() && weight >= format.numbers[piece] && weight > 0; ++piece) weight -= format.numbers[piece];
-    if (weight > 0 || piece > 0) fraction = (static_cast<double>(piece) + (weight > 0 ? weight / format.numbers[piece] : 0)) / static_cast<double>(format.numbers.size());
+    for (; piece + 1 < format.numbers.size() && weight >= format.numbers[piece] && weight > 0; ++piece)
+      weight -= format.numbers[piece];
+    if (weight > 0 || piece > 0)
+      fraction = (static_cast<double>(piece) + (weight > 0 ? weight / format.numbers[piece] : 0)) /
+                 static_cast<double>(format.numbers.size());
   }
-  const Index unit = format.kind == Format::Kind::multiples ? std::max<Index>(static_cast<Index>(format.numbers[0]), 1) : 1;
+  const Index unit =
+      format.kind == Format::Kind::multiples ? std::max<Index>(static_cast<Index>(format.numbers[0]), 1) : 1;
   const auto length = static_cast<Index>(std::min(fraction, 1.0) * static_cast<double>(range.size()) + 1e-6);
   return range.low + length / unit * unit;
 }
@@ -28,7 +32,8 @@ Index cut_at(const Format& format, const Range& range, double before) {
 Index cut_by_sizes(const Format& format, const Range& range, std::size_t block, std::size_t blocks) {
   std::vector<Index> starts{0};
   for (const double size : format.numbers) {
-    if (starts.back() < range.size()) starts.push_back(std::min(starts.back() + static_cast<Index>(size), range.size()));
+    if (starts.back() < range.size())
+      starts.push_back(std::min(starts.back() + static_cast<Index>(size), range.size()));
   }
   const std::size_t given = starts.size() - 1;
   return block == blocks ? range.size() : starts[given <= blocks ? std::min(block, given) : block * given / blocks];
@@ -55,7 +60,8 @@ std::vector<std::size_t> dimensions_to_cut(const Distribution& made, const Parts
 /// neighbours.
 double share_before(std::span<const double> rank_shares, std::size_t stride, std::size_t count, std::size_t place) {
   double share = 0;
-  for (std::size_t rank = 0; rank < rank_shares.size(); ++rank) share += rank / stride % count < place ? rank_shares[rank] : 0;
+  for (std::size_t rank = 0; rank < rank_shares.size(); ++rank)
+    share += rank / stride % count < place ? rank_shares[rank] : 0;
   return share;
 }
 
@@ -67,8 +73,10 @@ Distribution::Distribution(IndexBox space, std::vector<Format> own_formats, cons
   for (Format& format : formats) {
     double total = 0;
     for (const double number : format.numbers) {
-      if (format.kind == Format::Kind::sizes && total >= static_cast<double>(whole[&format - formats.data()].size())) break;
-      if (!(number >= 0) || !std::isfinite(number)) throw InvalidArgument("a size or a weight of its blocks is negative or not finite");
+      if (format.kind == Format::Kind::sizes && total >= static_cast<double>(whole[&format - formats.data()].size()))
+        break;
+      if (!(number >= 0) || !std::isfinite(number))
+        throw InvalidArgument("a size or a weight of its blocks is negative or not finite");
       total += number;
     }
   }
@@ -88,8 +96,9 @@ Distribution::Distribution(IndexBox space, std::vector<Format> own_formats, cons
       const Format& format = formats[dimensions[axis]];
       const Range& range = whole[dimensions[axis]];
       const auto cut = [&](std::size_t place) {
-        return format.kind == Format::Kind::sizes ? cut_by_sizes(format, range, place, count)
-                                                  : cut_at(format, range, share_before(rank_shares, stride, count, place));
+        return format.kind == Format::Kind::sizes
+                   ? cut_by_sizes(format, range, place, count)
+                   : cut_at(format, range, share_before(rank_shares, stride, count, place));
       };
       box[dimensions[axis]] = {cut(rank / stride % count), cut(rank / stride % count + 1) - 1};
     }
@@ -101,7 +110,8 @@ Distribution::Distribution(IndexBox space, std::vector<Format> own_formats, cons
       const Format& format = formats[dimensions.back()];
       const Format even = format.kind == Format::Kind::multiples || rank_shares.size() == 1 ? format : Format{};
       const double after = before + (rank_shares[rank] > 0 ? share / rank_shares[rank] : 1);
-      own[dimensions.back()] = {cut_at(even, box[dimensions.back()], before), cut_at(even, box[dimensions.back()], after) - 1};
+      own[dimensions.back()] = {cut_at(even, box[dimensions.back()], before),
+                                cut_at(even, box[dimensions.back()], after) - 1};
       before = after;
     }
   }

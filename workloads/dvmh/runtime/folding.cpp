@@ -25,7 +25,8 @@ std::vector<Index> Folding::extents() const {
 Box4 Folding::around(const IndexBox& box) const {
   if (is_empty(box)) return {};
   Box4 made{.end = {1, 1, 1, 1}};
-  for (std::size_t at = 0; at < box.size(); ++at) made = made.with(axes_[at], box[at].low * strides_[at], (box[at].high + 1) * strides_[at]);
+  for (std::size_t at = 0; at < box.size(); ++at)
+    made = made.with(axes_[at], box[at].low * strides_[at], (box[at].high + 1) * strides_[at]);
   return made;
 }
 
@@ -50,7 +51,8 @@ std::vector<Box4> Folding::pieces_of(IndexBox box) const {
       return all;
     }
     const Index begin = box[at].low * strides_[at];
-    made = is_whole_so_far ? made.with(axis, begin, (box[at].high + 1) * strides_[at]) : made.with(axis, made.begin[axis] + begin, made.end[axis] + begin);
+    made = is_whole_so_far ? made.with(axis, begin, (box[at].high + 1) * strides_[at])
+                           : made.with(axis, made.begin[axis] + begin, made.end[axis] + begin);
     is_whole_so_far = is_whole_so_far && box[at] == whole_[at];
   }
   return {made};

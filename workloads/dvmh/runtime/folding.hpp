@@ -19,7 +19,9 @@ class Folding {
   /// Returns how far a step in a dimension goes along its axis.
   Index stride_of(std::size_t dimension) const { return strides_[dimension]; }
   /// Returns whether a dimension is folded into the next.
-  bool is_folded(std::size_t dimension) const { return dimension + 1 < axes_.size() && axes_[dimension + 1] == axes_[dimension]; }
+  bool is_folded(std::size_t dimension) const {
+    return dimension + 1 < axes_.size() && axes_[dimension + 1] == axes_[dimension];
+  }
 
   /// Returns the smallest box of the grid that holds `box`, and is whole in the folded dimensions.
   grid::detail::Box4 around(const IndexBox& box) const;

@@ -13,7 +13,8 @@ constexpr std::size_t max_term_bytes = 16 << 10;
 /// Calls a handler with more addresses than it takes, which the calling conventions of Linux allow.
 template <std::size_t... Position>
 void call_with(Handler handler, void* const* addresses, std::index_sequence<Position...> /*positions*/) {
-  reinterpret_cast<void (*)(decltype((static_cast<void>(Position), static_cast<void*>(nullptr)))...)>(handler)(addresses[Position]...);
+  reinterpret_cast<void (*)(decltype((static_cast<void>(Position), static_cast<void*>(nullptr)))...)>(handler)(
+      addresses[Position]...);
 }
 
 /// Adds every `stride`th of `count` terms to a sum.
@@ -56,12 +57,14 @@ Piece HandlerCalls::all_iterations() const {
 
 bool HandlerCalls::can_use_gpu() const {
   const auto is_unsized = [](const LoopArgument& argument) { return argument.host.is_open_ended; };
-  return call_.site->gpu_handler && std::ranges::count(plan_.axes, std::optional<std::size_t>()) == 0 && layout_.slots().size() <= max_gpu_reductions &&
-         layout_.initial().size() <= max_gpu_record_bytes && std::ranges::none_of(call_.arguments, is_unsized);
+  return call_.site->gpu_handler && std::ranges::count(plan_.axes, std::optional<std::size_t>()) == 0 &&
+         layout_.slots().size() <= max_gpu_reductions && layout_.initial().size() <= max_gpu_record_bytes &&
+         std::ranges::none_of(call_.arguments, is_unsized);
 }
 
 grid::detail::LoopHandlers HandlerCalls::handlers() const {
-  const auto on_cpu = [](const void* body, const LoopChunk& chunk, const ArrayDescriptor* descriptors, std::byte* record) {
+  const auto on_cpu = [](const void* body, const LoopChunk& chunk, const ArrayDescriptor* descriptors,
+                         std::byte* record) {
     const auto& self = *static_cast<const HandlerCalls*>(body);
     Piece piece = self.all_iterations();
     for (std::size_t index = 0; index < self.indices_; ++index) {
@@ -70,10 +73,13 @@ grid::detail::LoopHandlers HandlerCalls::handlers() const {
     }
     self.run(piece, self.plan_.mode == LoopPlan::Mode::distributed ? descriptors : nullptr, record);
   };
-  const auto on_gpu = [](cuda::Context& context, const void* body, const LoopChunk& chunk, const ArrayDescriptor* descriptors, std::byte* records) {
+  const auto on_gpu = [](cuda::Context& context, const void* body, const LoopChunk& chunk,
+                         const ArrayDescriptor* descriptors, std::byte* records) {
     return static_cast<const HandlerCalls*>(body)->launch(context, chunk, descriptors, records);
   };
-  const auto merge = [](const void* body, std::byte* record, const std::byte* other) { static_cast<const HandlerCalls*>(body)->layout_.merge(record, other); };
+  const auto merge = [](const void* body, std::byte* record, const std::byte* other) {
+    static_cast<const HandlerCalls*>(body)->layout_.merge(record, other);
+  };
   return {on_cpu, on_cpu, on_gpu, layout_.initial().size(), merge, true};
 }
 
@@ -126,7 +132,8 @@ void HandlerCalls::run_in_parts(Piece piece, std::size_t outermost, Frame& frame
   // A candidate for MAXLOC needs its place in the serial order, so only the innermost index may have several values.
   const auto max_points = static_cast<Index>(term_bytes_ > 0 ? max_term_bytes / term_bytes_ : far);
   Index inner_points = 1;
-  for (std::size_t index = outermost + 1; index < indices_; ++index) inner_points = std::min(inner_points * count_of(piece, index), max_points + 1);
+  for (std::size_t index = outermost + 1; index < indices_; ++index)
+    inner_points = std::min(inner_points * count_of(piece, index), max_points + 1);
   const bool fits = outermost + 1 == indices_ || (!locates_ && inner_points <= max_points);
   const Range all = piece[outermost];
   const Index unit = call_.site->dependent_ranges[outermost] ? 1 : std::abs(call_.steps[outermost]);
@@ -149,7 +156,8 @@ void HandlerCalls::run_part(const Piece& piece, Frame& frame, std::byte* record)
     ranges[3 * index + 1] = is_reversed ? piece[index].low : piece[index].high;
     ranges[3 * index + 2] = step;
     if (term_bytes_ > 0) points *= count_of(piece, index);
-    if (locates_) place += weights_[index] * ((step > 0 ? piece[index].low : piece[index].high) - call_.first_of(index));
+    if (locates_)
+      place += weights_[index] * ((step > 0 ? piece[index].low : piece[index].high) - call_.first_of(index));
   }
   frame.arguments[0] = ranges.data();
 
@@ -161,24 +169,28 @@ void HandlerCalls::run_part(const Piece& piece, Frame& frame, std::byte* record)
     frame.arguments[positions_[layout_.arguments()[at]]] = next;
     std::fill_n(std::exchange(next, next + 16 * points), points * slots[at].work_bytes, std::byte{0});
   }
-  addresses_.size() <= 24 ? call_with(call_.site->handler, frame.arguments.data(), std::make_index_sequence<24>())
-                          : call_with(call_.site->handler, frame.arguments.data(), std::make_index_sequence<max_arguments>());
+  addresses_.size() <= 24
+      ? call_with(call_.site->handler, frame.arguments.data(), std::make_index_sequence<24>())
+      : call_with(call_.site->handler, frame.arguments.data(), std::make_index_sequence<max_arguments>());
   for (std::size_t at = 0; at < slots.size(); ++at) {
     const ReductionSlot& slot = slots[at];
     if (slot.locates()) slot.collect(record, layout_.initial().data(), place);
     const void* own = frame.arguments[positions_[layout_.arguments()[at]]];
     for (std::size_t part = 0; slot.operation == Operation::terms && part < slot.numbers; ++part) {
-      slot.type == NumberType::float32 ? add_terms(slot.sums_in(record)[part], static_cast<const float*>(own) + part, points, slot.numbers)
-                                       : add_terms(slot.sums_in(record)[part], static_cast<const double*>(own) + part, points, slot.numbers);
+      slot.type == NumberType::float32
+          ? add_terms(slot.sums_in(record)[part], static_cast<const float*>(own) + part, points, slot.numbers)
+          : add_terms(slot.sums_in(record)[part], static_cast<const double*>(own) + part, points, slot.numbers);
     }
   }
 }
 
-std::size_t HandlerCalls::launch(cuda::Context& context, const LoopChunk& chunk, const ArrayDescriptor* descriptors, std::byte* records) const {
+std::size_t HandlerCalls::launch(cuda::Context& context, const LoopChunk& chunk, const ArrayDescriptor* descriptors,
+                                 std::byte* records) const {
   GpuLoop loop{.index_count = indices_, .slot_count = layout_.slots().size(), .record_bytes = layout_.initial().size()};
   for (std::size_t index = 0; index < indices_; ++index) {
     const Index step = call_.site->dependent_ranges[index] ? 1 : call_.steps[index];
-    loop.indices[index] = {*plan_.axes[index], call_.iterations[index].low, call_.first_of(index), step, weights_[index]};
+    loop.indices[index] = {*plan_.axes[index], call_.iterations[index].low, call_.first_of(index), step,
+                           weights_[index]};
   }
   std::ranges::copy(layout_.slots(), loop.slots.begin());
   std::ranges::copy(layout_.initial(), loop.initial_record.begin());

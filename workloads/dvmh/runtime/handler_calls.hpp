@@ -23,7 +23,8 @@ class HandlerCalls {
   bool can_use_gpu() const;
 
   Piece all_iterations() const;
-  /// Runs some iterations in their serial order, on the calling thread. Without `descriptors`, it uses the host's copies.
+  /// Runs some iterations in their serial order, on the calling thread. Without `descriptors`, it uses the host's
+  /// copies.
   void run(const Piece& piece, const grid::detail::ArrayDescriptor* descriptors, std::byte* record) const;
 
  private:
@@ -39,8 +40,8 @@ class HandlerCalls {
   /// Divides a piece as its reductions need, from the index `outermost` inwards.
   void run_in_parts(Piece piece, std::size_t outermost, Frame& frame, std::byte* record) const;
   void run_part(const Piece& piece, Frame& frame, std::byte* record) const;
-  std::size_t launch(cuda::Context& context, const grid::detail::LoopChunk& chunk, const grid::detail::ArrayDescriptor* descriptors,
-                     std::byte* records) const;
+  std::size_t launch(cuda::Context& context, const grid::detail::LoopChunk& chunk,
+                     const grid::detail::ArrayDescriptor* descriptors, std::byte* records) const;
   /// Returns how many values of an index the piece has.
   Index count_of(const Piece& piece, std::size_t index) const;
 
@@ -51,8 +52,9 @@ class HandlerCalls {
   std::vector<void*> addresses_;
   std::vector<Index> bounds_;
   std::vector<std::size_t> positions_;  ///< Each argument's position in `addresses_`.
-  std::array<Index, max_indices> weights_{};  ///< How far the place in the serial order moves when an index grows by one.
-  std::size_t term_bytes_ = 0;                ///< The size of one iteration's terms.
+  std::array<Index, max_indices>
+      weights_{};               ///< How far the place in the serial order moves when an index grows by one.
+  std::size_t term_bytes_ = 0;  ///< The size of one iteration's terms.
   bool locates_ = false;
 };
 

@@ -33,7 +33,8 @@ HostArray::HostArray(const Descriptor& descriptor, const Index* lower)
     has_gaps = has_gaps || (stride * span != packed_stride && bounds[at].size() > 1);
   }
   is_open_ended = bounds.back().empty();
-  for (std::size_t at = 0; has_gaps && !is_empty(bounds) && at < bounds.size(); ++at) strides.push_back(descriptor.dimensions[at].stride * span);
+  for (std::size_t at = 0; has_gaps && !is_empty(bounds) && at < bounds.size(); ++at)
+    strides.push_back(descriptor.dimensions[at].stride * span);
 }
 
 IndexBox HostArray::from_zero() const {
@@ -43,7 +44,8 @@ IndexBox HostArray::from_zero() const {
 }
 
 void HostArray::pack(std::byte* into) const {
-  for_each_element(*this, [&](const std::byte* element, std::size_t at) { std::memcpy(into + at, element, element_bytes); });
+  for_each_element(*this,
+                   [&](const std::byte* element, std::size_t at) { std::memcpy(into + at, element, element_bytes); });
 }
 
 void HostArray::unpack(const std::byte* from) const {

@@ -34,7 +34,8 @@ inline Index ceiling_divide(Index dividend, Index divisor) { return -floor_divid
 /// Returns the values of i for which `factor * i` lies in `products`. The factor must not be 0.
 inline Range solutions_of(Index factor, const Range& products) {
   const auto [low, high] = factor > 0 ? products : Range{products.high, products.low};
-  return {low == far || low == -far ? -far : ceiling_divide(low, factor), high == far || high == -far ? far : floor_divide(high, factor)};
+  return {low == far || low == -far ? -far : ceiling_divide(low, factor),
+          high == far || high == -far ? far : floor_divide(high, factor)};
 }
 
 /// A range for each dimension of an array, or for each index of a loop.
@@ -53,7 +54,9 @@ inline IndexBox intersection(IndexBox box, const IndexBox& other) {
   return box;
 }
 
-inline bool contains(const IndexBox& box, const IndexBox& part) { return is_empty(part) || intersection(box, part) == part; }
+inline bool contains(const IndexBox& box, const IndexBox& part) {
+  return is_empty(part) || intersection(box, part) == part;
+}
 
 /// Returns the smallest box that holds both.
 inline IndexBox hull(IndexBox box, const IndexBox& other) {

@@ -33,7 +33,8 @@ HostArray at_address(void* address) {
 void complete(LoopCall& call) {
   LoopSite& site = *call.site;
   for (std::size_t index = 0; index < call.steps.size(); ++index) {
-    if (site.dependent_ranges[index]) call.iterations[index] = call.context().range_of(*site.dependent_ranges[index], call.iterations);
+    if (site.dependent_ranges[index])
+      call.iterations[index] = call.context().range_of(*site.dependent_ranges[index], call.iterations);
     if (call.iterations[index].empty()) return;
   }
   for (std::size_t at = 0; at < call.arguments.size(); ++at) {
@@ -146,10 +147,12 @@ YOKE_API void dvmh_array_(const char* description, const Descriptor* array, cons
   add_argument(HostArray(*array, lower), [&] { return ArgumentUsage::of_array({description, length}); });
 }
 
-YOKE_API void dvmh_reduction_(const char* operation, const Descriptor* variable, const Index* lower, std::size_t length) {
+YOKE_API void dvmh_reduction_(const char* operation, const Descriptor* variable, const Index* lower,
+                              std::size_t length) {
   const std::string_view name(operation, length);
   add_argument(HostArray(*variable, lower), [&] {
-    return ArgumentUsage{name == "location" ? ArgumentUsage::Kind::location : ArgumentUsage::Kind::reduction, std::string(name)};
+    return ArgumentUsage{name == "location" ? ArgumentUsage::Kind::location : ArgumentUsage::Kind::reduction,
+                         std::string(name)};
   });
 }
 

@@ -12,7 +12,8 @@ namespace yoke::dvmh {
 namespace {
 
 /// Returns the subscripts of the first element in `box` that differs between the array and `other`, or nothing.
-std::optional<std::string> first_difference(const HostArray& array, std::span<const std::byte> other, const IndexBox& box) {
+std::optional<std::string> first_difference(const HostArray& array, std::span<const std::byte> other,
+                                            const IndexBox& box) {
   const Index count = size_of(box);
   for (Index number = 0; number < count; ++number) {
     std::vector<Index> subscripts;
@@ -23,7 +24,8 @@ std::optional<std::string> first_difference(const HostArray& array, std::span<co
       offset += (box[at].low + rest % box[at].size()) * stride;
       subscripts.push_back(array.bounds[at].low + box[at].low + rest % box[at].size());
     }
-    if (other.empty() || std::memcmp(array.data + offset, &other[offset], array.element_bytes) != 0) return fmt::to_string(fmt::join(subscripts, ", "));
+    if (other.empty() || std::memcmp(array.data + offset, &other[offset], array.element_bytes) != 0)
+      return fmt::to_string(fmt::join(subscripts, ", "));
   }
   return std::nullopt;
 }
@@ -35,10 +37,14 @@ bool may_be_shadow(const Expr& reference, const LoopArgument& argument, const Al
   for (std::size_t at = 0; at < own.axes.size(); ++at) {
     const AxisMap& element = own.axes[at];
     const AxisMap& iteration = loop.axes[at];
-    if (own.distribution->formats[at].kind == Format::Kind::whole || element.is_everywhere || iteration.is_everywhere || element.factor == 0) continue;
+    if (own.distribution->formats[at].kind == Format::Kind::whole || element.is_everywhere || iteration.is_everywhere ||
+        element.factor == 0)
+      continue;
     const LinearForm form = call.context().linear_form_of(reference.arguments()[element.dimension], call.iterations);
-    const Index offset = element.factor * (form.offset.low - argument.host.bounds[element.dimension].low) + element.offset;
-    const bool moves_along = form.factor != 0 && form.index == iteration.dimension && element.factor * form.factor == iteration.factor;
+    const Index offset =
+        element.factor * (form.offset.low - argument.host.bounds[element.dimension].low) + element.offset;
+    const bool moves_along =
+        form.factor != 0 && form.index == iteration.dimension && element.factor * form.factor == iteration.factor;
     if (moves_along && form.offset.is_bounded() && (!form.is_exact() || offset != iteration.offset)) return true;
   }
   return false;
@@ -47,15 +53,18 @@ bool may_be_shadow(const Expr& reference, const LoopArgument& argument, const Al
 void check_shadows(const LoopCall& call) {
   const Alignment* target = call.target ? MappingTable::get().alignment_of(*call.target) : nullptr;
   if (!target) return;
-  const Alignment loop = target->followed_by(axis_maps(call.site->target.arguments(), call.target->bounds(), call.context(), call.iterations, {}));
+  const Alignment loop = target->followed_by(
+      axis_maps(call.site->target.arguments(), call.target->bounds(), call.context(), call.iterations, {}));
   for (std::size_t at = 0; at < call.arguments.size(); ++at) {
     const LoopArgument& argument = call.arguments[at];
     const ArgumentUsage& usage = call.site->usages[at];
     if (!argument.array || usage.is_remote || usage.is_across) continue;
     for (const Expr& read : usage.reads) {
       if (!may_be_shadow(read, argument, loop, call)) continue;
-      if (const auto stale = first_difference(argument.host, argument.array->last_renewed, call.reach_of(read, at, call.iterations))) {
-        throw TaskFailed(fmt::format("{0} reads a stale shadow, such as that of {1}({2}); add SHADOW_RENEW ({1})", to_text(read), usage.name(), *stale));
+      if (const auto stale =
+              first_difference(argument.host, argument.array->last_renewed, call.reach_of(read, at, call.iterations))) {
+        throw TaskFailed(fmt::format("{0} reads a stale shadow, such as that of {1}({2}); add SHADOW_RENEW ({1})",
+                                     to_text(read), usage.name(), *stale));
       }
     }
   }
@@ -105,8 +114,10 @@ void check_dependences(const LoopCall& call, const LoopPlan& plan) {
   for (const std::size_t at : written) {
     const HostArray& host = call.arguments[at].host;
     if (const auto element = first_difference(host, forwards.at(at), host.from_zero())) {
-      throw TaskFailed(fmt::format("this loop hides a dependence: {0}({1}) changes with the order of its iterations; add "
-                                   "ACROSS, or list work arrays in PRIVATE", call.site->usages[at].name(), *element));
+      throw TaskFailed(
+          fmt::format("this loop hides a dependence: {0}({1}) changes with the order of its iterations; add "
+                      "ACROSS, or list work arrays in PRIVATE",
+                      call.site->usages[at].name(), *element));
     }
   }
   swap_in(before);

@@ -17,7 +17,8 @@ class PackedArguments {
       HostArray& host = call.arguments[at].host;
       const ArgumentUsage& usage = call.site->usages[at];
       if (host.strides.empty()) continue;
-      Copy& copy = copies_.emplace_back(Copy{host, std::vector<std::byte>(host.bytes().size()), usage.may_write() || usage.kind >= ArgumentUsage::Kind::reduction});
+      Copy& copy = copies_.emplace_back(Copy{host, std::vector<std::byte>(host.bytes().size()),
+                                             usage.may_write() || usage.kind >= ArgumentUsage::Kind::reduction});
       host.pack(copy.bytes.data());
       host.data = copy.bytes.data();
     }
@@ -43,7 +44,9 @@ class PackedArguments {
 /// Gives every rank the elements of an array without a mapping that any rank has changed since `before`.
 void merge_changes(const HostArray& array, std::span<const std::byte> before) {
   const std::span<std::byte> now = array.bytes();
-  const auto is_changed = [&](std::size_t at) { return at < now.size() && std::memcmp(&now[at], &before[at], array.element_bytes) != 0; };
+  const auto is_changed = [&](std::size_t at) {
+    return at < now.size() && std::memcmp(&now[at], &before[at], array.element_bytes) != 0;
+  };
   std::vector<std::size_t> runs;  // the begin and the end of each
   std::vector<std::byte> values;
   for (std::size_t at = 0; at < now.size(); at += array.element_bytes) {
@@ -85,7 +88,8 @@ void run_distributed(const LoopCall& call, const LoopPlan& plan, const HandlerCa
       use.placement = own.placement;
     } else if (!host.is_open_ended) {
       if (uses_gpu && !usage.reads.empty()) use.host_bytes = host.bytes();
-      if (usage.may_write() && process.machine.ranks() > 1) earlier_values[at].assign(host.bytes().begin(), host.bytes().end());
+      if (usage.may_write() && process.machine.ranks() > 1)
+        earlier_values[at].assign(host.bytes().begin(), host.bytes().end());
     }
   }
   grid::detail::run(options, program, record);
@@ -97,7 +101,8 @@ void run_distributed(const LoopCall& call, const LoopPlan& plan, const HandlerCa
   for (const auto& [at, before] : earlier_values) merge_changes(call.arguments[at].host, before);
 }
 
-void run_on_host(const LoopCall& call, const LoopPlan& plan, const HandlerCalls& calls, std::vector<std::byte>& record) {
+void run_on_host(const LoopCall& call, const LoopPlan& plan, const HandlerCalls& calls,
+                 std::vector<std::byte>& record) {
   const Process& process = Process::get();
   for (std::size_t at = 0; at < call.arguments.size() && process.is_split; ++at) {
     DistributedArray* array = call.arguments[at].array;
@@ -120,7 +125,8 @@ void run_loop(LoopCall& call) {
   const RecordLayout layout(call, plan.mode == LoopPlan::Mode::serial);
   const HandlerCalls calls(call, plan, layout);
   std::vector<std::byte> record(layout.initial().size());
-  plan.mode == LoopPlan::Mode::distributed ? run_distributed(call, plan, calls, record.data()) : run_on_host(call, plan, calls, record);
+  plan.mode == LoopPlan::Mode::distributed ? run_distributed(call, plan, calls, record.data())
+                                           : run_on_host(call, plan, calls, record);
   layout.apply(record.data());
 }
 

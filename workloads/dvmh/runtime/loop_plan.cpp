@@ -21,12 +21,14 @@ class Planner {
   explicit Planner(const LoopCall& call) : call_(call), site_(*call.site), process_(Process::get()) {
     plan_.dependences = dependences_of(call);
     plan_.arrays.resize(call.arguments.size());
-    if (call.target) maps_ = axis_maps(site_.target.arguments(), call.target->bounds(), call.context(), call.iterations, {});
+    if (call.target)
+      maps_ = axis_maps(site_.target.arguments(), call.target->bounds(), call.context(), call.iterations, {});
   }
 
   /// Sets `note` if the loop cannot run as its directive says.
   LoopPlan plan(std::string& note) {
-    const Alignment* target = call_.target && process_.is_split ? MappingTable::get().alignment_of(*call_.target) : nullptr;
+    const Alignment* target =
+        call_.target && process_.is_split ? MappingTable::get().alignment_of(*call_.target) : nullptr;
     if (target) boxes_ = target->followed_by(maps_).boxes_of(call_.iterations);
     choose_axes();
     if (const std::string reason = why_serial(); !reason.empty()) {
@@ -45,7 +47,8 @@ class Planner {
 
  private:
   bool is_divided(std::size_t index) const {
-    return std::ranges::any_of(boxes_, [&](const IndexBox& box) { return !is_empty(box) && box[index] != call_.iterations[index]; });
+    return std::ranges::any_of(
+        boxes_, [&](const IndexBox& box) { return !is_empty(box) && box[index] != call_.iterations[index]; });
   }
 
   /// Gives axes to up to four indices, in the order of memory. Those that the mapping divides come first.
@@ -55,7 +58,9 @@ class Planner {
       if (call_.iterations[index].is_bounded()) order.push_back(index);
     }
     const auto dimension_of = [&](std::size_t index) {
-      return std::ranges::find_if(maps_, [&](const AxisMap& map) { return map.factor != 0 && map.dimension == index; }) - maps_.begin();
+      return std::ranges::find_if(maps_,
+                                  [&](const AxisMap& map) { return map.factor != 0 && map.dimension == index; }) -
+             maps_.begin();
     };
     const auto is_mapped = [&](std::size_t index) { return dimension_of(index) < std::ssize(maps_); };
     if (std::ranges::all_of(order, is_mapped)) std::ranges::stable_sort(order, std::greater(), dimension_of);
@@ -71,7 +76,8 @@ class Planner {
     if (!plan_.dependences.why_serial.empty()) return plan_.dependences.why_serial;
     if (!RecordLayout::can_reduce(call_)) return "it reduces numbers of over 64 bits";
     const bool locates = std::ranges::count(site_.usages, ArgumentUsage::Kind::location, &ArgumentUsage::kind) > 0;
-    return locates && axis_count_ < call_.steps.size() ? "MAXLOC and MINLOC need up to 4 indices with known ranges" : "";
+    return locates && axis_count_ < call_.steps.size() ? "MAXLOC and MINLOC need up to 4 indices with known ranges"
+                                                       : "";
   }
 
   void set_options(const grid::Machine& machine, const std::vector<IndexBox>& boxes) {
@@ -82,7 +88,8 @@ class Planner {
     options.split = grid::detail::split_into(machine, std::span(options.box.end).last(axis_count_), points);
     options.is_analysed = true;
     for (std::size_t index = 0; index < call_.steps.size(); ++index) {
-      if (plan_.axes[index] && plan_.dependences.is_ordered[index]) options.orders[*plan_.axes[index]] = call_.steps[index] > 0 ? grid::Order::up : grid::Order::down;
+      if (plan_.axes[index] && plan_.dependences.is_ordered[index])
+        options.orders[*plan_.axes[index]] = call_.steps[index] > 0 ? grid::Order::up : grid::Order::down;
     }
     if (!RecordLayout::is_rounded(call_)) return;
     // The sum would change with a choice by timing, so the choice is by size.
@@ -97,14 +104,16 @@ class Planner {
     grid::detail::Box4 points{.end = {1, 1, 1, 1}};
     for (std::size_t index = 0; index < box.size(); ++index) {
       const Index lowest = call_.iterations[index].low;
-      if (plan_.axes[index]) points = points.with(*plan_.axes[index], box[index].low - lowest, box[index].high + 1 - lowest);
+      if (plan_.axes[index])
+        points = points.with(*plan_.axes[index], box[index].low - lowest, box[index].high + 1 - lowest);
     }
     return points;
   }
 
   void distribute() {
     for (std::size_t index = 0; index < call_.steps.size(); ++index) {
-      if (!plan_.axes[index] && is_divided(index)) throw NotDistributable(fmt::format("the range of {} is unknown", site_.index_names[index]));
+      if (!plan_.axes[index] && is_divided(index))
+        throw NotDistributable(fmt::format("the range of {} is unknown", site_.index_names[index]));
     }
     if (plan_.dependences.has_stale_copy) throw NotDistributable("REMOTE_ACCESS names elements that it writes");
     const bool has_replicas = handle_replicas();
@@ -112,8 +121,11 @@ class Planner {
       const ArgumentUsage& usage = site_.usages[at];
       if (call_.arguments[at].array) {
         plan_array(at);
-      } else if (usage.may_write() && (plan_.dependences.carries[at] || (!usage.writes.empty() && (has_replicas || call_.arguments[at].host.is_open_ended)))) {
-        throw NotDistributable(fmt::format("the ranks could not merge what they write to {}, which has no mapping", usage.name()));
+      } else if (usage.may_write() &&
+                 (plan_.dependences.carries[at] ||
+                  (!usage.writes.empty() && (has_replicas || call_.arguments[at].host.is_open_ended)))) {
+        throw NotDistributable(
+            fmt::format("the ranks could not merge what they write to {}, which has no mapping", usage.name()));
       }
     }
     plan_.mode = LoopPlan::Mode::distributed;
@@ -123,11 +135,13 @@ class Planner {
   /// An iteration that lies on several devices runs on all, if it writes distributed arrays. Returns whether any does.
   bool handle_replicas() {
     bool writes = false;
-    for (std::size_t at = 0; at < call_.arguments.size(); ++at) writes = writes || (call_.arguments[at].array && site_.usages[at].may_write());
+    for (std::size_t at = 0; at < call_.arguments.size(); ++at)
+      writes = writes || (call_.arguments[at].array && site_.usages[at].may_write());
     std::vector<IndexBox> primaries;
     bool has_replicas = false;
     for (IndexBox& box : boxes_) {
-      const bool is_replica = std::ranges::any_of(primaries, [&](const IndexBox& earlier) { return !is_empty(intersection(box, earlier)); });
+      const bool is_replica = std::ranges::any_of(
+          primaries, [&](const IndexBox& earlier) { return !is_empty(intersection(box, earlier)); });
       if (!is_replica) primaries.push_back(box);
       if (is_replica && !writes) box.assign(box.size(), Range{});
       has_replicas = has_replicas || (is_replica && writes);
@@ -154,11 +168,15 @@ class Planner {
     for (std::size_t part = 0; part < owned.size(); ++part) {
       for (const Expr& write : usage.writes) {
         if (contains(owned[part], call_.reach_of(write, at, visited_by(part)))) continue;
-        throw NotDistributable(fmt::format("{} may not lie with {}; align the two, or change ON", to_text(write), to_text(site_.target)));
+        throw NotDistributable(
+            fmt::format("{} may not lie with {}; align the two, or change ON", to_text(write), to_text(site_.target)));
       }
       for (std::size_t other = 0; other < part && usage.may_write(); ++other) {
-        if (is_empty(intersection(owned[part], owned[other])) || (boxes_[part] == boxes_[other] && owned[part] == owned[other])) continue;
-        throw NotDistributable(fmt::format("{} has copies on devices that run other iterations; put the loop ON it", usage.name()));
+        if (is_empty(intersection(owned[part], owned[other])) ||
+            (boxes_[part] == boxes_[other] && owned[part] == owned[other]))
+          continue;
+        throw NotDistributable(
+            fmt::format("{} has copies on devices that run other iterations; put the loop ON it", usage.name()));
       }
     }
   }
@@ -174,7 +192,8 @@ class Planner {
     const ArgumentUsage& usage = site_.usages[at];
     const DistributedArray& array = *call_.arguments[at].array;
     check_writes(at);
-    bool is_held = std::ranges::none_of(usage.whole_dimensions, [&](std::size_t dimension) { return array.is_cut(dimension); });
+    bool is_held =
+        std::ranges::none_of(usage.whole_dimensions, [&](std::size_t dimension) { return array.is_cut(dimension); });
     ArrayPlan& own = plan_.arrays[at];
     for (std::size_t part = 0; part < boxes_.size(); ++part) {
       IndexBox needed(array.host().bounds.size());
@@ -182,13 +201,15 @@ class Planner {
       own.needs_shadows = own.needs_shadows || !contains(array.owned()[part], needed);
       is_held = is_held && contains(array.held(part), needed);
       for (std::size_t dimension = 0; dimension < needed.size() && !is_empty(needed); ++dimension) {
-        const bool is_whole = std::ranges::count(usage.whole_dimensions, dimension) > 0 || (usage.is_column && !array.is_cut(dimension));
+        const bool is_whole =
+            std::ranges::count(usage.whole_dimensions, dimension) > 0 || (usage.is_column && !array.is_cut(dimension));
         if (is_whole) needed[dimension] = array.host().bounds[dimension];
       }
       own.remote_boxes.push_back(array.folding().around(needed));
     }
     if (!is_held && usage.may_write()) {
-      throw NotDistributable(fmt::format("it writes {0}, and may read {0} beyond the shadows; widen them, or add REMOTE_ACCESS", usage.name()));
+      throw NotDistributable(fmt::format(
+          "it writes {0}, and may read {0} beyond the shadows; widen them, or add REMOTE_ACCESS", usage.name()));
     }
     if (is_held && !(usage.is_remote && is_written_in_loop(array))) own.remote_boxes.clear();
     if (!own.remote_boxes.empty()) own.needs_shadows = false;
@@ -201,18 +222,23 @@ class Planner {
     const auto& [host, array] = call_.arguments[at];
     grid::detail::Placement placement{};
     for (std::size_t dimension = 0; dimension < host.bounds.size(); ++dimension) {
-      const auto form_in = [&](const Expr& write) { return call_.context().linear_form_of(write.arguments()[dimension], call_.iterations); };
+      const auto form_in = [&](const Expr& write) {
+        return call_.context().linear_form_of(write.arguments()[dimension], call_.iterations);
+      };
       const LinearForm form = form_in(usage.writes[0]);
-      const bool follows = form.factor == 1 && form.is_exact() && plan_.axes[form.index] && !array->folding().is_folded(dimension) &&
-                           !placement[*plan_.axes[form.index]].axis && std::ranges::all_of(usage.writes, [&](const Expr& write) {
+      const bool follows = form.factor == 1 && form.is_exact() && plan_.axes[form.index] &&
+                           !array->folding().is_folded(dimension) && !placement[*plan_.axes[form.index]].axis &&
+                           std::ranges::all_of(usage.writes, [&](const Expr& write) {
                              const LinearForm other = form_in(write);
                              return other.factor == 1 && other.index == form.index && other.offset == form.offset;
                            });
-      if (!follows && array->is_cut(dimension)) throw NotDistributable(fmt::format("its dependences in {} do not follow its indices one to one", usage.name()));
+      if (!follows && array->is_cut(dimension))
+        throw NotDistributable(fmt::format("its dependences in {} do not follow its indices one to one", usage.name()));
       if (!follows) continue;
       const Index stride = array->folding().stride_of(dimension);
-      placement[*plan_.axes[form.index]] = {array->folding().axis_of(dimension), stride,
-                                            stride * (call_.iterations[form.index].low + form.offset.low - host.bounds[dimension].low)};
+      placement[*plan_.axes[form.index]] = {
+          array->folding().axis_of(dimension), stride,
+          stride * (call_.iterations[form.index].low + form.offset.low - host.bounds[dimension].low)};
     }
     return placement;
   }
@@ -245,7 +271,9 @@ void make_key(const LoopCall& call, std::vector<Index>& key) {
     if (argument.host.bounds.empty()) continue;
     add_box(argument.host.bounds);
     key.push_back(argument.array && is_split ? argument.array->id() : 0);
-    key.push_back(std::ranges::find(call.arguments, argument.host.data, [](const LoopArgument& each) { return each.host.data; }) - call.arguments.begin());
+    key.push_back(
+        std::ranges::find(call.arguments, argument.host.data, [](const LoopArgument& each) { return each.host.data; }) -
+        call.arguments.begin());
   }
 }
 
@@ -270,7 +298,8 @@ const LoopPlan& plan_of(const LoopCall& call) {
   if (plans.size() == max_plans) plans.pop_back();
   std::string note;
   plans.emplace_front(key, Planner(call).plan(note));
-  if (!note.empty() && !std::exchange(has_noted, true)) Process::get().note(fmt::format("{}: note: this loop {}", call.site->where, note));
+  if (!note.empty() && !std::exchange(has_noted, true))
+    Process::get().note(fmt::format("{}: note: this loop {}", call.site->where, note));
   return plans.front().second;
 }
 

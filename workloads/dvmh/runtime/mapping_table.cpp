@@ -17,16 +17,20 @@ void advise_huge_pages(std::span<std::byte> memory) {
 
 }  // namespace
 
-std::vector<AxisMap> axis_maps(std::span<const Expr> subscripts, const IndexBox& bounds, const SubscriptContext& context,
-                               const IndexBox& indices, std::span<const Index> origins) {
+std::vector<AxisMap> axis_maps(std::span<const Expr> subscripts, const IndexBox& bounds,
+                               const SubscriptContext& context, const IndexBox& indices,
+                               std::span<const Index> origins) {
   std::vector<AxisMap> maps;
   for (const Expr& subscript : subscripts) {
     const LinearForm form = context.linear_form_of(subscript, indices);
-    const bool is_taken = form.factor != 0 && std::ranges::any_of(maps, [&](const AxisMap& earlier) { return earlier.factor != 0 && earlier.dimension == form.index; });
+    const bool is_taken = form.factor != 0 && std::ranges::any_of(maps, [&](const AxisMap& earlier) {
+                            return earlier.factor != 0 && earlier.dimension == form.index;
+                          });
     const Index origin = origins.empty() || form.factor == 0 ? 0 : origins[form.index];
-    maps.push_back(form.is_exact() && form.offset.is_bounded() && !is_taken
-                       ? AxisMap{form.index, form.factor, form.factor * origin + form.offset.low - bounds[maps.size()].low}
-                       : AxisMap{.is_everywhere = true});
+    maps.push_back(
+        form.is_exact() && form.offset.is_bounded() && !is_taken
+            ? AxisMap{form.index, form.factor, form.factor * origin + form.offset.low - bounds[maps.size()].low}
+            : AxisMap{.is_everywhere = true});
   }
   return maps;
 }
@@ -42,7 +46,8 @@ DistributedArray* MappingTable::find(const HostArray& array) {
   const HostArray& known = entry->second.host();
   if (known.element_bytes != array.element_bytes || known.bounds.size() != array.bounds.size()) return nullptr;
   const std::size_t compared = array.bounds.size() - (array.is_open_ended ? 1 : 0);
-  const bool has_same_shape = std::ranges::equal(std::span(known.bounds).first(compared), std::span(array.bounds).first(compared), {}, &Range::size, &Range::size);
+  const bool has_same_shape = std::ranges::equal(
+      std::span(known.bounds).first(compared), std::span(array.bounds).first(compared), {}, &Range::size, &Range::size);
   return has_same_shape ? &entry->second : nullptr;
 }
 
@@ -58,7 +63,8 @@ void MappingTable::release(const HostArray& array) {
   if (memory.empty() || !array.strides.empty()) return;
   // Code that knows nothing of mappings may have freed an array that lay here.
   const DistributedArray* around = find_around(memory.data());
-  arrays_.erase(arrays_.lower_bound(around ? around->host().data : memory.data()), arrays_.lower_bound(memory.data() + memory.size()));
+  arrays_.erase(arrays_.lower_bound(around ? around->host().data : memory.data()),
+                arrays_.lower_bound(memory.data() + memory.size()));
 }
 
 TemplateEntry& MappingTable::template_named(std::string_view key, const IndexBox* bounds) {
@@ -74,13 +80,15 @@ const Alignment* MappingTable::alignment_of(const Mappable& subject) {
   return array ? &array->alignment() : nullptr;
 }
 
-void MappingTable::map(const std::string& name, const Mappable& subject, Alignment alignment, std::vector<Index> shadow_widths) {
+void MappingTable::map(const std::string& name, const Mappable& subject, Alignment alignment,
+                       std::vector<Index> shadow_widths) {
   const HostArray& host = subject.array;
   if (subject.entry) {
     *subject.entry = {subject.entry->bounds, std::move(alignment), new_mapping_id()};
   } else if (DistributedArray* array = find(host)) {
     array->remap(std::move(alignment));
-  } else if (const DistributedArray* around = find_around(host.data); !host.bytes().empty() && host.strides.empty() && !(around && around->exposures > 0)) {
+  } else if (const DistributedArray* around = find_around(host.data);
+             !host.bytes().empty() && host.strides.empty() && !(around && around->exposures > 0)) {
     // What is left out here stays on the host: an empty array, a section with gaps, or a part of another array.
     release(host);
     shadow_widths.resize(host.bounds.size(), 1);

@@ -26,8 +26,9 @@ struct Mappable {
 
 /// Returns how the `subscripts` of a target with these `bounds` place the indices of `context`. A subscript that is not
 /// linear in one index places them with every owner. `origins` are subtracted from the indices.
-std::vector<AxisMap> axis_maps(std::span<const Expr> subscripts, const IndexBox& bounds, const SubscriptContext& context,
-                               const IndexBox& indices, std::span<const Index> origins);
+std::vector<AxisMap> axis_maps(std::span<const Expr> subscripts, const IndexBox& bounds,
+                               const SubscriptContext& context, const IndexBox& indices,
+                               std::span<const Index> origins);
 
 class MappingTable {
  public:

@@ -27,12 +27,14 @@ template <class Number>
 std::vector<Number> numbers_in(const char* variable, std::string_view separators) {
   const char* value = secure_getenv(variable);
   std::string text = value ? value : "";
-  std::ranges::replace_if(text, [&](char character) { return separators.find(character) != std::string_view::npos; }, ' ');
+  std::ranges::replace_if(
+      text, [&](char character) { return separators.find(character) != std::string_view::npos; }, ' ');
   std::istringstream words(text);
   std::vector<Number> numbers;
   for (std::string word; words >> word;) {
     const std::optional<Number> number = parse_number<Number>(word);
-    if (!number || !(*number >= 0)) throw InvalidArgument(fmt::format("{} is '{}'; '{}' is no number from 0 up", variable, value, word));
+    if (!number || !(*number >= 0))
+      throw InvalidArgument(fmt::format("{} is '{}'; '{}' is no number from 0 up", variable, value, word));
     numbers.push_back(*number);
   }
   return numbers;
@@ -58,7 +60,8 @@ std::vector<std::string> usual_devices(const std::vector<double>& gpu_speeds) {
     devices.resize(std::min(devices.size(), gpu_speeds.size() + 1));
     return devices;
   }
-  return gpu_speeds.empty() && !secure_getenv("DVMH_CPU_PERF") ? std::vector<std::string>{"cuda"} : std::vector<std::string>{"cpu", "cuda"};
+  return gpu_speeds.empty() && !secure_getenv("DVMH_CPU_PERF") ? std::vector<std::string>{"cuda"}
+                                                               : std::vector<std::string>{"cpu", "cuda"};
 }
 
 grid::Machine open_machine() {
@@ -90,18 +93,23 @@ Process::Process() : machine(open_machine()), device_counts(machine.gather<std::
   }
   std::vector<std::size_t> own_grid;
   machine.together([&] {
-    if (has_server) throw InvalidArgument("a Fortran program's loops cannot be sent to a server; name cores and GPUs in YOKE_DEVICES");
+    if (has_server)
+      throw InvalidArgument(
+          "a Fortran program's loops cannot be sent to a server; name cores and GPUs in YOKE_DEVICES");
     if (machine.rank() != 0) return;
     own_grid = numbers_in<std::size_t>("YOKE_RANK_GRID", "x,");
     const double product = std::accumulate(own_grid.begin(), own_grid.end(), 1.0, std::multiplies<>());
     if (own_grid.size() > 3 || (!own_grid.empty() && product != machine.ranks())) {
-      throw InvalidArgument(fmt::format("YOKE_RANK_GRID must have up to 3 factors, as in 2x2, whose product is the number of ranks, {}", machine.ranks()));
+      throw InvalidArgument(
+          fmt::format("YOKE_RANK_GRID must have up to 3 factors, as in 2x2, whose product is the number of ranks, {}",
+                      machine.ranks()));
     }
   });
   rank_grid = machine.gather(own_grid);
   if (rank_grid.empty()) rank_grid = {machine.ranks()};
   const char* check = secure_getenv("YOKE_GRID_CHECK");
-  checks_loops = machine.gather<char>({check && *check != '\0' && std::string_view(check) != "0" ? '\1' : '\0'})[0] != 0;
+  checks_loops =
+      machine.gather<char>({check && *check != '\0' && std::string_view(check) != "0" ? '\1' : '\0'})[0] != 0;
   is_split = machine.shares().size() > 1 || has_gpu;
   dvmh_state_ = is_split;
   started = this;
@@ -116,7 +124,8 @@ const grid::Machine& Process::own_cores() {
   if (!is_split) return machine;
   if (!own_cores_) {
     const std::span<const Device> devices = machine.devices();
-    const auto cpu = std::ranges::find(devices, DeviceKind::cpu, [](const Device& device) { return device.info().kind; });
+    const auto cpu =
+        std::ranges::find(devices, DeviceKind::cpu, [](const Device& device) { return device.info().kind; });
     own_cores_.emplace(Pool(cpu == devices.end() ? open("cpu") : *cpu));
   }
   return *own_cores_;

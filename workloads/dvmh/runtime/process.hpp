@@ -57,7 +57,9 @@ void keep_error_text(std::string_view text);
 template <class Call>
 void run_in_library(const Call& call) noexcept {
   if (!runs_sequential_code) {
-    fail("error: a procedure that a parallel loop calls has directives, or uses a distributed array; pass it the elements that it needs");
+    fail(
+        "error: a procedure that a parallel loop calls has directives, or uses a distributed array; pass it the "
+        "elements that it needs");
   }
   runs_sequential_code = false;
   try {

@@ -21,7 +21,9 @@ class RecordLayout {
   /// Returns a record that no iteration has added to. It is empty if the loop has no reductions.
   std::span<const std::byte> initial() const { return initial_; }
 
-  void merge(std::byte* record, const std::byte* other) const { merge_records(slots_.data(), slots_.size(), initial_.size(), record, other); }
+  void merge(std::byte* record, const std::byte* other) const {
+    merge_records(slots_.data(), slots_.size(), initial_.size(), record, other);
+  }
   /// Combines a record with the values that the variables had before the loop.
   void apply(std::byte* record) const;
 

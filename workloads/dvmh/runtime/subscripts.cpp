@@ -15,14 +15,18 @@ Index limited(long double value) { return static_cast<Index>(std::clamp<long dou
 template <class Operation>
 Range at_corners(const Range& a, const Range& b, const Operation& operation) {
   if (!a.is_bounded() || !b.is_bounded()) return unknown;
-  const auto corner = [&](Index x, Index y) { return limited(operation(static_cast<long double>(x), static_cast<long double>(y))); };
-  const auto [low, high] = std::minmax({corner(a.low, b.low), corner(a.low, b.high), corner(a.high, b.low), corner(a.high, b.high)});
+  const auto corner = [&](Index x, Index y) {
+    return limited(operation(static_cast<long double>(x), static_cast<long double>(y)));
+  };
+  const auto [low, high] =
+      std::minmax({corner(a.low, b.low), corner(a.low, b.high), corner(a.high, b.low), corner(a.high, b.high)});
   return {low, high};
 }
 
 Range remainders(const Range& a, const Range& b, bool is_modulo) {
   if (b.low <= 0 || !b.is_bounded()) return unknown;
-  if (b.size() == 1 && a.is_bounded() && (a.low >= 0 || is_modulo) && floor_divide(a.low, b.low) == floor_divide(a.high, b.low)) {
+  if (b.size() == 1 && a.is_bounded() && (a.low >= 0 || is_modulo) &&
+      floor_divide(a.low, b.low) == floor_divide(a.high, b.low)) {
     const Index multiple = floor_divide(a.low, b.low) * b.low;
     return {a.low - multiple, a.high - multiple};
   }
@@ -34,7 +38,10 @@ Range operate(const std::string& operation, const Range& a, const Range& b) {
   if (operation == "-") return at_corners(a, b, std::minus());
   if (operation == "*") return at_corners(a, b, std::multiplies());
   if (operation == "/") return b.low <= 0 && b.high >= 0 ? unknown : at_corners(a, b, std::divides());
-  if (operation == "**") return a.low < 1 || b.low < 0 ? unknown : at_corners(a, b, [](long double x, long double y) { return std::round(std::pow(x, y)); });
+  if (operation == "**")
+    return a.low < 1 || b.low < 0
+               ? unknown
+               : at_corners(a, b, [](long double x, long double y) { return std::round(std::pow(x, y)); });
   if (operation == "min") return {std::min(a.low, b.low), std::min(a.high, b.high)};
   if (operation == "max") return {std::max(a.low, b.low), std::max(a.high, b.high)};
   if (operation == "mod" || operation == "modulo") return remainders(a, b, operation == "modulo");
@@ -42,7 +49,8 @@ Range operate(const std::string& operation, const Range& a, const Range& b) {
 }
 
 LinearForm scaled(const LinearForm& form, Index by) {
-  return {form.index, limited(static_cast<long double>(form.factor) * static_cast<long double>(by)), operate("*", form.offset, {by, by})};
+  return {form.index, limited(static_cast<long double>(form.factor) * static_cast<long double>(by)),
+          operate("*", form.offset, {by, by})};
 }
 
 }  // namespace
@@ -69,7 +77,8 @@ Range SubscriptContext::range_of(const Expr& subscript, const IndexBox& iteratio
     case Expr::Kind::name: {
       const auto index = std::ranges::find(index_names, subscript.text);
       if (index != index_names.end()) return iterations[index - index_names.begin()];
-      const Index value = std::clamp(values[std::ranges::find(value_names, subscript.text) - value_names.begin()], -far, far);
+      const Index value =
+          std::clamp(values[std::ranges::find(value_names, subscript.text) - value_names.begin()], -far, far);
       return {value, value};
     }
     case Expr::Kind::parentheses: return operand(0);
@@ -89,7 +98,8 @@ Range SubscriptContext::range_of(const Expr& subscript, const IndexBox& iteratio
 LinearForm SubscriptContext::linear_form_of(const Expr& subscript, const IndexBox& iterations) const {
   const auto operand = [&](std::size_t at) { return linear_form_of(subscript.operands[at], iterations); };
   const auto index = std::ranges::find(index_names, subscript.text);
-  if (subscript.is(Expr::Kind::name) && index != index_names.end()) return {static_cast<std::size_t>(index - index_names.begin()), 1, {0, 0}};
+  if (subscript.is(Expr::Kind::name) && index != index_names.end())
+    return {static_cast<std::size_t>(index - index_names.begin()), 1, {0, 0}};
   if (subscript.is(Expr::Kind::parentheses)) return operand(0);
   if (subscript.is(Expr::Kind::unary)) return scaled(operand(0), subscript.text == "-" ? -1 : 1);
   if (subscript.is(Expr::Kind::binary)) {

@@ -39,14 +39,17 @@ const grid::Machine* ranks_in_step() {
   return machine->ranks() > 1 ? machine : nullptr;
 }
 
-bool is_shared(int descriptor) { return descriptor >= shared_offset || (descriptor >= 0 && descriptor <= STDERR_FILENO); }
+bool is_shared(int descriptor) {
+  return descriptor >= shared_offset || (descriptor >= 0 && descriptor <= STDERR_FILENO);
+}
 int own_descriptor(int descriptor) { return descriptor >= shared_offset ? descriptor - shared_offset : descriptor; }
 
 /// Returns rank 0's result. The other ranks also get its `errno` and the bytes of its output.
 long share_outcome(const grid::Machine& machine, long result, char* output, std::size_t bytes) {
   std::array<long, 2> outcome{result, errno};
   std::string message;
-  if (machine.rank() == 0) message.assign(reinterpret_cast<char*>(outcome.data()), sizeof outcome).append(output ? output : "", bytes);
+  if (machine.rank() == 0)
+    message.assign(reinterpret_cast<char*>(outcome.data()), sizeof outcome).append(output ? output : "", bytes);
   std::vector<char> received;
   run_in_library([&] { received = machine.gather(std::vector(message.begin(), message.end())); });
   std::memcpy(outcome.data(), received.data(), sizeof outcome);
@@ -69,7 +72,8 @@ auto on_first_rank(const Call& call, void* output = nullptr, std::size_t bytes =
 
 /// Does the same for a call on a file, unless that is one of this rank's own.
 template <class Call>
-auto on_file(int descriptor, const Call& call, void* output = nullptr, std::size_t bytes = 0, bool result_counts = false) {
+auto on_file(int descriptor, const Call& call, void* output = nullptr, std::size_t bytes = 0,
+             bool result_counts = false) {
   const auto own_call = [&] { return call(own_descriptor(descriptor)); };
   // The body of a loop can reach only its own rank's files.
   if (!is_shared(descriptor) || !runs_sequential_code) return call(descriptor);
@@ -100,7 +104,8 @@ ssize_t read_bytes(int descriptor, char* bytes, std::size_t count) {
   std::size_t done = 0;
   for (;;) {
     const std::size_t wanted = std::min(piece_bytes, count - done);
-    const ssize_t got = on_file(descriptor, [&](int own) { return ::read(own, bytes + done, wanted); }, bytes + done, wanted, true);
+    const ssize_t got = on_file(
+        descriptor, [&](int own) { return ::read(own, bytes + done, wanted); }, bytes + done, wanted, true);
     if (got < 0) return got;
     done += got;
     if (done == count || static_cast<std::size_t>(got) < wanted) return static_cast<ssize_t>(done);
@@ -113,7 +118,10 @@ char* shared_variable(const char* name) {
   if (!machine) return own;
   static auto& values = *new std::map<std::string, std::vector<char>>();
   std::vector<char>& value = values[name];
-  run_in_library([&] { value = machine->gather(own && machine->rank() == 0 ? std::vector<char>(own, own + std::strlen(own) + 1) : std::vector<char>()); });
+  run_in_library([&] {
+    value = machine->gather(own && machine->rank() == 0 ? std::vector<char>(own, own + std::strlen(own) + 1)
+                                                        : std::vector<char>());
+  });
   return value.empty() ? nullptr : value.data();
 }
 
@@ -134,7 +142,8 @@ void run_on_large_stack() {
   rlimit address_space{};
   getrlimit(RLIMIT_AS, &address_space);
   const std::size_t bytes = std::min<std::size_t>(stack_bytes, address_space.rlim_cur / 4);
-  void* stack = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+  void* stack =
+      mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
   if (stack == MAP_FAILED) run_program();
   mprotect(stack, getpagesize(), PROT_NONE);
   ucontext_t context{};
@@ -146,7 +155,8 @@ void run_on_large_stack() {
 
 }  // namespace
 
-// NOLINTBEGIN(readability-identifier-naming,concurrency-mt-unsafe,modernize-avoid-variadic-functions): the linker and the C library set these forms
+// NOLINTBEGIN(readability-identifier-naming,concurrency-mt-unsafe,modernize-avoid-variadic-functions): the linker and
+// the C library set these forms
 extern "C" {
 
 YOKE_API int __wrap_main(int count, char** values) {
@@ -180,8 +190,12 @@ YOKE_API int __wrap_fcntl(int file, int command, ...) {
   return on_file(file, [&](int own) { return fcntl(own, command, argument); });
 }
 
-YOKE_API ssize_t __wrap_read(int file, void* bytes, std::size_t count) { return read_bytes(file, static_cast<char*>(bytes), count); }
-YOKE_API ssize_t __wrap_write(int file, const void* bytes, std::size_t count) { return write_bytes(file, bytes, count); }
+YOKE_API ssize_t __wrap_read(int file, void* bytes, std::size_t count) {
+  return read_bytes(file, static_cast<char*>(bytes), count);
+}
+YOKE_API ssize_t __wrap_write(int file, const void* bytes, std::size_t count) {
+  return write_bytes(file, bytes, count);
+}
 YOKE_API ssize_t __wrap_writev(int file, const iovec* parts, int count) {
   if (!drops_output(file)) return writev(file, parts, count);
   ssize_t total = 0;
@@ -191,24 +205,52 @@ YOKE_API ssize_t __wrap_writev(int file, const iovec* parts, int count) {
 
 YOKE_API int __wrap_close(int file) { return on_file(file, ::close); }
 YOKE_API int __wrap_isatty(int file) { return on_file(file, isatty); }
-YOKE_API off_t __wrap_lseek(int file, off_t offset, int origin) { return on_file(file, [&](int own) { return lseek(own, offset, origin); }); }
-YOKE_API int __wrap_ftruncate(int file, off_t size) { return on_file(file, [&](int own) { return ftruncate(own, size); }); }
-YOKE_API int __wrap_fstat(int file, struct stat* status) { return on_file(file, [&](int own) { return fstat(own, status); }, status, sizeof *status); }
+YOKE_API off_t __wrap_lseek(int file, off_t offset, int origin) {
+  return on_file(file, [&](int own) { return lseek(own, offset, origin); });
+}
+YOKE_API int __wrap_ftruncate(int file, off_t size) {
+  return on_file(file, [&](int own) { return ftruncate(own, size); });
+}
+YOKE_API int __wrap_fstat(int file, struct stat* status) {
+  return on_file(
+      file, [&](int own) { return fstat(own, status); }, status, sizeof *status);
+}
 
-YOKE_API int __wrap_stat(const char* path, struct stat* status) { return on_first_rank([&] { return stat(path, status); }, status, sizeof *status); }
-YOKE_API int __wrap_lstat(const char* path, struct stat* status) { return on_first_rank([&] { return lstat(path, status); }, status, sizeof *status); }
-YOKE_API int __wrap_access(const char* path, int mode) { return on_first_rank([&] { return access(path, mode); }); }
-YOKE_API int __wrap_chmod(const char* path, mode_t mode) { return on_first_rank([&] { return chmod(path, mode); }); }
-YOKE_API int __wrap_unlink(const char* path) { return on_first_rank([&] { return unlink(path); }); }
-YOKE_API int __wrap_remove(const char* path) { return on_first_rank([&] { return std::remove(path); }); }
-YOKE_API int __wrap_rename(const char* from, const char* to) { return on_first_rank([&] { return std::rename(from, to); }); }
-YOKE_API int __wrap_link(const char* from, const char* to) { return on_first_rank([&] { return link(from, to); }); }
-YOKE_API int __wrap_symlink(const char* from, const char* to) { return on_first_rank([&] { return symlink(from, to); }); }
+YOKE_API int __wrap_stat(const char* path, struct stat* status) {
+  return on_first_rank([&] { return stat(path, status); }, status, sizeof *status);
+}
+YOKE_API int __wrap_lstat(const char* path, struct stat* status) {
+  return on_first_rank([&] { return lstat(path, status); }, status, sizeof *status);
+}
+YOKE_API int __wrap_access(const char* path, int mode) {
+  return on_first_rank([&] { return access(path, mode); });
+}
+YOKE_API int __wrap_chmod(const char* path, mode_t mode) {
+  return on_first_rank([&] { return chmod(path, mode); });
+}
+YOKE_API int __wrap_unlink(const char* path) {
+  return on_first_rank([&] { return unlink(path); });
+}
+YOKE_API int __wrap_remove(const char* path) {
+  return on_first_rank([&] { return std::remove(path); });
+}
+YOKE_API int __wrap_rename(const char* from, const char* to) {
+  return on_first_rank([&] { return std::rename(from, to); });
+}
+YOKE_API int __wrap_link(const char* from, const char* to) {
+  return on_first_rank([&] { return link(from, to); });
+}
+YOKE_API int __wrap_symlink(const char* from, const char* to) {
+  return on_first_rank([&] { return symlink(from, to); });
+}
 
-YOKE_API int __wrap_system(const char* command) { return on_first_rank([&] { return std::system(command); }); }
+YOKE_API int __wrap_system(const char* command) {
+  return on_first_rank([&] { return std::system(command); });
+}
 YOKE_API int __wrap_posix_spawn(pid_t* child, const char* path, const posix_spawn_file_actions_t* actions,
                                 const posix_spawnattr_t* attributes, char* const* arguments, char* const* environment) {
-  return on_first_rank([&] { return posix_spawn(child, path, actions, attributes, arguments, environment); }, child, sizeof *child);
+  return on_first_rank([&] { return posix_spawn(child, path, actions, attributes, arguments, environment); }, child,
+                       sizeof *child);
 }
 YOKE_API pid_t __wrap_waitpid(pid_t child, int* status, int options) {
   const auto call = [&] { return waitpid(child, status, options); };
@@ -217,12 +259,22 @@ YOKE_API pid_t __wrap_waitpid(pid_t child, int* status, int options) {
 
 YOKE_API char* __wrap_getenv(const char* name) { return shared_variable(name); }
 YOKE_API pid_t __wrap_getpid() { return on_first_rank(getpid); }
-YOKE_API int __wrap_gethostname(char* name, std::size_t size) { return on_first_rank([&] { return gethostname(name, size); }, name, size); }
-YOKE_API int __wrap_getentropy(void* bytes, std::size_t count) { return on_first_rank([&] { return getentropy(bytes, count); }, bytes, count); }
+YOKE_API int __wrap_gethostname(char* name, std::size_t size) {
+  return on_first_rank([&] { return gethostname(name, size); }, name, size);
+}
+YOKE_API int __wrap_getentropy(void* bytes, std::size_t count) {
+  return on_first_rank([&] { return getentropy(bytes, count); }, bytes, count);
+}
 
-YOKE_API int __wrap_clock_gettime(clockid_t clock, timespec* now) { return on_first_rank([&] { return clock_gettime(clock, now); }, now, sizeof *now); }
-YOKE_API int __wrap_getrusage(int who, rusage* usage) { return on_first_rank([&] { return getrusage(static_cast<__rusage_who_t>(who), usage); }, usage, sizeof *usage); }
-YOKE_API time_t __wrap_time(time_t* now) { return on_first_rank([&] { return std::time(now); }, now, sizeof *now); }
+YOKE_API int __wrap_clock_gettime(clockid_t clock, timespec* now) {
+  return on_first_rank([&] { return clock_gettime(clock, now); }, now, sizeof *now);
+}
+YOKE_API int __wrap_getrusage(int who, rusage* usage) {
+  return on_first_rank([&] { return getrusage(static_cast<__rusage_who_t>(who), usage); }, usage, sizeof *usage);
+}
+YOKE_API time_t __wrap_time(time_t* now) {
+  return on_first_rank([&] { return std::time(now); }, now, sizeof *now);
+}
 YOKE_API clock_t __wrap_clock() { return on_first_rank(std::clock); }
 
 /// Returns the wall clock of rank 0, in seconds.

@@ -9,7 +9,19 @@ namespace {
 using ExprKind = Expr::Kind;
 
 // The levels of precedence, from the loosest.
-enum Level { defined, equivalence, disjunction, conjunction, negation, relation, joining, sum, product, power, tightest };
+enum Level {
+  defined,
+  equivalence,
+  disjunction,
+  conjunction,
+  negation,
+  relation,
+  joining,
+  sum,
+  product,
+  power,
+  tightest
+};
 
 struct Operator {
   std::string_view spelling;
@@ -19,12 +31,29 @@ struct Operator {
 
 // A spelling comes before those that are its prefixes.
 constexpr std::array<Operator, 23> binary_operators{{
-    {"**", power},           {"//", joining},          {"/=", relation},        {"==", relation},
-    {"<=", relation},        {">=", relation},         {"<", relation},         {">", relation},
-    {"*", product},          {"/", product},           {"+", sum},              {"-", sum},
-    {".eq.", relation, "=="}, {".ne.", relation, "/="}, {".lt.", relation, "<"}, {".le.", relation, "<="},
-    {".gt.", relation, ">"}, {".ge.", relation, ">="}, {".and.", conjunction},  {".or.", disjunction},
-    {".eqv.", equivalence},  {".neqv.", equivalence},  {".xor.", equivalence, ".neqv."},
+    {"**", power},
+    {"//", joining},
+    {"/=", relation},
+    {"==", relation},
+    {"<=", relation},
+    {">=", relation},
+    {"<", relation},
+    {">", relation},
+    {"*", product},
+    {"/", product},
+    {"+", sum},
+    {"-", sum},
+    {".eq.", relation, "=="},
+    {".ne.", relation, "/="},
+    {".lt.", relation, "<"},
+    {".le.", relation, "<="},
+    {".gt.", relation, ">"},
+    {".ge.", relation, ">="},
+    {".and.", conjunction},
+    {".or.", disjunction},
+    {".eqv.", equivalence},
+    {".neqv.", equivalence},
+    {".xor.", equivalence, ".neqv."},
 }};
 
 Expr node(ExprKind kind, std::string_view text, std::vector<Expr> operands) {
@@ -134,7 +163,8 @@ Expr Parser::operation(int lowest_level) {
   if (++nesting_ > max_nesting) throw SyntaxError("an expression is nested over 200 deep");
   Expr left = operand(lowest_level);
   while (!sees("/)")) {
-    const auto* known = std::ranges::find_if(binary_operators, [&](const Operator& each) { return sees(each.spelling); });
+    const auto* known =
+        std::ranges::find_if(binary_operators, [&](const Operator& each) { return sees(each.spelling); });
     const Operator next = known == binary_operators.end() ? Operator{dotted_word(), defined} : *known;
     if (next.spelling.empty() || next.level < lowest_level) break;
     at_ += next.spelling.size();

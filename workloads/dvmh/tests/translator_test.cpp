@@ -1,0 +1,97 @@
+// Tests what the translator refuses, and what it says of loops that cannot run as their directives ask.
+
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include "translation.hpp"
+
+namespace yoke::testing {
+namespace {
+
+/// Returns a program whose `declarations` are on line 4, and whose `statements` start on line 5.
+std::string program_with(const std::string& declarations, const std::string& statements,
+                         const std::string& after = "") {
+  return fmt::format("program p\ninteger :: a(9), b(9, 9), c(9), i, j, s\n!DVM$ DISTRIBUTE a(BLOCK)\n{}\n{}\nend\n{}",
+                     declarations, statements, after);
+}
+
+std::string loop_with(const std::string& clauses, const std::string& body) {
+  return fmt::format("!DVM$ PARALLEL (i) ON a(i){}\ndo i = 1, 9\n{}\nend do", clauses, body);
+}
+
+TEST(FortranTranslator, NamesTheLineAndTheCauseOfABadDirective) {
+  const std::vector<std::array<std::string, 3>> cases{
+      {"!DVM$ DISTRIBUTE b(BLOCK)", "", "test.f90:4: error: b has 2 dimensions, but the directive gives 1"},
+      {"!DVM$ DISTRIBUTE c(CYCLIC)", "", "test.f90:4: error: in this directive, the format CYCLIC is not supported"},
+      {"!DVM$ DISTRIBUTE d(BLOCK)", "", "test.f90:4: error: d is no array that this unit declares"},
+      {"!DVM$ DISTRIBUTE a(*)", "", "test.f90:4: error: a has a mapping already, from test.f90:3"},
+      {"!DVM$ ALIGN c(i) WITH b(i, 1)", "", "test.f90:4: error: b has no mapping"},
+      {"!DVM$ ALIGN c(i) WITH c(i)", "", "test.f90:4: error: the alignments of c go round in a circle"},
+      {"!DVM$ INHERIT c", "", "test.f90:4: error: c is no dummy argument"},
+      {"!DVM$ SHADOW_ADD (a)", "", "test.f90:4: error: in this directive, SHADOW_ADD is not supported"},
+      {"!DVM$ PARALEL (i)", "",
+       "test.f90:4: error: in this directive, there is no directive or attribute 'PARALEL (i)'"},
+      {"s = 0", "!DVM$ DISTRIBUTE c(BLOCK)",
+       "test.f90:5: error: this directive must come before the first executable statement"},
+      {"", "!DVM$ REGION", "test.f90:5: error: this REGION has no END REGION"},
+      {"", "!DVM$ PARALLEL (j, i) ON a(i)\ndo j = 1, 9\ns = j\ndo i = 1, 9\nend do\nend do",
+       "test.f90:5: error: PARALLEL must come right before DO loops over j, i"},
+      {"", loop_with(", REDUCTION (AND(s))", ""), "test.f90:5: error: s cannot be reduced by and"},
+      {"", loop_with(", REDUCTION (MEAN(s))", ""), "test.f90:5: error: in this directive, MEAN(S) is no reduction"},
+      {"", loop_with(", SHADOW_RENEW (z)", ""), "test.f90:5: error: the directive names z"},
+      {"", loop_with(", PRIVATE (a)", "a(i) = 1"), "test.f90:5: error: a is distributed, so it cannot be PRIVATE"}};
+  for (const auto& each : cases) {
+    EXPECT_THAT([&] { translated(program_with(each[0], each[1])); },
+                ::testing::ThrowsMessage<dvmh::CompileError>(::testing::StartsWith(each[2])));
+  }
+}
+
+TEST(FortranTranslator, WarnsOnlyOfScalarsThatMayOutliveAnIteration) {
+  const auto warnings = [](const std::string& clauses, const std::string& body, const std::string& later = "") {
+    return translated(program_with("", loop_with(clauses, body) + "\n" + later, "subroutine set(k)\nk = 1\nend"))
+        .messages;
+  };
+  const auto carries = ::testing::ElementsAre(
+      ::testing::HasSubstr("test.f90:5: warning: this loop runs sequentially, because s may carry"));
+  EXPECT_THAT(warnings("", "s = s + 1"), carries);
+  EXPECT_THAT(warnings("", "if (i > 2) s = 1\na(i) = s"), carries);
+  EXPECT_THAT(warnings("", "s = i\na(i) = s", "print *, s"),
+              ::testing::ElementsAre(::testing::HasSubstr("s is read after the loop")));
+  EXPECT_THAT(warnings(", PRIVATE (s)", "if (i > 2) s = 1\na(i) = s"), ::testing::IsEmpty());
+  EXPECT_THAT(warnings("", "if (i > 2) then\ns = 1\nelse\ns = 2\nend if\na(i) = s", "s = 0\nprint *, s"),
+              ::testing::IsEmpty());
+  EXPECT_THAT(warnings("", "call set(s)\na(i) = s", "print *, (a(i), i = 1, 9)"), ::testing::IsEmpty());
+}
+
+TEST(FortranTranslator, SaysWhyALoopOfARegionStaysOnCores) {
+  const auto translate = [](const std::string& body) {
+    return translated(
+        program_with("character(3) :: word", "!DVM$ REGION\n" + loop_with("", body) + "\n!DVM$ END REGION"), true);
+  };
+  EXPECT_THAT(translate("a(i) = i").cuda, ::testing::HasSubstr("a_(i_) = i_;"));
+  for (const auto& [body, reason] :
+       std::map<std::string, std::string>{{"a(i) = elsewhere(i)", "the source of elsewhere is out of view"},
+                                          {"a(i) = len_trim(word)", "word is no number"},
+                                          {"c(i) = a(i)", "it writes c, which has no mapping"}}) {
+    const dvmh::Translation made = translate(body);
+    EXPECT_EQ(made.cuda, "");
+    EXPECT_THAT(
+        made.messages,
+        ::testing::ElementsAre(::testing::StartsWith("test.f90:6: note: this loop runs on cores, because " + reason)));
+  }
+}
+
+TEST(FortranTranslator, LeavesAFileWithoutDirectivesAsItIs) {
+  EXPECT_FALSE(translated("module m\nreal :: x(3)\ncontains\nsubroutine s\nx = 1\nend subroutine\nend").fortran);
+}
+
+TEST(FortranTranslator, RefusesTheSummaryOfAnotherVersion) {
+  dvmh::ModuleLibrary library([](const std::string&) {
+    return dvmh::FileContents{"m.dvmh", "! yoke fc module summary, version 2\n"};
+  });
+  EXPECT_THAT([&] { library.find("m"); },
+              ::testing::ThrowsMessage<dvmh::CompileError>(::testing::HasSubstr("compile its module again")));
+}
+
+}  // namespace
+}  // namespace yoke::testing

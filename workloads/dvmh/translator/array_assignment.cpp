@@ -17,7 +17,8 @@ std::unique_ptr<AssignmentLoop> as_parallel_loop(const Statement& assignment) {
   if (!ranges || ranges->empty() || !is_free_of_overlap(left, right, scope)) return nullptr;
   for (const char* needed : {"lbound", "ubound"}) {
     Symbol& function = scope.find(needed) ? *scope.find(needed) : scope.unit().declare(needed);
-    if (function.type.base == Type::Base::unknown && function.is(Symbol::Kind::variable)) function.kind = Symbol::Kind::procedure;
+    if (function.type.base == Type::Base::unknown && function.is(Symbol::Kind::variable))
+      function.kind = Symbol::Kind::procedure;
   }
 
   auto loop = std::make_unique<AssignmentLoop>();
@@ -34,12 +35,18 @@ std::unique_ptr<AssignmentLoop> as_parallel_loop(const Statement& assignment) {
   if (source) loop->shape_source = to_text(*source);
 
   const Location& where = assignment.source.where;
-  const std::string directive = fmt::format("parallel ({0}) on {1}, private ({0}), remote_access ({2})", fmt::join(indices.rbegin(), indices.rend(), ", "), to_text(*written), left.base_name());
+  const std::string directive =
+      fmt::format("parallel ({0}) on {1}, private ({0}), remote_access ({2})",
+                  fmt::join(indices.rbegin(), indices.rend(), ", "), to_text(*written), left.base_name());
   const SourceText text = SourceText::generated(where, directive, SourceText::Kind::directive);
-  loop->statements.push_back({.source = text, .kind = Statement::Kind::directive,
-                              .directive = std::make_shared<Directive>(parse_directive(text)), .scope = &loop->scope});
+  loop->statements.push_back({.source = text,
+                              .kind = Statement::Kind::directive,
+                              .directive = std::make_shared<Directive>(parse_directive(text)),
+                              .scope = &loop->scope});
   StatementParser parser(loop->statements);
-  const auto add = [&](const std::string& statement) { parser.add(SourceText::generated(where, statement), &loop->scope); };
+  const auto add = [&](const std::string& statement) {
+    parser.add(SourceText::generated(where, statement), &loop->scope);
+  };
   for (std::size_t at = indices.size(); at-- > 0;) {
     add(fmt::format("do {} = {}, {}", indices[at], to_text((*ranges)[at].first), to_text((*ranges)[at].last)));
   }

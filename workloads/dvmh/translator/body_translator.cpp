@@ -45,7 +45,8 @@ class BodyTranslator {
     switch (directive.kind) {
       case Directive::Kind::parallel: return add_parallel(rest);
       case Directive::Kind::region:
-        if (region_) throw CompileError(where, fmt::format("the REGION at {} has not ended", region_->source.where.text()));
+        if (region_)
+          throw CompileError(where, fmt::format("the REGION at {} has not ended", region_->source.where.text()));
         region_ = &statement;
         [[fallthrough]];
       case Directive::Kind::names_variables: check_names(statement); break;
@@ -55,7 +56,9 @@ class BodyTranslator {
       case Directive::Kind::remapping:
         for (const Subject& subject : directive.subjects) {
           const Symbol& symbol = mapped_symbol(subject.name, *statement.scope, where);
-          if (subject.mapping) call(mapping_calls(subject.name, checked_mapping(*subject.mapping, symbol, *statement.scope), *statement.scope, true));
+          if (subject.mapping)
+            call(mapping_calls(subject.name, checked_mapping(*subject.mapping, symbol, *statement.scope),
+                               *statement.scope, true));
         }
         break;
       case Directive::Kind::shadow_group: groups_[directive.subjects[0].name] = &directive; break;
@@ -69,14 +72,18 @@ class BodyTranslator {
   static void check_names(const Statement& statement) {
     for (const Subject& subject : statement.directive->subjects) {
       Scope& scope = *statement.scope;
-      if (scope.find_mapped(subject.name) || scope.has_foreign_names() || scope.implicit_type(subject.name).base != Type::Base::unknown) continue;
-      throw CompileError(statement.source.where, fmt::format("the directive names {}, which this unit does not have", subject.name));
+      if (scope.find_mapped(subject.name) || scope.has_foreign_names() ||
+          scope.implicit_type(subject.name).base != Type::Base::unknown)
+        continue;
+      throw CompileError(statement.source.where,
+                         fmt::format("the directive names {}, which this unit does not have", subject.name));
     }
   }
 
   void renew(const std::string& name, Scope& scope) {
     const Symbol* symbol = scope.find(name);
-    if (symbol && symbol->is_distributed()) call({if_existing({name}, scope, fmt::format("call dvmh_renew({})", name))});
+    if (symbol && symbol->is_distributed())
+      call({if_existing({name}, scope, fmt::format("call dvmh_renew({})", name))});
   }
 
   void renew_group(const std::string& group, Scope& scope) {
@@ -112,7 +119,8 @@ class BodyTranslator {
 
   LoopCode write_handlers(ParallelLoop& loop, bool is_in_source = true) {
     std::string path;
-    for (const Scope* scope = &unit_; scope; scope = scope->parent) path = (scope->name.empty() ? "main" : scope->name) + "_" + path;
+    for (const Scope* scope = &unit_; scope; scope = scope->parent)
+      path = (scope->name.empty() ? "main" : scope->name) + "_" + path;
     LoopCode code{shortened(fmt::format("dvmh_{}loop{}", path, loops_ + 1))};
     file_.handlers[unit_.module()].append(write_handler(loop, code.handler, file_.analyses));
     ++loops_;
@@ -184,10 +192,14 @@ class BodyTranslator {
     out_.statement(statement, statement.source.text, label);
     call(access.after);
     for (const VariableUse& use : file_.analyses.effects.of(statement).variables) {
-      const bool is_assigned_whole = statement.is(Kind::assignment) && use.reference == statement.operands.data() && use.reference->is(Expr::Kind::name);
-      const bool is_moved = statement.is(Kind::call) && use.callee && (use.callee->name == "move_alloc" || (use.dummy && use.dummy->is_dynamic()));
-      const bool gets_storage = (statement.is(Kind::allocate) && use.access == Access::assigned) || is_assigned_whole || is_moved;
-      if (gets_storage && use.symbol->is_distributed() && use.symbol->is_dynamic()) call(mappings_.after_allocating(*use.symbol));
+      const bool is_assigned_whole = statement.is(Kind::assignment) && use.reference == statement.operands.data() &&
+                                     use.reference->is(Expr::Kind::name);
+      const bool is_moved = statement.is(Kind::call) && use.callee &&
+                            (use.callee->name == "move_alloc" || (use.dummy && use.dummy->is_dynamic()));
+      const bool gets_storage =
+          (statement.is(Kind::allocate) && use.access == Access::assigned) || is_assigned_whole || is_moved;
+      if (gets_storage && use.symbol->is_distributed() && use.symbol->is_dynamic())
+        call(mappings_.after_allocating(*use.symbol));
     }
   }
 

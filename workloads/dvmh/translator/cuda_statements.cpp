@@ -26,10 +26,15 @@ class CudaStatementWriter {
       case Kind::else_if: return branch(fmt::format("}} else if ({}) {{", code.scalar(operands[0])));
       case Kind::else_branch: return branch("} else {");
       case Kind::counted_do:
-        return open(statement, fmt::format("for (fortran::Loop<std::decay_t<decltype({0})>> loop({0}, {1}); loop.goes_on(); loop.advance()) {{",
-                                           code.scalar(operands[0]), code.scalars(std::span(operands).subspan(1))));
-      case Kind::while_do: return open(statement, fmt::format("while ({}) {{", operands.empty() ? "true" : code.scalar(operands[0])));
-      case Kind::select: return open(statement, fmt::format("if (const auto selector = {}; false) {{", code.scalar(operands[0])));
+        return open(
+            statement,
+            fmt::format(
+                "for (fortran::Loop<std::decay_t<decltype({0})>> loop({0}, {1}); loop.goes_on(); loop.advance()) {{",
+                code.scalar(operands[0]), code.scalars(std::span(operands).subspan(1))));
+      case Kind::while_do:
+        return open(statement, fmt::format("while ({}) {{", operands.empty() ? "true" : code.scalar(operands[0])));
+      case Kind::select:
+        return open(statement, fmt::format("if (const auto selector = {}; false) {{", code.scalar(operands[0])));
       case Kind::select_branch: return add_case(statement, operands, code);
       case Kind::end_if:
       case Kind::end_do:
@@ -79,15 +84,20 @@ class CudaStatementWriter {
   void add_case(const Statement& statement, const std::vector<Expr>& operands, CudaExpressions& code) {
     if (operands.empty()) {
       const Statement* next = &statement + 1;
-      while (!next->is(Statement::Kind::select_branch) && !next->is(Statement::Kind::end_select)) next += next->length + 1;
-      return next->is(Statement::Kind::end_select) ? branch("} else {") : code.refuse("CASE DEFAULT is not the last case");
+      while (!next->is(Statement::Kind::select_branch) && !next->is(Statement::Kind::end_select))
+        next += next->length + 1;
+      return next->is(Statement::Kind::end_select) ? branch("} else {")
+                                                   : code.refuse("CASE DEFAULT is not the last case");
     }
     std::vector<std::string> tests;
     for (const Expr& value : operands) {
       const auto end = [&](std::size_t which, const char* relation) {
-        return value.operands[which].is_absent() ? "true" : fmt::format("selector {} {}", relation, code.scalar(value.operands[which]));
+        return value.operands[which].is_absent()
+                   ? "true"
+                   : fmt::format("selector {} {}", relation, code.scalar(value.operands[which]));
       };
-      tests.push_back(value.is(Expr::Kind::range) ? fmt::format("({} && {})", end(0, ">="), end(1, "<=")) : "selector == " + code.scalar(value));
+      tests.push_back(value.is(Expr::Kind::range) ? fmt::format("({} && {})", end(0, ">="), end(1, "<="))
+                                                  : "selector == " + code.scalar(value));
     }
     branch(fmt::format("}} else if ({}) {{", fmt::join(tests, " || ")));
   }
@@ -106,7 +116,8 @@ class CudaStatementWriter {
 
   void add_cycle_or_exit(const Statement& statement) {
     const auto own = std::find_if(open_.rbegin(), open_.rend(), [&](const OpenConstruct& construct) {
-      return statement.construct.empty() ? construct.start->end().is(Statement::Kind::end_do) : construct.start->construct == statement.construct;
+      return statement.construct.empty() ? construct.start->end().is(Statement::Kind::end_do)
+                                         : construct.start->construct == statement.construct;
     });
     const bool cycles = statement.is(Statement::Kind::cycle);
     if (own == open_.rend()) return line(leave_);
@@ -128,7 +139,8 @@ std::string cuda_statements(std::span<const Statement> statements, const Paralle
   CudaStatementWriter writer(leave, depth);
   for (const Statement& statement : statements) {
     std::vector<Expr> operands;
-    for (const Expr& operand : statement.operands) operands.push_back(loop ? with_inner_names(operand, *loop) : operand);
+    for (const Expr& operand : statement.operands)
+      operands.push_back(loop ? with_inner_names(operand, *loop) : operand);
     CudaExpressions code(scope, statement.source.where, names, analyses);
     writer.add(statement, operands, code);
   }

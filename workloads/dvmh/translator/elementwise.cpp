@@ -12,7 +12,9 @@ bool is_data(const Symbol* symbol) { return symbol && symbol->is_data(); }
 bool is_scalar_expression(const Expr& expr, Scope& scope) { return element_of(expr, {}, {}, scope).has_value(); }
 
 Expr bound_of(const char* function, const std::string& array, std::size_t dimension) {
-  return {Expr::Kind::apply, "", {name_expr(function), name_expr(array), integer_expr(static_cast<long long>(dimension) + 1)}};
+  return {Expr::Kind::apply,
+          "",
+          {name_expr(function), name_expr(array), integer_expr(static_cast<long long>(dimension) + 1)}};
 }
 
 Expr grouped(const Expr& expr) { return expr.operands.empty() ? expr : Expr{Expr::Kind::parentheses, "", {expr}}; }
@@ -29,7 +31,9 @@ std::optional<Expr> element_of_array(const Expr& expr, const Symbol& array, cons
     }
     Expr index = name_expr(indices[next]);
     if (to_text((*own)[next].first) != to_text(ranges[next].first)) {
-      index = {Expr::Kind::binary, "+", {{Expr::Kind::binary, "-", {index, grouped(ranges[next].first)}}, grouped((*own)[next].first)}};
+      index = {Expr::Kind::binary,
+               "+",
+               {{Expr::Kind::binary, "-", {index, grouped(ranges[next].first)}}, grouped((*own)[next].first)}};
     }
     element.operands.push_back(std::move(index));
     ++next;
@@ -70,14 +74,17 @@ std::optional<Expr> element_of(const Expr& expr, const std::vector<SectionRange>
   }
   const Intrinsic intrinsic = symbol && expr.is_applied_name() ? intrinsic_kind(*symbol) : Intrinsic::none;
   if (intrinsic == Intrinsic::inquiry) {
-    const bool is_vector = expr.base_name() == "shape" || (expr.base_name().ends_with("bound") && expr.arguments().size() == 1);
+    const bool is_vector =
+        expr.base_name() == "shape" || (expr.base_name().ends_with("bound") && expr.arguments().size() == 1);
     return is_vector ? std::nullopt : std::optional(expr);
   }
-  const bool is_operation = (expr.is(Kind::unary) || expr.is(Kind::binary) || expr.is(Kind::parentheses) || expr.is(Kind::keyword));
+  const bool is_operation =
+      (expr.is(Kind::unary) || expr.is(Kind::binary) || expr.is(Kind::parentheses) || expr.is(Kind::keyword));
   if (!is_operation && intrinsic != Intrinsic::elemental) return std::nullopt;
   Expr element{expr.kind, expr.text};
   for (const Expr& operand : expr.operands) {
-    std::optional<Expr> part = !is_operation && element.operands.empty() ? operand : element_of(operand, ranges, indices, scope);
+    std::optional<Expr> part =
+        !is_operation && element.operands.empty() ? operand : element_of(operand, ranges, indices, scope);
     if (!part) return std::nullopt;
     element.operands.push_back(std::move(*part));
   }
@@ -96,16 +103,20 @@ const Expr* first_array_in(const Expr& expr, Scope& scope) {
 
 bool is_free_of_overlap(const Expr& left, const Expr& right, Scope& scope) {
   // Sections with the same ranges are either the same, or have no element in common.
-  const auto ranges_in = [](const Expr& subscript) { return subscript.is(Expr::Kind::range) ? to_text(subscript) : ""; };
+  const auto ranges_in = [](const Expr& subscript) {
+    return subscript.is(Expr::Kind::range) ? to_text(subscript) : "";
+  };
   const auto reads_left = [&](const Expr& subscript) { return mentions(subscript, left.base_name()); };
   if (const Symbol* symbol = right.base_name().empty() ? nullptr : scope.find(right.base_name())) {
     const Symbol* written = scope.find(left.base_name());
     if (symbol == written) {
-      return std::ranges::equal(left.arguments(), right.arguments(), {}, ranges_in, ranges_in) && std::ranges::none_of(right.arguments(), reads_left);
+      return std::ranges::equal(left.arguments(), right.arguments(), {}, ranges_in, ranges_in) &&
+             std::ranges::none_of(right.arguments(), reads_left);
     }
     if (symbol->is_array() && (symbol->is_aliased || symbol->is_pointer || written->is_pointer)) return false;
   }
-  return std::ranges::all_of(right.operands, [&](const Expr& operand) { return is_free_of_overlap(left, operand, scope); });
+  return std::ranges::all_of(right.operands,
+                             [&](const Expr& operand) { return is_free_of_overlap(left, operand, scope); });
 }
 
 }  // namespace yoke::dvmh

@@ -15,8 +15,8 @@ struct SectionRange {
 /// Returns the ranges of a whole array or a section, or nothing if `expr` is not of that kind.
 std::optional<std::vector<SectionRange>> ranges_of(const Expr& expr, Scope& scope);
 
-/// Returns the element of an array expression at which `indices` are, when those run over `ranges`. Returns nothing if the
-/// expression is not elemental, or the rank of something in it is unknown.
+/// Returns the element of an array expression at which `indices` are, when those run over `ranges`. Returns nothing if
+/// the expression is not elemental, or the rank of something in it is unknown.
 std::optional<Expr> element_of(const Expr& expr, const std::vector<SectionRange>& ranges,
                                const std::vector<std::string>& indices, Scope& scope);
 

@@ -14,7 +14,8 @@ class HandlerWriter {
  public:
   HandlerWriter(const ParallelLoop& loop, Analyses& analyses)
       : loop_(loop), analyses_(analyses), where_(loop.directive->source.where) {
-    for (Scope* scope = loop.scope; scope && scope->kind != Scope::Kind::module; scope = scope->parent) scopes_.push_back(scope);
+    for (Scope* scope = loop.scope; scope && scope->kind != Scope::Kind::module; scope = scope->parent)
+      scopes_.push_back(scope);
     for (const LoopVariable& variable : loop.variables) own_names_.insert(variable.name);
   }
 
@@ -36,7 +37,8 @@ class HandlerWriter {
     write_uses();
     write_implicit_rules();
     out_.append(environment_);
-    out_.line(fmt::format("integer(8) :: dvmh_range(3, {}), dvmh_bounds(2, *){}", loop_.indices.size(), terms().empty() ? "" : ", dvmh_point"));
+    out_.line(fmt::format("integer(8) :: dvmh_range(3, {}), dvmh_bounds(2, *){}", loop_.indices.size(),
+                          terms().empty() ? "" : ", dvmh_point"));
     out_.append(variables_);
     out_.append(statement_functions_);
     write_nest();
@@ -62,7 +64,8 @@ class HandlerWriter {
     for (std::size_t at = range.first; at <= range.last; ++at) {
       for (const std::string& word : words_in(scope.file->statements[at].source)) {
         const Symbol* symbol = scope.find(word);
-        if (symbol && (symbol->is(Symbol::Kind::constant) || symbol->is(Symbol::Kind::type))) repeat(*symbol, word, false);
+        if (symbol && (symbol->is(Symbol::Kind::constant) || symbol->is(Symbol::Kind::type)))
+          repeat(*symbol, word, false);
       }
     }
   }
@@ -70,7 +73,8 @@ class HandlerWriter {
   void repeat_names(const Expr& expr, Scope& scope) {
     const Uses uses = analyses_.effects.of(expr, scope);
     if (!uses.variables.empty()) {
-      throw Obstacle(where_, fmt::format("a constant that it needs is defined through the variable {}", uses.variables[0].name));
+      throw Obstacle(
+          where_, fmt::format("a constant that it needs is defined through the variable {}", uses.variables[0].name));
     }
     for (const NameUse& use : uses.others) repeat(*use.symbol, use.name, use.is_function);
   }
@@ -78,12 +82,14 @@ class HandlerWriter {
   /// Repeats the declaration of something that is no variable, after all that this needs.
   void repeat(const Symbol& symbol, const std::string& name, bool is_function) {
     if (!is_local(symbol) || symbol.is(Symbol::Kind::foreign) || !repeated_.insert(&symbol).second) return;
-    if (++depth_ > StatementParser::max_nesting) throw Obstacle(where_, "its constants build on each other over 200 deep");
+    if (++depth_ > StatementParser::max_nesting)
+      throw Obstacle(where_, "its constants build on each other over 200 deep");
     if (symbol.is(Symbol::Kind::constant)) {
       repeat_names(symbol.value, *symbol.scope);
       for (const Expr& bound : symbol.bounds) repeat_names(bound, *symbol.scope);
       environment_.line(fmt::format("{}, parameter :: {}{} = {}", type_of(symbol), name,
-                                    symbol.is_array() ? "(" + to_text(symbol.bounds) + ")" : "", to_text(symbol.value)));
+                                    symbol.is_array() ? "(" + to_text(symbol.bounds) + ")" : "",
+                                    to_text(symbol.value)));
     } else if (symbol.is(Symbol::Kind::statement_function)) {
       repeat_statement_function(symbol);
     } else if (symbol.definition) {
@@ -94,7 +100,8 @@ class HandlerWriter {
     } else if (symbol.is(Symbol::Kind::procedure) && !symbol.procedure && intrinsic_kind(symbol) == Intrinsic::none) {
       Symbol typed{name, symbol.scope, symbol.kind, symbol.type};
       if (typed.type.base == Type::Base::unknown && is_function) typed.type = symbol.scope->implicit_type(name);
-      if (is_function && typed.type.base != Type::Base::unknown) environment_.line(fmt::format("{} :: {}", type_of(typed), name));
+      if (is_function && typed.type.base != Type::Base::unknown)
+        environment_.line(fmt::format("{} :: {}", type_of(typed), name));
       if (symbol.is_external || symbol.is_dummy) environment_.line("external :: " + name);
     }
     --depth_;
@@ -102,7 +109,8 @@ class HandlerWriter {
 
   void repeat_statement_function(const Symbol& function) {
     const Statement& definition = function.scope->file->statements[function.definition->first];
-    for (const NameUse& use : analyses_.effects.of(definition.operands[1], *function.scope).others) repeat(*use.symbol, use.name, use.is_function);
+    for (const NameUse& use : analyses_.effects.of(definition.operands[1], *function.scope).others)
+      repeat(*use.symbol, use.name, use.is_function);
     variables_.line(fmt::format("{} :: {}", type_of(function), function.name));
     for (const Expr& dummy : definition.operands[0].arguments()) {
       const bool is_declared = std::ranges::count(loop_.variables, dummy.text, &LoopVariable::inner_name) > 0;
@@ -122,18 +130,22 @@ class HandlerWriter {
     const auto parameter = [&](const Expr& expr) {
       if (const auto value = analyses_.constants.value_of(expr, *symbol.scope)) return std::to_string(*value);
       if (expr.is(Expr::Kind::star) && symbol.is(Symbol::Kind::constant)) return expr.text;
-      if (!is_in_reach || expr.is(Expr::Kind::star) || expr.is(Expr::Kind::range) || !analyses_.effects.of(expr, *symbol.scope).variables.empty()) {
-        throw Obstacle(where_, fmt::format("the kind or the length of {} is no constant that the compiler can follow", symbol.name));
+      if (!is_in_reach || expr.is(Expr::Kind::star) || expr.is(Expr::Kind::range) ||
+          !analyses_.effects.of(expr, *symbol.scope).variables.empty()) {
+        throw Obstacle(where_, fmt::format("the kind or the length of {} is no constant that the compiler can follow",
+                                           symbol.name));
       }
       repeat_names(expr, *symbol.scope);
       return to_text(expr);
     };
     if (type.base == Type::Base::derived) return derived_type_of(symbol);
-    if (type.base == Type::Base::unknown || type.base == Type::Base::polymorphic) throw Obstacle(where_, fmt::format("the type of {} is out of view", symbol.name));
+    if (type.base == Type::Base::unknown || type.base == Type::Base::polymorphic)
+      throw Obstacle(where_, fmt::format("the type of {} is out of view", symbol.name));
     if (type.is_double) return type.base == Type::Base::real ? "double precision" : "complex(kind(1d0))";
     std::vector<std::string> parameters;
     if (!type.length.is_absent()) parameters.push_back("len=" + parameter(type.length));
-    if (!type.kind.is_absent()) parameters.push_back((type.base == Type::Base::character ? "kind=" : "") + parameter(type.kind));
+    if (!type.kind.is_absent())
+      parameters.push_back((type.base == Type::Base::character ? "kind=" : "") + parameter(type.kind));
     const char* name = names[static_cast<std::size_t>(type.base)];
     return parameters.empty() ? name : fmt::format("{}({})", name, fmt::join(parameters, ", "));
   }
@@ -142,7 +154,8 @@ class HandlerWriter {
     const std::string& name = symbol.type.derived_name;
     const Symbol* type = symbol.scope->find(name);
     if (type != loop_.scope->find(name)) {
-      throw Obstacle(where_, fmt::format("the type {} of {} is not visible here; add it to a USE statement", name, symbol.name));
+      throw Obstacle(
+          where_, fmt::format("the type {} of {} is not visible here; add it to a USE statement", name, symbol.name));
     }
     if (type) repeat(*type, name, false);
     return fmt::format("type({})", name);
@@ -169,12 +182,18 @@ class HandlerWriter {
       for (const UseStatement& use : scope->uses) {
         std::vector<std::string> items;
         for (const auto& [local, remote] : use.items) {
-          if (!own_names_.contains(local)) items.push_back(local == remote ? local : fmt::format("{} => {}", local, remote));
+          if (!own_names_.contains(local))
+            items.push_back(local == remote ? local : fmt::format("{} => {}", local, remote));
         }
         for (const std::string& name : own_names_) {
-          if (!use.has_only && find_through(use, name)) items.push_back(fmt::format("{} => {}", shortened("dvmh_hidden_" + name), *remote_name(use, name)));
+          if (!use.has_only && find_through(use, name))
+            items.push_back(fmt::format("{} => {}", shortened("dvmh_hidden_" + name), *remote_name(use, name)));
         }
-        out_.line(fmt::format("use {}{}{}", use.module_name, use.has_only ? ", only: " : items.empty() ? "" : ", ", fmt::join(items, ", ")));
+        out_.line(fmt::format("use {}{}{}", use.module_name,
+                              use.has_only    ? ", only: "
+                              : items.empty() ? ""
+                                              : ", ",
+                              fmt::join(items, ", ")));
       }
     }
   }
@@ -189,9 +208,11 @@ class HandlerWriter {
     }
     for (const auto& [type, own] : letters) out_.line(fmt::format("implicit {} ({})", type, fmt::join(own, ", ")));
     const bool has_foreign_functions = std::ranges::any_of(loop_.others, [](const NameUse& use) {
-      return use.symbol->is(Symbol::Kind::foreign) && use.symbol->type.base != Type::Base::unknown && intrinsic_kind(*use.symbol) == Intrinsic::none && use.is_function;
+      return use.symbol->is(Symbol::Kind::foreign) && use.symbol->type.base != Type::Base::unknown &&
+             intrinsic_kind(*use.symbol) == Intrinsic::none && use.is_function;
     });
-    if (has_foreign_functions) throw Obstacle(where_, "it calls a function that may come from a module out of view; use IMPLICIT NONE");
+    if (has_foreign_functions)
+      throw Obstacle(where_, "it calls a function that may come from a module out of view; use IMPLICIT NONE");
     if (letters.empty()) out_.line("implicit none");
   }
 
@@ -199,7 +220,8 @@ class HandlerWriter {
   std::vector<std::string> terms() const {
     std::vector<std::string> pairs;
     for (const LoopVariable& variable : loop_.variables) {
-      if (variable.role == Role::summed_terms) pairs.push_back(fmt::format("{} => {}(dvmh_point)", variable.name, variable.inner_name));
+      if (variable.role == Role::summed_terms)
+        pairs.push_back(fmt::format("{} => {}(dvmh_point)", variable.name, variable.inner_name));
     }
     return pairs;
   }
@@ -208,13 +230,16 @@ class HandlerWriter {
     const std::vector<Expr>& range = index.loop->operands;
     const auto end = [&](std::size_t which, const char* function) {
       if (!index.dependent_range) return fmt::format("dvmh_range({}, {})", which, number);
-      return fmt::format("{}({}, dvmh_range(:, {}))", function, integer_list({to_text(with_inner_names(range[which], loop_))}), number);
+      return fmt::format("{}({}, dvmh_range(:, {}))", function,
+                         integer_list({to_text(with_inner_names(range[which], loop_))}), number);
     };
     const std::optional<std::int64_t> step = analyses_.constants.value_of(range[3], *loop_.scope);
     out_.at(index.loop->source.where);
-    out_.open(fmt::format("{}do {} = {}, {}{}", index.loop->construct.empty() ? "" : index.loop->construct + ": ", range[0].text,
-                          end(1, "dvmh_first"), end(2, "dvmh_last"),
-                          step == 1 ? "" : step ? fmt::format(", {}", *step) : fmt::format(", dvmh_range(3, {})", number)));
+    out_.open(fmt::format("{}do {} = {}, {}{}", index.loop->construct.empty() ? "" : index.loop->construct + ": ",
+                          range[0].text, end(1, "dvmh_first"), end(2, "dvmh_last"),
+                          step == 1 ? ""
+                          : step    ? fmt::format(", {}", *step)
+                                    : fmt::format(", dvmh_range(3, {})", number)));
   }
 
   /// Returns the user's text of a statement, with the handler's names for remote copies.
@@ -240,7 +265,8 @@ class HandlerWriter {
     if (!pairs.empty()) out_.line("dvmh_point = 0");
     for (const LoopIndex& index : loop_.indices) {
       // A pragma such as `!GCC$ ivdep` stays before its loop.
-      for (const Statement* before = index.loop - 1; before->is(Statement::Kind::pragma); --before) out_.statement(*before);
+      for (const Statement* before = index.loop - 1; before->is(Statement::Kind::pragma); --before)
+        out_.statement(*before);
       open_loop(index, &index - loop_.indices.data() + 1);
     }
     if (!pairs.empty()) {

@@ -36,11 +36,14 @@ class AccessWriter {
   using Kind = Statement::Kind;
 
   bool is_operand(const VariableUse& use) const {
-    return std::ranges::any_of(statement_.operands, [&](const Expr& operand) { return &operand.without_keyword().first_part() == use.reference; });
+    return std::ranges::any_of(statement_.operands, [&](const Expr& operand) {
+      return &operand.without_keyword().first_part() == use.reference;
+    });
   }
 
   bool is_distributed_name(const Expr& expr) const {
-    const Symbol* symbol = expr.without_keyword().is(Expr::Kind::name) ? scope_.find(expr.without_keyword().text) : nullptr;
+    const Symbol* symbol =
+        expr.without_keyword().is(Expr::Kind::name) ? scope_.find(expr.without_keyword().text) : nullptr;
     return symbol && symbol->is_distributed();
   }
 
@@ -53,13 +56,18 @@ class AccessWriter {
       made_.after.push_back(if_existing({use.name}, scope_, release));
     } else if (statement_.is(Kind::deallocate) && is_operand(use) && !use.is_partial) {
       made_.before.push_back(if_existing({use.name}, scope_, release));
-    } else if (statement_.is(Kind::call) && operands[0].base_name() == "move_alloc" && std::ranges::all_of(operands[0].arguments(), [&](const Expr& each) { return is_distributed_name(each); })) {
+    } else if (statement_.is(Kind::call) && operands[0].base_name() == "move_alloc" &&
+               std::ranges::all_of(operands[0].arguments(),
+                                   [&](const Expr& each) { return is_distributed_name(each); })) {
       // The mapping goes along with the storage.
       const Expr& argument = operands[0].arguments()[use.position];
-      if (argument.is(Expr::Kind::keyword) ? argument.text == "to" : use.position == 1) made_.before.push_back(if_existing({use.name}, scope_, release));
-    } else if (points && (use.access == Access::assigned || (is_distributed_name(operands[0]) && is_distributed_name(operands[1])))) {
+      if (argument.is(Expr::Kind::keyword) ? argument.text == "to" : use.position == 1)
+        made_.before.push_back(if_existing({use.name}, scope_, release));
+    } else if (points && (use.access == Access::assigned ||
+                          (is_distributed_name(operands[0]) && is_distributed_name(operands[1])))) {
       return true;
-    } else if (points || (statement_.is(Kind::block) && is_operand(use)) || (use.callee && intrinsic_kind(*use.callee) == Intrinsic::address)) {
+    } else if (points || (statement_.is(Kind::block) && is_operand(use)) ||
+               (use.callee && intrinsic_kind(*use.callee) == Intrinsic::address)) {
       add_once(made_.before, if_existing({use.name}, scope_, fmt::format("call dvmh_expose({})", use.name)));
     } else {
       return false;
@@ -72,10 +80,15 @@ class AccessWriter {
     if (use.callee && intrinsic_kind(*use.callee) == Intrinsic::none && is_whole && add_passed(use)) return;
     const std::optional<std::string> box = box_of(use);
     const std::string arguments = box ? fmt::format("{}, {}", with_lower_bounds(use.name), *box) : use.name;
-    const auto before = [&](const char* function, const std::string& given) { add_once(made_.before, guarded(use, if_split(function, given))); };
+    const auto before = [&](const char* function, const std::string& given) {
+      add_once(made_.before, guarded(use, if_split(function, given)));
+    };
     if (statement_.is(Kind::assignment) && &statement_.operands[0].first_part() == use.reference) {
-      const auto has_gaps = [](const Expr& subscript) { return subscript.is(Expr::Kind::range) && !subscript.operands[2].is_absent(); };
-      if (!is_whole && (!box || use.is_partial || std::ranges::any_of(use.reference->arguments(), has_gaps))) before("fetch", arguments);
+      const auto has_gaps = [](const Expr& subscript) {
+        return subscript.is(Expr::Kind::range) && !subscript.operands[2].is_absent();
+      };
+      if (!is_whole && (!box || use.is_partial || std::ranges::any_of(use.reference->arguments(), has_gaps)))
+        before("fetch", arguments);
       if (is_whole && use.symbol->is_allocatable) before("store", use.name);  // the assignment may free this storage
       made_.after.push_back(if_split("store", arguments));
     } else if (use.access == Access::read) {
@@ -87,7 +100,8 @@ class AccessWriter {
 
   /// A statement may name an array that has no storage, as when it passes on an optional argument.
   std::string guarded(const VariableUse& use, const std::string& call) const {
-    if (!use.symbol->is_optional && !(use.symbol->is_dynamic() && use.reference && use.reference->is(Expr::Kind::name))) return call;
+    if (!use.symbol->is_optional && !(use.symbol->is_dynamic() && use.reference && use.reference->is(Expr::Kind::name)))
+      return call;
     return if_existing({use.name}, scope_, call.substr(call.find("call ")));
   }
 
@@ -98,7 +112,9 @@ class AccessWriter {
     } else if (use.dummy && use.dummy->is_distributed()) {
       made_.before.push_back(guarded(use, if_split("expect", use.name)));
     } else if (!effects_.definition_of(*use.callee) && !use.callee->is_dummy) {
-      made_.before.push_back(guarded(use, if_split("pass", fmt::format("'{}', {}", mapped_dummy_marker(use.callee->name, use.position), use.name))));
+      made_.before.push_back(guarded(
+          use,
+          if_split("pass", fmt::format("'{}', {}", mapped_dummy_marker(use.callee->name, use.position), use.name))));
     } else {
       return false;
     }
@@ -115,18 +131,21 @@ class AccessWriter {
       if (expr.is(Expr::Kind::name)) return is_data && !symbol->is_array();
       if (!(is_data && symbol->is_array()) && intrinsic_kind(*symbol) != Intrinsic::elemental) return false;
     }
-    return std::ranges::all_of(expr.is(Expr::Kind::apply) ? expr.arguments() : expr.operands, [&](const Expr& operand) { return is_repeatable(operand); });
+    return std::ranges::all_of(expr.is(Expr::Kind::apply) ? expr.arguments() : expr.operands,
+                               [&](const Expr& operand) { return is_repeatable(operand); });
   }
 
   bool is_unchanged(const Symbol& symbol) const {
-    return std::ranges::none_of(uses_.variables, [&](const VariableUse& use) { return use.symbol == &symbol && use.access > Access::read; });
+    return std::ranges::none_of(
+        uses_.variables, [&](const VariableUse& use) { return use.symbol == &symbol && use.access > Access::read; });
   }
 
   /// Returns the first and last index in each dimension of what a use reaches, or nothing for the whole array.
   std::optional<std::string> box_of(const VariableUse& use) const {
     if (!use.reference || use.reference->arguments().size() != use.symbol->bounds.size()) return {};
     // An element may stand for all those after it, unless the dummy is known to be a scalar.
-    if (use.callee && intrinsic_kind(*use.callee) == Intrinsic::none && (!use.dummy || use.dummy->is_array())) return {};
+    if (use.callee && intrinsic_kind(*use.callee) == Intrinsic::none && (!use.dummy || use.dummy->is_array()))
+      return {};
     std::vector<std::string> ends;
     for (const Expr& subscript : use.reference->arguments()) {
       const bool is_range = subscript.is(Expr::Kind::range);
@@ -149,7 +168,9 @@ class AccessWriter {
 
 }  // namespace
 
-HostAccess host_access(const Statement& statement, Analyses& analyses) { return AccessWriter(statement, analyses).write(); }
+HostAccess host_access(const Statement& statement, Analyses& analyses) {
+  return AccessWriter(statement, analyses).write();
+}
 
 std::vector<std::string> host_access_before(std::span<const Statement> construct, Analyses& analyses) {
   std::vector<std::string> calls;

@@ -3,8 +3,8 @@
 // Lets sequential statements use distributed arrays.
 //
 // A distributed array keeps its declaration, and that storage is the host's copy. Its pages cost no memory until they
-// are touched. Before a statement, the elements that it reads are fetched there. Those that it writes are marked, and go
-// to the devices before the next loop.
+// are touched. Before a statement, the elements that it reads are fetched there. Those that it writes are marked, and
+// go to the devices before the next loop.
 
 #include "translator/parallel_loop.hpp"
 

@@ -24,7 +24,9 @@ class Listing {
 
   /// Adds one of the user's statements as `text`. A directive becomes a plain comment.
   void statement(const Statement& statement, std::string text, int label);
-  void statement(const Statement& statement) { this->statement(statement, statement.source.text, statement.source.label); }
+  void statement(const Statement& statement) {
+    this->statement(statement, statement.source.text, statement.source.label);
+  }
   void append(const Listing& other);
 
   /// Returns the source, whose lines may have any length. Line markers have gfortran report the user's lines.

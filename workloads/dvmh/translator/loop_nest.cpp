@@ -64,7 +64,8 @@ class DefiniteAssignments {
   void end_branch() {
     Construct& construct = open_.back();
     if (construct.has_branch && !construct.in_all) construct.in_all = construct.in_branch;
-    if (construct.has_branch) std::erase_if(*construct.in_all, [&](const Symbol* each) { return !construct.in_branch.contains(each); });
+    if (construct.has_branch)
+      std::erase_if(*construct.in_all, [&](const Symbol* each) { return !construct.in_branch.contains(each); });
     construct.in_branch.clear();
     construct.has_branch = true;
   }
@@ -82,10 +83,13 @@ void find_nest(std::span<const Statement> statements, ParallelLoop& loop) {
   std::set<std::string> left(names.begin(), names.end());
   for (std::size_t depth = 0; depth < names.size(); ++depth) {
     const auto first = std::ranges::find_if_not(inside, does_nothing);
-    const bool is_listed = first != inside.end() && first->is(Statement::Kind::counted_do) && left.erase(first->operands[0].text) > 0;
+    const bool is_listed =
+        first != inside.end() && first->is(Statement::Kind::counted_do) && left.erase(first->operands[0].text) > 0;
     if (!is_listed || (depth > 0 && !std::all_of(&first->end() + 1, inside.data() + inside.size(), does_nothing))) {
-      throw CompileError(where, fmt::format("PARALLEL must come right before DO loops over {}, with no statement between "
-                                            "them; list only the loops that are nested that tightly", fmt::join(names, ", ")));
+      throw CompileError(where,
+                         fmt::format("PARALLEL must come right before DO loops over {}, with no statement between "
+                                     "them; list only the loops that are nested that tightly",
+                                     fmt::join(names, ", ")));
     }
     if (depth == 0) loop.nest = {&*first, first->length + 1};
     loop.indices.push_back({&*first});
@@ -114,7 +118,8 @@ void check_body(const ParallelLoop& loop, Effects& effects) {
       refuse("the compiler cannot follow this kind of statement; move it into a procedure");
     }
     for (const NameUse& use : effects.of(statement).others) {
-      if (intrinsic_kind(*use.symbol) == Intrinsic::status_inquiry) refuse(fmt::format("it calls {}; do that before the loop", use.name));
+      if (intrinsic_kind(*use.symbol) == Intrinsic::status_inquiry)
+        refuse(fmt::format("it calls {}; do that before the loop", use.name));
     }
     if (statement.length > 0) open.push_back(&statement);
     if (statement.ends_construct()) open.pop_back();

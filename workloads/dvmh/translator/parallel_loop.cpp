@@ -14,12 +14,15 @@ namespace {
 
 constexpr std::size_t max_arguments = 250;
 
-bool lists(const std::vector<std::string>& names, const std::string& name) { return std::ranges::count(names, name) > 0; }
+bool lists(const std::vector<std::string>& names, const std::string& name) {
+  return std::ranges::count(names, name) > 0;
+}
 
 /// Returns whether a dimension is unlikely ever to be cut. The run-time library makes sure of it.
 bool stays_whole(const Symbol& array, std::size_t dimension, const Bounds& bounds) {
   const Mapping& mapping = *array.mapping;
-  if (mapping.dimensions.empty() || array.is_remapped) return bounds.upper - bounds.lower < 10 && dimension + 1 < array.bounds.size();
+  if (mapping.dimensions.empty() || array.is_remapped)
+    return bounds.upper - bounds.lower < 10 && dimension + 1 < array.bounds.size();
   const Expr& own = mapping.dimensions[dimension];
   if (mapping.kind == Mapping::Kind::distributed || own.is(Expr::Kind::star)) return own.is(Expr::Kind::star);
   const std::span<const Expr> subscripts = mapping.target.arguments();
@@ -38,7 +41,8 @@ bool matches(const Expr& reference, const Expr& pattern) {
 
 /// Returns whether a comparison in the expression lets an equal value replace the extremum `name`.
 bool replaces_ties(const Expr& expr, const std::string& name) {
-  if (expr.is(Expr::Kind::binary) && (expr.text == ">=" || expr.text == "<=" || expr.text == "==")) return mentions(expr, name);
+  if (expr.is(Expr::Kind::binary) && (expr.text == ">=" || expr.text == "<=" || expr.text == "=="))
+    return mentions(expr, name);
   return std::ranges::any_of(expr.operands, [&](const Expr& operand) { return replaces_ties(operand, name); });
 }
 
@@ -64,7 +68,8 @@ class LoopAnalyser {
     for (const Symbol* symbol : order_) {
       if (find_variable(symbol)) continue;
       const auto first = read_first.find(symbol);
-      symbol->is_array() ? add_array(*symbol, tracer) : add_scalar(*symbol, first == read_first.end() ? nullptr : first->second);
+      symbol->is_array() ? add_array(*symbol, tracer)
+                         : add_scalar(*symbol, first == read_first.end() ? nullptr : first->second);
     }
     add_procedures();
     check_shared_variables();
@@ -119,8 +124,10 @@ class LoopAnalyser {
     const Symbol* type = symbol.type.derived_name.empty() ? nullptr : symbol.scope->find(symbol.type.derived_name);
     if (role != Role::procedure && (!symbol.is(Symbol::Kind::variable) || symbol.type.base == Type::Base::polymorphic ||
                                     symbol.type.base == Type::Base::unknown || (type && type->is_external))) {
-      throw Obstacle{where_, fmt::format("the type of {} is out of view, polymorphic or has bound procedures; use a plain "
-                                         "variable, and compile its module with yoke fc", name)};
+      throw Obstacle{where_,
+                     fmt::format("the type of {} is out of view, polymorphic or has bound procedures; use a plain "
+                                 "variable, and compile its module with yoke fc",
+                                 name)};
     }
     if (loop_.variables.size() == max_arguments) throw Obstacle{where_, "it uses over 250 variables"};
     LoopVariable made{name, shortened(std::string(prefix) + name), &symbol, role};
@@ -140,7 +147,8 @@ class LoopAnalyser {
         return std::ranges::any_of(clauses_.indices, [&](const std::string& name) { return mentions(bound, name); });
       };
       const Symbol& variable = declared(range[0].text);
-      if (variable.type.base != Type::Base::integer) throw Obstacle{where_, fmt::format("its index {} is not declared as an integer", variable.name)};
+      if (variable.type.base != Type::Base::integer)
+        throw Obstacle{where_, fmt::format("its index {} is not declared as an integer", variable.name)};
       add_variable(range[0].text, variable, Role::local);
       check_not_needed_later(range[0].text, variable);
       if (depends(range[3])) throw Obstacle{index.loop->source.where, "this step depends on an outer index"};
@@ -209,7 +217,9 @@ class LoopAnalyser {
         if (!is_own) note({use.name, use.symbol, std::min(use.access, Access::modified)}, call, true);
       }
       uses.variables.clear();
-      std::erase_if(uses.others, [&](const NameUse& use) { return procedure.contains(use.symbol->scope) && !effects_.definition_of(*use.symbol); });
+      std::erase_if(uses.others, [&](const NameUse& use) {
+        return procedure.contains(use.symbol->scope) && !effects_.definition_of(*use.symbol);
+      });
       collect(uses, call, true);
     }
   }
@@ -217,37 +227,51 @@ class LoopAnalyser {
   /// Checks the variables that callees reach other than through their arguments.
   void check_shared_variables() const {
     for (const auto& [use, statement, is_conditional] : shared_) {
-      const bool is_changed_here = std::ranges::any_of(loop_.variables, [&, symbol = use.symbol](const LoopVariable& own) {
-        const bool is_same = own.symbol == symbol || (!symbol->common_place.empty() && own.symbol->common_place == symbol->common_place);
-        return is_same && (!own.is_argument() || own.role >= Role::reduction || !own.writes.empty());
-      });
+      const bool is_changed_here =
+          std::ranges::any_of(loop_.variables, [&, symbol = use.symbol](const LoopVariable& own) {
+            const bool is_same = own.symbol == symbol ||
+                                 (!symbol->common_place.empty() && own.symbol->common_place == symbol->common_place);
+            return is_same && (!own.is_argument() || own.role >= Role::reduction || !own.writes.empty());
+          });
       if (use.access < Access::modified && !is_changed_here && !use.symbol->is_distributed()) continue;
-      throw Obstacle{statement->source.where, fmt::format("all iterations would share {} through {}; make it an argument "
-                                                          "or a local variable", use.symbol->name, use.name)};
+      throw Obstacle{statement->source.where,
+                     fmt::format("all iterations would share {} through {}; make it an argument "
+                                 "or a local variable",
+                                 use.symbol->name, use.name)};
     }
   }
 
   void check_not_needed_later(const std::string& name, const Symbol& symbol) {
     if (lists(clauses_.privates, name) || !effects_.is_read_after(loop_.nest.back(), symbol)) return;
-    throw Obstacle{where_, fmt::format("{} is read after the loop; list it in PRIVATE if that does not need its last value", name)};
+    throw Obstacle{
+        where_,
+        fmt::format("{} is read after the loop; list it in PRIVATE if that does not need its last value", name)};
   }
 
   void add_reductions() {
     for (const ReductionClause& clause : clauses_.reductions) {
       const Symbol& symbol = declared(clause.variable);
       const Type::Base base = symbol.type.base;
-      const bool is_logical = clause.operation == "and" || clause.operation == "or" || clause.operation.ends_with("eqv");
+      const bool is_logical =
+          clause.operation == "and" || clause.operation == "or" || clause.operation.ends_with("eqv");
       const bool is_arithmetic = clause.operation == "sum" || clause.operation == "product";
       const bool fits = is_logical ? base == Type::Base::logical
-                                   : base == Type::Base::integer || base == Type::Base::real || (is_arithmetic && base == Type::Base::complex);
-      if (symbol.is(Symbol::Kind::variable) && (!fits || symbol.is_distributed() || find_variable(&symbol) || (symbol.is_array() && !clause.location.empty()))) {
-        throw CompileError(where_, fmt::format("{} cannot be reduced by {}; it must have a fitting type, have no mapping, "
-                                               "and be listed once", symbol.name, clause.operation));
+                                   : base == Type::Base::integer || base == Type::Base::real ||
+                                         (is_arithmetic && base == Type::Base::complex);
+      if (symbol.is(Symbol::Kind::variable) && (!fits || symbol.is_distributed() || find_variable(&symbol) ||
+                                                (symbol.is_array() && !clause.location.empty()))) {
+        throw CompileError(where_,
+                           fmt::format("{} cannot be reduced by {}; it must have a fitting type, have no mapping, "
+                                       "and be listed once",
+                                       symbol.name, clause.operation));
       }
       if (is_arithmetic) check_only_accumulated(symbol);
       const bool stores_terms = clause.operation == "sum" && base != Type::Base::integer && !symbol.is_array() &&
-                                constants_.kind_of(symbol).value_or(16) <= 8 && is_rectangular_ && loop_.internal_procedures.empty();
-      add_variable(clause.variable, symbol, stores_terms ? Role::summed_terms : Role::reduction, stores_terms ? "dvmh_terms_" : "").operation = clause.operation;
+                                constants_.kind_of(symbol).value_or(16) <= 8 && is_rectangular_ &&
+                                loop_.internal_procedures.empty();
+      add_variable(clause.variable, symbol, stores_terms ? Role::summed_terms : Role::reduction,
+                   stores_terms ? "dvmh_terms_" : "")
+          .operation = clause.operation;
       if (!clause.location.empty()) add_location(clause);
     }
   }
@@ -270,7 +294,8 @@ class LoopAnalyser {
   }
 
   Access strongest_access(const Symbol& symbol) {
-    return std::ranges::max(occurrences_[&symbol], {}, [](const Occurrence& each) { return each.use.access; }).use.access;
+    return std::ranges::max(occurrences_[&symbol], {}, [](const Occurrence& each) { return each.use.access; })
+        .use.access;
   }
 
   void add_scalar(const Symbol& symbol, const Statement* read_first) {
@@ -278,20 +303,26 @@ class LoopAnalyser {
     const std::string& name = all[0].use.name;
     const Access strongest = strongest_access(symbol);
     if (strongest <= Access::passed) {
-      add_variable(name, symbol, strongest == Access::passed ? Role::copied_scalar : Role::scalar, strongest == Access::passed ? "dvmh_first_" : "");
+      add_variable(name, symbol, strongest == Access::passed ? Role::copied_scalar : Role::scalar,
+                   strongest == Access::passed ? "dvmh_first_" : "");
       return;
     }
     add_variable(name, symbol, Role::local);
     if (lists(clauses_.privates, name)) return;
     const auto is_indirect = [](const Occurrence& each) { return !each.use.reference; };
     if (read_first || std::ranges::all_of(all, is_indirect)) {
-      throw Obstacle{read_first ? read_first->source.where : where_,
-                     fmt::format("{} may carry a value from one iteration to the next; list it in REDUCTION or PRIVATE", name)};
+      throw Obstacle{
+          read_first ? read_first->source.where : where_,
+          fmt::format("{} may carry a value from one iteration to the next; list it in REDUCTION or PRIVATE", name)};
     }
-    const auto needs_it = [](const Occurrence& each) { return each.use.access != Access::assigned || each.statement->is(Statement::Kind::counted_do); };
-    const bool outlives_unit = symbol.scope != &loop_.scope->unit() || symbol.is_dummy || !symbol.common_place.empty() || name == symbol.scope->result;
+    const auto needs_it = [](const Occurrence& each) {
+      return each.use.access != Access::assigned || each.statement->is(Statement::Kind::counted_do);
+    };
+    const bool outlives_unit = symbol.scope != &loop_.scope->unit() || symbol.is_dummy ||
+                               !symbol.common_place.empty() || name == symbol.scope->result;
     if (std::ranges::none_of(all, needs_it) && (outlives_unit || all[0].is_conditional)) {
-      throw Obstacle{all[0].statement->source.where, fmt::format("it sets {} for later use; list that in REDUCTION or PRIVATE", name)};
+      throw Obstacle{all[0].statement->source.where,
+                     fmt::format("it sets {} for later use; list that in REDUCTION or PRIVATE", name)};
     }
     check_not_needed_later(name, symbol);
   }
@@ -300,24 +331,30 @@ class LoopAnalyser {
     const std::vector<Occurrence>& all = occurrences_[&symbol];
     const std::string& name = all[0].use.name;
     if (lists(clauses_.privates, name) && strongest_access(symbol) >= Access::passed) {
-      if (symbol.is_distributed()) throw CompileError(where_, fmt::format("{} is distributed, so it cannot be PRIVATE", name));
+      if (symbol.is_distributed())
+        throw CompileError(where_, fmt::format("{} is distributed, so it cannot be PRIVATE", name));
       add_variable(name, symbol, constants_.has_constant_bounds(symbol) ? Role::local : Role::sized_local);
       return;
     }
     std::set<std::string> written;
     for (const Occurrence& each : all) {
       if (each.use.access >= Access::passed && each.use.reference) written.insert(to_text(*each.use.reference));
-      if (each.use.access >= Access::modified && symbol.is_aliased) throw Obstacle{where_, fmt::format("it writes {}, which is in an EQUIVALENCE or a NAMELIST", name)};
+      if (each.use.access >= Access::modified && symbol.is_aliased)
+        throw Obstacle{where_, fmt::format("it writes {}, which is in an EQUIVALENCE or a NAMELIST", name)};
     }
     for (const Occurrence& each : all) {
       const Expr* reference = each.use.reference;
       const auto is_its_pattern = [&](const Expr& pattern) { return matches(*reference, pattern); };
       const bool can_be_renamed = reference && symbol.is_distributed();
-      const bool is_remote = can_be_renamed && each.use.access == Access::read && !written.contains(to_text(*reference)) &&
+      const bool is_remote = can_be_renamed && each.use.access == Access::read &&
+                             !written.contains(to_text(*reference)) &&
                              std::ranges::any_of(clauses_.remote, is_its_pattern);
-      const Role role = is_remote ? Role::remote_copy : can_be_renamed && each.use.access == Access::inquired ? Role::whole_bounds : Role::array;
+      const Role role = is_remote                                               ? Role::remote_copy
+                        : can_be_renamed && each.use.access == Access::inquired ? Role::whole_bounds
+                                                                                : Role::array;
       LoopVariable* view = find_variable(&symbol, role);
-      if (!view) view = &add_variable(name, symbol, role, role == Role::array ? "" : is_remote ? "dvmh_remote_" : "dvmh_whole_");
+      if (!view)
+        view = &add_variable(name, symbol, role, role == Role::array ? "" : is_remote ? "dvmh_remote_" : "dvmh_whole_");
       if (role != Role::array) loop_.renamed[reference] = view->inner_name;
       if (role != Role::whole_bounds) add_reference(each, tracer.describe(each.use, *each.statement), *view);
     }
@@ -325,11 +362,14 @@ class LoopAnalyser {
 
   void add_reference(const Occurrence& occurrence, const std::string& description, LoopVariable& view) {
     const Access access = occurrence.use.access;
-    if (access != Access::assigned && (access != Access::inquired || view.symbol->is_distributed())) view.reads.insert(description);
+    if (access != Access::assigned && (access != Access::inquired || view.symbol->is_distributed()))
+      view.reads.insert(description);
     if (access >= Access::modified) view.writes.insert(description);
-    if (access >= Access::modified && (occurrence.is_conditional || !is_rectangular_)) view.clauses.insert("conditional");
+    if (access >= Access::modified && (occurrence.is_conditional || !is_rectangular_))
+      view.clauses.insert("conditional");
     const VariableUse& use = occurrence.use;
-    if (use.callee && intrinsic_kind(*use.callee) == Intrinsic::none && (!use.dummy || use.dummy->is_array())) view.clauses.insert("column");
+    if (use.callee && intrinsic_kind(*use.callee) == Intrinsic::none && (!use.dummy || use.dummy->is_array()))
+      view.clauses.insert("column");
     if (access == Access::passed) view.clauses.insert("passed");
     if (view.symbol->is_distributed()) view.clauses.insert(view.role == Role::array ? "distributed" : "remote");
     if (lists(clauses_.across, view.name)) view.clauses.insert("across");
@@ -343,9 +383,14 @@ class LoopAnalyser {
       if (symbol.is(Symbol::Kind::procedure) && symbol.is_dummy && symbol.type.base != Type::Base::polymorphic) {
         add_variable(use.name, symbol, Role::procedure);
       } else if (symbol.is(Symbol::Kind::procedure) && (symbol.is_dummy || symbol.is_pointer)) {
-        throw Obstacle{where_, fmt::format("it calls {}, which a PROCEDURE statement declares; give it an interface body", use.name)};
-      } else if (symbol.is(Symbol::Kind::foreign) && !use.is_function && symbol.type.base != Type::Base::unknown && !is_called(use.name)) {
-        throw Obstacle{where_, fmt::format("{} may come from a module that is out of view; declare it, or use IMPLICIT NONE", use.name)};
+        throw Obstacle{
+            where_,
+            fmt::format("it calls {}, which a PROCEDURE statement declares; give it an interface body", use.name)};
+      } else if (symbol.is(Symbol::Kind::foreign) && !use.is_function && symbol.type.base != Type::Base::unknown &&
+                 !is_called(use.name)) {
+        throw Obstacle{
+            where_,
+            fmt::format("{} may come from a module that is out of view; declare it, or use IMPLICIT NONE", use.name)};
       }
     }
   }

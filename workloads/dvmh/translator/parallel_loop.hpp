@@ -21,12 +21,12 @@ struct LoopIndex {
 /// A variable that a loop's handler declares.
 struct LoopVariable {
   enum class Role {
-    local,         ///< An index, or a private variable of known size.
-    sized_local,   ///< A private array that gets its bounds at run time.
-    scalar,        ///< It is only read.
+    local,          ///< An index, or a private variable of known size.
+    sized_local,    ///< A private array that gets its bounds at run time.
+    scalar,         ///< It is only read.
     copied_scalar,  ///< It goes to a procedure that is out of view, so each thread has a copy.
     array,
-    remote_copy,  ///< The elements that REMOTE_ACCESS names.
+    remote_copy,   ///< The elements that REMOTE_ACCESS names.
     whole_bounds,  ///< A distributed array as inquiry functions see it.
     procedure,
     reduction,

@@ -10,13 +10,15 @@ namespace {
 
 std::string template_key(const Symbol& symbol) {
   std::string key = symbol.name;
-  for (const Scope* scope = symbol.scope; scope && symbol.common_place.empty(); scope = scope->parent) key += " in " + scope->name;
+  for (const Scope* scope = symbol.scope; scope && symbol.common_place.empty(); scope = scope->parent)
+    key += " in " + scope->name;
   return quoted(key);
 }
 
 /// Returns the expression by which the library receives an array or a template.
 std::string handle_of(const std::string& name, const Symbol& symbol) {
-  return symbol.is_template ? fmt::format("dvmh_template({})", template_key(symbol)) : fmt::format("dvmh_whole({})", with_lower_bounds(name));
+  return symbol.is_template ? fmt::format("dvmh_template({})", template_key(symbol))
+                            : fmt::format("dvmh_whole({})", with_lower_bounds(name));
 }
 
 /// Returns the two ends of each range. A single expression is the upper end, and `lower` or itself the other.
@@ -77,7 +79,10 @@ std::string if_existing(const std::vector<std::string>& arrays, Scope& scope, co
   std::vector<std::string> conditions;
   for (const std::string& name : arrays) {
     const Symbol& symbol = *scope.find_mapped(name);
-    const char* inquiry = symbol.is_optional ? "present" : symbol.is_allocatable ? "allocated" : symbol.is_pointer ? "associated" : nullptr;
+    const char* inquiry = symbol.is_optional      ? "present"
+                          : symbol.is_allocatable ? "allocated"
+                          : symbol.is_pointer     ? "associated"
+                                                  : nullptr;
     if (inquiry) conditions.push_back(fmt::format("{}({})", inquiry, name));
   }
   return conditions.empty() ? statement : fmt::format("if ({}) {}", fmt::join(conditions, " .and. "), statement);
@@ -88,40 +93,49 @@ std::vector<std::string> mapping_calls(const std::string& name, const Mapping& m
   if (mapping.kind == Mapping::Kind::inherited) return {};
   std::vector<std::string> calls;
   if (symbol.is_template && !remaps) {
-    calls.push_back(fmt::format("call dvmh_declare_template({}, {})", template_key(symbol), pairs_of(symbol.bounds, "1")));
+    calls.push_back(
+        fmt::format("call dvmh_declare_template({}, {})", template_key(symbol), pairs_of(symbol.bounds, "1")));
   }
-  const std::string subject = fmt::format("{}, {}", quoted(mapping.where.text() + ": " + name), handle_of(name, symbol));
+  const std::string subject =
+      fmt::format("{}, {}", quoted(mapping.where.text() + ": " + name), handle_of(name, symbol));
   const std::string shadows = remaps ? "" : ", " + pairs_of(symbol.shadows, nullptr);
   const char* prefix = remaps ? "re" : "";
   if (mapping.kind == Mapping::Kind::distributed) {
-    calls.push_back(if_existing({name}, scope, fmt::format("call dvmh_{}distribute({}, {}{})", prefix, subject, formats_of(mapping), shadows)));
+    calls.push_back(if_existing(
+        {name}, scope, fmt::format("call dvmh_{}distribute({}, {}{})", prefix, subject, formats_of(mapping), shadows)));
     return calls;
   }
   std::vector<std::string> dummies;
   for (const Expr& dummy : mapping.dimensions) dummies.push_back(dummy.text);
   NamedValues values;
   const std::string& target = mapping.target.base_name();
-  const std::string description = fmt::format("'{}({}), {}'", name, fmt::join(dummies, ", "), describe_target(mapping.target, dummies, values));
+  const std::string description =
+      fmt::format("'{}({}), {}'", name, fmt::join(dummies, ", "), describe_target(mapping.target, dummies, values));
   calls.push_back(if_existing({name, target}, scope,
                               fmt::format("call dvmh_{}align({}, {}, {}, {}{})", prefix, subject,
-                                          handle_of(target, mapped_symbol(target, scope, mapping.where)), description, values.arguments(), shadows)));
+                                          handle_of(target, mapped_symbol(target, scope, mapping.where)), description,
+                                          values.arguments(), shadows)));
   return calls;
 }
 
 std::vector<std::string> loop_calls(const ParallelLoop& loop, const LoopCode& code) {
   const Location& where = loop.directive->source.where;
   std::vector<std::string> calls{fmt::format("call dvmh_loop({}, {})", quoted(where.text()), code.handler)};
-  if (!code.gpu_handler.empty()) calls.push_back(fmt::format("call dvmh_gpu{}({})", code.allows_cores ? "" : "_only", code.gpu_handler));
+  if (!code.gpu_handler.empty())
+    calls.push_back(fmt::format("call dvmh_gpu{}({})", code.allows_cores ? "" : "_only", code.gpu_handler));
   for (const LoopIndex& index : loop.indices) {
     const std::vector<Expr>& range = index.loop->operands;
     calls.push_back(index.dependent_range
-                        ? fmt::format("call dvmh_index('{}, {}', {})", range[0].text, *index.dependent_range, integer_list({"0", "0", to_text(range[3])}))
-                        : fmt::format("call dvmh_index('{}', {})", range[0].text, integer_list({to_text(std::span(range).subspan(1))})));
+                        ? fmt::format("call dvmh_index('{}, {}', {})", range[0].text, *index.dependent_range,
+                                      integer_list({"0", "0", to_text(range[3])}))
+                        : fmt::format("call dvmh_index('{}', {})", range[0].text,
+                                      integer_list({to_text(std::span(range).subspan(1))})));
   }
   if (!loop.values.empty()) calls.push_back(fmt::format("call dvmh_values({})", loop.values.arguments()));
   if (!loop.target.empty()) {
     const std::string& name = loop.directive->directive->parallel.target.base_name();
-    calls.push_back(fmt::format("call dvmh_on('{}', {})", loop.target, handle_of(name, mapped_symbol(name, *loop.scope, where))));
+    calls.push_back(
+        fmt::format("call dvmh_on('{}', {})", loop.target, handle_of(name, mapped_symbol(name, *loop.scope, where))));
   }
   for (const LoopVariable& variable : loop.variables) {
     if (variable.role != LoopVariable::Role::local) calls.push_back(argument_call(variable));

@@ -16,7 +16,8 @@ constexpr std::size_t max_description = 300;
 constexpr unsigned max_depth = 100;
 
 Expr with_named_values(const Expr& expr, std::span<const std::string> indices, NamedValues& values) {
-  if (expr.is(Expr::Kind::star) || (expr.is(Expr::Kind::integer) && expr.text.find('_') == std::string::npos)) return expr;
+  if (expr.is(Expr::Kind::star) || (expr.is(Expr::Kind::integer) && expr.text.find('_') == std::string::npos))
+    return expr;
   if (std::ranges::none_of(indices, [&](const std::string& index) { return mentions(expr, index); })) {
     return expr.is(Expr::Kind::range) ? Expr{Expr::Kind::star, "*"} : name_expr(values.name_of(expr));
   }
@@ -33,7 +34,8 @@ std::string NamedValues::name_of(const Expr& expr) {
   const auto [known, is_new] = known_.try_emplace(to_text(expr));
   if (!is_new) return known->second;
   values_.push_back(known->first);
-  return known->second = names_.emplace_back(expr.is(Expr::Kind::name) ? expr.text : fmt::format("${}", values_.size()));
+  return known->second =
+             names_.emplace_back(expr.is(Expr::Kind::name) ? expr.text : fmt::format("${}", values_.size()));
 }
 
 std::string NamedValues::arguments() const {
@@ -124,7 +126,8 @@ SubscriptTracer::Text SubscriptTracer::describe_name(const Expr& name, const Sta
   if (!symbol || symbol->type.base != Type::Base::integer || symbol->is_array()) return {};
   const auto definitions = definitions_.find(symbol);
   if (definitions == definitions_.end()) {
-    const bool may_be_missing = symbol->is_optional || symbol->is_dynamic() || symbol->scope->kind == Scope::Kind::block;
+    const bool may_be_missing =
+        symbol->is_optional || symbol->is_dynamic() || symbol->scope->kind == Scope::Kind::block;
     return may_be_missing ? Text() : values_.name_of(name);
   }
   for (const Statement* loop = loops_around_[&statement]; loop; loop = loops_around_[loop]) {
@@ -132,7 +135,8 @@ SubscriptTracer::Text SubscriptTracer::describe_name(const Expr& name, const Sta
   }
   std::set<std::string> texts;
   for (const Statement* definition : definitions->second) {
-    const bool assigns = definition && definition->is(Statement::Kind::assignment) && definition->operands[0].text == name.text;
+    const bool assigns =
+        definition && definition->is(Statement::Kind::assignment) && definition->operands[0].text == name.text;
     const Text text = assigns ? describe_definition(*definition) : std::nullopt;
     if (!text) return {};
     texts.insert(*text);
@@ -173,7 +177,8 @@ SubscriptTracer::Text SubscriptTracer::describe_applied(const Expr& expr, const 
     return values_.name_of(expr);
   }
   if (intrinsic != Intrinsic::elemental || expr.arguments().empty()) return {};
-  if (name == "merge" && expr.arguments().size() == 3) return describe_all("hull", expr.arguments().first(2), statement);
+  if (name == "merge" && expr.arguments().size() == 3)
+    return describe_all("hull", expr.arguments().first(2), statement);
   if (name == "max0" || name == "min0") return describe_all(name.substr(0, 3), expr.arguments(), statement);
   const bool is_known = name == "min" || name == "max" || name == "mod" || name == "modulo" || name == "abs";
   return is_known ? describe_all(name, expr.arguments(), statement) : std::nullopt;

@@ -49,7 +49,8 @@ class FileTranslator {
     for (const std::string& use : uses) out.line(use);
     for (std::size_t at = unit.range.first + (unit.has_header ? 1 : 0); at < unit.body_begin; ++at) {
       const Statement& statement = file_.statements[at];
-      out.statement(statement, statement.operands.empty() ? statement.source.text : statement_function_text(statement), statement.source.label);
+      out.statement(statement, statement.operands.empty() ? statement.source.text : statement_function_text(statement),
+                    statement.source.label);
     }
   }
 
@@ -59,14 +60,16 @@ class FileTranslator {
   }
 
   bool redefines_statement_function(const Scope& unit) const {
-    return std::any_of(&file_.statements[unit.range.first], &file_.statements[unit.body_begin], [](const Statement& statement) {
-      return !statement.operands.empty() && statement_function_text(statement) != statement.source.text;
-    });
+    return std::any_of(
+        &file_.statements[unit.range.first], &file_.statements[unit.body_begin], [](const Statement& statement) {
+          return !statement.operands.empty() && statement_function_text(statement) != statement.source.text;
+        });
   }
 
   void write_unit(Scope& unit, Listing& out) {
     UnitMappings mappings(unit, shared_.analyses.effects);
-    const std::vector<std::string> on_entry = unit.kind == Scope::Kind::block_data ? std::vector<std::string>() : mappings.on_entry();
+    const std::vector<std::string> on_entry =
+        unit.kind == Scope::Kind::block_data ? std::vector<std::string>() : mappings.on_entry();
     TranslatedBody body = translate_body(unit, mappings, shared_);
     const Location& where = file_.statements[unit.range.first].source.where;
     const bool calls_library = body.calls_library || !on_entry.empty();
@@ -91,12 +94,15 @@ class FileTranslator {
   static void check_can_call_library(Scope& unit, const Location& where) {
     if (unit.is_pure) {
       throw CompileError(where, fmt::format("{} is PURE, so it cannot have parallel loops or use distributed arrays; "
-                                            "remove PURE, or pass it the elements that it needs", unit.name));
+                                            "remove PURE, or pass it the elements that it needs",
+                                            unit.name));
     }
     for (const char* name : {"lbound", "ubound"}) {
       const Symbol* symbol = unit.find(name);
       if (symbol && !symbol->is(Symbol::Kind::procedure) && !symbol->is(Symbol::Kind::foreign)) {
-        throw CompileError(where, fmt::format("the generated code needs the intrinsic function {}; rename the variable that hides it", name));
+        throw CompileError(
+            where,
+            fmt::format("the generated code needs the intrinsic function {}; rename the variable that hides it", name));
       }
     }
   }
@@ -142,7 +148,8 @@ class FileTranslator {
     for (const Statement& statement : file_.statements) {
       for (const VariableUse& use : shared_.analyses.effects.of(statement).variables) {
         const Symbol& symbol = *use.symbol;
-        if (!symbol.common_place.empty() && symbol.is_array() && !symbol.is_distributed()) all.insert(plain_common_marker(symbol));
+        if (!symbol.common_place.empty() && symbol.is_array() && !symbol.is_distributed())
+          all.insert(plain_common_marker(symbol));
       }
     }
     if (!shared_.cuda.text().empty()) all.insert("dvmh_marker_gpu");

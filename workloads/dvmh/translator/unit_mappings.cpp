@@ -13,7 +13,9 @@ namespace {
 
 const Symbol* target_of(const Symbol& symbol) {
   const Mapping& mapping = *symbol.mapping;
-  return mapping.kind == Mapping::Kind::aligned ? &mapped_symbol(mapping.target.base_name(), *symbol.scope, mapping.where) : nullptr;
+  return mapping.kind == Mapping::Kind::aligned
+             ? &mapped_symbol(mapping.target.base_name(), *symbol.scope, mapping.where)
+             : nullptr;
 }
 
 /// Returns the names of the arrays and templates that an executable directive needs mapped.
@@ -46,9 +48,12 @@ UnitMappings::UnitMappings(Scope& unit, Effects& effects) : unit_(unit) {
     const Statement& statement = unit.file->statements[at];
     for (const VariableUse& use : effects.of(statement).variables) need(use.symbol);
     if (!statement.directive || !statement.directive->is_executable()) continue;
-    for (const std::string& name : names_in(*statement.directive)) need(name.empty() ? nullptr : statement.scope->find_mapped(name));
+    for (const std::string& name : names_in(*statement.directive))
+      need(name.empty() ? nullptr : statement.scope->find_mapped(name));
   }
-  std::erase_if(needed_, [&](const Symbol* symbol) { return symbol->scope != &unit && symbol->scope->kind != Scope::Kind::module; });
+  std::erase_if(needed_, [&](const Symbol* symbol) {
+    return symbol->scope != &unit && symbol->scope->kind != Scope::Kind::module;
+  });
 }
 
 void UnitMappings::add_mapping(const Symbol& symbol, std::set<const void*>& done, std::vector<std::string>& calls) {
@@ -62,21 +67,25 @@ void UnitMappings::add_mapping(const Symbol& symbol, std::set<const void*>& done
   if (!done.insert(&symbol).second) return;
   if (const Symbol* target = target_of(symbol)) add_mapping(*target, done, calls);
   for (std::string& call : mapping_calls(symbol.name, *symbol.mapping, owner, false)) calls.push_back(std::move(call));
-  if (symbol.is_aliased) calls.push_back(if_existing({symbol.name}, owner, fmt::format("call dvmh_expose({})", symbol.name)));
+  if (symbol.is_aliased)
+    calls.push_back(if_existing({symbol.name}, owner, fmt::format("call dvmh_expose({})", symbol.name)));
   if (!symbol.common_place.empty() && !symbol.is_template) {
-    calls.push_back(fmt::format("if (dvmh_is_split) call dvmh_common('{}', {})", plain_common_marker(symbol), symbol.name));
+    calls.push_back(
+        fmt::format("if (dvmh_is_split) call dvmh_common('{}', {})", plain_common_marker(symbol), symbol.name));
   }
 }
 
 std::vector<const Symbol*> UnitMappings::mapped_dummies() const {
   std::vector<const Symbol*> dummies;
-  std::ranges::copy_if(needed_, std::back_inserter(dummies), [](const Symbol* symbol) { return symbol->is_dummy && !symbol->is_dynamic(); });
+  std::ranges::copy_if(needed_, std::back_inserter(dummies),
+                       [](const Symbol* symbol) { return symbol->is_dummy && !symbol->is_dynamic(); });
   return dummies;
 }
 
 std::vector<std::string> UnitMappings::on_entry() {
   std::vector<std::string> calls;
-  for (const Symbol* dummy : mapped_dummies()) calls.push_back(if_existing({dummy->name}, unit_, fmt::format("call dvmh_inherit({})", dummy->name)));
+  for (const Symbol* dummy : mapped_dummies())
+    calls.push_back(if_existing({dummy->name}, unit_, fmt::format("call dvmh_inherit({})", dummy->name)));
   std::set<const void*> done;
   for (const Symbol* symbol : needed_) add_mapping(*symbol, done, calls);
   return calls;
@@ -93,7 +102,8 @@ std::vector<std::string> UnitMappings::on_exit() const {
     const bool is_result = symbol->name == unit_.result;
     // The caller may know nothing of the mapping of what it gets back.
     if (is_result || (symbol->is_dummy && symbol->is_dynamic())) add(*symbol, "update");
-    if (!symbol->is_dummy && !symbol->is_pointer && !symbol->is_saved && (!unit_.saves_all || is_result)) add(*symbol, "release");
+    if (!symbol->is_dummy && !symbol->is_pointer && !symbol->is_saved && (!unit_.saves_all || is_result))
+      add(*symbol, "release");
   }
   const std::vector<const Symbol*> dummies = mapped_dummies();
   for (auto dummy = dummies.rbegin(); dummy != dummies.rend(); ++dummy) {

@@ -106,8 +106,8 @@ __global__ void __launch_bounds__(block_threads, 1)
                 [[maybe_unused]] ReductionRecord<Slots...>* records) {
   ReductionRecord<Slots...> record{};
   for_own_points(fronts, [&](const Point4& at) {
-    visit_on_gpu<Indexing>(body, at, std::make_index_sequence<Indexing::axes>(), fronts.chunk.flat_index_of(at),
-                           record, Slots::local(descriptors[Slots::position], at)...);
+    visit_on_gpu<Indexing>(body, at, std::make_index_sequence<Indexing::axes>(), fronts.chunk.flat_index_of(at), record,
+                           Slots::local(descriptors[Slots::position], at)...);
   });
   if constexpr (ReductionRecord<Slots...>::has_accumulators) {
     ReductionRecord<Slots...>& total = records[(blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x];

@@ -45,7 +45,8 @@ class GpuArguments {
   }
   template <class T, std::size_t Rank>
   Partial<T, Rank> partial() {
-    return {static_cast<std::size_t>(static_cast<std::byte*>(*address_++) - call_.loop.initial_record.data()), bounds<Rank>()};
+    return {static_cast<std::size_t>(static_cast<std::byte*>(*address_++) - call_.loop.initial_record.data()),
+            bounds<Rank>()};
   }
 
  private:
@@ -63,17 +64,22 @@ class GpuArguments {
 
 /// Runs the body at a point of the grid, unless the loop's steps pass over it.
 template <std::size_t Indices, bool Reduces, class Body>
-__device__ void run_iteration(const Body& body, const GpuLoop& loop, const grid::detail::Point4& at, std::byte* record) {
+__device__ void run_iteration(const Body& body, const GpuLoop& loop, const grid::detail::Point4& at,
+                              std::byte* record) {
   Iteration iteration{.record = record};
   Index place = 0;
   for (std::size_t index = 0; index < Indices; ++index) {
     const auto& [axis, lowest, first, step, weight] = loop.indices[index];
-    const Index value = iteration.indices[index] = lowest + (axis == 3 ? at[3] : axis == 2 ? at[2] : axis == 1 ? at[1] : at[0]);
+    const Index value = iteration.indices[index] = lowest + (axis == 3   ? at[3]
+                                                             : axis == 2 ? at[2]
+                                                             : axis == 1 ? at[1]
+                                                                         : at[0]);
     if (step != 1 && (value - first) % step != 0) return;
     place += weight * (value - first);
   }
   body(iteration);
-  for (std::size_t slot = 0; Reduces && slot < loop.slot_count; ++slot) loop.slots[slot].collect(record, loop.initial_record.data(), place);
+  for (std::size_t slot = 0; Reduces && slot < loop.slot_count; ++slot)
+    loop.slots[slot].collect(record, loop.initial_record.data(), place);
 }
 
 template <std::size_t Indices, bool Reduces, class Body>
@@ -85,14 +91,18 @@ __global__ void __launch_bounds__(grid::detail::block_threads, 1)
     record = &cuda::shared_memory<std::byte>() + thread * loop.record_bytes;
     std::memcpy(record, loop.initial_record.data(), loop.record_bytes);
   }
-  grid::detail::for_own_points(fronts, [&](const grid::detail::Point4& at) { run_iteration<Indices, Reduces>(body, loop, at, record); });
+  grid::detail::for_own_points(
+      fronts, [&](const grid::detail::Point4& at) { run_iteration<Indices, Reduces>(body, loop, at, record); });
   if constexpr (Reduces) {
-    const auto merge = [&](std::byte* into, const std::byte* from) { merge_records(loop.slots.data(), loop.slot_count, loop.record_bytes, into, from); };
+    const auto merge = [&](std::byte* into, const std::byte* from) {
+      merge_records(loop.slots.data(), loop.slot_count, loop.record_bytes, into, from);
+    };
     for (unsigned half = grid::detail::block_threads / 2; half > 0; half /= 2) {
       __syncthreads();
       if (thread < half) merge(record, record + half * loop.record_bytes);
     }
-    if (thread == 0) merge(records + ((blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x) * loop.record_bytes, record);
+    if (thread == 0)
+      merge(records + ((blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x) * loop.record_bytes, record);
   }
 }
 
@@ -103,7 +113,8 @@ std::size_t launch(const GpuCall& call, const Body& body) {
   cuda::Shape shape = grid::detail::shape_for(all.lines, Reduces);
   shape.shared_bytes = grid::detail::block_threads * call.loop.record_bytes;
   grid::detail::for_each_launch(all, [&](const grid::detail::Wavefronts& fronts) {
-    cuda::launch(call.context, shape, fortran_loop_kernel<Indices, Reduces, Body>, body, fronts, call.loop, call.records);
+    cuda::launch(call.context, shape, fortran_loop_kernel<Indices, Reduces, Body>, body, fronts, call.loop,
+                 call.records);
   });
   return std::size_t{shape.blocks.x} * shape.blocks.y * shape.blocks.z;
 }

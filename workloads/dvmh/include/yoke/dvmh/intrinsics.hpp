@@ -23,11 +23,14 @@ struct Array {
   YOKE_ANYWHERE T& operator()(Subscripts... subscripts) const {
     const std::array<Index, Rank> at{static_cast<Index>(subscripts)...};
     Index offset = 0;
-    for (std::size_t dimension = Rank; dimension-- > 0;) offset = offset * extent(dimension) + (at[dimension] - bounds[2 * dimension]);
+    for (std::size_t dimension = Rank; dimension-- > 0;)
+      offset = offset * extent(dimension) + (at[dimension] - bounds[2 * dimension]);
     return data[offset];
   }
 
-  YOKE_ANYWHERE Index extent(std::size_t dimension) const { return bounds[2 * dimension + 1] - bounds[2 * dimension] + 1; }
+  YOKE_ANYWHERE Index extent(std::size_t dimension) const {
+    return bounds[2 * dimension + 1] - bounds[2 * dimension] + 1;
+  }
   YOKE_ANYWHERE int lbound(int dimension) const { return static_cast<int>(bounds[2 * dimension - 2]); }
   YOKE_ANYWHERE int ubound(int dimension) const { return static_cast<int>(bounds[2 * dimension - 1]); }
   YOKE_ANYWHERE int size(int dimension) const { return static_cast<int>(std::max<Index>(extent(dimension - 1), 0)); }
@@ -50,7 +53,10 @@ YOKE_ANYWHERE Array<T, sizeof...(Bounds) / 2> array(T* data, Bounds... bounds) {
 template <class T>
 class Loop {
  public:
-  YOKE_ANYWHERE Loop(T& index, T start, T end, T step) : index_(index), step_(step), left_((end - start + step) / step) { index = start; }
+  YOKE_ANYWHERE Loop(T& index, T start, T end, T step)
+      : index_(index), step_(step), left_((end - start + step) / step) {
+    index = start;
+  }
   YOKE_ANYWHERE bool goes_on() const { return left_ > 0; }
   YOKE_ANYWHERE void advance() {
     --left_;
@@ -102,20 +108,33 @@ YOKE_ANYWHERE auto real_part(T number) {
 
 /// The type of an operation in which at least one operand is complex.
 template <class A, class B>
-using CommonComplex = std::enable_if_t<is_complex<A> || is_complex<B>, Complex<decltype(real_part(A()) + real_part(B()))>>;
+using CommonComplex =
+    std::enable_if_t<is_complex<A> || is_complex<B>, Complex<decltype(real_part(A()) + real_part(B()))>>;
 
 template <class A, class B, class C = CommonComplex<A, B>>
-YOKE_ANYWHERE C operator+(A a, B b) { return {C(a).re + C(b).re, C(a).im + C(b).im}; }
+YOKE_ANYWHERE C operator+(A a, B b) {
+  return {C(a).re + C(b).re, C(a).im + C(b).im};
+}
 template <class A, class B, class C = CommonComplex<A, B>>
-YOKE_ANYWHERE C operator-(A a, B b) { return {C(a).re - C(b).re, C(a).im - C(b).im}; }
+YOKE_ANYWHERE C operator-(A a, B b) {
+  return {C(a).re - C(b).re, C(a).im - C(b).im};
+}
 template <class A, class B, class C = CommonComplex<A, B>>
-YOKE_ANYWHERE C operator*(A a, B b) { return {C(a).re * C(b).re - C(a).im * C(b).im, C(a).re * C(b).im + C(a).im * C(b).re}; }
+YOKE_ANYWHERE C operator*(A a, B b) {
+  return {C(a).re * C(b).re - C(a).im * C(b).im, C(a).re * C(b).im + C(a).im * C(b).re};
+}
 template <class A, class B, class C = CommonComplex<A, B>>
-YOKE_ANYWHERE bool operator==(A a, B b) { return C(a).re == C(b).re && C(a).im == C(b).im; }
+YOKE_ANYWHERE bool operator==(A a, B b) {
+  return C(a).re == C(b).re && C(a).im == C(b).im;
+}
 template <class A, class B, class C = CommonComplex<A, B>>
-YOKE_ANYWHERE bool operator!=(A a, B b) { return C(a).re != C(b).re || C(a).im != C(b).im; }
+YOKE_ANYWHERE bool operator!=(A a, B b) {
+  return C(a).re != C(b).re || C(a).im != C(b).im;
+}
 template <class T>
-YOKE_ANYWHERE Complex<T> operator-(Complex<T> z) { return {-z.re, -z.im}; }
+YOKE_ANYWHERE Complex<T> operator-(Complex<T> z) {
+  return {-z.re, -z.im};
+}
 
 /// Divides by Smith's method, which avoids needless overflow.
 template <class A, class B, class C = CommonComplex<A, B>>
@@ -140,25 +159,43 @@ YOKE_ANYWHERE auto complex_constant(A re, B im) {
 }
 
 template <class T, class A>
-YOKE_ANYWHERE Complex<T> cmplx(A a) { return Complex<T>(a); }
+YOKE_ANYWHERE Complex<T> cmplx(A a) {
+  return Complex<T>(a);
+}
 template <class T, class A, class B>
-YOKE_ANYWHERE Complex<T> cmplx(A a, B b) { return {static_cast<T>(a), static_cast<T>(b)}; }
+YOKE_ANYWHERE Complex<T> cmplx(A a, B b) {
+  return {static_cast<T>(a), static_cast<T>(b)};
+}
 template <class T>
-YOKE_ANYWHERE T aimag(Complex<T> z) { return z.im; }
+YOKE_ANYWHERE T aimag(Complex<T> z) {
+  return z.im;
+}
 template <class T>
-YOKE_ANYWHERE Complex<T> conjg(Complex<T> z) { return {z.re, -z.im}; }
+YOKE_ANYWHERE Complex<T> conjg(Complex<T> z) {
+  return {z.re, -z.im};
+}
 
 /// REAL without a kind keeps that of a complex number.
 template <class Default, class A>
-YOKE_ANYWHERE auto real(A a) { return static_cast<std::conditional_t<is_complex<A>, decltype(real_part(a)), Default>>(real_part(a)); }
+YOKE_ANYWHERE auto real(A a) {
+  return static_cast<std::conditional_t<is_complex<A>, decltype(real_part(a)), Default>>(real_part(a));
+}
 template <class T, class A>
-YOKE_ANYWHERE T convert(A a) { return static_cast<T>(real_part(a)); }
+YOKE_ANYWHERE T convert(A a) {
+  return static_cast<T>(real_part(a));
+}
 template <class T, class A>
-YOKE_ANYWHERE T nint(A a) { return static_cast<T>(std::round(a)); }
+YOKE_ANYWHERE T nint(A a) {
+  return static_cast<T>(std::round(a));
+}
 template <class T, class A>
-YOKE_ANYWHERE T floor(A a) { return static_cast<T>(std::floor(a)); }
+YOKE_ANYWHERE T floor(A a) {
+  return static_cast<T>(std::floor(a));
+}
 template <class T, class A>
-YOKE_ANYWHERE T ceiling(A a) { return static_cast<T>(std::ceil(a)); }
+YOKE_ANYWHERE T ceiling(A a) {
+  return static_cast<T>(std::ceil(a));
+}
 
 template <class T>
 YOKE_ANYWHERE auto abs(T a) {
@@ -222,27 +259,47 @@ YOKE_ANYWHERE auto modulo(A a, B b) {
 }
 
 template <class A, class B>
-YOKE_ANYWHERE A sign(A a, B b) { return std::signbit(static_cast<double>(b)) ? -abs(a) : abs(a); }
+YOKE_ANYWHERE A sign(A a, B b) {
+  return std::signbit(static_cast<double>(b)) ? -abs(a) : abs(a);
+}
 template <class A, class B>
-YOKE_ANYWHERE auto dim(A a, B b) { return a > b ? a - b : 0; }
+YOKE_ANYWHERE auto dim(A a, B b) {
+  return a > b ? a - b : 0;
+}
 template <class A, class B, class Mask>
-YOKE_ANYWHERE auto merge(A a, B b, Mask mask) { return mask ? a : static_cast<A>(b); }
+YOKE_ANYWHERE auto merge(A a, B b, Mask mask) {
+  return mask ? a : static_cast<A>(b);
+}
 
 template <class A>
-YOKE_ANYWHERE A huge(A /*like*/) { return std::numeric_limits<A>::max(); }
+YOKE_ANYWHERE A huge(A /*like*/) {
+  return std::numeric_limits<A>::max();
+}
 template <class A>
-YOKE_ANYWHERE A tiny(A /*like*/) { return std::numeric_limits<A>::min(); }
+YOKE_ANYWHERE A tiny(A /*like*/) {
+  return std::numeric_limits<A>::min();
+}
 template <class A>
-YOKE_ANYWHERE A epsilon(A /*like*/) { return std::numeric_limits<A>::epsilon(); }
+YOKE_ANYWHERE A epsilon(A /*like*/) {
+  return std::numeric_limits<A>::epsilon();
+}
 
 template <class A, class B>
-YOKE_ANYWHERE auto iand(A a, B b) { return a & b; }
+YOKE_ANYWHERE auto iand(A a, B b) {
+  return a & b;
+}
 template <class A, class B>
-YOKE_ANYWHERE auto ior(A a, B b) { return a | b; }
+YOKE_ANYWHERE auto ior(A a, B b) {
+  return a | b;
+}
 template <class A, class B>
-YOKE_ANYWHERE auto ieor(A a, B b) { return a ^ b; }
+YOKE_ANYWHERE auto ieor(A a, B b) {
+  return a ^ b;
+}
 template <class A>
-YOKE_ANYWHERE A bit_not(A a) { return static_cast<A>(~a); }
+YOKE_ANYWHERE A bit_not(A a) {
+  return static_cast<A>(~a);
+}
 
 /// Shifts to the left, or for a negative count to the right, and fills with zeros.
 template <class A>
@@ -251,8 +308,12 @@ YOKE_ANYWHERE A ishft(A a, Index count) {
   return abs(count) >= Index{8 * sizeof(A)} ? A{0} : static_cast<A>(count >= 0 ? bits << count : bits >> -count);
 }
 template <class A>
-YOKE_ANYWHERE A shiftr(A a, Index count) { return ishft(a, -count); }
+YOKE_ANYWHERE A shiftr(A a, Index count) {
+  return ishft(a, -count);
+}
 template <class A>
-YOKE_ANYWHERE bool btest(A a, Index bit) { return (shiftr(a, bit) & 1) != 0; }
+YOKE_ANYWHERE bool btest(A a, Index bit) {
+  return (shiftr(a, bit) & 1) != 0;
+}
 
 }  // namespace yoke::dvmh::fortran

@@ -49,8 +49,8 @@ inline constexpr unsigned char unassigned_byte = 0xA5;
 /// One reduction within a record. All offsets are multiples of 16.
 ///
 /// Most reductions are their partial result, which the body updates in place. A sum of terms keeps a `RealSum` for each
-/// part of the number. MAXLOC and MINLOC keep the best candidate: its place in the serial order plus one, its value, and
-/// its location, each at the start of 16 bytes. For those three, the body works on a separate area.
+/// part of the number. MAXLOC and MINLOC keep the best candidate: its place in the serial order plus one, its value,
+/// and its location, each at the start of 16 bytes. For those three, the body works on a separate area.
 struct ReductionSlot {
   YOKE_ANYWHERE bool locates() const { return operation >= Operation::maxloc; }
 
@@ -111,8 +111,10 @@ struct ReductionSlot {
   template <class T>
   YOKE_ANYWHERE T combined(T a, T b) const {
     // Integers wrap around.
-    using Sum = std::conditional_t<std::is_integral_v<T>, grid::detail::IntegerAccumulator<false>, grid::detail::RealSum>;
-    using Product = std::conditional_t<std::is_integral_v<T>, grid::detail::IntegerAccumulator<true>, grid::detail::RealProduct>;
+    using Sum =
+        std::conditional_t<std::is_integral_v<T>, grid::detail::IntegerAccumulator<false>, grid::detail::RealSum>;
+    using Product =
+        std::conditional_t<std::is_integral_v<T>, grid::detail::IntegerAccumulator<true>, grid::detail::RealProduct>;
     switch (operation) {
       case Operation::sum: return Sum::combine(a, b);
       case Operation::product: return Product::combine(a, b);
@@ -139,7 +141,8 @@ struct ReductionSlot {
     with_type(type, [&](auto zero) {
       const auto value = *reinterpret_cast<const decltype(zero)*>(candidate);
       const auto best = *reinterpret_cast<const decltype(zero)*>(record + state + 16);
-      wins = wins || (value == best ? (place > best_place) == takes_last : (value > best) == (operation == Operation::maxloc));
+      wins = wins ||
+             (value == best ? (place > best_place) == takes_last : (value > best) == (operation == Operation::maxloc));
     });
     if (!wins) return;
     best_place = place;
