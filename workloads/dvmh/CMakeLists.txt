@@ -9,11 +9,11 @@ target_include_directories(yoke_dvmh_syntax PUBLIC .)
 add_library(yoke_dvmh_translator STATIC
   frontend/constants.cpp frontend/declarations.cpp frontend/directive.cpp frontend/effects.cpp frontend/intrinsics.cpp
   frontend/mappings.cpp frontend/modules.cpp frontend/names.cpp frontend/scope.cpp frontend/source.cpp
-  frontend/statement.cpp frontend/units.cpp
-  translator/array_assignment.cpp translator/body_translator.cpp translator/cuda_expressions.cpp
-  translator/cuda_handler.cpp translator/cuda_statements.cpp translator/elementwise.cpp
-  translator/handler.cpp translator/host_access.cpp translator/listing.cpp translator/loop_nest.cpp
-  translator/parallel_loop.cpp translator/runtime_calls.cpp translator/subscripts.cpp translator/translator.cpp
+  frontend/statement.cpp frontend/unit_header.cpp frontend/units.cpp
+  translator/array_assignment.cpp translator/body_translator.cpp translator/body_uses.cpp translator/cuda_expressions.cpp
+  translator/cuda_handler.cpp translator/cuda_statements.cpp translator/elementwise.cpp translator/handler.cpp
+  translator/host_access.cpp translator/listing.cpp translator/loop_nest.cpp translator/parallel_loop.cpp
+  translator/reductions.cpp translator/runtime_calls.cpp translator/subscripts.cpp translator/translator.cpp
   translator/unit_mappings.cpp)
 target_link_libraries(yoke_dvmh_translator PUBLIC yoke_dvmh_syntax fmt::fmt)
 

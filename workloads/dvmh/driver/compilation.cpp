@@ -64,11 +64,11 @@ Arguments architecture_options() {
 
 class Compilation {
  public:
-  Compilation(const SourceArgument& source, const CommandLine& command, const Toolchain& tools, const Path& folder)
+  Compilation(const SourceArgument& source, const CommandLine& command, const Toolchain& tools, Path folder)
       : source_(source),
         command_(command),
         tools_(tools),
-        folder_(folder),
+        folder_(std::move(folder)),
         stem_(source.path.stem()),
         gfortran_(Arguments{tools.gfortran} + command.for_compiling + Arguments{"-frecursive"}),
         original_{"-x",

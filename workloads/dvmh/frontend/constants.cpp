@@ -15,21 +15,21 @@ using Number = std::optional<std::int64_t>;
 /// A double holds every value up to this one, so the arithmetic here can use doubles and never overflow.
 constexpr double largest_constant = 0x1p52;
 
-Number operate(const std::string& operation, double left, double right) {
-  const double result = operation == "+"     ? left + right
-                        : operation == "-"   ? left - right
-                        : operation == "*"   ? left * right
-                        : operation == "/"   ? std::trunc(left / right)
-                        : operation == "**"  ? std::trunc(std::pow(left, right))
-                        : operation == "mod" ? std::fmod(left, right)
-                        : operation == "max" ? std::max(left, right)
-                        : operation == "min" ? std::min(left, right)
-                                             : std::numeric_limits<double>::infinity();
-  return std::fabs(result) <= largest_constant ? Number(static_cast<std::int64_t>(result)) : std::nullopt;
+double real_result(const std::string& operation, double left, double right) {
+  if (operation == "+") return left + right;
+  if (operation == "-") return left - right;
+  if (operation == "*") return left * right;
+  if (operation == "/") return left / right;
+  if (operation == "**") return std::pow(left, right);
+  if (operation == "mod") return std::fmod(left, right);
+  if (operation == "max") return std::max(left, right);
+  return operation == "min" ? std::min(left, right) : std::numeric_limits<double>::infinity();
 }
 
 Number operate(const std::string& operation, Number left, Number right) {
-  return left && right ? operate(operation, static_cast<double>(*left), static_cast<double>(*right)) : std::nullopt;
+  if (!left || !right) return {};
+  const double result = real_result(operation, static_cast<double>(*left), static_cast<double>(*right));
+  return std::fabs(result) <= largest_constant ? Number(static_cast<std::int64_t>(result)) : std::nullopt;
 }
 
 /// Counts the evaluations under way, since declarations may refer to each other in a circle.
@@ -70,25 +70,28 @@ Number Constants::value_of(const Expr& expr, Scope& scope) {
   return {};
 }
 
+Number Constants::selected_real_kind(const Expr& call, Scope& scope) {
+  std::int64_t kind = 4;
+  for (const Expr& argument : call.arguments()) {
+    const bool is_range =
+        argument.is(Expr::Kind::keyword) ? argument.text == "r" : &argument != call.arguments().data();
+    const Number wanted = value_of(argument.without_keyword(), scope);
+    if (!wanted || *wanted > (is_range ? 307 : 15)) return {};  // wider kinds differ between processors
+    if (*wanted > (is_range ? 37 : 6)) kind = 8;
+  }
+  return kind;
+}
+
 Number Constants::value_of_call(const Expr& call, Scope& scope) {
   const std::string& name = call.base_name();
   const Symbol* symbol = scope.find(name);
-  if (call.arguments().empty() || (symbol && symbol->is_array())) return {};
+  if (call.arguments().empty() || (symbol != nullptr && symbol->is_array())) return {};
   if (name == "kind") return kind_of(call.arguments()[0], scope);
-  if (name == "selected_real_kind") {
-    std::int64_t kind = 4;
-    for (const Expr& argument : call.arguments()) {
-      const bool is_range =
-          argument.is(Expr::Kind::keyword) ? argument.text == "r" : &argument != call.arguments().data();
-      const Number wanted = value_of(argument.without_keyword(), scope);
-      if (!wanted || *wanted > (is_range ? 307 : 15)) return {};  // wider kinds differ between processors
-      if (*wanted > (is_range ? 37 : 6)) kind = 8;
-    }
-    return kind;
-  }
+  if (name == "selected_real_kind") return selected_real_kind(call, scope);
   Number result = value_of(call.arguments()[0].without_keyword(), scope);
-  if (name == "selected_int_kind" && result <= 18)
-    return !result ? result : result <= 2 ? 1 : result <= 4 ? 2 : result <= 9 ? 4 : 8;
+  for (const auto& [digits, kind] : {std::pair{2, 1}, {4, 2}, {9, 4}, {18, 8}}) {
+    if (name == "selected_int_kind" && result && *result <= digits) return kind;
+  }
   for (const Expr& argument : call.arguments().subspan(1)) result = operate(name, result, value_of(argument, scope));
   return call.arguments().size() > 1 ? result : std::nullopt;
 }

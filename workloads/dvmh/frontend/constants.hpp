@@ -38,6 +38,7 @@ class Constants {
  private:
   std::optional<std::int64_t> value_of(const Symbol* constant);
   std::optional<std::int64_t> value_of_call(const Expr& call, Scope& scope);
+  std::optional<std::int64_t> selected_real_kind(const Expr& call, Scope& scope);
 
   DefaultKinds defaults_;
   std::map<const Symbol*, std::optional<std::int64_t>> values_;

@@ -62,12 +62,12 @@ class UseCollector {
     const Expr& first = expr.first_part();
     for (const Expr* part = &expr; part != &first; part = part->operands.data())
       add_all(part->arguments(), Access::read);
-    const bool is_call = symbol && first.is_applied_name() &&
+    const bool is_call = symbol != nullptr && first.is_applied_name() &&
                          (symbol->is(Symbol::Kind::procedure) || intrinsic_kind(*symbol) != Intrinsic::none);
     if (is_call) return add_call(first, true);
     add_all(first.arguments(), Access::read);
     how.reference = &first;
-    how.is_partial = &first != &expr || (symbol && !symbol->is_array() && first.is_applied_name());
+    how.is_partial = &first != &expr || (symbol != nullptr && !symbol->is_array() && first.is_applied_name());
     add_name(expr.base_name(), how);
   }
 
@@ -96,7 +96,7 @@ class UseCollector {
 
   Access access_of_specifier(const Expr& specifier) {
     const Symbol* symbol = scope_.find(specifier.without_keyword().base_name());
-    const bool may_be_internal_file = symbol && symbol->type.base == Type::Base::character;
+    const bool may_be_internal_file = symbol != nullptr && symbol->type.base == Type::Base::character;
     return may_be_internal_file || specifier.text == "iostat" || specifier.text == "size" ? Access::modified
                                                                                           : Access::read;
   }
@@ -111,7 +111,7 @@ class UseCollector {
       return;
     }
     const bool is_new = std::ranges::count(uses.others, how.symbol, &NameUse::symbol) == 0;
-    if (is_new) uses.others.push_back({name, how.symbol, how.reference && how.reference->is_applied_name()});
+    if (is_new) uses.others.push_back({name, how.symbol, how.reference != nullptr && how.reference->is_applied_name()});
     if (is_new && how.symbol->is(Symbol::Kind::statement_function)) add_statement_function(*how.symbol);
   }
 
@@ -175,6 +175,11 @@ class UseCollector {
   unsigned nesting_ = 0;
 };
 
+bool outlives_call(const Symbol& symbol, const Scope& procedure) {
+  if (!procedure.contains(symbol.scope) || symbol.is_saved || !symbol.common_place.empty()) return true;
+  return symbol.is_dummy ? symbol.scope == &procedure : procedure.saves_all;
+}
+
 /// Combines a variable's first use with a later one. It stays `assigned` only if that came first.
 void note_use(std::map<const Symbol*, Access>& variables, const Symbol* symbol, Access access) {
   const auto [known, is_new] = variables.try_emplace(symbol, access);
@@ -199,7 +204,7 @@ Uses Effects::of(const Expr& expr, Scope& scope) {
 
 Scope* Effects::definition_of(const Symbol& procedure) const {
   if (procedure.procedure && !procedure.procedure->is_interface_body) return procedure.procedure;
-  const bool is_generic = procedure.definition && !procedure.procedure;
+  const bool is_generic = procedure.definition && procedure.procedure == nullptr;
   if (!procedure.is(Symbol::Kind::procedure) || procedure.is_dummy || procedure.is_pointer || is_generic ||
       intrinsic_kind(procedure) != Intrinsic::none) {
     return nullptr;
@@ -209,7 +214,7 @@ Scope* Effects::definition_of(const Symbol& procedure) const {
 
 std::optional<Obstacle> Effects::obstacle_in(const Statement& statement) {
   using Kind = Statement::Kind;
-  const auto obstacle = [&](std::string reason) { return Obstacle{statement.source.where, std::move(reason)}; };
+  const auto obstacle = [&](const std::string& reason) { return Obstacle(statement.source.where, reason); };
   if (statement.is(Kind::input) || statement.is(Kind::output)) return obstacle("it does input or output");
   if (statement.is(Kind::stop)) return obstacle("it may STOP; ERROR STOP would let it run in parallel");
   if (statement.directive && statement.directive->is_executable())
@@ -223,20 +228,19 @@ std::optional<Obstacle> Effects::obstacle_in(const Statement& statement) {
 void Effects::add_statement(const Statement& statement, Scope& procedure, ProcedureEffects& effects) {
   if (!effects.obstacle) effects.obstacle = obstacle_in(statement);
   const auto add = [&](const Symbol& symbol, Access access, bool is_whole) {
-    const bool is_kept = symbol.is_saved || !symbol.common_place.empty() || (procedure.saves_all && !symbol.is_dummy);
     if (symbol.is_distributed() && !effects.obstacle) {
       effects.obstacle = {statement.source.where, fmt::format("{} uses the distributed array {}; pass it the elements "
                                                               "that it needs",
                                                               procedure.name, symbol.name)};
     }
-    if (procedure.contains(symbol.scope) && !is_kept && !(symbol.is_dummy && symbol.scope == &procedure)) return;
+    if (!outlives_call(symbol, procedure)) return;
     note_use(effects.variables, &symbol, access == Access::assigned && !is_whole ? Access::modified : access);
   };
   const Uses& uses = of(statement);
   for (const NameUse& use : uses.others) {
     Scope* definition = definition_of(*use.symbol);
     const ProcedureEffects* callee = definition ? of(*definition) : nullptr;
-    if (!callee || !effects.callees.insert(definition).second) continue;
+    if (callee == nullptr || !effects.callees.insert(definition).second) continue;
     if (!effects.obstacle) effects.obstacle = callee->obstacle;
     effects.callees.insert(callee->callees.begin(), callee->callees.end());
     for (const auto& [symbol, access] : callee->variables) {

@@ -35,7 +35,7 @@ std::map<std::string, Intrinsic> intrinsic_table() {
 
 Intrinsic intrinsic_kind(const Symbol& symbol) {
   static const std::map<std::string, Intrinsic> table = intrinsic_table();
-  const bool is_declared = symbol.procedure || symbol.definition || symbol.is_external || symbol.is_dummy;
+  const bool is_declared = symbol.procedure != nullptr || symbol.definition || symbol.is_external || symbol.is_dummy;
   if (is_declared || !(symbol.is(Symbol::Kind::procedure) || symbol.is(Symbol::Kind::foreign))) return Intrinsic::none;
   const auto known = table.find(symbol.name);
   return known == table.end() ? Intrinsic::none : known->second;

@@ -20,7 +20,7 @@ Symbol* search_own(Scope& scope, const std::string& name, Visited& visited) {
 
 Symbol* search_through(const UseStatement& use, const std::string& local, Visited& visited) {
   const std::string* remote = remote_name(use, local);
-  if (!remote || !use.module || !visited.emplace(use.module, *remote).second) return nullptr;
+  if (remote == nullptr || use.module == nullptr || !visited.emplace(use.module, *remote).second) return nullptr;
   const auto own = use.module->symbols.find(*remote);
   const std::optional<bool> is_private = own == use.module->symbols.end() ? std::nullopt : own->second.is_private;
   return is_private.value_or(use.module->hides_by_default) ? nullptr : search_own(*use.module, *remote, visited);
@@ -74,7 +74,9 @@ Type Scope::implicit_type(const std::string& wanted) const {
   return {wanted[0] >= 'i' && wanted[0] <= 'n' ? Type::Base::integer : Type::Base::real};
 }
 
-bool Scope::has_foreign_names() const { return has_unseen_declarations || (parent && parent->has_foreign_names()); }
+bool Scope::has_foreign_names() const {
+  return has_unseen_declarations || (parent != nullptr && parent->has_foreign_names());
+}
 
 std::span<const Statement> Scope::body() const {
   return std::span(file->statements).subspan(body_begin, body_end - body_begin);

@@ -117,7 +117,7 @@ struct Scope {
   Scope& unit() { return kind == Kind::block ? parent->unit() : *this; }
   /// Returns the module that contains this scope, or null.
   Scope* module() { return kind == Kind::module ? this : parent ? parent->module() : nullptr; }
-  bool contains(const Scope* other) const { return other && (other == this || contains(other->parent)); }
+  bool contains(const Scope* other) const { return other != nullptr && (other == this || contains(other->parent)); }
   /// Returns the statements from the first executable one to CONTAINS or END.
   std::span<const Statement> body() const;
 

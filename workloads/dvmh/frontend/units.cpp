@@ -5,75 +5,10 @@
 
 #include "frontend/mappings.hpp"
 #include "frontend/names.hpp"
+#include "frontend/unit_header.hpp"
 
 namespace yoke::dvmh {
 namespace {
-
-/// The first statement of a program unit.
-struct Header {
-  Scope::Kind kind = Scope::Kind::program;
-  std::string name;
-  std::vector<std::string> dummies;
-  std::string result;
-  std::optional<Type> type;
-  std::string ancestor;
-  bool is_pure = false;
-  bool has_unseen_interface = false;
-};
-
-std::optional<Header> parse_procedure_header(Parser parser) {
-  Header header;
-  while (!parser.sees("function") && !parser.sees("subroutine")) {
-    if (parser.take("pure") || parser.take("elemental")) {
-      header.is_pure = true;
-    } else if (!parser.take("impureelemental") && !parser.take("impure") && !parser.take("recursive") &&
-               !parser.take("module") && (header.type || !(header.type = take_type(parser)))) {
-      return std::nullopt;
-    }
-  }
-  header.kind = parser.take("function") || !parser.take("subroutine") ? Scope::Kind::function : Scope::Kind::subroutine;
-  header.name = parser.name();
-  if (header.kind == Scope::Kind::function) header.result = header.name;
-  if (header.kind == Scope::Kind::function || parser.peek() == '(') {
-    for (const Expr& dummy : parser.arguments()) {
-      if (!dummy.is(Expr::Kind::name) && !dummy.is(Expr::Kind::star)) return std::nullopt;
-      header.dummies.push_back(dummy.text);
-    }
-  }
-  while (parser.sees("result(") || parser.sees("bind(")) {
-    const bool is_result = parser.name() == "result";
-    const std::string inside = to_text(parser.arguments());
-    if (is_result && !inside.empty()) header.result = inside;
-  }
-  return parser.at_end() ? std::optional(header) : std::nullopt;
-}
-
-std::optional<Header> parse_header(std::string_view squeezed, bool is_top_level) try {
-  Parser parser(squeezed);
-  if (is_top_level) {
-    if (parser.take("program")) return Header{Scope::Kind::program, parser.name()};
-    if (parser.take("blockdata")) return Header{Scope::Kind::block_data, std::string(parser.rest())};
-    if (parser.take("module")) return Header{Scope::Kind::module, parser.name()};
-    if (parser.take("submodule(")) {
-      Header header{.kind = Scope::Kind::module, .ancestor = parser.name(), .has_unseen_interface = parser.sees(":")};
-      header.name = header.ancestor + "_" + std::string(squeezed.substr(squeezed.find(')') + 1));
-      return header;
-    }
-  } else if (parser.take("moduleprocedure")) {
-    return Header{.kind = Scope::Kind::subroutine, .name = parser.name(), .has_unseen_interface = true};
-  }
-  return parse_procedure_header(parser);
-} catch (const SyntaxError&) {
-  return std::nullopt;
-}
-
-bool ends_unit(std::string_view squeezed, const Scope& scope) {
-  Parser parser(squeezed);
-  if (scope.kind == Scope::Kind::block || !parser.take("end")) return false;
-  return parser.at_end() || std::ranges::any_of(std::array{"program", "subroutine", "function", "module", "submodule",
-                                                           "procedure", "blockdata"},
-                                                [&](const char* word) { return parser.sees(word); });
-}
 
 class UnitParser {
  public:
@@ -259,7 +194,8 @@ class UnitParser {
     unit.has_header = has_header;
     unit.is_interface_body = !open_.empty() && open_.back().interface;
     if (!header.ancestor.empty()) unit.ancestor = find_module_(header.ancestor);
-    unit.has_unseen_declarations = header.has_unseen_interface || (!header.ancestor.empty() && !unit.ancestor);
+    unit.has_unseen_declarations =
+        header.has_unseen_interface || (!header.ancestor.empty() && unit.ancestor == nullptr);
     if (header.has_unseen_interface) unit.implicit_types.fill(Type{Type::Base::real});
     for (const std::string& dummy : header.dummies) unit.declare(dummy).is_dummy = true;
     if (!header.result.empty()) unit.declare(header.result).type = header.type.value_or(Type{});

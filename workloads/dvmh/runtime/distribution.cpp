@@ -65,21 +65,24 @@ double share_before(std::span<const double> rank_shares, std::size_t stride, std
   return share;
 }
 
+void check_numbers(const Format& format, const Range& range) {
+  double total = 0;
+  for (const double number : format.numbers) {
+    // An array of sizes may be longer than the part of it that is set.
+    if (format.kind == Format::Kind::sizes && total >= static_cast<double>(range.size())) return;
+    if (!(number >= 0) || !std::isfinite(number))
+      throw InvalidArgument("a size or a weight of its blocks is negative or not finite");
+    total += number;
+  }
+}
+
 }  // namespace
 
 Distribution::Distribution(IndexBox space, std::vector<Format> own_formats, const Parts& parts)
     : whole(std::move(space)), formats(std::move(own_formats)) {
   formats.resize(whole.size());
-  for (Format& format : formats) {
-    double total = 0;
-    for (const double number : format.numbers) {
-      if (format.kind == Format::Kind::sizes && total >= static_cast<double>(whole[&format - formats.data()].size()))
-        break;
-      if (!(number >= 0) || !std::isfinite(number))
-        throw InvalidArgument("a size or a weight of its blocks is negative or not finite");
-      total += number;
-    }
-  }
+  for (std::size_t dimension = 0; dimension < whole.size(); ++dimension)
+    check_numbers(formats[dimension], whole[dimension]);
   std::vector<std::span<const double>> device_shares;
   std::vector<double> rank_shares;
   for (std::span<const double> rest = parts.shares; const std::size_t count : parts.device_counts) {

@@ -28,6 +28,14 @@ void add_terms(grid::detail::RealSum& sum, const T* terms, Index count, std::siz
   }
 }
 
+void add_terms(const ReductionSlot& slot, std::byte* record, const void* terms, Index count) {
+  for (std::size_t part = 0; part < slot.numbers; ++part) {
+    grid::detail::RealSum& sum = slot.sums_in(record)[part];
+    if (slot.type == NumberType::float32) add_terms(sum, static_cast<const float*>(terms) + part, count, slot.numbers);
+    if (slot.type == NumberType::float64) add_terms(sum, static_cast<const double*>(terms) + part, count, slot.numbers);
+  }
+}
+
 }  // namespace
 
 HandlerCalls::HandlerCalls(const LoopCall& call, const LoopPlan& plan, const RecordLayout& layout)
@@ -57,7 +65,7 @@ Piece HandlerCalls::all_iterations() const {
 
 bool HandlerCalls::can_use_gpu() const {
   const auto is_unsized = [](const LoopArgument& argument) { return argument.host.is_open_ended; };
-  return call_.site->gpu_handler && std::ranges::count(plan_.axes, std::optional<std::size_t>()) == 0 &&
+  return call_.site->gpu_handler != nullptr && std::ranges::count(plan_.axes, std::optional<std::size_t>()) == 0 &&
          layout_.slots().size() <= max_gpu_reductions && layout_.initial().size() <= max_gpu_record_bytes &&
          std::ranges::none_of(call_.arguments, is_unsized);
 }
@@ -175,12 +183,8 @@ void HandlerCalls::run_part(const Piece& piece, Frame& frame, std::byte* record)
   for (std::size_t at = 0; at < slots.size(); ++at) {
     const ReductionSlot& slot = slots[at];
     if (slot.locates()) slot.collect(record, layout_.initial().data(), place);
-    const void* own = frame.arguments[positions_[layout_.arguments()[at]]];
-    for (std::size_t part = 0; slot.operation == Operation::terms && part < slot.numbers; ++part) {
-      slot.type == NumberType::float32
-          ? add_terms(slot.sums_in(record)[part], static_cast<const float*>(own) + part, points, slot.numbers)
-          : add_terms(slot.sums_in(record)[part], static_cast<const double*>(own) + part, points, slot.numbers);
-    }
+    if (slot.operation == Operation::terms)
+      add_terms(slot, record, frame.arguments[positions_[layout_.arguments()[at]]], points);
   }
 }
 

@@ -69,6 +69,23 @@ grid::detail::LoopProgram program_of(const LoopCall& call, const HandlerCalls& c
   return {calls.handlers(), std::shared_ptr<const void>(std::shared_ptr<void>(), &calls), {}, call.site};
 }
 
+/// Brings what a loop needs of an array to the devices.
+grid::detail::ArgumentUse use_of(DistributedArray& array, const ArrayPlan& plan, const ArgumentUsage& usage) {
+  if (array.exposures > 0) array.update();
+  if (plan.needs_shadows && !plan.placement) array.renew_shadows();
+  return {.array = plan.remote_boxes.empty() ? array.on_devices() : array.remote_copy(plan.remote_boxes),
+          .writes = usage.may_write(),
+          .placement = plan.placement};
+}
+
+void note_writes(const LoopCall& call) {
+  for (std::size_t at = 0; at < call.arguments.size(); ++at) {
+    DistributedArray* array = call.arguments[at].array;
+    if (array && call.site->usages[at].may_write()) array->note_written();
+    if (array && array->exposures > 0) array->update();
+  }
+}
+
 void run_distributed(const LoopCall& call, const LoopPlan& plan, const HandlerCalls& calls, std::byte* record) {
   const Process& process = Process::get();
   grid::detail::LoopProgram program = program_of(call, calls);
@@ -79,25 +96,16 @@ void run_distributed(const LoopCall& call, const LoopPlan& plan, const HandlerCa
   for (std::size_t at = 0; at < call.arguments.size(); ++at) {
     const auto& [host, array] = call.arguments[at];
     const ArgumentUsage& usage = call.site->usages[at];
-    const ArrayPlan& own = plan.arrays[at];
-    grid::detail::ArgumentUse& use = program.uses.emplace_back();
-    if (array) {
-      if (array->exposures > 0) array->update();
-      if (own.needs_shadows && !own.placement) array->renew_shadows();
-      use = {own.remote_boxes.empty() ? array->on_devices() : array->remote_copy(own.remote_boxes), usage.may_write()};
-      use.placement = own.placement;
-    } else if (!host.is_open_ended) {
+    grid::detail::ArgumentUse& use =
+        program.uses.emplace_back(array ? use_of(*array, plan.arrays[at], usage) : grid::detail::ArgumentUse());
+    if (!array && !host.is_open_ended) {
       if (uses_gpu && !usage.reads.empty()) use.host_bytes = host.bytes();
       if (usage.may_write() && process.machine.ranks() > 1)
         earlier_values[at].assign(host.bytes().begin(), host.bytes().end());
     }
   }
   grid::detail::run(options, program, record);
-  for (std::size_t at = 0; at < call.arguments.size(); ++at) {
-    DistributedArray* array = call.arguments[at].array;
-    if (array && call.site->usages[at].may_write()) array->note_written();
-    if (array && array->exposures > 0) array->update();
-  }
+  note_writes(call);
   for (const auto& [at, before] : earlier_values) merge_changes(call.arguments[at].host, before);
 }
 

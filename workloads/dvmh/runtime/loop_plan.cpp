@@ -136,7 +136,7 @@ class Planner {
   bool handle_replicas() {
     bool writes = false;
     for (std::size_t at = 0; at < call_.arguments.size(); ++at)
-      writes = writes || (call_.arguments[at].array && site_.usages[at].may_write());
+      writes = writes || (call_.arguments[at].array != nullptr && site_.usages[at].may_write());
     std::vector<IndexBox> primaries;
     bool has_replicas = false;
     for (IndexBox& box : boxes_) {

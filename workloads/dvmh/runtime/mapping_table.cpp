@@ -88,7 +88,7 @@ void MappingTable::map(const std::string& name, const Mappable& subject, Alignme
   } else if (DistributedArray* array = find(host)) {
     array->remap(std::move(alignment));
   } else if (const DistributedArray* around = find_around(host.data);
-             !host.bytes().empty() && host.strides.empty() && !(around && around->exposures > 0)) {
+             !host.bytes().empty() && host.strides.empty() && !(around != nullptr && around->exposures > 0)) {
     // What is left out here stays on the host: an empty array, a section with gaps, or a part of another array.
     release(host);
     shadow_widths.resize(host.bounds.size(), 1);
@@ -113,7 +113,7 @@ void MappingTable::redistribute(const std::shared_ptr<Distribution>& distributio
 void MappingTable::enter(const HostArray& dummy) {
   DistributedArray* same = find(dummy);
   DistributedArray* around = same ? same : find_around(dummy.data);
-  const bool was_expected = around && around->expected_calls > 0;
+  const bool was_expected = around != nullptr && around->expected_calls > 0;
   if (was_expected) --around->expected_calls;
   if (around && !(same && was_expected)) around->update();
   if (around && !same) ++around->exposures;

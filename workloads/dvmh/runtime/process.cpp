@@ -147,7 +147,7 @@ void keep_error_text(std::string_view text) {
 }
 
 void end_process(int status) {
-  const bool has_other_ranks = started && started->machine.ranks() > 1;
+  const bool has_other_ranks = started != nullptr && started->machine.ranks() > 1;
   // A STOP within a loop is this rank's alone, and the others would wait for it.
   if (has_other_ranks && !runs_sequential_code && status == 0) status = 1;
   if (has_other_ranks && runs_sequential_code && status != 0 && started->machine.rank() != 0) {

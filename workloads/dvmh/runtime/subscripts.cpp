@@ -1,6 +1,7 @@
 #include "runtime/subscripts.hpp"
 
 #include <cmath>
+#include <optional>
 
 #include "syntax/parser.hpp"
 
@@ -53,6 +54,17 @@ LinearForm scaled(const LinearForm& form, Index by) {
           operate("*", form.offset, {by, by})};
 }
 
+/// Returns nothing if the result of the operation is not linear in one index.
+std::optional<LinearForm> combined(const std::string& operation, const LinearForm& a, const LinearForm& b) {
+  if (operation == "-") return combined("+", a, scaled(b, -1));
+  if (operation == "+" && (a.factor == 0 || b.factor == 0 || a.index == b.index)) {
+    return LinearForm{a.factor == 0 ? b.index : a.index, a.factor + b.factor, operate("+", a.offset, b.offset)};
+  }
+  if (operation == "*" && a.factor == 0 && a.is_exact()) return scaled(b, a.offset.low);
+  if (operation == "*" && b.factor == 0 && b.is_exact()) return scaled(a, b.offset.low);
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::vector<Expr> parse_description(std::string_view text) {
@@ -103,14 +115,7 @@ LinearForm SubscriptContext::linear_form_of(const Expr& subscript, const IndexBo
   if (subscript.is(Expr::Kind::parentheses)) return operand(0);
   if (subscript.is(Expr::Kind::unary)) return scaled(operand(0), subscript.text == "-" ? -1 : 1);
   if (subscript.is(Expr::Kind::binary)) {
-    const LinearForm a = operand(0);
-    const LinearForm b = scaled(operand(1), subscript.text == "-" ? -1 : 1);
-    const bool adds = subscript.text == "+" || subscript.text == "-";
-    if (adds && (a.factor == 0 || b.factor == 0 || a.index == b.index)) {
-      return {a.factor == 0 ? b.index : a.index, a.factor + b.factor, operate("+", a.offset, b.offset)};
-    }
-    if (subscript.text == "*" && a.factor == 0 && a.is_exact()) return scaled(b, a.offset.low);
-    if (subscript.text == "*" && b.factor == 0 && b.is_exact()) return scaled(a, b.offset.low);
+    if (const std::optional<LinearForm> form = combined(subscript.text, operand(0), operand(1))) return *form;
   } else if (subscript.base_name() == "hull" && subscript.operands.size() > 1) {
     LinearForm all = operand(1);
     bool are_parallel = true;

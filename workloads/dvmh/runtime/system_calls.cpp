@@ -85,7 +85,7 @@ int as_shared(int descriptor) { return descriptor >= 0 && ranks_in_step() ? desc
 /// Only rank 0 prints. It does not hold up the others, since a program does not expect printing to fail.
 bool drops_output(int descriptor) {
   const grid::Machine* machine = descriptor == STDOUT_FILENO || descriptor == STDERR_FILENO ? ranks_in_step() : nullptr;
-  return machine && machine->rank() != 0;
+  return machine != nullptr && machine->rank() != 0;
 }
 
 ssize_t write_bytes(int descriptor, const void* bytes, std::size_t count) {

@@ -51,7 +51,7 @@ class BodyTranslator {
         [[fallthrough]];
       case Directive::Kind::names_variables: check_names(statement); break;
       case Directive::Kind::end_region:
-        if (!std::exchange(region_, nullptr)) throw CompileError(where, "no REGION is open");
+        if (std::exchange(region_, nullptr) == nullptr) throw CompileError(where, "no REGION is open");
         break;
       case Directive::Kind::remapping:
         for (const Subject& subject : directive.subjects) {
@@ -72,7 +72,7 @@ class BodyTranslator {
   static void check_names(const Statement& statement) {
     for (const Subject& subject : statement.directive->subjects) {
       Scope& scope = *statement.scope;
-      if (scope.find_mapped(subject.name) || scope.has_foreign_names() ||
+      if ((scope.find_mapped(subject.name) != nullptr) || scope.has_foreign_names() ||
           scope.implicit_type(subject.name).base != Type::Base::unknown)
         continue;
       throw CompileError(statement.source.where,
@@ -92,7 +92,7 @@ class BodyTranslator {
     for (const Subject& subject : std::span(known->second->subjects).subspan(1)) renew(subject.name, scope);
   }
 
-  bool runs_on_tasks(const Statement& directive) const {
+  static bool runs_on_tasks(const Statement& directive) {
     for (const Scope* scope = directive.scope; scope; scope = scope->parent) {
       if (scope->tasks.contains(directive.directive->parallel.target.base_name())) return true;
     }
@@ -120,7 +120,7 @@ class BodyTranslator {
   LoopCode write_handlers(ParallelLoop& loop, bool is_in_source = true) {
     std::string path;
     for (const Scope* scope = &unit_; scope; scope = scope->parent)
-      path = (scope->name.empty() ? "main" : scope->name) + "_" + path;
+      path = fmt::format("{}_{}", scope->name.empty() ? "main" : scope->name, path);
     LoopCode code{shortened(fmt::format("dvmh_{}loop{}", path, loops_ + 1))};
     file_.handlers[unit_.module()].append(write_handler(loop, code.handler, file_.analyses));
     ++loops_;
@@ -130,7 +130,7 @@ class BodyTranslator {
       const std::string name = shortened(code.handler + "_gpu");
       file_.cuda.add(loop, name, file_.analyses);
       code.gpu_handler = made_.externals.emplace_back(name);
-      code.allows_cores = !region_ || region_->directive->allows_cores;
+      code.allows_cores = region_ == nullptr || region_->directive->allows_cores;
     } catch (const Obstacle& obstacle) {
       if (is_in_source) report(*loop.directive, "note: this loop runs on cores", obstacle);
     }
@@ -194,8 +194,8 @@ class BodyTranslator {
     for (const VariableUse& use : file_.analyses.effects.of(statement).variables) {
       const bool is_assigned_whole = statement.is(Kind::assignment) && use.reference == statement.operands.data() &&
                                      use.reference->is(Expr::Kind::name);
-      const bool is_moved = statement.is(Kind::call) && use.callee &&
-                            (use.callee->name == "move_alloc" || (use.dummy && use.dummy->is_dynamic()));
+      const bool is_moved = statement.is(Kind::call) && use.callee != nullptr &&
+                            (use.callee->name == "move_alloc" || (use.dummy != nullptr && use.dummy->is_dynamic()));
       const bool gets_storage =
           (statement.is(Kind::allocate) && use.access == Access::assigned) || is_assigned_whole || is_moved;
       if (gets_storage && use.symbol->is_distributed() && use.symbol->is_dynamic())

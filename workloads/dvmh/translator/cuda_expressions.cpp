@@ -251,7 +251,7 @@ std::string CudaExpressions::assignment(const Expr& left, const Expr& right) {
 std::string CudaExpressions::array_argument(const Expr& actual, const Symbol& dummy) {
   const Symbol* array =
       actual.is(Expr::Kind::name) || actual.is_applied_name() ? scope_.find(actual.base_name()) : nullptr;
-  if (!array || !array->is_data() || !array->is_array() || type_of(*array) != type_of(dummy)) {
+  if (array == nullptr || !array->is_data() || !array->is_array() || type_of(*array) != type_of(dummy)) {
     refuse(fmt::format("it passes {} for the array {}", to_text(actual), dummy.name));
   }
   const std::string name = names_.data_name(*array);
@@ -286,7 +286,7 @@ std::string CudaExpressions::call(const Expr& expr) {
     texts.push_back(dummy.is_array() ? array_argument(value, dummy) : scalar(value));
     if (dummy.is_array() || !is_passed_by_reference(dummy, analyses_.effects)) continue;
     const Symbol* variable = value.base_name().empty() ? nullptr : scope_.find(value.base_name());
-    if (!variable || !variable->is(Symbol::Kind::variable) || type_of(*variable) != type_of(dummy)) {
+    if (variable == nullptr || !variable->is(Symbol::Kind::variable) || type_of(*variable) != type_of(dummy)) {
       refuse(fmt::format("it passes {} for {}, which {} assigns", to_text(value), dummy.name, callee->name));
     }
   }

@@ -135,9 +135,9 @@ class CudaHandlerWriter final : public CudaNames {
   /// Makes an argument of a variable that only callees use.
   std::string share(const Symbol& symbol) {
     const Symbol* here = loop_.scope->find(symbol.name);
-    const bool is_same_common = here && !symbol.common_place.empty() && here->common_place == symbol.common_place &&
-                                code_.type_of(*here) == code_.type_of(symbol) &&
-                                to_text(here->bounds) == to_text(symbol.bounds);
+    const bool is_same_common =
+        here != nullptr && !symbol.common_place.empty() && here->common_place == symbol.common_place &&
+        code_.type_of(*here) == code_.type_of(symbol) && to_text(here->bounds) == to_text(symbol.bounds);
     if (here != &symbol && !is_same_common)
       code_.refuse(fmt::format("a procedure uses {}, which is not visible at the loop under that name", symbol.name));
     if (!names_.contains(here)) {

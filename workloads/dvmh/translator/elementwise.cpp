@@ -7,7 +7,7 @@
 namespace yoke::dvmh {
 namespace {
 
-bool is_data(const Symbol* symbol) { return symbol && symbol->is_data(); }
+bool is_data(const Symbol* symbol) { return symbol != nullptr && symbol->is_data(); }
 
 bool is_scalar_expression(const Expr& expr, Scope& scope) { return element_of(expr, {}, {}, scope).has_value(); }
 

@@ -175,26 +175,25 @@ class HandlerWriter {
                                 variable.role == Role::copied_scalar ? ", " + variable.name : ""));
   }
 
-  /// Repeats the USE statements, and renames away the variables that the handler declares itself.
+  /// Returns a USE statement that renames away the variables that the handler declares itself.
+  std::string without_own_names(const UseStatement& use) const {
+    std::vector<std::string> items;
+    for (const auto& [local, remote] : use.items) {
+      if (!own_names_.contains(local))
+        items.push_back(local == remote ? local : fmt::format("{} => {}", local, remote));
+    }
+    for (const std::string& name : own_names_) {
+      if (!use.has_only && find_through(use, name))
+        items.push_back(fmt::format("{} => {}", shortened("dvmh_hidden_" + name), *remote_name(use, name)));
+    }
+    if (!use.has_only && items.empty()) return "use " + use.module_name;
+    return fmt::format("use {}, {}{}", use.module_name, use.has_only ? "only: " : "", fmt::join(items, ", "));
+  }
+
   void write_uses() {
     out_.line("use dvmh");
     for (const Scope* scope : scopes_) {
-      for (const UseStatement& use : scope->uses) {
-        std::vector<std::string> items;
-        for (const auto& [local, remote] : use.items) {
-          if (!own_names_.contains(local))
-            items.push_back(local == remote ? local : fmt::format("{} => {}", local, remote));
-        }
-        for (const std::string& name : own_names_) {
-          if (!use.has_only && find_through(use, name))
-            items.push_back(fmt::format("{} => {}", shortened("dvmh_hidden_" + name), *remote_name(use, name)));
-        }
-        out_.line(fmt::format("use {}{}{}", use.module_name,
-                              use.has_only    ? ", only: "
-                              : items.empty() ? ""
-                                              : ", ",
-                              fmt::join(items, ", ")));
-      }
+      for (const UseStatement& use : scope->uses) out_.line(without_own_names(use));
     }
   }
 
@@ -276,9 +275,10 @@ class HandlerWriter {
     for (const Statement& statement : loop_.body) out_.statement(statement, text_of(statement), statement.source.label);
     out_.keep_label(loop_.indices.back().loop->end().source.label);
     if (!pairs.empty()) out_.close("end associate");
-    for (auto index = loop_.indices.rbegin(); index != loop_.indices.rend(); ++index) {
-      out_.at(index->loop->end().source.where);
-      out_.close(index->loop->construct.empty() ? "end do" : "end do " + index->loop->construct);
+    for (std::size_t left = loop_.indices.size(); left-- > 0;) {
+      const Statement& start = *loop_.indices[left].loop;
+      out_.at(start.end().source.where);
+      out_.close(start.construct.empty() ? "end do" : "end do " + start.construct);
     }
   }
 

@@ -44,7 +44,7 @@ class AccessWriter {
   bool is_distributed_name(const Expr& expr) const {
     const Symbol* symbol =
         expr.without_keyword().is(Expr::Kind::name) ? scope_.find(expr.without_keyword().text) : nullptr;
-    return symbol && symbol->is_distributed();
+    return symbol != nullptr && symbol->is_distributed();
   }
 
   /// Handles the uses that change an array's storage, or give it another name. Returns whether this is one.
@@ -76,7 +76,7 @@ class AccessWriter {
   }
 
   void add(const VariableUse& use) {
-    const bool is_whole = use.reference && use.reference->is(Expr::Kind::name) && !use.is_partial;
+    const bool is_whole = use.reference != nullptr && use.reference->is(Expr::Kind::name) && !use.is_partial;
     if (use.callee && intrinsic_kind(*use.callee) == Intrinsic::none && is_whole && add_passed(use)) return;
     const std::optional<std::string> box = box_of(use);
     const std::string arguments = box ? fmt::format("{}, {}", with_lower_bounds(use.name), *box) : use.name;
@@ -142,7 +142,7 @@ class AccessWriter {
 
   /// Returns the first and last index in each dimension of what a use reaches, or nothing for the whole array.
   std::optional<std::string> box_of(const VariableUse& use) const {
-    if (!use.reference || use.reference->arguments().size() != use.symbol->bounds.size()) return {};
+    if (use.reference == nullptr || use.reference->arguments().size() != use.symbol->bounds.size()) return {};
     // An element may stand for all those after it, unless the dummy is known to be a scalar.
     if (use.callee && intrinsic_kind(*use.callee) == Intrinsic::none && (!use.dummy || use.dummy->is_array()))
       return {};

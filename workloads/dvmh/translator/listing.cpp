@@ -37,7 +37,7 @@ void Listing::statement(const Statement& statement, std::string text, int label)
   at(statement.source.where);
   const Scope* scope = statement.scope;
   const auto is_at = [&](std::size_t position) { return &statement == &scope->file->statements[position]; };
-  const bool is_in_unit = scope && scope->kind != Scope::Kind::block;
+  const bool is_in_unit = scope != nullptr && scope->kind != Scope::Kind::block;
   if (statement.is(Kind::directive)) {
     line("! DVM: " + text);
   } else if (statement.length > 0 || (is_in_unit && scope->has_header && is_at(scope->range.first))) {
@@ -68,7 +68,8 @@ std::string Listing::text(bool is_fixed_form, bool has_line_markers) const {
     const std::string start = label == 0 ? "" : fmt::format("{} ", label);
     const bool is_pragma = is_comment && line.size() > 4 && line[4] == '$';
     const int column = line.empty() || is_pragma ? 0 : 2 * std::clamp(depth, 0, 20) + (is_fixed_form ? 6 : 0);
-    text += start + std::string(std::max<std::ptrdiff_t>(column - std::ssize(start), 0), ' ') + line + "\n";
+    text +=
+        fmt::format("{}{}{}\n", start, std::string(std::max<std::ptrdiff_t>(column - std::ssize(start), 0), ' '), line);
   }
   return text;
 }

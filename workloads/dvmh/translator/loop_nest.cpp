@@ -10,7 +10,7 @@
 namespace yoke::dvmh {
 namespace {
 
-constexpr std::size_t max_indices = 7;
+constexpr std::size_t max_parallel_indices = 7;
 
 bool does_nothing(const Statement& statement) {
   return statement.is(Statement::Kind::no_operation) || statement.is(Statement::Kind::pragma) ||
@@ -78,7 +78,7 @@ class DefiniteAssignments {
 void find_nest(std::span<const Statement> statements, ParallelLoop& loop) {
   const std::vector<std::string>& names = statements[0].directive->parallel.indices;
   const Location& where = statements[0].source.where;
-  if (names.size() > max_indices) throw CompileError(where, "a directive takes up to 7 indices");
+  if (names.size() > max_parallel_indices) throw CompileError(where, "a directive takes up to 7 indices");
   std::span<const Statement> inside = statements.subspan(1);
   std::set<std::string> left(names.begin(), names.end());
   for (std::size_t depth = 0; depth < names.size(); ++depth) {

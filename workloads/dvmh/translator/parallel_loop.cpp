@@ -8,6 +8,7 @@
 #include "frontend/mappings.hpp"
 #include "translator/listing.hpp"
 #include "translator/loop_nest.hpp"
+#include "translator/reductions.hpp"
 
 namespace yoke::dvmh {
 namespace {
@@ -39,11 +40,15 @@ bool matches(const Expr& reference, const Expr& pattern) {
          (pattern.arguments().empty() || std::ranges::equal(pattern.arguments(), reference.arguments(), covers));
 }
 
-/// Returns whether a comparison in the expression lets an equal value replace the extremum `name`.
-bool replaces_ties(const Expr& expr, const std::string& name) {
-  if (expr.is(Expr::Kind::binary) && (expr.text == ">=" || expr.text == "<=" || expr.text == "=="))
-    return mentions(expr, name);
-  return std::ranges::any_of(expr.operands, [&](const Expr& operand) { return replaces_ties(operand, name); });
+/// Returns what the handler's name for a variable starts with, if the body does not use that variable by its own name.
+std::string prefix_of(LoopVariable::Role role) {
+  switch (role) {
+    case LoopVariable::Role::copied_scalar: return "dvmh_first_";
+    case LoopVariable::Role::remote_copy: return "dvmh_remote_";
+    case LoopVariable::Role::whole_bounds: return "dvmh_whole_";
+    case LoopVariable::Role::summed_terms: return "dvmh_terms_";
+    default: return "";
+  }
 }
 
 class LoopAnalyser {
@@ -62,28 +67,22 @@ class LoopAnalyser {
     check_body(loop_, effects_);
     SubscriptTracer tracer(loop_.body, index_symbols(), effects_, constants_, loop_.values);
     collect_indices(tracer);
-    collect_body();
+    uses_.add_body();
     add_reductions();
     const std::map<const Symbol*, const Statement*> read_first = scalars_read_first(loop_.body, effects_);
-    for (const Symbol* symbol : order_) {
+    for (const Symbol* symbol : uses_.variables()) {
       if (find_variable(symbol)) continue;
       const auto first = read_first.find(symbol);
       symbol->is_array() ? add_array(*symbol, tracer)
                          : add_scalar(*symbol, first == read_first.end() ? nullptr : first->second);
     }
     add_procedures();
-    check_shared_variables();
+    uses_.check_shared_variables();
     return std::move(loop_);
   }
 
  private:
   using Role = LoopVariable::Role;
-
-  struct Occurrence {
-    VariableUse use;
-    const Statement* statement;
-    bool is_conditional;
-  };
 
   const Symbol& declared(const std::string& name) const {
     const Symbol* symbol = loop_.scope->find(name);
@@ -120,7 +119,7 @@ class LoopAnalyser {
     return found == loop_.variables.end() ? nullptr : &*found;
   }
 
-  LoopVariable& add_variable(const std::string& name, const Symbol& symbol, Role role, std::string_view prefix = "") {
+  LoopVariable& add_variable(const std::string& name, const Symbol& symbol, Role role) {
     const Symbol* type = symbol.type.derived_name.empty() ? nullptr : symbol.scope->find(symbol.type.derived_name);
     if (role != Role::procedure && (!symbol.is(Symbol::Kind::variable) || symbol.type.base == Type::Base::polymorphic ||
                                     symbol.type.base == Type::Base::unknown || (type && type->is_external))) {
@@ -130,7 +129,7 @@ class LoopAnalyser {
                                  name)};
     }
     if (loop_.variables.size() == max_arguments) throw Obstacle{where_, "it uses over 250 variables"};
-    LoopVariable made{name, shortened(std::string(prefix) + name), &symbol, role};
+    LoopVariable made{name, shortened(prefix_of(role) + name), &symbol, role};
     for (std::size_t dimension = 0; dimension < symbol.bounds.size(); ++dimension) {
       std::optional<Bounds>& bounds = made.constant_bounds.emplace_back(constants_.bounds_of(symbol, dimension));
       if (!bounds || !symbol.is_distributed() || (role != Role::array && role != Role::remote_copy)) continue;
@@ -157,87 +156,7 @@ class LoopAnalyser {
       const std::optional<std::string> end = tracer.describe(range[2], *index.loop);
       index.dependent_range = start && end ? fmt::format("hull({}, {})", *start, *end) : "*";
       is_rectangular_ = false;
-      for (const Expr* bound : {&range[1], &range[2]}) collect(effects_.of(*bound, *loop_.scope), *index.loop, false);
-    }
-  }
-
-  void collect_body() {
-    unsigned conditions = 0;
-    bool may_have_jumped = false;
-    for (const Statement& statement : loop_.body) {
-      collect(effects_.of(statement), statement, conditions > 0 || may_have_jumped);
-      if (statement.is(Statement::Kind::if_then) || statement.is(Statement::Kind::select)) ++conditions;
-      if (statement.is(Statement::Kind::end_if) || statement.is(Statement::Kind::end_select)) --conditions;
-      may_have_jumped = may_have_jumped || statement.is(Statement::Kind::jump) || statement.is(Statement::Kind::cycle);
-    }
-  }
-
-  void note(VariableUse use, const Statement& statement, bool is_conditional) {
-    if (use.dummy && use.dummy->is_dynamic()) {
-      throw Obstacle{statement.source.where, fmt::format("it passes {} as a pointer or an allocatable", use.name)};
-    }
-    if (use.access == Access::passed && use.is_in_function) use.access = Access::read;
-    std::vector<Occurrence>& all = occurrences_[use.symbol];
-    if (all.empty()) order_.push_back(use.symbol);
-    all.push_back({std::move(use), &statement, is_conditional});
-  }
-
-  void collect(const Uses& uses, const Statement& statement, bool is_conditional) {
-    for (const VariableUse& use : uses.variables) note(use, statement, is_conditional);
-    for (const NameUse& use : uses.others) {
-      if (!other_symbols_.insert(use.symbol).second) continue;
-      loop_.others.push_back(use);
-      Scope* definition = effects_.definition_of(*use.symbol);
-      if (!definition) continue;
-      const ProcedureEffects* callee = effects_.of(*definition);
-      if (!callee) continue;
-      const bool is_internal = definition->parent && definition->parent->kind != Scope::Kind::module;
-      if (is_internal) {
-        collect_internal(*definition, statement);
-        continue;
-      }
-      if (callee->obstacle) throw Obstacle(*callee->obstacle);
-      for (const auto& [symbol, access] : callee->variables) {
-        if (!symbol->is_dummy) shared_.push_back({{use.name, symbol, access}, &statement});
-      }
-    }
-  }
-
-  /// Takes in an internal procedure, whose copy in the handler sees the handler's variables as its host's.
-  void collect_internal(Scope& procedure, const Statement& call) {
-    loop_.internal_procedures.push_back(&procedure);
-    for (const Statement& statement : procedure.body()) {
-      if (std::optional<Obstacle> obstacle = effects_.obstacle_in(statement)) throw std::move(*obstacle);
-      Uses uses = effects_.of(statement);
-      for (const VariableUse& use : uses.variables) {
-        const bool is_own = procedure.contains(use.symbol->scope);
-        if (is_own && (use.symbol->is_saved || !use.symbol->common_place.empty() || use.symbol->is_distributed())) {
-          shared_.push_back({{procedure.name, use.symbol, use.access}, &call});
-        }
-        if (!is_own) note({use.name, use.symbol, std::min(use.access, Access::modified)}, call, true);
-      }
-      uses.variables.clear();
-      std::erase_if(uses.others, [&](const NameUse& use) {
-        return procedure.contains(use.symbol->scope) && !effects_.definition_of(*use.symbol);
-      });
-      collect(uses, call, true);
-    }
-  }
-
-  /// Checks the variables that callees reach other than through their arguments.
-  void check_shared_variables() const {
-    for (const auto& [use, statement, is_conditional] : shared_) {
-      const bool is_changed_here =
-          std::ranges::any_of(loop_.variables, [&, symbol = use.symbol](const LoopVariable& own) {
-            const bool is_same = own.symbol == symbol ||
-                                 (!symbol->common_place.empty() && own.symbol->common_place == symbol->common_place);
-            return is_same && (!own.is_argument() || own.role >= Role::reduction || !own.writes.empty());
-          });
-      if (use.access < Access::modified && !is_changed_here && !use.symbol->is_distributed()) continue;
-      throw Obstacle{statement->source.where,
-                     fmt::format("all iterations would share {} through {}; make it an argument "
-                                 "or a local variable",
-                                 use.symbol->name, use.name)};
+      for (const Expr* bound : {&range[1], &range[2]}) uses_.add(effects_.of(*bound, *loop_.scope), *index.loop, false);
     }
   }
 
@@ -251,66 +170,36 @@ class LoopAnalyser {
   void add_reductions() {
     for (const ReductionClause& clause : clauses_.reductions) {
       const Symbol& symbol = declared(clause.variable);
-      const Type::Base base = symbol.type.base;
-      const bool is_logical =
-          clause.operation == "and" || clause.operation == "or" || clause.operation.ends_with("eqv");
-      const bool is_arithmetic = clause.operation == "sum" || clause.operation == "product";
-      const bool fits = is_logical ? base == Type::Base::logical
-                                   : base == Type::Base::integer || base == Type::Base::real ||
-                                         (is_arithmetic && base == Type::Base::complex);
-      if (symbol.is(Symbol::Kind::variable) && (!fits || symbol.is_distributed() || find_variable(&symbol) ||
-                                                (symbol.is_array() && !clause.location.empty()))) {
-        throw CompileError(where_,
-                           fmt::format("{} cannot be reduced by {}; it must have a fitting type, have no mapping, "
-                                       "and be listed once",
-                                       symbol.name, clause.operation));
+      if (symbol.is(Symbol::Kind::variable) && (!suits(clause, symbol) || find_variable(&symbol))) {
+        throw CompileError(
+            where_,
+            fmt::format("{} cannot be reduced by {}; it must have a fitting type, have no mapping, and be listed once",
+                        symbol.name, clause.operation));
       }
-      if (is_arithmetic) check_only_accumulated(symbol);
-      const bool stores_terms = clause.operation == "sum" && base != Type::Base::integer && !symbol.is_array() &&
-                                constants_.kind_of(symbol).value_or(16) <= 8 && is_rectangular_ &&
+      check_updates(clause, uses_.of(symbol));
+      const bool stores_terms = clause.operation == "sum" && symbol.type.base != Type::Base::integer &&
+                                !symbol.is_array() && constants_.kind_of(symbol).value_or(16) <= 8 && is_rectangular_ &&
                                 loop_.internal_procedures.empty();
-      add_variable(clause.variable, symbol, stores_terms ? Role::summed_terms : Role::reduction,
-                   stores_terms ? "dvmh_terms_" : "")
-          .operation = clause.operation;
-      if (!clause.location.empty()) add_location(clause);
+      std::string& operation =
+          add_variable(clause.variable, symbol, stores_terms ? Role::summed_terms : Role::reduction).operation;
+      operation = clause.operation;
+      if (clause.location.empty()) continue;
+      if (takes_last_of_ties(clause, loop_.body)) operation += "_last";
+      add_variable(clause.location, declared(clause.location), Role::location);
     }
-  }
-
-  void add_location(const ReductionClause& clause) {
-    const bool takes_last = std::ranges::any_of(loop_.body, [&](const Statement& statement) {
-      return !statement.operands.empty() && replaces_ties(statement.operands[0], clause.variable);
-    });
-    if (takes_last) loop_.variables.back().operation += "_last";
-    add_variable(clause.location, declared(clause.location), Role::location);
-  }
-
-  /// A partial sum or product means nothing, so the body may use it only to update it.
-  void check_only_accumulated(const Symbol& symbol) {
-    for (const auto& [use, statement, is_conditional] : occurrences_[&symbol]) {
-      const bool updates = statement->is(Statement::Kind::assignment) && statement->operands[0].base_name() == use.name;
-      if (updates || use.access != Access::read || !use.reference) continue;
-      throw Obstacle{statement->source.where, fmt::format("it needs the value that {} has so far", use.name)};
-    }
-  }
-
-  Access strongest_access(const Symbol& symbol) {
-    return std::ranges::max(occurrences_[&symbol], {}, [](const Occurrence& each) { return each.use.access; })
-        .use.access;
   }
 
   void add_scalar(const Symbol& symbol, const Statement* read_first) {
-    const std::vector<Occurrence>& all = occurrences_[&symbol];
+    const std::vector<Occurrence>& all = uses_.of(symbol);
     const std::string& name = all[0].use.name;
-    const Access strongest = strongest_access(symbol);
+    const Access strongest = uses_.strongest_access(symbol);
     if (strongest <= Access::passed) {
-      add_variable(name, symbol, strongest == Access::passed ? Role::copied_scalar : Role::scalar,
-                   strongest == Access::passed ? "dvmh_first_" : "");
+      add_variable(name, symbol, strongest == Access::passed ? Role::copied_scalar : Role::scalar);
       return;
     }
     add_variable(name, symbol, Role::local);
     if (lists(clauses_.privates, name)) return;
-    const auto is_indirect = [](const Occurrence& each) { return !each.use.reference; };
-    if (read_first || std::ranges::all_of(all, is_indirect)) {
+    if (read_first || !all[0].use.reference) {
       throw Obstacle{
           read_first ? read_first->source.where : where_,
           fmt::format("{} may carry a value from one iteration to the next; list it in REDUCTION or PRIVATE", name)};
@@ -328,9 +217,9 @@ class LoopAnalyser {
   }
 
   void add_array(const Symbol& symbol, SubscriptTracer& tracer) {
-    const std::vector<Occurrence>& all = occurrences_[&symbol];
+    const std::vector<Occurrence>& all = uses_.of(symbol);
     const std::string& name = all[0].use.name;
-    if (lists(clauses_.privates, name) && strongest_access(symbol) >= Access::passed) {
+    if (lists(clauses_.privates, name) && uses_.strongest_access(symbol) >= Access::passed) {
       if (symbol.is_distributed())
         throw CompileError(where_, fmt::format("{} is distributed, so it cannot be PRIVATE", name));
       add_variable(name, symbol, constants_.has_constant_bounds(symbol) ? Role::local : Role::sized_local);
@@ -343,21 +232,22 @@ class LoopAnalyser {
         throw Obstacle{where_, fmt::format("it writes {}, which is in an EQUIVALENCE or a NAMELIST", name)};
     }
     for (const Occurrence& each : all) {
-      const Expr* reference = each.use.reference;
-      const auto is_its_pattern = [&](const Expr& pattern) { return matches(*reference, pattern); };
-      const bool can_be_renamed = reference && symbol.is_distributed();
-      const bool is_remote = can_be_renamed && each.use.access == Access::read &&
-                             !written.contains(to_text(*reference)) &&
-                             std::ranges::any_of(clauses_.remote, is_its_pattern);
-      const Role role = is_remote                                               ? Role::remote_copy
-                        : can_be_renamed && each.use.access == Access::inquired ? Role::whole_bounds
-                                                                                : Role::array;
+      const Role role = role_of(each.use, written);
       LoopVariable* view = find_variable(&symbol, role);
-      if (!view)
-        view = &add_variable(name, symbol, role, role == Role::array ? "" : is_remote ? "dvmh_remote_" : "dvmh_whole_");
-      if (role != Role::array) loop_.renamed[reference] = view->inner_name;
+      if (!view) view = &add_variable(name, symbol, role);
+      if (role != Role::array) loop_.renamed[each.use.reference] = view->inner_name;
       if (role != Role::whole_bounds) add_reference(each, tracer.describe(each.use, *each.statement), *view);
     }
+  }
+
+  /// `written` has the text of each reference that may write the array.
+  Role role_of(const VariableUse& use, const std::set<std::string>& written) const {
+    if (!use.reference || !use.symbol->is_distributed()) return Role::array;
+    if (use.access == Access::inquired) return Role::whole_bounds;
+    const auto is_its_pattern = [&](const Expr& pattern) { return matches(*use.reference, pattern); };
+    const bool is_remote = use.access == Access::read && !written.contains(to_text(*use.reference)) &&
+                           std::ranges::any_of(clauses_.remote, is_its_pattern);
+    return is_remote ? Role::remote_copy : Role::array;
   }
 
   void add_reference(const Occurrence& occurrence, const std::string& description, LoopVariable& view) {
@@ -407,10 +297,7 @@ class LoopAnalyser {
   Location where_;
   ParallelLoop loop_;
   bool is_rectangular_ = true;
-  std::map<const Symbol*, std::vector<Occurrence>> occurrences_;
-  std::vector<const Symbol*> order_;  ///< The variables, in the order of their first uses.
-  std::set<const Symbol*> other_symbols_;
-  std::vector<Occurrence> shared_;  ///< What callees use beyond their arguments. The name is the callee's.
+  BodyUses uses_{loop_, effects_};
 };
 
 }  // namespace

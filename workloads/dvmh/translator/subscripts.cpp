@@ -56,19 +56,23 @@ SubscriptTracer::SubscriptTracer(std::span<const Statement> body, std::set<const
     if (loop && &statement == &loop->end()) loop = loops_around_[loop];
     loops_around_[&statement] = loop;
     if (statement.is(Statement::Kind::counted_do)) loop = &statement;
-    const Uses& uses = effects.of(statement);
-    for (const VariableUse& use : uses.variables) {
-      if (use.access > Access::passed || (use.access == Access::passed && !use.is_in_function)) {
-        definitions_[use.symbol].push_back(&statement);
-      }
+    add_definitions(statement, effects);
+  }
+}
+
+void SubscriptTracer::add_definitions(const Statement& statement, Effects& effects) {
+  const Uses& uses = effects.of(statement);
+  for (const VariableUse& use : uses.variables) {
+    if (use.access > Access::passed || (use.access == Access::passed && !use.is_in_function)) {
+      definitions_[use.symbol].push_back(&statement);
     }
-    for (const NameUse& use : uses.others) {
-      Scope* definition = effects.definition_of(*use.symbol);
-      const ProcedureEffects* callee = definition ? effects.of(*definition) : nullptr;
-      if (!callee) continue;
-      for (const auto& [symbol, access] : callee->variables) {
-        if (access >= Access::passed) definitions_[symbol].push_back(nullptr);
-      }
+  }
+  for (const NameUse& use : uses.others) {
+    Scope* definition = effects.definition_of(*use.symbol);
+    const ProcedureEffects* callee = definition ? effects.of(*definition) : nullptr;
+    if (!callee) continue;
+    for (const auto& [symbol, access] : callee->variables) {
+      if (access >= Access::passed) definitions_[symbol].push_back(nullptr);
     }
   }
 }
@@ -135,8 +139,8 @@ SubscriptTracer::Text SubscriptTracer::describe_name(const Expr& name, const Sta
   }
   std::set<std::string> texts;
   for (const Statement* definition : definitions->second) {
-    const bool assigns =
-        definition && definition->is(Statement::Kind::assignment) && definition->operands[0].text == name.text;
+    const bool assigns = definition != nullptr && definition->is(Statement::Kind::assignment) &&
+                         definition->operands[0].text == name.text;
     const Text text = assigns ? describe_definition(*definition) : std::nullopt;
     if (!text) return {};
     texts.insert(*text);

@@ -45,6 +45,7 @@ class SubscriptTracer {
  private:
   using Text = std::optional<std::string>;
 
+  void add_definitions(const Statement& statement, Effects& effects);
   Text describe_name(const Expr& name, const Statement& statement);
   Text describe_applied(const Expr& expr, const Statement& statement);
   Text describe_definition(const Statement& definition);

@@ -105,10 +105,7 @@ std::vector<std::string> UnitMappings::on_exit() const {
     if (!symbol->is_dummy && !symbol->is_pointer && !symbol->is_saved && (!unit_.saves_all || is_result))
       add(*symbol, "release");
   }
-  const std::vector<const Symbol*> dummies = mapped_dummies();
-  for (auto dummy = dummies.rbegin(); dummy != dummies.rend(); ++dummy) {
-    calls.push_back(if_existing({(*dummy)->name}, unit_, "call dvmh_return()"));
-  }
+  for (const Symbol* dummy : mapped_dummies()) calls.push_back(if_existing({dummy->name}, unit_, "call dvmh_return()"));
   return calls;
 }
 
