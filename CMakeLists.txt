@@ -4,7 +4,7 @@ project(yoke VERSION 0.1.0 LANGUAGES C CXX
 
 option(YOKE_BUILD_TESTS "Build the tests" OFF)
 option(YOKE_BUILD_BENCHMARKS "Build the benchmarks, which need the peers' libraries" OFF)
-option(YOKE_WITH_WORKLOADS "Build the five tools and their libraries, and not the runtime alone" ON)
+option(YOKE_WITH_WORKLOADS "Build the tools and their libraries, and not the runtime alone" ON)
 option(YOKE_WITH_PYTHON "Build the Python package, as pip does" OFF)
 set(YOKE_WITH_MPI AUTO CACHE STRING "Build the module that clusters need: ON, OFF, or AUTO for wherever MPI is")
 set(YOKE_WITH_CUDA AUTO CACHE STRING "Build for GPUs: ON, OFF, or AUTO for wherever a CUDA toolkit works")

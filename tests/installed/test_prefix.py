@@ -24,7 +24,7 @@ def test_the_wheel_needs_only_the_c_and_cpp_runtimes_of_the_system(bash, scratch
 def test_libraries_have_a_versioned_soname_and_export_only_what_the_headers_name(bash, prefix):
     headers = [path.read_text() for path in (prefix / "include").rglob("*.h*")]
     words = set(re.findall(r"\w+", "".join(headers)))
-    libraries = list(prefix.glob("lib*/**/libyoke*.so.1"))
+    libraries = [path for path in prefix.glob("lib*/**/libyoke*.so.1") if "dvmh" not in path.name]  # it serves Fortran
     assert len(libraries) == 6
     for library in libraries:
         assert f"soname: [{library.name}]" in bash(f"readelf --dynamic {library}")
