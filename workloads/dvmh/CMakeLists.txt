@@ -1,14 +1,14 @@
 # The Fortran-DVMH compiler, and the library that its programs link. The compiler uses nothing else in the project.
 
 # GCC 12 wrongly warns of an overlap where a literal is added in front of a string.
-add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+add_compile_options(-Wno-restrict -Wno-unknown-warning-option)
 
 add_library(yoke_dvmh_syntax STATIC syntax/expression.cpp syntax/parser.cpp)
 target_include_directories(yoke_dvmh_syntax PUBLIC .)
 
 add_library(yoke_dvmh_translator STATIC
   frontend/constants.cpp frontend/declarations.cpp frontend/directive.cpp frontend/effects.cpp frontend/intrinsics.cpp
-  frontend/mappings.cpp frontend/modules.cpp frontend/names.cpp frontend/scope.cpp frontend/source.cpp
+  frontend/liveness.cpp frontend/mappings.cpp frontend/modules.cpp frontend/names.cpp frontend/scope.cpp frontend/source.cpp
   frontend/statement.cpp frontend/unit_header.cpp frontend/units.cpp
   translator/array_assignment.cpp translator/body_translator.cpp translator/body_uses.cpp translator/cuda_expressions.cpp
   translator/cuda_handler.cpp translator/cuda_statements.cpp translator/elementwise.cpp translator/handler.cpp

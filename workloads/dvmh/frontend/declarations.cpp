@@ -148,7 +148,9 @@ void parse_constants(Parser& parser, Scope& scope) {
 void parse_equivalence(Parser& parser, Scope& scope) {
   do {
     for (const Expr& member : parser.arguments()) {
-      if (!member.base_name().empty()) scope.declare(member.base_name()).is_aliased = true;
+      if (member.base_name().empty()) continue;
+      Symbol& symbol = scope.declare(member.base_name());
+      symbol.is_aliased = symbol.is_equivalenced = true;
     }
   } while (parser.take(","));
 }
@@ -273,7 +275,12 @@ void DeclarationParser::parse_use(Parser& parser, Scope& scope) const {
   for (const UseStatement::Item& item : use.items) {
     if (!find_through(use, item.local)) scope.declare(item.local).kind = Symbol::Kind::foreign;
   }
-  if (!use.has_only && (!use.module || use.module->has_unseen_declarations)) scope.has_unseen_declarations = true;
+  if (use.module_name.starts_with("ieee_") || use.module_name.starts_with("omp_lib")) {
+    scope.foreign_prefixes.insert(use.module_name.substr(0, use.module_name.find('_') + 1));
+  } else if (!use.has_only && (!use.module || use.module->has_unseen_declarations)) {
+    scope.has_unseen_declarations = true;
+  }
+  if (use.module) scope.foreign_prefixes.insert(use.module->foreign_prefixes.begin(), use.module->foreign_prefixes.end());
   scope.uses.push_back(std::move(use));
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "frontend/intrinsics.hpp"
+#include "frontend/liveness.hpp"
 
 namespace yoke::dvmh {
 namespace {
@@ -27,6 +28,9 @@ class UseCollector {
       case Kind::masked: return add_words(statement.source);
       case Kind::call: return add_call(operands[0], false);
       case Kind::assignment:
+        if (const Symbol* left = scope_.find(operands[0].base_name()); left && !left->type.derived_name.empty())
+          add_callees(scope_.find("assignment(=)"));
+        [[fallthrough]];
       case Kind::pointer_assignment:
       case Kind::counted_do:
         add_all(operands.subspan(1), Access::read);
@@ -76,13 +80,40 @@ class UseCollector {
  private:
   /// Adds the operands of what is no designator, and the constant that names a literal's kind or a constructor's type.
   void add_within(const Expr& expr) {
+    const auto first = std::ssize(uses.variables);
+    const std::size_t calls = uses.callees.size();
     add_all(expr.operands, Access::read);
+    if (expr.is(Expr::Kind::binary) || expr.is(Expr::Kind::unary)) {
+      const auto is_derived = [](const VariableUse& use) { return !use.symbol->type.derived_name.empty(); };
+      if (expr.text.starts_with('.') || uses.callees.size() > calls ||
+          std::any_of(uses.variables.begin() + first, uses.variables.end(), is_derived))
+        add_callees(scope_.find("operator(" + expr.text + ")"));
+    }
     const bool is_number = expr.is(Expr::Kind::integer) || expr.is(Expr::Kind::real);
     const std::size_t kind = is_number ? expr.text.find('_') + 1 : 0;
     if (kind == 0 && !expr.is(Expr::Kind::constructor)) return;
     for (const std::string& word : words_in(SourceText::generated({}, expr.text.substr(kind)))) {
       const Symbol* symbol = scope_.find(word);
       if (symbol && !symbol->is(Symbol::Kind::variable)) uses.others.push_back({word, symbol});
+    }
+  }
+
+  /// Returns the procedures that a name may stand for.
+  static std::vector<const Symbol*> specifics_of(const Symbol& symbol) {
+    std::vector<const Symbol*> all;
+    for (const std::string& name : symbol.specifics) {
+      if (const Symbol* specific = symbol.scope->find(name)) all.push_back(specific);
+    }
+    if (symbol.specifics.empty() && !symbol.is(Symbol::Kind::type)) all.push_back(&symbol);
+    return all;
+  }
+
+  void add_callees(const Symbol* symbol) {
+    if (!symbol || intrinsic_kind(*symbol) != Intrinsic::none) return;
+    for (const Symbol* specific : specifics_of(*symbol)) {
+      Scope* definition = effects_.definition_of(*specific);
+      if (definition && std::ranges::count(uses.callees, definition) == 0) uses.callees.push_back(definition);
+      uses.calls_unseen = uses.calls_unseen || definition == nullptr;
     }
   }
 
@@ -107,11 +138,15 @@ class UseCollector {
     if (!how.symbol) return;
     const bool is_written_foreign = how.symbol->is(Symbol::Kind::foreign) && how.access >= Access::modified;
     if (how.symbol->is(Symbol::Kind::variable) || how.symbol->is(Symbol::Kind::associate_name) || is_written_foreign) {
+      const std::string& type = how.symbol->type.derived_name;
+      if (const Symbol* own = type.empty() ? nullptr : how.symbol->scope->find(type); own && own->is(Symbol::Kind::type))
+        add_callees(own);
       uses.variables.push_back(std::move(how));
       return;
     }
     const bool is_new = std::ranges::count(uses.others, how.symbol, &NameUse::symbol) == 0;
     if (is_new) uses.others.push_back({name, how.symbol, how.reference != nullptr && how.reference->is_applied_name()});
+    if (how.symbol->is(Symbol::Kind::procedure) || how.symbol->is(Symbol::Kind::type)) add_callees(how.symbol);
     if (is_new && how.symbol->is(Symbol::Kind::statement_function)) add_statement_function(*how.symbol);
   }
 
@@ -131,19 +166,32 @@ class UseCollector {
   void add_call(const Expr& call, bool is_function) {
     const Symbol* callee = scope_.find(call.base_name());
     if (&call.first_part() != &call || !callee || callee->is(Symbol::Kind::variable)) {  // a bound procedure
+      uses.calls_unseen = true;
       add_all(call.arguments(), Access::passed);
       return add(call.is(Expr::Kind::apply) ? call.operands[0] : call, {.access = Access::passed});
     }
     uses.others.push_back({call.base_name(), callee, is_function});
+    add_callees(callee);
     const std::size_t first = uses.variables.size();
     std::size_t position = 0;
     for (const Expr& argument : call.arguments()) {
       VariableUse how{.callee = callee, .position = position++, .is_in_function = is_function};
-      describe_argument(argument, how);
+      callee->specifics.empty() ? describe_argument(argument, how) : describe_generic_argument(argument, how);
       add(argument, how);
     }
     std::stable_partition(uses.variables.begin() + static_cast<std::ptrdiff_t>(first), uses.variables.end(),
                           [](const VariableUse& use) { return use.access != Access::assigned; });
+  }
+
+  /// Takes the strongest use that any specific procedure makes of an argument.
+  void describe_generic_argument(const Expr& argument, VariableUse& how) {
+    std::set<Access> all;
+    for (const Symbol* specific : specifics_of(*how.callee)) {
+      VariableUse own{.callee = specific, .position = how.position};
+      describe_argument(argument, own);
+      if (own.dummy) all.insert(own.access);
+    }
+    how.access = all.empty() ? Access::passed : all.size() == 1 ? *all.begin() : std::min(*all.rbegin(), Access::modified);
   }
 
   void describe_argument(const Expr& argument, VariableUse& how) {
@@ -237,10 +285,11 @@ void Effects::add_statement(const Statement& statement, Scope& procedure, Proced
     note_use(effects.variables, &symbol, access == Access::assigned && !is_whole ? Access::modified : access);
   };
   const Uses& uses = of(statement);
-  for (const NameUse& use : uses.others) {
-    Scope* definition = definition_of(*use.symbol);
-    const ProcedureEffects* callee = definition ? of(*definition) : nullptr;
+  effects.calls_unseen = effects.calls_unseen || uses.calls_unseen;
+  for (Scope* definition : uses.callees) {
+    const ProcedureEffects* callee = of(*definition);
     if (callee == nullptr || !effects.callees.insert(definition).second) continue;
+    effects.calls_unseen = effects.calls_unseen || callee->calls_unseen;
     if (!effects.obstacle) effects.obstacle = callee->obstacle;
     effects.callees.insert(callee->callees.begin(), callee->callees.end());
     for (const auto& [symbol, access] : callee->variables) {
@@ -258,21 +307,17 @@ const ProcedureEffects* Effects::of(Scope& procedure) {
     ProcedureEffects effects;
     ++depth_;
     for (const Statement& statement : procedure.body()) add_statement(statement, procedure, effects);
+    std::optional<Liveness> liveness;
+    for (auto& [symbol, access] : effects.variables) {
+      if (access != Access::assigned) continue;
+      if (!liveness) liveness.emplace(procedure.body(), *this);
+      if (liveness->reader_of(*symbol, 0) || (!symbol->is_output && liveness->may_keep(*symbol)))
+        access = Access::modified;
+    }
     --depth_;
     known->second = std::move(effects);
   }
   return known->second ? &*known->second : nullptr;
-}
-
-bool Effects::is_read_after(const Statement& statement, const Symbol& variable) {
-  const Scope& unit = statement.scope->unit();
-  const auto [mentions, is_new] = mentions_.try_emplace(&unit);
-  for (const Statement& each : is_new ? unit.body() : std::span<const Statement>()) {
-    for (const VariableUse& use : of(each).variables) mentions->second[use.symbol].try_emplace(&each, use.access);
-  }
-  const std::map<const Statement*, Access>& own = mentions->second[&variable];
-  const auto next = own.upper_bound(&statement);
-  return next != own.end() && next->second == Access::read;
 }
 
 }  // namespace yoke::dvmh

@@ -40,6 +40,9 @@ struct NameUse {
 struct Uses {
   std::vector<VariableUse> variables;
   std::vector<NameUse> others;  ///< Procedures, constants, types and foreign names.
+  /// The procedures in view that it may call, also through generic names, operators and finalization.
+  std::vector<Scope*> callees;
+  bool calls_unseen = false;  ///< Whether it may call a procedure that is out of view.
 };
 
 /// A reason why something cannot run in parallel, or on a GPU. It completes a sentence that ends with "because".
@@ -54,6 +57,7 @@ struct ProcedureEffects {
   /// The strongest use of each variable that outlives a call: dummies, and those of hosts, modules and COMMON.
   std::map<const Symbol*, Access> variables;
   std::set<Scope*> callees;
+  bool calls_unseen = false;
   std::optional<Obstacle> obstacle;
 };
 
@@ -69,20 +73,15 @@ class Effects {
 
   /// Returns the definition of a procedure, or null if it is out of view.
   Scope* definition_of(const Symbol& procedure) const;
-  /// Returns whether the next statement after `statement` that names a variable needs its value.
-  bool is_read_after(const Statement& statement, const Symbol& variable);
   /// Returns what keeps a statement out of a parallel loop, whatever its variables are.
   std::optional<Obstacle> obstacle_in(const Statement& statement);
 
  private:
-  using Mentions = std::map<const Symbol*, std::map<const Statement*, Access>>;
-
   void add_statement(const Statement& statement, Scope& procedure, ProcedureEffects& effects);
 
   SourceFile& file_;
   std::map<const Statement*, Uses> uses_;
   std::map<const Scope*, std::optional<ProcedureEffects>> procedures_;
-  std::map<const Scope*, Mentions> mentions_;
   unsigned depth_ = 0;
 };
 

@@ -9,8 +9,9 @@ void resolve(const std::string& name, Scope& scope, bool is_called) {
   Symbol* symbol = scope.find(name);
   if (!symbol) {
     symbol = &scope.unit().declare(name);
-    symbol->type = scope.implicit_type(name);
-    if (scope.has_foreign_names() || (!is_called && symbol->type.base == Type::Base::unknown)) {
+    const bool has_foreign_prefix = scope.foreign_prefixes.contains(name.substr(0, name.find('_') + 1));
+    if (!has_foreign_prefix) symbol->type = scope.implicit_type(name);
+    if (has_foreign_prefix || scope.has_foreign_names() || (!is_called && symbol->type.base == Type::Base::unknown)) {
       symbol->kind = Symbol::Kind::foreign;
     }
   }

@@ -69,12 +69,15 @@ struct Symbol {
   bool is_output = false;  ///< INTENT(OUT).
   bool is_by_value = false;
   bool is_aliased = false;  ///< Whether an EQUIVALENCE or a NAMELIST reaches it without its name.
+  bool is_equivalenced = false;
   bool is_remapped = false;
   std::optional<bool> is_private;
   /// Its COMMON block and its position there, as in `block_2`.
   std::string common_place;
 
   Scope* procedure = nullptr;  ///< The definition or the interface body of a procedure.
+  /// The procedures behind a generic name or an operator, or the final procedures of a type.
+  std::vector<std::string> specifics;
   /// The statements that declare a derived type, an interface or a statement function.
   std::optional<StatementRange> definition;
 
@@ -130,6 +133,7 @@ struct Scope {
   std::map<std::string, Symbol> templates;
   std::set<std::string> tasks;
   std::vector<UseStatement> uses;
+  std::set<std::string> foreign_prefixes;  ///< How the names start that come from gfortran's own modules.
   std::vector<std::string> dummies;
   std::string result;
   std::array<std::optional<Type>, 26> implicit_types;

@@ -1,6 +1,7 @@
 #include "frontend/units.hpp"
 
 #include <algorithm>
+#include <sstream>
 #include <utility>
 
 #include "frontend/mappings.hpp"
@@ -9,6 +10,14 @@
 
 namespace yoke::dvmh {
 namespace {
+
+/// Spells a relational operator as expressions do.
+std::string generic_name(std::string_view name) {
+  static const std::map<std::string_view, std::string> relations{
+      {"operator(.eq.)", "=="}, {"operator(.ne.)", "/="}, {"operator(.lt.)", "<"},
+      {"operator(.le.)", "<="}, {"operator(.gt.)", ">"},  {"operator(.ge.)", ">="}};
+  return relations.contains(name) ? "operator(" + relations.at(name) + ")" : std::string(name);
+}
 
 class UnitParser {
  public:
@@ -45,6 +54,7 @@ class UnitParser {
     /// The first statement of the interface block or the type definition that is open, and the symbols that it defines.
     std::optional<std::size_t> interface;
     Symbol* type = nullptr;
+    Symbol* generic = nullptr;
     std::vector<Symbol*> defined;
   };
 
@@ -97,7 +107,9 @@ class UnitParser {
     if (!open_.empty() && (add_to_type(text) || add_to_interface(text))) return true;
     if (open_.empty() || open_.back().interface || open_.back().part == OpenScope::Part::procedures) {
       if (const std::optional<Header> header = parse_header(text.squeezed, open_.empty())) {
-        open_unit(*header, text.where, true);
+        const Symbol* declared = header->has_unseen_interface && !open_.empty() ? scope().find(header->name) : nullptr;
+        declared && declared->procedure ? open_separate_procedure(*declared->procedure, text.where)
+                                        : open_unit(*header, text.where, true);
         append(std::move(text));
         return true;
       }
@@ -135,6 +147,7 @@ class UnitParser {
         if (word == "allocatable" || word == "pointer" || (part && part->is_pointer)) open.type->is_pointer = true;
       }
       if (squeezed == "contains") open.type->is_pointer = open.type->is_external = true;
+      if (Parser parser(squeezed); parser.take("final")) add_specifics(parser, *open.type);
     } else if (open.part == OpenScope::Part::declarations && squeezed.starts_with("type") &&
                !squeezed.starts_with("type(")) {
       const std::size_t colons = squeezed.find("::");
@@ -156,23 +169,34 @@ class UnitParser {
     Parser parser(text.squeezed);
     if (open.interface && parser.take("endinterface")) {
       end_definition(*std::exchange(open.interface, std::nullopt));
+      open.generic = nullptr;
     } else if (open.part == OpenScope::Part::declarations && !open.interface &&
                (parser.take("interface") || parser.take("abstractinterface"))) {
       open.interface = position();
-      if (!parser.at_end()) declare_procedure(std::string(parser.rest()), nullptr);
+      if (!parser.at_end()) open.generic = &declare_procedure(generic_name(parser.rest()), nullptr);
     } else if (!open.interface || (!parser.take("moduleprocedure") && !parser.take("procedure"))) {
       return false;
+    } else if (open.generic) {
+      add_specifics(parser, *open.generic);
     }
     append(std::move(text));
     return true;
   }
 
-  void declare_procedure(const std::string& name, Scope* procedure) {
+  static void add_specifics(Parser& parser, Symbol& generic) {
+    parser.take("::");
+    std::istringstream names{std::string(parser.rest())};
+    for (std::string name; std::getline(names, name, ',');) generic.specifics.push_back(name);
+  }
+
+  Symbol& declare_procedure(const std::string& name, Scope* procedure) {
+    if (procedure && open_.back().generic) open_.back().generic->specifics.push_back(name);
     Symbol& symbol = scope().declare(name);
-    if (symbol.is(Symbol::Kind::type)) return;
+    if (symbol.is(Symbol::Kind::type)) return symbol;
     symbol.kind = Symbol::Kind::procedure;
     symbol.procedure = procedure;
     if (open_.back().interface) open_.back().defined.push_back(&symbol);
+    return symbol;
   }
 
   Scope& open_scope(Scope::Kind kind, const Location& where) {
@@ -180,6 +204,7 @@ class UnitParser {
     Scope& made = file_->scopes.emplace_back();
     made.kind = kind;
     made.parent = open_.empty() ? nullptr : &scope();
+    if (made.parent) made.foreign_prefixes = made.parent->foreign_prefixes;
     made.file = file_.get();
     made.range.first = position();
     return made;
@@ -201,6 +226,26 @@ class UnitParser {
     if (!header.result.empty()) unit.declare(header.result).type = header.type.value_or(Type{});
     if (!open_.empty()) declare_procedure(header.name, &unit);
     open_.push_back({&unit});
+  }
+
+  /// Opens a MODULE PROCEDURE, which has the declarations of its interface body.
+  void open_separate_procedure(const Scope& interface, const Location& where) {
+    open_unit({interface.kind, interface.name}, where, true);
+    Scope& unit = scope();
+    unit.dummies = interface.dummies;
+    unit.result = interface.result;
+    unit.is_pure = interface.is_pure;
+    unit.uses = interface.uses;
+    unit.symbols = interface.symbols;
+    for (auto& [name, symbol] : unit.symbols) {
+      symbol.scope = &unit;
+      symbol.definition.reset();
+    }
+    for (std::size_t at = interface.range.first; at < interface.range.last; ++at) {
+      const Statement& statement = interface.file->statements[at];
+      if (statement.scope == &interface && statement.directive && statement.directive->kind < Directive::Kind::parallel)
+        apply_declarative(statement, unit);
+    }
   }
 
   bool add_declaration(SourceText& text, bool assigns) {

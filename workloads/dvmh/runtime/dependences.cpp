@@ -100,6 +100,8 @@ class DependenceFinder {
     // With SHADOW_RENEW and a condition, the programmer says that old values suffice, as in a red-black sweep.
     if (moving == 0 || (usage.is_renewed && usage.is_conditional && !usage.is_across)) return;
     found_.carries[argument] = true;
+    if (other == Other::read && reference.base_name() != write.base_name())
+      found_.why_serial = fmt::format("{} and {} are one array", write.base_name(), reference.base_name());
     if (may_be_antidiagonal(*distances) || (unknowns > 0 && moving > 1 && !usage.is_across)) {
       found_.is_serial_by_across = usage.is_across;
       found_.why_serial = usage.is_across ? fmt::format("{} lies ahead of {} in one index and behind it in another",

@@ -79,7 +79,8 @@ grid::detail::LoopHandlers HandlerCalls::handlers() const {
       const std::optional<std::size_t> axis = self.plan_.axes[index];
       if (axis) piece[index] = {piece[index].low + chunk.box.begin[*axis], piece[index].low + chunk.box.end[*axis] - 1};
     }
-    self.run(piece, self.plan_.mode == LoopPlan::Mode::distributed ? descriptors : nullptr, record);
+    self.float_environment_.run(
+        [&] { self.run(piece, self.plan_.mode == LoopPlan::Mode::distributed ? descriptors : nullptr, record); });
   };
   const auto on_gpu = [](cuda::Context& context, const void* body, const LoopChunk& chunk,
                          const ArrayDescriptor* descriptors, std::byte* records) {

@@ -2,6 +2,7 @@
 
 // Calls a loop's handlers with their arguments.
 
+#include "runtime/float_environment.hpp"
 #include "runtime/loop_plan.hpp"
 #include "runtime/record_layout.hpp"
 
@@ -48,6 +49,7 @@ class HandlerCalls {
   const LoopCall& call_;
   const LoopPlan& plan_;
   const RecordLayout& layout_;
+  FloatEnvironment float_environment_;
   std::size_t indices_;
   std::vector<void*> addresses_;
   std::vector<Index> bounds_;

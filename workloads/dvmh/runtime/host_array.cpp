@@ -1,5 +1,6 @@
 #include "runtime/host_array.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 namespace yoke::dvmh {
@@ -41,6 +42,20 @@ IndexBox HostArray::from_zero() const {
   IndexBox box = bounds;
   for (Range& range : box) range = {0, range.size() - 1};
   return box;
+}
+
+bool HostArray::overlaps(const HostArray& other) const {
+  using Run = std::pair<const std::byte*, const std::byte*>;
+  std::vector<Run> runs;
+  for (const HostArray* array : {this, &other}) {
+    if (array->strides.empty() && !array->bytes().empty()) runs.emplace_back(array->data, array->data + array->bytes().size());
+    if (array->strides.empty()) continue;
+    for_each_element(*array, [&](const std::byte* element, std::size_t /*at*/) {
+      runs.emplace_back(element, element + array->element_bytes);
+    });
+  }
+  std::ranges::sort(runs);
+  return std::ranges::adjacent_find(runs, [](const Run& a, const Run& b) { return a.second > b.first; }) != runs.end();
 }
 
 void HostArray::pack(std::byte* into) const {

@@ -41,6 +41,8 @@ struct HostArray {
   IndexBox from_zero() const;
   std::span<std::byte> bytes() const { return {data, static_cast<std::size_t>(size_of(bounds)) * element_bytes}; }
 
+  bool overlaps(const HostArray& other) const;
+
   /// These copy the elements of a section with gaps to or from contiguous memory.
   void pack(std::byte* into) const;
   void unpack(const std::byte* from) const;

@@ -28,6 +28,7 @@ struct ArgumentUsage {
   bool is_passed = false;       ///< Whether a subroutine that is out of view gets elements, and may write them.
   bool is_column = false;       ///< Whether a callee may use the elements that follow the one it gets.
   bool is_conditional = false;  ///< Whether some iterations may not write.
+  bool may_overlap = false;     ///< Whether another argument may have some of its elements.
   bool is_across = false;       ///< These three say which clauses list it.
   bool is_renewed = false;
   bool is_consistent = false;
@@ -68,6 +69,7 @@ struct LoopCall {
   std::vector<Index> values;
   std::optional<Mappable> target;
   std::vector<LoopArgument> arguments;
+  bool has_overlap = false;  ///< Whether it writes elements that another argument has under other subscripts.
 };
 
 }  // namespace yoke::dvmh

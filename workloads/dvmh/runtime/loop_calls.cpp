@@ -55,7 +55,8 @@ ArgumentUsage ArgumentUsage::of_array(std::string_view description) {
       {"distributed", &ArgumentUsage::is_distributed}, {"remote", &ArgumentUsage::is_remote},
       {"passed", &ArgumentUsage::is_passed},           {"column", &ArgumentUsage::is_column},
       {"conditional", &ArgumentUsage::is_conditional}, {"across", &ArgumentUsage::is_across},
-      {"renewed", &ArgumentUsage::is_renewed},         {"consistent", &ArgumentUsage::is_consistent}};
+      {"renewed", &ArgumentUsage::is_renewed},         {"consistent", &ArgumentUsage::is_consistent},
+{"overlaps", &ArgumentUsage::may_overlap}};
   ArgumentUsage usage{Kind::array};
   for (const Expr& item : parse_description(description)) {
     const std::string& word = item.base_name();

@@ -41,6 +41,24 @@ class PackedArguments {
   std::vector<Copy> copies_;
 };
 
+bool has_overlap(const LoopCall& call) {
+  const std::vector<ArgumentUsage>& usages = call.site->usages;
+  for (std::size_t written = 0; written < usages.size(); ++written) {
+    for (std::size_t at = 0; at < usages.size() && usages[written].may_overlap && usages[written].may_write(); ++at) {
+      const HostArray& a = call.arguments[written].host;
+      const HostArray& b = call.arguments[at].host;
+      // Two views of one array are matched by their subscripts, unless both write.
+      const bool is_same = a.data == b.data && a.bounds == b.bounds && !usages[at].may_write();
+      const bool has_gaps = !a.strides.empty() || !b.strides.empty();
+      if (at == written || !usages[at].may_overlap || (is_same && !has_gaps) || !a.overlaps(b)) continue;
+      if (!has_gaps) return true;
+      throw InvalidArgument("this loop writes an array that shares elements with another, and one of the two has gaps; "
+                            "copy one first, or remove the directive");
+    }
+  }
+  return false;
+}
+
 /// Gives every rank the elements of an array without a mapping that any rank has changed since `before`.
 void merge_changes(const HostArray& array, std::span<const std::byte> before) {
   const std::span<std::byte> now = array.bytes();
@@ -127,6 +145,7 @@ void run_on_host(const LoopCall& call, const LoopPlan& plan, const HandlerCalls&
 }  // namespace
 
 void run_loop(LoopCall& call) {
+  call.has_overlap = has_overlap(call);
   const PackedArguments packed(call);
   const LoopPlan& plan = plan_of(call);
   if (Process::get().checks_loops) check_loop(call, plan);

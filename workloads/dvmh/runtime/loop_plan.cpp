@@ -74,6 +74,7 @@ class Planner {
 
   std::string why_serial() const {
     if (!plan_.dependences.why_serial.empty()) return plan_.dependences.why_serial;
+    if (call_.has_overlap) return "it writes an array that overlaps another";
     if (!RecordLayout::can_reduce(call_)) return "it reduces numbers of over 64 bits";
     const bool locates = std::ranges::count(site_.usages, ArgumentUsage::Kind::location, &ArgumentUsage::kind) > 0;
     return locates && axis_count_ < call_.steps.size() ? "MAXLOC and MINLOC need up to 4 indices with known ranges"
@@ -255,6 +256,7 @@ class Planner {
 /// Sets `key` to all that a plan depends on.
 void make_key(const LoopCall& call, std::vector<Index>& key) {
   key = call.values;
+  key.push_back(call.has_overlap ? 1 : 0);
   key.insert(key.end(), call.steps.begin(), call.steps.end());
   const auto add_box = [&](const IndexBox& box) {
     for (const Range& range : box) key.insert(key.end(), {range.low, range.high});

@@ -89,6 +89,12 @@ TEST_F(FortranProgram, GivesTheSerialResultDespiteWrongDirectives) {
                        ::testing::HasSubstr("mistakes.f90:48: note: this loop runs whole on each rank's cores")));
 }
 
+TEST_F(FortranProgram, HasSideEffects) {
+  const std::string warnings = build_listed("side_effects.f90");
+  EXPECT_THAT(warnings, ::testing::ContainsRegex("^([^\n]*runs sequentially[^\n]*\n){8}([^\n]*executable stack.*)?$"));
+  run_everywhere();
+}
+
 TEST_F(FortranProgram, IsRandom) {
   shell.write("random.f90", random_program(GTEST_FLAG_GET(random_seed), 25));
   EXPECT_EQ(build("random.f90"), "");

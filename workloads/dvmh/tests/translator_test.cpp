@@ -56,11 +56,18 @@ TEST(FortranTranslator, WarnsOnlyOfScalarsThatMayOutliveAnIteration) {
   EXPECT_THAT(warnings("", "s = s + 1"), carries);
   EXPECT_THAT(warnings("", "if (i > 2) s = 1\na(i) = s"), carries);
   EXPECT_THAT(warnings("", "s = i\na(i) = s", "print *, s"),
-              ::testing::ElementsAre(::testing::HasSubstr("s is read after the loop")));
+              ::testing::ElementsAre(::testing::HasSubstr("s may be read after it")));
   EXPECT_THAT(warnings(", PRIVATE (s)", "if (i > 2) s = 1\na(i) = s"), ::testing::IsEmpty());
   EXPECT_THAT(warnings("", "if (i > 2) then\ns = 1\nelse\ns = 2\nend if\na(i) = s", "s = 0\nprint *, s"),
               ::testing::IsEmpty());
   EXPECT_THAT(warnings("", "call set(s)\na(i) = s", "print *, (a(i), i = 1, 9)"), ::testing::IsEmpty());
+}
+
+TEST(FortranTranslator, KeepsAGlobalPrivateFromAProcedureOutOfView) {
+  const std::string loop = loop_with(", PRIVATE (s)", "s = i\na(i) = elsewhere()");
+  EXPECT_THAT(translated(program_with("common s", loop)).messages,
+              ::testing::ElementsAre(::testing::HasSubstr("may use the global s")));
+  EXPECT_THAT(translated(program_with("", loop)).messages, ::testing::IsEmpty());
 }
 
 TEST(FortranTranslator, SaysWhyALoopOfARegionStaysOnCores) {

@@ -5,6 +5,28 @@
 #include <algorithm>
 
 namespace yoke::dvmh {
+namespace {
+
+/// Returns whether the handler keeps a variable apart from the program's own.
+bool is_private(const LoopVariable& variable) {
+  return !variable.is_argument() || variable.role >= LoopVariable::Role::reduction;
+}
+
+bool may_point_to(const Symbol& pointer, const Symbol& target) {
+  const Symbol* type = pointer.type.derived_name.empty() ? nullptr : pointer.scope->find(pointer.type.derived_name);
+  const bool has_pointers = type != nullptr && type->is_pointer;
+  return (has_pointers || (pointer.is_pointer && pointer.type.base == target.type.base)) &&
+         (target.is_pointer || target.is_target);
+}
+
+bool may_share_storage(const Symbol& a, const Symbol& b) {
+  const bool has_target_dummy = a.is_target && b.is_target && (a.is_dummy || b.is_dummy);
+  return &a == &b || may_point_to(a, b) || may_point_to(b, a) || has_target_dummy ||
+         (a.is_equivalenced && (b.is_equivalenced || !b.common_place.empty())) ||
+         (b.is_equivalenced && !a.common_place.empty());
+}
+
+}  // namespace
 
 void BodyUses::add_body() {
   unsigned conditions = 0;
@@ -24,16 +46,19 @@ void BodyUses::note(VariableUse use, const Statement& statement, bool is_conditi
   if (use.access == Access::passed && use.is_in_function) use.access = Access::read;
   std::vector<Occurrence>& all = occurrences_[use.symbol];
   if (all.empty()) order_.push_back(use.symbol);
+  if (!all.empty() && all[0].use.name != use.name)
+    throw Obstacle{statement.source.where, fmt::format("{} and {} are one variable", all[0].use.name, use.name)};
   all.push_back({std::move(use), &statement, is_conditional});
 }
 
 void BodyUses::add(const Uses& uses, const Statement& statement, bool is_conditional) {
   for (const VariableUse& use : uses.variables) note(use, statement, is_conditional);
   for (const NameUse& use : uses.others) {
-    if (!other_symbols_.insert(use.symbol).second) continue;
-    loop_.others.push_back(use);
-    Scope* definition = effects_.definition_of(*use.symbol);
-    if (!definition) continue;
+    if (other_symbols_.insert(use.symbol).second) loop_.others.push_back(use);
+  }
+  calls_unseen_ = calls_unseen_ || uses.calls_unseen;
+  for (Scope* definition : uses.callees) {
+    if (!callees_.insert(definition).second) continue;
     const ProcedureEffects* callee = effects_.of(*definition);
     if (!callee) continue;
     const bool is_internal = definition->parent != nullptr && definition->parent->kind != Scope::Kind::module;
@@ -42,8 +67,9 @@ void BodyUses::add(const Uses& uses, const Statement& statement, bool is_conditi
       continue;
     }
     if (callee->obstacle) throw Obstacle(*callee->obstacle);
+    calls_unseen_ = calls_unseen_ || callee->calls_unseen;
     for (const auto& [symbol, access] : callee->variables) {
-      if (!symbol->is_dummy) shared_.push_back({{use.name, symbol, access}, &statement});
+      if (!symbol->is_dummy) shared_.push_back({{definition->name, symbol, access}, &statement});
     }
   }
 }
@@ -69,17 +95,39 @@ void BodyUses::add_internal(Scope& procedure, const Statement& call) {
 }
 
 void BodyUses::check_shared_variables() const {
+  for (const LoopVariable& own : loop_.variables) {
+    const bool is_global = !own.symbol->common_place.empty() || own.symbol->scope->kind == Scope::Kind::module;
+    if (!calls_unseen_ || !is_global || !is_private(own)) continue;
+    throw Obstacle{loop_.directive->source.where,
+                   fmt::format("it calls a procedure that is out of view and may use the global {}; make that a "
+                               "local variable", own.name)};
+  }
   for (const auto& [use, statement, is_conditional] : shared_) {
     const bool is_changed_here =
         std::ranges::any_of(loop_.variables, [&, symbol = use.symbol](const LoopVariable& own) {
           const bool is_same = own.symbol == symbol ||
                                (!symbol->common_place.empty() && own.symbol->common_place == symbol->common_place);
-          return is_same && (!own.is_argument() || own.role >= LoopVariable::Role::reduction || !own.writes.empty());
+          return is_same && (is_private(own) || !own.writes.empty());
         });
     if (use.access < Access::modified && !is_changed_here && !use.symbol->is_distributed()) continue;
     throw Obstacle{statement->source.where, fmt::format("all iterations would share {} through {}; make it an argument "
                                                         "or a local variable",
                                                         use.symbol->name, use.name)};
+  }
+}
+
+void BodyUses::check_aliases() {
+  for (LoopVariable& changed : loop_.variables) {
+    if (!is_private(changed) && changed.writes.empty()) continue;
+    for (LoopVariable& other : loop_.variables) {
+      if (&other == &changed || !may_share_storage(*changed.symbol, *other.symbol)) continue;
+      // The run-time library compares the addresses of arrays.
+      if (is_private(changed) || !other.symbol->is_array() || other.symbol->is_equivalenced || changed.symbol->is_equivalenced) {
+        throw Obstacle{loop_.directive->source.where,
+                       fmt::format("it writes {}, which may share storage with {}", changed.name, other.name)};
+      }
+      changed.may_overlap = other.may_overlap = true;
+    }
   }
 }
 

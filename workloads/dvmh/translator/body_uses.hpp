@@ -27,6 +27,8 @@ class BodyUses {
 
   /// Checks the variables that callees reach other than through their arguments, once the loop's own are known.
   void check_shared_variables() const;
+  /// Likewise for variables that may share storage. It sets `may_overlap`.
+  void check_aliases();
 
  private:
   void note(VariableUse use, const Statement& statement, bool is_conditional);
@@ -38,6 +40,8 @@ class BodyUses {
   std::map<const Symbol*, std::vector<Occurrence>> occurrences_;
   std::vector<const Symbol*> order_;
   std::set<const Symbol*> other_symbols_;
+  std::set<const Scope*> callees_;
+  bool calls_unseen_ = false;
   std::vector<Occurrence> shared_;  ///< What callees use beyond their arguments. The name is the callee's.
 };
 

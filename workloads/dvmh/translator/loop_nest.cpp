@@ -27,52 +27,6 @@ bool leaves_iteration(const Statement& jump, const std::vector<const Statement*>
   return jump.is(Statement::Kind::exit) || !is_its_construct(loop.indices.back().loop);
 }
 
-/// Follows which scalars are certain to have been assigned. It takes every inner loop to run at least once.
-class DefiniteAssignments {
- public:
-  bool has(const Symbol* symbol) const {
-    return std::ranges::any_of(open_, [&](const Construct& construct) { return construct.in_branch.contains(symbol); });
-  }
-  void add(const Symbol* symbol) { open_.back().in_branch.insert(symbol); }
-
-  /// Call this before the uses of a statement that starts a branch, and after those of any other.
-  void follow(const Statement& statement) {
-    using Kind = Statement::Kind;
-    if (statement.is(Kind::if_then) || statement.is(Kind::select)) {
-      open_.push_back({.has_branch = statement.is(Kind::if_then)});
-    } else if (statement.starts_branch()) {
-      end_branch();
-      open_.back().has_default |= statement.operands.empty();
-    } else if (statement.is(Kind::end_if) || statement.is(Kind::end_select)) {
-      end_branch();
-      const Construct ended = std::move(open_.back());
-      open_.pop_back();
-      if (ended.has_default && ended.in_all) open_.back().in_branch.insert(ended.in_all->begin(), ended.in_all->end());
-    } else if (statement.is(Kind::cycle) || statement.is(Kind::exit) || statement.is(Kind::error_stop)) {
-      open_.back().has_branch = false;  // this branch does not reach the end of its construct
-    }
-  }
-
- private:
-  struct Construct {
-    std::set<const Symbol*> in_branch;
-    std::optional<std::set<const Symbol*>> in_all;
-    bool has_branch = false;
-    bool has_default = false;
-  };
-
-  void end_branch() {
-    Construct& construct = open_.back();
-    if (construct.has_branch && !construct.in_all) construct.in_all = construct.in_branch;
-    if (construct.has_branch)
-      std::erase_if(*construct.in_all, [&](const Symbol* each) { return !construct.in_branch.contains(each); });
-    construct.in_branch.clear();
-    construct.has_branch = true;
-  }
-
-  std::vector<Construct> open_{1};
-};
-
 }  // namespace
 
 void find_nest(std::span<const Statement> statements, ParallelLoop& loop) {
@@ -126,21 +80,20 @@ void check_body(const ParallelLoop& loop, Effects& effects) {
   }
 }
 
-std::map<const Symbol*, const Statement*> scalars_read_first(std::span<const Statement> body, Effects& effects) {
-  std::map<const Symbol*, const Statement*> read_first;
-  DefiniteAssignments assigned;
-  for (const Statement& statement : body) {
-    if (statement.starts_branch()) assigned.follow(statement);
-    for (const VariableUse& use : effects.of(statement).variables) {
-      if (use.access == Access::assigned && !use.is_partial) {
-        assigned.add(use.symbol);
-      } else if (use.access != Access::inquired && !assigned.has(use.symbol)) {
-        read_first.try_emplace(use.symbol, &statement);
-      }
-    }
-    if (!statement.starts_branch()) assigned.follow(statement);
+bool may_be_read_later(const Symbol& variable, const ParallelLoop& loop, Analyses& analyses) {
+  const Scope& unit = loop.scope->unit();
+  const std::span<const Statement> body = unit.body();
+  if (std::less()(loop.directive, body.data()) || std::less()(&body.back(), loop.directive))
+    return false;  // the translator has made this loop, with indices of its own
+  if (&variable.scope->unit() != &unit || (variable.is_dummy && !variable.is_by_value) || variable.name == unit.result ||
+      !variable.common_place.empty() || variable.is_aliased || variable.is_pointer || variable.is_target ||
+      unit.has_entry) {
+    return true;
   }
-  return read_first;
+  Liveness& liveness = analyses.liveness.try_emplace(&unit, body, analyses.effects).first->second;
+  return liveness.reader_of(variable, liveness.after(&loop.nest.back() - body.data())) != nullptr ||
+         ((variable.is_saved || unit.saves_all) && unit.kind != Scope::Kind::program &&
+          liveness.reader_of(variable, 0) != nullptr);
 }
 
 }  // namespace yoke::dvmh

@@ -13,7 +13,7 @@ void find_nest(std::span<const Statement> statements, ParallelLoop& loop);
 /// Throws `Obstacle` if the body may jump out, or holds a statement that cannot run in parallel.
 void check_body(const ParallelLoop& loop, Effects& effects);
 
-/// Returns the scalars that an iteration may read before it has assigned them, each with the first such statement.
-std::map<const Symbol*, const Statement*> scalars_read_first(std::span<const Statement> body, Effects& effects);
+/// Returns whether anything may read the value that a scalar has after the loop.
+bool may_be_read_later(const Symbol& variable, const ParallelLoop& loop, Analyses& analyses);
 
 }  // namespace yoke::dvmh

@@ -54,7 +54,8 @@ std::string prefix_of(LoopVariable::Role role) {
 class LoopAnalyser {
  public:
   LoopAnalyser(std::span<const Statement> statements, Analyses& analyses)
-      : effects_(analyses.effects),
+      : analyses_(analyses),
+        effects_(analyses.effects),
         constants_(analyses.constants),
         clauses_(statements[0].directive->parallel),
         where_(statements[0].source.where),
@@ -69,15 +70,13 @@ class LoopAnalyser {
     collect_indices(tracer);
     uses_.add_body();
     add_reductions();
-    const std::map<const Symbol*, const Statement*> read_first = scalars_read_first(loop_.body, effects_);
+    Liveness within_body(loop_.body, effects_);
     for (const Symbol* symbol : uses_.variables()) {
-      if (find_variable(symbol)) continue;
-      const auto first = read_first.find(symbol);
-      symbol->is_array() ? add_array(*symbol, tracer)
-                         : add_scalar(*symbol, first == read_first.end() ? nullptr : first->second);
+      if (!find_variable(symbol)) symbol->is_array() ? add_array(*symbol, tracer) : add_scalar(*symbol, within_body);
     }
     add_procedures();
     uses_.check_shared_variables();
+    uses_.check_aliases();
     return std::move(loop_);
   }
 
@@ -149,7 +148,7 @@ class LoopAnalyser {
       if (variable.type.base != Type::Base::integer)
         throw Obstacle{where_, fmt::format("its index {} is not declared as an integer", variable.name)};
       add_variable(range[0].text, variable, Role::local);
-      check_not_needed_later(range[0].text, variable);
+      loop_.keeps_indices = loop_.keeps_indices || is_needed_later(range[0].text, variable);
       if (depends(range[3])) throw Obstacle{index.loop->source.where, "this step depends on an outer index"};
       if (!depends(range[1]) && !depends(range[2])) continue;
       const std::optional<std::string> start = tracer.describe(range[1], *index.loop);
@@ -158,13 +157,12 @@ class LoopAnalyser {
       is_rectangular_ = false;
       for (const Expr* bound : {&range[1], &range[2]}) uses_.add(effects_.of(*bound, *loop_.scope), *index.loop, false);
     }
+    if (loop_.keeps_indices && std::ranges::count(loop_.indices, "*", &LoopIndex::dependent_range) > 0)
+      throw Obstacle{where_, "its indices may be read after it; list them in PRIVATE if they are not"};
   }
 
-  void check_not_needed_later(const std::string& name, const Symbol& symbol) {
-    if (lists(clauses_.privates, name) || !effects_.is_read_after(loop_.nest.back(), symbol)) return;
-    throw Obstacle{
-        where_,
-        fmt::format("{} is read after the loop; list it in PRIVATE if that does not need its last value", name)};
+  bool is_needed_later(const std::string& name, const Symbol& symbol) {
+    return !lists(clauses_.privates, name) && may_be_read_later(symbol, loop_, analyses_);
   }
 
   void add_reductions() {
@@ -189,7 +187,7 @@ class LoopAnalyser {
     }
   }
 
-  void add_scalar(const Symbol& symbol, const Statement* read_first) {
+  void add_scalar(const Symbol& symbol, Liveness& within_body) {
     const std::vector<Occurrence>& all = uses_.of(symbol);
     const std::string& name = all[0].use.name;
     const Access strongest = uses_.strongest_access(symbol);
@@ -199,21 +197,15 @@ class LoopAnalyser {
     }
     add_variable(name, symbol, Role::local);
     if (lists(clauses_.privates, name)) return;
-    if (read_first || !all[0].use.reference) {
+    if (const Statement* read_first = within_body.reader_of(symbol, 0)) {
       throw Obstacle{
-          read_first ? read_first->source.where : where_,
+          read_first->source.where,
           fmt::format("{} may carry a value from one iteration to the next; list it in REDUCTION or PRIVATE", name)};
     }
-    const auto needs_it = [](const Occurrence& each) {
-      return each.use.access != Access::assigned || each.statement->is(Statement::Kind::counted_do);
-    };
-    const bool outlives_unit = symbol.scope != &loop_.scope->unit() || symbol.is_dummy ||
-                               !symbol.common_place.empty() || name == symbol.scope->result;
-    if (std::ranges::none_of(all, needs_it) && (outlives_unit || all[0].is_conditional)) {
-      throw Obstacle{all[0].statement->source.where,
-                     fmt::format("it sets {} for later use; list that in REDUCTION or PRIVATE", name)};
+    if (is_needed_later(name, symbol)) {
+      throw Obstacle{where_, fmt::format("{} may be read after it; list that in REDUCTION, or in PRIVATE if its last "
+                                         "value is not needed", name)};
     }
-    check_not_needed_later(name, symbol);
   }
 
   void add_array(const Symbol& symbol, SubscriptTracer& tracer) {
@@ -228,8 +220,8 @@ class LoopAnalyser {
     std::set<std::string> written;
     for (const Occurrence& each : all) {
       if (each.use.access >= Access::passed && each.use.reference) written.insert(to_text(*each.use.reference));
-      if (each.use.access >= Access::modified && symbol.is_aliased)
-        throw Obstacle{where_, fmt::format("it writes {}, which is in an EQUIVALENCE or a NAMELIST", name)};
+      if (each.use.access >= Access::modified && symbol.is_equivalenced)
+        throw Obstacle{where_, fmt::format("it writes {}, which is in an EQUIVALENCE", name)};
     }
     for (const Occurrence& each : all) {
       const Role role = role_of(each.use, written);
@@ -291,6 +283,7 @@ class LoopAnalyser {
     });
   }
 
+  Analyses& analyses_;
   Effects& effects_;
   Constants& constants_;
   const ParallelDirective& clauses_;

@@ -2,6 +2,7 @@
 
 // Analyses a loop nest under a PARALLEL directive: its indices, and the part that each variable plays in it.
 
+#include "frontend/liveness.hpp"
 #include "translator/subscripts.hpp"
 
 namespace yoke::dvmh {
@@ -10,6 +11,7 @@ namespace yoke::dvmh {
 struct Analyses {
   Effects effects;
   Constants constants;
+  std::map<const Scope*, Liveness> liveness;
 };
 
 struct LoopIndex {
@@ -46,6 +48,7 @@ struct LoopVariable {
   std::set<std::string> reads;
   std::set<std::string> writes;
   std::set<std::string> clauses;
+  bool may_overlap = false;  ///< Whether another of the handler's arrays may have the same elements.
   /// For each dimension, its bounds if the handler declares them as constants.
   std::vector<std::optional<Bounds>> constant_bounds;
 };
@@ -56,6 +59,7 @@ struct ParallelLoop {
   std::vector<LoopIndex> indices;  ///< The outermost first.
   std::span<const Statement> nest;
   std::span<const Statement> body;
+  bool keeps_indices = false;  ///< Whether later code may read the values that the indices end with.
 
   std::vector<LoopVariable> variables;
   std::vector<NameUse> others;

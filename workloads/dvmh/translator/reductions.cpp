@@ -9,17 +9,33 @@ namespace {
 
 bool is_arithmetic(const ReductionClause& clause) { return clause.operation == "sum" || clause.operation == "product"; }
 
-/// Returns whether `expr` is `variable` with other terms added to it, or for a product with other factors.
-bool accumulates(const Expr& expr, const Expr& variable, bool multiplies) {
-  if (expr.is(Expr::Kind::parentheses) && expr.operands.size() == 1)
-    return accumulates(expr.operands[0], variable, multiplies);
-  if (!expr.is(Expr::Kind::binary)) return to_text(expr) == to_text(variable);
-  const auto has_it_in = [&](std::size_t side) {
-    return accumulates(expr.operands[side], variable, multiplies) &&
-           !mentions(expr.operands[1 - side], variable.base_name());
-  };
-  if (expr.text == (multiplies ? "*" : "+")) return has_it_in(0) || has_it_in(1);
-  return expr.text == (multiplies ? "/" : "-") && has_it_in(0);
+/// Returns the operator or the functions that combine two values of a reduction, each between blanks.
+std::string_view combiners_of(const ReductionClause& clause) {
+  static const std::map<std::string, std::string_view> table{
+      {"sum", " + - "},   {"product", " * / "}, {"max", " max max0 amax1 dmax1 "}, {"min", " min min0 amin1 dmin1 "},
+      {"and", " .and. "}, {"or", " .or. "},     {"eqv", " .eqv. .neqv. "},         {"neq", " .eqv. .neqv. "}};
+  return table.at(is_arithmetic(clause) ? clause.operation : clause.operation.substr(0, 3));
+}
+
+/// Returns whether `expr` is `variable`, combined with other values as the reduction says.
+bool accumulates(const Expr& expr, const Expr& variable, const ReductionClause& clause) {
+  if (to_text(expr) == to_text(variable)) return true;
+  const bool keeps_operand = expr.is(Expr::Kind::parentheses) || (expr.text == ".not." && clause.operation.ends_with("eqv"));
+  if (keeps_operand && expr.operands.size() == 1) return accumulates(expr.operands[0], variable, clause);
+  const std::string& combiner = expr.is(Expr::Kind::binary) ? expr.text : expr.base_name();
+  if (combiners_of(clause).find(" " + combiner + " ") == std::string_view::npos) return false;
+  const std::span<const Expr> operands = expr.is(Expr::Kind::binary) ? expr.operands : expr.arguments();
+  const auto has_it = [&](const Expr& operand) { return mentions(operand, variable.base_name()); };
+  const auto own = std::ranges::find_if(operands, has_it);
+  return std::ranges::count_if(operands, has_it) == 1 && accumulates(*own, variable, clause) &&
+         (own == operands.begin() || (combiner != "-" && combiner != "/"));
+}
+
+/// Returns whether a reduction may replace its variable with `value`, under a condition that compares the two.
+bool may_replace(const Expr& value, const ReductionClause& clause) {
+  if (clause.operation == "and" || clause.operation == "or")
+    return to_text(value) == (clause.operation == "or" ? ".true." : ".false.");
+  return clause.operation.starts_with('m') && !mentions(value, clause.variable);
 }
 
 bool replaces_ties(const Expr& expr, const std::string& name) {
@@ -44,7 +60,9 @@ void check_updates(const ReductionClause& clause, const std::vector<Occurrence>&
     const std::vector<Expr>& sides = statement->operands;
     const bool assigns = statement->is(Statement::Kind::assignment);
     if (assigns && sides[0].base_name() == use.name) {
-      if (!is_arithmetic(clause) || accumulates(sides[1], sides[0], clause.operation == "product")) continue;
+      if (accumulates(sides[1], sides[0], clause) ||
+          ((is_conditional || !clause.operation.starts_with('m')) && may_replace(sides[1], clause)))
+        continue;
       throw Obstacle(statement->source.where,
                      fmt::format("this assignment to {} is no {}", use.name, clause.operation));
     }

@@ -55,6 +55,7 @@ std::string array_description(const LoopVariable& variable) {
   if (!variable.reads.empty()) parts.push_back(fmt::format("reads({})", fmt::join(variable.reads, ", ")));
   if (!variable.writes.empty()) parts.push_back(fmt::format("writes({})", fmt::join(variable.writes, ", ")));
   parts.insert(parts.end(), variable.clauses.begin(), variable.clauses.end());
+  if (variable.may_overlap) parts.emplace_back("overlaps");
   if (variable.role == LoopVariable::Role::sized_local) parts.emplace_back("private");
   return fmt::format("'{}'", fmt::join(parts, ", "));
 }
@@ -97,7 +98,7 @@ std::vector<std::string> mapping_calls(const std::string& name, const Mapping& m
         fmt::format("call dvmh_declare_template({}, {})", template_key(symbol), pairs_of(symbol.bounds, "1")));
   }
   const std::string subject =
-      fmt::format("{}, {}", quoted(mapping.where.text() + ": " + name), handle_of(name, symbol));
+      fmt::format("{}, {}", quoted(mapping.where.text() + ": error: " + name), handle_of(name, symbol));
   const std::string shadows = remaps ? "" : ", " + pairs_of(symbol.shadows, nullptr);
   const char* prefix = remaps ? "re" : "";
   if (mapping.kind == Mapping::Kind::distributed) {
@@ -139,6 +140,14 @@ std::vector<std::string> loop_calls(const ParallelLoop& loop, const LoopCode& co
   }
   for (const LoopVariable& variable : loop.variables) {
     if (variable.role != LoopVariable::Role::local) calls.push_back(argument_call(variable));
+  }
+  if (loop.keeps_indices) {
+    // An empty nest gives the indices their last values. An optimizer turns it into assignments.
+    for (const LoopIndex& index : loop.indices) {
+      const std::span<const Expr> range = index.loop->operands;
+      calls.push_back(fmt::format("do {} = {}", range[0].text, to_text(range.subspan(1))));
+    }
+    calls.insert(calls.end(), loop.indices.size(), "end do");
   }
   calls.emplace_back("call dvmh_run()");
   return calls;

@@ -255,7 +255,8 @@ YOKE_ANYWHERE auto mod(A a, B b) {
 template <class A, class B>
 YOKE_ANYWHERE auto modulo(A a, B b) {
   const auto rest = mod(a, b);
-  return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
+  if (rest == 0) return b < 0 ? -decltype(rest){} : decltype(rest){};
+  return (rest < 0) != (b < 0) ? rest + b : rest;
 }
 
 template <class A, class B>
