@@ -51,7 +51,8 @@ void map_subject(std::string_view where, const Mappable& subject, const Descript
       const std::optional<Alignment> alignment = map();
       if (alignment) MappingTable::get().map(std::string(where), subject, *alignment, shadow_widths(shadows));
     } catch (const InvalidArgument& error) {
-      throw InvalidArgument(fmt::format("{}: {}", where, error.what()));
+      const std::size_t name = where.rfind(' ') + 1;
+      throw InvalidArgument(fmt::format("{}error: {}: {}", where.substr(0, name), where.substr(name), error.what()));
     }
   });
 }

@@ -165,6 +165,7 @@ void fail(const std::string& message) {
   } else {
     fmt::print(stderr, "{}\n", message);
   }
+  if (!started) std::_Exit(1);  // the Fortran library is still starting, and cannot end yet
   end_process(1);
 }
 

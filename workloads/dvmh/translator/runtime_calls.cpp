@@ -98,7 +98,7 @@ std::vector<std::string> mapping_calls(const std::string& name, const Mapping& m
         fmt::format("call dvmh_declare_template({}, {})", template_key(symbol), pairs_of(symbol.bounds, "1")));
   }
   const std::string subject =
-      fmt::format("{}, {}", quoted(mapping.where.text() + ": error: " + name), handle_of(name, symbol));
+      fmt::format("{}, {}", quoted(mapping.where.text() + ": " + name), handle_of(name, symbol));
   const std::string shadows = remaps ? "" : ", " + pairs_of(symbol.shadows, nullptr);
   const char* prefix = remaps ? "re" : "";
   if (mapping.kind == Mapping::Kind::distributed) {
