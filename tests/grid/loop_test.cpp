@@ -29,6 +29,28 @@ TEST_P(EveryMachine, LoopVisitsEachPointOnceHoweverItIsCollapsed) {
   EXPECT_THAT([&] { add_indices(loop.collapse(5), array); }, throws<InvalidArgument>("4 axes cannot collapse 5"));
 }
 
+TEST_P(EveryMachine, StencilOverCutsOfOnesOwnMatchesTheSerialLoop) {
+  // The first device gets the last rows, and each of the others gets two.
+  const auto parts = static_cast<Index>(machine().shares().size());
+  const grid::Point<3> extents{2 * parts + 5, 3, 4};
+  std::vector<grid::Box<3>> boxes{{{2 * parts - 2, 0, 0}, extents}};
+  for (Index left = parts - 1; left > 0; --left) boxes.push_back({{2 * left - 2, 0, 0}, {2 * left, 3, 4}});
+  const auto layout = Layout<3>::of_boxes(machine(), extents, boxes);
+  const Array<Word, 3> from(layout, {{1, 1, 1}, true, {true, true, true}});
+  const Array<Word, 3> to(layout);
+  std::vector<Word> values = fill_at_random(from);
+  from.renew_shadows();
+  hash_neighbourhoods(Loop(layout), from, to);
+  std::vector<Word> expected;
+  for_each_point(layout.box(), [&](Index i, Index j, Index k) {
+    expected.push_back(hash_neighbourhood(PeriodicView<Word>{&values, extents}, i, j, k));
+  });
+  EXPECT_EQ(to.read(), expected);
+
+  ++boxes[0].begin[0];
+  EXPECT_THROW(Layout<3>::of_boxes(machine(), extents, boxes), InvalidArgument);
+}
+
 TEST_P(EveryMachine, PeriodicStencilMatchesTheSerialLoop) {
   for (int round = 0; round < 8; ++round) {
     const Layout<3> layout = random_layout<3>({random_between(1, 6), random_between(1, 6), random_between(1, 40)});
