@@ -164,7 +164,7 @@ contains
       volume = 1 / row(i, 1)
       v = row(i, 2:4) * volume
       kinetic = (v(1)**2 + v(2)**2 + v(3)**2) / 2
-      total(i, :) = -2 * sum(eps) / h**2 * row(i, :)
+      total(i, :) = -2 * (eps(1) + eps(2) + eps(3)) / h**2 * row(i, :)
       total(i, 2:4) = total(i, 2:4) + viscous * (10d0 / 3) * v
       total(i, 5) = total(i, 5) + viscous * ((10d0 / 3 - 3 * kappa) * kinetic + 3 * kappa * row(i, 5) * volume)
     end do

@@ -1,8 +1,10 @@
 #include "translator/elementwise.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "frontend/intrinsics.hpp"
+#include "syntax/parser.hpp"
 
 namespace yoke::dvmh {
 namespace {
@@ -39,6 +41,17 @@ std::optional<Expr> element_of_array(const Expr& expr, const Symbol& array, cons
     ++next;
   }
   return element;
+}
+
+/// Returns whether a literal subscript lies outside a range with literal ends.
+bool lies_outside(const Expr& subscript, const Expr& range) {
+  const auto number = [](const Expr& expr) {
+    return expr.is(Expr::Kind::integer) ? Parser(expr.text).take_number() : std::nullopt;
+  };
+  if (!number(subscript) || !range.is(Expr::Kind::range)) return false;
+  const std::optional<int> first = number(range.operands[0]);
+  const std::optional<int> last = number(range.operands[1]);
+  return first && last && (number(subscript) < std::min(first, last) || number(subscript) > std::max(first, last));
 }
 
 }  // namespace
@@ -110,7 +123,9 @@ bool is_free_of_overlap(const Expr& left, const Expr& right, Scope& scope) {
   if (const Symbol* symbol = right.base_name().empty() ? nullptr : scope.find(right.base_name())) {
     const Symbol* written = scope.find(left.base_name());
     if (symbol == written) {
-      return std::ranges::equal(left.arguments(), right.arguments(), {}, ranges_in, ranges_in) &&
+      const bool is_apart = !std::ranges::equal(right.arguments(), left.arguments(), std::not_fn(lies_outside)) &&
+                            right.arguments().size() == left.arguments().size();
+      return (is_apart || std::ranges::equal(left.arguments(), right.arguments(), {}, ranges_in, ranges_in)) &&
              std::ranges::none_of(right.arguments(), reads_left);
     }
     if (symbol->is_array() && (symbol->is_aliased || symbol->is_pointer || written->is_pointer)) return false;
