@@ -13,12 +13,13 @@ bool may_go_on(const Statement& statement) {
   using Kind = Statement::Kind;
   return !statement.is(Kind::cycle) && !statement.is(Kind::exit) && !statement.is(Kind::unit_return) &&
          !statement.is(Kind::stop) && !statement.is(Kind::error_stop) && !statement.is(Kind::end_do) &&
-         !statement.is(Kind::select) &&
-         !(statement.is(Kind::jump) && statement.operands.empty());
+         !statement.is(Kind::select) && !(statement.is(Kind::jump) && statement.operands.empty());
 }
 
 bool may_jump_to_any_label(const Statement& statement) {
-  const auto names_label = [](const Expr& each) { return each.text == "err" || each.text == "end" || each.text == "eor"; };
+  const auto names_label = [](const Expr& each) {
+    return each.text == "err" || each.text == "end" || each.text == "eor";
+  };
   const bool transfers = statement.is(Statement::Kind::input) || statement.is(Statement::Kind::output);
   return statement.is(Statement::Kind::other) ||
          (transfers && std::ranges::any_of(statement.operands[0].operands, names_label));
@@ -75,6 +76,15 @@ void Liveness::add_construct_edges(std::size_t start) {
   if (!has_default) add_edge(start, end);
 }
 
+std::size_t Liveness::destination_of(const Statement& jump, const std::vector<std::size_t>& open) const {
+  const auto own = std::find_if(open.rbegin(), open.rend(), [&](std::size_t start) {
+    return jump.construct.empty() ? starts_loop(statements_[start]) : statements_[start].construct == jump.construct;
+  });
+  if (own == open.rend()) return statements_.size();
+  const std::size_t last = *own + statements_[*own].length;
+  return jump.is(Statement::Kind::exit) ? after(last) : last;
+}
+
 void Liveness::add_jump_edges() {
   const std::size_t end = statements_.size();
   const std::size_t any_label = end + 1;
@@ -88,14 +98,8 @@ void Liveness::add_jump_edges() {
     for (const int label : statement.targets) add_edge(at, labels.contains(label) ? labels[label] : end);
     if (may_jump_to_any_label(statement)) add_edge(at, any_label);
     if (statement.is(Statement::Kind::unit_return)) add_edge(at, end);
-    if (statement.is(Statement::Kind::cycle) || statement.is(Statement::Kind::exit)) {
-      const auto own = std::find_if(open.rbegin(), open.rend(), [&](std::size_t start) {
-        return statement.construct.empty() ? starts_loop(statements_[start])
-                                           : statements_[start].construct == statement.construct;
-      });
-      const std::size_t last = own == open.rend() ? end : *own + statements_[*own].length;
-      add_edge(at, statement.is(Statement::Kind::exit) && last < end ? after(last) : last);
-    }
+    if (statement.is(Statement::Kind::cycle) || statement.is(Statement::Kind::exit))
+      add_edge(at, destination_of(statement, open));
     if (statement.length > 0) open.push_back(at);
     if (!open.empty() && open.back() + statements_[open.back()].length == at) open.pop_back();
   }

@@ -27,6 +27,8 @@ class Liveness {
   void add_edge(std::size_t from, std::size_t to) { predecessors_[to].push_back(from); }
   void add_construct_edges(std::size_t start);
   void add_jump_edges();
+  /// Returns where a CYCLE or an EXIT goes. `open` has the starts of the constructs around it.
+  std::size_t destination_of(const Statement& jump, const std::vector<std::size_t>& open) const;
   /// Goes backwards from the positions in `readers`, up to the assignments of a variable.
   Readers spread(Readers readers, const Symbol& variable);
 
