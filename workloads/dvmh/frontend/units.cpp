@@ -11,11 +11,17 @@
 namespace yoke::dvmh {
 namespace {
 
+/// The name of a construct may start like any keyword.
+bool has_construct_name(std::string_view squeezed) {
+  const std::size_t end = squeezed.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_$");
+  return end != std::string_view::npos && squeezed[end] == ':' && !squeezed.substr(end).starts_with("::");
+}
+
 /// Spells a relational operator as expressions do.
 std::string generic_name(std::string_view name) {
-  static const std::map<std::string_view, std::string> relations{
-      {"operator(.eq.)", "=="}, {"operator(.ne.)", "/="}, {"operator(.lt.)", "<"},
-      {"operator(.le.)", "<="}, {"operator(.gt.)", ">"},  {"operator(.ge.)", ">="}};
+  static const std::map<std::string_view, std::string> relations{{"operator(.eq.)", "=="}, {"operator(.ne.)", "/="},
+                                                                 {"operator(.lt.)", "<"},  {"operator(.le.)", "<="},
+                                                                 {"operator(.gt.)", ">"},  {"operator(.ge.)", ">="}};
   return relations.contains(name) ? "operator(" + relations.at(name) + ")" : std::string(name);
 }
 
@@ -87,14 +93,13 @@ class UnitParser {
 
   void add_statement(SourceText text) {
     const bool assigns = is_assignment(text.squeezed);
-    if (!assigns && add_structure(text)) return;
+    const bool is_construct = has_construct_name(text.squeezed);
+    if (!assigns && !is_construct && add_structure(text)) return;
     if (open_.empty()) open_unit({}, text.where, false);
-    if (open_.back().part == OpenScope::Part::declarations && add_declaration(text, assigns)) return;
     if (open_.back().part == OpenScope::Part::procedures) throw CompileError(text.where, "a procedure must start here");
-    if (!assigns && (text.squeezed.starts_with("entry") || text.squeezed.starts_with("data"))) {
-      add_declaration(text, false);
-      return;
-    }
+    const bool may_declare = open_.back().part == OpenScope::Part::declarations ||
+                             (!assigns && (text.squeezed.starts_with("entry") || text.squeezed.starts_with("data")));
+    if (may_declare && !is_construct && add_declaration(text, assigns)) return;
     begin_body();
     const std::size_t first = position();
     statements_.add(std::move(text), &scope());
@@ -252,9 +257,7 @@ class UnitParser {
     try {
       if (assigns ? !declare_statement_function(text) : !declarations_.parse(text.squeezed, scope())) return false;
     } catch (const SyntaxError&) {
-      // The name of a construct may start like a declaration.
-      if (assigns || (Parser(text.squeezed).has_outside_brackets(":") && text.squeezed.find("::") == std::string::npos))
-        return false;
+      if (assigns) return false;
       scope().has_unseen_declarations = true;
     }
     if (!assigns) append(std::move(text));

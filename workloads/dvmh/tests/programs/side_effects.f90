@@ -33,7 +33,9 @@ contains
 
   subroutine set_if_large(x, y)
     integer :: x, y
-    if (x > 20) y = x
+    type_check: if (x > 20) then
+      y = x
+    end if type_check
   end subroutine
 
   subroutine leave_last(a, last)
@@ -81,14 +83,14 @@ program side_effects
   call leave_last(a, x)
   print *, x
   y = 0
-  do round = 1, 2
+  data_pass: do round = 1, 2
     print *, y
 !DVM$ PARALLEL (i) ON a(i)
     do i = 1, n
       y = a(i)
       a(i) = y + 1
     end do
-  end do
+  end do data_pass
 !DVM$ PARALLEL (j, i) ON a(j)
   do j = 2, n, 3
     do i = 1, 1
