@@ -44,7 +44,8 @@ class UnitParser {
         add_statement(std::move(text));
       }
     }
-    if (!open_.empty()) throw CompileError(file_->statements[scope().range.first].source.where, "this unit has no END");
+    if (!open_.empty())
+      throw CompileError(file_->statements[scope().unit().range.first].source.where, "this unit has no END");
     for (Scope& each : file_->scopes) resolve_names(each);
     return std::move(file_);
   }
