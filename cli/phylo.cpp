@@ -86,8 +86,10 @@ class ScoreRun {
   }
 
  private:
-  phylo::Scorer make_scorer() const {
+  phylo::Scorer make_scorer() {
     const phylo::Alignment alignment = phylo::read_alignment(flags_.alignment);
+    for (const std::string& note : alignment.notes) warn(note);
+    site_numbers_ = alignment.site_numbers;
     phylo::Options options = flags_.options;
     options.site_likelihoods = sites_.has_value();
     phylo::Scorer scorer = with_usage_errors([&] { return phylo::Scorer(devices_.pool(), alignment, options); });
@@ -99,6 +101,12 @@ class ScoreRun {
   void write(const phylo::Score& score) {
     const bool shows_model = flags_.options.optimize == phylo::Optimize::all;
     if (shares_terminal_) bar_.clear();
+    if (score.tree.is_in_time && !std::exchange(has_noted_time_, true)) {
+      bar_.clear();
+      warn(score.tree.origin +
+           ": the lengths are times, and the tree has no clock rates; they count as substitutions "
+           "unless you multiply them by the rate, or use --optimize branches");
+    }
     if (count_++ == 0) {
       output_.write(shows_model ? "tree\tlnl\tmodel\n" : "tree\tlnl\n");
       if (sites_) sites_->write("tree\tsite\tlnl\n");
@@ -114,7 +122,8 @@ class ScoreRun {
   void write_sites(const std::string& name, const std::vector<double>& values) {
     std::string rows;
     for (std::size_t site = 0; site < values.size(); ++site) {
-      fmt::format_to(std::back_inserter(rows), "{}\t{}\t{:.10g}\n", name, site + 1, values[site]);
+      fmt::format_to(std::back_inserter(rows), "{}\t{}\t{:.10g}\n", name,
+                     site_numbers_.empty() ? site + 1 : site_numbers_[site], values[site]);
       if (rows.size() > 1 << 16) sites_->write(std::exchange(rows, {}));
     }
     sites_->write(rows);
@@ -122,8 +131,9 @@ class ScoreRun {
 
   std::string trees_so_far() const { return fmt::format("{} tree{}", count_, count_ == 1 ? "" : "s"); }
 
+  static void warn(const std::string& message) { std::cerr << "yoke phylo score: " + message + '\n'; }
   void say(const std::string& message) const {
-    if (!flags_.quiet) std::cerr << "yoke phylo score: " + message + '\n';
+    if (!flags_.quiet) warn(message);
   }
 
   const ScoreFlags& flags_;
@@ -134,7 +144,9 @@ class ScoreRun {
   std::optional<OutputFile> sites_;
   std::optional<OutputFile> fitted_trees_;
   std::unique_ptr<phylo::TreeSource> trees_;
+  std::vector<std::size_t> site_numbers_;
   std::size_t count_ = 0;
+  bool has_noted_time_ = false;
 };
 
 }  // namespace

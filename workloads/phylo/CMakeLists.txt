@@ -7,8 +7,8 @@ yoke_add_workload(phylo_engine SOURCES
   kernels/plan.cpp kernels/reference.cpp kernels/registration.cpp kernels/simd.cpp)
 
 add_library(yoke_phylo_host OBJECT
-  io/alignment.cpp io/fasta.cpp io/newick.cpp io/nexus.cpp io/nexus_alignment.cpp io/nexus_format.cpp io/nexus_trees.cpp
-  io/phylip.cpp io/scanner.cpp io/trees.cpp
+  io/alignment.cpp io/clock.cpp io/fasta.cpp io/newick.cpp io/nexus.cpp io/nexus_alignment.cpp io/nexus_format.cpp
+  io/nexus_sites.cpp io/nexus_trees.cpp io/phylip.cpp io/scanner.cpp io/trees.cpp
   jobs/evaluator.cpp jobs/fit.cpp jobs/patterns.cpp jobs/scorer.cpp jobs/taxa.cpp jobs/traversal.cpp
   models/paml.cpp models/process.cpp models/model_string.cpp)
 target_include_directories(yoke_phylo_host PUBLIC include .)

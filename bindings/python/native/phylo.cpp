@@ -65,17 +65,27 @@ phylo::Options scorer_options(const Keywords& keywords) {
 nb::list score_trees(const GilFreeHandle<Pool>& pool, const std::variant<NamesAndRows, Path>& alignment,
                      const std::vector<TreeItem>& items, const nb::kwargs& given) {
   phylo::Options options = scorer_options(Keywords(given));
+  std::vector<std::string> notes;
   auto scores = interruptibly([&](const std::stop_token& stop) {
     options.stop = stop;
     ListedTrees trees(items);
     std::vector<std::pair<std::string, phylo::Score>> with_newick;
-    phylo::Scorer(*pool, alignment_of(alignment), options).score(trees, [&](phylo::Score score) {
+    const phylo::Alignment read = alignment_of(alignment);
+    notes = read.notes;
+    phylo::Scorer(*pool, read, options).score(trees, [&](phylo::Score score) {
+      if (score.tree.is_in_time && notes.size() == read.notes.size()) {
+        notes.push_back(score.tree.origin +
+                        ": the lengths are times, and the tree has no clock rates; they count as "
+                        "substitutions unless you multiply them by the rate, or pass optimize='branches'");
+      }
       std::string newick = to_newick(score.tree);
       score.tree.nodes = std::vector<phylo::Tree::Node>();
       with_newick.emplace_back(std::move(newick), std::move(score));
     });
     return with_newick;
   });
+  for (const std::string& note : notes)
+    nb::module_::import_("warnings").attr("warn")(as_text(note), nb::handle(PyExc_RuntimeWarning), 2);
   nb::list rows;
   for (auto& [newick, score] : scores) {
     rows.append(nb::make_tuple(

@@ -66,6 +66,30 @@ void resolve_matches(const std::string& origin, std::vector<SequenceRecord>& seq
   }
 }
 
+void remove_sites(const std::vector<bool>& excluded, Alignment& alignment) {
+  const std::size_t count = std::ranges::count(excluded, true);
+  if (count == 0) return;
+  if (count == excluded.size()) throw BadInput(alignment.origin + " excludes all its sites");
+  for (std::size_t site = 0; site < excluded.size(); ++site) {
+    if (!excluded[site]) alignment.site_numbers.push_back(site + 1);
+  }
+  for (std::string& row : alignment.rows) {
+    std::size_t kept = 0;
+    for (const std::size_t number : alignment.site_numbers) row[kept++] = row[number - 1];
+    row.resize(kept);
+  }
+  alignment.notes.push_back(fmt::format("{} excludes {} of its {} sites", alignment.origin, count, excluded.size()));
+}
+
+/// Some editors write a dot for the first sequence's letter, and then that sequence has none.
+void note_doubtful_dots(Alignment& alignment) {
+  const auto has_dot = [](const std::string& row) { return row.find('.') != std::string::npos; };
+  if (has_dot(alignment.rows[0]) || std::ranges::none_of(alignment.rows, has_dot)) return;
+  alignment.notes.push_back(fmt::format(
+      "the dots in {} count as missing; if they stand for the first sequence's letters, save it without them",
+      alignment.origin));
+}
+
 /// Replaces UTF-8 no-break spaces, which are common in text pasted from a web page, by plain spaces.
 void replace_no_break_spaces(std::string& line) {
   constexpr std::string_view no_break_space = "\xC2\xA0";
@@ -114,6 +138,8 @@ Alignment read_alignment(const std::string& path) {
     alignment.names.push_back(std::move(record.name));
     alignment.rows.push_back(io::in_upper_case(std::move(record.row)));
   }
+  io::remove_sites(records.excluded, alignment);
+  io::note_doubtful_dots(alignment);
   return alignment;
 }
 

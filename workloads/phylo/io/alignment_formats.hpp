@@ -28,6 +28,7 @@ struct ParsedAlignment {
   std::optional<DataType> declared_type;
   /// The symbol that means "the same letter as in the first sequence", if the format has one.
   std::optional<char> match_symbol;
+  std::vector<bool> excluded;  ///< For each site, whether the file excludes it. It may be empty.
 };
 
 ParsedAlignment read_fasta(files::TextInput& input);

@@ -6,6 +6,7 @@
 #include <iterator>
 #include <optional>
 
+#include "io/clock.hpp"
 #include "text/numbers.hpp"
 #include "yoke/error.hpp"
 
@@ -70,27 +71,35 @@ void append_label_and_length(std::string& line, const Tree::Node& node, bool tip
 
 }  // namespace
 
-Tree read_newick(Scanner& scanner, std::size_t expected_nodes) {
+Tree read_newick(Scanner& scanner, std::size_t expected_nodes, std::string name) {
   scanner.peek_token();
-  Tree tree{.origin = fmt::format("{}, line {}", scanner.origin(), scanner.line())};
+  Tree tree{.name = std::move(name), .origin = fmt::format("{}, line {}", scanner.origin(), scanner.line())};
   std::vector<Tree::Node>& nodes = tree.nodes;
   nodes.reserve(expected_nodes);
   nodes.emplace_back();
   std::string digits;
+  ClockAnnotations clock;
+  const auto read_branch = [&](std::size_t node) {
+    nodes[node].length = read_branch_length(scanner, digits);
+    scanner.peek_token();
+    if (node != 0 && !scanner.annotations().empty()) clock.apply(scanner, nodes[node]);
+    scanner.forget_annotations();
+  };
 
   // The parent links serve as the stack, so a deep tree needs no recursion.
   for (std::size_t node = 0;; node = nodes.size() - 1) {
     for (; scanner.accept('('); node = nodes.size() - 1) add_child(nodes, node, scanner);
 
     const bool in_quotes = Scanner::is_quote(scanner.peek_token());
+    scanner.forget_annotations();
     nodes[node].label = read_newick_word(scanner);
     if (nodes[node].label.empty() && !in_quotes) scanner.reject_next("a taxon's name or '('");
-    nodes[node].length = read_branch_length(scanner, digits);
+    read_branch(node);
 
     while (node != 0 && scanner.accept(')')) {
       node = nodes[node].parent;
       nodes[node].label = read_newick_word(scanner);
-      nodes[node].length = read_branch_length(scanner, digits);
+      read_branch(node);
     }
     if (node == 0) break;
     if (!scanner.accept(',')) {
@@ -104,6 +113,7 @@ Tree read_newick(Scanner& scanner, std::size_t expected_nodes) {
   if (!scanner.accept(';') && scanner.peek_token() != Scanner::end) {
     scanner.reject_next("';' after the tree", "check that its parentheses match, and that each tree ends in ';'");
   }
+  clock.finish(scanner, tree);
   return tree;
 }
 

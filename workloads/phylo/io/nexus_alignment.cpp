@@ -7,6 +7,7 @@
 #include "io/alignment_formats.hpp"
 #include "io/nexus.hpp"
 #include "io/nexus_format.hpp"
+#include "io/nexus_sites.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::phylo::io {
@@ -30,7 +31,7 @@ class NexusMatrixReader {
         format_.read(nexus_, scanner_);
       } else if (is_relevant && command == "MATRIX") {
         read_matrix();
-      } else {
+      } else if (!excluded_.read(nexus_, scanner_)) {
         nexus_.skip_command();
       }
     }
@@ -38,7 +39,11 @@ class NexusMatrixReader {
       throw BadInput(
           fmt::format("{} holds no sequences; it needs a DATA or CHARACTERS block with a MATRIX", scanner_.origin()));
     }
-    return {.sequences = std::move(sequences_), .declared_type = format_.type(), .match_symbol = NexusFormat::match};
+    // Without MATCHCHAR, dots are matches unless the first sequence has some.
+    if (sequences_[0].row.find('.') == std::string::npos) {
+      for (SequenceRecord& record : sequences_) std::ranges::replace(record.row, '.', NexusFormat::match);
+    }
+    return {std::move(sequences_), format_.type(), NexusFormat::match, excluded_.among(sites_, scanner_.origin())};
   }
 
  private:
@@ -143,6 +148,7 @@ class NexusMatrixReader {
   Scanner scanner_;
   NexusReader nexus_;
   NexusFormat format_;
+  ExcludedSites excluded_;
   std::size_t taxa_ = 0;
   std::size_t sites_ = 0;
   std::vector<SequenceRecord> sequences_;

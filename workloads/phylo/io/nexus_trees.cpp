@@ -60,8 +60,7 @@ Tree NexusTreeReader::read_tree(std::size_t expected_nodes) {
     scanner_.reject_next("'=' after the tree's name", "a name with blanks needs single quotes");
   }
 
-  Tree tree = read_newick(scanner_, expected_nodes);
-  tree.name = std::move(name);
+  Tree tree = read_newick(scanner_, expected_nodes, std::move(name));
   ++trees_read_;
   for (std::size_t node = 0; node < tree.nodes.size(); ++node) {
     if (is_tip(tree, node)) translate(tree.nodes[node].label);

@@ -33,18 +33,21 @@ char Scanner::skip_space_and_comments() {
 
 void Scanner::skip_comment() {
   const std::uint64_t first_line = line_;
-  std::size_t depth = 0;
+  advance();
+  const bool is_annotation = (!unread_.empty() || refill()) && unread_.front() == '&';
+  if (is_annotation) annotations_ += '[';
+  std::size_t depth = 1;
   do {
-    for (std::size_t i = 0; i < unread_.size(); ++i) {
-      const char next = unread_[i];
+    std::size_t size = 0;
+    for (; size < unread_.size() && depth > 0; ++size) {
+      const char next = unread_[size];
       if (next == '\n') ++line_;
       if (next == '[') ++depth;
-      if (next == ']' && --depth == 0) {
-        unread_.remove_prefix(i + 1);
-        return;
-      }
+      if (next == ']') --depth;
     }
-    unread_ = {};
+    if (is_annotation) annotations_ += unread_.substr(0, size);
+    unread_.remove_prefix(size);
+    if (depth == 0) return;
   } while (refill());
   files::reject_line(origin_, first_line, "a comment opens with '[' and never closes; is the file truncated?");
 }

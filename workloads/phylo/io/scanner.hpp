@@ -71,6 +71,9 @@ class Scanner {
   std::string quoted(bool one_line);
   /// Skips a comment, starting at its opening bracket.
   void skip_comment();
+  /// The comments that start with `[&`, with their brackets, since the last call of `forget_annotations`.
+  std::string_view annotations() const { return annotations_; }
+  void forget_annotations() { annotations_.clear(); }
 
   /// Tells the input how much has been consumed, so that its `fraction_read` is up to date.
   void report_progress();
@@ -86,6 +89,7 @@ class Scanner {
   files::TextInput* input_ = nullptr;
   std::string origin_;
   std::string_view unread_;
+  std::string annotations_;
   std::size_t borrowed_bytes_ = 0;  ///< The size of `unread_` when `input_` was last told of the progress.
   std::uint64_t line_ = 1;
 };

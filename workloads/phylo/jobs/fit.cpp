@@ -20,18 +20,19 @@ struct BoundedTransform {
   double value(double x) const { return lower + (upper - lower) * std::pow(std::sin(x / scale), 2); }
   double derivative(double x) const { return (upper - lower) * std::sin(2 * x / scale) / scale; }
   double coordinate(double value) const {
-    return scale * std::asin(std::sqrt(std::clamp((value - lower) / (upper - lower), 1e-6, 1 - 1e-6)));
+    return scale * std::asin(std::sqrt(std::clamp((value - lower) / (upper - lower), margin, 1 - margin)));
   }
 
   double lower;
   double upper;
   double scale;
+  double margin = 1e-6;  ///< How near to a bound a search may start, as a share of the range.
 };
 
-// The bounds are IQ-TREE's. The first scale makes a short branch's coordinate the square root of its length, in which
-// the likelihood has about the same curvature for all branches. The other scales give the model's parameters a similar
-// curvature.
-constexpr BoundedTransform length_transform{1e-6, 10, 3.16};
+// The bounds are IQ-TREE's, except for the least length. The first scale makes a short branch's coordinate the square
+// root of its length, in which the likelihood has about the same curvature for all branches. The other scales give the
+// model's parameters a similar curvature.
+constexpr BoundedTransform length_transform(double min_length) { return {min_length, 10, 3.16, min_length}; }
 constexpr BoundedTransform log_ratio_transform{-9.21034, 4.60517, 3};
 constexpr BoundedTransform log_frequency_transform{-9.21, 9.21, 4};
 constexpr BoundedTransform log_alpha_transform{-3.912023, 6.907755, 2};
@@ -73,6 +74,7 @@ class FitObjective {
         model_(model),
         state_sets_(state_sets),
         branches_(input.tips.size() - 1),
+        lengths_(length_transform(input.min_fitted_length)),
         traversal_(gradient_traversal(input)),
         without_gradient_(traversal_) {
     auto& steps = without_gradient_.steps;
@@ -80,8 +82,8 @@ class FitObjective {
     without_gradient_.has_gradient = false;
   }
 
-  static std::vector<double> coordinates_of(Estimate point) {
-    for (double& length : point.lengths) length = length_transform.coordinate(length);
+  std::vector<double> coordinates_of(Estimate point) const {
+    for (double& length : point.lengths) length = lengths_.coordinate(length);
     visit_free_parameters(point.model, [&](double value, const BoundedTransform& transform) {
       point.lengths.push_back(transform.coordinate(value));
     });
@@ -91,7 +93,7 @@ class FitObjective {
   Estimate point_at(const std::vector<double>& x) const {
     Estimate point{model_};
     auto next = x.begin();
-    while (point.lengths.size() < branches_) point.lengths.push_back(length_transform.value(*next++));
+    while (point.lengths.size() < branches_) point.lengths.push_back(lengths_.value(*next++));
     visit_free_parameters(point.model,
                           [&](double& value, const BoundedTransform& transform) { value = transform.value(*next++); });
     return point;
@@ -128,7 +130,7 @@ class FitObjective {
     }
     const std::vector<double> sums = centre.get().sums;
     std::vector<double> gradient;
-    for (std::size_t i = 0; i < branches_; ++i) gradient.push_back(-sums[i + 1] * length_transform.derivative(x[i]));
+    for (std::size_t i = 0; i < branches_; ++i) gradient.push_back(-sums[i + 1] * lengths_.derivative(x[i]));
     for (Evaluator::Pending& each : shifted) gradient.push_back(-(each.get().sums[0] - sums[0]) / delta);
     return {-sums[0], std::move(gradient)};
   }
@@ -142,6 +144,7 @@ class FitObjective {
   const Model& model_;
   const std::vector<double>& state_sets_;
   std::size_t branches_;
+  BoundedTransform lengths_;
   Traversal traversal_;
   Traversal without_gradient_;
 };
@@ -156,6 +159,8 @@ Model with_one_rate(Model model) {
 
 }  // namespace
 
+double min_fitted_length(std::size_t sites) { return std::min(1e-6, 1e-3 / static_cast<double>(sites)); }
+
 Estimate fit(const Evaluator& evaluator, const TraversalInput& input, const Model& model,
              const std::vector<double>& state_sets) {
   const auto fit_from = [&](const Model& tried, const std::vector<std::vector<double>>& guesses) {
@@ -169,17 +174,18 @@ Estimate fit(const Evaluator& evaluator, const TraversalInput& input, const Mode
   };
   // Lengths in other units, such as years, would start where the likelihood is flat. So try shorter ones too.
   std::vector<std::vector<double>> guesses;
+  const double min_guess = 100 * input.min_fitted_length;
   for (const double max_length : {2.0, 0.1, 0.01}) {
     std::vector<double>& lengths = guesses.emplace_back();
     for (const Tree::Node& node : std::span(input.tree.nodes).subspan(1)) {
-      lengths.push_back(std::clamp(node.length.value_or(0.1), 1e-4, max_length));
+      lengths.push_back(std::clamp(node.length.value_or(0.1), min_guess, max_length));
     }
   }
   // If the lengths start far too short, all sites favour the fastest rate category, and the search ends in that local
   // optimum. A fit without rate variation gives a safer guess.
   if (model.gamma_categories > 1) {
     guesses.push_back(fit_from(with_one_rate(model), guesses).lengths);
-    for (double& length : guesses.back()) length = std::clamp(length, 1e-4, 2.0);
+    for (double& length : guesses.back()) length = std::clamp(length, min_guess, 2.0);
   }
   return fit_from(model, guesses);
 }

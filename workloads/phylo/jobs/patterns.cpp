@@ -26,8 +26,8 @@ struct Alphabet {
 };
 
 Alphabet alphabet_of(DataType type) {
-  if (type == DataType::protein) return {"protein", "ARNDCQEGHILKMFPSTWYV", "-?X*UO", {"BND", "ZQE", "JIL"}};
-  return {"DNA", "ACGT", "-?NX", {"UT", "RAG", "YCT", "SCG", "WAT", "KGT", "MAC", "BCGT", "DAGT", "HACT", "VACG"}};
+  if (type == DataType::protein) return {"protein", "ARNDCQEGHILKMFPSTWYV", "-?.~X*UO", {"BND", "ZQE", "JIL"}};
+  return {"DNA", "ACGT", "-?.~NX", {"UT", "RAG", "YCT", "SCG", "WAT", "KGT", "MAC", "BCGT", "DAGT", "HACT", "VACG"}};
 }
 
 /// A table with an entry for each value of a `char`.

@@ -31,16 +31,21 @@ std::string branch_name(const Tree& tree, std::span<const std::uint32_t> tips, s
   return fmt::format("the branch to {}'{}'", tip == node ? "" : "a clade with ", tree.nodes[tip].label);
 }
 
+/// A length may be negative by rounding, where a program has subtracted the heights of two nodes.
+bool has_usable_length(const Tree::Node& node) {
+  return node.length && *node.length > -1e-9 && std::isfinite(*node.length);
+}
+
 std::vector<double> lengths_of(const Tree& tree, std::span<const std::uint32_t> tips) {
   std::vector<double> lengths;
   for (std::size_t node = 1; node < tree.nodes.size(); ++node) {
     const std::optional<double> length = tree.nodes[node].length;
-    if (!length || *length < 0 || !std::isfinite(*length)) {
+    if (!has_usable_length(tree.nodes[node])) {
       reject_tree(tree, fmt::format("{} has {}; give it one of 0 or more, or use --optimize branches",
                                     branch_name(tree, tips, node),
                                     length ? fmt::format("the length {}", *length) : "no length"));
     }
-    lengths.push_back(*length);
+    lengths.push_back(std::max(*length, 0.0));
   }
   return lengths;
 }
@@ -76,15 +81,7 @@ class Scorer::State {
   /// Fits the tree if need be, and waits for its score.
   Score finish(StartedTree& started, const std::stop_token& stop) const {
     Score& score = started.score;
-    if (!started.pending) {
-      const Evaluator evaluator = evaluator_.stopped_by(stop);
-      const Estimate fitted = fit(evaluator, input_for(started), model_, patterns.state_sets);
-      for (std::size_t node = 1; node < score.tree.nodes.size(); ++node)
-        score.tree.nodes[node].length = fitted.lengths[node - 1];
-      score.model = format_model(fitted.model);
-      started.pending = start_scoring(evaluator, started, {process_of(fitted.model), patterns.state_sets});
-    }
-    const Evaluator::Values values = started.pending->get();
+    const Evaluator::Values values = started.pending ? started.pending->get() : fit_and_score(started, stop);
     score.log_likelihood = values.sums[0];
     if (!options_.site_likelihoods) return std::move(score);
     for (const std::uint32_t pattern : patterns.pattern_of_site) {
@@ -105,8 +102,28 @@ class Scorer::State {
   Patterns patterns;
 
  private:
+  /// Keeps the tree as it is if that scores higher than the fit, as it may with branches of length 0.
+  Evaluator::Values fit_and_score(StartedTree& started, const std::stop_token& stop) const {
+    const Evaluator evaluator = evaluator_.stopped_by(stop);
+    const Estimate estimate = fit(evaluator, input_for(started), model_, patterns.state_sets);
+    StartedTree fitted{{started.score.tree, format_model(estimate.model)}, started.tips};
+    std::vector<Tree::Node>& nodes = fitted.score.tree.nodes;
+    const bool has_lengths = std::all_of(nodes.begin() + 1, nodes.end(), has_usable_length);
+    for (std::size_t node = 1; node < nodes.size(); ++node) nodes[node].length = estimate.lengths[node - 1];
+    fitted.score.tree.is_in_time = false;
+    Evaluator::Values values =
+        start_scoring(evaluator, fitted, {process_of(estimate.model), patterns.state_sets}).get();
+    if (has_lengths) {
+      Evaluator::Values at_start = start_scoring(evaluator, started, process_).get();
+      if (at_start.sums[0] > values.sums[0]) return at_start;
+    }
+    started.score = std::move(fitted.score);
+    return values;
+  }
+
   TraversalInput input_for(const StartedTree& started) const {
-    return {started.score.tree, started.tips, patterns.shape.tips, process_.weights};
+    return {started.score.tree, started.tips, patterns.shape.tips, process_.weights,
+            min_fitted_length(patterns.pattern_of_site.size())};
   }
 
   Evaluator::Pending start_scoring(const Evaluator& evaluator, const StartedTree& started,

@@ -4,15 +4,21 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <functional>
 
+#include "io/characters.hpp"
 #include "kernels/program.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::phylo {
 namespace {
 
+/// Programs write underscores for the blanks and punctuation in a name, and differ in which they keep.
 std::string with_underscores(std::string name) {
-  std::ranges::replace(name, ' ', '_');
+  const auto is_kept = [](char each) {
+    return io::is_digit(each) || (io::to_upper(each) >= 'A' && io::to_upper(each) <= 'Z') || each == '-' || each == '.';
+  };
+  std::ranges::replace_if(name, std::not_fn(is_kept), '_');
   return name;
 }
 
@@ -47,7 +53,16 @@ TaxonIndex::TaxonIndex(const Alignment& alignment)
       throw BadInput(fmt::format("{} has the taxon '{}' twice", origin_, names_[row]));
     }
   }
-  for (std::uint32_t row = 0; row < names_.size(); ++row) rows_.emplace(with_underscores(names_[row]), row);
+  for (std::uint32_t row = 0; row < names_.size(); ++row) {
+    const auto [entry, is_new] = rewritten_rows_.emplace(with_underscores(names_[row]), row);
+    if (!is_new) entry->second = kernels::none;
+  }
+}
+
+std::uint32_t TaxonIndex::row_of(const std::string& name) const {
+  if (const auto exact = rows_.find(name); exact != rows_.end()) return exact->second;
+  const auto rewritten = rewritten_rows_.find(with_underscores(name));
+  return rewritten == rewritten_rows_.end() ? kernels::none : rewritten->second;
 }
 
 std::vector<std::uint32_t> TaxonIndex::rows_of(const Tree& tree) const {
@@ -59,14 +74,13 @@ std::vector<std::uint32_t> TaxonIndex::rows_of(const Tree& tree) const {
   for (std::size_t node = 0; node < rows.size(); ++node) {
     if (is_inner[node]) continue;
     const std::string& name = tree.nodes[node].label;
-    auto found = rows_.find(name);
-    if (found == rows_.end()) found = rows_.find(with_underscores(name));
-    if (found == rows_.end()) {
+    const std::uint32_t row = row_of(name);
+    if (row == kernels::none) {
       unknown.push_back(name);
       continue;
     }
-    if (is_matched[found->second]) reject_tree(tree, fmt::format("the tree has the taxon '{}' twice", name));
-    is_matched[rows[node] = found->second] = true;
+    if (is_matched[row]) reject_tree(tree, fmt::format("the tree has the taxon '{}' twice", name));
+    is_matched[rows[node] = row] = true;
   }
 
   std::vector<std::string> left_out;

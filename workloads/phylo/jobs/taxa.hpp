@@ -21,9 +21,13 @@ class TaxonIndex {
   std::vector<std::uint32_t> rows_of(const Tree& tree) const;
 
  private:
+  std::uint32_t row_of(const std::string& name) const;
+
   std::string origin_;
   std::vector<std::string> names_;
   std::unordered_map<std::string, std::uint32_t> rows_;
+  /// By the names with underscores for punctuation. It has `none` where two names become one.
+  std::unordered_map<std::string, std::uint32_t> rewritten_rows_;
 };
 
 /// Throws `BadInput`, with the tree's origin in front of `cause`.

@@ -67,7 +67,8 @@ class StepWriter {
     const int below =
         branch.node == none || branch.node < input_.tip_count ? 0 : fallen_bits_[branch.node - input_.tip_count];
     if (branch.matrix == none) return below;
-    const double length = keeps_lengths_ ? input_.tree.nodes[branch.matrix + 1].length.value_or(0) : 1e-6;
+    const double length =
+        keeps_lengths_ ? input_.tree.nodes[branch.matrix + 1].length.value_or(0) : input_.min_fitted_length;
     return below + margin_bits - (length > 0 && length < 1 ? std::ilogb(length) : 0);
   }
 

@@ -30,6 +30,7 @@ struct TraversalInput {
   std::uint32_t tip_count;
   /// The offset of the category weights in the program's numbers.
   std::uint32_t weights;
+  double min_fitted_length;
 };
 
 /// Builds the steps for the log-likelihood. They reuse buffers, and need only about log2(tips) of them. Inner branches

@@ -163,6 +163,21 @@ TEST(AlignmentReader, RefusesBadFasta) {
   });
 }
 
+TEST(AlignmentReader, LeavesOutTheSitesThatNexusExcludes) {
+  const std::string data = nexus("datatype=dna", "a ACGT\nb ..A.");
+  const auto with = [&](const std::string& block) { return data + "begin " + block + "; end;"; };
+  expect_read({{with("assumptions; exset unused = 1-9"), "a=ACGT b=ACAT"},
+               {with("assumptions; exset * first = 1; exset *bad = 2 - 3"), "a=AT b=AT"},
+               {with("sets; charset Odd = 1-.\\2; exset * x (CHARACTERS = 'my data') = odd 2"), "a=T b=T"},
+               {with("assumptions; exset * x (vector) = 01 01"), "a=AG b=AA"},
+               {with("mrbayes; charset one = 1; exclude all; include one 4"), "a=AT b=AT"}});
+  expect_refused({{with("assumptions; exset * x = 2-5"), "line 7: '2-5' is no CHARSET"},
+                  {with("mrbayes; exclude 1-4"), "excludes all its sites"}});
+  const Alignment read = alignment_in(with("assumptions; exset * x = 1 3"));
+  EXPECT_THAT(read.site_numbers, ::testing::ElementsAre(2, 4));
+  EXPECT_THAT(read.notes, ::testing::ElementsAre(HasSubstr("excludes 2 of its 4 sites")));
+}
+
 TEST(AlignmentReader, RefusesBadPhylip) {
   expect_refused({
       {"2\na A\n", "line 1: the PHYLIP header is '2'"},

@@ -65,6 +65,24 @@ TEST(Scorer, TreesThatDoNotFitAreRefused) {
   }
 }
 
+/// The expected values come from IQ-TREE 2.0.7.
+TEST(Scorer, TakesFilesAsOtherProgramsWriteThem) {
+  std::vector<std::string> rows{"ACGTACGTACGTAACCGGTTACGT", "ACGTACGAACGTAACCGGTTACGC", "ACGTTCGAACGTAGCCGGTTACGC",
+                                "ACCTTCGAACGTAGCCGATTACGT"};
+  const auto score = [&](const std::vector<std::string>& names, const char* tree) {
+    return Scorer(open_for_phylo(), {"", names, rows}, {"JC"}).score(parse_newick(tree)).log_likelihood;
+  };
+  EXPECT_NEAR(score({"s1:10-33", "s2(old)", "s3,x", "s4=2020@x"},
+                    "(s1_10-33:0.0883372795,s2_old_:1e-6,(s3_x:1e-6,s4_2020_x:0.136741186):0.0883372606);"),
+              -63.772, 1e-3);
+  EXPECT_THROW(score({"a:1", "a,1", "c", "d"}, "('a:1':1,a_1:1,c:1,d:1);"), BadInput);
+  const std::vector<std::string> names{"a", "b", "c", "d"};
+  EXPECT_EQ(score(names, "((a:0.05,b:-1.1e-13):0.08,c:0.01,d:0.12);"),
+            score(names, "((a:0.05,b:0):0.08,c:0.01,d:0.12);"));
+  rows[1].replace(0, 2, ".~");
+  EXPECT_NEAR(score(names, "((a:0.05,b:0.02):0.08,c:0.01,d:0.12);"), -64.664, 1e-3);
+}
+
 /// Returns two sequences of 100 sites that differ by 20 transitions and 10 transversions.
 Alignment distant_pair() {
   return numbered_alignment(
@@ -119,6 +137,20 @@ TEST(Fitting, AWideStarWhoseHalvesDisagree) {
   // The 600 equal sequences get the minimum length of 1e-6. Each of the others differs from them at one site in ten.
   const double expected = 10 * std::log(0.25) - 600 * 10 * 1e-6 + 400 * (9 * std::log(0.9) + std::log(0.1 / 3));
   EXPECT_NEAR(scorer.score(parse_newick(star + ");")).log_likelihood, expected, 1e-3);
+}
+
+TEST(Fitting, FindsOneSubstitutionInAGenomeAndNeverEndsBelowItsStart) {
+  constexpr std::size_t sites = 2'000'000;
+  std::vector<std::string> rows(3, std::string(sites, 'A'));
+  rows[0][0] = 'C';
+  const Alignment alignment = numbered_alignment(rows);
+  const Scorer scorer(open_for_phylo(), alignment, {.model = "JC", .optimize = Optimize::branches});
+  const Tree best = parse_newick("(0:5e-7,1:0,2:0);");
+  const double maximum = Scorer(open_for_phylo(), alignment, {"JC"}).score(best).log_likelihood;
+  const Score fitted = scorer.score(parse_newick("(0,1,2);"));
+  EXPECT_NEAR(*fitted.tree.nodes[1].length, 1.0 / sites, 0.02 / sites);
+  EXPECT_NEAR(fitted.log_likelihood, maximum, 0.01);
+  EXPECT_GE(scorer.score(best).log_likelihood, maximum);
 }
 
 TEST(Fitting, IdenticalSequencesGetTheMinimumLength) {

@@ -88,7 +88,8 @@ TEST(TreeReader, ReadsNexus) {
       {"#NEXUS\n[ID: 1]\nbegin trees;\n translate\n 1 a_1,\n 2 'b c',\n 3 d;\n"
        " tree gen.0 = [&U] (3:2.0e-02,(1:1,2:1)1:1);\n tree gen.50 = [&U] (1,2,3);\nend;\n",
        "gen.0(d:0.02,(a_1:1,'b c':1)1:1);gen.50(a_1,'b c',d);"},
-      {"#nexus\nBegin trees; Translate 1 2, 2 1,\n;\ntree STATE_0 [&lnP=-1.5,posterior=2] = [&R] (1[&rate=1]:1,2:2);\n",
+      {"#nexus\nBegin trees; Translate 1 2, 2 1,\n;\ntree STATE_0 [&lnP=-1.5,posterior=2] = [&R] "
+       "(1[&rate=1]:1,2[&rate=1]:2);\n",
        "STATE_0(2:1,1:2);"},
       {"#NEXUS\nBEGIN TAXA; DIMENSIONS NTAX=3; TAXLABELS a[&x=1] b 1; END;\nBEGIN TREES; TITLE 'x; y'; LINK Taxa = t;\n"
        "TREE * 'my tree'=(a,2,1); UTREE u = (2,a,1); ENDBLOCK;",
@@ -239,6 +240,28 @@ TEST_F(RealTrees, AreUnrootedAndHaveTheirAlignmentsTaxa) {
     for (const std::string& taxon : taxa)
       EXPECT_EQ(std::ranges::count(tree.nodes, taxon, &Tree::Node::label), 1) << taxon;
   }
+}
+
+TEST(TreeReader, AppliesTheRatesOfClockTrees) {
+  expect_read({{"[&R] ((a:[&rate=0.5]4,b:[&rate=0.25]4):[&rate=2]1,c:[&rate=1]5):[&rate=9]3;", "((a:2,b:1):2,c:5):3;"},
+               {"(a[&h={1,2},rate=0.5,rate_median=7]:4,(b[&rate=1]:1,c[&rate=1]:1)[&rate=3]:1);", "(a:2,(b:1,c:1):3);"},
+               {"(a[&place.rate=7,default.rate=2]:1,b[&gene.rate=3]:1);", "(a:2,b:3);"},
+               {"[&B IgrBrlens] (a:1[&B IgrBrlens 2.5e-01],b:1[&E Cpp 1: (0.1 2)][&B Cpp 3]);", "(a:0.25,b:3);"}});
+  for (const Case& test : std::vector<Case>{{"(a[&rate=1]:1,b:2);", "only some"},
+                                            {"(a[&x.rate=1,y.rate=2]:1,b:2);", "'x.rate' and 'y.rate'"},
+                                            {"(a[&rate=fast]:1,b:2);", "'fast'"}}) {
+    EXPECT_THAT([&] { listing(test.content); }, ThrowsMessage<BadInput>(HasSubstr(test.expected)));
+  }
+}
+
+TEST(TreeReader, KnowsWhenLengthsAreTimes) {
+  const auto is_in_time = [](const std::string& tree) {
+    return trees_in("#NEXUS begin trees; tree " + tree)->next()->is_in_time;
+  };
+  EXPECT_TRUE(is_in_time("STATE_0 = [&R] (a:1,b:1);"));
+  EXPECT_TRUE(is_in_time("TREE1 = [&R] (a[&height=0]:1,b[&height=0]:1);"));
+  EXPECT_FALSE(is_in_time("STATE_0 = [&R] (a:[&rate=1]1,b:[&rate=1]1);"));
+  EXPECT_FALSE(is_in_time("gen.0 = [&R] [&clockrate=0.1] (a:1,b:1);"));  // MrBayes has applied this rate
 }
 
 }  // namespace

@@ -20,6 +20,9 @@ struct Alignment {
   std::vector<std::string> rows;
   /// The data type, if the file states one. Only NEXUS files can.
   std::optional<DataType> declared_type;
+  /// If the file excludes sites, `rows` lacks them, and this has each remaining site's number in the file, from 1.
+  std::vector<std::size_t> site_numbers;
+  std::vector<std::string> notes;  ///< What a user should know about how the file was read.
 };
 
 /// Reads a FASTA, PHYLIP or NEXUS file, plain or compressed, and detects the format from its contents. The path `-`

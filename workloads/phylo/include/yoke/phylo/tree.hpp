@@ -25,6 +25,9 @@ struct Tree {
   std::string origin;  ///< Where the tree came from, such as "x.nwk, line 3". Error messages quote it.
   /// The nodes in preorder: the root comes first, and each node is directly followed by its descendants.
   std::vector<Node> nodes;
+  /// Whether the lengths are times, because the tree comes from BEAST without its clock rates. Where a file has those
+  /// rates, the readers apply them, so that lengths are substitutions per site.
+  bool is_in_time = false;
 };
 
 /// A sequence of trees that is read one tree at a time. Derive from it to give a `Scorer` trees of your own.
