@@ -35,7 +35,7 @@ struct ScoreFlags {
     command.add_option("--fitted-trees", fitted_trees, "Write the trees with their fitted lengths, as Newick")
         ->type_name("FILE")
         ->needs("--optimize");
-    command.add_flag("-q,--quiet", quiet, "Print nothing but results and errors");
+    command.add_flag("-q,--quiet", quiet, "Print nothing but results, warnings and errors");
     devices.add_to(command);
   }
 

@@ -1,5 +1,6 @@
-// The `yoke` and the `yoke-fc` that pip puts on the PATH. Each starts the real command, which lies in the Python package beside its
-// libraries. A Python script could do that too, but would take longer to start than a short job takes.
+// The `yoke` and the `yoke-fc` that pip puts on the PATH. Each starts the real command, which lies in the Python
+// package beside its libraries. A Python script could do that too, but would take longer to start than a short job
+// takes.
 
 #include <limits.h>
 #include <stdio.h>

@@ -87,7 +87,8 @@ void CommandLine::add_option(const std::string& option, const std::optional<std:
     if (value) emit_folder = *value;
     return;
   }
-  if (option == "-static") throw UsageError("-static is not supported, since the program needs yoke's shared libraries");
+  if (option == "-static")
+    throw UsageError("-static is not supported, since the program needs yoke's shared libraries");
   add_to(for_gfortran);
   if (option == "-x") {
     language_ = *value;

@@ -280,7 +280,8 @@ void DeclarationParser::parse_use(Parser& parser, Scope& scope) const {
   } else if (!use.has_only && (!use.module || use.module->has_unseen_declarations)) {
     scope.has_unseen_declarations = true;
   }
-  if (use.module) scope.foreign_prefixes.insert(use.module->foreign_prefixes.begin(), use.module->foreign_prefixes.end());
+  if (use.module)
+    scope.foreign_prefixes.insert(use.module->foreign_prefixes.begin(), use.module->foreign_prefixes.end());
   scope.uses.push_back(std::move(use));
 }
 

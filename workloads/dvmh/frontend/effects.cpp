@@ -139,7 +139,8 @@ class UseCollector {
     const bool is_written_foreign = how.symbol->is(Symbol::Kind::foreign) && how.access >= Access::modified;
     if (how.symbol->is(Symbol::Kind::variable) || how.symbol->is(Symbol::Kind::associate_name) || is_written_foreign) {
       const std::string& type = how.symbol->type.derived_name;
-      if (const Symbol* own = type.empty() ? nullptr : how.symbol->scope->find(type); own && own->is(Symbol::Kind::type))
+      if (const Symbol* own = type.empty() ? nullptr : how.symbol->scope->find(type);
+          own && own->is(Symbol::Kind::type))
         add_callees(own);
       uses.variables.push_back(std::move(how));
       return;
@@ -191,7 +192,9 @@ class UseCollector {
       describe_argument(argument, own);
       if (own.dummy) all.insert(own.access);
     }
-    how.access = all.empty() ? Access::passed : all.size() == 1 ? *all.begin() : std::min(*all.rbegin(), Access::modified);
+    how.access = all.empty()       ? Access::passed
+                 : all.size() == 1 ? *all.begin()
+                                   : std::min(*all.rbegin(), Access::modified);
   }
 
   void describe_argument(const Expr& argument, VariableUse& how) {

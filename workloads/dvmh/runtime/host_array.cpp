@@ -48,7 +48,8 @@ bool HostArray::overlaps(const HostArray& other) const {
   using Run = std::pair<const std::byte*, const std::byte*>;
   std::vector<Run> runs;
   for (const HostArray* array : {this, &other}) {
-    if (array->strides.empty() && !array->bytes().empty()) runs.emplace_back(array->data, array->data + array->bytes().size());
+    if (array->strides.empty() && !array->bytes().empty())
+      runs.emplace_back(array->data, array->data + array->bytes().size());
     if (array->strides.empty()) continue;
     for_each_element(*array, [&](const std::byte* element, std::size_t /*at*/) {
       runs.emplace_back(element, element + array->element_bytes);

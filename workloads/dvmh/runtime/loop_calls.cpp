@@ -56,7 +56,7 @@ ArgumentUsage ArgumentUsage::of_array(std::string_view description) {
       {"passed", &ArgumentUsage::is_passed},           {"column", &ArgumentUsage::is_column},
       {"conditional", &ArgumentUsage::is_conditional}, {"across", &ArgumentUsage::is_across},
       {"renewed", &ArgumentUsage::is_renewed},         {"consistent", &ArgumentUsage::is_consistent},
-{"overlaps", &ArgumentUsage::may_overlap}};
+      {"overlaps", &ArgumentUsage::may_overlap}};
   ArgumentUsage usage{Kind::array};
   for (const Expr& item : parse_description(description)) {
     const std::string& word = item.base_name();

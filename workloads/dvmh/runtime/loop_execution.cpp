@@ -52,8 +52,9 @@ bool has_overlap(const LoopCall& call) {
       const bool has_gaps = !a.strides.empty() || !b.strides.empty();
       if (at == written || !usages[at].may_overlap || (is_same && !has_gaps) || !a.overlaps(b)) continue;
       if (!has_gaps) return true;
-      throw InvalidArgument("this loop writes an array that shares elements with another, and one of the two has gaps; "
-                            "copy one first, or remove the directive");
+      throw InvalidArgument(
+          "this loop writes an array that shares elements with another, and one of the two has gaps; "
+          "copy one first, or remove the directive");
     }
   }
   return false;

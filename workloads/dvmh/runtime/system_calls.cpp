@@ -139,9 +139,9 @@ void run_program() {
 /// Returns whether the program runs code on its stack, as it does to pass an internal procedure as an argument.
 bool has_executable_stack() {
   const auto asks_for_it = [](dl_phdr_info* object, std::size_t /*size*/, void* /*data*/) {
-    return static_cast<int>(std::ranges::any_of(std::span(object->dlpi_phdr, object->dlpi_phnum), [](const auto& header) {
-      return header.p_type == PT_GNU_STACK && (header.p_flags & PF_X) != 0;
-    }));
+    return static_cast<int>(std::ranges::any_of(
+        std::span(object->dlpi_phdr, object->dlpi_phnum),
+        [](const auto& header) { return header.p_type == PT_GNU_STACK && (header.p_flags & PF_X) != 0; }));
   };
   return dl_iterate_phdr(asks_for_it, nullptr) != 0;
 }
@@ -154,8 +154,7 @@ void run_on_large_stack() {
   getrlimit(RLIMIT_AS, &address_space);
   const std::size_t bytes = std::min<std::size_t>(stack_bytes, address_space.rlim_cur / 4);
   const int protection = PROT_READ | PROT_WRITE | (has_executable_stack() ? PROT_EXEC : 0);
-  void* stack =
-      mmap(nullptr, bytes, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+  void* stack = mmap(nullptr, bytes, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
   if (stack == MAP_FAILED) run_program();
   mprotect(stack, getpagesize(), PROT_NONE);
   ucontext_t context{};

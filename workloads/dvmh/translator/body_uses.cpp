@@ -100,7 +100,8 @@ void BodyUses::check_shared_variables() const {
     if (!calls_unseen_ || !is_global || !is_private(own)) continue;
     throw Obstacle{loop_.directive->source.where,
                    fmt::format("it calls a procedure that is out of view and may use the global {}; make that a "
-                               "local variable", own.name)};
+                               "local variable",
+                               own.name)};
   }
   for (const auto& [use, statement, is_conditional] : shared_) {
     const bool is_changed_here =
@@ -122,7 +123,8 @@ void BodyUses::check_aliases() {
     for (LoopVariable& other : loop_.variables) {
       if (&other == &changed || !may_share_storage(*changed.symbol, *other.symbol)) continue;
       // The run-time library compares the addresses of arrays.
-      if (is_private(changed) || !other.symbol->is_array() || other.symbol->is_equivalenced || changed.symbol->is_equivalenced) {
+      if (is_private(changed) || !other.symbol->is_array() || other.symbol->is_equivalenced ||
+          changed.symbol->is_equivalenced) {
         throw Obstacle{loop_.directive->source.where,
                        fmt::format("it writes {}, which may share storage with {}", changed.name, other.name)};
       }

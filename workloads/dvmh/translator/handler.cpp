@@ -171,7 +171,8 @@ class HandlerWriter {
     }
     if (variable.role == Role::summed_terms) dimensions = {"*"};
     const std::string shape = dimensions.empty() ? "" : fmt::format("({})", fmt::join(dimensions, ", "));
-    variables_.line(fmt::format("{}{} :: {}{}{}", type_of(*variable.symbol), variable.may_overlap ? ", target" : "", variable.inner_name, shape,
+    variables_.line(fmt::format("{}{} :: {}{}{}", type_of(*variable.symbol), variable.may_overlap ? ", target" : "",
+                                variable.inner_name, shape,
                                 variable.role == Role::copied_scalar ? ", " + variable.name : ""));
   }
 

@@ -85,9 +85,9 @@ bool may_be_read_later(const Symbol& variable, const ParallelLoop& loop, Analyse
   const std::span<const Statement> body = unit.body();
   if (std::less()(loop.directive, body.data()) || std::less()(&body.back(), loop.directive))
     return false;  // the translator has made this loop, with indices of its own
-  if (&variable.scope->unit() != &unit || (variable.is_dummy && !variable.is_by_value) || variable.name == unit.result ||
-      !variable.common_place.empty() || variable.is_aliased || variable.is_pointer || variable.is_target ||
-      unit.has_entry) {
+  if (&variable.scope->unit() != &unit || (variable.is_dummy && !variable.is_by_value) ||
+      variable.name == unit.result || !variable.common_place.empty() || variable.is_aliased || variable.is_pointer ||
+      variable.is_target || unit.has_entry) {
     return true;
   }
   Liveness& liveness = analyses.liveness.try_emplace(&unit, body, analyses.effects).first->second;

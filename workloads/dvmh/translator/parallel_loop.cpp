@@ -204,7 +204,8 @@ class LoopAnalyser {
     }
     if (is_needed_later(name, symbol)) {
       throw Obstacle{where_, fmt::format("{} may be read after it; list that in REDUCTION, or in PRIVATE if its last "
-                                         "value is not needed", name)};
+                                         "value is not needed",
+                                         name)};
     }
   }
 

@@ -20,7 +20,8 @@ std::string_view combiners_of(const ReductionClause& clause) {
 /// Returns whether `expr` is `variable`, combined with other values as the reduction says.
 bool accumulates(const Expr& expr, const Expr& variable, const ReductionClause& clause) {
   if (to_text(expr) == to_text(variable)) return true;
-  const bool keeps_operand = expr.is(Expr::Kind::parentheses) || (expr.text == ".not." && clause.operation.ends_with("eqv"));
+  const bool keeps_operand =
+      expr.is(Expr::Kind::parentheses) || (expr.text == ".not." && clause.operation.ends_with("eqv"));
   if (keeps_operand && expr.operands.size() == 1) return accumulates(expr.operands[0], variable, clause);
   const std::string& combiner = expr.is(Expr::Kind::binary) ? expr.text : expr.base_name();
   if (combiners_of(clause).find(" " + combiner + " ") == std::string_view::npos) return false;
