@@ -38,8 +38,9 @@ install(TARGETS yoke_fc)
 install(DIRECTORY include/yoke TYPE INCLUDE)
 
 # Optimising these further would take longer to build, and gfortran takes nearly all of a compilation's time.
+string(COMPARE NOTEQUAL "${YOKE_SANITIZE}" "" is_sanitized)
 foreach(target yoke_dvmh_translator yoke_fc)
-  target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+  target_compile_options(${target} PRIVATE $<IF:$<OR:$<CONFIG:Debug>,$<BOOL:${is_sanitized}>>,-O0,-O1>)
 endforeach()
 target_compile_options(yoke_dvmh PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O2>)
 
