@@ -6,7 +6,7 @@ FAST_MALLOC = GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.tcache_count=10
 BUILD = $(FAST_MALLOC) cmake --build
 CTEST = ctest --parallel $(JOBS) --output-on-failure --no-tests=error --test-dir
 
-.PHONY: all demo wheel dev test sanitize fuzz lint bench plots gpu-checks clean
+.PHONY: all demo wheel dev test sanitize sanitize-threads fuzz lint bench plots gpu-checks clean
 .NOTPARALLEL:
 
 all:
@@ -51,11 +51,13 @@ gpu-checks:
 	@$(BUILD) build --parallel $(JOBS)
 	scripts/pack-gpu-checks build
 
-sanitize:
+sanitize-threads:
 	scripts/install-packages build test clang
 	cmake --preset tsan
 	@$(BUILD) build/tsan --parallel $(JOBS) --target thread_checks
 	$(CTEST) build/tsan --label-regex '^(runtime|remote|runtime_emulated)$$'
+
+sanitize: sanitize-threads
 	cmake --preset asan
 	@$(BUILD) build/asan --parallel $(JOBS) --target address_checks
 	$(CTEST) build/asan --label-regex '^((align|heat|phylo|solvate)(_emulated)?|(grid|runtime)_emulated)$$'
