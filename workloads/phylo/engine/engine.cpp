@@ -309,8 +309,7 @@ double Engine::log_likelihood(std::span<const Term> terms) {
   ProgramBuilder& builder = state_->builder;
   for (const Term& term : terms) {
     kernels::Step step = step_for(term);
-    step.weights = builder.add(term.category_weights);
-    builder.add(term.frequencies);
+    step.weights = builder.add_weights(term.category_weights, term.frequencies);
     state_->cherries.translate(step, builder.steps);
   }
   builder.steps.push_back({.action = Action::sum_logs});

@@ -37,4 +37,13 @@ std::uint32_t ProgramBuilder::add(const EigenSystem& system, std::size_t states)
   return offset;
 }
 
+std::uint32_t ProgramBuilder::add_weights(std::span<const double> category_weights,
+                                          std::span<const double> frequencies) {
+  const auto offset = static_cast<std::uint32_t>(numbers.size());
+  for (const double weight : category_weights) {
+    for (const double frequency : frequencies) numbers.push_back(weight * frequency);
+  }
+  return offset;
+}
+
 }  // namespace yoke::phylo

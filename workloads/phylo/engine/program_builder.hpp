@@ -14,6 +14,8 @@ struct ProgramBuilder {
   std::uint32_t add(std::span<const double> values);
   /// Uses the layout of `MatrixStep::eigen_system`. Throws `InvalidArgument` if an array has the wrong size.
   std::uint32_t add(const EigenSystem& system, std::size_t states);
+  /// Uses the layout of `Step::weights`. A second call right after the first adds further categories to the table.
+  std::uint32_t add_weights(std::span<const double> category_weights, std::span<const double> frequencies);
 
   std::vector<kernels::MatrixStep> matrix_steps;
   std::vector<kernels::Step> steps;

@@ -17,8 +17,7 @@ PackedProcess::PackedProcess(const SubstitutionProcess& process, const std::vect
   builder.add(state_sets);
   eigen_system = builder.add(process.system, process.frequencies.size());
   category_rates = builder.add(process.category_rates);
-  weights = builder.add(process.category_weights);
-  builder.add(process.frequencies);
+  weights = builder.add_weights(process.category_weights, process.frequencies);
   numbers = std::move(builder.numbers);
 }
 

@@ -149,7 +149,7 @@ struct MatrixExponential {
 
   YOKE_ANYWHERE MatrixExponential(const Execution& execution, const MatrixStep& step, unsigned category)
       : states(execution.shape.states),
-        vectors(execution.numbers + step.eigen_system),
+        vectors(execution.numbers + step.eigen_system + std::size_t{category} * step.eigen_stride),
         inverse(vectors + std::size_t{states} * states),
         rate(execution.numbers[step.category_rates + category]),
         time(rate * step.length > 1e100 ? 1e100 : rate * step.length),

@@ -77,12 +77,11 @@ class Pattern {
   /// Sums `values` over the categories and states of one scale row, by their weights and frequencies.
   YOKE_ANYWHERE double weighted_sum(const Step& step, const Real* values, unsigned row) const {
     const double* weights = tile_.numbers + step.weights;
-    const double* frequencies = weights + shape_.categories;
     Real sum = 0;
     for (unsigned i = 0; i < shape_.categories_per_row(); ++i) {
       const unsigned category = row * shape_.categories_per_row() + i;
       for (unsigned state = 0; state < shape_.states; ++state) {
-        sum += static_cast<Real>(weights[category] * frequencies[state]) * values[index_of(category, state)];
+        sum += static_cast<Real>(weights[category * shape_.states + state]) * values[index_of(category, state)];
       }
     }
     return sum;

@@ -56,10 +56,12 @@ double check_step(const ProgramShape& shape, const Step& step, Extent numbers) {
     case Action::add_scale:
     case Action::remove_scale: check_index("scale buffer", step.scale_read, shape.scales); [[fallthrough]];
     case Action::clear_scale: check_index("scale buffer", step.destination, shape.scales); return 0;
-    case Action::add_term: check_numbers(step.weights, shape.categories + shape.states, numbers); return operations;
+    case Action::add_term:
+      check_numbers(step.weights, std::size_t{shape.categories} * shape.states, numbers);
+      return operations;
     case Action::sum_logs: check_index("sum", step.destination, shape.sums); return operations;
     case Action::derivative:
-      check_numbers(step.weights, shape.categories + shape.states, numbers);
+      check_numbers(step.weights, std::size_t{shape.categories} * shape.states, numbers);
       check_index("sum", step.destination, shape.sums);
       check_index("matrix", step.derivative_matrix, shape.matrices);
       return 2 * operations;
@@ -106,7 +108,8 @@ Plan check_program(const Program& program, Extent numbers, Extent data, std::opt
   check_numbers(0, std::size_t{shape.codes - shape.states - 1} * shape.states, numbers);
   for (const MatrixStep& step : program.matrix_steps) {
     check_index("matrix", step.destination, shape.matrices);
-    check_numbers(step.eigen_system, eigen_system_size(shape.states), numbers);
+    check_numbers(step.eigen_system + std::size_t{shape.categories - 1} * step.eigen_stride,
+                  eigen_system_size(shape.states), numbers);
     check_numbers(step.category_rates, shape.categories, numbers);
   }
   double operations = 0;

@@ -93,6 +93,8 @@ struct MatrixStep {
   std::uint32_t category_rates = 0;
   /// Nonzero to compute the matrix's derivative by the length instead. The eigenvalues must then be real.
   std::uint32_t derivative = 0;
+  /// The distance from one category's eigensystem to the next. With 0, all categories share one.
+  std::uint32_t eigen_stride = 0;
 };
 
 constexpr std::size_t eigen_system_size(std::size_t states) { return (2 * states + 3) * states; }
@@ -138,7 +140,7 @@ struct Step {
   std::uint32_t scale_write = none;
   std::uint32_t scale_read = none;
   std::uint32_t cumulative = none;
-  /// The offset in the numbers of the categories' weights, which the states' frequencies follow.
+  /// The offset in the numbers of a table by [category][state]: the category's weight times the state's frequency.
   std::uint32_t weights = 0;
   std::uint32_t derivative_matrix = none;
 };

@@ -157,7 +157,6 @@ class SimdTile {
 
   void weighted_sum(const Step& step, const Real* values, std::size_t row, double* out) const {
     const double* weights = tile_.numbers + step.weights;
-    const double* frequencies = weights + shape_.categories;
     const std::size_t first = row * shape_.categories_per_row();
     ByPattern<Real> found;
     for (std::size_t pattern = 0; pattern < tile_patterns; pattern += block_vectors * lanes<Real>) {
@@ -166,7 +165,7 @@ class SimdTile {
       const Real* next = values + first * category_size() + pattern;
       for (std::size_t category = first; category < first + shape_.categories_per_row(); ++category) {
         for (std::size_t state = 0; state < shape_.states; ++state, next += tile_patterns) {
-          const Vector<Real> weight = hn::Set(tag, static_cast<Real>(weights[category] * frequencies[state]));
+          const Vector<Real> weight = hn::Set(tag, static_cast<Real>(weights[category * shape_.states + state]));
           for (std::size_t v = 0; v < block_vectors; ++v) {
             sums[v] = hn::MulAdd(weight, hn::Load(tag, next + v * lanes<Real>), sums[v]);
           }
