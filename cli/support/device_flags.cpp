@@ -46,8 +46,9 @@ void DeviceFlags::add_to(CLI::App& command) {
           ->type_name("SPEC")
           ->allow_extra_args(false),
       command
-          .add_option("--threads", threads,
-                      "Cores to use, unless the device is a server's (default: all); on a GPU, streams (16)")
+          .add_option(
+              "--threads", threads,
+              "Cores to use, unless the device is a server's (default: YOKE_THREADS, or all); on a GPU, streams (16)")
           ->type_name("N")
           ->transform(whole_number(1, max_device_threads)),
       command

@@ -46,8 +46,8 @@ struct DeviceOptions {
   /// The kernels that the device can run.
   Registry kernels;
   /// The number of workers. 0 means one for each core in the spec, or else for each core in the affinity mask, up to
-  /// the cgroup's quota. On a GPU, this is the number of tasks that run at once, each on its own CUDA stream: 16 by
-  /// default, and at most 128.
+  /// the cgroup's quota and `YOKE_THREADS`. On a GPU, this is the number of tasks that run at once, each on its own
+  /// CUDA stream: 16 by default, and at most 128.
   unsigned threads = 0;
   /// The memory budget. 0 means three quarters of the machine's memory, or of the limit set by a cgroup or `ulimit`. On
   /// a GPU, the default and the maximum are seven eighths of its free memory.

@@ -60,7 +60,7 @@ bool EventState::wait_until(Clock::time_point deadline) {
   if (done()) return true;
   if (begin_host_spin()) {
     const std::shared_ptr<Poller> source = poller();
-    const bool in_time = source ? source->watch_until(done) : spin_until(done);
+    const bool in_time = source ? source->watch_until(done) : spin_if_it_has_paid(done);
     end_host_spin();
     if (in_time) return true;
   }

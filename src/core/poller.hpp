@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <atomic>
 #include <memory>
 
 #include "core/waiting.hpp"
@@ -13,24 +11,19 @@ namespace yoke::detail {
 /// one hand-over between threads.
 class Poller {
  public:
-  /// Spins like `spin_until`, and handles incoming messages meanwhile.
-  ///
-  /// We cannot tell whether the peer is running; it may be waiting for this very core. So after several spins in a row
-  /// have timed out, only one call in 4 to 32 spins.
+  /// Spins like `spin_if_it_has_paid`, and handles incoming messages meanwhile.
   template <class Done>
   bool watch_until(const Done& done) {
-    constexpr auto relaxed = std::memory_order_relaxed;
-    const unsigned misses = misses_.load(relaxed);
-    if (misses > 1 && requests_.fetch_add(1, relaxed) % (1U << misses) != 0) return done();
-
-    const bool reading = begin_watch();
-    const bool in_time = spin_until([&] {
-      if (reading) poll();
-      return done();
-    });
-    if (reading) end_watch();
-    misses_.store(in_time ? 0 : std::min(misses + 1, 5U), relaxed);
-    return in_time;
+    const auto spin = [&] {
+      const bool reading = begin_watch();
+      const bool in_time = spin_until([&] {
+        if (reading) poll();
+        return done();
+      });
+      if (reading) end_watch();
+      return in_time;
+    };
+    return backoff_.attempt(spin, done);
   }
 
  protected:
@@ -43,8 +36,7 @@ class Poller {
   virtual void poll() = 0;
   virtual void end_watch() = 0;
 
-  std::atomic<unsigned> misses_{0};  // consecutive spins that timed out, up to 5
-  std::atomic<unsigned> requests_{0};
+  SpinBackoff backoff_;
 };
 
 /// On a worker, the connection of the client that it has just answered. Its next task is likely to come from there.

@@ -3,6 +3,7 @@
 // The primitives with which threads wait. Waking a sleeping core takes tens of microseconds, so a waiter first spins
 // for about that long. It does so only while the process has cores to spare.
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <cstdint>
@@ -44,6 +45,33 @@ bool spin_until(const Done& done) {
     if (deadline == Clock::time_point{}) deadline = now + spin_time;
     if (now >= deadline) return false;
   }
+}
+
+/// Decides whether a spin is worth trying. A waiter cannot tell whether the thread that it waits for is running; that
+/// may be waiting for this very core. So after several spins in a row have timed out, only one call in 4 to 32 spins.
+class SpinBackoff {
+ public:
+  /// Returns the result of `spin()`, or else of `done()`.
+  template <class Spin, class Done>
+  bool attempt(const Spin& spin, const Done& done) {
+    constexpr auto relaxed = std::memory_order_relaxed;
+    const unsigned misses = misses_.load(relaxed);
+    if (misses > 1 && requests_.fetch_add(1, relaxed) % (1U << misses) != 0) return done();
+    const bool in_time = spin();
+    misses_.store(in_time ? 0 : std::min(misses + 1, 5U), relaxed);
+    return in_time;
+  }
+
+ private:
+  std::atomic<unsigned> misses_{0};  // consecutive spins that timed out, up to 5
+  std::atomic<unsigned> requests_{0};
+};
+
+/// Spins like `spin_until`, unless this thread's recent spins for the same kind of condition have timed out.
+template <class Done>
+bool spin_if_it_has_paid(const Done& done) {
+  thread_local SpinBackoff backoff;
+  return backoff.attempt([&] { return spin_until(done); }, done);
 }
 
 /// Lets threads sleep until a condition holds, without a mutex. The condition must consist of sequentially consistent

@@ -1,5 +1,6 @@
 #include "cpu/limits.hpp"
 
+#include <fmt/format.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -7,6 +8,9 @@
 #include <cstdint>
 #include <fstream>
 #include <string>
+
+#include "text/numbers.hpp"
+#include "yoke/error.hpp"
 
 namespace yoke::cpu {
 namespace {
@@ -70,7 +74,13 @@ std::size_t usable_memory_bytes() {
 }
 
 unsigned core_budget(std::size_t allowed_cores, const CgroupLimits& limits) {
-  return static_cast<unsigned>(std::min<std::size_t>(allowed_cores, limits.cores.value_or(UINT32_MAX)));
+  const auto usable = static_cast<unsigned>(std::min<std::size_t>(allowed_cores, limits.cores.value_or(UINT32_MAX)));
+  const char* text = secure_getenv("YOKE_THREADS");
+  if (!text || *text == '\0') return usable;
+  const unsigned wanted = parse_number<unsigned>(text).value_or(0);
+  if (wanted == 0)
+    throw InvalidArgument(fmt::format("YOKE_THREADS is '{}'; it must be a number of cores, such as 4", text));
+  return std::min(usable, wanted);
 }
 
 std::size_t memory_budget(std::size_t physical_bytes, const CgroupLimits& limits) {

@@ -19,7 +19,8 @@ CgroupLimits read_cgroup_limits(const std::filesystem::path& root = "/");
 /// Returns the machine's physical memory, or the limit of `ulimit -v` or `ulimit -d` if that is lower.
 std::size_t usable_memory_bytes();
 
-// The default threads and memory of a CPU device: all usable cores, and three quarters of the usable memory.
+// The default threads and memory of a CPU device: all usable cores up to `YOKE_THREADS`, and three quarters of the
+// usable memory.
 
 unsigned core_budget(std::size_t allowed_cores, const CgroupLimits& limits);
 std::size_t memory_budget(std::size_t physical_bytes, const CgroupLimits& limits);

@@ -290,7 +290,7 @@ bool Dispatcher::idle(unsigned core, Workers::HasWork has_posted_work) {
     return arrival != nullptr || has_posted_work();
   };
   const std::shared_ptr<detail::Poller> client = std::exchange(detail::preferred_poller, {}).lock();
-  const bool found_work = client ? client->watch_until(has_work) : detail::spin_until(has_work);
+  const bool found_work = client ? client->watch_until(has_work) : detail::spin_if_it_has_paid(has_work);
   submissions_.stop_polling();
   if (!submissions_.newest_arrival()) return found_work;
   run_pass(core, [](SchedulingPass&) {});

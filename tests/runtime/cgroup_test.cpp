@@ -80,6 +80,19 @@ TEST_F(Cgroup, TheCoreBudgetIsTheSmallerOfMaskAndQuota) {
   EXPECT_EQ(cpu::core_budget(3, limits()), 3);
 }
 
+// NOLINTBEGIN(concurrency-mt-unsafe): this test has one thread
+TEST_F(Cgroup, TheEnvironmentCanLowerTheCoreBudget) {
+  setenv("YOKE_THREADS", "3", 1);
+  EXPECT_EQ(cpu::core_budget(8, limits()), 3);
+  EXPECT_EQ(cpu::core_budget(2, limits()), 2);
+  for (const char* bad : {"0", "-1", "two"}) {
+    setenv("YOKE_THREADS", bad, 1);
+    EXPECT_THROW(cpu::core_budget(8, limits()), InvalidArgument);
+  }
+  unsetenv("YOKE_THREADS");
+}
+// NOLINTEND(concurrency-mt-unsafe)
+
 TEST_F(Cgroup, TheMemoryBudgetIsThreeQuartersOfTheSmallerOfMachineAndLimit) {
   EXPECT_EQ(cpu::memory_budget(8000, limits()), 6000);
   join("0::/\n");
