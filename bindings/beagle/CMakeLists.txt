@@ -1,6 +1,6 @@
 # The BEAGLE drop-in. It lies in a folder of its own, so that it takes BEAGLE's place only where a user names that folder.
 
-add_library(yoke_beagle SHARED functions.cpp instance.cpp instance_table.cpp resources.cpp)
+add_library(yoke_beagle SHARED derivatives.cpp functions.cpp instance.cpp instance_table.cpp resources.cpp)
 target_compile_definitions(yoke_beagle PRIVATE YOKE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(yoke_beagle PRIVATE yoke_phylo_engine)
 target_link_options(yoke_beagle PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,defs)
@@ -31,9 +31,11 @@ target_compile_definitions(yoke_beside_beagle INTERFACE
 target_link_libraries(yoke_beside_beagle INTERFACE yoke_phylo yoke_phylo_engine_internals ${CMAKE_DL_LIBS})
 add_dependencies(yoke_beside_beagle yoke_beagle)
 
-yoke_add_tests(beagle SOURCES tests/beside_beagle_test.cpp LIBRARIES yoke_beside_beagle)
+yoke_add_tests(beagle SOURCES tests/beside_beagle_test.cpp tests/gradient_test.cpp LIBRARIES yoke_beside_beagle)
 if(YOKE_BUILD_TESTS AND NOT YOKE_SANITIZE)
   add_test(NAME DropInLibrary.ExportsBeaglesFunctionsAndNothingElse
-    COMMAND bash -c [[test -s "$0" && diff <(nm -Dj --defined-only "$0") <(nm -Dj --defined-only "$1" | grep ^beagle)]]
+    COMMAND bash -c [[names() { nm -Dj --defined-only "$1"; }
+                      test "$(names "$0" | grep -c ^beagle) $(names "$0" | wc -l)" = "54 54" &&
+                      ! names "$1" | grep ^beagle | grep -vxFf <(names "$0")]]
             $<TARGET_FILE:yoke_beagle> ${beagle_LIBDIR}/libhmsbeagle.so.1)
 endif()

@@ -1,6 +1,6 @@
 #pragma once
 
-// The constants and structs of BEAGLE 3.1's C interface. Their values and layouts must match its header, beagle.h.
+// The constants and structs of BEAGLE 4's C interface. Their values and layouts must match its header, beagle.h.
 
 #include <stdexcept>
 
@@ -38,6 +38,8 @@ inline constexpr long transposed_inverse = 1L << 21;
 inline constexpr long avx_vectors = 1L << 24;
 inline constexpr long cpu_framework = 1L << 27;
 inline constexpr long threads = 1L << 30;
+/// BEAGLE defines this as the `int` 1 << 31, so as a `long` it has all higher bits too.
+inline constexpr long automatic_transposes = -(1L << 31);
 }  // namespace flag
 
 /// `BeagleInstanceDetails`: the resource and flags that an instance was given.
@@ -75,7 +77,8 @@ struct List {
   int size;
 };
 
-/// `BeagleOperation`: computes one node's partials from those of its two children.
+/// `BeagleOperation`: computes one node's partials from those of its two children, or its pre-order partials from those
+/// of its parent (the first) and its sibling.
 struct Operation {
   int destination;
   int scale_write;

@@ -1,4 +1,4 @@
-// The 44 functions of BEAGLE 3.1's C interface. Most look up an `Instance` by its number, call it, and turn any
+// The 54 functions of BEAGLE 4's C interface. Most look up an `Instance` by its number, call it, and turn any
 // exception into a status code.
 
 #include <cmath>
@@ -48,10 +48,11 @@ int calculate(int number, const Instance::Terms& terms, double* sum) noexcept {
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
 
-YOKE_API const char* beagleGetVersion() { return "3.1.2 (yoke " YOKE_VERSION ")"; }
+/// BEAST X needs a major version of 4, and BEAST 1.10 passes on a thread count only if the minor version is not 0.
+YOKE_API const char* beagleGetVersion() { return "4.1.0 (yoke " YOKE_VERSION ")"; }
 
 YOKE_API const char* beagleGetCitation() {
-  return "Using yoke " YOKE_VERSION " through the interface of BEAGLE 3.1 (Ayres et al. 2019).\n";
+  return "Using yoke " YOKE_VERSION " through the interface of BEAGLE 4 (Ayres et al. 2019).\n";
 }
 
 YOKE_API const List<Resource>* beagleGetResourceList() try { return &list_resources(); } catch (...) {
@@ -81,7 +82,7 @@ YOKE_API int beagleCreateInstance(int tips, int partials, int compact, int state
   const InstanceDetails chosen = choose_details(array_of(resources, resource_count), preferred, required);
   const Instance::Sizes sizes{tips, partials, compact, states, patterns, eigen_systems, matrices, categories, scales};
   if (details) *details = chosen;
-  return add_entry(std::make_shared<InstanceEntry>(InstanceEntry{{devices_of(chosen.resource), sizes, chosen.flags}}));
+  return add_entry(std::make_shared<InstanceEntry>(InstanceEntry{{chosen.resource, sizes, chosen.flags}}));
 } catch (...) {
   return current_status();
 }
@@ -141,8 +142,18 @@ YOKE_API int beagleSetCategoryRates(int number, const double* rates) {
 YOKE_API int beagleUpdateTransitionMatrices(int number, int eigen_system, const int* matrices,
                                             const int* first_derivatives, const int* second_derivatives,
                                             const double* lengths, int count) {
-  if (first_derivatives || second_derivatives) return status::not_implemented;
-  return call(number, &Instance::update_matrices, eigen_system, 0, array_of(matrices, count), lengths);
+  return call(number, &Instance::update_matrices, array_of(&eigen_system, 1), 0,
+              Instance::MatrixUpdates{array_of(matrices, count), first_derivatives, second_derivatives, lengths});
+}
+
+YOKE_API int beagleUpdateTransitionMatricesWithModelCategories(int number, const int* eigen_systems,
+                                                               const int* matrices, const int* first_derivatives,
+                                                               const int* second_derivatives, const double* lengths,
+                                                               int count) {
+  return call(number, [=](Instance& instance) {
+    instance.update_matrices({eigen_systems, instance.categories()}, 0,
+                             {array_of(matrices, count), first_derivatives, second_derivatives, lengths});
+  });
 }
 
 YOKE_API int beagleUpdateTransitionMatricesWithMultipleModels(int number, const int* eigen_systems,
@@ -150,11 +161,19 @@ YOKE_API int beagleUpdateTransitionMatricesWithMultipleModels(int number, const 
                                                               const int* first_derivatives,
                                                               const int* second_derivatives, const double* lengths,
                                                               int count) {
-  if (first_derivatives || second_derivatives) return status::not_implemented;
   return call(number, [=](Instance& instance) {
-    for (int i = 0; i < count; ++i)
-      instance.update_matrices(eigen_systems[i], category_rates[i], {matrices + i, 1}, lengths + i);
+    for (int i = 0; i < count; ++i) {
+      instance.update_matrices({eigen_systems + i, 1}, category_rates[i],
+                               {{matrices + i, 1},
+                                first_derivatives ? first_derivatives + i : nullptr,
+                                second_derivatives ? second_derivatives + i : nullptr,
+                                lengths + i});
+    }
   });
+}
+
+YOKE_API int beagleSetDifferentialMatrix(int number, int matrix, const double* entries) {
+  return call(number, &Instance::set_matrix, matrix, entries, 0.0);
 }
 
 YOKE_API int beagleSetTransitionMatrix(int number, int matrix, const double* entries, double missing) {
@@ -177,6 +196,29 @@ YOKE_API int beagleConvolveTransitionMatrices(int number, const int* firsts, con
   return call(number, [=](Instance& instance) {
     for (int i = 0; i < count; ++i) instance.convolve(firsts[i], seconds[i], products[i]);
   });
+}
+
+YOKE_API int beagleAddTransitionMatrices(int number, const int* firsts, const int* seconds, const int* sums,
+                                         int count) {
+  return call(number, [=](Instance& instance) {
+    for (int i = 0; i < count; ++i) instance.add_matrices(firsts[i], seconds[i], sums[i]);
+  });
+}
+
+YOKE_API int beagleTransposeTransitionMatrices(int number, const int* matrices, const int* transposed, int count) {
+  return call(number, [=](Instance& instance) {
+    for (int i = 0; i < count; ++i) instance.transpose(matrices[i], transposed[i]);
+  });
+}
+
+YOKE_API int beagleSetRootPrePartials(int number, const int* buffers, const int* frequencies, int count) {
+  return call(number, [=](Instance& instance) {
+    for (int i = 0; i < count; ++i) instance.set_root_pre_order_partials(buffers[i], frequencies[i]);
+  });
+}
+
+YOKE_API int beagleUpdatePrePartials(int number, const Operation* operations, int count, int cumulative_scale) {
+  return call(number, &Instance::update_pre_order_partials, array_of(operations, count), cumulative_scale);
 }
 
 YOKE_API int beagleUpdatePartials(int number, const Operation* operations, int count, int cumulative_scale) {
@@ -220,11 +262,43 @@ YOKE_API int beagleCalculateRootLogLikelihoods(int number, const int* roots, con
 YOKE_API int beagleCalculateEdgeLogLikelihoods(int number, const int* parents, const int* children, const int* matrices,
                                                const int* first_derivatives, const int* second_derivatives,
                                                const int* category_weights, const int* frequencies,
-                                               const int* cumulative_scales, int count, double* sum,
-                                               double* /*first_sum*/, double* /*second_sum*/) {
-  if (first_derivatives || second_derivatives) return status::not_implemented;
-  return calculate(
-      number, {array_of(parents, count), children, matrices, category_weights, frequencies, cumulative_scales}, sum);
+                                               const int* cumulative_scales, int count, double* sum, double* first_sum,
+                                               double* second_sum) {
+  const Instance::Terms terms{array_of(parents, count), children,    matrices,
+                              category_weights,         frequencies, cumulative_scales};
+  if (first_derivatives && count != 1) return status::not_implemented;
+  const int outcome = calculate(number, terms, sum);
+  if (outcome != status::success || !first_derivatives) return outcome;
+  return call(number, [=](Instance& instance) {
+    instance.differentiate(terms, *first_derivatives, second_derivatives ? *second_derivatives : no_index);
+    instance.get_derivatives(first_sum, second_sum);
+  });
+}
+
+YOKE_API int beagleCalculateEdgeDerivatives(int number, const int* post_order, const int* pre_order,
+                                            const int* matrices, const int* category_weights, int count, double* sites,
+                                            double* sums, double* sums_of_squares) {
+  return call(number, &Instance::edge_derivatives,
+              Instance::Edges{array_of(post_order, count), pre_order, *category_weights}, matrices, sites, sums,
+              sums_of_squares);
+}
+
+/// BEAGLE does not write the last argument either.
+YOKE_API int beagleCalculateCrossProductDerivative(int number, const int* post_order, const int* pre_order,
+                                                   const int* category_rates, const int* category_weights,
+                                                   const double* lengths, int count, double* sums,
+                                                   double* /*sums_of_squares*/) {
+  return call(number, &Instance::add_cross_products,
+              Instance::Edges{array_of(post_order, count), pre_order, *category_weights}, *category_rates, lengths,
+              sums);
+}
+
+YOKE_API int beagleGetDerivatives(int number, double* first, double* second) {
+  return call(number, &Instance::get_derivatives, first, second);
+}
+
+YOKE_API int beagleGetSiteDerivatives(int number, double* first, double* second) {
+  return call(number, &Instance::get_site_derivatives, first, second);
 }
 
 YOKE_API int beagleGetLogLikelihood(int number, double* sum) {
@@ -244,8 +318,9 @@ YOKE_API int beagleRemoveScaleFactorsByPartition() { return status::not_implemen
 YOKE_API int beagleResetScaleFactorsByPartition() { return status::not_implemented; }
 YOKE_API int beagleCalculateRootLogLikelihoodsByPartition() { return status::not_implemented; }
 YOKE_API int beagleCalculateEdgeLogLikelihoodsByPartition() { return status::not_implemented; }
-YOKE_API int beagleGetDerivatives() { return status::not_implemented; }
-YOKE_API int beagleGetSiteDerivatives() { return status::not_implemented; }
+YOKE_API int beagleUpdatePrePartialsByPartition() { return status::not_implemented; }
+/// BEAGLE has withdrawn this one, and returns the same.
+YOKE_API int beagleCalculateEdgeDerivative() { return status::not_implemented; }
 }
 // NOLINTEND(readability-identifier-naming)
 

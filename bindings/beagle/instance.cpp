@@ -4,6 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+
+#include "indices.hpp"
+#include "resources.hpp"
 
 namespace yoke::beagle {
 namespace {
@@ -25,37 +29,45 @@ Engine::Sizes engine_sizes(const Instance::Sizes& sizes, long flags) {
       .tips = checked_count(sizes.tips),
       .partials = checked_count(sizes.partials) + checked_count(sizes.compact),  // a compact tip may get partials too
       .matrices = checked_count(sizes.matrices),
-      .scales = checked_count(sizes.scales),
+      .scales = checked_count(sizes.scales) + 1,
       .precision = (flags & flag::single_precision) != 0 ? Precision::single : Precision::full};
 }
 
-std::size_t checked_index(std::string_view what, int index, std::size_t count) {
-  if (index < 0 || static_cast<std::size_t>(index) >= count) {
-    throw InvalidArgument(fmt::format("there is no {} {}; there are {}", what, index, count));
+/// A small problem runs on the calling thread, unless a GPU was asked for by its number.
+Engine make_engine(int resource, const Engine::Sizes& sizes) {
+  constexpr double max_products =
+      5e5;  // in a traversal with its matrices: 30 taxa and 250 patterns of DNA with four rates
+  const double products = static_cast<double>(sizes.patterns + 2 * sizes.states) *
+                          static_cast<double>(sizes.categories * sizes.tips) * std::pow(sizes.states, 2);
+  const Pool& devices = devices_of(resource);  // report a bad YOKE_DEVICES at any size
+  return resource == 0 && products <= max_products ? Engine(sizes) : Engine(devices, sizes);
+}
+
+/// For `rates=kmixture`, MrBayes 3.2 sets the first rate and leaves stray memory in the others. Gamma rates can be tiny
+/// too, but they ascend.
+void check_rates(std::span<const double> rates) {
+  for (const double rate : rates) {
+    const bool is_tiny = rate != 0 && rate < 1e-30 * rates[0];
+    const bool is_huge = rate > 1e30 * std::max(rates[0], 1.0) && std::isfinite(rate);
+    if (rate < 0 || is_tiny || is_huge) {
+      throw InvalidArgument(
+          fmt::format("no model has the category rate {:g}. MrBayes passes such values for "
+                      "rates=kmixture; run that with usebeagle=no",
+                      rate));
+    }
   }
-  return index;
-}
-
-template <class T>
-T& entry(std::string_view what, std::vector<T>& entries, int index) {
-  return entries[checked_index(what, index, entries.size())];
-}
-
-/// Converts an index for the engine. A negative one wraps around to a huge value, which the engine refuses.
-Engine::Index as_index(int index) { return static_cast<Engine::Index>(index); }
-std::optional<Engine::Index> optional_index(int index) {
-  return index < 0 ? std::nullopt : std::optional(as_index(index));
 }
 
 }  // namespace
 
-Instance::Instance(const Pool& devices, const Sizes& sizes, long flags)
+Instance::Instance(int resource, const Sizes& sizes, long flags)
     : tips_(sizes.tips),
       states_(sizes.states),
       patterns_(sizes.patterns),
       categories_(sizes.categories),
+      scales_(sizes.scales),
       flags_(flags),
-      engine_(devices, engine_sizes(sizes, flags)),
+      engine_(make_engine(resource, engine_sizes(sizes, flags))),
       partials_nodes_(std::max(checked_count(sizes.partials) + checked_count(sizes.compact), tips_)),
       holds_states_(partials_nodes_.size()),
       eigen_systems_(checked_count(sizes.eigen_systems)),
@@ -75,6 +87,12 @@ Instance::Index Instance::node_with_partials(int buffer) {
   if (!assigned) assigned = tips_ + partials_assigned_++;
   holds_states_[buffer] = false;
   return *assigned;
+}
+
+Instance::Index Instance::scale_index(int scale) const { return checked_index("scale buffer", scale, scales_); }
+
+std::optional<Instance::Index> Instance::optional_scale(int scale) const {
+  return scale < 0 ? std::nullopt : std::optional(scale_index(scale));
 }
 
 void Instance::set_thread_count(int count) { engine_.limit_threads(checked_count(count)); }
@@ -131,14 +149,24 @@ void Instance::set_category_weights(int index, const double* weights) {
 }
 
 void Instance::set_category_rates(int index, const double* rates) {
+  check_rates({rates, categories_});
   entry("set of rates", category_rates_, index).assign(rates, rates + categories_);
 }
 
-void Instance::update_matrices(int eigen_system, int category_rates, std::span<const int> matrices,
-                               const double* lengths) {
-  engine_.update_matrices(
-      entry("eigensystem", eigen_systems_, eigen_system), entry("set of rates", category_rates_, category_rates),
-      {reinterpret_cast<const Index*>(matrices.data()), matrices.size()}, {lengths, matrices.size()});
+void Instance::update_matrices(std::span<const int> eigen_systems, int category_rates, const MatrixUpdates& updates) {
+  std::span<const phylo::EigenSystem> systems{&entry("eigensystem", eigen_systems_, eigen_systems[0]), 1};
+  std::vector<phylo::EigenSystem> by_category;
+  if (eigen_systems.size() > 1) {
+    for (const int index : eigen_systems) by_category.push_back(entry("eigensystem", eigen_systems_, index));
+    systems = by_category;
+  }
+  const std::size_t count = updates.matrices.size();
+  const std::array by_order{updates.matrices.data(), updates.first_derivatives, updates.second_derivatives};
+  for (unsigned order = 0; order < by_order.size(); ++order) {
+    if (!by_order[order]) continue;
+    engine_.update_matrices(systems, entry("set of rates", category_rates_, category_rates),
+                            {reinterpret_cast<const Index*>(by_order[order]), count}, {updates.lengths, count}, order);
+  }
 }
 
 void Instance::set_matrix(int matrix, const double* entries, double missing) {
@@ -161,29 +189,50 @@ void Instance::convolve(int first, int second, int product) {
   engine_.set_matrix(as_index(product), sums);
 }
 
-void Instance::update_partials(std::span<const Operation> operations, int cumulative_scale) {
-  for (const Operation& operation : operations) {
-    engine_.update_partials({.destination = node_with_partials(operation.destination),
-                             .first = {node(operation.first_child), as_index(operation.first_matrix)},
-                             .second = {node(operation.second_child), as_index(operation.second_matrix)},
-                             .scale_write = optional_index(operation.scale_write),
-                             .scale_read = optional_index(operation.scale_read),
-                             .cumulative = optional_index(cumulative_scale)});
-  }
+void Instance::add_matrices(int first, int second, int sum) {
+  std::vector<double> entries = engine_.matrix(as_index(first));
+  std::ranges::transform(entries, engine_.matrix(as_index(second)), entries.begin(), std::plus());
+  const double row_sum = std::reduce(entries.data(), entries.data() + states_);  // what missing data contributes
+  engine_.set_matrix(as_index(sum), entries, row_sum);
 }
 
-void Instance::reset_scale(int scale) { engine_.clear_scale(as_index(scale)); }
+void Instance::transpose(int matrix, int transposed) {
+  std::vector<double> entries = engine_.matrix(as_index(matrix));
+  for (std::size_t first = 0; first < entries.size(); first += states_ * states_) {
+    for (std::size_t row = 0; row < states_; ++row) {
+      for (std::size_t column = 0; column < row; ++column)
+        std::swap(entries[first + row * states_ + column], entries[first + column * states_ + row]);
+    }
+  }
+  engine_.set_matrix(as_index(transposed), entries);
+}
+
+Engine::Operation Instance::converted(const Operation& operation, int cumulative_scale) {
+  has_scaled_ = has_scaled_ || operation.scale_write >= 0;
+  return {.destination = node_with_partials(operation.destination),
+          .first = {node(operation.first_child), as_index(operation.first_matrix)},
+          .second = {node(operation.second_child), as_index(operation.second_matrix)},
+          .scale_write = optional_scale(operation.scale_write),
+          .scale_read = optional_scale(operation.scale_read),
+          .cumulative = optional_scale(cumulative_scale)};
+}
+
+void Instance::update_partials(std::span<const Operation> operations, int cumulative_scale) {
+  for (const Operation& operation : operations) engine_.update_partials(converted(operation, cumulative_scale));
+}
+
+void Instance::reset_scale(int scale) { engine_.clear_scale(scale_index(scale)); }
 
 void Instance::add_scales(std::span<const int> scales, int cumulative) {
-  for (const int scale : scales) engine_.add_scale(as_index(scale), as_index(cumulative));
+  for (const int scale : scales) engine_.add_scale(scale_index(scale), scale_index(cumulative));
 }
 
 void Instance::remove_scales(std::span<const int> scales, int cumulative) {
-  for (const int scale : scales) engine_.remove_scale(as_index(scale), as_index(cumulative));
+  for (const int scale : scales) engine_.remove_scale(scale_index(scale), scale_index(cumulative));
 }
 
 void Instance::get_log_scale_factors(int scale, double* factors) {
-  std::ranges::copy(engine_.log_scale_factors(as_index(scale)), factors);
+  std::ranges::copy(engine_.log_scale_factors(scale_index(scale)), factors);
 }
 
 double Instance::log_likelihood(const Terms& terms) {
@@ -194,7 +243,7 @@ double Instance::log_likelihood(const Terms& terms) {
     if (terms.children) term.child = {node(terms.children[i]), as_index(terms.matrices[i])};
     term.category_weights = entry("set of weights", category_weights_, terms.category_weights[i]);
     term.frequencies = entry("set of frequencies", frequencies_, terms.frequencies[i]);
-    if (terms.cumulative_scales) term.cumulative = optional_index(terms.cumulative_scales[i]);
+    if (terms.cumulative_scales) term.cumulative = optional_scale(terms.cumulative_scales[i]);
   }
   return last_log_likelihood_ = engine_.log_likelihood(terms_);
 }

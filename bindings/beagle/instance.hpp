@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
 #include <vector>
@@ -36,7 +37,22 @@ class Instance {
     const int* cumulative_scales;
   };
 
-  Instance(const Pool& devices, const Sizes& sizes, long flags);
+  /// The matrices of some branches, as parallel arrays. Either list of derivatives may be null.
+  struct MatrixUpdates {
+    std::span<const int> matrices;
+    const int* first_derivatives;
+    const int* second_derivatives;
+    const double* lengths;
+  };
+
+  /// Branches with the buffers of their post-order and pre-order partials, as parallel arrays.
+  struct Edges {
+    std::span<const int> post_order;
+    const int* pre_order;
+    int category_weights;
+  };
+
+  Instance(int resource, const Sizes& sizes, long flags);
 
   void set_thread_count(int count);
   void set_tip_states(int tip, const int* states);
@@ -50,13 +66,19 @@ class Instance {
   void set_category_weights(int index, const double* weights);
   void set_category_rates(int index, const double* rates);
 
+  std::size_t categories() const { return categories_; }
   std::size_t matrix_size() const { return categories_ * states_ * states_; }
-  void update_matrices(int eigen_system, int category_rates, std::span<const int> matrices, const double* lengths);
+  /// Takes one eigensystem, or one for each category.
+  void update_matrices(std::span<const int> eigen_systems, int category_rates, const MatrixUpdates& updates);
   void set_matrix(int matrix, const double* entries, double missing);
   void get_matrix(int matrix, double* entries);
   void convolve(int first, int second, int product);
+  void add_matrices(int first, int second, int sum);
+  void transpose(int matrix, int transposed);
 
   void update_partials(std::span<const Operation> operations, int cumulative_scale);
+  void set_root_pre_order_partials(int buffer, int frequencies);
+  void update_pre_order_partials(std::span<const Operation> operations, int cumulative_scale);
   void reset_scale(int scale);
   void add_scales(std::span<const int> scales, int cumulative);
   void remove_scales(std::span<const int> scales, int cumulative);
@@ -66,6 +88,17 @@ class Instance {
   double last_log_likelihood() const { return last_log_likelihood_; }
   void get_site_log_likelihoods(double* sites);
 
+  // Each of the following skips an output that is null.
+
+  /// Computes the derivatives of one term at an edge, and keeps them for the next two functions. `second_derivative`
+  /// may be `no_index`.
+  void differentiate(const Terms& term, int first_derivative, int second_derivative);
+  void get_derivatives(double* first, double* second) const;
+  void get_site_derivatives(double* first, double* second) const;
+  void edge_derivatives(const Edges& edges, const int* matrices, double* sites, double* sums, double* sums_of_squares);
+  /// Adds to `sums`, as BEAGLE does.
+  void add_cross_products(const Edges& edges, int category_rates, const double* lengths, double* sums);
+
  private:
   using Index = phylo::Engine::Index;
 
@@ -73,11 +106,18 @@ class Instance {
   Index node(int buffer);
   /// Returns the engine's buffer of partials for one of BEAGLE's buffers, and assigns one on first use.
   Index node_with_partials(int buffer);
+  std::optional<Index> optional_scale(int scale) const;
+  Index scale_index(int scale) const;
+  phylo::Engine::Operation converted(const Operation& operation, int cumulative_scale);
+  std::vector<phylo::Engine::Edge> converted(const Edges& edges);
 
   std::size_t tips_;
   std::size_t states_;
   std::size_t patterns_;
   std::size_t categories_;
+  /// The number of the caller's scale buffers. The engine has one more, for factors that nobody reads.
+  std::size_t scales_;
+  bool has_scaled_ = false;
   long flags_;
   phylo::Engine engine_;
   /// The engine's buffer of partials for each of BEAGLE's buffers. Callers ask for about twice as many as they use, so
@@ -92,6 +132,9 @@ class Instance {
   std::vector<std::vector<double>> category_rates_;
   std::vector<phylo::Engine::Term> terms_;
   double last_log_likelihood_ = 0;
+  /// The first and the second derivative from `differentiate`, in all and for each pattern.
+  std::array<double, 2> last_derivatives_{};
+  std::array<std::vector<double>, 2> last_site_derivatives_;
 };
 
 }  // namespace yoke::beagle

@@ -11,7 +11,8 @@ namespace {
 
 // The static objects here are leaked on purpose, because a Java program's threads may still be calling at exit.
 
-constexpr long fixed_flags = flag::synchronous | flag::manual_scaling | flag::cpu_framework;
+constexpr long fixed_flags =
+    flag::synchronous | flag::manual_scaling | flag::cpu_framework | flag::automatic_transposes;
 constexpr long supported_flags = fixed_flags | flag::single_precision | flag::double_precision |
                                  flag::real_eigenvalues | flag::complex_eigenvalues | flag::raw_scalers |
                                  flag::log_scalers | flag::sse_vectors | flag::avx_vectors | flag::no_vectors |

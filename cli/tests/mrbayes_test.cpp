@@ -110,7 +110,8 @@ TEST_F(MrBayes, DefaultPrecisionMatchesDoubleAtTheStartDespiteUnderflow) {
 
 TEST_F(MrBayes, RunsShareAServer) {
   const ServerProcess server(*this, "server");
-  const MrBayesModel& model = mrbayes_models.back();
+  MrBayesModel model = mrbayes_models.back();
+  model.commands = "lset nst=6 rates=invgamma ngammacat=19";  // a small problem would stay on the calling thread
   const auto through = [&](const std::string& name, const std::string& devices) {
     return start(fmt::format("export YOKE_DEVICES=\"{}\"; {}", devices, prepare(name, model, "")));
   };

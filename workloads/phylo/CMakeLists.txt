@@ -3,7 +3,7 @@ yoke_compile_alone(SOURCES models/process.cpp OPTIONS -O1 -fno-sanitize=all)
 
 # All that the BEAGLE drop-in needs.
 yoke_add_workload(phylo_engine SOURCES
-  engine/cherries.cpp engine/program_builder.cpp engine/engine.cpp engine/shards.cpp
+  engine/deferred_partials.cpp engine/program_builder.cpp engine/engine.cpp engine/device_store.cpp engine/host_store.cpp engine/transfers.cpp
   kernels/plan.cpp kernels/reference.cpp kernels/registration.cpp kernels/simd.cpp)
 
 add_library(yoke_phylo_host OBJECT
@@ -23,10 +23,10 @@ endforeach()
 yoke_publish_workload(phylo yoke_phylo yoke_phylo_engine)
 
 yoke_add_tests(phylo
-  SOURCES tests/backend_checks.cpp tests/cpu_test.cpp tests/engine_test.cpp tests/model_test.cpp tests/plan_test.cpp
+  SOURCES tests/backend_checks.cpp tests/derivative_checks.cpp tests/cpu_test.cpp tests/engine_test.cpp tests/model_test.cpp tests/plan_test.cpp
           tests/scorer_test.cpp tests/alignment_reader_test.cpp tests/tree_reader_test.cpp
   LIBRARIES yoke_phylo yoke_phylo_engine_internals)
 
 yoke_add_gpu_tests(phylo
-  SOURCES tests/backend_checks.cpp tests/gpu_test.cpp
+  SOURCES tests/backend_checks.cpp tests/derivative_checks.cpp tests/gpu_test.cpp
   VARIANT_OF yoke_phylo LIBRARIES yoke_phylo_engine_internals)

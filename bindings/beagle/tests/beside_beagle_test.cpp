@@ -78,6 +78,19 @@ class FourTaxonInstance {
     return results_;
   }
 
+  /// Returns the first and second derivatives at an edge, in all and for each site.
+  Values observe_derivatives() {
+    update(none, none, none);
+    MUST(UpdateTransitionMatrices, 0, std::array{3}.data(), std::array{6}.data(), std::array{7}.data(), draw(1).data(),
+         1);
+    record(3, [&](double* out) {
+      MUST(CalculateEdgeLogLikelihoods, std::array{5}.data(), std::array{2}.data(), std::array{3}.data(),
+           std::array{6}.data(), std::array{7}.data(), zeros_.data(), zeros_.data(), &none, 1, out, out + 1, out + 2);
+    });
+    record(2 * pattern_count, [&](double* out) { MUST(GetSiteDerivatives, out, out + pattern_count); });
+    return results_;
+  }
+
   void expect_scaling_undone() {
     Values plain(static_cast<std::size_t>(pattern_count) * category_count * states_);
     Values restored = plain;
@@ -101,6 +114,11 @@ class FourTaxonInstance {
     EXPECT_EQ(at_root(), BEAGLE_ERROR_OUT_OF_RANGE) << "a caller that ignored those must hear of them";
     EXPECT_EQ(CALL(SetPatternPartitions, 1, zeros_.data()), BEAGLE_ERROR_NO_IMPLEMENTATION);
     EXPECT_EQ(at_root(), BEAGLE_SUCCESS);
+    for (const double stray : {-5.6e-248, 4.7e-310, 3e170}) {
+      EXPECT_EQ(CALL(SetCategoryRates, std::array{1.0, stray, 1.0}.data()), BEAGLE_ERROR_OUT_OF_RANGE);
+      EXPECT_EQ(at_root(), BEAGLE_ERROR_OUT_OF_RANGE);
+    }
+    MUST(SetCategoryRates, std::array{0.0, 4.7e-310, 3.0}.data());  // a gamma distribution with a tiny shape
     MUST(SetStateFrequencies, 0, Values(states_, std::nan("")).data());
     EXPECT_EQ(at_root(), BEAGLE_ERROR_FLOATING_POINT);
     EXPECT_EQ(YOKE_BEAGLE(library_, ResetScaleFactors)(number_ + 1, 0), BEAGLE_ERROR_UNINITIALIZED_INSTANCE);
@@ -187,6 +205,13 @@ TEST(DropIn, AnswersAsBeagleDoes) {
   }
 }
 
+TEST(DropIn, DifferentiatesAtAnEdgeAsBeagleDoes) {
+  for (const int states : {4, 20}) {
+    EXPECT_THAT(FourTaxonInstance(Library::drop_in(), states, 0).observe_derivatives(),
+                Pointwise(DoubleNear(1e-9), FourTaxonInstance(Library::original(), states, 0).observe_derivatives()));
+  }
+}
+
 TEST(DropIn, TakesMoreStatesThanAByteHolds) {
   EXPECT_THAT(FourTaxonInstance(Library::drop_in(), 260, 0).observe(),
               Pointwise(DoubleNear(1e-7), FourTaxonInstance(Library::original(), 260, 0).observe()));
@@ -208,7 +233,7 @@ TEST(DropIn, ThreadsMayEachHaveTheirInstances) {
 
 TEST(DropIn, DescribesItself) {
   const Library& library = Library::drop_in();
-  EXPECT_THAT(YOKE_BEAGLE(library, GetVersion)(), ::testing::StartsWith("3.1.2"));
+  EXPECT_THAT(YOKE_BEAGLE(library, GetVersion)(), ::testing::StartsWith("4.1.0"));
   const long asked = BEAGLE_FLAG_PRECISION_SINGLE | BEAGLE_FLAG_SCALERS_LOG | BEAGLE_FLAG_THREADING_NONE |
                      BEAGLE_FLAG_VECTOR_NONE | BEAGLE_FLAG_FRAMEWORK_CPU | BEAGLE_FLAG_PROCESSOR_CPU |
                      BEAGLE_FLAG_SCALING_MANUAL;

@@ -6,6 +6,20 @@
 #include <stdexcept>
 #include <string>
 
+// Debian's header is that of version 3. These are the functions that version 4 adds.
+// NOLINTBEGIN(readability-identifier-naming)
+int beagleAddTransitionMatrices(int, const int*, const int*, const int*, int);
+int beagleTransposeTransitionMatrices(int, const int*, const int*, int);
+int beagleUpdateTransitionMatricesWithModelCategories(int, int*, const int*, const int*, const int*, const double*,
+                                                      int);
+int beagleSetDifferentialMatrix(int, int, const double*);
+int beagleSetRootPrePartials(int, const int*, const int*, int);
+int beagleUpdatePrePartials(int, const BeagleOperation*, int, int);
+int beagleCalculateEdgeDerivatives(int, const int*, const int*, const int*, const int*, int, double*, double*, double*);
+int beagleCalculateCrossProductDerivative(int, const int*, const int*, const int*, const int*, const double*, int,
+                                          double*, double*);
+// NOLINTEND(readability-identifier-naming)
+
 /// Looks up the function `beagle<name>` in a `Library`, with the type that BEAGLE's own header declares for it.
 #define YOKE_BEAGLE(library, name) reinterpret_cast<decltype(&beagle##name)>((library).find("beagle" #name))
 

@@ -1,15 +1,10 @@
 // The engine checks each call and appends it to a program, which goes to the devices when a call needs a result.
 
-#include "yoke/phylo/engine.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstring>
-#include <numbers>
 
-#include "engine/cherries.hpp"
-#include "engine/shards.hpp"
+#include "engine/engine_state.hpp"
 #include "kernels/plan.hpp"
 
 namespace yoke::phylo {
@@ -17,7 +12,6 @@ namespace {
 
 using kernels::Action;
 using kernels::none;
-using kernels::tile_patterns;
 
 kernels::ProgramShape shape_of(const Engine::Sizes& sizes) {
   const auto narrow = [](std::size_t size) {
@@ -29,136 +23,58 @@ kernels::ProgramShape shape_of(const Engine::Sizes& sizes) {
                                     .categories = narrow(sizes.categories),
                                     .tiles = narrow(tiles_for(narrow(sizes.patterns))),
                                     .tips = narrow(sizes.tips),
-                                    .partials = narrow(sizes.partials),
-                                    .matrices = narrow(sizes.matrices),
-                                    .scales = narrow(sizes.scales)};
+                                    .partials = narrow(sizes.partials) + 1,
+                                    .matrices = narrow(sizes.matrices) + 1,
+                                    .scales = narrow(sizes.scales),
+                                    .last_tile_patterns = patterns_in_last_tile(sizes.patterns)};
   kernels::check_shape(shape);
   return shape;
 }
 
-void check_within(std::string_view what, std::size_t index, std::size_t first, std::size_t count) {
-  if (index < first || index - first >= count) {
-    throw InvalidArgument(fmt::format("{} is no {}; there are {} from {} on", index, what, count, first));
+void check_distinct(const Engine::Operation& operation) {
+  if (operation.destination == operation.first.node || operation.destination == operation.second.node) {
+    throw InvalidArgument(fmt::format("node {} cannot be computed from itself", operation.destination));
   }
 }
 
-/// The bytes of an array of floats or doubles, depending on the engine's precision.
-class RealArray {
- public:
-  RealArray(const kernels::ProgramShape& shape, std::vector<std::byte> given)
-      : bytes(std::move(given)), width_(shape.real_bytes) {}
-  RealArray(const kernels::ProgramShape& shape, std::size_t size)
-      : RealArray(shape, std::vector<std::byte>(size * shape.real_bytes)) {}
-
-  void set(std::size_t index, double value) {
-    const auto single = static_cast<float>(value);
-    width_ == sizeof single ? std::memcpy(&bytes[index * width_], &single, sizeof single)
-                            : std::memcpy(&bytes[index * width_], &value, sizeof value);
-  }
-  double at(std::size_t index) const { return width_ == sizeof(float) ? as<float>(index) : as<double>(index); }
-  /// Reads an element of a scale buffer, which holds integers as wide as the reals.
-  double exponent_at(std::size_t index) const {
-    return width_ == sizeof(float) ? as<std::int32_t>(index) : as<std::int64_t>(index);
-  }
-
-  std::vector<std::byte> bytes;
-
- private:
-  template <class T>
-  double as(std::size_t index) const {
-    T value;
-    std::memcpy(&value, &bytes.at(index * sizeof value), sizeof value);
-    return static_cast<double>(value);
-  }
-
-  std::size_t width_;
-};
-
 }  // namespace
 
-/// The engine's device memory, and the program of calls that have not been sent yet.
-class Engine::State {
- public:
-  State(const Pool& devices, const Sizes& sizes)
-      : shape(shape_of(sizes)),
-        patterns(sizes.patterns),
-        cherries(shape),
-        shards_(devices, cherries.device_shape()),
-        last_task_of_matrix_(cherries.device_shape().matrices) {}
+Engine::State::State(const Pool* devices, const Sizes& given)
+    : sizes(given),
+      shape(shape_of(sizes)),
+      deferred(shape),
+      store_(devices ? store_on_devices(*devices, deferred.device_shape()) : store_on_host(deferred.device_shape())),
+      last_task_of_matrix_(deferred.device_shape().matrices) {}
 
-  // These four check an index from the caller, and return it in the form that a step uses.
+void Engine::State::refuse_index(const char* what, Index index, std::size_t first, std::size_t count) {
+  throw InvalidArgument(fmt::format("{} is no {}; there are {} from {} on", index, what, count, first));
+}
 
-  Index inner(Index node) const {
-    check_within("buffer of partials", node, shape.tips, shape.partials);
-    return node;
-  }
-  Index matrix(Index index) const {
-    check_within("matrix", index, 0, shape.matrices);
-    return index;
-  }
-  Index scale(std::optional<Index> index) const {
-    if (index) check_within("scale buffer", *index, 0, shape.scales);
-    return index.value_or(none);
-  }
-  kernels::Branch branch(Branch given) const {
-    check_within("node", given.node, 0, std::size_t{shape.tips} + shape.partials);
-    return {given.node, matrix(given.matrix)};
-  }
+Store& Engine::State::flushed() {
+  if (!builder.steps.empty() || !builder.matrix_steps.empty()) run({});
+  return *store_;
+}
 
-  /// Returns the index of a value in one buffer of partials, with the buffer's tiles laid end to end.
-  std::size_t index_of(std::size_t category, std::size_t pattern, std::size_t state) const {
-    return pattern / tile_patterns * shape.partials_size() + (category * shape.states + state) * tile_patterns +
-           pattern % tile_patterns;
-  }
-  std::size_t matrix_bytes() const { return shape.matrix_size() * shape.real_bytes; }
-
-  void add(const kernels::Step& step) {
-    constexpr std::size_t max_steps = 1 << 18;
-    if (builder.steps.size() >= max_steps) flushed();
-    cherries.translate(step, builder.steps);
-  }
-
-  /// Returns whether the current program can also compute this matrix. A task computes all its matrices in parallel
-  /// before its first step, so the program must have no steps yet, and must not compute the same matrix already.
-  bool can_add_matrix(Index matrix) const {
-    return builder.steps.empty() && last_task_of_matrix_[matrix] != task_number_;
-  }
-  void add(const kernels::MatrixStep& step) {
-    last_task_of_matrix_[step.destination] = task_number_;
-    builder.matrix_steps.push_back(step);
-  }
-
-  /// Submits the queued calls and returns the shards, so that what the caller does with them is ordered after those.
-  const Shards& flushed() {
-    if (!builder.steps.empty() || !builder.matrix_steps.empty()) shards_.start(take_program(), max_threads);
-    return shards_;
-  }
-  double run() { return shards_.run(take_program(), max_threads); }
-
-  const kernels::ProgramShape shape;
-  const std::size_t patterns;
-  LazyCherries cherries;
-  unsigned max_threads = none;
-  ProgramBuilder builder;
-
- private:
-  /// Returns the program so far and starts a new one. It copies, so that the builder's vectors keep their capacity.
-  SharedProgram take_program() {
-    SharedProgram program(builder);
+void Engine::State::run(std::span<double> sums) {
+  const auto start_next_program = [this] {
     builder.matrix_steps.clear();
     builder.steps.clear();
     builder.numbers.clear();
     ++task_number_;
-    return program;
+  };
+  try {
+    store_->run(builder, max_threads, sums);
+  } catch (...) {
+    start_next_program();
+    throw;
   }
+  start_next_program();
+}
 
-  Shards shards_;
-  std::uint64_t task_number_ = 1;
-  /// For each matrix slot, the number of the last task that computed it.
-  std::vector<std::uint64_t> last_task_of_matrix_;
-};
-
-Engine::Engine(const Pool& devices, const Sizes& sizes) : state_(std::make_unique<State>(devices, sizes)) {
+Engine::Engine(const Pool& devices, const Sizes& sizes) : state_(std::make_unique<State>(&devices, sizes)) {
+  set_pattern_weights(std::vector(sizes.patterns, 1.0));
+}
+Engine::Engine(const Sizes& sizes) : state_(std::make_unique<State>(nullptr, sizes)) {
   set_pattern_weights(std::vector(sizes.patterns, 1.0));
 }
 Engine::Engine(Engine&& other) noexcept = default;
@@ -167,96 +83,28 @@ Engine::~Engine() = default;
 
 void Engine::limit_threads(unsigned count) { state_->max_threads = count; }
 
-void Engine::set_pattern_weights(std::span<const double> weights) {
-  check_size("weights", weights.size(), state_->patterns);
-  std::vector<double> padded(weights.begin(), weights.end());
-  padded.resize(std::size_t{state_->shape.tiles} * tile_patterns);
-  state_->flushed().put(Shards::Area::data, 0, std::as_bytes(std::span(padded)));
-}
-
-void Engine::set_tip(Index tip, std::span<const int> states) {
+void Engine::update_matrices(std::span<const EigenSystem> systems, std::span<const double> rates,
+                             std::span<const Index> matrices, std::span<const double> lengths, unsigned order) {
   const kernels::ProgramShape& shape = state_->shape;
-  check_within("tip", tip, 0, shape.states <= max_tip_states ? shape.tips : 0);
-  check_size("states", states.size(), state_->patterns);
-  std::vector<std::byte> codes(std::size_t{shape.tiles} * tile_patterns, static_cast<std::byte>(shape.states));
-  std::ranges::transform(states, codes.begin(), [&](int state) {
-    return static_cast<std::byte>(std::min(static_cast<unsigned>(state), shape.states));
-  });
-  state_->cherries.store_all(state_->builder.steps);
-  state_->flushed().put(Shards::Area::data, kernels::ProgramShape::tip_offset(tip), codes);
-}
-
-void Engine::set_partials(Index node, std::span<const double> values) {
-  const kernels::ProgramShape& shape = state_->shape;
-  const std::size_t category_size = state_->patterns * shape.states;
-  if (values.size() != category_size) check_size("partials", values.size(), shape.categories * category_size);
-  RealArray pieces(shape, shape.tiles * shape.partials_size());
-  for (std::size_t category = 0; category < shape.categories; ++category) {
-    const double* next = &values[category * category_size % values.size()];
-    for (std::size_t pattern = 0; pattern < state_->patterns; ++pattern) {
-      for (std::size_t state = 0; state < shape.states; ++state)
-        pieces.set(state_->index_of(category, pattern, state), *next++);
-    }
-  }
-  state_->cherries.forget(state_->inner(node));
-  state_->flushed().put(Shards::Area::state, shape.partials_offset(node - shape.tips), pieces.bytes);
-}
-
-std::vector<double> Engine::partials(Index node) {
-  const kernels::ProgramShape& shape = state_->shape;
-  state_->cherries.store(state_->inner(node), state_->builder.steps);
-  const RealArray pieces(
-      shape, state_->flushed().get(shape.partials_offset(node - shape.tips), shape.partials_size() * shape.real_bytes));
-  std::vector<double> values;
-  values.reserve(shape.categories * state_->patterns * shape.states);
-  for (std::size_t category = 0; category < shape.categories; ++category) {
-    for (std::size_t pattern = 0; pattern < state_->patterns; ++pattern) {
-      for (std::size_t state = 0; state < shape.states; ++state)
-        values.push_back(pieces.at(state_->index_of(category, pattern, state)));
-    }
-  }
-  return values;
-}
-
-void Engine::set_matrix(Index matrix, std::span<const double> values, double missing) {
-  const kernels::ProgramShape& shape = state_->shape;
-  const std::size_t rows = std::size_t{shape.categories} * shape.states;
-  check_size("entries", values.size(), rows * shape.states);
-  RealArray entries(shape, shape.matrix_size());
-  for (std::size_t row = 0; row < rows; ++row) {
-    for (std::size_t code = 0; code < shape.codes; ++code) {
-      entries.set(row * shape.matrix_width() + code, code < shape.states ? values[row * shape.states + code] : missing);
-    }
-  }
-  const Index slot = state_->cherries.assign_slot(state_->matrix(matrix));
-  state_->flushed().write_matrix(slot * state_->matrix_bytes(), entries.bytes);
-}
-
-std::vector<double> Engine::matrix(Index matrix) {
-  const kernels::ProgramShape& shape = state_->shape;
-  const Index slot = state_->cherries.slot_of(state_->matrix(matrix));
-  const RealArray entries(shape, state_->flushed().read_matrix(slot * state_->matrix_bytes(), state_->matrix_bytes()));
-  std::vector<double> values(std::size_t{shape.categories} * shape.states * shape.states);
-  for (std::size_t i = 0; i < values.size(); ++i)
-    values[i] = entries.at(i / shape.states * shape.matrix_width() + i % shape.states);
-  return values;
-}
-
-void Engine::update_matrices(const EigenSystem& system, std::span<const double> rates, std::span<const Index> matrices,
-                             std::span<const double> lengths) {
-  check_size("rates", rates.size(), state_->shape.categories);
+  if (systems.size() != 1) check_size("eigensystems", systems.size(), shape.categories);
+  for (const EigenSystem& system : systems) check_sizes(system, shape.states);
+  check_size("rates", rates.size(), shape.categories);
   check_size("lengths", lengths.size(), matrices.size());
+  State::check_within("order of a derivative", order, 0, 3);
   for (const Index matrix : matrices) state_->matrix(matrix);
   constexpr std::size_t max_numbers = 1 << 22;
-  kernels::MatrixStep step;
+  ProgramBuilder& builder = state_->builder;
+  kernels::MatrixStep step{.derivative = order};
+  if (systems.size() > 1) step.eigen_stride = kernels::eigen_system_size(shape.states);
   for (std::size_t i = 0; i < matrices.size(); ++i) {
-    step.destination = state_->cherries.assign_slot(matrices[i]);
+    step.destination = state_->deferred.assign_slot(matrices[i]);
     const bool needs_new_task =
-        !state_->can_add_matrix(step.destination) || (i == 0 && state_->builder.numbers.size() > max_numbers);
+        !state_->can_add_matrix(step.destination) || (i == 0 && builder.numbers.size() > max_numbers);
     if (needs_new_task) state_->flushed();
     if (needs_new_task || i == 0) {
-      step.eigen_system = state_->builder.add(system, state_->shape.states);
-      step.category_rates = state_->builder.add(rates);
+      step.category_rates = builder.add(rates);
+      step.eigen_system = builder.numbers.size();
+      for (const EigenSystem& system : systems) builder.add(system, shape.states);
     }
     step.length = lengths[i];
     state_->add(step);
@@ -264,12 +112,24 @@ void Engine::update_matrices(const EigenSystem& system, std::span<const double> 
 }
 
 void Engine::update_partials(const Operation& operation) {
-  if (operation.destination == operation.first.node || operation.destination == operation.second.node) {
-    throw InvalidArgument(fmt::format("node {} cannot be computed from itself", operation.destination));
-  }
+  check_distinct(operation);
   state_->add({Action::combine, state_->inner(operation.destination), state_->branch(operation.first),
                state_->branch(operation.second), state_->scale(operation.scale_write),
                state_->scale(operation.scale_read), state_->scale(operation.cumulative)});
+}
+
+void Engine::update_pre_order_partials(const Operation& operation) {
+  check_distinct(operation);
+  const kernels::Step down{Action::propagate_down,
+                           state_->inner(operation.destination),
+                           {state_->spare_node(), state_->matrix(operation.first.matrix)},
+                           {},
+                           state_->scale(operation.scale_write),
+                           state_->scale(operation.scale_read),
+                           state_->scale(operation.cumulative)};
+  state_->add(
+      {Action::combine, state_->spare_node(), {state_->inner(operation.first.node)}, state_->branch(operation.second)});
+  state_->add(down);
 }
 
 void Engine::clear_scale(Index scale) {
@@ -284,15 +144,6 @@ void Engine::add_scale(Index scale, Index cumulative) {
 void Engine::remove_scale(Index scale, Index cumulative) {
   state_->add(
       {.action = Action::remove_scale, .destination = state_->scale(cumulative), .scale_read = state_->scale(scale)});
-}
-
-std::vector<double> Engine::log_scale_factors(Index scale) {
-  const kernels::ProgramShape& shape = state_->shape;
-  const RealArray exponents(
-      shape, state_->flushed().get(shape.scale_offset(state_->scale(scale)), shape.scale_size() * shape.real_bytes));
-  std::vector<double> logarithms(state_->patterns);
-  for (std::size_t i = 0; i < logarithms.size(); ++i) logarithms[i] = exponents.exponent_at(i) * std::numbers::ln2;
-  return logarithms;
 }
 
 double Engine::log_likelihood(std::span<const Term> terms) {
@@ -310,17 +161,64 @@ double Engine::log_likelihood(std::span<const Term> terms) {
   for (const Term& term : terms) {
     kernels::Step step = step_for(term);
     step.weights = builder.add_weights(term.category_weights, term.frequencies);
-    state_->cherries.translate(step, builder.steps);
+    state_->deferred.translate(step, builder.steps);
   }
   builder.steps.push_back({.action = Action::sum_logs});
-  return state_->run();
+  double sum = 0;
+  state_->run({&sum, 1});
+  return sum;
 }
 
-std::vector<double> Engine::site_log_likelihoods() {
-  const std::vector<std::byte> bytes = state_->flushed().get(0, tile_patterns * sizeof(double));
-  std::vector<double> sites(state_->patterns);
-  std::memcpy(sites.data(), bytes.data(), std::min(bytes.size(), sites.size() * sizeof(double)));
-  return sites;
+std::vector<Engine::Derivative> Engine::derivatives(std::span<const Edge> edges,
+                                                    std::span<const double> category_weights,
+                                                    std::span<const double> frequencies) {
+  const std::vector ones(state_->shape.states, 1.0);
+  if (frequencies.empty()) frequencies = ones;
+  check_size("category weights", category_weights.size(), state_->shape.categories);
+  check_size("frequencies", frequencies.size(), ones.size());
+  std::vector<kernels::Step> steps;
+  for (const Edge& edge : edges) {
+    steps.push_back(state_->step_across(edge, Action::derivative));
+    steps.back().destination = 2 * (steps.size() - 1);
+    steps.back().derivative_matrix = state_->matrix(edge.derivative);
+  }
+  const std::uint32_t weights = state_->builder.add_weights(category_weights, frequencies);
+  for (kernels::Step& step : steps) {
+    step.weights = weights;
+    state_->deferred.translate(step, state_->builder.steps);
+  }
+  std::vector<double> sums(2 * edges.size());
+  state_->run(sums);
+  std::vector<Derivative> found;
+  for (std::size_t i = 0; i < edges.size(); ++i) found.push_back({sums[2 * i], sums[2 * i + 1]});
+  return found;
+}
+
+std::vector<double> Engine::cross_products(std::span<const Edge> edges, std::span<const double> lengths,
+                                           std::span<const double> category_weights, std::span<const double> rates) {
+  const kernels::ProgramShape& shape = state_->shape;
+  check_size("lengths", lengths.size(), edges.size());
+  check_size("category weights", category_weights.size(), shape.categories);
+  check_size("rates", rates.size(), shape.categories);
+  std::vector<kernels::Step> steps;
+  for (const Edge& edge : edges) steps.push_back(state_->step_across(edge, Action::cross_products));
+  ProgramBuilder& builder = state_->builder;
+  const std::uint32_t weights = builder.add_weights(category_weights, std::vector(shape.states, 1.0));
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    steps[i].weights = weights;
+    steps[i].category_factors = builder.numbers.size();
+    for (std::size_t category = 0; category < shape.categories; ++category)
+      builder.numbers.push_back(lengths[i] * rates[category] * category_weights[category]);
+    state_->deferred.translate(steps[i], builder.steps);
+  }
+  std::vector<double> sums(std::size_t{shape.states} * shape.states);
+  state_->run(sums);
+  return sums;
+}
+
+kernels::Step Engine::State::step_across(const Edge& edge, Action action) {
+  const Index lower_matrix = edge.matrix ? matrix(*edge.matrix) : edge.lower < shape.tips ? identity_matrix() : none;
+  return {.action = action, .first = {inner(edge.upper)}, .second = {node(edge.lower), lower_matrix}};
 }
 
 }  // namespace yoke::phylo

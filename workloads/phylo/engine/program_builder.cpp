@@ -4,8 +4,15 @@
 
 namespace yoke::phylo {
 
-void check_size(std::string_view what, std::size_t size, std::size_t needed) {
-  if (size != needed) throw InvalidArgument(fmt::format("there are {} {}, and must be {}", size, what, needed));
+void refuse_size(std::string_view what, std::size_t size, std::size_t needed) {
+  throw InvalidArgument(fmt::format("there are {} {}, and must be {}", size, what, needed));
+}
+
+void check_sizes(const EigenSystem& system, std::size_t states) {
+  check_size("entries of eigenvectors", system.vectors.size(), states * states);
+  check_size("entries of their inverse", system.inverse.size(), states * states);
+  check_size("eigenvalues", system.values.size(), states);
+  if (!system.imaginary_values.empty()) check_size("imaginary parts", system.imaginary_values.size(), states);
 }
 
 std::uint32_t ProgramBuilder::add(std::span<const double> values) {
@@ -15,12 +22,7 @@ std::uint32_t ProgramBuilder::add(std::span<const double> values) {
 }
 
 std::uint32_t ProgramBuilder::add(const EigenSystem& system, std::size_t states) {
-  check_size("entries of eigenvectors", system.vectors.size(), states * states);
-  check_size("entries of their inverse", system.inverse.size(), states * states);
-  check_size("eigenvalues", system.values.size(), states);
   const std::vector<double>& imaginary = system.imaginary_values;
-  if (!imaginary.empty()) check_size("imaginary parts", imaginary.size(), states);
-
   const std::uint32_t offset = add(system.vectors);
   add(system.inverse);
   add(system.values);
@@ -40,8 +42,10 @@ std::uint32_t ProgramBuilder::add(const EigenSystem& system, std::size_t states)
 std::uint32_t ProgramBuilder::add_weights(std::span<const double> category_weights,
                                           std::span<const double> frequencies) {
   const auto offset = static_cast<std::uint32_t>(numbers.size());
+  numbers.resize(offset + category_weights.size() * frequencies.size());
+  double* next = numbers.data() + offset;
   for (const double weight : category_weights) {
-    for (const double frequency : frequencies) numbers.push_back(weight * frequency);
+    for (const double frequency : frequencies) *next++ = weight * frequency;
   }
   return offset;
 }

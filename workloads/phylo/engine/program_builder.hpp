@@ -12,7 +12,7 @@ namespace yoke::phylo {
 /// the offset at which the new values begin.
 struct ProgramBuilder {
   std::uint32_t add(std::span<const double> values);
-  /// Uses the layout of `MatrixStep::eigen_system`. Throws `InvalidArgument` if an array has the wrong size.
+  /// Uses the layout of `MatrixStep::eigen_system`. The arrays must pass `check_sizes`.
   std::uint32_t add(const EigenSystem& system, std::size_t states);
   /// Uses the layout of `Step::weights`. A second call right after the first adds further categories to the table.
   std::uint32_t add_weights(std::span<const double> category_weights, std::span<const double> frequencies);
@@ -34,8 +34,16 @@ struct SharedProgram {
   In<double> numbers;
 };
 
+[[noreturn]] void refuse_size(std::string_view what, std::size_t size, std::size_t needed);
 /// Throws `InvalidArgument` unless `size` equals `needed`. The message reads like "there are 3 rates, and must be 4".
-void check_size(std::string_view what, std::size_t size, std::size_t needed);
+inline void check_size(std::string_view what, std::size_t size, std::size_t needed) {
+  if (size != needed) refuse_size(what, size, needed);
+}
+void check_sizes(const EigenSystem& system, std::size_t states);
+
+constexpr std::uint32_t patterns_in_last_tile(std::size_t patterns) {
+  return (patterns + kernels::tile_patterns - 1) % kernels::tile_patterns + 1;
+}
 
 constexpr std::size_t tiles_for(std::size_t patterns) {
   return (patterns + kernels::tile_patterns - 1) / kernels::tile_patterns;

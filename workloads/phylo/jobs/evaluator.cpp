@@ -85,7 +85,7 @@ Evaluator::Pending Evaluator::start(const Request& request) const {
   shape.matrices = builder.matrix_steps.size();
   shape.scales = Traversal::scales;
   shape.scaling = kernels::Scaling::automatic;
-  shape.sums = traversal.has_gradient ? request.lengths.size() + 1 : 1;
+  shape.sums = traversal.has_gradient ? 2 * request.lengths.size() + 1 : 1;
   shape.returns_sites = request.returns_sites ? 1 : 0;
   shape.max_workers =
       std::clamp<std::size_t>(memory_bytes_ / 4 / kernels::Execution{shape}.workspace_bytes(), 1, 1 << 20);
@@ -112,7 +112,7 @@ Evaluator::Values Evaluator::Pending::get() {
     const std::span<const double> patterns = std::span(result).subspan(2 * sums_);
     values.pattern_log_likelihoods.insert(values.pattern_log_likelihoods.end(), patterns.begin(), patterns.end());
   }
-  for (const kernels::ExactSum& total : totals) values.sums.push_back(total.value());
+  for (std::size_t sum = 0; sum < sums_; sum += sum == 0 ? 1 : 2) values.sums.push_back(totals[sum].value());
   return values;
 }
 

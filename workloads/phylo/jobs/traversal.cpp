@@ -241,7 +241,7 @@ Traversal gradient_traversal(const TraversalInput& input) {
       const std::uint32_t rest = writer.combine(writer.allocate(), above, sibling, none);
       if (own.matrix != none) {
         writer.traversal.steps.push_back({.action = Action::derivative,
-                                          .destination = own.matrix + 1,
+                                          .destination = 2 * own.matrix + 1,
                                           .first = {rest},
                                           .second = own,
                                           .weights = input.weights,

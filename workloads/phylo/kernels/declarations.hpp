@@ -33,6 +33,7 @@ inline constexpr Kernel<StridedRange, In<std::byte>, Result<std::byte>> get{"phy
 
 inline constexpr std::uint32_t max_states = 1024;
 inline constexpr std::uint32_t max_categories = 1024;
+inline constexpr std::uint32_t max_temporary_partials = 16;
 /// The limit on the number of tips, tiles, sums, and buffers of each kind.
 inline constexpr std::uint32_t max_count = 1 << 24;
 

@@ -33,10 +33,10 @@ struct ExactSum {
 /// One run of a checked program: its shape, and pointers to its steps and buffers in the device's memory.
 struct Execution {
   /// The memory that a worker needs besides a tile's state: `work_partials`, the temporary buffers of partials,
-  /// `row_terms` and `row_scratch` (see `TileView`).
+  /// `row_terms`, `row_scratch` and `row_slopes` (see `TileView`).
   constexpr std::size_t temporaries_bytes() const {
     return (1 + shape.temporary_partials) * shape.partials_size() * shape.real_bytes +
-           2 * shape.scale_size() * sizeof(double);
+           3 * shape.scale_size() * sizeof(double);
   }
   constexpr std::size_t workspace_bytes() const {
     return temporaries_bytes() + (resident ? 0 : shape.tile_state_bytes());
@@ -56,29 +56,29 @@ struct Execution {
   double* returned_sites = nullptr;
 };
 
-/// The thresholds for rescaling partials of type `Real`, and the integer type of their exponents.
+/// The thresholds for rescaling partials of type `Real`.
 template <class Real>
 struct ScalingLimits {
   static constexpr bool single = std::is_same_v<Real, float>;
-  using Exponent = std::conditional_t<single, std::int32_t, std::int64_t>;
 
   /// A value below this may have lost digits, because the terms that were flushed to zero may not be negligible in it.
   static constexpr Real min_accurate = single ? 0x1p-104 : 0x1p-970;
-  /// Automatic scaling skips a scale row whose largest value is at least this.
+  /// A scale row whose largest value is at least this gets the factor 1, which costs nothing to apply.
   static constexpr Real min_unscaled = single ? 0x1p-16 : 0x1p-64;
+  /// A caller that scales floats itself needs all of their narrow range, so then every row is scaled.
+  static constexpr bool scales_every_row(Scaling scaling) { return single && scaling == Scaling::by_caller; }
 };
 
 /// Pointers to the arrays of one tile. In each array, the pattern is the index that varies fastest.
 template <class Real>
 struct TileView {
-  using Exponent = typename ScalingLimits<Real>::Exponent;
-
   YOKE_ANYWHERE TileView(const Execution& execution, std::size_t index, std::byte* workspace)
       : shape(execution.shape),
         numbers(execution.numbers),
         work_partials(reinterpret_cast<Real*>(workspace)),
         row_terms(reinterpret_cast<double*>(work_partials + (1 + shape.temporary_partials) * shape.partials_size())),
         row_scratch(row_terms + shape.scale_size()),
+        row_slopes(row_scratch + shape.scale_size()),
         data(execution.data + index * shape.tile_data_bytes()),
         matrices(reinterpret_cast<const Real*>(execution.store)),
         state(execution.resident ? execution.store + shape.matrices_bytes()
@@ -87,8 +87,13 @@ struct TileView {
         index_in_state(execution.resident ? index : 0),
         sites(execution.returned_sites ? execution.returned_sites + index * tile_patterns
                                        : part<double>(0, tile_patterns)),
+        site_derivatives(part<double>(ProgramShape::site_derivatives_offset, tile_patterns)),
+        patterns(index + 1 == shape.tiles ? shape.last_tile_patterns : tile_patterns),
         first_partials(part<Real>(shape.partials_offset(0), shape.partials_size())),
-        partials_stride(state_tiles * shape.partials_size()) {}
+        partials_size(shape.partials_size()),
+        partials_stride(state_tiles * partials_size),
+        matrix_width(shape.matrix_width()),
+        matrix_size(shape.matrix_size()) {}
 
   /// Returns this tile's piece of the array that begins at byte `offset` of the state, with `size` elements a tile.
   template <class T>
@@ -105,13 +110,13 @@ struct TileView {
   YOKE_ANYWHERE Real* partials(unsigned node) const {
     const unsigned buffer = node - shape.tips;
     return buffer < shape.partials ? first_partials + buffer * partials_stride
-                                   : work_partials + (1 + buffer - shape.partials) * shape.partials_size();
+                                   : work_partials + (1 + buffer - shape.partials) * partials_size;
   }
   YOKE_ANYWHERE Exponent* scale(unsigned index) const {
     return part<Exponent>(shape.scale_offset(index), shape.scale_size());
   }
   YOKE_ANYWHERE const Real* matrix(unsigned index, unsigned category) const {
-    return matrices + index * shape.matrix_size() + category * shape.matrix_width() * shape.states;
+    return matrices + index * matrix_size + category * matrix_width * shape.states;
   }
 
   ProgramShape shape;
@@ -119,19 +124,27 @@ struct TileView {
   /// A buffer of partials for intermediate products. The temporary buffers follow it.
   Real* work_partials;
   /// For each scale row and pattern: the value of the last term. After `Action::sum_logs`, it is that term's fraction
-  /// of the site's likelihood, times the pattern's weight.
+  /// of the site's likelihood.
   double* row_terms;
-  /// For each scale row and pattern: the exponent of the last term. `Action::derivative` reuses it for intermediate
-  /// values.
+  /// For each scale row and pattern: the exponent of the last term. The steps for derivatives reuse it for the row's
+  /// likelihood.
   double* row_scratch;
+  /// For each scale row and pattern: the derivative of that likelihood.
+  double* row_slopes;
   const std::byte* data;
   const Real* matrices;
   std::byte* state;
   std::size_t state_tiles;
   std::size_t index_in_state;
   double* sites;
+  double* site_derivatives;
+  unsigned patterns;
   Real* first_partials;
+  // Every step needs these, so they are computed once.
+  std::size_t partials_size;
   std::size_t partials_stride;
+  std::size_t matrix_width;
+  std::size_t matrix_size;
 };
 
 /// The formulas that turn an eigensystem into the transition matrix of one branch and category, or into its derivative.
@@ -153,23 +166,32 @@ struct MatrixExponential {
         inverse(vectors + std::size_t{states} * states),
         rate(execution.numbers[step.category_rates + category]),
         time(rate * step.length > 1e100 ? 1e100 : rate * step.length),
-        derivative(step.derivative != 0) {}
+        derivative(step.derivative) {}
 
   YOKE_ANYWHERE Factors factors(unsigned k) const {
     const double* values = inverse + std::size_t{states} * states;
-    if (derivative) return {rate * values[k] * std::exp(values[k] * time), 0, k};
-    const double growth = std::expm1(values[k] * time);
     const double conjugate_offset = values[2 * states + k];
     const unsigned conjugate = conjugate_offset > 0 ? k + 1 : k - 1;
-    if (conjugate_offset == 0 || conjugate >= states) return {growth, 0, k};
-    const double angle = values[states + k] * time;
-    const double half_sine = std::sin(angle / 2);
-    return {growth * std::cos(angle) - 2 * half_sine * half_sine, (growth + 1) * std::sin(angle), conjugate};
+    const bool is_real = conjugate_offset == 0 || conjugate >= states;
+    const double imaginary = is_real ? 0 : values[states + k];
+    const double growth = derivative > 0 ? std::exp(values[k] * time) : std::expm1(values[k] * time);
+    Factors found{growth, 0, is_real ? k : conjugate};
+    if (!is_real) {
+      const double angle = imaginary * time;
+      const double half_sine = derivative > 0 ? 0 : std::sin(angle / 2);
+      found.own = growth * std::cos(angle) - 2 * half_sine * half_sine;
+      found.other = (derivative > 0 ? growth : growth + 1) * std::sin(angle);
+    }
+    for (unsigned order = 0; order < derivative; ++order) {  // multiply by the rate and the complex eigenvalue
+      found = {rate * (found.own * values[k] - found.other * imaginary),
+               rate * (found.own * imaginary + found.other * values[k]), found.conjugate};
+    }
+    return found;
   }
 
   /// Turns an entry of V W into the matrix's entry. Rounding can leave a probability just below 0, so it is clamped.
   YOKE_ANYWHERE double entry(double product, bool on_diagonal) const {
-    if (derivative) return product;
+    if (derivative > 0) return product;
     const double probability = product + (on_diagonal ? 1 : 0);
     return probability < 0 ? 0 : probability;
   }
@@ -177,7 +199,7 @@ struct MatrixExponential {
   /// Fills in a row's columns for missing data and for sets of states, from its columns for single states.
   template <class Real>
   YOKE_ANYWHERE void fill_ambiguous_columns(const Execution& execution, Real* row) const {
-    row[states] = derivative ? 0 : 1;
+    row[states] = derivative > 0 ? 0 : 1;
     for (std::size_t code = states + 1; code < execution.shape.codes; ++code) {
       double sum = 0;
       for (unsigned state = 0; state < states; ++state) {
@@ -192,7 +214,7 @@ struct MatrixExponential {
   const double* inverse;
   double rate;
   double time;
-  bool derivative;
+  unsigned derivative;
 };
 
 template <class Real>

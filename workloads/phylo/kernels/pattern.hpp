@@ -11,8 +11,6 @@ namespace yoke::phylo::kernels {
 template <class Real>
 class Pattern {
  public:
-  using Exponent = typename ScalingLimits<Real>::Exponent;
-
   YOKE_ANYWHERE Pattern(const TileView<Real>& tile, unsigned pattern)
       : tile_(tile), shape_(tile.shape), pattern_(pattern) {}
 
@@ -37,6 +35,16 @@ class Pattern {
     return sum;
   }
 
+  /// Returns the value of `Action::propagate_down` for `state` at the branch's lower end.
+  YOKE_ANYWHERE Real propagate_down(Branch branch, unsigned category, unsigned state) const {
+    const Real* column = tile_.matrix(branch.matrix, category) + state;
+    Real sum = 0;
+    for (unsigned parent = 0; parent < shape_.states; ++parent) {
+      sum += column[parent * shape_.matrix_width()] * tile_.partials(branch.node)[index_of(category, parent)];
+    }
+    return sum;
+  }
+
   /// Does the rescaling of `Action::combine`, after the multiplication, for one scale row.
   YOKE_ANYWHERE void rescale(const Step& step, unsigned row) const {
     if (step.scale_write == none && step.scale_read == none) return;
@@ -51,12 +59,14 @@ class Pattern {
     if (step.scale_write == none) {
       exponent = scale(step.scale_read, row);
     } else {
-      const bool stays_unscaled = automatic ? peak == 0 || peak >= ScalingLimits<Real>::min_unscaled : underflows;
+      const bool stays_unscaled =
+          underflows || peak == 0 ||
+          (peak >= ScalingLimits<Real>::min_unscaled && !ScalingLimits<Real>::scales_every_row(shape_.scaling));
       if (!stays_unscaled) exponent = std::ilogb(peak);
       scale(step.scale_write, row) = exponent;
       if (step.cumulative != none) add_to(scale(step.cumulative, row), exponent, 1);
     }
-    for (std::size_t i = 0; i < count && (underflows || exponent != 0); ++i) {
+    for (std::size_t i = 0; i < count && exponent != 0; ++i) {
       Real& value = values[i * tile_patterns];
       value = underflows ? 0 : std::ldexp(value, static_cast<int>(0U - static_cast<unsigned>(exponent)));
     }
@@ -103,31 +113,47 @@ class Pattern {
   /// Does `Action::sum_logs`, and returns the pattern's log-likelihood times its weight.
   YOKE_ANYWHERE double sum_logs() {
     if (shape_.scaling == Scaling::by_caller && likelihood_ < ScalingLimits<Real>::min_accurate) likelihood_ = 0;
-    const double weight = tile_.pattern_weights()[pattern_];
     for (unsigned row = 0; row < shape_.scale_rows(); ++row) {
       const double part = scale_down(row_term(row), tile_.row_scratch[row * tile_patterns + pattern_] - exponent_);
-      row_term(row) = likelihood_ > 0 ? weight * part / likelihood_ : 0;
+      row_term(row) = likelihood_ > 0 ? part / likelihood_ : 0;
     }
     const double logarithm = tile_.sites[pattern_] = std::log(likelihood_) + exponent_ * M_LN2;
     likelihood_ = exponent_ = 0;
-    return weight == 0 ? 0 : weight * logarithm;
+    return weighted(logarithm);
   }
 
-  // `Action::derivative` has two halves. Before the first, `work_partials` must hold the product of the branches.
-  // Before the second, it must hold that product with the second branch's matrix replaced by its derivative.
-
-  YOKE_ANYWHERE void begin_derivative(const Step& step) const {
-    for (unsigned row = 0; row < shape_.scale_rows(); ++row) {
-      const double value = weighted_sum(step, tile_.work_partials, row);
-      tile_.row_scratch[row * tile_patterns + pattern_] = value > 0 ? row_term(row) / value : 0;
-    }
+  /// Stores each scale row's `weighted_sum` of `work_partials` in `rows`.
+  YOKE_ANYWHERE void sum_rows(const Step& step, double* rows) const {
+    for (unsigned row = 0; row < shape_.scale_rows(); ++row)
+      rows[row * tile_patterns + pattern_] = weighted_sum(step, tile_.work_partials, row);
   }
-  YOKE_ANYWHERE double end_derivative(const Step& step) const {
-    double derivative = 0;
+
+  /// Returns the site's value of `Action::derivative`, from `row_scratch` and `row_slopes`.
+  YOKE_ANYWHERE double derivative() const {
+    double sum = 0;
     for (unsigned row = 0; row < shape_.scale_rows(); ++row) {
-      derivative += tile_.row_scratch[row * tile_patterns + pattern_] * weighted_sum(step, tile_.work_partials, row);
+      const double value = tile_.row_scratch[row * tile_patterns + pattern_];
+      const double ratio = tile_.row_slopes[row * tile_patterns + pattern_] / value;
+      sum += shape_.scaling == Scaling::by_caller ? ratio : value > 0 ? row_term(row) * ratio : 0;
     }
-    return derivative;
+    return tile_.site_derivatives[pattern_] = sum;
+  }
+
+  /// Returns this pattern's part of one of the `Action::cross_products`. `row_scratch` must hold the site's likelihood,
+  /// and `work_partials` the second branch.
+  YOKE_ANYWHERE double cross_product(const Step& step, unsigned first_state, unsigned second_state) const {
+    double sum = 0;
+    for (unsigned category = 0; category < shape_.categories; ++category) {
+      sum += tile_.numbers[step.category_factors + category] * propagate(step.first, category, first_state) *
+             tile_.work_partials[index_of(category, second_state)];
+    }
+    return weighted(sum / tile_.row_scratch[pattern_]);
+  }
+
+  /// Returns `value` times the pattern's weight. A weight of 0 gives 0, even if the value is not finite.
+  YOKE_ANYWHERE double weighted(double value) const {
+    const double weight = tile_.pattern_weights()[pattern_];
+    return weight == 0 ? 0 : weight * value;
   }
 
  private:

@@ -7,35 +7,41 @@
 namespace yoke::phylo::kernels {
 namespace {
 
-void check_range(std::string_view what, std::size_t value, std::size_t min, std::size_t max) {
-  if (value < min || value > max) {
-    throw InvalidArgument(fmt::format("{} {} are out of range; there must be {} to {}", value, what, min, max));
-  }
+// A small program is checked in less time than it takes to build a message, so the failures are kept out of line.
+
+template <class... Values>
+[[noreturn, gnu::noinline, gnu::cold]] void refuse(fmt::format_string<Values&...> message, Values... values) {
+  throw InvalidArgument(fmt::format(message, values...));
 }
 
-void check_index(std::string_view what, std::size_t index, std::size_t count) {
-  if (index >= count) throw InvalidArgument(fmt::format("there is no {} {}; there are {}", what, index, count));
+void check_range(const char* what, std::size_t value, std::size_t min, std::size_t max) {
+  if (value < min || value > max) refuse("{} {} are out of range; there must be {} to {}", value, what, min, max);
 }
 
-void check_unless_none(std::string_view what, std::uint32_t index, std::size_t count) {
+void check_index(const char* what, std::size_t index, std::size_t count) {
+  if (index >= count) refuse("there is no {} {}; there are {}", what, index, count);
+}
+
+void check_unless_none(const char* what, std::uint32_t index, std::size_t count) {
   if (index != none) check_index(what, index, count);
 }
 
 void check_numbers(std::size_t first, std::size_t count, Extent numbers) {
-  if (first + count > numbers.size) {
-    throw InvalidArgument(fmt::format("{} numbers from {} do not lie within the {} given", count, first, numbers.size));
-  }
+  if (first + count > numbers.size)
+    refuse("{} numbers from {} do not lie within the {} given", count, first, numbers.size);
 }
 
 std::size_t buffers_of(const ProgramShape& shape) { return std::size_t{shape.partials} + shape.temporary_partials; }
+
+void check_buffer(const ProgramShape& shape, std::size_t node) {
+  check_index("buffer of partials", node - shape.tips, buffers_of(shape));
+}
 
 /// Checks a branch, and returns the estimated number of operations that it takes for each value of the partials.
 double check_branch(const ProgramShape& shape, Branch branch) {
   check_unless_none("node", branch.node, shape.tips + buffers_of(shape));
   check_unless_none("matrix", branch.matrix, shape.matrices);
-  if (branch.node < shape.tips && branch.matrix == none) {
-    throw InvalidArgument(fmt::format("tip {} needs a matrix", branch.node));
-  }
+  if (branch.node < shape.tips && branch.matrix == none) refuse("tip {} needs a matrix", branch.node);
   constexpr double load_and_store = 4;
   return load_and_store + (branch.node < shape.tips || branch.matrix == none ? 0 : 2.0 * shape.states);
 }
@@ -46,34 +52,44 @@ double check_step(const ProgramShape& shape, const Step& step, Extent numbers) {
   for (const std::uint32_t scale : {step.scale_write, step.scale_read, step.cumulative}) {
     check_unless_none("scale buffer", scale, shape.scales);
   }
+  if (const std::size_t sums = step.sum_count(shape); sums > 0)
+    check_index("sum", step.destination + sums - 1, shape.sums);
+  const std::size_t weights = std::size_t{shape.categories} * shape.states;
   switch (step.action) {
+    case Action::propagate_down:
+      check_buffer(shape, step.first.node);
+      check_index("matrix", step.first.matrix, shape.matrices);
+      [[fallthrough]];
     case Action::combine:
-      check_index("buffer of partials", std::size_t{step.destination} - shape.tips, buffers_of(shape));
+      check_buffer(shape, step.destination);
       if (step.destination == step.second.node || (step.destination == step.first.node && step.first.matrix != none)) {
-        throw InvalidArgument(fmt::format("node {} cannot be computed from itself", step.destination));
+        refuse("node {} cannot be computed from itself", step.destination);
       }
       return operations;
     case Action::add_scale:
     case Action::remove_scale: check_index("scale buffer", step.scale_read, shape.scales); [[fallthrough]];
     case Action::clear_scale: check_index("scale buffer", step.destination, shape.scales); return 0;
-    case Action::add_term:
-      check_numbers(step.weights, std::size_t{shape.categories} * shape.states, numbers);
-      return operations;
-    case Action::sum_logs: check_index("sum", step.destination, shape.sums); return operations;
+    case Action::add_term: check_numbers(step.weights, weights, numbers); return operations;
+    case Action::sum_logs: return operations;
     case Action::derivative:
-      check_numbers(step.weights, std::size_t{shape.categories} * shape.states, numbers);
-      check_index("sum", step.destination, shape.sums);
+      check_numbers(step.weights, weights, numbers);
       check_index("matrix", step.derivative_matrix, shape.matrices);
-      return 2 * operations;
+      return operations + check_branch(shape, {step.second.node, step.derivative_matrix});
+    case Action::cross_products:
+      check_numbers(step.weights, weights, numbers);
+      check_numbers(step.category_factors, shape.categories, numbers);
+      check_buffer(shape, step.first.node);
+      if (step.first.matrix != none || shape.scaling != Scaling::by_caller)
+        refuse("cross products need plain partials that the caller scales");
+      return 2 * operations + 4.0 * shape.states;
     case Action::merge_exponents: check_index("scale buffer", step.cumulative, shape.scales); [[fallthrough]];
     case Action::split_exponents:
-      for (const std::size_t node :
-           {step.destination, step.second.node, step.first.node == none ? step.destination : step.first.node}) {
-        check_index("buffer of partials", node - shape.tips, buffers_of(shape));
-      }
+      check_buffer(shape, step.destination);
+      check_buffer(shape, step.second.node);
+      if (step.first.node != none) check_buffer(shape, step.first.node);
       return 50 * operations;
   }
-  throw InvalidArgument(fmt::format("there is no action {}", static_cast<std::uint32_t>(step.action)));
+  refuse("there is no action {}", static_cast<std::uint32_t>(step.action));
 }
 
 }  // namespace
@@ -89,7 +105,8 @@ void check_shape(const ProgramShape& shape) {
   check_range("tiles of patterns", shape.tiles, 1, max_count);
   check_range("tips", shape.tips, 0, max_count);
   check_range("buffers of partials", shape.partials, 0, max_count);
-  check_range("passing buffers", shape.temporary_partials, 0, 2);
+  check_range("patterns in the last tile", shape.last_tile_patterns, 1, tile_patterns);
+  check_range("temporary buffers", shape.temporary_partials, 0, max_temporary_partials);
   check_range("matrices", shape.matrices, 0, max_count);
   check_range("scale buffers", shape.scales, 0, max_count);
   check_range("sums", shape.sums, 0, max_count);
@@ -110,17 +127,21 @@ Plan check_program(const Program& program, Extent numbers, Extent data, std::opt
     check_index("matrix", step.destination, shape.matrices);
     check_numbers(step.eigen_system + std::size_t{shape.categories - 1} * step.eigen_stride,
                   eigen_system_size(shape.states), numbers);
+    check_range("derivatives", step.derivative, 0, 2);
     check_numbers(step.category_rates, shape.categories, numbers);
   }
   double operations = 0;
   for (const Step& step : program.steps) operations += check_step(shape, step, numbers);
 
+  const double matrix_work =
+      static_cast<double>(program.matrix_steps.size() * shape.matrix_size()) * (4.0 * shape.states + 20);
+  const double filled_tiles = shape.tiles - 1 + 1.0 * shape.last_tile_patterns / tile_patterns;
   const double work =
-      operations * static_cast<double>(shape.partials_size()) * shape.tiles * shape.real_bytes / 4 +
-      static_cast<double>(program.matrix_steps.size() * shape.matrix_size()) * (4.0 * shape.states + 200);
+      operations * static_cast<double>(shape.partials_size()) * filled_tiles * shape.real_bytes / 4 + matrix_work;
   // This is some tens of microseconds of work. Less would not repay the cost of waking a thread.
   constexpr double work_per_thread = 1e6;
-  const double threads = std::min({work / work_per_thread, 1.0 * shape.tiles, 1.0 * shape.max_workers});
+  const double pieces = std::max(1.0 * shape.tiles, matrix_work / work_per_thread);
+  const double threads = std::min({work / work_per_thread, pieces, 1.0 * shape.max_workers});
   return {.work = work,
           .max_threads = std::max(static_cast<unsigned>(threads), 1U),
           .result_size =

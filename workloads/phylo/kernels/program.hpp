@@ -12,10 +12,14 @@ namespace yoke::phylo::kernels {
 inline constexpr unsigned tile_patterns = 64;
 inline constexpr std::uint32_t none = UINT32_MAX;
 
+/// Scale factors are powers of two, and scale buffers hold their exponents.
+using Exponent = std::int32_t;
+
 /// How partials are rescaled to avoid underflow. The categories of a pattern that share a factor form a "scale row".
 enum class Scaling : std::uint32_t {
-  /// All categories of a pattern share one factor. A value so small that it may have lost digits becomes 0, which tells
-  /// the caller to rescale at more nodes.
+  /// All categories of a pattern share one factor. A value so small that it may have lost digits is never scaled up,
+  /// and
+  /// ends as 0, which tells the caller to rescale at more nodes.
   by_caller,
   /// Each category has its own factor, because in a large tree the categories drift further apart than floating point
   /// can represent.
@@ -39,9 +43,10 @@ struct ProgramShape {
   static constexpr std::size_t tip_offset(std::size_t tip) { return (sizeof(double) + tip) * tile_patterns; }
   constexpr std::size_t tile_data_bytes() const { return tip_offset(tips); }
 
-  /// A tile's state holds its patterns' log-likelihoods, then its scale buffers, and then its partials.
+  /// A tile's state holds its patterns' log-likelihoods, their derivatives, its scale buffers, and then its partials.
+  static constexpr std::size_t site_derivatives_offset = sizeof(double) * tile_patterns;
   constexpr std::size_t scale_offset(std::size_t scale) const {
-    return sizeof(double) * tile_patterns + scale * scale_size() * real_bytes;
+    return 2 * site_derivatives_offset + scale * scale_size() * sizeof(Exponent);
   }
   constexpr std::size_t partials_offset(std::size_t buffer) const {
     return scale_offset(scales) + buffer * partials_size() * real_bytes;
@@ -77,6 +82,8 @@ struct ProgramShape {
   std::uint32_t returns_sites = 0;
   /// The most tiles that may be processed at once.
   std::uint32_t max_workers = none;
+  /// The number of patterns in the last tile. The rest of it must have the weight 0, and a back end may skip that.
+  std::uint32_t last_tile_patterns = tile_patterns;
 };
 
 /// Computes the transition matrix `destination` for a branch of `length`.
@@ -91,7 +98,7 @@ struct MatrixStep {
   std::uint32_t eigen_system = 0;
   /// The offset of the categories' rates.
   std::uint32_t category_rates = 0;
-  /// Nonzero to compute the matrix's derivative by the length instead. The eigenvalues must then be real.
+  /// 1 or 2 to compute the matrix's first or second derivative by the length instead.
   std::uint32_t derivative = 0;
   /// The distance from one category's eigensystem to the next. With 0, all categories share one.
   std::uint32_t eigen_stride = 0;
@@ -109,9 +116,11 @@ struct Branch {
 enum class Action : std::uint32_t {
   /// Multiplies the two branches into `destination` (CondLikeDown), which may be the first branch's node if that has no
   /// matrix. Then it may rescale (CondLikeScaler). With `scale_write`, it divides by new factors, stores them there and
-  /// accumulates them in `cumulative`. Otherwise, with `scale_read`, it divides by the factors stored there. Factors
-  /// are powers of two, and scale buffers hold their exponents.
+  /// accumulates them in `cumulative`. Otherwise, with `scale_read`, it divides by the factors stored there.
   combine,
+  /// Carries the partials of the first branch's node from the upper end of that branch to the lower end, by the
+  /// transpose of its matrix, into `destination`. Then it may rescale, as `combine` does.
+  propagate_down,
   // These three change the scale buffer `destination`: they set it to zero, or add or subtract `scale_read`.
   clear_scale,
   add_scale,
@@ -121,9 +130,15 @@ enum class Action : std::uint32_t {
   add_term,
   /// Takes the logarithm of each site's likelihood, and adds these by the patterns' weights to the sum `destination`.
   sum_logs,
-  /// Adds the log-likelihood's derivative by the second branch's length to the sum `destination`. The first branch is
-  /// the rest of the tree, and may have any scaling. This must follow the `sum_logs` of a single term.
+  /// Computes the derivative of each site's log-likelihood, when the second branch's matrix changes at the rate of
+  /// `derivative_matrix`. The first branch is the rest of the tree, and may have any scaling. It adds these derivatives
+  /// to the sum `destination` and their squares to the next sum, by the patterns' weights. With automatic scaling, this
+  /// must follow the `sum_logs` of a single term.
   derivative,
+  /// Adds to the sum `destination + i * states + j` the product of the first branch in state i and the second in state
+  /// j, over the site's likelihood. It sums over patterns by their weights, and over categories by the numbers at
+  /// `category_factors`. The first branch has no matrix, and the scaling must be `by_caller`.
+  cross_products,
   /// Leaves only the mantissas in the partials `destination`, and writes their exponents to the buffer `second`. If
   /// there is a buffer `first`, the exponents in it are added to them.
   split_exponents,
@@ -133,6 +148,12 @@ enum class Action : std::uint32_t {
 
 /// One instruction of a program. `Action` says which fields each kind of step uses.
 struct Step {
+  /// Returns the number of sums, from `destination` on, to which the step adds.
+  constexpr std::size_t sum_count(const ProgramShape& shape) const {
+    if (action == Action::cross_products) return std::size_t{shape.states} * shape.states;
+    return action == Action::derivative ? 2 : action == Action::sum_logs ? 1 : 0;
+  }
+
   Action action = Action::combine;
   std::uint32_t destination = 0;
   Branch first;
@@ -143,6 +164,7 @@ struct Step {
   /// The offset in the numbers of a table by [category][state]: the category's weight times the state's frequency.
   std::uint32_t weights = 0;
   std::uint32_t derivative_matrix = none;
+  std::uint32_t category_factors = 0;
 };
 
 }  // namespace yoke::phylo::kernels

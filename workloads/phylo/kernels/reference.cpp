@@ -1,5 +1,6 @@
 // The reference back end: plain loops that define the results that the SIMD and GPU kernels must match.
 
+#include <span>
 #include <vector>
 
 #include "kernels/backend.hpp"
@@ -31,49 +32,59 @@ void compute_matrix_reference(const Execution& execution, const MatrixStep& step
   }
 }
 
-/// Runs one step on one pattern, and returns what that adds to the step's sum, if it has one.
+/// Runs one step on one pattern, and adds to `sums`, which are those from the step's `destination` on.
 template <class Real>
-double run_step_reference(const TileView<Real>& tile, Pattern<Real>& pattern, const Step& step) {
-  const auto multiply = [&](Branch second, Real* product) {
+void run_step_reference(const TileView<Real>& tile, Pattern<Real>& pattern, const Step& step, std::span<double> sums) {
+  const unsigned states = tile.shape.states;
+  const auto fill = [&](Real* out, const auto& value_of) {
     for (unsigned category = 0; category < tile.shape.categories; ++category) {
-      for (unsigned state = 0; state < tile.shape.states; ++state) {
-        product[pattern.index_of(category, state)] =
-            pattern.propagate(step.first, category, state) * pattern.propagate(second, category, state);
-      }
+      for (unsigned state = 0; state < states; ++state)
+        out[pattern.index_of(category, state)] = value_of(category, state);
     }
   };
+  const auto multiply = [&](Branch first, Branch second, Real* product) {
+    fill(product, [&](unsigned category, unsigned state) {
+      return pattern.propagate(first, category, state) * pattern.propagate(second, category, state);
+    });
+  };
   switch (step.action) {
-    case Action::combine:
-      multiply(step.second, tile.partials(step.destination));
-      for (unsigned row = 0; row < tile.shape.scale_rows(); ++row) pattern.rescale(step, row);
-      return 0;
-    case Action::add_term:
-      multiply(step.second, tile.work_partials);
-      pattern.add_term(step);
-      return 0;
-    case Action::sum_logs: return pattern.sum_logs();
+    case Action::combine: multiply(step.first, step.second, tile.partials(step.destination)); break;
+    case Action::propagate_down:
+      fill(tile.partials(step.destination),
+           [&](unsigned category, unsigned state) { return pattern.propagate_down(step.first, category, state); });
+      break;
+    case Action::add_term: multiply(step.first, step.second, tile.work_partials); return pattern.add_term(step);
+    case Action::sum_logs: sums[0] += pattern.sum_logs(); return;
     case Action::derivative:
-      multiply(step.second, tile.work_partials);
-      pattern.begin_derivative(step);
-      multiply({step.second.node, step.derivative_matrix}, tile.work_partials);
-      return pattern.end_derivative(step);
+      multiply(step.first, step.second, tile.work_partials);
+      pattern.sum_rows(step, tile.row_scratch);
+      multiply(step.first, {step.second.node, step.derivative_matrix}, tile.work_partials);
+      pattern.sum_rows(step, tile.row_slopes);
+      sums[0] += pattern.weighted(pattern.derivative());
+      sums[1] += pattern.weighted(std::pow(pattern.derivative(), 2));
+      return;
+    case Action::cross_products:
+      multiply(step.first, step.second, tile.work_partials);
+      pattern.sum_rows(step, tile.row_scratch);
+      multiply({}, step.second, tile.work_partials);
+      for (unsigned i = 0; i < states * states; ++i) sums[i] += pattern.cross_product(step, i / states, i % states);
+      return;
     default:
       for (unsigned row = 0; row < tile.shape.scale_rows(); ++row) pattern.change_scale(step, row);
-      return 0;
+      return;
   }
+  for (unsigned row = 0; row < tile.shape.scale_rows(); ++row) pattern.rescale(step, row);
 }
 
 template <class Real>
 void run_tile_reference(const Execution& execution, std::size_t index, std::byte* workspace, ExactSum* sums) {
   const TileView<Real> tile(execution, index, workspace);
   std::vector<Pattern<Real>> patterns;
-  for (unsigned pattern = 0; pattern < tile_patterns; ++pattern) patterns.emplace_back(tile, pattern);
-  for (std::size_t number = 0; number < execution.step_count; ++number) {
-    const Step& step = execution.steps[number];
-    double sum = 0;
-    for (Pattern<Real>& pattern : patterns) sum += run_step_reference(tile, pattern, step);
-    if (step.action == Action::sum_logs || step.action == Action::derivative)
-      sums[step.destination] += ExactSum::of(sum);
+  for (unsigned pattern = 0; pattern < tile.patterns; ++pattern) patterns.emplace_back(tile, pattern);
+  for (const Step& step : std::span(execution.steps, execution.step_count)) {
+    std::vector<double> own(step.sum_count(tile.shape));
+    for (Pattern<Real>& pattern : patterns) run_step_reference(tile, pattern, step, own);
+    for (std::size_t i = 0; i < own.size(); ++i) sums[step.destination + i] += ExactSum::of(own[i]);
   }
 }
 

@@ -4,11 +4,8 @@
 #include <cstring>
 #include <thread>
 
-#if defined(__x86_64__)
-#include <pmmintrin.h>
-#endif
-
 #include "kernels/implementations.hpp"
+#include "kernels/subnormals.hpp"
 #include "kernels/work_stealing_range.hpp"
 #include "yoke/phylo/engine.hpp"
 #include "yoke/team.hpp"
@@ -29,33 +26,29 @@ Plan plan_on_cpu(Plan plan, const ProgramShape& shape, bool resident) {
   return plan;
 }
 
-/// Treats subnormal numbers as zero on this thread, because Intel's cores take a hundred times as long on them. The
-/// device restores the floating-point mode after the task.
-void flush_subnormals() {
-#if defined(__x86_64__)
-  _mm_setcsr(_mm_getcsr() | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON);
-#endif
-}
-
 void run_on_cpu(Team& team, const ProgramArguments& arguments, CpuBackend backend) {
   Execution execution = arguments.execution();
   if (!execution.resident) execution.store = team.scratch().data();
   const auto sums_of = [&](unsigned member) { return reinterpret_cast<ExactSum*>(team.scratch(member).data()); };
-  WorkStealingRange matrices(execution.matrix_step_count, team.size());
-  std::atomic<std::size_t> matrices_done = 0;
+  // Claiming work costs as much as a small matrix, so those are claimed in groups.
+  const std::size_t group_size = 2048 / execution.shape.matrix_size() + 1;
+  const std::size_t groups = (execution.matrix_step_count + group_size - 1) / group_size;
+  WorkStealingRange matrices(groups, team.size());
+  std::atomic<std::size_t> groups_done = 0;
   WorkStealingRange tiles(execution.shape.tiles, team.size());
-  flush_subnormals();
+  [[maybe_unused]] const SubnormalsFlushed flushed;
   for (unsigned member = 0; member < team.size(); ++member)
     std::fill_n(sums_of(member), execution.shape.sums, ExactSum{});
   team.run_with_helpers([&](unsigned member) {
     std::byte* workspace = team.scratch(member).data() + sums_bytes(execution.shape);
     ExactSum* sums = sums_of(member);
-    matrices.run_all(team, member, [&](std::size_t step) {
-      backend.compute_matrix(execution, execution.matrix_steps[step], reinterpret_cast<double*>(workspace));
-      ++matrices_done;
+    matrices.run_all(team, member, [&](std::size_t group) {
+      for (std::size_t i = group * group_size; i < std::min((group + 1) * group_size, execution.matrix_step_count); ++i)
+        backend.compute_matrix(execution, execution.matrix_steps[i], reinterpret_cast<double*>(workspace));
+      ++groups_done;
     });
-    // All matrices have been claimed, so this waits no longer than one matrix takes.
-    while (matrices_done < execution.matrix_step_count) std::this_thread::yield();
+    // All groups have been claimed, so this waits no longer than one takes.
+    while (groups_done < groups) std::this_thread::yield();
     tiles.run_all(team, member, [&](std::size_t tile) { backend.run_tile(execution, tile, workspace, sums); });
   });
   auto* totals = reinterpret_cast<ExactSum*>(arguments.result.data());

@@ -32,6 +32,8 @@ class FourTaxa {
     engine_.set_pattern_weights(pattern_weights_);
     for (Engine::Index tip = 0; tip < 3; ++tip) set_tip(tip);
     partials_[3] = draw(sizes.categories * sizes.patterns * sizes.states);
+    for (double& value : partials_[3])
+      value *= sizes.precision == Precision::full ? 1e-30 : 1;  // so that they are scaled
     engine_.set_partials(3, partials_[3]);
     partials_[4] = product(propagate(0), propagate(1));
     partials_[5] = product(propagate(4), propagate(3));

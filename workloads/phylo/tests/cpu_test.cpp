@@ -28,9 +28,17 @@ class EveryCpuBackend : public ::testing::TestWithParam<std::int64_t> {
 
 TEST_P(EveryCpuBackend, EngineAroundTheEdgesOfTilesAndBlocks) {
   const Device cpu = device();
-  for (const std::size_t patterns : {1, 63, 64, 65, 3000}) expect_engine_correct(cpu, 4, 4, patterns);
+  for (const std::size_t patterns : {1, 20, 63, 64, 65, 3000}) expect_engine_correct(cpu, 4, 4, patterns);
   for (const std::size_t states : {2, 3, 5, 7, 8, 15, 16, 20, 33, 61, 64})
     expect_engine_correct(cpu, states, 1 + states % 3, 70);
+}
+
+TEST_P(EveryCpuBackend, PreOrderDerivativesMatchFiniteDifferences) {
+  const Device cpu = device();
+  for (const std::size_t patterns : {1, 70}) {
+    for (const std::size_t states : {2, 4, 7, 20})
+      expect_pre_order_derivatives_correct(cpu, states, 1 + states % 3, patterns);
+  }
 }
 
 TEST_P(EveryCpuBackend, UnderflowIsMinusInfinityUntilTheCallerScales) { expect_underflow_reported(device()); }

@@ -38,41 +38,88 @@ class TwoTips {
   Engine engine;
 };
 
-/// A large problem recomputes its cherries, and a small one stores them. All patterns are equal here, so both must give
-/// the same values for a site.
+/// Makes random calls on an engine whose patterns are all equal, and records what they give for one site.
+class RandomCalls {
+ public:
+  static constexpr Engine::Index nodes = 12;
+
+  /// Unused scale buffers make the engine large, without making it slow.
+  static Engine::Sizes sizes(std::size_t patterns) {
+    return {.patterns = patterns, .tips = 3, .partials = nodes, .matrices = 3, .scales = 8000};
+  }
+
+  RandomCalls(Engine engine, std::size_t patterns) : engine_(std::move(engine)), patterns_(patterns) {}
+
+  /// Rarer calls that store all partials leave longer chains of steps that are held back.
+  std::vector<double> observe(unsigned rarity) {
+    for (int call = 0; call < 4000; ++call) {
+      node_ = 3 + below(nodes);
+      below(rarity) == 0 ? make_rare_call() : make_usual_call();
+    }
+    return seen_;
+  }
+
+ private:
+  Engine::Index below(unsigned count) { return static_cast<Engine::Index>(random_() % count); }
+  double fraction() { return 0.1 * (1 + below(9)); }
+  Engine::Index other_node() { return 3 + (node_ - 2 + below(nodes - 1)) % nodes; }
+  Engine::Branch branch() { return {below(3) > 0 ? below(3) : other_node(), below(3)}; }
+
+  void make_rare_call() {
+    switch (below(4)) {
+      case 0: return engine_.set_tip(below(3), std::vector(patterns_, static_cast<int>(below(5))));
+      case 1: return engine_.clear_scale(below(2));
+      case 2: return engine_.update_pre_order_partials({node_, {other_node(), below(3)}, branch(), 2});
+      default: return engine_.update_partials({node_, branch(), branch(), below(2), {}, below(2)});
+    }
+  }
+
+  void make_usual_call() {
+    switch (below(12)) {
+      case 0: return engine_.set_partials(node_, std::vector(4 * patterns_, fraction() * (below(4) == 0 ? 1e-25 : 1)));
+      case 1: return engine_.set_matrix(below(3), std::vector(16, fraction()));
+      case 2: return seen_.push_back(engine_.partials(node_).back() * engine_.matrix(below(3))[1]);
+      case 3:
+      case 4:
+        return engine_.update_matrices(CircularModel{4, 1, 2}.eigen_system(), std::array{1.0},
+                                       std::array{below(3), below(3)}, std::array{fraction(), fraction()});
+      case 5:
+      case 6:
+        engine_.log_likelihood(std::array{Engine::Term{node_, branch(), std::array{1.0}, std::vector(4, 0.25)}});
+        return seen_.push_back(engine_.site_log_likelihoods().back());
+      default:
+        return engine_.update_partials(
+            {node_, branch(), branch(), {}, below(9) == 0 ? std::optional(below(2)) : std::nullopt});
+    }
+  }
+
+  Engine engine_;
+  std::size_t patterns_;
+  std::mt19937 random_{1};
+  Engine::Index node_ = 0;
+  std::vector<double> seen_;
+};
+
+/// A large problem holds its steps back, and a small one runs them at once.
 TEST(Engine, AnyOrderOfCallsGivesTheSameAtAnySize) {
   const Device device = open_for_phylo();
-  const auto observe = [&](std::size_t patterns) {
-    Engine engine(device, {.patterns = patterns, .tips = 3, .partials = 3, .matrices = 3, .scales = 1});
-    std::mt19937 random(1);
-    const auto below = [&](unsigned count) { return static_cast<Engine::Index>(random() % count); };
-    const auto fraction = [&] { return 0.1 * (1 + below(9)); };
-    std::vector<double> seen;
-    for (int call = 0; call < 3000; ++call) {
-      const Engine::Index node = 3 + below(3);
-      const auto branch = [&] {
-        return Engine::Branch{below(3) > 0 ? below(3) : 3 + (node + 1 + below(2)) % 3, below(3)};
-      };
-      switch (below(12)) {
-        case 0: engine.set_tip(node - 3, std::vector(patterns, static_cast<int>(below(5)))); break;
-        case 1: engine.set_partials(node, std::vector(4 * patterns, fraction())); break;
-        case 2: engine.set_matrix(node - 3, std::vector(16, fraction())); break;
-        case 3: seen.push_back(engine.partials(node).back() + engine.matrix(node - 3)[1]); break;
-        case 4:
-        case 5:
-          engine.update_matrices(CircularModel{4, 1, 2}.eigen_system(), std::array{1.0}, std::array{below(3), below(3)},
-                                 std::array{fraction(), fraction()});
-          break;
-        case 6:
-          engine.log_likelihood(std::array{Engine::Term{node, branch(), std::array{1.0}, std::vector(4, 0.25)}});
-          seen.push_back(engine.site_log_likelihoods().back());
-          break;
-        default: engine.update_partials({node, branch(), branch(), below(5) == 0 ? std::optional(0U) : std::nullopt});
-      }
-    }
-    return seen;
-  };
-  EXPECT_EQ(observe(2100), observe(1));
+  for (const unsigned rarity : {4, 100}) {
+    const std::vector<double> expected = RandomCalls(Engine(device, RandomCalls::sizes(1)), 1).observe(rarity);
+    EXPECT_GT(std::ranges::count_if(expected, [](double value) { return std::isnormal(value); }), expected.size() / 2);
+    const auto same = ::testing::Pointwise(::testing::NanSensitiveDoubleEq(), expected);
+    EXPECT_THAT(RandomCalls(Engine(device, RandomCalls::sizes(260)), 260).observe(rarity), same);
+    EXPECT_THAT(RandomCalls(Engine(RandomCalls::sizes(70)), 70).observe(rarity), same);
+  }
+}
+
+/// Each step reads the last two results, which are overwritten next. So evaluating them naively would take forever.
+TEST(Engine, ADeepChainOfSharedStepsIsQuick) {
+  Engine engine(open_for_phylo(), {.patterns = 260, .partials = 3000, .matrices = 1});
+  engine.set_matrix(0, std::vector(16, 0.25));
+  for (const Engine::Index node : {0, 1}) engine.set_partials(node, std::vector(4 * 260, 1.0));
+  for (Engine::Index step = 2; step < 100'000; ++step)
+    engine.update_partials({step % 3, {(step + 1) % 3, 0}, {(step + 2) % 3, 0}});
+  EXPECT_EQ(engine.partials(0).back(), 1);
 }
 
 TEST(Engine, QueuedCallsKeepTheirOrder) {
@@ -112,6 +159,8 @@ TEST(Engine, DevicesHoldPatternsByTheirWeights) {
 
 TEST(Engine, TheCallerKeepsItsSubnormalNumbers) {
   TwoTips pair(open_for_phylo());
+  pair.log_likelihood(2);
+  pair.engine = Engine({.patterns = 1, .tips = 2, .partials = 1});
   pair.log_likelihood(2);
   volatile double smallest_normal = DBL_MIN;
   EXPECT_GT(smallest_normal / 2, 0);

@@ -23,6 +23,10 @@ TEST_F(GpuLikelihood, EngineAroundTheEdgesOfTilesAndQuads) {
   for (const std::size_t states : {2, 5, 20, 61}) expect_engine_correct(*gpu, states, 1 + states % 3, 40);
 }
 
+TEST_F(GpuLikelihood, PreOrderDerivativesMatchFiniteDifferences) {
+  for (const std::size_t states : {4, 7}) expect_pre_order_derivatives_correct(*gpu, states, 2, 70);
+}
+
 TEST_F(GpuLikelihood, UnderflowIsMinusInfinityUntilTheCallerScales) { expect_underflow_reported(*gpu); }
 TEST_F(GpuLikelihood, RandomTrees) { expect_random_trees_correct(*gpu, 4); }
 TEST_F(GpuLikelihood, WideStars) { expect_wide_stars_correct(*gpu); }
@@ -31,6 +35,7 @@ TEST_F(GpuLikelihood, GradientMatchesFiniteDifferences) { expect_gradient_correc
 
 TEST_F(GpuLikelihood, SharesPatternsWithTheCpu) {
   expect_engine_correct(Pool({{*gpu, 1}, {open_for_phylo(), 2}}), 4, 2, 190);
+  expect_pre_order_derivatives_correct(Pool({{*gpu, 1}, {open_for_phylo(), 2}}), 4, 2, 190);
 }
 
 using GpuLikelihoodJobs = GpuLikelihood;

@@ -28,7 +28,7 @@ struct ClientProgram {
                                             .matrices = 2,
                                             .scales = 2,
                                             .scaling = Scaling::automatic,
-                                            .sums = 2};
+                                            .sums = 3};
   ProgramShape shape = valid_shape;
   std::vector<MatrixStep> matrix_steps{{0.1, 0}, {0.2, 1}};
   std::vector<Step> steps{
@@ -40,7 +40,8 @@ struct ClientProgram {
       {Action::add_scale, 1, {}, {}, none, 0},
       {Action::add_term, 0, {4}, {}, none, 1},
       {Action::sum_logs, 0},
-      {.action = Action::derivative, .destination = 1, .first = {2}, .second = {4, 0}, .derivative_matrix = 1}};
+      {.action = Action::derivative, .destination = 1, .first = {2}, .second = {4, 0}, .derivative_matrix = 1},
+      {Action::propagate_down, 3, {2, 1}}};
   std::vector<double> numbers = std::vector(eigen_system_size(4), 0.5);
   std::vector<std::byte> data =
       std::vector(valid_shape.tiles * valid_shape.tile_data_bytes(), std::byte{0x3F});  // not a valid code
@@ -69,6 +70,11 @@ TEST(PhyloPlans, AnyChangedWordIsRefusedOrHarmless) {
   try_each_word(program.shape);
   try_each_word(program.matrix_steps[0]);
   for (Step& step : program.steps) try_each_word(step);
+  program.shape.scaling = Scaling::by_caller;
+  program.shape.sums = 16;
+  program.steps = {{Action::cross_products, 0, {2}, {0, 1}}};
+  ASSERT_NO_THROW(program.run(device, false));
+  try_each_word(program.steps[0]);
   EXPECT_THAT(refused, ::testing::AllOf(::testing::Gt(tried / 3), ::testing::Lt(tried)));
 }
 

@@ -77,8 +77,8 @@ __device__ void multiply(const TileView<Real>& tile, const Pattern<Real>& patter
   __syncthreads();
 }
 
-/// Adds every pattern's `value` to `total`. Only the two warps with threadIdx.y == 0 call it, and each sums its own
-/// values in a fixed order.
+/// Adds every pattern's `value` to `total`. The two warps of one threadIdx.y call it, and each sums its own values in a
+/// fixed order.
 __device__ inline void add_to_sum(double value, ExactSum& total) {
   for (unsigned distance = 16; distance > 0; distance /= 2) value += __shfl_down_sync(~0U, value, distance);
   if (threadIdx.x % 32 != 0) return;
@@ -87,15 +87,51 @@ __device__ inline void add_to_sum(double value, ExactSum& total) {
   atomicAdd(&total.fraction, part.fraction);
 }
 
+/// Does `Action::propagate_down`, apart from its rescaling. All threads of the block must call it.
+template <class Real>
+__device__ void propagate_down(const TileView<Real>& tile, const Pattern<Real>& pattern, const Step& step) {
+  const unsigned states = tile.shape.states;
+  for (unsigned row = threadIdx.y; row < tile.shape.categories * states; row += blockDim.y) {
+    tile.partials(step.destination)[pattern.index_of(row / states, row % states)] =
+        pattern.propagate_down(step.first, row / states, row % states);
+  }
+  __syncthreads();
+}
+
+/// Does the rest of a step for derivatives, once `work_partials` holds the product of its branches. All threads of the
+/// block must call it.
+template <class Real>
+__device__ void add_derivatives(const TileView<Real>& tile, const Pattern<Real>& pattern, const Step& step,
+                                ExactSum* sums) {
+  const bool is_leader = threadIdx.y == 0;
+  const bool crosses = step.action == Action::cross_products;
+  if (is_leader) pattern.sum_rows(step, tile.row_scratch);
+  __syncthreads();
+  multiply(tile, pattern, crosses ? Branch{} : step.first,
+           crosses ? step.second : Branch{step.second.node, step.derivative_matrix}, tile.work_partials);
+  if (crosses) {
+    const unsigned states = tile.shape.states;
+    for (unsigned i = threadIdx.y; i < states * states; i += blockDim.y)
+      add_to_sum(pattern.cross_product(step, i / states, i % states), sums[i]);
+  } else if (is_leader) {
+    pattern.sum_rows(step, tile.row_slopes);
+    const double derivative = pattern.derivative();
+    add_to_sum(pattern.weighted(derivative), sums[0]);
+    add_to_sum(pattern.weighted(derivative * derivative), sums[1]);
+  }
+}
+
 /// Runs one step on the block's tile. All threads of the block must call it.
 template <class Real>
 __device__ void run_step(const TileView<Real>& tile, Pattern<Real>& pattern, const Step& step, ExactSum* sums) {
   const bool is_leader = threadIdx.y == 0;
   const bool combines = step.action == Action::combine;
-  if (combines || step.action == Action::add_term || step.action == Action::derivative) {
+  if (combines || step.action == Action::add_term || step.action == Action::derivative ||
+      step.action == Action::cross_products) {
     multiply(tile, pattern, step.first, step.second, combines ? tile.partials(step.destination) : tile.work_partials);
   }
   switch (step.action) {
+    case Action::propagate_down: propagate_down(tile, pattern, step); [[fallthrough]];
     case Action::combine:
       if (step.scale_write == none && step.scale_read == none) return;
       for (unsigned row = threadIdx.y; row < tile.shape.scale_rows(); row += blockDim.y) pattern.rescale(step, row);
@@ -107,11 +143,7 @@ __device__ void run_step(const TileView<Real>& tile, Pattern<Real>& pattern, con
       if (is_leader) add_to_sum(pattern.sum_logs(), sums[step.destination]);
       break;
     case Action::derivative:
-      if (is_leader) pattern.begin_derivative(step);
-      __syncthreads();
-      multiply(tile, pattern, step.first, {step.second.node, step.derivative_matrix}, tile.work_partials);
-      if (is_leader) add_to_sum(pattern.end_derivative(step), sums[step.destination]);
-      break;
+    case Action::cross_products: add_derivatives(tile, pattern, step, sums + step.destination); break;
     default:
       for (unsigned row = threadIdx.y; row < tile.shape.scale_rows(); row += blockDim.y)
         pattern.change_scale(step, row);

@@ -70,7 +70,7 @@ class YOKE_API Engine {
     Branch first;
     Branch second;
     /// If set, each pattern's partials are divided by a power of two near their largest value, and these factors are
-    /// stored in this scale buffer.
+    /// stored in this scale buffer. In double precision, values that are not yet small get the factor 1.
     std::optional<Index> scale_write;
     /// If set, and `scale_write` is not, the partials are divided by the factors already in this scale buffer.
     std::optional<Index> scale_read;
@@ -89,6 +89,22 @@ class YOKE_API Engine {
     std::optional<Index> cumulative;
   };
 
+  /// A branch, for derivatives. `upper` holds the partials of the rest of the tree. Pre-order partials are at the same
+  /// point as those of `lower`; partials at the branch's upper end need its transition matrix in `matrix`.
+  struct Edge {
+    Index upper = 0;
+    Index lower = 0;
+    std::optional<Index> matrix;
+    /// The derivative of `matrix`. Without one, the rate matrix times each category's rate gives that by the length.
+    Index derivative = 0;
+  };
+
+  /// The sums over all patterns, by their weights, of a derivative of the log-likelihood and of its square.
+  struct Derivative {
+    double sum = 0;
+    double sum_of_squares = 0;
+  };
+
   /// The most states that `set_tip` supports. With more, give each tip a buffer of partials instead.
   static constexpr std::size_t max_tip_states = 255;
 
@@ -96,6 +112,9 @@ class YOKE_API Engine {
   ///
   /// Throws `InvalidArgument` for more than 1,024 states or categories, and `OutOfMemory` if the buffers do not fit.
   Engine(const Pool& devices, const Sizes& sizes);
+  /// Uses no device, and computes on the calling thread. That saves the microsecond that a task costs, which matters
+  /// for up to a few hundred patterns of DNA.
+  explicit Engine(const Sizes& sizes);
   Engine(Engine&& other) noexcept;
   Engine& operator=(Engine&& other) noexcept;
   ~Engine();
@@ -120,9 +139,19 @@ class YOKE_API Engine {
 
   /// Sets `matrices[i]` to exp(Q * rate * lengths[i]), for the rate of each category.
   void update_matrices(const EigenSystem& system, std::span<const double> rates, std::span<const Index> matrices,
-                       std::span<const double> lengths);
+                       std::span<const double> lengths) {
+    update_matrices({&system, 1}, rates, matrices, lengths, 0);
+  }
+  /// Takes one eigensystem, or one for each category. With an `order` of 1 or 2, it computes that derivative by the
+  /// length instead.
+  void update_matrices(std::span<const EigenSystem> systems, std::span<const double> rates,
+                       std::span<const Index> matrices, std::span<const double> lengths, unsigned order);
   /// Queues one step of pruning. The destination must differ from both children.
   void update_partials(const Operation& operation);
+  /// Queues one step down the tree, which computes the pre-order partials of a node: the probabilities of its states
+  /// together with all data outside its subtree. `first` has the parent's pre-order partials and the matrix of the
+  /// node's own branch, and `second` is the sibling. The root's pre-order partials are the states' frequencies.
+  void update_pre_order_partials(const Operation& operation);
 
   /// Sets all factors of a scale buffer to 1.
   void clear_scale(Index scale);
@@ -141,6 +170,18 @@ class YOKE_API Engine {
   double log_likelihood(std::span<const Term> terms);
   /// Returns each pattern's unweighted log-likelihood from the last call of `log_likelihood`.
   std::vector<double> site_log_likelihoods();
+
+  /// Returns the log-likelihood's derivative for each edge. The partials may have any scaling. Leave `frequencies`
+  /// empty for pre-order partials, which include them.
+  std::vector<Derivative> derivatives(std::span<const Edge> edges, std::span<const double> category_weights,
+                                      std::span<const double> frequencies = {});
+  /// Returns each pattern's unweighted derivative for the last edge of the last call of `derivatives`.
+  std::vector<double> site_derivatives();
+  /// Returns a matrix by [upper state][lower state] that approximates the log-likelihood's derivative by each entry of
+  /// the rate matrix, to first order in the lengths. It is the sum over edges, categories and patterns of length * rate
+  /// * weights * upper * lower / the site's likelihood. The edges' `upper` must be pre-order partials.
+  std::vector<double> cross_products(std::span<const Edge> edges, std::span<const double> lengths,
+                                     std::span<const double> category_weights, std::span<const double> rates);
 
  private:
   class State;
