@@ -23,12 +23,15 @@ struct ScoreFlags {
     command.add_option("TREES", trees, "Newick or NEXUS, likewise")->required()->type_name("");
     command
         .add_option("-m,--model", options.model,
-                    "As IQ-TREE spells it, such as 'HKY{4}+F+I{0.2}+G4{0.5}' or 'LG+G4{0.7}'")
-        ->required()
+                    "As IQ-TREE or RAxML-NG spells it, such as 'HKY{4}+F+I{0.2}+G4{0.5}' or 'LG+G4{0.7}'")
         ->type_name("MODEL");
-    add_choice<Optimize>(command, "--optimize", options.optimize,
-                         {{"branches", Optimize::branches}, {"all", Optimize::all}},
-                         "Fit branch lengths, or also the parameters that the model leaves open");
+    command
+        .add_option("-p,--partitions", options.partitions,
+                    "In NEXUS or RAxML form; --model is for those without a model")
+        ->type_name("FILE");
+    add_choice<Optimize>(
+        command, "--optimize", options.optimize, {{"branches", Optimize::branches}, {"all", Optimize::all}},
+        "Fit branch lengths, or also the partitions' rates and the parameters that the model leaves open");
     add_precision(command, options.precision, "Of partials");
     command.add_option("-o,--output", output, "Write the table here, whole or not at all")->type_name("FILE");
     command.add_option("--site-likelihoods", sites, "Write each site's log-likelihood, as a table")->type_name("FILE");
@@ -40,10 +43,12 @@ struct ScoreFlags {
   }
 
   void check() const {
-    if (alignment == "-" && trees == "-") throw UsageError("only one of the inputs can be standard input");
+    if (options.model.empty() && options.partitions.empty()) throw UsageError("--model is required, or --partitions");
+    const std::array inputs{alignment, trees, options.partitions, options.model.substr(0, options.model.find('+'))};
+    if (std::ranges::count(inputs, "-") > 1) throw UsageError("only one of the inputs can be standard input");
     const std::array outputs{output, sites, fitted_trees, devices.trace_path};
     if (std::ranges::count(outputs, "-") > 1) throw UsageError("only one output can be standard output; see -o");
-    check_distinct(outputs, std::array{alignment, trees, options.model.substr(0, options.model.find('+'))});
+    check_distinct(outputs, inputs);
   }
 
   std::string alignment;
@@ -89,12 +94,13 @@ class ScoreRun {
   phylo::Scorer make_scorer() {
     const phylo::Alignment alignment = phylo::read_alignment(flags_.alignment);
     for (const std::string& note : alignment.notes) warn(note);
-    site_numbers_ = alignment.site_numbers;
     phylo::Options options = flags_.options;
     options.site_likelihoods = sites_.has_value();
     phylo::Scorer scorer = with_usage_errors([&] { return phylo::Scorer(devices_.pool(), alignment, options); });
-    say(fmt::format("{} taxa, {} sites, {} patterns", alignment.rows.size(), alignment.rows[0].size(),
-                    scorer.patterns()));
+    for (const std::string& note : scorer.notes()) warn(note);
+    site_numbers_ = scorer.site_numbers();
+    say(fmt::format("{} taxa, {} sites, {} patterns", alignment.rows.size(),
+                    site_numbers_.empty() ? alignment.rows[0].size() : site_numbers_.size(), scorer.patterns()));
     return scorer;
   }
 

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <vector>
 
+#include "io/partition_file.hpp"
 #include "models/model.hpp"
 #include "yoke/align/scoring.hpp"
 #include "yoke/error.hpp"
@@ -42,6 +43,18 @@ void try_alignment(const std::string& path) {
 void try_trees(const std::string& path) {
   const auto source = phylo::read_trees(path);
   while (const auto tree = source->next()) require(phylo::parse_newick(to_newick(*tree)).nodes == tree->nodes);
+}
+
+void try_partitions(const std::string& path) {
+  constexpr std::size_t sites = 60;
+  std::vector<bool> is_taken(sites);
+  for (const phylo::io::PartitionEntry& partition : phylo::io::read_partition_file(path, sites).partitions) {
+    require(!partition.sites.empty());
+    for (const std::size_t site : partition.sites) {
+      require(site < sites && !is_taken[site]);
+      is_taken[site] = true;
+    }
+  }
 }
 
 void try_paml(const std::string& path) { phylo::parse_model(path); }
@@ -91,8 +104,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
   static const int file = memfd_create("input", 0);
   require(ftruncate(file, 0) == 0 && pwrite(file, bytes, size, 0) == static_cast<ssize_t>(size));
   const std::string path = "/dev/fd/" + std::to_string(file);
-  for (const auto parse : {try_sequences, try_matrix, try_alignment, try_trees, try_paml, try_npy, try_heat_checkpoint,
-                           try_prmtop, try_coordinates}) {
+  for (const auto parse : {try_sequences, try_matrix, try_alignment, try_trees, try_partitions, try_paml, try_npy,
+                           try_heat_checkpoint, try_prmtop, try_coordinates}) {
     attempt(parse, path);
   }
   attempt(try_model, std::string(bytes, bytes + size));

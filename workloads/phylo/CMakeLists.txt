@@ -1,6 +1,19 @@
 # Eigen and Boost take long to compile, longer with sanitizers, and nothing here is hot.
 yoke_compile_alone(SOURCES models/process.cpp OPTIONS -O1 -fno-sanitize=all)
 
+# Each file of matrices becomes a string literal, because compilers limit the length of one to 64 KiB.
+block()
+  set(matrix_files "")
+  foreach(group general organelles viruses qmaker lg4)
+    set(path ${CMAKE_CURRENT_LIST_DIR}/models/matrices/${group}.txt)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+    file(READ ${path} text)
+    string(APPEND matrix_files "R\"matrices(${text})matrices\",\n")
+  endforeach()
+  configure_file(models/published.cpp.in published.cpp @ONLY)
+  yoke_compile_alone(SOURCES ${CMAKE_CURRENT_BINARY_DIR}/published.cpp)
+endblock()
+
 # All that the BEAGLE drop-in needs.
 yoke_add_workload(phylo_engine SOURCES
   engine/deferred_partials.cpp engine/program_builder.cpp engine/engine.cpp engine/device_store.cpp engine/host_store.cpp engine/transfers.cpp
@@ -8,9 +21,12 @@ yoke_add_workload(phylo_engine SOURCES
 
 add_library(yoke_phylo_host OBJECT
   io/alignment.cpp io/clock.cpp io/fasta.cpp io/newick.cpp io/nexus.cpp io/nexus_alignment.cpp io/nexus_format.cpp
-  io/nexus_sites.cpp io/nexus_trees.cpp io/phylip.cpp io/scanner.cpp io/trees.cpp
-  jobs/evaluator.cpp jobs/fit.cpp jobs/patterns.cpp jobs/scorer.cpp jobs/taxa.cpp jobs/traversal.cpp
-  models/paml.cpp models/process.cpp models/model_string.cpp)
+  io/nexus_partitions.cpp io/nexus_sites.cpp io/nexus_trees.cpp io/partition_file.cpp io/phylip.cpp
+  io/raxml_partitions.cpp io/scanner.cpp io/trees.cpp
+  jobs/coordinates.cpp jobs/evaluator.cpp jobs/fit.cpp jobs/likelihood.cpp jobs/partitions.cpp jobs/patterns.cpp
+  jobs/scorer.cpp jobs/taxa.cpp jobs/traversal.cpp
+  models/dna_names.cpp models/model.cpp models/model_string.cpp models/paml.cpp models/process.cpp
+  ${CMAKE_CURRENT_BINARY_DIR}/published.cpp)
 target_include_directories(yoke_phylo_host PUBLIC include .)
 target_link_libraries(yoke_phylo_host PUBLIC yoke_api yoke_common fmt::fmt PRIVATE Boost::headers Eigen3::Eigen)
 yoke_precompile(yoke_phylo_host common)

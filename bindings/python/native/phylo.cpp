@@ -52,9 +52,9 @@ phylo::Alignment alignment_of(const std::variant<NamesAndRows, Path>& given) {
 
 phylo::Options scorer_options(const Keywords& keywords) {
   using phylo::Optimize;
-  phylo::Options options{.model = keywords.get<std::string>("model"),
-                         .precision = keywords.precision(),
-                         .site_likelihoods = keywords.get<bool>("site_likelihoods")};
+  phylo::Options options{.precision = keywords.precision(), .site_likelihoods = keywords.get<bool>("site_likelihoods")};
+  keywords.read("model", options.model);
+  if (keywords.is_given("partitions")) options.partitions = keywords.get<Path>("partitions", "a path");
   if (keywords.is_given("optimize")) {
     options.optimize =
         keywords.choose<Optimize>("optimize", {{"branches", Optimize::branches}, {"all", Optimize::all}});
@@ -71,9 +71,12 @@ nb::list score_trees(const GilFreeHandle<Pool>& pool, const std::variant<NamesAn
     ListedTrees trees(items);
     std::vector<std::pair<std::string, phylo::Score>> with_newick;
     const phylo::Alignment read = alignment_of(alignment);
+    const phylo::Scorer scorer(*pool, read, options);
     notes = read.notes;
-    phylo::Scorer(*pool, read, options).score(trees, [&](phylo::Score score) {
-      if (score.tree.is_in_time && notes.size() == read.notes.size()) {
+    notes.insert(notes.end(), scorer.notes().begin(), scorer.notes().end());
+    bool has_noted_time = false;
+    scorer.score(trees, [&](phylo::Score score) {
+      if (score.tree.is_in_time && !std::exchange(has_noted_time, true)) {
         notes.push_back(score.tree.origin +
                         ": the lengths are times, and the tree has no clock rates; they count as "
                         "substitutions unless you multiply them by the rate, or pass optimize='branches'");

@@ -22,7 +22,7 @@ class TreeScore:
     """The tree's name in a NEXUS file, or else its number counted from 1."""
     log_likelihood: float
     model: str
-    """The model, with the value of every parameter written out."""
+    """The model, with the value of every parameter written out. With partitions, it is the text of a partition file."""
     newick: str = field(repr=False)
     """The tree, with the fitted branch lengths if they were optimised."""
     site_log_likelihoods: NDArray[np.float64] | None = field(repr=False, compare=False)
@@ -31,17 +31,19 @@ class TreeScore:
 def score_trees(
     alignment: Path | Mapping[str, Letters] | Iterable[Record],
     trees: Path | Iterable[Path],
-    model: str,
+    model: str | None = None,
     *,
+    partitions: Path | None = None,
     optimize: Literal["branches", "all"] | None = None,
     precision: Literal["double", "single"] = "double",
     site_likelihoods: bool = False,
     devices: Devices = None,
 ) -> list[TreeScore]:
-    """Computes the log-likelihood of each tree, under a model in IQ-TREE's notation, such as "HKY{4}+F+G4{0.5}".
+    """Computes the log-likelihood of each tree, under a model as IQ-TREE or RAxML-NG spells it: "HKY{4}+F+G4{0.5}".
 
-    `trees` are files, or strings of one Newick tree each. optimize="branches" fits the branch lengths, and "all" also
-    fits the parameters that the model leaves unspecified.
+    `trees` are files, or strings of one Newick tree each. `partitions` is a file in NEXUS or RAxML form; `model` is then
+    for the partitions to which it gives none. optimize="branches" fits the branch lengths, and "all" also fits the
+    partitions' rates and the parameters that the models leave unspecified.
     """
     given = alignment if isinstance(alignment, str) else names_and_letters(alignment, "the alignment")
     sequences: Path | tuple[list[str], list[str]]
@@ -58,6 +60,7 @@ def score_trees(
         sequences,
         [(not _is_newick(item), item) for item in items],
         model=model,
+        partitions=partitions,
         optimize=optimize,
         precision=precision,
         site_likelihoods=bool(site_likelihoods),

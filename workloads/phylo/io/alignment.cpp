@@ -70,6 +70,7 @@ void remove_sites(const std::vector<bool>& excluded, Alignment& alignment) {
   const std::size_t count = std::ranges::count(excluded, true);
   if (count == 0) return;
   if (count == excluded.size()) throw BadInput(alignment.origin + " excludes all its sites");
+  alignment.excluded_sites = count;
   for (std::size_t site = 0; site < excluded.size(); ++site) {
     if (!excluded[site]) alignment.site_numbers.push_back(site + 1);
   }

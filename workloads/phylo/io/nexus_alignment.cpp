@@ -31,7 +31,7 @@ class NexusMatrixReader {
         format_.read(nexus_, scanner_);
       } else if (is_relevant && command == "MATRIX") {
         read_matrix();
-      } else if (!excluded_.read(nexus_, scanner_)) {
+      } else if (!sets_.read(nexus_, scanner_)) {
         nexus_.skip_command();
       }
     }
@@ -43,7 +43,7 @@ class NexusMatrixReader {
     if (sequences_[0].row.find('.') == std::string::npos) {
       for (SequenceRecord& record : sequences_) std::ranges::replace(record.row, '.', NexusFormat::match);
     }
-    return {std::move(sequences_), format_.type(), NexusFormat::match, excluded_.among(sites_, scanner_.origin())};
+    return {std::move(sequences_), format_.type(), NexusFormat::match, sets_.excluded_among(sites_, scanner_.origin())};
   }
 
  private:
@@ -148,7 +148,7 @@ class NexusMatrixReader {
   Scanner scanner_;
   NexusReader nexus_;
   NexusFormat format_;
-  ExcludedSites excluded_;
+  SiteSets sets_;
   std::size_t taxa_ = 0;
   std::size_t sites_ = 0;
   std::vector<SequenceRecord> sequences_;

@@ -28,9 +28,26 @@ DataType parse_data_type(const std::string& value, const Scanner& scanner) {
   const std::string type = in_upper_case(value);
   if (type == "DNA" || type == "RNA" || type == "NUCLEOTIDE") return DataType::dna;
   if (type == "PROTEIN") return DataType::protein;
-  scanner.reject(fmt::format("DATATYPE is {}; only DNA, RNA, NUCLEOTIDE and PROTEIN can be read{}",
-                             files::excerpt(value),
-                             type.starts_with("MIXED") ? ", so export each partition to a file of its own" : ""));
+  scanner.reject(fmt::format("DATATYPE is {}; only DNA, RNA, NUCLEOTIDE, PROTEIN and a mix of them can be read",
+                             files::excerpt(value)));
+}
+
+/// Reads the rest of MrBayes's MIXED(DNA:1-9,PROTEIN:10-20), which begins with `text`, and checks the types in it.
+/// Returns the type, if there is only one.
+std::optional<DataType> read_mixed_types(std::string text, Scanner& scanner) {
+  while (text.find(')') == std::string::npos) {
+    const char next = scanner.peek_token();
+    if (next == ';' || next == Scanner::end) scanner.reject_next("the types and sites of MIXED, in parentheses");
+    text += next;
+    scanner.advance();
+  }
+  std::vector<DataType> types;
+  for (std::size_t colon = text.find(':'); colon != std::string::npos; colon = text.find(':', colon + 1)) {
+    const std::size_t start = text.find_last_of("(,", colon) + 1;
+    types.push_back(parse_data_type(text.substr(start, colon - start), scanner));
+  }
+  if (types.empty() || std::ranges::min(types) != std::ranges::max(types)) return std::nullopt;
+  return types[0];
 }
 
 }  // namespace
@@ -46,7 +63,12 @@ void NexusFormat::read(NexusReader& nexus, Scanner& scanner) {
   while (const std::optional<NexusOption> option = nexus.next_option()) {
     if (option->name == "EQUATE") equations += option->value + ' ';
     if (option->name == "SYMBOLS") has_digits = std::ranges::any_of(option->value, is_digit);
-    apply(*option, scanner);
+    if (option->name == "DATATYPE" && in_upper_case(option->value).starts_with("MIXED")) {
+      type_ = read_mixed_types(option->value, scanner);
+      is_mixed_ = !type_;
+    } else {
+      apply(*option, scanner);
+    }
   }
   if (has_digits && !type_) parse_data_type("STANDARD", scanner);
   Scanner definitions(equations, fmt::format("{}, line {}, in EQUATE", scanner.origin(), scanner.line()));
@@ -115,6 +137,10 @@ char NexusFormat::read_set(Scanner& scanner) const {
 
   if (members.find_first_not_of(members.front()) == std::string::npos) return members.front();
   if (members.find_first_of("-?") != std::string::npos) return '?';
+  if (is_mixed_ && nucleotide_code(members)) {
+    scanner.reject(fmt::format("the set {} may be DNA or protein in a MIXED matrix; write its one-letter code",
+                               files::excerpt(members)));
+  }
   if (type_ == DataType::protein) return amino_acid_code(members);
   if (const std::optional<char> code = nucleotide_code(members)) return *code;
   if (type_) scanner.reject(fmt::format("the set {} holds more than nucleotides", files::excerpt(members)));

@@ -34,6 +34,7 @@ class NexusFormat {
   void read_equate(Scanner& definitions);
 
   std::optional<DataType> type_;
+  bool is_mixed_ = false;  ///< Whether the matrix has both DNA and proteins.
   bool interleaved_ = false;
   std::array<char, 256> sites_{};
 };

@@ -15,21 +15,28 @@ PackedProcess::PackedProcess(const SubstitutionProcess& process, const std::vect
     : categories(process.category_rates.size()) {
   ProgramBuilder builder;
   builder.add(state_sets);
-  eigen_system = builder.add(process.system, process.frequencies.size());
+  const std::size_t states = process.frequencies[0].size();
+  eigen_system = builder.numbers.size();
+  for (const EigenSystem& system : process.systems) builder.add(system, states);
+  if (process.systems.size() > 1) eigen_stride = kernels::eigen_system_size(states);
   category_rates = builder.add(process.category_rates);
-  weights = builder.add_weights(process.category_weights, process.frequencies);
+  weights = builder.numbers.size();
+  for (std::size_t category = 0; category < categories; ++category) {
+    builder.add_weights({&process.category_weights[category], 1},
+                        process.frequencies[eigen_stride == 0 ? 0 : category]);
+  }
   numbers = std::move(builder.numbers);
 }
 
 Evaluator::Evaluator(Pool devices, const kernels::ProgramShape& shape, std::vector<std::byte> tile_data,
-                     std::stop_token stop)
+                     std::stop_token stop, std::size_t other_bytes)
     : devices_(std::move(devices)), shape_(shape), control_{std::move(stop)} {
   for (const Device& device : devices_.devices()) {
     const DeviceInfo info = device.info();
     threads_ += info.threads;
     memory_bytes_ = std::max(memory_bytes_, info.memory_bytes);
   }
-  if (tile_data.size() <= memory_bytes_ / 4 && keep_on_devices(tile_data)) return;
+  if (tile_data.size() + other_bytes <= memory_bytes_ / 4 && keep_on_devices(tile_data)) return;
   // The alignment must be sent with each task. Several chunks fit at once, so one is copied while another is computed.
   make_chunks(std::min(memory_bytes_ / 8, max_piece_bytes) / shape.tile_data_bytes(),
               [&](std::size_t offset, std::size_t bytes) {
@@ -67,15 +74,24 @@ Evaluator Evaluator::stopped_by(std::stop_token stop) const {
   return copy;
 }
 
+Evaluator Evaluator::with_one_tile(std::vector<std::byte> tile_data) const {
+  Evaluator copy = *this;
+  copy.shape_.tiles = 1;
+  copy.chunks_ = {{1, In(std::move(tile_data))}};
+  return copy;
+}
+
 Evaluator::Pending Evaluator::start(const Request& request) const {
   control_.check();
   const Traversal& traversal = request.traversal;
   const PackedProcess& process = request.process;
   ProgramBuilder builder{.steps = traversal.steps, .numbers = process.numbers};
+  for (kernels::Step& step : builder.steps) step.weights = process.weights;
   for (std::uint32_t derivative = 0; derivative <= (traversal.has_gradient ? 1 : 0); ++derivative) {
     for (const double length : request.lengths) {
       const auto matrix = static_cast<std::uint32_t>(builder.matrix_steps.size());
-      builder.matrix_steps.push_back({length, matrix, process.eigen_system, process.category_rates, derivative});
+      builder.matrix_steps.push_back(
+          {length, matrix, process.eigen_system, process.category_rates, derivative, process.eigen_stride});
     }
   }
   kernels::ProgramShape shape = shape_;

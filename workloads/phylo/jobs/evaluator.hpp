@@ -21,6 +21,7 @@ struct PackedProcess {
   std::uint32_t categories = 0;
   // Offsets into `numbers`.
   std::uint32_t eigen_system = 0;
+  std::uint32_t eigen_stride = 0;
   std::uint32_t category_rates = 0;
   std::uint32_t weights = 0;
   std::vector<double> numbers;
@@ -30,7 +31,8 @@ struct PackedProcess {
 /// one task for each, and adds up their results.
 class Evaluator {
  public:
-  /// What to evaluate. `lengths[i]` is the length of the branch above node i + 1.
+  /// What to evaluate. `lengths[i]` is the length of the branch above node i + 1. The steps take their weights from
+  /// `process`, so one traversal serves all partitions.
   struct Request {
     const Traversal& traversal;
     const PackedProcess& process;
@@ -59,14 +61,18 @@ class Evaluator {
     std::vector<Future<std::vector<double>>> chunks_;
   };
 
+  /// `other_bytes` is the size of the other partitions' data, which competes for the same memory.
   Evaluator(Pool devices, const kernels::ProgramShape& shape, std::vector<std::byte> tile_data,
-            std::stop_token stop = {});
+            std::stop_token stop = {}, std::size_t other_bytes = 0);
 
   /// Submits the tasks of an evaluation. Throws `Cancelled` if a stop has been requested.
   Pending start(const Request& request) const;
 
   /// Returns an evaluator with the same data that obeys another stop token.
   Evaluator stopped_by(std::stop_token stop) const;
+
+  /// Returns an evaluator for other patterns of the same taxa and codes, which fit in one tile.
+  Evaluator with_one_tile(std::vector<std::byte> tile_data) const;
 
   /// Returns the total number of threads of all devices.
   std::size_t threads() const { return threads_; }

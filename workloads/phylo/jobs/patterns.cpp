@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstring>
 #include <numeric>
 #include <unordered_map>
@@ -40,12 +41,9 @@ struct ByLetter : std::array<T, 256> {
 constexpr std::uint8_t no_code = UINT8_MAX;
 
 ByLetter<std::size_t> count_letters(const Alignment& alignment) {
-  if (alignment.rows.empty() || alignment.rows[0].empty() || alignment.names.size() != alignment.rows.size()) {
-    throw BadInput(fmt::format("{} needs sequences with letters, and a name for each", alignment.origin));
-  }
+  check_is_rectangular(alignment);
   ByLetter<std::size_t> counts{};
   for (const std::string& row : alignment.rows) {
-    if (row.size() != alignment.rows[0].size()) throw BadInput(alignment.origin + " has sequences of unequal length");
     for (const char letter : row) ++counts(letter);
   }
   return counts;
@@ -86,6 +84,10 @@ ByLetter<std::uint8_t> assign_codes(const Alphabet& alphabet, const ByLetter<std
   return codes;
 }
 
+std::size_t number_of_site(const Alignment& alignment, std::size_t column) {
+  return column < alignment.site_numbers.size() ? alignment.site_numbers[column] : column + 1;
+}
+
 void check_letters(const Alignment& alignment, const Alphabet& alphabet, const ByLetter<std::uint8_t>& codes) {
   for (std::size_t taxon = 0; taxon < alignment.rows.size(); ++taxon) {
     const std::string& row = alignment.rows[taxon];
@@ -93,20 +95,20 @@ void check_letters(const Alignment& alignment, const Alphabet& alphabet, const B
     if (bad == row.end()) continue;
     throw BadInput(fmt::format("{}: sequence {} has {} at site {}; that is no letter of {}, which the model is for",
                                alignment.origin, files::excerpt(alignment.names[taxon]), files::excerpt({&*bad, 1}),
-                               bad - row.begin() + 1, alphabet.name));
+                               number_of_site(alignment, bad - row.begin()), alphabet.name));
   }
 }
 
-/// Estimates the state frequencies by eight rounds of expectation maximisation from equal ones, as IQ-TREE does.
+/// Estimates the state frequencies by some rounds of expectation maximisation from equal ones.
 std::vector<double> estimate_frequencies(const std::vector<double>& code_counts, const std::vector<double>& state_sets,
-                                         std::size_t states) {
+                                         std::size_t states, int rounds) {
   const auto allows = [&](std::size_t code, std::size_t state) -> double {
     if (code > states) return state_sets[(code - states - 1) * states + state];
     return code == state || code == states ? 1 : 0;
   };
   const double total = std::reduce(code_counts.begin(), code_counts.end());
   std::vector<double> frequencies(states, 1.0 / static_cast<double>(states));
-  for (int round = 0; round < 8; ++round) {
+  for (int round = 0; round < rounds && total > 0; ++round) {
     std::vector<double> next(states);
     for (std::size_t code = 0; code < code_counts.size(); ++code) {
       double allowed = 0;
@@ -141,7 +143,40 @@ std::unordered_map<std::string, std::uint32_t> distinct_columns(const Alignment&
   return numbers;
 }
 
+/// Returns for each pattern the number of states that all its taxa allow.
+std::vector<unsigned> count_common_states(const Patterns& patterns) {
+  using kernels::tile_patterns;
+  const kernels::ProgramShape& shape = patterns.shape;
+  const std::uint32_t all_states = (1U << shape.states) - 1;
+  std::vector<std::uint32_t> allowed(shape.codes);  // a bit for each state
+  allowed[shape.states] = all_states;
+  for (std::size_t state = 0; state < shape.states; ++state) allowed[state] = 1U << state;
+  for (std::size_t i = 0; i < patterns.state_sets.size(); ++i) {
+    if (patterns.state_sets[i] > 0) allowed[shape.states + 1 + i / shape.states] |= 1U << i % shape.states;
+  }
+  std::vector<unsigned> counts;
+  for (std::size_t pattern = 0; pattern < patterns.count; ++pattern) {
+    const std::byte* own =
+        &patterns.tile_data[pattern / tile_patterns * shape.tile_data_bytes() + pattern % tile_patterns];
+    std::uint32_t common = all_states;
+    for (std::size_t tip = 0; tip < shape.tips && common != 0; ++tip) {
+      common &= allowed[static_cast<std::size_t>(own[kernels::ProgramShape::tip_offset(tip)])];
+    }
+    counts.push_back(std::popcount(common));
+  }
+  return counts;
+}
+
 }  // namespace
+
+void check_is_rectangular(const Alignment& alignment) {
+  if (alignment.rows.empty() || alignment.rows[0].empty() || alignment.names.size() != alignment.rows.size()) {
+    throw BadInput(fmt::format("{} needs sequences with letters, and a name for each", alignment.origin));
+  }
+  for (const std::string& row : alignment.rows) {
+    if (row.size() != alignment.rows[0].size()) throw BadInput(alignment.origin + " has sequences of unequal length");
+  }
+}
 
 Patterns::Patterns(const Alignment& alignment, DataType type) {
   using kernels::tile_patterns;
@@ -152,6 +187,7 @@ Patterns::Patterns(const Alignment& alignment, DataType type) {
   check_letters(alignment, alphabet, codes);
   const auto columns = distinct_columns(alignment, codes, pattern_of_site);
   count = columns.size();
+  sites = pattern_of_site.size();
   shape.states = alphabet.states.size();
   shape.codes = shape.states + 1 + state_sets.size() / shape.states;
   shape.tips = alignment.rows.size();
@@ -161,7 +197,14 @@ Patterns::Patterns(const Alignment& alignment, DataType type) {
   for (std::size_t letter = 0; letter < codes.size(); ++letter) {
     if (counts[letter] > 0) code_counts[codes[letter]] += static_cast<double>(counts[letter]);
   }
-  frequencies = estimate_frequencies(code_counts, state_sets, shape.states);
+  for (const std::string& row : alignment.rows) {
+    has_data.push_back(row.find_first_not_of(alphabet.missing) != std::string::npos);
+    if (!has_data.back()) code_counts[shape.states] -= static_cast<double>(sites);
+  }
+  // IQ-TREE stops after eight rounds, in which the missing data of the taxa that it keeps takes part.
+  frequencies = estimate_frequencies(code_counts, state_sets, shape.states, 8);
+  code_counts[shape.states] = 0;
+  evenly_shared_frequencies = estimate_frequencies(code_counts, state_sets, shape.states, 1);
 
   tile_data.resize(shape.tiles * shape.tile_data_bytes());
   std::vector<double> weights(std::size_t{shape.tiles} * tile_patterns);
@@ -175,6 +218,41 @@ Patterns::Patterns(const Alignment& alignment, DataType type) {
     for (std::size_t tip = 0; tip < shape.tips; ++tip)
       own[kernels::ProgramShape::tip_offset(tip)] = static_cast<std::byte>(column[tip]);
   }
+}
+
+std::vector<std::byte> Patterns::constant_tile(std::span<const double> weights) const {
+  std::vector<std::byte> tile(shape.tile_data_bytes());
+  std::memcpy(tile.data(), weights.data(), weights.size_bytes());
+  for (std::size_t tip = 0; tip < shape.tips; ++tip) {
+    for (std::size_t state = 0; state < shape.states; ++state) {
+      tile[kernels::ProgramShape::tip_offset(tip) + state] =
+          static_cast<std::byte>(has_data[tip] ? state : shape.states);
+    }
+  }
+  return tile;
+}
+
+double share_of_constant_sites(const Patterns& patterns) {
+  const std::vector<unsigned> common = count_common_states(patterns);
+  double constant = 0;
+  double with_data = 0;
+  for (const std::uint32_t pattern : patterns.pattern_of_site) {
+    constant += common[pattern] == 1 ? 1 : 0;
+    with_data += common[pattern] < patterns.shape.states ? 1 : 0;
+  }
+  return constant / std::max(with_data, 1.0);
+}
+
+void check_no_constant_sites(const Patterns& patterns, const Alignment& alignment) {
+  const std::vector<unsigned> common = count_common_states(patterns);
+  const auto is_constant = [&](std::uint32_t pattern) { return common[pattern] > 0; };
+  const std::vector<std::uint32_t>& sites = patterns.pattern_of_site;
+  const auto first = std::ranges::find_if(sites, is_constant);
+  if (first == sites.end()) return;
+  throw BadInput(fmt::format(
+      "{}: +ASC allows no constant sites, but finds {}, starting with site {}; remove them, or +ASC. A site counts as "
+      "constant if all its letters have a state in common, as A, R and N do",
+      alignment.origin, std::ranges::count_if(sites, is_constant), number_of_site(alignment, first - sites.begin())));
 }
 
 }  // namespace yoke::phylo

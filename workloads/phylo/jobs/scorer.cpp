@@ -1,4 +1,4 @@
-// For each tree, the scorer matches the taxa, fits if asked to, builds a traversal, and has an `Evaluator` run it.
+// For each tree, the scorer matches the taxa, fits if asked to, builds a traversal, and has a `Likelihood` run it.
 
 #include "yoke/phylo/scorer.hpp"
 
@@ -7,23 +7,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "jobs/coordinates.hpp"
 #include "jobs/fit.hpp"
 #include "jobs/taxa.hpp"
 #include "yoke/pipeline.hpp"
 
 namespace yoke::phylo {
 namespace {
-
-Model usable_model(const Options& options) {
-  Model model = parse_model(options.model);
-  if (options.optimize != Optimize::all) check_no_free_parameters(model);
-  return model;
-}
-
-Model with_frequencies(Model model, const Patterns& patterns) {
-  if (model.counts_frequencies) model.frequencies.values = patterns.frequencies;
-  return model;
-}
 
 std::string branch_name(const Tree& tree, std::span<const std::uint32_t> tips, std::size_t node) {
   std::size_t tip = node;
@@ -52,102 +42,137 @@ std::vector<double> lengths_of(const Tree& tree, std::span<const std::uint32_t> 
 
 }  // namespace
 
-/// What all trees share: the patterns, the model and the evaluator. It does not change after construction.
+/// What all trees share: the partitions, with their models and their data on the devices. It does not change after
+/// construction.
 class Scorer::State {
  public:
-  State(const Pool& devices, const Alignment& alignment, Options options, const Model& model)
-      : patterns(alignment, model.type),
+  State(const Pool& devices, const Alignment& alignment, Options options)
+      : data(alignment, options),
         options_(std::move(options)),
-        model_(with_frequencies(model, patterns)),
-        model_string_(format_model(model_)),
-        process_(process_of(model_), patterns.state_sets),
         taxa_(alignment),
-        evaluator_(devices, patterns.shape, std::move(patterns.tile_data), options_.stop) {}
+        likelihood_(devices, data.partitions, options_.stop) {
+    for (const Partition& partition : data.partitions) models_.push_back(partition.model);
+    processes_ = packed(models_);
+  }
 
   /// A tree that has been checked against the alignment. Unless it is to be fitted, its tasks have been submitted.
   struct StartedTree {
     Score score;
     std::vector<std::uint32_t> tips;
-    std::optional<Evaluator::Pending> pending;
+    std::vector<Likelihood::Pending> pending;
   };
 
   StartedTree start(Tree tree) const {
     std::vector<std::uint32_t> tips = taxa_.rows_of(tree);
-    StartedTree started{{std::move(tree), model_string_}, std::move(tips)};
-    if (options_.optimize == Optimize::nothing) started.pending = start_scoring(evaluator_, started, process_);
+    StartedTree started{{std::move(tree)}, std::move(tips)};
+    if (options_.optimize == Optimize::nothing) start_as_given(likelihood_, started);
     return started;
   }
 
   /// Fits the tree if need be, and waits for its score.
   Score finish(StartedTree& started, const std::stop_token& stop) const {
-    Score& score = started.score;
-    const Evaluator::Values values = started.pending ? started.pending->get() : fit_and_score(started, stop);
-    score.log_likelihood = values.sums[0];
-    if (!options_.site_likelihoods) return std::move(score);
-    for (const std::uint32_t pattern : patterns.pattern_of_site) {
-      score.site_log_likelihoods.push_back(values.pattern_log_likelihoods.at(pattern));
-    }
-    return std::move(score);
+    return started.pending.empty() ? fit_and_score(started, stop) : wait_for(started);
   }
 
-  /// Returns bounds that keep the devices busy. A tree counts one byte for each node.
+  /// Returns bounds that keep the devices busy. A tree counts one byte for each node in each partition.
   PipelineOptions pipeline_options() const {
-    const std::size_t threads = evaluator_.threads();
+    const std::size_t threads = likelihood_.threads();
     return {.max_entries = options_.optimize == Optimize::nothing ? 16 * threads : std::min<std::size_t>(threads, 255),
             .max_bytes = 1 << 20,
             .control = {options_.stop}};
   }
   const std::stop_token& stop() const { return options_.stop; }
 
-  Patterns patterns;
+  PartitionedAlignment data;
 
  private:
+  std::vector<PackedProcess> packed(const std::vector<Model>& models) const {
+    std::vector<PackedProcess> processes;
+    for (const Model& model : models) {
+      processes.emplace_back(process_of(model), data.partitions[processes.size()].patterns.state_sets);
+    }
+    return processes;
+  }
+
   /// Keeps the tree as it is if that scores higher than the fit, as it may with branches of length 0.
-  Evaluator::Values fit_and_score(StartedTree& started, const std::stop_token& stop) const {
-    const Evaluator evaluator = evaluator_.stopped_by(stop);
-    const Estimate estimate = fit(evaluator, input_for(started), model_, patterns.state_sets);
-    StartedTree fitted{{started.score.tree, format_model(estimate.model)}, started.tips};
+  Score fit_and_score(StartedTree& started, const std::stop_token& stop) const {
+    const Likelihood likelihood = likelihood_.stopped_by(stop);
+    const Tree& tree = started.score.tree;
+    const bool has_lengths = std::all_of(tree.nodes.begin() + 1, tree.nodes.end(), has_usable_length);
+    const std::vector<double> rates =
+        data.rates_on(tree, started.tips, has_lengths ? lengths_of(tree, started.tips) : std::vector<double>());
+    const Estimate estimate = fit(likelihood, input_for(started), {models_, rates}, options_.optimize == Optimize::all);
+    StartedTree fitted{{tree}, started.tips};
     std::vector<Tree::Node>& nodes = fitted.score.tree.nodes;
-    const bool has_lengths = std::all_of(nodes.begin() + 1, nodes.end(), has_usable_length);
     for (std::size_t node = 1; node < nodes.size(); ++node) nodes[node].length = estimate.lengths[node - 1];
     fitted.score.tree.is_in_time = false;
-    Evaluator::Values values =
-        start_scoring(evaluator, fitted, {process_of(estimate.model), patterns.state_sets}).get();
+    start_scoring(likelihood, fitted, estimate, packed(estimate.models));
+    Score score = wait_for(fitted);
     if (has_lengths) {
-      Evaluator::Values at_start = start_scoring(evaluator, started, process_).get();
-      if (at_start.sums[0] > values.sums[0]) return at_start;
+      start_as_given(likelihood, started);
+      if (Score given = wait_for(started); given.log_likelihood > score.log_likelihood) return given;
     }
-    started.score = std::move(fitted.score);
-    return values;
+    return score;
   }
 
   TraversalInput input_for(const StartedTree& started) const {
-    return {started.score.tree, started.tips, patterns.shape.tips, process_.weights,
-            min_fitted_length(patterns.pattern_of_site.size())};
+    return {.tree = started.score.tree,
+            .tips = started.tips,
+            .tip_count = data.partitions[0].patterns.shape.tips,
+            .min_fitted_length = min_fitted_length(data.pattern_of_site.size())};
   }
 
-  Evaluator::Pending start_scoring(const Evaluator& evaluator, const StartedTree& started,
-                                   const PackedProcess& process) const {
-    const std::vector<double> lengths = lengths_of(started.score.tree, started.tips);
+  void start_as_given(const Likelihood& likelihood, StartedTree& started) const {
+    std::vector<double> lengths = lengths_of(started.score.tree, started.tips);
+    std::vector<double> rates = data.rates_on(started.score.tree, started.tips, lengths);
+    start_scoring(likelihood, started, {models_, std::move(rates), std::move(lengths)}, processes_);
+  }
+
+  void start_scoring(const Likelihood& likelihood, StartedTree& started, const Estimate& estimate,
+                     const std::vector<PackedProcess>& processes) const {
     // On two branches this short, the product of the substitution probabilities is too small for single precision.
-    const bool needs_double = std::ranges::any_of(lengths, [](double length) { return length > 0 && length < 1e-12; });
+    const double too_short = 1e-12 / std::ranges::min(estimate.rates);
+    const bool needs_double =
+        std::ranges::any_of(estimate.lengths, [&](double length) { return length > 0 && length < too_short; });
     const Precision precision = needs_double ? Precision::full : options_.precision;
-    return evaluator.start(
-        {likelihood_traversal(input_for(started), precision), process, lengths, precision, options_.site_likelihoods});
+    const Traversal traversal = likelihood_traversal(input_for(started), precision);
+    for (std::size_t index = 0; index < processes.size(); ++index) {
+      started.pending.push_back(
+          likelihood.start(index, estimate.rates[index],
+                           {traversal, processes[index], estimate.lengths, precision, options_.site_likelihoods}));
+    }
+    started.score.model = data.describe(estimate, started.score.tree, started.tips);
+  }
+
+  Score wait_for(StartedTree& started) const {
+    Score& score = started.score;
+    std::vector<double> of_patterns;
+    for (Likelihood::Pending& pending : started.pending) {
+      const Evaluator::Values values = pending.get();
+      score.log_likelihood += values.sums[0];
+      of_patterns.insert(of_patterns.end(), values.pattern_log_likelihoods.begin(),
+                         values.pattern_log_likelihoods.end());
+    }
+    if (options_.site_likelihoods) {
+      for (const std::uint32_t pattern : data.pattern_of_site)
+        score.site_log_likelihoods.push_back(of_patterns.at(pattern));
+    }
+    return std::move(score);
   }
 
   Options options_;
-  Model model_;
-  std::string model_string_;
-  PackedProcess process_;
   TaxonIndex taxa_;
-  Evaluator evaluator_;
+  Likelihood likelihood_;
+  std::vector<Model> models_;
+  std::vector<PackedProcess> processes_;
 };
 
 Scorer::Scorer(const Pool& devices, const Alignment& alignment, const Options& options)
-    : state_(std::make_shared<const State>(devices, alignment, options, usable_model(options))) {}
+    : state_(std::make_shared<const State>(devices, alignment, options)) {}
 
-std::size_t Scorer::patterns() const { return state_->patterns.count; }
+std::size_t Scorer::patterns() const { return state_->data.pattern_count; }
+const std::vector<std::size_t>& Scorer::site_numbers() const { return state_->data.site_numbers; }
+const std::vector<std::string>& Scorer::notes() const { return state_->data.notes; }
 
 Score Scorer::score(Tree tree) const {
   State::StartedTree started = state_->start(std::move(tree));
@@ -167,10 +192,10 @@ void Scorer::score(TreeSource& trees, const std::function<void(Score)>& sink) co
   };
   while (const std::shared_ptr<State::StartedTree> started = start_next()) {
     const auto finish = [this, started](const std::stop_token& stop) { return state_->finish(*started, stop); };
-    const std::size_t nodes = started->score.tree.nodes.size();
-    if (started->pending) {
+    const std::size_t nodes = started->score.tree.nodes.size() * state_->data.partitions.size();
+    if (!started->pending.empty()) {
       pipeline.then(
-          started->pending->last_task(), [&sink, finish] { sink(finish({})); }, nodes);
+          started->pending.back().last_task(), [&sink, finish] { sink(finish({})); }, nodes);
     } else {
       pipeline.add_job(finish, std::cref(sink), nodes);  // a fit waits for one task after another
     }

@@ -1,68 +1,82 @@
-// Parses and formats model strings in IQ-TREE's syntax, such as "HKY{4}+F+I{0.2}+G4{0.5}".
+// Parses model strings as IQ-TREE and RAxML-NG write them, such as "HKY{4}+F+I{0.2}+G4{0.5}" and
+// "HKY{1/4}+FC+IU{0.2}+G4m{0.5}".
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
-#include <cctype>
 #include <cmath>
 #include <filesystem>
 #include <numeric>
 
 #include "common/text_input.hpp"
+#include "io/characters.hpp"
+#include "models/dna_names.hpp"
 #include "models/model.hpp"
-#include "models/paml.hpp"
 #include "text/numbers.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::phylo {
 namespace {
 
-/// Two names of DNA models that have the same `Model::rate_classes`, and differ only in their frequencies.
-struct DnaFamily {
-  std::string_view rate_classes;
-  std::string_view with_equal_frequencies;
-  std::string_view with_counted_frequencies;
-};
-
-constexpr std::array<DnaFamily, 14> dna_families{{{"000000", "JC", "F81"},
-                                                  {"000000", "JC69", "F81"},
-                                                  {"010010", "K80", "HKY"},
-                                                  {"010010", "K2P", "HKY85"},
-                                                  {"010020", "TNE", "TN"},
-                                                  {"010020", "TRNEF", "TN93"},
-                                                  {"010020", "TNEF", "TRN"},
-                                                  {"012210", "K81", "K81U"},
-                                                  {"012210", "K3P", "K3PU"},
-                                                  {"012230", "TIME", "TIM"},
-                                                  {"121030", "TIM2E", "TIM2"},
-                                                  {"120130", "TIM3E", "TIM3"},
-                                                  {"123420", "TVME", "TVM"},
-                                                  {"123450", "SYM", "GTR"}}};
-
 /// One of the terms that plus signs separate in a model string, such as `G4{0.5}`.
 struct ModelTerm {
   std::string word;  ///< In upper case.
   std::vector<double> values;
+  bool has_slashes = false;  ///< Whether slashes separate the values, as in RAxML-NG.
 };
 
-/// Parses one model string: the name of a rate matrix or the path of a PAML file, and then any +F, +I and +G terms.
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+bool is_protein_gtr(std::string_view word) { return word == "GTR20" || word == "PROTGTR"; }
+bool is_lg4(std::string_view word) { return word == "LG4M" || word == "LG4X"; }
+
+std::optional<ProteinMatrix> find_protein_matrix(std::string_view word) {
+  return built_in_matrix(word == "JTT-DCMUT" ? "JTTDCMUT" : word);
+}
+
+bool is_model_name(std::string_view word) {
+  return find_dna_model(word) || is_protein_gtr(word) || is_lg4(word) || find_protein_matrix(word);
+}
+
+bool is_model_file(std::string_view path) {
+  std::error_code ignored;
+  return std::filesystem::exists(path, ignored) && !std::filesystem::is_directory(path, ignored);
+}
+
+/// Reorders the exchangeabilities of amino acids from the upper triangle by rows to the lower one.
+std::vector<double> to_lower_triangle(const std::vector<double>& upper) {
+  std::vector<double> lower(upper.size());
+  auto next = upper.begin();
+  for (std::size_t column = 0; column < 20; ++column) {
+    for (std::size_t row = column + 1; row < 20; ++row) lower[row * (row - 1) / 2 + column] = *next++;
+  }
+  return lower;
+}
+
+/// Parses one model string: the name of a rate matrix or the path of a PAML file, and then any further terms.
 class ModelParser {
  public:
-  explicit ModelParser(std::string_view text) : text_(text), rest_(text) {}
+  explicit ModelParser(std::string_view text) : text_(io::trimmed(text)), rest_(text_) {}
 
   Model parse() {
+    const std::string first_word = next_word();
     if (!take_file()) set_matrix(take_term());
-    std::string seen;
     while (!rest_.empty()) {
       if (!rest_.starts_with('+')) refuse(fmt::format("a + must come before {}", files::excerpt(rest_)));
       rest_.remove_prefix(1);
       const ModelTerm term = take_term();
       add(term);
-      if (seen.find(term.word[0]) != std::string::npos) refuse(fmt::format("it has +{} twice", term.word[0]));
-      seen += term.word[0];
+      if (has(term.word[0]))
+        refuse(fmt::format("it has +{} twice", term.word[0] == 'A' ? "ASC" : term.word.substr(0, 1)));
+      initials_ += term.word[0];
     }
+    if (has('G') && has('R')) refuse("it has both +G and +R; keep one");
+    if (has('I') && has('A')) refuse("+ASC is for data without constant sites, so it cannot go with +I; keep one");
+    if (model_.matrices.size() > 1) complete_lg4();
+    // These three names have equal frequencies in RAxML-NG, and counted ones in IQ-TREE.
+    if (is_raxml_ && !has('F') && is_one_of(first_word, {"TIM1", "TIM2", "TIM3"})) add_frequencies({"FE"});
     return model_;
   }
 
@@ -71,51 +85,60 @@ class ModelParser {
     throw InvalidArgument(fmt::format("cannot use the model '{}': {}", text_, cause));
   }
 
-  std::string next_word() const {
-    std::string word(rest_.substr(0, rest_.find_first_of("+{")));
-    for (char& letter : word) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
-    return word;
-  }
-
-  static const DnaFamily* find_family(std::string_view word) {
-    const auto* family = std::ranges::find_if(dna_families, [&](const DnaFamily& each) {
-      return word == each.with_equal_frequencies || word == each.with_counted_frequencies;
-    });
-    return family == dna_families.end() ? nullptr : family;
-  }
+  bool has(char initial) const { return initials_.find(initial) != std::string::npos; }
+  std::string_view next_spelling() const { return rest_.substr(0, rest_.find_first_of("+{")); }
+  std::string next_word() const { return io::in_upper_case(std::string(io::trimmed(next_spelling()))); }
 
   /// Reads the PAML file that the string begins with, or returns false if it begins with a built-in name. A path may
   /// contain plus signs, so each prefix that ends before one is tried.
   bool take_file() {
-    if (find_family(next_word()) != nullptr || built_in_matrix(next_word())) return false;
+    if (is_model_name(next_word())) return take_file_in_braces();
     for (std::size_t end = 0; end != std::string_view::npos;) {
       end = text_.find('+', end + 1);
-      model_.name = text_.substr(0, end);
-      std::error_code ignored;
-      if (!std::filesystem::exists(model_.name, ignored) || std::filesystem::is_directory(model_.name)) continue;
-      rest_.remove_prefix(model_.name.size());
-      set_protein(read_paml(model_.name));
+      const std::string path(text_.substr(0, end));
+      if (!is_model_file(path)) continue;
+      rest_.remove_prefix(path.size());
+      set_protein(path, {read_paml(path)});
       return true;
     }
-    refuse("it begins with neither a PAML file nor JC, K80, F81, HKY, TN, K81, TIM, TVM, SYM, GTR, LG, WAG or JTT");
+    refuse(
+        "it begins with neither a PAML file nor the name of a reversible model of DNA or proteins, such as JC, HKY, "
+        "TPM2u, GTR, LG, WAG, mtREV or Q.pfam");
+  }
+
+  /// Reads RAxML-NG's form PROTGTR{path}.
+  bool take_file_in_braces() {
+    const std::size_t open = next_spelling().size();
+    const std::size_t close = rest_.find('}');
+    if (!is_protein_gtr(next_word()) || !rest_.substr(open).starts_with('{') || close == std::string_view::npos)
+      return false;
+    const std::string path(rest_.substr(open + 1, close - open - 1));
+    if (!is_model_file(path)) return false;
+    rest_.remove_prefix(close + 1);
+    set_protein(path, {read_paml(path)});
+    return true;
   }
 
   ModelTerm take_term() {
     ModelTerm term{next_word()};
-    rest_.remove_prefix(term.word.size());
-    if (!rest_.starts_with('{')) return term;
+    rest_.remove_prefix(next_spelling().size());
+    take_values(term);
+    return term;
+  }
+
+  void take_values(ModelTerm& term) {
+    if (!rest_.starts_with('{')) return;
     if (rest_.find('}') == std::string_view::npos) refuse("a } is missing");
     while (!rest_.starts_with('}')) {
-      rest_.remove_prefix(rest_.find_first_not_of(' ', 1));
-      std::string_view number = rest_.substr(0, rest_.find_first_of(",/}"));
+      term.has_slashes = term.has_slashes || rest_.starts_with('/');
+      rest_.remove_prefix(1);
+      const std::string_view number = rest_.substr(0, rest_.find_first_of(",/}"));
       rest_.remove_prefix(number.size());
-      number = number.substr(0, number.find_last_not_of(' ') + 1);
-      const std::optional<double> value = parse_number<double>(number);
+      const std::optional<double> value = parse_number<double>(io::trimmed(number));
       if (!value) refuse(fmt::format("{} is no number", files::excerpt(number)));
       term.values.push_back(*value);
     }
-    rest_.remove_prefix(1);
-    return term;
+    rest_ = io::trimmed(rest_.substr(1));
   }
 
   void check_values(const ModelTerm& term, std::size_t count, double min, double max) const {
@@ -135,98 +158,188 @@ class ModelParser {
     return {term.values};
   }
 
-  void set_protein(const ProteinMatrix& matrix) {
+  /// Divides the term's rates by the one at `index`, which is the rate of the pair `states`, and removes that one.
+  void make_relative(ModelTerm& term, std::size_t index, std::string_view states) const {
+    const double unit = term.values[index];
+    if (!(unit > 0)) refuse(fmt::format("the rate of {} must be positive", states));
+    term.values.erase(term.values.begin() + static_cast<std::ptrdiff_t>(index));
+    for (double& value : term.values) value /= unit;
+  }
+
+  void set_matrix(const ModelTerm& term) {
+    if (const std::optional<DnaModelName> dna = find_dna_model(term.word)) return set_dna(*dna, term);
+    if (is_protein_gtr(term.word)) return set_protein_gtr(term);
+    check_values(term, 0, 0, 0);
+    if (!is_lg4(term.word)) {
+      const ProteinMatrix matrix = *find_protein_matrix(term.word);
+      return set_protein(matrix.name, {matrix});
+    }
+    std::vector<ProteinMatrix> matrices;
+    for (const char number : {'1', '2', '3', '4'}) matrices.push_back(*built_in_matrix(term.word + number));
+    set_protein(term.word, std::move(matrices));
+  }
+
+  void set_dna(const DnaModelName& dna, ModelTerm term) {
+    model_.name = dna.name;
+    model_.rate_classes = dna.rate_classes;
+    const std::size_t count = std::ranges::max(dna.rate_classes) - '0';
+    if (count > 0 && term.values.size() == count + 1) {
+      // The rate of GT is given too. IQ-TREE has it last, and RAxML-NG where its class first appears.
+      const std::string before = '0' + dna.rate_classes.substr(0, dna.rate_classes.find('0'));
+      make_relative(term, term.has_slashes ? std::ranges::max(before) - '0' : count, "GT");
+      is_raxml_ = term.has_slashes;
+    }
+    model_.rates = parameters(term, count, 1, 0, 1e9);
+    model_.frequencies = {std::vector(4, 0.25)};
+    model_.counting = dna.has_equal_frequencies ? Counting::none : Counting::as_iqtree;
+    // IQ-TREE 2.0 takes TPM2 and TPM3 to have counted frequencies, unless it is told otherwise.
+    model_.writes_frequencies = !dna.has_equal_frequencies || dna.name.starts_with("TPM");
+  }
+
+  void set_protein(std::string name, std::vector<ProteinMatrix> matrices) {
+    model_.name = std::move(name);
     model_.type = DataType::protein;
-    model_.exchangeabilities = matrix.exchangeabilities;
-    set_frequencies(matrix.frequencies);
+    model_.matrices = std::move(matrices);
   }
 
-  void set_matrix(ModelTerm term) {
-    model_.name = term.word;
-    const DnaFamily* family = find_family(term.word);
-    if (!family) {
-      check_values(term, 0, 0, 0);
-      return set_protein(*built_in_matrix(term.word));
+  void set_protein_gtr(ModelTerm term) {
+    set_protein("GTR20", {});
+    add_frequencies({"F"});
+    const bool is_free = term.values.empty();
+    if (is_free) term.values = built_in_matrix("LG")->exchangeabilities;
+    if (term.values.size() == pairs_of_amino_acids) {
+      if (!is_free && term.word == "PROTGTR") term.values = to_lower_triangle(term.values);
+      make_relative(term, pairs_of_amino_acids - 1, "YV");
+    } else if (term.word == "PROTGTR") {
+      check_values(term, pairs_of_amino_acids, 0, 1e9);
     }
-    model_.rate_classes = family->rate_classes;
-    const std::size_t count = *std::ranges::max_element(family->rate_classes) - '0';
-    if (count == 5 && term.values.size() == 6) {  // the rate of GT is given too, so scale it to 1
-      if (!(term.values.back() > 0)) refuse("the rate of GT must be positive");
-      for (double& value : term.values) value /= term.values.back();
-      term.values.pop_back();
-    }
-    model_.rates = parameters(term, count, 1, 0, 1e6);
-    set_frequencies(std::vector(4, 1.0));
-    model_.writes_frequencies = model_.counts_frequencies = term.word == family->with_counted_frequencies;
+    check_values(term, pairs_of_amino_acids - 1, 0, 1e9);
+    model_.rates = {term.values, is_free};
   }
 
-  void set_frequencies(std::vector<double> values) {
-    const double sum = std::reduce(values.begin(), values.end());
-    for (double& value : values) value /= sum;
-    model_.frequencies = {std::move(values)};
+  /// LG4M implies four gamma categories, and LG4X four free ones.
+  void complete_lg4() {
+    if (!has('G') && !has('R')) add({model_.name == "LG4M" ? "G4" : "R4"});
+    if (model_.categories != 4) refuse(fmt::format("{} needs 4 rate categories, one for each matrix", model_.name));
   }
 
   void add_frequencies(const ModelTerm& term) {
+    if (term.word == "FU" && term.values.empty() && !model_.matrices.empty()) return;  // the matrix's own
+    const bool is_equal = term.word == "FQ" || term.word == "FE";
     model_.writes_frequencies = true;
-    model_.counts_frequencies = term.values.empty() && term.word != "FQ";
-    set_frequencies(std::vector(model_.states(), 1.0));
-    model_.frequencies.is_free = term.word == "FO";
-    if (term.values.empty() && term.word != "FU") return;
-    check_values(term, term.word == "F" || term.word == "FU" ? model_.states() : 0, 0, 1);
+    model_.counting = Counting::none;
+    if (term.values.empty() && term.word != "FU") {
+      model_.frequencies = {normalized(std::vector(model_.states(), 1.0)), term.word == "FO"};
+      if (!is_equal) model_.counting = term.word == "FC" ? Counting::as_raxml : Counting::as_iqtree;
+      return;
+    }
+    check_values(term, is_equal ? 0 : model_.states(), 0, 1);
     const double sum = std::reduce(term.values.begin(), term.values.end());
     if (std::abs(sum - 1) > 0.02) refuse(fmt::format("its frequencies add up to {:g}, and not to 1", sum));
-    set_frequencies(term.values);
+    model_.frequencies = {normalized(term.values)};
   }
 
-  void add_gamma(const ModelTerm& term) {
+  void add_invariable(const ModelTerm& term) {
+    is_raxml_ = is_raxml_ || term.word != "I";
+    if (term.word != "I") check_values(term, term.word == "IU" ? 1 : 0, 0, 1);
+    model_.invariable = parameters(term, 1, 0.1, 0, 0.999999);
+    model_.counts_invariable = term.word == "IC";
+    if (model_.counts_invariable) model_.invariable.is_free = false;
+  }
+
+  void set_categories(char initial, std::string_view digits) {
     constexpr unsigned category_limit = 256;
-    const std::string_view digits = std::string_view(term.word).substr(1);
-    model_.gamma_categories = digits.empty() ? 4 : parse_number<unsigned>(digits).value_or(0);
-    if (model_.gamma_categories == 0 || model_.gamma_categories > category_limit) {
-      refuse(fmt::format("+G must have 1 to {} categories", category_limit));
+    model_.categories = digits.empty() ? 4 : parse_number<unsigned>(digits).value_or(0);
+    if (model_.categories == 0 || model_.categories > category_limit) {
+      refuse(fmt::format("+{} must have 1 to {} categories", initial, category_limit));
     }
-    model_.alpha = parameters(term, 1, 1, 1e-3, 1e6);
+  }
+
+  void add_free_rates(const ModelTerm& term) {
+    const std::size_t count = model_.categories;
+    std::vector<double>& rates = model_.category_rates.values;
+    std::vector<double>& weights = model_.category_weights.values;
+    weights.assign(count, 1);
+    if (term.values.empty()) {
+      // The rates start at quantiles of an exponential distribution.
+      for (std::size_t i = 0; i < count; ++i)
+        rates.push_back(-std::log1p(-(static_cast<double>(i) + 0.5) / model_.categories));
+      model_.category_rates.is_free = model_.category_weights.is_free = true;
+    } else if (rest_.starts_with('{') || (term.has_slashes && term.values.size() == count)) {
+      // RAxML-NG lists the rates, and then perhaps the weights.
+      is_raxml_ = true;
+      check_values(term, count, 0, 1e6);
+      rates = term.values;
+      ModelTerm second{"the list of weights"};
+      take_values(second);
+      weights = parameters(second, count, 1, 0, 1e6).values;
+    } else {
+      // IQ-TREE lists each weight before its rate. The weights leave out the invariable sites.
+      check_values(term, 2 * count, 0, 1e6);
+      for (std::size_t i = 0; i < count; ++i) {
+        weights[i] = term.values[2 * i];
+        rates.push_back(term.values[2 * i + 1]);
+      }
+      const double sum = std::reduce(weights.begin(), weights.end());
+      if (sum > 1.02) refuse(fmt::format("the weights of +R add up to {:g}; write each weight before its rate", sum));
+    }
+    if (std::inner_product(weights.begin(), weights.end(), rates.begin(), 0.0) < 1e-100) {
+      refuse("+R needs a category whose weight and rate are above 0");
+    }
+    normalize_categories(model_);
+  }
+
+  void add_ascertainment(const ModelTerm& term) {
+    is_raxml_ = is_raxml_ || term.word != "ASC";
+    model_.ascertainment = term.word == "ASC_FELS"   ? Ascertainment::felsenstein
+                           : term.word == "ASC_STAM" ? Ascertainment::stamatakis
+                                                     : Ascertainment::lewis;
+    check_values(term, term.word == "ASC_FELS" ? 1 : term.word == "ASC_STAM" ? model_.states() : 0, 0, 1e12);
+    model_.constant_sites = term.values;
+  }
+
+  /// Without a value, +B only says that the partition's rate may be fitted, as it may anyway.
+  void add_length_factor(const ModelTerm& term) {
+    is_raxml_ = true;
+    if (term.values.empty() && term.word != "BU") return;
+    check_values(term, 1, 1e-6, 1e6);
+    model_.length_factor = term.values[0];
   }
 
   void add(const ModelTerm& term) {
-    if (term.word == "F" || term.word == "FQ" || term.word == "FO" || term.word == "FU") return add_frequencies(term);
-    if (term.word.starts_with('G') && term.word.find_first_not_of("0123456789", 1) == std::string::npos) {
-      return add_gamma(term);
+    const std::string_view word = term.word;
+    if (is_one_of(word, {"F", "FC", "FE", "FO", "FQ", "FU"})) return add_frequencies(term);
+    if (is_one_of(word, {"I", "IC", "IO", "IU"})) return add_invariable(term);
+    if (is_one_of(word, {"ASC", "ASC_LEWIS", "ASC_FELS", "ASC_STAM"})) return add_ascertainment(term);
+    if (is_one_of(word, {"B", "BO", "BU"})) return add_length_factor(term);
+    const std::size_t digits_end = std::min(word.find_first_not_of("0123456789", 1), word.size());
+    const std::string_view suffix = word.substr(digits_end);
+    const bool is_gamma = word.starts_with('G') && is_one_of(suffix, {"", "M", "A"});
+    if (!is_gamma && !(word.starts_with('R') && suffix.empty())) {
+      refuse(fmt::format("+{} is none of +F, +FQ, +FO, +I, +Gn, +Rn and +ASC, or RAxML-NG's forms of them", word));
     }
-    if (term.word != "I") refuse(fmt::format("+{} is none of +F, +FQ, +FO, +I and +Gn", term.word));
-    model_.invariable = parameters(term, 1, 0.1, 0, 0.999999);
+    set_categories(word[0], word.substr(1, digits_end - 1));
+    if (!is_gamma) return add_free_rates(term);
+    is_raxml_ = is_raxml_ || !suffix.empty();
+    model_.uses_medians = suffix == "A";
+    model_.alpha = parameters(term, 1, 1, 1e-3, 1e6);
   }
 
   std::string_view text_;
   std::string_view rest_;
+  std::string initials_;   ///< The first letter of each term so far.
+  bool is_raxml_ = false;  ///< Whether the string has a form that only RAxML-NG uses.
   Model model_;
 };
-
-std::string braced(const ParameterGroup& parameters) {
-  return parameters.values.empty() ? "" : fmt::format("{{{:.8g}}}", fmt::join(parameters.values, ","));
-}
 
 }  // namespace
 
 Model parse_model(std::string_view text) { return ModelParser(text).parse(); }
 
-std::string format_model(const Model& model) {
-  std::string text = model.name + braced(model.rates);
-  if (model.writes_frequencies) text += "+F" + braced(model.frequencies);
-  if (!model.invariable.values.empty()) text += "+I" + braced(model.invariable);
-  if (!model.alpha.values.empty()) text += fmt::format("+G{}{}", model.gamma_categories, braced(model.alpha));
-  return text;
-}
-
-void check_no_free_parameters(const Model& model) {
-  std::vector<std::string> missing;
-  if (model.rates.is_free) missing.push_back(fmt::format("its rates, as in {}{}", model.name, braced(model.rates)));
-  if (model.frequencies.is_free) missing.emplace_back("its frequencies, as in +F{...}");
-  if (model.invariable.is_free) missing.emplace_back("its share of invariable sites, as in +I{0.2}");
-  if (model.alpha.is_free) missing.push_back(fmt::format("its gamma shape, as in +G{}{{0.5}}", model.gamma_categories));
-  if (missing.empty()) return;
-  throw InvalidArgument(fmt::format("the model leaves parameters open. Give {}; or fit them with --optimize all",
-                                    fmt::join(missing, ", and ")));
+bool looks_like_model(std::string_view text) {
+  if (text.find('{') != std::string_view::npos) return true;
+  const std::string_view start = io::trimmed(text.substr(0, text.find('+')));
+  return is_model_name(io::in_upper_case(std::string(start))) || is_model_file(start);
 }
 
 }  // namespace yoke::phylo

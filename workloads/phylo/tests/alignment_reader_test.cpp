@@ -213,7 +213,7 @@ TEST(AlignmentReader, RefusesBadNexus) {
       {nexus("datatype=dna", "a {AE}CGT"), "line 3: the set 'AE' holds more than nucleotides"},
       {nexus("datatype=standard", ""), "line 2: DATATYPE is 'standard'; only DNA"},
       {nexus("symbols=\"01\"", ""), "line 2: DATATYPE is 'STANDARD'"},
-      {nexus("datatype=mixed(dna:1-2,protein:3-4)", ""), "export each partition"},
+      {nexus("datatype=mixed(dna:1-2, standard:3-4)", ""), "DATATYPE is 'standard'"},
       {nexus("transpose", ""), "line 2: a matrix with TRANSPOSE cannot be read"},
       {nexus("labels=no", ""), "line 2: a matrix with LABELS=NO cannot be read"},
       {nexus("gap=--", ""), "line 2: GAP is '--'; it must be one character"},

@@ -75,8 +75,8 @@ TEST(Models, PamlFiles) {
   const auto model_in = [&](const std::string& text) { return parse_model(folder.write("a+b.dat", text) + "+G4{1}"); };
 
   // With equal rates and frequencies, every nonzero eigenvalue is -20/19.
-  EXPECT_NEAR(process_of(model_in("\xEF\xBB\xBF" + ones + twentieths + "\nA R N notes")).system.values[0], -20.0 / 19,
-              1e-12);
+  EXPECT_NEAR(process_of(model_in("\xEF\xBB\xBF" + ones + twentieths + "\nA R N notes")).systems[0].values[0],
+              -20.0 / 19, 1e-12);
   EXPECT_THAT([&] { model_in(ones); }, throws<BadInput>("a+b.dat has 190 numbers"));
   EXPECT_THAT([&] { model_in("1\n2 x"); }, throws<BadInput>("line 2", "x"));
   EXPECT_THAT([&] { model_in(ones + ones); }, throws<BadInput>("add up to 20"));

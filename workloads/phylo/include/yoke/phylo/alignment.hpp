@@ -23,6 +23,7 @@ struct Alignment {
   /// If the file excludes sites, `rows` lacks them, and this has each remaining site's number in the file, from 1.
   std::vector<std::size_t> site_numbers;
   std::vector<std::string> notes;  ///< What a user should know about how the file was read.
+  std::size_t excluded_sites = 0;  ///< The number of sites that the file excludes.
 };
 
 /// Reads a FASTA, PHYLIP or NEXUS file, plain or compressed, and detects the format from its contents. The path `-`

@@ -19,12 +19,13 @@ namespace yoke::phylo {
 enum class Optimize : std::uint8_t {
   nothing,
   branches,  ///< The branch lengths.
-  all,       ///< The branch lengths, and every parameter for which the model string gives no value.
+  all,       ///< The branch lengths, the partitions' rates, and every parameter for which a model gives no value.
 };
 
 /// The settings of a `Scorer`.
 struct Options {
-  /// The substitution model in IQ-TREE's syntax, such as "HKY{4}+F+G4{0.5}".
+  /// The substitution model in the syntax of IQ-TREE or RAxML-NG, such as "HKY{4}+F+G4{0.5}". With `partitions`, it is
+  /// the model of those to which the file gives none.
   std::string model;
   /// The precision in which the returned likelihoods are computed. Fitting always uses double.
   Precision precision = Precision::full;
@@ -33,15 +34,21 @@ struct Options {
   bool site_likelihoods = false;
   /// Once a stop is requested through this token, scoring and fitting throw `Cancelled`.
   std::stop_token stop;
+  /// The path of a partition file in NEXUS or RAxML form, or empty. The partitions share the branch lengths, each at
+  /// its own rate.
+  std::string partitions;
 };
 
 /// The result for one tree.
 struct Score {
-  Tree tree;          ///< The tree that was scored, with its new branch lengths if they were fitted.
-  std::string model;  ///< The model string, with the value of every parameter written out.
+  Tree tree;  ///< The tree that was scored, with its new branch lengths if they were fitted.
+  /// The model string, with the value of every parameter written out. With partitions, it is the text of a NEXUS
+  /// partition file that has each one's model and rate.
+  std::string model;
   /// Minus infinity if the data is impossible on this tree, as when tips with different letters are at distance 0.
   double log_likelihood = 0;
-  /// One value for each column of the alignment if `Options::site_likelihoods` is set, and otherwise empty.
+  /// One value for each column of the alignment that is in a partition, if `Options::site_likelihoods` is set, and
+  /// otherwise empty.
   std::vector<double> site_log_likelihoods;
 };
 
@@ -55,11 +62,16 @@ class YOKE_API Scorer {
   ///
   /// Throws `InvalidArgument` if the model string is malformed, or leaves a parameter without a value that
   /// `options.optimize` does not fit. Throws `BadInput` if the alignment has letters outside the model's alphabet, or
-  /// if a model file is malformed.
+  /// has constant sites under +ASC, or if a model file or the partition file is malformed.
   Scorer(const Pool& devices, const Alignment& alignment, const Options& options);
 
-  /// Returns the number of distinct columns in the alignment.
+  /// Returns the number of distinct columns in the alignment, summed over the partitions.
   std::size_t patterns() const;
+  /// Returns the number, from 1, that each site which is scored has in the alignment's file. It is empty if no site is
+  /// left out.
+  const std::vector<std::size_t>& site_numbers() const;
+  /// Returns what a user should know about how the partition file was applied.
+  const std::vector<std::string>& notes() const;
 
   /// Scores one tree, after fitting it if the options say so, and waits for the result.
   ///
