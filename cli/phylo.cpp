@@ -32,6 +32,18 @@ struct ScoreFlags {
     add_choice<Optimize>(
         command, "--optimize", options.optimize, {{"branches", Optimize::branches}, {"all", Optimize::all}},
         "Fit branch lengths, or also the partitions' rates and the parameters that the model leaves open");
+    command.add_flag("--test", options.test,
+                     "Compare the trees: RELL bootstrap proportions, and the KH, SH and AU tests");
+    command
+        .add_option("--replicates", options.replicates,
+                    fmt::format("Of the tests' bootstrap (default {})", options.replicates))
+        ->transform(whole_number(100, 100'000'000))
+        ->type_name("N")
+        ->needs("--test");
+    command
+        .add_option("--seed", options.seed, fmt::format("The same one gives the same tests (default {})", options.seed))
+        ->transform(whole_number(0, INT64_MAX))
+        ->type_name("N");
     add_precision(command, options.precision, "Of partials");
     command.add_option("-o,--output", output, "Write the table here, whole or not at all")->type_name("FILE");
     command.add_option("--site-likelihoods", sites, "Write each site's log-likelihood, as a table")->type_name("FILE");
@@ -84,7 +96,13 @@ class ScoreRun {
   }
 
   void run() {
-    make_scorer().score(*trees_, [this](const phylo::Score& score) { write(score); });
+    const phylo::Scorer scorer = make_scorer();
+    scorer.score(*trees_, [this](phylo::Score score) { take(std::move(score)); });
+    if (flags_.options.test) {
+      const std::vector<phylo::TreeTest> tests = scorer.test(kept_);
+      bar_.clear();
+      for (std::size_t tree = 0; tree < tests.size(); ++tree) write_row(kept_[tree], &tests[tree]);
+    }
     devices_.finish({&output_, sites_ ? &*sites_ : nullptr, fitted_trees_ ? &*fitted_trees_ : nullptr});
     bar_.clear();
     say(fmt::format("{} in {:.2f} s", trees_so_far(), bar_.elapsed_seconds()));
@@ -104,8 +122,10 @@ class ScoreRun {
     return scorer;
   }
 
-  void write(const phylo::Score& score) {
-    const bool shows_model = flags_.options.optimize == phylo::Optimize::all;
+  bool shows_model() const { return flags_.options.optimize == phylo::Optimize::all; }
+
+  /// Writes a tree's results, except that its row must wait if the trees are to be tested.
+  void take(phylo::Score score) {
     if (shares_terminal_) bar_.clear();
     if (score.tree.is_in_time && !std::exchange(has_noted_time_, true)) {
       bar_.clear();
@@ -113,16 +133,34 @@ class ScoreRun {
            ": the lengths are times, and the tree has no clock rates; they count as substitutions "
            "unless you multiply them by the rate, or use --optimize branches");
     }
-    if (count_++ == 0) {
-      output_.write(shows_model ? "tree\tlnl\tmodel\n" : "tree\tlnl\n");
-      if (sites_) sites_->write("tree\tsite\tlnl\n");
-    }
+    if (count_++ == 0 && sites_) sites_->write("tree\tsite\tlnl\n");
     const std::string name = score.tree.name.empty() ? std::to_string(count_) : as_field(score.tree.name);
-    output_.write(
-        fmt::format("{}\t{:.6f}{}\n", name, score.log_likelihood, shows_model ? '\t' + as_field(score.model) : ""));
     if (sites_) write_sites(name, score.site_log_likelihoods);
     if (fitted_trees_) fitted_trees_->write(phylo::to_newick(score.tree) + '\n');
+    phylo::Score row{.tree = {name},
+                     .model = shows_model() ? as_field(score.model) : "",
+                     .log_likelihood = score.log_likelihood,
+                     .pattern_log_likelihoods = std::move(score.pattern_log_likelihoods)};
+    if (flags_.options.test) {
+      kept_.push_back(std::move(row));
+    } else {
+      write_row(row, nullptr);
+    }
     if (bar_.due()) bar_.draw(trees_->fraction_read(), trees_so_far());
+  }
+
+  void write_row(const phylo::Score& score, const phylo::TreeTest* test) {
+    if (!std::exchange(has_header_, true)) {
+      output_.write(fmt::format("tree\tlnl{}{}\n", shows_model() ? "\tmodel" : "",
+                                test ? "\tdelta_lnl\tbp_rell\tp_kh\tp_sh\tp_au" : ""));
+    }
+    std::string row = fmt::format("{}\t{:.6f}", score.tree.name, score.log_likelihood);
+    if (shows_model()) row += '\t' + score.model;
+    if (test) {
+      row += fmt::format("\t{:.6f}\t{:.6g}\t{:.6g}\t{:.6g}\t{:.4g}", test->delta_lnl, test->bp_rell, test->p_kh,
+                         test->p_sh, test->p_au);
+    }
+    output_.write(row + '\n');
   }
 
   void write_sites(const std::string& name, const std::vector<double>& values) {
@@ -151,7 +189,9 @@ class ScoreRun {
   std::optional<OutputFile> fitted_trees_;
   std::unique_ptr<phylo::TreeSource> trees_;
   std::vector<std::size_t> site_numbers_;
+  std::vector<phylo::Score> kept_;  // what the rows and the tests need of each tree
   std::size_t count_ = 0;
+  bool has_header_ = false;
   bool has_noted_time_ = false;
 };
 

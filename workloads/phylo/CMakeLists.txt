@@ -26,9 +26,12 @@ add_library(yoke_phylo_host OBJECT
   jobs/coordinates.cpp jobs/evaluator.cpp jobs/fit.cpp jobs/likelihood.cpp jobs/partitions.cpp jobs/patterns.cpp
   jobs/scorer.cpp jobs/taxa.cpp jobs/traversal.cpp
   models/dna_names.cpp models/model.cpp models/model_string.cpp models/paml.cpp models/process.cpp
-  ${CMAKE_CURRENT_BINARY_DIR}/published.cpp)
+  statistics/multiscale.cpp statistics/products_simd.cpp statistics/random.cpp statistics/rell.cpp
+  statistics/tree_tests.cpp ${CMAKE_CURRENT_BINARY_DIR}/published.cpp)
+yoke_compile_alone(SOURCES statistics/products_simd.cpp OPTIONS ${YOKE_SIMD_OPTIONS})
 target_include_directories(yoke_phylo_host PUBLIC include .)
-target_link_libraries(yoke_phylo_host PUBLIC yoke_api yoke_common fmt::fmt PRIVATE Boost::headers Eigen3::Eigen)
+target_link_libraries(yoke_phylo_host PUBLIC yoke_api yoke_common fmt::fmt
+  PRIVATE Boost::headers Eigen3::Eigen PkgConfig::highway)
 yoke_precompile(yoke_phylo_host common)
 
 foreach(variant ${YOKE_VARIANTS})

@@ -54,6 +54,9 @@ phylo::Options scorer_options(const Keywords& keywords) {
   using phylo::Optimize;
   phylo::Options options{.precision = keywords.precision(), .site_likelihoods = keywords.get<bool>("site_likelihoods")};
   keywords.read("model", options.model);
+  keywords.read("test", options.test);
+  keywords.read("replicates", options.replicates);
+  keywords.read("seed", options.seed);
   if (keywords.is_given("partitions")) options.partitions = keywords.get<Path>("partitions", "a path");
   if (keywords.is_given("optimize")) {
     options.optimize =
@@ -66,10 +69,12 @@ nb::list score_trees(const GilFreeHandle<Pool>& pool, const std::variant<NamesAn
                      const std::vector<TreeItem>& items, const nb::kwargs& given) {
   phylo::Options options = scorer_options(Keywords(given));
   std::vector<std::string> notes;
+  std::vector<std::string> newicks;
+  std::vector<phylo::TreeTest> tests;
   auto scores = interruptibly([&](const std::stop_token& stop) {
     options.stop = stop;
     ListedTrees trees(items);
-    std::vector<std::pair<std::string, phylo::Score>> with_newick;
+    std::vector<phylo::Score> without_nodes;
     const phylo::Alignment read = alignment_of(alignment);
     const phylo::Scorer scorer(*pool, read, options);
     notes = read.notes;
@@ -81,20 +86,26 @@ nb::list score_trees(const GilFreeHandle<Pool>& pool, const std::variant<NamesAn
                         ": the lengths are times, and the tree has no clock rates; they count as "
                         "substitutions unless you multiply them by the rate, or pass optimize='branches'");
       }
-      std::string newick = to_newick(score.tree);
+      newicks.push_back(to_newick(score.tree));
       score.tree.nodes = std::vector<phylo::Tree::Node>();
-      with_newick.emplace_back(std::move(newick), std::move(score));
+      without_nodes.push_back(std::move(score));
     });
-    return with_newick;
+    if (options.test) tests = scorer.test(without_nodes);
+    return without_nodes;
   });
   for (const std::string& note : notes)
     nb::module_::import_("warnings").attr("warn")(as_text(note), nb::handle(PyExc_RuntimeWarning), 2);
   nb::list rows;
-  for (auto& [newick, score] : scores) {
-    rows.append(nb::make_tuple(
-        as_text(score.tree.name.empty() ? std::to_string(rows.size() + 1) : score.tree.name), score.log_likelihood,
-        as_text(score.model), as_text(newick),
-        options.site_likelihoods ? as_array<double>(std::move(score.site_log_likelihoods)) : nb::none()));
+  for (std::size_t tree = 0; tree < scores.size(); ++tree) {
+    phylo::Score& score = scores[tree];
+    nb::tuple row =
+        nb::make_tuple(as_text(score.tree.name.empty() ? std::to_string(tree + 1) : score.tree.name),
+                       score.log_likelihood, as_text(score.model), as_text(newicks[tree]),
+                       options.site_likelihoods ? as_array<double>(std::move(score.site_log_likelihoods)) : nb::none());
+    const phylo::TreeTest* test = options.test ? &tests[tree] : nullptr;
+    rows.append(
+        nb::make_tuple(row, test ? nb::make_tuple(test->delta_lnl, test->bp_rell, test->p_kh, test->p_sh, test->p_au)
+                                 : nb::make_tuple()));
   }
   return rows;
 }

@@ -26,6 +26,16 @@ class TreeScore:
     newick: str = field(repr=False)
     """The tree, with the fitted branch lengths if they were optimised."""
     site_log_likelihoods: NDArray[np.float64] | None = field(repr=False, compare=False)
+    delta_lnl: float | None = None
+    """The best tree's log-likelihood, less this one's. This and the following need test=True."""
+    bp_rell: float | None = None
+    """The share of the RELL bootstrap's replicates in which this tree is the best."""
+    p_kh: float | None = None
+    """The p-value of the one-sided Kishino-Hasegawa test."""
+    p_sh: float | None = None
+    """The p-value of the Shimodaira-Hasegawa test."""
+    p_au: float | None = None
+    """The p-value of the approximately unbiased test."""
 
 
 def score_trees(
@@ -37,13 +47,17 @@ def score_trees(
     optimize: Literal["branches", "all"] | None = None,
     precision: Literal["double", "single"] = "double",
     site_likelihoods: bool = False,
+    test: bool = False,
+    replicates: int = 10_000,
+    seed: int = 1,
     devices: Devices = None,
 ) -> list[TreeScore]:
     """Computes the log-likelihood of each tree, under a model as IQ-TREE or RAxML-NG spells it: "HKY{4}+F+G4{0.5}".
 
     `trees` are files, or strings of one Newick tree each. `partitions` is a file in NEXUS or RAxML form; `model` is then
     for the partitions to which it gives none. optimize="branches" fits the branch lengths, and "all" also fits the
-    partitions' rates and the parameters that the models leave unspecified.
+    partitions' rates and the parameters that the models leave unspecified. `test` compares the trees by a bootstrap
+    with `replicates` and `seed`.
     """
     given = alignment if isinstance(alignment, str) else names_and_letters(alignment, "the alignment")
     sequences: Path | tuple[list[str], list[str]]
@@ -64,8 +78,11 @@ def score_trees(
         optimize=optimize,
         precision=precision,
         site_likelihoods=bool(site_likelihoods),
+        test=bool(test),
+        replicates=replicates,
+        seed=seed,
     )
-    return [TreeScore(*fields) for fields in scores]
+    return [TreeScore(*fields, *tests) for fields, tests in scores]
 
 
 def _is_newick(item: object) -> bool:

@@ -10,6 +10,7 @@
 #include "jobs/coordinates.hpp"
 #include "jobs/fit.hpp"
 #include "jobs/taxa.hpp"
+#include "statistics/tree_tests.hpp"
 #include "yoke/pipeline.hpp"
 
 namespace yoke::phylo {
@@ -40,6 +41,13 @@ std::vector<double> lengths_of(const Tree& tree, std::span<const std::uint32_t> 
   return lengths;
 }
 
+Device local_cpu(const Pool& devices) {
+  for (const Device& device : devices.devices()) {
+    if (const DeviceInfo info = device.info(); info.kind == DeviceKind::cpu && !info.is_remote) return device;
+  }
+  return open("cpu");
+}
+
 }  // namespace
 
 /// What all trees share: the partitions, with their models and their data on the devices. It does not change after
@@ -49,8 +57,12 @@ class Scorer::State {
   State(const Pool& devices, const Alignment& alignment, Options options)
       : data(alignment, options),
         options_(std::move(options)),
+        devices_(devices),
         taxa_(alignment),
         likelihood_(devices, data.partitions, options_.stop) {
+    if (options_.replicates < 100 || options_.replicates > 100'000'000) {
+      throw InvalidArgument(fmt::format("replicates is {}; it must be from 100 to 100000000", options_.replicates));
+    }
     for (const Partition& partition : data.partitions) models_.push_back(partition.model);
     processes_ = packed(models_);
   }
@@ -72,6 +84,18 @@ class Scorer::State {
   /// Fits the tree if need be, and waits for its score.
   Score finish(StartedTree& started, const std::stop_token& stop) const {
     return started.pending.empty() ? fit_and_score(started, stop) : wait_for(started);
+  }
+
+  std::vector<TreeTest> test(std::span<const Score> scores) const {
+    for (const Score& score : scores) {
+      if (score.pattern_log_likelihoods.size() == data.pattern_count) continue;
+      throw InvalidArgument("trees can be tested only by the scorer that scored them, with the option `test`");
+    }
+    PatternCounts counts{std::vector<std::uint32_t>(data.pattern_count)};
+    for (const std::uint32_t pattern : data.pattern_of_site) ++counts.sites[pattern];
+    std::size_t end = 0;
+    for (const Partition& partition : data.partitions) counts.partition_ends.push_back(end += partition.patterns.count);
+    return test_trees(local_cpu(devices_), counts, scores, options_);
   }
 
   /// Returns bounds that keep the devices busy. A tree counts one byte for each node in each partition.
@@ -137,9 +161,9 @@ class Scorer::State {
     const Precision precision = needs_double ? Precision::full : options_.precision;
     const Traversal traversal = likelihood_traversal(input_for(started), precision);
     for (std::size_t index = 0; index < processes.size(); ++index) {
-      started.pending.push_back(
-          likelihood.start(index, estimate.rates[index],
-                           {traversal, processes[index], estimate.lengths, precision, options_.site_likelihoods}));
+      started.pending.push_back(likelihood.start(
+          index, estimate.rates[index],
+          {traversal, processes[index], estimate.lengths, precision, options_.site_likelihoods || options_.test}));
     }
     started.score.model = data.describe(estimate, started.score.tree, started.tips);
   }
@@ -157,10 +181,12 @@ class Scorer::State {
       for (const std::uint32_t pattern : data.pattern_of_site)
         score.site_log_likelihoods.push_back(of_patterns.at(pattern));
     }
+    if (options_.test) score.pattern_log_likelihoods = std::move(of_patterns);
     return std::move(score);
   }
 
   Options options_;
+  Pool devices_;
   TaxonIndex taxa_;
   Likelihood likelihood_;
   std::vector<Model> models_;
@@ -173,6 +199,8 @@ Scorer::Scorer(const Pool& devices, const Alignment& alignment, const Options& o
 std::size_t Scorer::patterns() const { return state_->data.pattern_count; }
 const std::vector<std::size_t>& Scorer::site_numbers() const { return state_->data.site_numbers; }
 const std::vector<std::string>& Scorer::notes() const { return state_->data.notes; }
+
+std::vector<TreeTest> Scorer::test(std::span<const Score> scores) const { return state_->test(scores); }
 
 Score Scorer::score(Tree tree) const {
   State::StartedTree started = state_->start(std::move(tree));

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <span>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -37,6 +38,12 @@ struct Options {
   /// The path of a partition file in NEXUS or RAxML form, or empty. The partitions share the branch lengths, each at
   /// its own rate.
   std::string partitions;
+  /// Whether to fill in `Score::pattern_log_likelihoods`, which `Scorer::test` needs.
+  bool test = false;
+  /// The number of that test's bootstrap replicates at each of its scales, from 100 to 100,000,000.
+  std::size_t replicates = 10'000;
+  /// The seed of those replicates.
+  std::uint64_t seed = 1;
 };
 
 /// The result for one tree.
@@ -50,6 +57,17 @@ struct Score {
   /// One value for each column of the alignment that is in a partition, if `Options::site_likelihoods` is set, and
   /// otherwise empty.
   std::vector<double> site_log_likelihoods;
+  /// One value for each distinct column if `Options::test` is set, and otherwise empty.
+  std::vector<double> pattern_log_likelihoods;
+};
+
+/// How one tree compares with the others of a set. A small p-value rejects the tree.
+struct TreeTest {
+  double delta_lnl = 0;  ///< The best tree's log-likelihood, less this one's.
+  double bp_rell = 0;    ///< The share of the RELL bootstrap's replicates in which this tree is the best.
+  double p_kh = 0;       ///< The p-value of the one-sided test of Kishino and Hasegawa (1989).
+  double p_sh = 0;       ///< The p-value of the test of Shimodaira and Hasegawa (1999).
+  double p_au = 0;       ///< The p-value of the approximately unbiased test (Shimodaira 2002).
 };
 
 /// Computes the likelihoods of trees for one alignment and model.
@@ -82,6 +100,12 @@ class YOKE_API Scorer {
   ///
   /// If a tree is bad, `sink` first receives the scores of all earlier trees, and then the error is thrown.
   void score(TreeSource& trees, const std::function<void(Score)>& sink) const;
+
+  /// Tests the trees against each other, and returns a result for each. It uses only the scores' `log_likelihood` and
+  /// `pattern_log_likelihoods`. The work runs on the pool's first CPU device in this process, or else on all cores.
+  ///
+  /// Throws `InvalidArgument` unless the scores come from this scorer, and `Options::test` is set.
+  std::vector<TreeTest> test(std::span<const Score> scores) const;
 
  private:
   class State;
