@@ -44,6 +44,7 @@ yoke_publish_workload(phylo yoke_phylo yoke_phylo_engine)
 yoke_add_tests(phylo
   SOURCES tests/backend_checks.cpp tests/derivative_checks.cpp tests/cpu_test.cpp tests/engine_test.cpp tests/model_test.cpp tests/plan_test.cpp
           tests/scorer_test.cpp tests/alignment_reader_test.cpp tests/tree_reader_test.cpp
+          tests/ascertainment_test.cpp tests/partitions_test.cpp tests/tree_tests_test.cpp
   LIBRARIES yoke_phylo yoke_phylo_engine_internals)
 
 yoke_add_gpu_tests(phylo

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
+#include <utility>
 
-#include "io/partition_file.hpp"
+#include "io/partition_forms.hpp"
 #include "models/model.hpp"
 #include "text/numbers.hpp"
 

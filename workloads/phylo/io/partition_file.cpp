@@ -6,6 +6,7 @@
 
 #include <unordered_map>
 
+#include "io/partition_forms.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::phylo::io {

@@ -6,9 +6,8 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
-
-#include "io/nexus_sites.hpp"
 
 namespace yoke::phylo::io {
 
@@ -39,15 +38,5 @@ std::string format_charsets(std::span<const PartitionEntry> partitions);
 /// Returns one line of NEXUS that `read_partition_file` and IQ-TREE read. It has `charsets`, and the partitions' names,
 /// models and tree lengths.
 std::string format_partition_file(std::string_view charsets, std::span<const PartitionEntry> partitions);
-
-/// What the reader of either form returns: the partitions without their sites, and the lists that name those.
-struct ListedPartitions {
-  std::vector<PartitionEntry> partitions;
-  std::vector<SiteList> lists;
-  SiteSets sets;
-};
-
-ListedPartitions read_nexus_partitions(files::TextInput& input);
-ListedPartitions read_raxml_partitions(files::TextInput& input);
 
 }  // namespace yoke::phylo::io

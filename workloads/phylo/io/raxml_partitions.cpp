@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "io/alignment_formats.hpp"
-#include "io/partition_file.hpp"
+#include "io/partition_forms.hpp"
 #include "models/model.hpp"
 
 namespace yoke::phylo::io {

@@ -1,5 +1,6 @@
 #include "jobs/likelihood.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace yoke::phylo {

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "common/text_input.hpp"
 #include "io/partition_file.hpp"
 
 namespace yoke::phylo {

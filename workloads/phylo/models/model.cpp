@@ -12,17 +12,21 @@
 namespace yoke::phylo {
 namespace {
 
-std::string braced(const std::vector<double>& values, std::string_view separator = ",") {
-  return values.empty() ? "" : fmt::format("{{{:.8g}}}", fmt::join(values, separator));
+std::string braced(const std::vector<double>& values) {
+  return values.empty() ? "" : fmt::format("{{{:.8g}}}", fmt::join(values, ","));
 }
 
-std::string free_rates_term(const Model& model) {
+std::string categories_term(const Model& model) {
+  if (!model.alpha.values.empty()) {
+    return fmt::format("G{}{}{}", model.categories, model.uses_medians ? "a" : "", braced(model.alpha.values));
+  }
+  if (model.category_rates.values.empty()) return "";
   std::vector<double> pairs;
   for (unsigned category = 0; category < model.categories; ++category) {
     pairs.push_back(model.category_weights.values[category]);
     pairs.push_back(model.category_rates.values[category]);
   }
-  return fmt::format("+R{}{}", model.categories, braced(pairs));
+  return fmt::format("R{}{}", model.categories, braced(pairs));
 }
 
 std::string ascertainment_term(const Model& model) {
@@ -34,15 +38,16 @@ std::string ascertainment_term(const Model& model) {
 
 }  // namespace
 
+std::string lg4_as_mixture(std::string_view name) { return fmt::format("MIX{{{0}1,{0}2,{0}3,{0}4}}", name); }
+
 std::string format_model(const Model& model) {
-  std::string text = model.name + braced(model.rates.values);
+  // After the short names LG4M and LG4X, IQ-TREE ignores given values. A star ties each rate category to one matrix.
+  const bool is_mixture = model.matrices.size() > 1;
+  std::string text = is_mixture ? lg4_as_mixture(model.name) : model.name + braced(model.rates.values);
   if (model.writes_frequencies) text += "+F" + braced(model.frequencies.values);
   if (!model.invariable.values.empty()) text += "+I" + braced(model.invariable.values);
   text += ascertainment_term(model);
-  if (!model.alpha.values.empty()) {
-    text += fmt::format("+G{}{}{}", model.categories, model.uses_medians ? "a" : "", braced(model.alpha.values));
-  }
-  if (!model.category_rates.values.empty()) text += free_rates_term(model);
+  if (const std::string term = categories_term(model); !term.empty()) text += (is_mixture ? '*' : '+') + term;
   if (model.length_factor) text += "+BU" + braced({*model.length_factor});
   return text;
 }

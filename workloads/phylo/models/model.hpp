@@ -80,6 +80,8 @@ std::string format_model(const Model& model);
 /// Throws `InvalidArgument` if the model has free parameters. The message lists them.
 void check_no_free_parameters(const Model& model);
 
+/// Returns IQ-TREE's spelling of LG4M or LG4X as a mixture of its four matrices.
+std::string lg4_as_mixture(std::string_view name);
 /// Returns the values divided by their sum.
 std::vector<double> normalized(std::vector<double> values);
 /// Scales the weights of +R to a sum of 1, and its rates to a mean of 1.

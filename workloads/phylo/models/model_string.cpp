@@ -45,6 +45,17 @@ bool is_model_file(std::string_view path) {
   return std::filesystem::exists(path, ignored) && !std::filesystem::is_directory(path, ignored);
 }
 
+/// Rewrites IQ-TREE's MIX{LG4M1,LG4M2,LG4M3,LG4M4}*G4 as LG4M+G4, and LG4X likewise.
+std::string with_short_lg4(std::string_view text) {
+  std::string result(text);
+  for (const std::string_view name : {"LG4M", "LG4X"}) {
+    const std::string mixture = lg4_as_mixture(name);
+    if (io::in_upper_case(result).starts_with(mixture)) result.replace(0, mixture.size(), name);
+  }
+  if (is_lg4(io::in_upper_case(result.substr(0, result.find_first_of("+*"))))) std::ranges::replace(result, '*', '+');
+  return result;
+}
+
 /// Reorders the exchangeabilities of amino acids from the upper triangle by rows to the lower one.
 std::vector<double> to_lower_triangle(const std::vector<double>& upper) {
   std::vector<double> lower(upper.size());
@@ -58,7 +69,7 @@ std::vector<double> to_lower_triangle(const std::vector<double>& upper) {
 /// Parses one model string: the name of a rate matrix or the path of a PAML file, and then any further terms.
 class ModelParser {
  public:
-  explicit ModelParser(std::string_view text) : text_(io::trimmed(text)), rest_(text_) {}
+  explicit ModelParser(std::string_view text) : text_(with_short_lg4(io::trimmed(text))), rest_(text_) {}
 
   Model parse() {
     const std::string first_word = next_word();
@@ -95,7 +106,7 @@ class ModelParser {
     if (is_model_name(next_word())) return take_file_in_braces();
     for (std::size_t end = 0; end != std::string_view::npos;) {
       end = text_.find('+', end + 1);
-      const std::string path(text_.substr(0, end));
+      const std::string path = text_.substr(0, end);
       if (!is_model_file(path)) continue;
       rest_.remove_prefix(path.size());
       set_protein(path, {read_paml(path)});
@@ -325,7 +336,7 @@ class ModelParser {
     model_.alpha = parameters(term, 1, 1, 1e-3, 1e6);
   }
 
-  std::string_view text_;
+  const std::string text_;
   std::string_view rest_;
   std::string initials_;   ///< The first letter of each term so far.
   bool is_raxml_ = false;  ///< Whether the string has a form that only RAxML-NG uses.
@@ -338,7 +349,7 @@ Model parse_model(std::string_view text) { return ModelParser(text).parse(); }
 
 bool looks_like_model(std::string_view text) {
   if (text.find('{') != std::string_view::npos) return true;
-  const std::string_view start = io::trimmed(text.substr(0, text.find('+')));
+  const std::string_view start = io::trimmed(text.substr(0, text.find_first_of("+*")));
   return is_model_name(io::in_upper_case(std::string(start))) || is_model_file(start);
 }
 

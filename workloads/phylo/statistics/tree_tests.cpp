@@ -147,7 +147,7 @@ std::vector<TreeTest> test_distinct_trees(const Device& cpu, const PatternCounts
 /// that difference is below the second. Two fits of one topology do, and a test between them would test the fits'
 /// errors.
 constexpr double max_equal_difference = 0.01;
-constexpr double max_equal_deviation = 0.05;
+constexpr double max_equal_deviation = 0.15;
 
 bool have_equal_sites(const Score& first, const Score& second, const PatternCounts& counts) {
   double variance = 0;

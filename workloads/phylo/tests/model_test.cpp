@@ -19,7 +19,20 @@ TEST(Models, EquivalentStringsFormatAlike) {
            {"hky{4}+g{0.5}+i{0.2}+fq", "HKY{4}+F{0.25,0.25,0.25,0.25}+I{0.2}+G4{0.5}"},
            {"SYM{2/4/6/8/1e+1/2}", "SYM{1,2,3,4,5}"},
            {"K80{ 2 }+FU{0.1, 0.2, 0.3, 0.4}+G12{3}", "K80{2}+F{0.1,0.2,0.3,0.4}+G12{3}"},
-           {"LG+G4{0.7}", "LG+G4{0.7}"}}) {
+           {"LG+G4{0.7}", "LG+G4{0.7}"},
+           {" q.PFAM+FU + G4m{0.7} ", "Q.pfam+G4{0.7}"},
+           {"JTT-DCMUT+GA{2}+BU{1.5}", "JTTDCMut+G4a{2}+BU{1.5}"},
+           {"K2P{4,2}+FO{0.1,0.2,0.3,0.4}", "K80{2}+F{0.1,0.2,0.3,0.4}"},
+           {"K80{2/8}+IU{0.1}", "K80{4}+I{0.1}"},
+           {"TPM2ef{2/6/4}", "TPM2{0.5,1.5}+F{0.25,0.25,0.25,0.25}"},
+           {"TVMef{2/4/6/8/2}", "TVMe{1,2,3,4}"},
+           {"DNA010203{2/4/6/2}+FE", "121310{1,2,3}+F{0.25,0.25,0.25,0.25}"},
+           {"JC+R2{0.6,1,0.4,3.5}+ASC_LEWIS", "JC+ASC+R2{0.6,0.5,0.4,1.75}"},
+           {"JC+R2{1/3.5}{3/2}", "JC+R2{0.6,0.5,0.4,1.75}"},
+           {"JC+R2{1/3}", "JC+R2{0.5,0.5,0.5,1.5}"},
+           {"JC+I{0.2}+R2{0.48,0.625,0.32,2.1875}", "JC+I{0.2}+R2{0.6,0.5,0.4,1.75}"},
+           {"JC+ASC_STAM{123456789/2/3/4}", "JC+ASC_STAM{123456789/2/3/4}"},
+           {"LG4M+G4m{0.5}+IU{0.1}", "MIX{LG4M1,LG4M2,LG4M3,LG4M4}+I{0.1}*G4{0.5}"}}) {
     EXPECT_EQ(format_model(parse_model(given)), formatted);
     EXPECT_EQ(format_model(parse_model(formatted)), formatted);
   }
@@ -39,7 +52,18 @@ TEST(Models, ErrorsNameTheMistake) {
            {"HKY{-1}", "it must be from 0"},
            {"HKY{4}G4", "a + must come before"},
            {"JC+", "is none of"},
-           {"JC+R4", "+R4 is none of"},
+           {"JC+H4", "+H4 is none of"},
+           {"NQ.pfam", "reversible model"},
+           {"JC+R2{0.5,1,0.5}", "R2 takes 4 values, not 3"},
+           {"JC+R2{0.5,0.6,1.75,0.4}", "write each weight before its rate"},
+           {"JC+R2{1/2}{1}", "weights takes 2 values, not 1"},
+           {"JC+R2{0.5,0,0.5,0}", "above 0"},
+           {"JC+G+R", "both +G and +R"},
+           {"JC+I+ASC", "cannot go with +I"},
+           {"JC+ASC_FELS", "takes 1 value"},
+           {"JC+IU", "takes 1 value"},
+           {"LG4X+R3", "needs 4 rate categories"},
+           {"PROTGTR{1/2}", "takes 190 values"},
            {"JC+G0{1}", "1 to 256 categories"},
            {"JC+G99999999999{1}", "1 to 256 categories"},
            {"JC+G4{0}", "it must be from 0.001"},
@@ -54,7 +78,16 @@ TEST(Models, ErrorsNameTheMistake) {
 TEST(Models, FreeParametersAreListed) {
   EXPECT_THAT([] { check_no_free_parameters(parse_model("HKY+FO+I+G6")); },
               throws<InvalidArgument>("HKY{1}", "+F{...}", "+I{", "+G6{", "--optimize all"));
+  EXPECT_THAT([] { check_no_free_parameters(parse_model("LG4X")); }, throws<InvalidArgument>("+R4{"));
   EXPECT_NO_THROW(check_no_free_parameters(parse_model("F81+F+I{0}+G{1}")));
+}
+
+TEST(Models, TimHasEqualFrequenciesOnlyInRaxmlsSpelling) {
+  for (const char* text : {"TIM2{2/3/1/4}", "TIM1+G4m", "TIM3+IO"})
+    EXPECT_EQ(parse_model(text).counting, Counting::none) << text;
+  for (const char* text : {"TIM2{2,3,4}", "TIM1+G4", "TIM3uf+G4m", "TIM3+F+G4m"}) {
+    EXPECT_EQ(parse_model(text).counting, Counting::as_iqtree) << text;
+  }
 }
 
 TEST(Models, GammaRatesAreYangsMeans) {
