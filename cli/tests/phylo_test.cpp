@@ -131,6 +131,37 @@ TEST_F(PhyloScore, EveryDevicePrintsTheSame) {
   }
 }
 
+/// The expected values come from RAxML-NG 1.2.2, run with --evaluate and --opt-branches off.
+TEST_F(PhyloScore, ModelsMeanWhatTheyDoInRaxmlNg) {
+  YOKE_NEED_TEST_DATA();
+  const std::map<std::string, double> for_dna{{"HKY{2/7}+FC", -26043.4368},
+                                              {"TIM2{2/5/3/7}+G4a{0.5}", -24594.9987},
+                                              {"TPM3uf{2/5/3}+FC+IC", -24591.3210},
+                                              {"TVMef{2/5/3/7/4}+R2{0.5/3}{0.7/0.3}", -25547.4890}};
+  for (const auto& [model, expected] : for_dna) {
+    EXPECT_NEAR(lnl_of("plants22.phy plants22.nwk -m '" + model + "'"), expected, 1e-3) << model;
+  }
+  const std::map<std::string, double> for_protein{
+      {"STMTREV", -14102.4836}, {"DEN+FC", -13101.1803}, {"LG4M+G4m{0.5}", -12482.4967}};
+  for (const auto& [model, expected] : for_protein) {
+    EXPECT_NEAR(lnl_of("protein37.phy protein37.nwk -m '" + model + "'"), expected, 5e-3) << model;
+  }
+}
+
+TEST_F(PhyloScore, PartitionsAndTestsPrintTheSameOnEveryDevice) {
+  output_of(R"(printf 'HKY{4}+G4{0.5}+BU{1.2}, a = 1-300\nK80{2}, b = 303-600\n' > genes.txt)");
+  output_of("for i in 1 2 3; do sed \"s/:0.01/:0.0$i/g\" simulated_tree.nwk; done > three.nwk");
+  const ServerProcess server(*this, "server");
+  const std::string job = "yoke phylo score simulated_alignment.nex three.nwk -p genes.txt --test --replicates 500 -q ";
+  const std::string local = output_of(job + "--site-likelihoods sites.tsv");
+  EXPECT_THAT(local, ::testing::StartsWith("tree\tlnl\tdelta_lnl\tbp_rell\tp_kh\tp_sh\tp_au\n"));
+  EXPECT_EQ(parse_table(read_file(folder / "sites.tsv")).at(300).at("site"), "303");
+  for (const std::string& devices : {std::string("--threads 1 --memory 256K"), "--device " + server.unix_address}) {
+    EXPECT_EQ(output_of(job + devices), local) << devices;
+  }
+  EXPECT_NE(output_of(job + "--seed 2"), local);
+}
+
 TEST_F(PhyloScore, MistakesAreNamedAndLeaveNoOutput) {
   output_of("(cat base.nwk; sed s/a:/z:/ base.nwk) > other.nwk");
   const auto refuses = [&](std::string_view arguments, int status, const std::string& message) {
@@ -142,6 +173,8 @@ TEST_F(PhyloScore, MistakesAreNamedAndLeaveNoOutput) {
   refuses("base.fasta base.nwk -m HKY --optimize branches", 2, "its rates, as in HKY{");
   refuses("base.fasta base.nwk -m JC --fitted-trees x", 2, "--optimize");
   refuses("base.fasta base.nwk -m JC --site-likelihoods base.nwk", 2, "base.nwk");
+  refuses("base.fasta base.nwk -m JC --replicates 1000", 2, "--test");
+  refuses("base.fasta base.nwk -m JC --partitions base.nwk", 1, "base.nwk, line 1: expected #NEXUS");
   refuses("- - -m JC", 2, "standard input");
   refuses("base.fasta other.nwk -m JC", 1,
           "other.nwk, line 2: the tree has 'z', which base.fasta lacks; the tree lacks 'a'");

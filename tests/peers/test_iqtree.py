@@ -201,9 +201,10 @@ def test_trees_are_tested_alike(yoke_table, iqtree, tmp_path, is_partitioned):
     iqtree("five.fa", model, "-blfix", "-z", "all.nwk", "-zb", "10000", "-au", tree="first.nwk")
     table = (tmp_path / "peer.iqtree").read_text().split("bp-RELL")[1].splitlines()[2:17]
     flags = ("--partitions", "peer.best_model.nex") if is_partitioned else ("--model", model)
-    for row, line in zip(yoke_table("phylo", "score", "five.fa", "all.nwk", *flags, "--test"), table, strict=True):
+    results = yoke_table("phylo", "score", "five.fa", "all.nwk", *flags, "--test", "--replicates", 50_000)
+    for row, line in zip(results, table, strict=True):
         _, _, delta, bp, kh, sh, _, au = (float(word) for word in line.split() if word not in "+-")
-        # Between two runs, a proportion has a standard deviation of up to 0.007, and the AU test of about 0.015.
+        # IQ-TREE's proportions have a standard deviation of up to 0.005, and its AU test of up to 0.017.
         found = [float(row[column]) for column in ("delta_lnl", "bp_rell", "p_kh", "p_sh")]
-        assert found == pytest.approx([delta, bp, kh, sh], abs=0.025)
-        assert float(row["p_au"]) == pytest.approx(au, abs=0.05)
+        assert found == pytest.approx([delta, bp, kh, sh], abs=0.02)
+        assert float(row["p_au"]) == pytest.approx(au, abs=0.06)

@@ -56,7 +56,8 @@ def test_the_bootstrap_of_two_trees_is_binomial():
 def test_warnings_say_what_is_left_out_or_doubtful(tmp_path):
     nexus = tmp_path / "pair.nex"
     nexus.write_text(
-        "#NEXUS begin data; dimensions ntax=2 nchar=4; matrix a ACGT b ACGA; end; begin assumptions; exset * x = 4; end;"
+        "#NEXUS begin data; dimensions ntax=2 nchar=4; matrix a ACGT b ACGA; end;"
+        "begin assumptions; exset * x = 4; end;"
         "begin trees; tree STATE_0 = (a:1,b:1); tree STATE_1 = (a:1,b:2); end;"
     )
     same, _ = jukes_cantor(2)

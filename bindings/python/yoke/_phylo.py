@@ -54,8 +54,8 @@ def score_trees(
 ) -> list[TreeScore]:
     """Computes the log-likelihood of each tree, under a model as IQ-TREE or RAxML-NG spells it: "HKY{4}+F+G4{0.5}".
 
-    `trees` are files, or strings of one Newick tree each. `partitions` is a file in NEXUS or RAxML form; `model` is then
-    for the partitions to which it gives none. optimize="branches" fits the branch lengths, and "all" also fits the
+    `trees` are files, or strings of one Newick tree each. `partitions` is a file in NEXUS or RAxML form, and `model` is
+    then for the partitions to which it gives none. optimize="branches" fits the branch lengths, and "all" also fits the
     partitions' rates and the parameters that the models leave unspecified. `test` compares the trees by a bootstrap
     with `replicates` and `seed`.
     """
