@@ -63,7 +63,11 @@ class Scorer::State {
     if (options_.replicates < 100 || options_.replicates > 100'000'000) {
       throw InvalidArgument(fmt::format("replicates is {}; it must be from 100 to 100000000", options_.replicates));
     }
-    for (const Partition& partition : data.partitions) models_.push_back(partition.model);
+    for (const Partition& partition : data.partitions) {
+      models_.push_back(partition.model);
+      all_sites_ += partition.patterns.sites;
+      for (const double count : partition.model.constant_sites) all_sites_ += static_cast<std::size_t>(count);
+    }
     processes_ = packed(models_);
   }
 
@@ -143,7 +147,7 @@ class Scorer::State {
     return {.tree = started.score.tree,
             .tips = started.tips,
             .tip_count = data.partitions[0].patterns.shape.tips,
-            .min_fitted_length = min_fitted_length(data.pattern_of_site.size())};
+            .min_fitted_length = min_fitted_length(all_sites_)};
   }
 
   void start_as_given(const Likelihood& likelihood, StartedTree& started) const {
@@ -189,6 +193,7 @@ class Scorer::State {
   Pool devices_;
   TaxonIndex taxa_;
   Likelihood likelihood_;
+  std::size_t all_sites_ = 0;  // with the constant ones whose number +ASC gives
   std::vector<Model> models_;
   std::vector<PackedProcess> processes_;
 };

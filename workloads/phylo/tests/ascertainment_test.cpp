@@ -34,6 +34,13 @@ TEST(Ascertainment, AFitWithKnownCountsFindsTheDistanceOfTheWholeAlignment) {
   }
 }
 
+TEST(Ascertainment, TheLeastLengthFollowsTheSizeOfTheGenome) {
+  const Score score = Scorer(open_for_phylo(), numbered_alignment({"C", "A", "A"}),
+                             {.model = "JC+ASC_FELS{3999999}", .optimize = Optimize::branches})
+                          .score(parse_newick("(0,1,2);"));
+  EXPECT_NEAR(*score.tree.nodes[1].length, 2.5e-7, 1e-8);
+}
+
 TEST(Ascertainment, ATreeOnWhichNothingVariesIsImpossible) {
   EXPECT_EQ(Scorer(open_for_phylo(), variable_pair(), {"JC+ASC"}).score(parse_newick("(0:0,1:0,2:0);")).log_likelihood,
             -HUGE_VAL);
