@@ -55,6 +55,7 @@ def files(tmp_path, source, build, bash):
         "targets.fa": ">t1\nACGTTACGTAGC\n>t2\nGGTTGTCCAA\n",
         "proteins.fa": ">a\nHEAGAWGHEE\n>b\nHEAGAWPHEQ\n>c\nHDAGLWGHEE\n",
         "genes.phy": "3 8\na ACGTACGT\nb ACGTTCGA\nc ACCTACGT\n",
+        "genes.txt": "HKY, first = 1-4\nJC+G4, second = 5-8\n",
         "genes.nex": "#NEXUS\nbegin data; dimensions ntax=3 nchar=4; format datatype=dna;\n"
         "matrix\na ACGT\nb ACGA\nc ACCT\n; end;\n",
         "run.nex": (build / "data/simulated_run.nex").read_text().replace("5000", "200"),
