@@ -45,9 +45,11 @@ bool is_model_file(std::string_view path) {
   return std::filesystem::exists(path, ignored) && !std::filesystem::is_directory(path, ignored);
 }
 
-/// Rewrites IQ-TREE's MIX{LG4M1,LG4M2,LG4M3,LG4M4}*G4 as LG4M+G4, and LG4X likewise.
-std::string with_short_lg4(std::string_view text) {
+/// Rewrites two forms that IQ-TREE prints: +I+I+R as +I+R, and MIX{LG4M1,LG4M2,LG4M3,LG4M4}*G4 as LG4M+G4.
+std::string simplified(std::string_view text) {
   std::string result(text);
+  if (const std::size_t twice = io::in_upper_case(result).find("+I+I+R"); twice != std::string::npos)
+    result.erase(twice, 2);
   for (const std::string_view name : {"LG4M", "LG4X"}) {
     const std::string mixture = lg4_as_mixture(name);
     if (io::in_upper_case(result).starts_with(mixture)) result.replace(0, mixture.size(), name);
@@ -69,7 +71,7 @@ std::vector<double> to_lower_triangle(const std::vector<double>& upper) {
 /// Parses one model string: the name of a rate matrix or the path of a PAML file, and then any further terms.
 class ModelParser {
  public:
-  explicit ModelParser(std::string_view text) : text_(with_short_lg4(io::trimmed(text))), rest_(text_) {}
+  explicit ModelParser(std::string_view text) : text_(simplified(io::trimmed(text))), rest_(text_) {}
 
   Model parse() {
     const std::string first_word = next_word();

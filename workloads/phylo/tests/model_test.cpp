@@ -79,6 +79,7 @@ TEST(Models, FreeParametersAreListed) {
   EXPECT_THAT([] { check_no_free_parameters(parse_model("HKY+FO+I+G6")); },
               throws<InvalidArgument>("HKY{1}", "+F{...}", "+I{", "+G6{", "--optimize all"));
   EXPECT_THAT([] { check_no_free_parameters(parse_model("LG4X")); }, throws<InvalidArgument>("+R4{"));
+  EXPECT_THAT([] { check_no_free_parameters(parse_model("JC+I+I+R3")); }, throws<InvalidArgument>("+I{", "+R3{"));
   EXPECT_NO_THROW(check_no_free_parameters(parse_model("F81+F+I{0}+G{1}")));
 }
 

@@ -41,7 +41,7 @@ class Partitions : public ::testing::Test {
 };
 
 TEST_F(Partitions, EachFormIsRead) {
-  const std::string both = "charset One = 1-6\\3 2 - 6 \\ 3; charset two = DNA, 3-6\\3, 7-.;";
+  const std::string both = R"(charset One = 1-6\3 2 - 6 \ 3; charset two = DNA, 3-6\3, 7-.;)";
   for (const auto& [text, expected] : std::initializer_list<std::pair<std::string, const char*>>{
            {sets(both), "One= two= aabaabbbbbbb"},
            {sets(both + "charpartition m = HKY{2}+R2{.5,1,.5,1} : one{2}, [note] 'JC':TWO;"),
@@ -99,7 +99,7 @@ TEST_F(Partitions, EachScoresAsAloneOnItsScaledTree) {
   const std::vector<double> fast = at_rate(2.5);
   for (std::size_t site = 0; site < 200; site += 4) expected[site] = fast[site];
   for (const std::string& text :
-       {sets(fmt::format("charpartition m = {0}: 1-.\\4 {{5}}, {0}: 2-.\\4 3-.\\4 4-.\\4 {{1}};", oracle_model)),
+       {sets(fmt::format(R"(charpartition m = {0}: 1-.\4 {{5}}, {0}: 2-.\4 3-.\4 4-.\4 {{1}};)", oracle_model)),
         fmt::format("{0}+BU{{2.5}}, a = 1-200\\4\n{0}+BU{{0.5}}, b = 2-200\\2, 3-200\\4", oracle_model)}) {
     const Score score = scorer_of(alignment, text).score(tree);
     EXPECT_THAT(score.site_log_likelihoods, ::testing::Pointwise(::testing::DoubleNear(1e-9), expected));
