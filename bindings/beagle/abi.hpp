@@ -38,8 +38,9 @@ inline constexpr long transposed_inverse = 1L << 21;
 inline constexpr long avx_vectors = 1L << 24;
 inline constexpr long cpu_framework = 1L << 27;
 inline constexpr long threads = 1L << 30;
-/// BEAGLE defines this as the `int` 1 << 31, so as a `long` it has all higher bits too.
-inline constexpr long automatic_transposes = -(1L << 31);
+inline constexpr long automatic_transposes = 1L << 31;
+/// BEAGLE defines the last flag as an `int`, so callers that require it set all higher bits too.
+inline constexpr long sign_extension = -(1L << 32);
 }  // namespace flag
 
 /// `BeagleInstanceDetails`: the resource and flags that an instance was given.

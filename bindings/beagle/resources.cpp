@@ -72,6 +72,7 @@ const List<Resource>& list_resources() {
 }
 
 InstanceDetails choose_details(std::span<const int> allowed, long preferred, long required) {
+  required &= ~flag::sign_extension;
   const int number = choose_resource(allowed, preferred, required);
   long flags = fixed_flags | required | (number == 0 ? flag::cpu : flag::gpu);
   for (const auto& [usual, other] :

@@ -82,7 +82,11 @@ void Engine::set_partials(Index node, std::span<const double> values) {
 
 std::vector<double> Engine::partials(Index node) {
   const kernels::ProgramShape& shape = state_->shape;
-  const Index buffer = state_->deferred.store(state_->inner(node), state_->builder.steps) - shape.tips;
+  if (state_->node(node) < shape.tips) {
+    state_->add({kernels::Action::combine, state_->spare_node(), {node, state_->identity_matrix()}});
+    node = state_->spare_node();
+  }
+  const Index buffer = state_->deferred.store(node, state_->builder.steps) - shape.tips;
   const std::vector<double> pieces =
       reals_of(shape, state_->flushed().get(shape.partials_offset(buffer), shape.partials_size() * shape.real_bytes));
   std::vector<double> values(shape.categories * state_->sizes.patterns * shape.states);

@@ -10,24 +10,23 @@
 
 namespace yoke::phylo::kernels {
 
-/// A reproducible sum over tiles. Each term is split into a whole part and a fraction that is rounded to a multiple of
-/// 2^-34. Such doubles add exactly, so the result does not depend on the order of the tiles, or on how they are divided
-/// over threads and devices.
+/// A reproducible sum over tiles. Each term is split into a multiple of 2^-12 and a rest that is rounded to a multiple
+/// of 2^-46. Such doubles add exactly, for up to 2^20 tiles and a sum of up to 2^41. So the result does not depend on
+/// the order of the tiles, or on how they are divided over threads and devices.
 struct ExactSum {
   YOKE_ANYWHERE static ExactSum of(double value) {
-    constexpr double grid = 0x1p34;  // the fractions of up to 2^20 tiles add exactly
-    const double whole = std::rint(value);
-    return {whole, std::isfinite(value) ? std::rint((value - whole) * grid) / grid : 0};
+    const double coarse = std::rint(value * 0x1p12) * 0x1p-12;
+    return {coarse, std::isfinite(coarse) ? std::rint((value - coarse) * 0x1p46) * 0x1p-46 : 0};
   }
 
   void operator+=(const ExactSum& other) {
-    whole += other.whole;
-    fraction += other.fraction;
+    coarse += other.coarse;
+    fine += other.fine;
   }
-  double value() const { return whole + fraction; }
+  double value() const { return coarse + fine; }
 
-  double whole = 0;
-  double fraction = 0;
+  double coarse = 0;
+  double fine = 0;
 };
 
 /// One run of a checked program: its shape, and pointers to its steps and buffers in the device's memory.

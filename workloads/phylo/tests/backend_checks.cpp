@@ -44,6 +44,7 @@ class FourTaxa {
     update({}, {});
     expect_likelihood({edge_term({})}, site_values(product(partials_[5], propagate(2))));
     expect_close(engine_.partials(5), partials_[5], tolerance_);
+    EXPECT_EQ(engine_.partials(1), partials_[1]);
     expect_close(engine_.matrix(4), matrices(4), tolerance_);
   }
 

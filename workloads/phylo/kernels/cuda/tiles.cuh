@@ -83,8 +83,8 @@ __device__ inline void add_to_sum(double value, ExactSum& total) {
   for (unsigned distance = 16; distance > 0; distance /= 2) value += __shfl_down_sync(~0U, value, distance);
   if (threadIdx.x % 32 != 0) return;
   const ExactSum part = ExactSum::of(value);
-  atomicAdd(&total.whole, part.whole);
-  atomicAdd(&total.fraction, part.fraction);
+  atomicAdd(&total.coarse, part.coarse);
+  atomicAdd(&total.fine, part.fine);
 }
 
 /// Does `Action::propagate_down`, apart from its rescaling. All threads of the block must call it.
