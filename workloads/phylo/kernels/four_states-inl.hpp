@@ -47,7 +47,7 @@ struct UnitOperand {
 
 /// An inner node's partials times its branch's matrix. `Width` is the matrix's row stride; as a constant, it saves a
 /// register for the address of each entry.
-template <class Real, std::size_t Width>
+template <class Real, std::size_t Width, bool Transposes = false>
 struct InnerOperand {
   HWY_INLINE auto in_category(std::size_t category) const {
     return [entries = matrices + 4 * category * Width, rows = partials + 4 * category * tile_patterns](
@@ -55,7 +55,7 @@ struct InnerOperand {
       const Tag<Real> tag;
       for (std::size_t k = 0; k < 4; ++k) {
         for (std::size_t i = 0; i < block.size(); ++i) {
-          const Vector<Real> entry = hn::Set(tag, entries[(state + i) * Width + k]);
+          const Vector<Real> entry = hn::Set(tag, entries[Transposes ? k * Width + state + i : (state + i) * Width + k]);
           for (std::size_t v = 0; v < block[i].size(); ++v) {
             const Vector<Real> child = hn::Load(tag, rows + k * tile_patterns + pattern + v * lanes<Real>);
             block[i][v] = k == 0 ? hn::Mul(entry, child) : hn::MulAdd(entry, child, block[i][v]);

@@ -43,7 +43,11 @@ void propagate(const TileView<Real>& tile, Branch branch, Real* out) {
 }
 
 template <class Real>
-void propagate_down(const TileView<Real>& tile, Branch branch, Real* out) {
+void propagate_down(const TileView<Real>& tile, Branch branch, Real* out, const Real* prefetched) {
+  if (tile.shape.states == 4 && tile.matrix_width == 8) {
+    const InnerOperand<Real, 8, true> transposed{tile.matrix(branch.matrix, 0), tile.partials(branch.node)};
+    return multiply_operands<true, 4>(transposed, UnitOperand<Real>(), tile, out, prefetched);
+  }
   const std::size_t category_size = std::size_t{tile.shape.states} * tile_patterns;
   for (unsigned category = 0; category < tile.shape.categories; ++category) {
     multiply<false, Real>({tile.matrix(branch.matrix, category), 1, tile.shape.matrix_width()},
