@@ -1,7 +1,8 @@
 #pragma once
 
-// Unconstrained minimisation by limited-memory BFGS (Nocedal 1980).
+// Minimisation by limited-memory BFGS (Nocedal 1980), with optional bounds and a diagonal preconditioner.
 
+#include <cmath>
 #include <cstddef>
 #include <functional>
 #include <vector>
@@ -12,6 +13,11 @@ namespace yoke {
 struct ValueAndGradient {
   double value = 0;
   std::vector<double> gradient;
+  /// Positive estimates of the second derivative by each coordinate, or empty. Good ones save most of the steps.
+  std::vector<double> curvature;
+  /// The range of each coordinate for the next step, or empty. It must contain the point itself.
+  std::vector<double> lower;
+  std::vector<double> upper;
 };
 
 /// The function to minimise.
@@ -29,13 +35,13 @@ struct LbfgsOptions {
   /// The search ends when the last `improvement_window` steps together have lowered the value by less than this.
   double min_improvement = 0;
   std::size_t improvement_window = 1;
+  /// That rule waits until the next step is expected to lower the value by less than this.
+  double min_expected_improvement = HUGE_VAL;
 };
 
 /// A point of the search, with the objective's value and gradient there.
-struct LbfgsIterate {
+struct LbfgsIterate : ValueAndGradient {
   std::vector<double> x;
-  double value = 0;
-  std::vector<double> gradient;
 };
 
 /// Searches for a local minimum from `start`, and returns the point at which the search ended.

@@ -23,7 +23,7 @@ add_library(yoke_phylo_host OBJECT
   io/alignment.cpp io/clock.cpp io/fasta.cpp io/newick.cpp io/nexus.cpp io/nexus_alignment.cpp io/nexus_format.cpp
   io/nexus_partitions.cpp io/nexus_sites.cpp io/nexus_trees.cpp io/partition_file.cpp io/phylip.cpp
   io/raxml_partitions.cpp io/scanner.cpp io/trees.cpp
-  jobs/coordinates.cpp jobs/evaluator.cpp jobs/fit.cpp jobs/likelihood.cpp jobs/partitions.cpp jobs/patterns.cpp
+  jobs/coordinates.cpp jobs/evaluator.cpp jobs/fit.cpp jobs/likelihood.cpp jobs/objective.cpp jobs/partitions.cpp jobs/patterns.cpp
   jobs/scorer.cpp jobs/taxa.cpp jobs/traversal.cpp
   models/dna_names.cpp models/model.cpp models/model_string.cpp models/paml.cpp models/process.cpp
   statistics/multiscale.cpp statistics/products_simd.cpp statistics/random.cpp statistics/rell.cpp

@@ -64,7 +64,8 @@ void Evaluator::make_chunks(std::size_t chunk_tiles,
   chunk_tiles = std::max<std::size_t>(chunk_tiles, 1);
   for (std::size_t first = 0; first < shape_.tiles; first += chunk_tiles) {
     const auto tiles = static_cast<std::uint32_t>(std::min(chunk_tiles, shape_.tiles - first));
-    chunks_.push_back({tiles, data_at(first * shape_.tile_data_bytes(), tiles * shape_.tile_data_bytes())});
+    chunks_.push_back({tiles, first + tiles == shape_.tiles ? shape_.last_tile_patterns : kernels::tile_patterns,
+                       data_at(first * shape_.tile_data_bytes(), tiles * shape_.tile_data_bytes())});
   }
 }
 
@@ -74,10 +75,10 @@ Evaluator Evaluator::stopped_by(std::stop_token stop) const {
   return copy;
 }
 
-Evaluator Evaluator::with_one_tile(std::vector<std::byte> tile_data) const {
+Evaluator Evaluator::with_one_tile(std::vector<std::byte> tile_data, std::uint32_t patterns) const {
   Evaluator copy = *this;
   copy.shape_.tiles = 1;
-  copy.chunks_ = {{1, In(std::move(tile_data))}};
+  copy.chunks_ = {{1, patterns, In(std::move(tile_data))}};
   return copy;
 }
 
@@ -87,13 +88,14 @@ Evaluator::Pending Evaluator::start(const Request& request) const {
   const PackedProcess& process = request.process;
   ProgramBuilder builder{.steps = traversal.steps, .numbers = process.numbers};
   for (kernels::Step& step : builder.steps) step.weights = process.weights;
-  for (std::uint32_t derivative = 0; derivative <= (traversal.has_gradient ? 1 : 0); ++derivative) {
-    for (const double length : request.lengths) {
-      const auto matrix = static_cast<std::uint32_t>(builder.matrix_steps.size());
-      builder.matrix_steps.push_back(
-          {length, matrix, process.eigen_system, process.category_rates, derivative, process.eigen_stride});
-    }
-  }
+  const auto add_matrix = [&](double length, std::uint32_t derivative) {
+    const auto matrix = static_cast<std::uint32_t>(builder.matrix_steps.size());
+    builder.matrix_steps.push_back(
+        {length, matrix, process.eigen_system, process.category_rates, derivative, process.eigen_stride});
+  };
+  for (const double length : request.lengths) add_matrix(length, 0);
+  for (const std::uint32_t matrix : traversal.differentiated_matrices) add_matrix(request.lengths[matrix], 1);
+  if (traversal.has_gradient) add_matrix(0, 1);
   kernels::ProgramShape shape = shape_;
   shape.real_bytes = bytes_of(request.precision);
   shape.categories = process.categories;
@@ -112,6 +114,7 @@ Evaluator::Pending Evaluator::start(const Request& request) const {
   pending.control_ = control_;
   for (const Chunk& chunk : chunks_) {
     shape.tiles = chunk.tiles;
+    shape.last_tile_patterns = chunk.last_tile_patterns;
     pending.chunks_.push_back(
         devices_.submit(kernels::score, shape, program.matrix_steps, program.steps, program.numbers, chunk.data));
   }
@@ -128,7 +131,12 @@ Evaluator::Values Evaluator::Pending::get() {
     const std::span<const double> patterns = std::span(result).subspan(2 * sums_);
     values.pattern_log_likelihoods.insert(values.pattern_log_likelihoods.end(), patterns.begin(), patterns.end());
   }
-  for (std::size_t sum = 0; sum < sums_; sum += sum == 0 ? 1 : 2) values.sums.push_back(totals[sum].value());
+  values.log_likelihood = totals[0].value();
+  for (std::size_t sum = 1; sum < sums_; sum += 2) {
+    values.by_lengths.push_back(totals[sum].value());
+    // These can be too large to add exactly, so the digits that depend on the order are dropped.
+    values.squares.push_back(static_cast<float>(totals[sum + 1].value()));
+  }
   return values;
 }
 

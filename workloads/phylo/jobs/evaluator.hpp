@@ -41,10 +41,12 @@ class Evaluator {
     bool returns_sites = false;
   };
 
-  /// The sums that the traversal defines and, if they were requested, each pattern's log-likelihood.
   struct Values {
-    std::vector<double> sums;
-    std::vector<double> pattern_log_likelihoods;
+    double log_likelihood = 0;
+    /// If the traversal has a gradient: the derivative by each length, and the sum of the squares of the sites'.
+    std::vector<double> by_lengths;
+    std::vector<double> squares;
+    std::vector<double> pattern_log_likelihoods;  ///< Empty unless they were requested.
   };
 
   /// An evaluation whose tasks have been submitted. `get` waits for them.
@@ -72,7 +74,7 @@ class Evaluator {
   Evaluator stopped_by(std::stop_token stop) const;
 
   /// Returns an evaluator for other patterns of the same taxa and codes, which fit in one tile.
-  Evaluator with_one_tile(std::vector<std::byte> tile_data) const;
+  Evaluator with_one_tile(std::vector<std::byte> tile_data, std::uint32_t patterns) const;
 
   /// Returns the total number of threads of all devices.
   std::size_t threads() const { return threads_; }
@@ -81,6 +83,7 @@ class Evaluator {
   /// A range of tiles that one task processes.
   struct Chunk {
     std::uint32_t tiles;
+    std::uint32_t last_tile_patterns;
     In<std::byte> data;  ///< Replicated on the devices, or else sent with each task.
   };
 

@@ -1,87 +1,65 @@
-// Fits by L-BFGS. Each bounded parameter is mapped to an unbounded coordinate, so the search needs no constraints.
+// Chooses where a fit starts and when it ends. The search itself is L-BFGS on a `FitObjective`.
 
 #include "jobs/fit.hpp"
 
 #include <algorithm>
 #include <cmath>
-#include <optional>
 #include <utility>
 
-#include "common/lbfgs.hpp"
-#include "jobs/coordinates.hpp"
+#include "jobs/objective.hpp"
 #include "jobs/taxa.hpp"
 
 namespace yoke::phylo {
 namespace {
 
-/// Finds the maximum to about 0.0001 log units. In the `Coordinates`, a step of 0.1 is a large one.
-constexpr LbfgsOptions fit_options{
-    .history_size = 40, .max_step = 0.2, .max_iterations = 5000, .min_improvement = 1e-4, .improvement_window = 10};
+/// A longer branch is nearly saturated, so a search makes little progress from there.
+constexpr double max_guess = 2;
 
-/// The function that a fit minimises: the negative log-likelihood.
-class FitObjective {
- public:
-  FitObjective(const Likelihood& likelihood, const TraversalInput& input, const Estimate& start, bool fits_rates)
-      : likelihood_(likelihood),
-        start_(start),
-        coordinates_(likelihood.partitions(), start, fits_rates, input.min_fitted_length),
-        traversal_(gradient_traversal(input)),
-        without_gradient_(traversal_) {
-    auto& steps = without_gradient_.steps;
-    steps.erase(std::ranges::find(steps, kernels::Action::sum_logs, &kernels::Step::action) + 1, steps.end());
-    without_gradient_.has_gradient = false;
-  }
-
-  /// Minimises from the best of several guesses at the branch lengths. Returns nothing if each has likelihood 0.
-  std::optional<Estimate> minimize_from(const std::vector<std::vector<double>>& guesses) const {
-    std::vector<double> best;
-    double best_log_likelihood = -HUGE_VAL;
-    for (const std::vector<double>& lengths : guesses) {
-      std::vector<double> x = coordinates_.of({start_.models, start_.rates, lengths});
-      std::vector<Likelihood::Pending> pending = likelihood_.start(without_gradient_, coordinates_.point_at(x));
-      const double log_likelihood = Likelihood::add_up(pending, lengths).log_likelihood;
-      if (log_likelihood > best_log_likelihood) {
-        best = std::move(x);
-        best_log_likelihood = log_likelihood;
-      }
-    }
-    if (best.empty()) return std::nullopt;
-    const auto objective = [this](const std::vector<double>& x) { return evaluate(x); };
-    return coordinates_.point_at(lbfgs_minimize(objective, std::move(best), fit_options).x);
-  }
-
- private:
-  /// One traversal of each partition gives the log-likelihood and its derivatives by all lengths and rates. The
-  /// derivative by each parameter of a model is a forward difference, which takes one more traversal of its partition.
-  ValueAndGradient evaluate(std::vector<double> x) const {
-    const Estimate point = coordinates_.point_at(x);
-    std::vector<Likelihood::Pending> centre = likelihood_.start(traversal_, point);
-    std::vector<std::pair<std::size_t, Likelihood::Pending>> shifted;
-    for (std::size_t partition = 0; partition < centre.size(); ++partition) {
-      const IndexRange own = coordinates_.of_model(partition);
-      for (std::size_t i = own.begin; i < own.end; ++i) {
-        const double before = std::exchange(x[i], x[i] + coordinates_.difference_step(partition));
-        shifted.emplace_back(partition, likelihood_.start(partition, point.rates[partition], without_gradient_,
-                                                          coordinates_.model_at(partition, x), point.lengths));
-        x[i] = before;
-      }
-    }
-    const Likelihood::Gradient total = Likelihood::add_up(centre, point.lengths);
-    std::vector<double> gradient = coordinates_.by_lengths_and_rates(x, total);
-    for (auto& [partition, pending] : shifted) {
-      gradient.push_back((pending.get().sums[0] - total.of_partitions[partition]) /
-                         coordinates_.difference_step(partition));
-    }
-    for (double& derivative : gradient) derivative = -derivative;
-    return {-total.log_likelihood, std::move(gradient)};
-  }
-
-  const Likelihood& likelihood_;
-  const Estimate& start_;
-  Coordinates coordinates_;
-  Traversal traversal_;
-  Traversal without_gradient_;
+struct ScoredEstimate {
+  Estimate estimate;
+  double log_likelihood = -HUGE_VAL;
 };
+
+/// Returns over how many steps the gain must be small. Parameters that trade off against each other make ridges, along
+/// which the first steps gain little.
+std::size_t steps_to_settle(const Coordinates& coordinates, const Estimate& start) {
+  std::size_t parameters = 0;
+  for (std::size_t partition = 0; partition < start.models.size(); ++partition) {
+    const IndexRange own = coordinates.of_model(partition);
+    parameters += own.end - own.begin + (start.models[partition].ascertainment == Ascertainment::none ? 0 : 3);
+  }
+  return std::min<std::size_t>(1 + (parameters + coordinates.partitions_with_free_rate().size() + 1) / 2, 8);
+}
+
+/// Searches until about `tolerance` is left to gain. That is more on a tree of hundreds of branches, many of which
+/// can stand in for each other, and less on small data, where steps are cheap.
+ScoredEstimate maximize(const FitObjective& objective, const ScoredEstimate& start, double tolerance) {
+  const Coordinates& coordinates = objective.coordinates();
+  tolerance *= std::max(static_cast<double>(start.estimate.lengths.size()) / 100, 1.0) *
+               std::min(std::pow(std::abs(start.log_likelihood) / 5000, 3), 1.0);
+  const std::size_t window = steps_to_settle(coordinates, start.estimate);
+  const LbfgsIterate found =
+      lbfgs_minimize(std::cref(objective), coordinates.of(start.estimate),
+                     {.history_size = 30,
+                      .max_step = HUGE_VAL,
+                      .max_iterations = 5000,
+                      .min_improvement = window == 1 ? 50 * tolerance : 2 * tolerance,  // lengths alone converge fast
+                      .improvement_window = window,
+                      .min_expected_improvement = tolerance});
+  return {coordinates.point_at(found.x), -found.value};
+}
+
+/// Returns `estimate` with the best of several guesses at the branch lengths.
+ScoredEstimate best_of(const FitObjective& objective, Estimate estimate,
+                       const std::vector<std::vector<double>>& guesses) {
+  ScoredEstimate best;
+  for (const std::vector<double>& lengths : guesses) {
+    estimate.lengths = lengths;
+    const double log_likelihood = objective.log_likelihood(estimate);
+    if (log_likelihood > best.log_likelihood) best = {estimate, log_likelihood};
+  }
+  return best;
+}
 
 /// Returns the estimate without rate variation among a partition's sites, and with the models' other parameters fixed.
 Estimate with_one_rate(Estimate estimate) {
@@ -94,33 +72,58 @@ Estimate with_one_rate(Estimate estimate) {
   return estimate;
 }
 
+std::vector<double> scaled(std::vector<double> lengths, double factor, double min, double max) {
+  for (double& length : lengths) length = std::clamp(length * factor, min, max);
+  return lengths;
+}
+
+/// Returns the lengths that fit about best without rate variation.
+std::vector<double> roughly_fitted(const Likelihood& likelihood, const TraversalInput& input, const Estimate& start,
+                                   const std::vector<std::vector<double>>& guesses) {
+  const Estimate simple = with_one_rate(start);
+  const FitObjective objective(likelihood, input, simple, false);
+  const ScoredEstimate best = best_of(objective, simple, guesses);
+  if (!(best.log_likelihood > -HUGE_VAL)) return start.lengths;
+  return scaled(maximize(objective, best, 2).estimate.lengths, 1, input.min_fitted_length, max_guess);
+}
+
+bool has_plausible_lengths(const Tree& tree, double min_guess) {
+  double longest = 0;
+  for (const Tree::Node& node : std::span(tree.nodes).subspan(1))
+    longest = std::max(longest, node.length.value_or(HUGE_VAL));
+  return longest > min_guess && longest <= max_guess;
+}
+
 }  // namespace
 
 Estimate fit(const Likelihood& likelihood, const TraversalInput& input, Estimate start, bool fits_rates) {
-  const auto fit_from = [&](const Estimate& tried, bool with_rates, const std::vector<std::vector<double>>& guesses) {
-    std::optional<Estimate> optimum = FitObjective(likelihood, input, tried, with_rates).minimize_from(guesses);
-    if (!optimum) {
-      reject_tree(input.tree, "the tree cannot be fitted: its data is impossible, or a node has too many children");
-    }
-    return std::move(*optimum);
-  };
-  // Lengths in other units, such as years, would start where the likelihood is flat. So try shorter ones too.
-  std::vector<std::vector<double>> guesses;
   const double min_guess = 100 * input.min_fitted_length;
-  for (const double max_length : {2.0, 0.1, 0.01}) {
-    std::vector<double>& lengths = guesses.emplace_back();
-    for (const Tree::Node& node : std::span(input.tree.nodes).subspan(1)) {
-      lengths.push_back(std::clamp(node.length.value_or(0.1), min_guess, max_length));
+  std::vector<double> given;
+  for (const Tree::Node& node : std::span(input.tree.nodes).subspan(1)) given.push_back(node.length.value_or(0.1));
+  start.lengths = scaled(given, 1, min_guess, max_guess);
+  const FitObjective objective(likelihood, input, start, fits_rates);
+  const bool has_categories =
+      std::ranges::any_of(start.models, [](const Model& model) { return model.categories > 1; });
+
+  // With rate categories, lengths that are all too short or too long can be a local optimum, in which the sites favour
+  // the wrong categories. So unless the tree's own lengths are better than three times or a third of them, the search
+  // starts from a rough fit without rate variation. It also does if the categories themselves are yet to be fitted.
+  ScoredEstimate best;
+  if (has_plausible_lengths(input.tree, min_guess) && objective.coordinates().bounds().size() == given.size()) {
+    std::vector<std::vector<double>> guesses{start.lengths};
+    for (const double factor : {3.0, 1 / 3.0}) {
+      if (has_categories) guesses.push_back(scaled(given, factor, min_guess, 3 * max_guess));
     }
+    best = best_of(objective, start, guesses);
   }
-  start.lengths = guesses[0];
-  // If the lengths start far too short, all sites favour the fastest rate category, and the search ends in that local
-  // optimum. A fit without rate variation gives a safer guess.
-  if (std::ranges::any_of(start.models, [](const Model& model) { return model.categories > 1; })) {
-    guesses.push_back(fit_from(with_one_rate(start), false, guesses).lengths);
-    for (double& length : guesses.back()) length = std::clamp(length, min_guess, 2.0);
+  if (best.estimate.lengths != start.lengths) {
+    // Lengths in other units, such as years, would start where the likelihood is flat. So try shorter ones too.
+    std::vector guesses{start.lengths, scaled(given, 1, min_guess, 0.1), scaled(given, 1, min_guess, 0.01)};
+    if (has_categories) guesses = {start.lengths, roughly_fitted(likelihood, input, start, guesses)};
+    best = best_of(objective, start, guesses);
   }
-  return fit_from(start, fits_rates, guesses);
+  if (!(best.log_likelihood > -HUGE_VAL)) reject_tree(input.tree, "the tree cannot be fitted: its data is impossible");
+  return maximize(objective, best, 5e-4).estimate;
 }
 
 }  // namespace yoke::phylo

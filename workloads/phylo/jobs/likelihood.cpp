@@ -78,7 +78,7 @@ Likelihood::Pending Likelihood::start(std::size_t partition, double rate, const 
 
   // The correction depends on how far the sum of these likelihoods is below 1, which takes double precision.
   const auto start_constant = [&](const std::vector<double>& weights) {
-    return evaluator.with_one_tile(own.patterns.constant_tile(weights))
+    return evaluator.with_one_tile(own.patterns.constant_tile(weights), weights.size())
         .start({request.traversal, request.process, lengths, Precision::full, true});
   };
   pending.constant_ = start_constant(std::vector(own.model.states(), 0.0));
@@ -89,48 +89,25 @@ Likelihood::Pending Likelihood::start(std::size_t partition, double rate, const 
 }
 
 Likelihood::Pending Likelihood::start(std::size_t partition, double rate, const Traversal& traversal,
-                                      const Model& model, std::span<const double> lengths) const {
-  return start(partition, rate,
-               {traversal, PackedProcess(process_of(model), partitions_[partition].patterns.state_sets), lengths});
-}
-
-std::vector<Likelihood::Pending> Likelihood::start(const Traversal& traversal, const Estimate& estimate) const {
-  std::vector<Pending> pending;
-  for (std::size_t index = 0; index < partitions_.size(); ++index) {
-    pending.push_back(start(index, estimate.rates[index], traversal, estimate.models[index], estimate.lengths));
-  }
-  return pending;
+                                      const Model& model, std::span<const double> lengths, bool returns_sites) const {
+  const PackedProcess process(process_of(model), partitions_[partition].patterns.state_sets);
+  return start(partition, rate, {traversal, process, lengths, Precision::full, returns_sites});
 }
 
 Evaluator::Values Likelihood::Pending::get() {
   Evaluator::Values values = observed_.get();
-  std::vector<double>& sums = values.sums;
   if (!values.pattern_log_likelihoods.empty()) values.pattern_log_likelihoods.resize(partition_->patterns.count);
   if (constant_) {
     const Evaluator::Values constant = constant_->get();
     const double correction = correction_of(*partition_, constant.pattern_log_likelihoods).value;
-    sums[0] += correction;
-    for (std::size_t i = 1; i < sums.size(); ++i) sums[i] += constant.sums[i];
+    values.log_likelihood += correction;
+    std::ranges::transform(values.by_lengths, constant.by_lengths, values.by_lengths.begin(), std::plus());
     for (double& each : values.pattern_log_likelihoods)
       each += correction / static_cast<double>(partition_->patterns.sites);
   }
-  for (std::size_t i = 1; i < sums.size(); ++i) sums[i] *= rate_;
+  for (double& derivative : values.by_lengths) derivative *= rate_;
+  for (double& square : values.squares) square *= rate_ * rate_;
   return values;
-}
-
-Likelihood::Gradient Likelihood::add_up(std::span<Pending> pending, std::span<const double> lengths) {
-  Gradient total{.by_lengths = std::vector(lengths.size(), 0.0)};
-  for (Pending& each : pending) {
-    const std::vector<double> sums = each.get().sums;
-    total.log_likelihood += sums[0];
-    total.of_partitions.push_back(sums[0]);
-    double& by_log_rate = total.by_log_rates.emplace_back();
-    for (std::size_t branch = 0; branch + 1 < sums.size(); ++branch) {
-      total.by_lengths[branch] += sums[branch + 1];
-      by_log_rate += lengths[branch] * sums[branch + 1];
-    }
-  }
-  return total;
 }
 
 }  // namespace yoke::phylo

@@ -17,7 +17,7 @@ class Likelihood {
   /// An evaluation of one partition whose tasks have been submitted. `get` waits for them.
   class Pending {
    public:
-    /// Returns the values that `Traversal` defines. Derivatives are by the tree's lengths, not the partition's.
+    /// Derivatives are by the tree's lengths, not the partition's.
     Evaluator::Values get();
     const Event& last_task() const { return constant_ ? constant_->last_task() : observed_.last_task(); }
 
@@ -29,14 +29,6 @@ class Likelihood {
     Evaluator::Pending observed_;
     /// The evaluation of the constant patterns, if the model has +ASC.
     std::optional<Evaluator::Pending> constant_;
-  };
-
-  /// The log-likelihood of all partitions, and its derivatives.
-  struct Gradient {
-    double log_likelihood = 0;
-    std::vector<double> of_partitions;  ///< Each partition's log-likelihood.
-    std::vector<double> by_lengths;
-    std::vector<double> by_log_rates;  ///< By the logarithm of each partition's rate.
   };
 
   /// Moves the partitions' `tile_data` to the devices. The partitions must outlive this object and its copies.
@@ -53,13 +45,7 @@ class Likelihood {
   Pending start(std::size_t partition, double rate, const Evaluator::Request& request) const;
   /// Likewise in double precision, for a model that has not been packed yet.
   Pending start(std::size_t partition, double rate, const Traversal& traversal, const Model& model,
-                std::span<const double> lengths) const;
-  /// Submits the tasks for all partitions.
-  std::vector<Pending> start(const Traversal& traversal, const Estimate& estimate) const;
-
-  /// Waits for the evaluations of all partitions at `lengths`, and adds them up. The derivatives are 0 unless the
-  /// traversal has a gradient.
-  static Gradient add_up(std::span<Pending> pending, std::span<const double> lengths);
+                std::span<const double> lengths, bool returns_sites) const;
 
  private:
   std::span<const Partition> partitions_;

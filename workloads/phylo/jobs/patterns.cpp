@@ -192,6 +192,7 @@ Patterns::Patterns(const Alignment& alignment, DataType type) {
   shape.codes = shape.states + 1 + state_sets.size() / shape.states;
   shape.tips = alignment.rows.size();
   shape.tiles = tiles_for(count);
+  shape.last_tile_patterns = patterns_in_last_tile(count);
 
   std::vector<double> code_counts(shape.codes);
   for (std::size_t letter = 0; letter < codes.size(); ++letter) {
@@ -207,7 +208,7 @@ Patterns::Patterns(const Alignment& alignment, DataType type) {
   evenly_shared_frequencies = estimate_frequencies(code_counts, state_sets, shape.states, 1);
 
   tile_data.resize(shape.tiles * shape.tile_data_bytes());
-  std::vector<double> weights(std::size_t{shape.tiles} * tile_patterns);
+  weights.resize(std::size_t{shape.tiles} * tile_patterns);
   for (const std::uint32_t pattern : pattern_of_site) ++weights[pattern];
   for (std::size_t tile = 0; tile < shape.tiles; ++tile) {
     std::memcpy(&tile_data[tile * shape.tile_data_bytes()], &weights[tile * tile_patterns],
@@ -220,9 +221,9 @@ Patterns::Patterns(const Alignment& alignment, DataType type) {
   }
 }
 
-std::vector<std::byte> Patterns::constant_tile(std::span<const double> weights) const {
+std::vector<std::byte> Patterns::constant_tile(std::span<const double> own_weights) const {
   std::vector<std::byte> tile(shape.tile_data_bytes());
-  std::memcpy(tile.data(), weights.data(), weights.size_bytes());
+  std::memcpy(tile.data(), own_weights.data(), own_weights.size_bytes());
   for (std::size_t tip = 0; tip < shape.tips; ++tip) {
     for (std::size_t state = 0; state < shape.states; ++state) {
       tile[kernels::ProgramShape::tip_offset(tip) + state] =

@@ -14,14 +14,16 @@ struct Patterns {
   /// Throws `BadInput` if the alignment's letters are not of `type`.
   Patterns(const Alignment& alignment, DataType type);
 
-  /// Returns the data of one tile. Its pattern i has state i in each taxon with data, and the weight `weights[i]`.
-  std::vector<std::byte> constant_tile(std::span<const double> weights) const;
+  /// Returns the data of one tile. Its pattern i has state i in each taxon with data, and the weight `own_weights[i]`.
+  std::vector<std::byte> constant_tile(std::span<const double> own_weights) const;
 
-  /// Only `states`, `codes`, `tips` and `tiles` are filled in.
+  /// Only `states`, `codes`, `tips`, `tiles` and `last_tile_patterns` are filled in.
   kernels::ProgramShape shape;
   std::size_t count = 0;
   std::size_t sites = 0;
   std::vector<std::uint32_t> pattern_of_site;
+  /// The number of sites that have each pattern, padded to whole tiles.
+  std::vector<double> weights;
   /// For each ambiguity letter that occurs, a 1 or 0 for each state: whether the letter allows it.
   std::vector<double> state_sets;
   /// The empirical state frequencies. An ambiguous letter is divided among its states in proportion to these.

@@ -177,7 +177,7 @@ class Scorer::State {
     std::vector<double> of_patterns;
     for (Likelihood::Pending& pending : started.pending) {
       const Evaluator::Values values = pending.get();
-      score.log_likelihood += values.sums[0];
+      score.log_likelihood += values.log_likelihood;
       of_patterns.insert(of_patterns.end(), values.pattern_log_likelihoods.begin(),
                          values.pattern_log_likelihoods.end());
     }

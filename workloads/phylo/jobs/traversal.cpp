@@ -53,8 +53,7 @@ class StepWriter {
   }
 
   void sum_logs(std::uint32_t root) {
-    traversal.steps.push_back(
-        {.action = Action::add_term, .first = {root}, .scale_read = total_scale, .weights = input_.weights});
+    traversal.steps.push_back({.action = Action::add_term, .first = {root}, .scale_read = total_scale});
     traversal.steps.push_back({.action = Action::sum_logs});
   }
 
@@ -198,12 +197,10 @@ std::vector<BinaryNode> binary_nodes_of(const TraversalInput& input) {
   return inner_nodes;
 }
 
-}  // namespace
-
-Traversal likelihood_traversal(const TraversalInput& input, Precision precision) {
+Traversal post_order_traversal(const TraversalInput& input, Precision precision, bool keeps_lengths) {
   const std::size_t group = precision == Precision::single ? 2 : 16;  // one short branch can lower a value by 35 bits
-  const ChildLists children(input, true);
-  StepWriter writer(input, precision, true);
+  const ChildLists children(input, keeps_lengths);
+  StepWriter writer(input, precision, keeps_lengths);
   std::vector<ChildProduct> path{{0, children.of(0), group}};
   while (path.size() > 1 || !path.back().is_complete()) {
     if (ChildProduct& last = path.back(); last.is_complete()) {
@@ -220,6 +217,16 @@ Traversal likelihood_traversal(const TraversalInput& input, Precision precision)
   return std::move(writer.traversal);
 }
 
+}  // namespace
+
+Traversal likelihood_traversal(const TraversalInput& input, Precision precision) {
+  return post_order_traversal(input, precision, true);
+}
+
+Traversal likelihood_traversal_for_fit(const TraversalInput& input) {
+  return post_order_traversal(input, Precision::full, false);
+}
+
 Traversal gradient_traversal(const TraversalInput& input) {
   const std::vector<BinaryNode> inner_nodes = binary_nodes_of(input);
   StepWriter writer(input, Precision::full, false);
@@ -229,8 +236,17 @@ Traversal gradient_traversal(const TraversalInput& input) {
   writer.sum_logs(root);
 
   const auto branches = static_cast<std::uint32_t>(input.tips.size() - 1);
-  // The nodes still to visit on the way down: each one's buffer, and the branch that leads to the rest of the tree.
-  std::vector<std::pair<std::uint32_t, Branch>> stack{{root, {}}};
+  const std::uint32_t rate_matrix = branches + input.tip_count;
+  std::vector<std::uint32_t>& differentiated = writer.traversal.differentiated_matrices;
+  const auto differentiate = [&](std::uint32_t matrix, std::uint32_t rest, Branch own, std::uint32_t derivative) {
+    writer.traversal.steps.push_back({.action = Action::derivative,
+                                      .destination = 2 * matrix + 1,
+                                      .first = {rest},
+                                      .second = own,
+                                      .derivative_matrix = derivative});
+  };
+  // The nodes still to visit on the way down: each one's buffer, and a buffer with the rest of the tree at that node.
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> stack{{root, none}};
   while (!stack.empty()) {
     const auto [buffer, above] = stack.back();
     stack.pop_back();
@@ -238,22 +254,21 @@ Traversal gradient_traversal(const TraversalInput& input) {
     for (const auto& [own, sibling] :
          {std::pair(inner.larger, inner.smaller), std::pair(inner.smaller, inner.larger)}) {
       if (own.node == none) continue;
-      const std::uint32_t rest = writer.combine(writer.allocate(), above, sibling, none);
-      if (own.matrix != none) {
-        writer.traversal.steps.push_back({.action = Action::derivative,
-                                          .destination = 2 * own.matrix + 1,
-                                          .first = {rest},
-                                          .second = own,
-                                          .weights = input.weights,
-                                          .derivative_matrix = branches + own.matrix});
+      const std::uint32_t rest = writer.combine(writer.allocate(), {above}, sibling, none);
+      if (own.matrix == none) {
+        stack.emplace_back(own.node, rest);
+        continue;
       }
       if (own.node < input.tip_count) {
-        writer.release(rest);
+        differentiate(own.matrix, rest, own, branches + differentiated.size());
+        differentiated.push_back(own.matrix);
       } else {
-        stack.emplace_back(own.node, Branch{rest, own.matrix});
+        stack.emplace_back(own.node, writer.combine(writer.allocate(), {rest, own.matrix}, {}, none));
+        differentiate(own.matrix, stack.back().second, {own.node}, rate_matrix);
       }
+      writer.release(rest);
     }
-    writer.release(above.node);
+    writer.release(above);
   }
   return std::move(writer.traversal);
 }

@@ -14,12 +14,31 @@
 HWY_BEFORE_NAMESPACE();
 namespace yoke::phylo::kernels::HWY_NAMESPACE {
 
+/// Stores in `out`, or adds to it, the sum over four states of `above` times an operand.
+template <std::size_t Vectors, class Fill>
+HWY_INLINE void store_dot_product(const Block<double, 4, Vectors>& above, const Fill& fill_below, std::size_t pattern,
+                                  bool adds, double* out) {
+  const Tag<double> tag;
+  std::array<Vector<double>, Vectors> sums;
+  for (std::size_t state = 0; state < 4; state += 2) {  // two states at a time fit into 16 registers
+    Block<double, 2, Vectors> below;
+    fill_below(below, state, pattern);
+    for (std::size_t v = 0; v < Vectors; ++v) {
+      sums[v] = state == 0 ? hn::Mul(above[0][v], below[0][v]) : hn::MulAdd(above[state][v], below[0][v], sums[v]);
+      sums[v] = hn::MulAdd(above[state + 1][v], below[1][v], sums[v]);
+    }
+  }
+  for (std::size_t v = 0; v < Vectors; ++v) {
+    double* own = out + pattern + v * lanes<double>;
+    hn::Store(adds ? hn::Add(sums[v], hn::Load(tag, own)) : sums[v], tag, own);
+  }
+}
+
 /// Fills `row_scratch` and `row_slopes` in one pass, for four states in double. `value` and `slope` are the second
-/// branch with its matrix and with its derivative.
-template <class Value, class Slope>
+/// branch with its matrix and with its derivative. It may compute `Vectors - 1` vectors past the last pattern.
+template <std::size_t Vectors, class Value, class Slope>
 HWY_NOINLINE HWY_FLATTEN void sum_four_state_rows(const TileView<double>& tile, const Step& step, Value value,
                                                   Slope slope, const double* prefetched) {
-  const Tag<double> tag;
   const PlainOperand<double> rest{tile.partials(step.first.node)};
   const bool has_one_row = tile.shape.scale_rows() == 1;
   for (std::size_t category = 0; category < tile.shape.categories; ++category) {
@@ -27,25 +46,20 @@ HWY_NOINLINE HWY_FLATTEN void sum_four_state_rows(const TileView<double>& tile, 
     const auto fill_value = value.in_category(category);
     const auto fill_slope = slope.in_category(category);
     const double* weights = tile.numbers + step.weights + 4 * category;
-    double* HWY_RESTRICT values = tile.row_scratch + (has_one_row ? 0 : category * tile_patterns);
-    double* HWY_RESTRICT slopes = tile.row_slopes + (has_one_row ? 0 : category * tile_patterns);
+    const std::size_t row = has_one_row ? 0 : category * tile_patterns;
+    double* values = tile.row_scratch + row;
+    double* slopes = tile.row_slopes + row;
     const bool adds = has_one_row && category > 0;
     HWY_UNROLL(1)
-    for (std::size_t pattern = 0, patterns = tile.patterns; pattern < patterns; pattern += lanes<double>) {
-      if (prefetched) prefetch_share<1>(prefetched + 4 * category * tile_patterns, pattern);
-      Block<double, 4, 1> above;
+    for (std::size_t pattern = 0, patterns = tile.patterns; pattern < patterns; pattern += Vectors * lanes<double>) {
+      if (prefetched) prefetch_share<Vectors>(prefetched + 4 * category * tile_patterns, pattern);
+      Block<double, 4, Vectors> above;
       fill_above(above, 0, pattern);
-      for (std::size_t state = 0; state < 4; ++state)
-        above[state][0] = hn::Mul(above[state][0], hn::Set(tag, weights[state]));
-      const auto store_sum = [&](const auto& fill_below, double* out) HWY_ATTR {
-        Block<double, 4, 1> below;
-        fill_below(below, 0, pattern);
-        Vector<double> sum = hn::Mul(above[0][0], below[0][0]);
-        for (std::size_t state = 1; state < 4; ++state) sum = hn::MulAdd(above[state][0], below[state][0], sum);
-        hn::Store(adds ? hn::Add(sum, hn::Load(tag, out)) : sum, tag, out);
-      };
-      store_sum(fill_value, values + pattern);
-      store_sum(fill_slope, slopes + pattern);
+      for (std::size_t i = 0; i < 4 * Vectors; ++i)
+        above[i / Vectors][i % Vectors] =
+            hn::Mul(above[i / Vectors][i % Vectors], hn::Set(Tag<double>(), weights[i / Vectors]));
+      store_dot_product(above, fill_value, pattern, adds, values);
+      store_dot_product(above, fill_slope, pattern, adds, slopes);
     }
   }
 }
@@ -57,14 +71,14 @@ bool try_four_state_rows(const TileView<double>& tile, const Step& step, const d
   if (tile.matrix_width != Width || step.first.node == none || step.first.matrix != none || node == none) return false;
   const double* derivative = tile.matrix(step.derivative_matrix, 0);
   if (step.second.matrix == none) {
-    sum_four_state_rows(tile, step, PlainOperand<double>{tile.partials(node)},
-                        InnerOperand<double, Width>{derivative, tile.partials(node)}, prefetched);
+    sum_four_state_rows<2>(tile, step, PlainOperand<double>{tile.partials(node)},
+                           InnerOperand<double, Width>{derivative, tile.partials(node)}, prefetched);
     return true;
   }
   using Tip = TipOperand<double, Width>;
   if (!tile.is_tip(node) || !Tip::accepts(tile, node)) return false;
-  sum_four_state_rows(tile, step, Tip{tile.matrix(step.second.matrix, 0), tile.codes(node)},
-                      Tip{derivative, tile.codes(node)}, prefetched);
+  sum_four_state_rows<1>(tile, step, Tip{tile.matrix(step.second.matrix, 0), tile.codes(node)},
+                         Tip{derivative, tile.codes(node)}, prefetched);
   return true;
 }
 
@@ -76,10 +90,8 @@ void sum_rows_and_slopes(const TileView<Real>& tile, const Step& step, const Rea
         (try_four_state_rows<8>(tile, step, prefetched) || try_four_state_rows<16>(tile, step, prefetched)))
       return;
   }
-  multiply_branches(tile, step.first, step.second, tile.work_partials, prefetched);
-  sum_rows(tile, step, tile.work_partials, tile.row_scratch);
-  multiply_branches(tile, step.first, {step.second.node, step.derivative_matrix}, tile.work_partials, prefetched);
-  sum_rows(tile, step, tile.work_partials, tile.row_slopes);
+  sum_product(tile, step, step.second, tile.row_scratch, prefetched);
+  sum_product(tile, step, {step.second.node, step.derivative_matrix}, tile.row_slopes, prefetched);
 }
 
 /// Does `Action::derivative`. `sums` are those from the step's destination on.
@@ -119,8 +131,7 @@ class CrossProducts {
     if (step.destination != destination_) flush();
     destination_ = step.destination;
     rows_.resize((states_ + 1) * stride_);
-    multiply_branches(tile_, step.first, step.second, tile_.work_partials, static_cast<const Real*>(nullptr));
-    sum_rows(tile_, step, tile_.work_partials, tile_.row_scratch);
+    sum_product(tile_, step, step.second, tile_.row_scratch, nullptr);
     propagate<false>(tile_, step.second, tile_.work_partials);
     for (std::size_t pattern = 0; pattern < tile_.patterns; ++pattern) {
       const double weight = tile_.pattern_weights()[pattern];

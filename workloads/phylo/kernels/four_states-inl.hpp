@@ -55,7 +55,8 @@ struct InnerOperand {
       const Tag<Real> tag;
       for (std::size_t k = 0; k < 4; ++k) {
         for (std::size_t i = 0; i < block.size(); ++i) {
-          const Vector<Real> entry = hn::Set(tag, entries[Transposes ? k * Width + state + i : (state + i) * Width + k]);
+          const Vector<Real> entry =
+              hn::Set(tag, entries[Transposes ? k * Width + state + i : (state + i) * Width + k]);
           for (std::size_t v = 0; v < block[i].size(); ++v) {
             const Vector<Real> child = hn::Load(tag, rows + k * tile_patterns + pattern + v * lanes<Real>);
             block[i][v] = k == 0 ? hn::Mul(entry, child) : hn::MulAdd(entry, child, block[i][v]);
@@ -128,7 +129,7 @@ HWY_INLINE bool multiply_four_states(const TileView<Real>& tile, Branch first, B
   };
   const auto plain = [&](Branch branch) { return PlainOperand<Real>{tile.partials(branch.node)}; };
   const auto tip = [&](Branch branch) HWY_ATTR { return Tip{tile.matrix(branch.matrix, 0), tile.codes(branch.node)}; };
-  if (tile.is_tip(first.node)) std::swap(first, second);
+  if (tile.is_tip(first.node) || first.node == none) std::swap(first, second);
   if (first.node == none) return false;
   if (tile.is_tip(second.node)) {
     if (!Tip::accepts(tile, second.node) || (tile.is_tip(first.node) && !Tip::accepts(tile, first.node))) return false;
@@ -140,7 +141,7 @@ HWY_INLINE bool multiply_four_states(const TileView<Real>& tile, Branch first, B
       multiply_operands<sizeof(Real) == 4, 4>(inner(first), tip(second), tile, out, prefetched);
     }
   } else if (second.node == none) {
-    if (first.matrix == none) return false;
+    if (first.matrix == none || tile.is_tip(first.node)) return false;
     multiply_operands<true, 4>(inner(first), UnitOperand<Real>(), tile, out, prefetched);
   } else if (second.matrix == none) {
     return false;

@@ -44,33 +44,55 @@ HWY_INLINE void store_as_doubles(Vector<Real> values, double* out) {
   std::copy(stored.begin(), stored.end(), out);
 }
 
-/// Sums `size` values for each of `Vectors` vectors of patterns, by their weights.
+/// Sums `size` values for each of `Vectors` vectors of patterns, by their weights, and by `factors` unless that is
+/// null.
 template <std::size_t Vectors, class Real>
-HWY_INLINE void sum_block(const double* weights, const Real* values, std::size_t size, double* out) {
+HWY_INLINE void sum_block(const double* weights, const Real* values, const Real* factors, std::size_t first,
+                          std::size_t size, double* out) {
   const Tag<Real> tag;
   std::array<Vector<Real>, Vectors> sums;
   for (Vector<Real>& sum : sums) sum = hn::Zero(tag);
-  for (std::size_t i = 0; i < size; ++i, values += tile_patterns) {
+  for (std::size_t i = 0; i < size; ++i) {
     const Vector<Real> weight = hn::Set(tag, static_cast<Real>(weights[i]));
-    for (std::size_t v = 0; v < Vectors; ++v)
-      sums[v] = hn::MulAdd(weight, hn::Load(tag, values + v * lanes<Real>), sums[v]);
+    for (std::size_t v = 0; v < Vectors; ++v) {
+      const std::size_t index = first + i * tile_patterns + v * lanes<Real>;
+      const Vector<Real> value = hn::Load(tag, values + index);
+      sums[v] = hn::MulAdd(weight, factors ? hn::Mul(value, hn::Load(tag, factors + index)) : value, sums[v]);
+    }
   }
   for (std::size_t v = 0; v < Vectors; ++v) store_as_doubles<Real>(sums[v], out + v * lanes<Real>);
 }
 
-/// Sums `values` over the categories and states of each scale row, into `rows`.
+/// Sums `values` over the categories and states of each scale row, into `rows`. Unless `factors` is null, it multiplies
+/// the two first.
 template <class Real>
-void sum_rows(const TileView<Real>& tile, const Step& step, const Real* values, double* rows) {
+void sum_rows(const TileView<Real>& tile, const Step& step, const Real* values,
+              const std::type_identity_t<Real>* factors, double* rows) {
   const std::size_t size = std::size_t{tile.shape.categories_per_row()} * tile.shape.states;
-  for (std::size_t row = 0; row < tile.shape.scale_rows();
-       ++row, values += size * tile_patterns, rows += tile_patterns) {
+  for (std::size_t row = 0; row < tile.shape.scale_rows(); ++row, rows += tile_patterns) {
     const double* weights = tile.numbers + step.weights + row * size;
+    const std::size_t first = row * size * tile_patterns;
     std::size_t pattern = 0;
     for (; pattern + 3 * lanes<Real> < tile.patterns; pattern += 4 * lanes<Real>)
-      sum_block<4>(weights, values + pattern, size, rows + pattern);
+      sum_block<4>(weights, values, factors, first + pattern, size, rows + pattern);
     for (; pattern < tile.patterns; pattern += lanes<Real>)
-      sum_block<1>(weights, values + pattern, size, rows + pattern);
+      sum_block<1>(weights, values, factors, first + pattern, size, rows + pattern);
   }
+}
+
+/// Sums the product of two branches in each scale row, into `rows`.
+template <class Real>
+void sum_product(const TileView<Real>& tile, const Step& step, Branch second, double* rows,
+                 const std::type_identity_t<Real>* prefetched) {
+  const Branch first = step.first;
+  const bool is_plain = first.node != none && first.matrix == none;
+  if (is_plain && (second.node == none || second.matrix == none))
+    return sum_rows(tile, step, tile.partials(first.node), second.node == none ? nullptr : tile.partials(second.node),
+                    rows);
+  const bool multiplies_last = is_plain && tile.shape.states != 4;
+  multiply_branches(tile, multiplies_last ? second : first, multiplies_last ? Branch{} : second, tile.work_partials,
+                    prefetched);
+  sum_rows(tile, step, tile.work_partials, multiplies_last ? tile.partials(first.node) : nullptr, rows);
 }
 
 /// The likelihoods of a tile's patterns, as its terms have added up so far.
@@ -80,9 +102,7 @@ class SiteLikelihoods {
   explicit SiteLikelihoods(const TileView<Real>& tile) : tile_(tile) {}
 
   void add_term(const Step& step, const Real* prefetched) {
-    const bool at_root = step.first.node != none && step.first.matrix == none && step.second.node == none;
-    if (!at_root) multiply_branches(tile_, step.first, step.second, tile_.work_partials, prefetched);
-    sum_rows(tile_, step, at_root ? tile_.partials(step.first.node) : tile_.work_partials, tile_.row_terms);
+    sum_product(tile_, step, step.second, tile_.row_terms, prefetched);
     const Exponent* scale = step.scale_read == none ? nullptr : tile_.scale(step.scale_read);
     for (std::size_t row = 0; row < tile_.shape.scale_size(); row += tile_patterns) {
       for (std::size_t i = 0; i < tile_.patterns; i += lanes<double>) {

@@ -10,6 +10,7 @@
 
 #include <hwy/highway.h>
 
+#include <algorithm>
 #include <array>
 
 #include "kernels/program.hpp"
@@ -179,16 +180,38 @@ HWY_INLINE void look_up_in(Rows<Real> table, std::size_t rows, const WideCodes<R
   }
 }
 
+/// Does `look_up` with a load for each lane. For up to four lanes, that is faster than a gather instruction.
+template <bool Multiplies, class Real>
+HWY_INLINE void look_up_by_lane(Rows<Real> table, std::size_t rows, const WideCodes<Real>& codes, std::size_t patterns,
+                                Real* out) {
+  const Tag<Real> tag;
+  for (std::size_t pattern = 0; pattern < patterns; pattern += lanes<Real>) {
+    std::array<std::size_t, lanes<Real>> columns;
+    std::copy_n(&codes[pattern], lanes<Real>, columns.begin());
+    for (std::size_t row = 0; row < rows; ++row) {
+      const auto lane = [&](std::size_t i)
+                            HWY_ATTR { return hn::Set(tag, table.values[row * table.stride + columns[i]]); };
+      Vector<Real> found = hn::OddEven(lane(1), lane(0));
+      if constexpr (lanes<Real> == 4) found = ConcatUpperLower(tag, hn::OddEven(lane(3), lane(2)), found);
+      store_or_multiply<Multiplies>(found, out + row * tile_patterns + pattern);
+    }
+  }
+}
+
 /// For each of `rows` rows and each pattern, computes the entry of `table` that the pattern's code selects.
 template <bool Multiplies, class Real>
 HWY_NOINLINE void look_up(Rows<Real> table, std::size_t rows, std::size_t code_count, const std::uint8_t* codes,
                           std::size_t patterns, Real* out) {
   const WideCodes<Real> wide(codes, code_count);
-  if (code_count <= lanes<Real>) return look_up_in<Multiplies, 1>(table, rows, wide, patterns, out);
-  if (code_count <= 2 * lanes<Real>) return look_up_in<Multiplies, 2>(table, rows, wide, patterns, out);
-  if (code_count <= 3 * lanes<Real>) return look_up_in<Multiplies, 3>(table, rows, wide, patterns, out);
-  if (code_count <= 4 * lanes<Real>) return look_up_in<Multiplies, 4>(table, rows, wide, patterns, out);
-  look_up_in<Multiplies, 0>(table, rows, wide, patterns, out);
+  if constexpr (lanes<Real> == 2 || lanes<Real> == 4) {
+    look_up_by_lane<Multiplies>(table, rows, wide, patterns, out);
+  } else {
+    if (code_count <= lanes<Real>) return look_up_in<Multiplies, 1>(table, rows, wide, patterns, out);
+    if (code_count <= 2 * lanes<Real>) return look_up_in<Multiplies, 2>(table, rows, wide, patterns, out);
+    if (code_count <= 3 * lanes<Real>) return look_up_in<Multiplies, 3>(table, rows, wide, patterns, out);
+    if (code_count <= 4 * lanes<Real>) return look_up_in<Multiplies, 4>(table, rows, wide, patterns, out);
+    look_up_in<Multiplies, 0>(table, rows, wide, patterns, out);
+  }
 }
 
 }  // namespace yoke::phylo::kernels::HWY_NAMESPACE

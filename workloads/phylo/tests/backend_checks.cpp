@@ -226,12 +226,12 @@ void expect_gradient_correct(const Pool& devices) {
 
   Patterns patterns(alignment, DataType::dna);
   const PackedProcess process(process_of(parse_model(oracle_model)), patterns.state_sets);
-  const Traversal traversal =
-      gradient_traversal({tree, TaxonIndex(alignment).rows_of(tree), patterns.shape.tips, process.weights});
-  const Values found =
-      Evaluator(devices, patterns.shape, patterns.tile_data).start({traversal, process, lengths}).get().sums;
+  const Traversal traversal = gradient_traversal({tree, TaxonIndex(alignment).rows_of(tree), patterns.shape.tips});
+  const Evaluator::Values found =
+      Evaluator(devices, patterns.shape, patterns.tile_data).start({traversal, process, lengths}).get();
 
-  Values expected{sum_of(oracle_sites(tree, alignment))};
+  expect_close({found.log_likelihood}, {sum_of(oracle_sites(tree, alignment))}, 1e-10);
+  Values expected;
   for (std::size_t node = 1; node < tree.nodes.size(); ++node) {
     const auto moved_by = [&](double change) {
       Tree moved = tree;
@@ -240,7 +240,7 @@ void expect_gradient_correct(const Pool& devices) {
     };
     expected.push_back((moved_by(1e-6) - moved_by(-1e-6)) / 2e-6);
   }
-  expect_close(found, expected, 1e-6);
+  expect_close(found.by_lengths, expected, 1e-6);
 }
 
 }  // namespace yoke::phylo::testing
