@@ -35,10 +35,14 @@ endforeach()
 set_property(SOURCE npb/residual.cpp PROPERTY COMPILE_OPTIONS
   "$<$<STREQUAL:$<TARGET_PROPERTY:NAME>,scalar_residual>:-fno-tree-vectorize;-fno-openmp-simd;-Wno-unknown-pragmas>")
 
+add_library(call_timer MODULE phylo/call_timer.cpp)
+target_include_directories(call_timer PRIVATE ../include)
+target_link_libraries(call_timer PRIVATE ${CMAKE_DL_LIBS})
+
 add_executable(yoke_bench
   main.cpp dvmh/programs.cpp npb/experiments.cpp npb/whole_process.cpp heat/grid_loop.cpp heat/solver.cpp align/from_python.cpp align/in_process.cpp align/whole_process.cpp phylo/mrbayes.cpp phylo/traversals.cpp phylo/with_beagle.cpp
   align/genomes.cpp align/proteins.cpp align/similar_pairs.cpp align/written_inputs.cpp
-  phylo/with_libpll.cpp server/bare_tls.cpp server/server_process.cpp server/transport.cpp solvate/sampling.cpp
+  phylo/beast.cpp phylo/fitting.cpp phylo/with_libpll.cpp server/bare_tls.cpp server/server_process.cpp server/transport.cpp solvate/sampling.cpp
   offload/many_clients.cpp scheduling/simulated_cores.cpp scheduling/simulated_pool.cpp scheduling/sweeps.cpp
   support/process.cpp support/timing.cpp tasks/comparison.cpp)
 # The simulations drive code that the library does not export, and OpenBLAS is called as the command calls it.
@@ -50,8 +54,8 @@ target_link_libraries(yoke_bench PRIVATE
 target_compile_definitions(yoke_bench PRIVATE
   YOKE_PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" YOKE_SIMULATED_DATA="${YOKE_SIMULATED_DATA}"
   YOKE_MPIRUN="$<$<BOOL:${YOKE_HAS_MPI}>:${MPIEXEC_EXECUTABLE}>" YOKE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-  YOKE_PYTHON="${YOKE_TOOLS}/python")
-add_dependencies(yoke_bench edlib_align parasail_align simulate_sequences time_tasks wfa2_align yoke_command)
+  YOKE_PYTHON="${YOKE_TOOLS}/python" YOKE_CALL_TIMER="$<TARGET_FILE:call_timer>")
+add_dependencies(yoke_bench call_timer edlib_align parasail_align simulate_sequences time_tasks wfa2_align yoke_command)
 
 foreach(program edlib_align parasail_align time_tasks wfa2_align yoke_bench)
   target_include_directories(${program} PRIVATE .)

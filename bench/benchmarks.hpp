@@ -29,6 +29,8 @@ void bench_returned_matrix();
 void bench_simulated_cores();
 void bench_simulated_pool();
 void bench_mrbayes();
+void bench_beast();
+void bench_fitting();
 void bench_traversals();
 void bench_heat();
 void bench_heat_devices();
