@@ -18,15 +18,8 @@ void Instance::set_root_pre_order_partials(int buffer, int frequencies) {
 }
 
 void Instance::update_pre_order_partials(std::span<const Operation> operations, int cumulative_scale) {
-  for (const Operation& operation : operations) {
-    Engine::Operation step = converted(operation, cumulative_scale);
-    // BEAST never scales these, so they would underflow in a deep tree. Derivatives do not depend on their scale.
-    if (has_scaled_ && !step.scale_write && !step.scale_read) {
-      step.scale_write = scales_;
-      step.cumulative.reset();
-    }
-    engine_.update_pre_order_partials(step);
-  }
+  for (const Operation& operation : operations)
+    engine_.update_pre_order_partials(converted(operation, cumulative_scale));
 }
 
 std::vector<Engine::Edge> Instance::converted(const Edges& edges) {

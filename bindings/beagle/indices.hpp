@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <optional>
 #include <vector>
 
 #include "yoke/phylo/engine.hpp"
@@ -26,5 +27,8 @@ T& entry(const char* what, std::vector<T>& entries, int index) {
 
 /// Converts an index for the engine. A negative one wraps around to a huge value, which the engine refuses.
 inline phylo::Engine::Index as_index(int index) { return static_cast<phylo::Engine::Index>(index); }
+inline std::optional<phylo::Engine::Index> optional_index(int index) {
+  return index < 0 ? std::nullopt : std::optional(as_index(index));
+}
 
 }  // namespace yoke::beagle

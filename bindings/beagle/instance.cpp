@@ -29,7 +29,7 @@ Engine::Sizes engine_sizes(const Instance::Sizes& sizes, long flags) {
       .tips = checked_count(sizes.tips),
       .partials = checked_count(sizes.partials) + checked_count(sizes.compact),  // a compact tip may get partials too
       .matrices = checked_count(sizes.matrices),
-      .scales = checked_count(sizes.scales) + 1,
+      .scales = checked_count(sizes.scales),
       .precision = (flags & flag::single_precision) != 0 ? Precision::single : Precision::full};
 }
 
@@ -65,7 +65,6 @@ Instance::Instance(int resource, const Sizes& sizes, long flags)
       states_(sizes.states),
       patterns_(sizes.patterns),
       categories_(sizes.categories),
-      scales_(sizes.scales),
       flags_(flags),
       engine_(make_engine(resource, engine_sizes(sizes, flags))),
       partials_nodes_(std::max(checked_count(sizes.partials) + checked_count(sizes.compact), tips_)),
@@ -87,12 +86,6 @@ Instance::Index Instance::node_with_partials(int buffer) {
   if (!assigned) assigned = tips_ + partials_assigned_++;
   holds_states_[buffer] = false;
   return *assigned;
-}
-
-Instance::Index Instance::scale_index(int scale) const { return checked_index("scale buffer", scale, scales_); }
-
-std::optional<Instance::Index> Instance::optional_scale(int scale) const {
-  return scale < 0 ? std::nullopt : std::optional(scale_index(scale));
 }
 
 void Instance::set_thread_count(int count) { engine_.limit_threads(checked_count(count)); }
@@ -208,31 +201,30 @@ void Instance::transpose(int matrix, int transposed) {
 }
 
 Engine::Operation Instance::converted(const Operation& operation, int cumulative_scale) {
-  has_scaled_ = has_scaled_ || operation.scale_write >= 0;
   return {.destination = node_with_partials(operation.destination),
           .first = {node(operation.first_child), as_index(operation.first_matrix)},
           .second = {node(operation.second_child), as_index(operation.second_matrix)},
-          .scale_write = optional_scale(operation.scale_write),
-          .scale_read = optional_scale(operation.scale_read),
-          .cumulative = optional_scale(cumulative_scale)};
+          .scale_write = optional_index(operation.scale_write),
+          .scale_read = optional_index(operation.scale_read),
+          .cumulative = optional_index(cumulative_scale)};
 }
 
 void Instance::update_partials(std::span<const Operation> operations, int cumulative_scale) {
   for (const Operation& operation : operations) engine_.update_partials(converted(operation, cumulative_scale));
 }
 
-void Instance::reset_scale(int scale) { engine_.clear_scale(scale_index(scale)); }
+void Instance::reset_scale(int scale) { engine_.clear_scale(as_index(scale)); }
 
 void Instance::add_scales(std::span<const int> scales, int cumulative) {
-  for (const int scale : scales) engine_.add_scale(scale_index(scale), scale_index(cumulative));
+  for (const int scale : scales) engine_.add_scale(as_index(scale), as_index(cumulative));
 }
 
 void Instance::remove_scales(std::span<const int> scales, int cumulative) {
-  for (const int scale : scales) engine_.remove_scale(scale_index(scale), scale_index(cumulative));
+  for (const int scale : scales) engine_.remove_scale(as_index(scale), as_index(cumulative));
 }
 
 void Instance::get_log_scale_factors(int scale, double* factors) {
-  std::ranges::copy(engine_.log_scale_factors(scale_index(scale)), factors);
+  std::ranges::copy(engine_.log_scale_factors(as_index(scale)), factors);
 }
 
 double Instance::log_likelihood(const Terms& terms) {
@@ -243,7 +235,7 @@ double Instance::log_likelihood(const Terms& terms) {
     if (terms.children) term.child = {node(terms.children[i]), as_index(terms.matrices[i])};
     term.category_weights = entry("set of weights", category_weights_, terms.category_weights[i]);
     term.frequencies = entry("set of frequencies", frequencies_, terms.frequencies[i]);
-    if (terms.cumulative_scales) term.cumulative = optional_scale(terms.cumulative_scales[i]);
+    if (terms.cumulative_scales) term.cumulative = optional_index(terms.cumulative_scales[i]);
   }
   return last_log_likelihood_ = engine_.log_likelihood(terms_);
 }

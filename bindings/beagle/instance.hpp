@@ -106,8 +106,6 @@ class Instance {
   Index node(int buffer);
   /// Returns the engine's buffer of partials for one of BEAGLE's buffers, and assigns one on first use.
   Index node_with_partials(int buffer);
-  std::optional<Index> optional_scale(int scale) const;
-  Index scale_index(int scale) const;
   phylo::Engine::Operation converted(const Operation& operation, int cumulative_scale);
   std::vector<phylo::Engine::Edge> converted(const Edges& edges);
 
@@ -115,9 +113,6 @@ class Instance {
   std::size_t states_;
   std::size_t patterns_;
   std::size_t categories_;
-  /// The number of the caller's scale buffers. The engine has one more, for factors that nobody reads.
-  std::size_t scales_;
-  bool has_scaled_ = false;
   long flags_;
   phylo::Engine engine_;
   /// The engine's buffer of partials for each of BEAGLE's buffers. Callers ask for about twice as many as they use, so

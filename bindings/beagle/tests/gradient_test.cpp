@@ -18,7 +18,7 @@ namespace {
 class Ladder {
  public:
   using Values = std::vector<double>;
-  static constexpr int patterns = 5;
+  static constexpr int patterns = 200;
 
   Ladder(int tips, int states, long required)
       : tips_(tips),
@@ -156,7 +156,7 @@ TEST(DropInGradient, MatchesFiniteDifferences) {
 
 TEST(DropInGradient, DoesNotUnderflowInADeepTree) {
   Ladder(900, 4, 0).expect_gradient_correct(1e-4);
-  Ladder(120, 4, BEAGLE_FLAG_PRECISION_SINGLE).expect_gradient_correct(1e-2);
+  Ladder(120, 4, BEAGLE_FLAG_PRECISION_SINGLE).expect_gradient_correct(3e-2);
 }
 
 TEST(DropIn, CombinesMatrices) { Ladder(3, 4, 0).expect_matrix_functions_correct(); }

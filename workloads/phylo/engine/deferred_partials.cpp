@@ -84,7 +84,8 @@ void DeferredPartials::rewrite(kernels::Step step, Steps& steps) {
   for (std::uint32_t* matrix : {&step.first.matrix, &step.second.matrix, &step.derivative_matrix}) {
     if (*matrix != none) *matrix = matrix_slots_[*matrix];
   }
-  if (step.action == Action::combine && step.scale_write == none) return hold_back(step, steps);
+  const bool keeps_factors = step.scale_write != none && step.scale_write + 1 < shape_.scales;
+  if (writes_partials && !keeps_factors) return hold_back(step, steps);
   evaluate_inputs(step, steps);
   free_temporaries(step);
   if (writes_partials) {
@@ -127,9 +128,10 @@ std::uint32_t DeferredPartials::evaluate(std::uint32_t node, bool must_store, St
   const auto cost_of = [this](std::uint32_t input) {
     return !is_inner(input) ? 0 : value(input).stored != none ? cost_of_loading : value(input).cost;
   };
-  const bool was_needed_before = own.cost > 0;
+  // The caller's buffer and one step refer to a value that is needed once.
+  const bool is_reused = own.cost > 0 || own.references > 2;
   own.cost = std::min(1 + cost_of(own.step.first.node) + cost_of(own.step.second.node), min_cost_to_store);
-  if (must_store || (was_needed_before && own.cost == min_cost_to_store)) {
+  if (must_store || (is_reused && own.cost == min_cost_to_store)) {
     own.stored = pop(free_buffers_);
     release_inputs(own.step);
   }
@@ -180,11 +182,19 @@ void DeferredPartials::free_temporaries(const kernels::Step& step) {
 void DeferredPartials::bind(std::uint32_t node, const Value& contents) {
   const std::uint32_t made = pop(free_values_);
   value(made) = contents;
+  value(made).serial_number = ++values_made_;
   release(std::exchange(values_of_nodes_[node - shape_.tips], made));
 }
 
 std::uint32_t DeferredPartials::store(std::uint32_t node, Steps& steps) {
   return is_active() ? evaluate(values_of_nodes_[node - shape_.tips], true, steps) : node;
+}
+
+void DeferredPartials::sort_by_age(Steps& steps) {
+  if (!is_active()) return;
+  std::ranges::stable_sort(steps, {}, [this](const kernels::Step& step) {
+    return value(values_of_nodes_[step.first.node - shape_.tips]).serial_number;
+  });
 }
 
 void DeferredPartials::store_all(Steps& steps) {

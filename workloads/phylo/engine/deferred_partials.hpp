@@ -12,7 +12,7 @@ namespace yoke::phylo {
 /// With four states, computing a node's partials is several times as fast as storing them. And most are read only once,
 /// because an MCMC chain rejects most of its proposals. So this class holds back each step of pruning, and inserts it
 /// before the steps that read its result, with a temporary buffer that stays in the cache. A result is stored when it
-/// is needed a second time, unless it is cheap to compute again, as near the tips.
+/// is needed more than once, unless it is cheap to compute again, as near the tips.
 ///
 /// A step that is held back needs its inputs as they were when the caller issued it, though the caller may have
 /// overwritten them since. So the caller's buffers and matrices refer to reference-counted values and slots.
@@ -20,6 +20,7 @@ class DeferredPartials {
  public:
   using Steps = std::vector<kernels::Step>;
 
+  /// No step may read the last scale buffer, so that steps which write it can be held back too.
   explicit DeferredPartials(const kernels::ProgramShape& shape);
 
   /// Returns the shape to allocate. It has more buffers than the caller's if the problem gains from holding steps back.
@@ -34,6 +35,9 @@ class DeferredPartials {
   void translate(const kernels::Step& step, Steps& steps) {
     is_active() ? rewrite(step, steps) : steps.push_back(step);
   }
+  /// Orders steps by when the partials of their first branch were issued, so that those are still in the cache for the
+  /// partials that depend on them.
+  void sort_by_age(Steps& steps);
   /// Returns the device's node with the partials of `node`, after appending the steps that store them there.
   std::uint32_t store(std::uint32_t node, Steps& steps);
   void store_all(Steps& steps);
@@ -52,6 +56,7 @@ class DeferredPartials {
     std::uint32_t temporaries = 0;
     /// The time that the last evaluation took, in steps. It is 0 before the first.
     std::uint32_t cost = 0;
+    std::uint64_t serial_number = 0;
   };
 
   bool is_active() const { return shape_.temporary_partials > 0; }
@@ -80,6 +85,7 @@ class DeferredPartials {
   std::vector<std::uint32_t> free_buffers_;
   std::vector<std::uint32_t> values_of_nodes_;
   std::size_t unstored_count_ = 0;
+  std::uint64_t values_made_ = 0;
   std::uint32_t temporaries_in_use_ = 0;  ///< A bit for each.
 
   std::vector<std::uint32_t> matrix_slots_;

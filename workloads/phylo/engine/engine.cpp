@@ -25,16 +25,10 @@ kernels::ProgramShape shape_of(const Engine::Sizes& sizes) {
                                     .tips = narrow(sizes.tips),
                                     .partials = narrow(sizes.partials) + 1,
                                     .matrices = narrow(sizes.matrices) + 1,
-                                    .scales = narrow(sizes.scales),
+                                    .scales = narrow(sizes.scales) + 1,
                                     .last_tile_patterns = patterns_in_last_tile(sizes.patterns)};
   kernels::check_shape(shape);
   return shape;
-}
-
-void check_distinct(const Engine::Operation& operation) {
-  if (operation.destination == operation.first.node || operation.destination == operation.second.node) {
-    throw InvalidArgument(fmt::format("node {} cannot be computed from itself", operation.destination));
-  }
 }
 
 }  // namespace
@@ -111,25 +105,32 @@ void Engine::update_matrices(std::span<const EigenSystem> systems, std::span<con
   }
 }
 
+kernels::Step Engine::State::step_for(const Operation& operation, Action action) const {
+  if (operation.destination == operation.first.node || operation.destination == operation.second.node) {
+    throw InvalidArgument(fmt::format("node {} cannot be computed from itself", operation.destination));
+  }
+  return {action,
+          inner(operation.destination),
+          branch(operation.first),
+          branch(operation.second),
+          scale(operation.scale_write),
+          scale(operation.scale_read),
+          scale(operation.cumulative)};
+}
+
 void Engine::update_partials(const Operation& operation) {
-  check_distinct(operation);
-  state_->add({Action::combine, state_->inner(operation.destination), state_->branch(operation.first),
-               state_->branch(operation.second), state_->scale(operation.scale_write),
-               state_->scale(operation.scale_read), state_->scale(operation.cumulative)});
+  state_->add(state_->step_for(operation, Action::combine));
+  state_->has_scaled = state_->has_scaled || operation.scale_write.has_value();
 }
 
 void Engine::update_pre_order_partials(const Operation& operation) {
-  check_distinct(operation);
-  const kernels::Step down{Action::propagate_down,
-                           state_->inner(operation.destination),
-                           {state_->spare_node(), state_->matrix(operation.first.matrix)},
-                           {},
-                           state_->scale(operation.scale_write),
-                           state_->scale(operation.scale_read),
-                           state_->scale(operation.cumulative)};
-  state_->add(
-      {Action::combine, state_->spare_node(), {state_->inner(operation.first.node)}, state_->branch(operation.second)});
-  state_->add(down);
+  state_->inner(operation.first.node);
+  kernels::Step step = state_->step_for(operation, Action::propagate_down);
+  if (state_->has_scaled && !operation.scale_write && !operation.scale_read) {
+    step.scale_write = state_->shape.scales - 1;
+    step.cumulative = none;
+  }
+  state_->add(step);
 }
 
 void Engine::clear_scale(Index scale) {
@@ -183,6 +184,7 @@ std::vector<Engine::Derivative> Engine::derivatives(std::span<const Edge> edges,
     steps.back().derivative_matrix = state_->matrix(edge.derivative);
   }
   const std::uint32_t weights = state_->builder.add_weights(category_weights, frequencies);
+  state_->deferred.sort_by_age(steps);
   for (kernels::Step& step : steps) {
     step.weights = weights;
     state_->deferred.translate(step, state_->builder.steps);
@@ -209,8 +211,9 @@ std::vector<double> Engine::cross_products(std::span<const Edge> edges, std::spa
     steps[i].category_factors = builder.numbers.size();
     for (std::size_t category = 0; category < shape.categories; ++category)
       builder.numbers.push_back(lengths[i] * rates[category] * category_weights[category]);
-    state_->deferred.translate(steps[i], builder.steps);
   }
+  state_->deferred.sort_by_age(steps);
+  for (const kernels::Step& step : steps) state_->deferred.translate(step, builder.steps);
   std::vector<double> sums(std::size_t{shape.states} * shape.states);
   state_->run(sums);
   return sums;

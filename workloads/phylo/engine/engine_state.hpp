@@ -21,6 +21,7 @@ class Engine::State {
   }
   Index node(Index index) const { return check_within("node", index, 0, sizes.tips + sizes.partials); }
   kernels::Branch branch(Branch given) const { return {node(given.node), matrix(given.matrix)}; }
+  kernels::Step step_for(const Operation& operation, kernels::Action action) const;
   /// Returns a step with the two sides of an edge as its branches. It may send the queued calls.
   kernels::Step step_across(const Edge& edge, kernels::Action action);
 
@@ -64,6 +65,7 @@ class Engine::State {
   const kernels::ProgramShape shape;
   DeferredPartials deferred;
   unsigned max_threads = kernels::none;
+  bool has_scaled = false;
   ProgramBuilder builder;
 
  private:

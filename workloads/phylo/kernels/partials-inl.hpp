@@ -43,20 +43,6 @@ void propagate(const TileView<Real>& tile, Branch branch, Real* out) {
 }
 
 template <class Real>
-void propagate_down(const TileView<Real>& tile, Branch branch, Real* out, const Real* prefetched) {
-  if (tile.shape.states == 4 && tile.matrix_width == 8) {
-    const InnerOperand<Real, 8, true> transposed{tile.matrix(branch.matrix, 0), tile.partials(branch.node)};
-    return multiply_operands<true, 4>(transposed, UnitOperand<Real>(), tile, out, prefetched);
-  }
-  const std::size_t category_size = std::size_t{tile.shape.states} * tile_patterns;
-  for (unsigned category = 0; category < tile.shape.categories; ++category) {
-    multiply<false, Real>({tile.matrix(branch.matrix, category), 1, tile.shape.matrix_width()},
-                          {tile.partials(branch.node) + category * category_size, tile_patterns}, tile.shape.states,
-                          tile.patterns, out + category * category_size);
-  }
-}
-
-template <class Real>
 void multiply_branches(const TileView<Real>& tile, Branch first, Branch second, Real* out, const Real* prefetched) {
   if (tile.shape.states == 4) {
     if (tile.matrix_width == 8 && multiply_four_states<8>(tile, first, second, out, prefetched)) return;
@@ -64,6 +50,21 @@ void multiply_branches(const TileView<Real>& tile, Branch first, Branch second, 
   }
   propagate<false>(tile, first, out);
   propagate<true>(tile, second, out);
+}
+
+template <class Real>
+void propagate_down(const TileView<Real>& tile, Branch first, Branch second, Real* out, const Real* prefetched) {
+  multiply_branches(tile, {first.node}, second, tile.work_partials, prefetched);
+  if (tile.shape.states == 4 && tile.matrix_width == 8) {
+    const InnerOperand<Real, 8, true> transposed{tile.matrix(first.matrix, 0), tile.work_partials};
+    return multiply_operands<true, 4, Real>(transposed, UnitOperand<Real>(), tile, out, nullptr);
+  }
+  const std::size_t category_size = std::size_t{tile.shape.states} * tile_patterns;
+  for (unsigned category = 0; category < tile.shape.categories; ++category) {
+    multiply<false, Real>({tile.matrix(first.matrix, category), 1, tile.shape.matrix_width()},
+                          {tile.work_partials + category * category_size, tile_patterns}, tile.shape.states,
+                          tile.patterns, out + category * category_size);
+  }
 }
 
 /// Returns the binary exponents of positive values.

@@ -35,12 +35,13 @@ class Pattern {
     return sum;
   }
 
-  /// Returns the value of `Action::propagate_down` for `state` at the branch's lower end.
+  /// Returns the value of `Action::propagate_down` for `state` at the branch's lower end. The product at its upper end
+  /// must be in `work_partials`.
   YOKE_ANYWHERE Real propagate_down(Branch branch, unsigned category, unsigned state) const {
     const Real* column = tile_.matrix(branch.matrix, category) + state;
     Real sum = 0;
     for (unsigned parent = 0; parent < shape_.states; ++parent) {
-      sum += column[parent * shape_.matrix_width()] * tile_.partials(branch.node)[index_of(category, parent)];
+      sum += column[parent * shape_.matrix_width()] * tile_.work_partials[index_of(category, parent)];
     }
     return sum;
   }

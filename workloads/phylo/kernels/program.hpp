@@ -118,8 +118,9 @@ enum class Action : std::uint32_t {
   /// matrix. Then it may rescale (CondLikeScaler). With `scale_write`, it divides by new factors, stores them there and
   /// accumulates them in `cumulative`. Otherwise, with `scale_read`, it divides by the factors stored there.
   combine,
-  /// Carries the partials of the first branch's node from the upper end of that branch to the lower end, by the
-  /// transpose of its matrix, into `destination`. Then it may rescale, as `combine` does.
+  /// Multiplies the first branch's node by the second branch, and carries that from the upper end of the first branch
+  /// to
+  /// its lower end, by the transpose of its matrix, into `destination`. Then it may rescale, as `combine` does.
   propagate_down,
   // These three change the scale buffer `destination`: they set it to zero, or add or subtract `scale_read`.
   clear_scale,

@@ -50,6 +50,7 @@ void run_step_reference(const TileView<Real>& tile, Pattern<Real>& pattern, cons
   switch (step.action) {
     case Action::combine: multiply(step.first, step.second, tile.partials(step.destination)); break;
     case Action::propagate_down:
+      multiply({step.first.node}, step.second, tile.work_partials);
       fill(tile.partials(step.destination),
            [&](unsigned category, unsigned state) { return pattern.propagate_down(step.first, category, state); });
       break;

@@ -31,7 +31,7 @@ void run_tile(const Execution& execution, std::size_t index, std::byte* workspac
       case Action::propagate_down:
         step.action == Action::combine
             ? multiply_branches(tile, step.first, step.second, tile.partials(step.destination), prefetched)
-            : propagate_down(tile, step.first, tile.partials(step.destination), prefetched);
+            : propagate_down(tile, step.first, step.second, tile.partials(step.destination), prefetched);
         if (step.scale_write != none || step.scale_read != none) rescale(tile, step);
         break;
       case Action::add_term: likelihoods.add_term(step, prefetched); break;

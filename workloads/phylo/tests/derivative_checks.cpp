@@ -60,6 +60,7 @@ class ThreeTaxa {
       expect_near(second[branch].sum - first[branch].sum_of_squares,
                   (total(longer) + total(shorter) - 2 * centre) / (step * step));
     }
+    engine_.derivatives(std::array{edges(rate_matrix).back()}, weights_);
     expect_near(engine_.site_derivatives().back(), (longer.back() - shorter.back()) / (2 * step));
   }
 

@@ -66,10 +66,9 @@ class RandomCalls {
   Engine::Branch branch() { return {below(3) > 0 ? below(3) : other_node(), below(3)}; }
 
   void make_rare_call() {
-    switch (below(4)) {
+    switch (below(3)) {
       case 0: return engine_.set_tip(below(3), std::vector(patterns_, static_cast<int>(below(5))));
       case 1: return engine_.clear_scale(below(2));
-      case 2: return engine_.update_pre_order_partials({node_, {other_node(), below(3)}, branch(), 2});
       default: return engine_.update_partials({node_, branch(), branch(), below(2), {}, below(2)});
     }
   }
@@ -79,6 +78,7 @@ class RandomCalls {
       case 0: return engine_.set_partials(node_, std::vector(4 * patterns_, fraction() * (below(4) == 0 ? 1e-25 : 1)));
       case 1: return engine_.set_matrix(below(3), std::vector(16, fraction()));
       case 2: return seen_.push_back(engine_.partials(node_).back() * engine_.matrix(below(3))[1]);
+      case 7: return engine_.update_pre_order_partials({node_, {other_node(), below(3)}, branch()});
       case 3:
       case 4:
         return engine_.update_matrices(CircularModel{4, 1, 2}.eigen_system(), std::array{1.0},

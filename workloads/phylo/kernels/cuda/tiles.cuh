@@ -90,6 +90,7 @@ __device__ inline void add_to_sum(double value, ExactSum& total) {
 /// Does `Action::propagate_down`, apart from its rescaling. All threads of the block must call it.
 template <class Real>
 __device__ void propagate_down(const TileView<Real>& tile, const Pattern<Real>& pattern, const Step& step) {
+  multiply(tile, pattern, {step.first.node}, step.second, tile.work_partials);
   const unsigned states = tile.shape.states;
   for (unsigned row = threadIdx.y; row < tile.shape.categories * states; row += blockDim.y) {
     tile.partials(step.destination)[pattern.index_of(row / states, row % states)] =

@@ -151,6 +151,9 @@ class YOKE_API Engine {
   /// Queues one step down the tree, which computes the pre-order partials of a node: the probabilities of its states
   /// together with all data outside its subtree. `first` has the parent's pre-order partials and the matrix of the
   /// node's own branch, and `second` is the sibling. The root's pre-order partials are the states' frequencies.
+  ///
+  /// Once any partials have been scaled, these are scaled too, by factors that are not kept unless the operation names
+  /// a scale buffer. They would otherwise underflow in a deep tree, and derivatives do not depend on their scale.
   void update_pre_order_partials(const Operation& operation);
 
   /// Sets all factors of a scale buffer to 1.
@@ -175,7 +178,7 @@ class YOKE_API Engine {
   /// empty for pre-order partials, which include them.
   std::vector<Derivative> derivatives(std::span<const Edge> edges, std::span<const double> category_weights,
                                       std::span<const double> frequencies = {});
-  /// Returns each pattern's unweighted derivative for the last edge of the last call of `derivatives`.
+  /// Returns each pattern's unweighted derivative from the last call of `derivatives`, if that had one edge.
   std::vector<double> site_derivatives();
   /// Returns a matrix by [upper state][lower state] that approximates the log-likelihood's derivative by each entry of
   /// the rate matrix, to first order in the lengths. It is the sum over edges, categories and patterns of length * rate
