@@ -15,6 +15,10 @@ namespace {
 /// A longer branch is nearly saturated, so a search makes little progress from there.
 constexpr double max_guess = 2;
 
+// These are in log units.
+constexpr double rough_tolerance = 2;
+constexpr double final_tolerance = 5e-4;
+
 struct ScoredEstimate {
   Estimate estimate;
   double log_likelihood = -HUGE_VAL;
@@ -84,7 +88,7 @@ std::vector<double> roughly_fitted(const Likelihood& likelihood, const Traversal
   const FitObjective objective(likelihood, input, simple, false);
   const ScoredEstimate best = best_of(objective, simple, guesses);
   if (!(best.log_likelihood > -HUGE_VAL)) return start.lengths;
-  return scaled(maximize(objective, best, 2).estimate.lengths, 1, input.min_fitted_length, max_guess);
+  return scaled(maximize(objective, best, rough_tolerance).estimate.lengths, 1, input.min_fitted_length, max_guess);
 }
 
 bool has_plausible_lengths(const Tree& tree, double min_guess) {
@@ -92,6 +96,40 @@ bool has_plausible_lengths(const Tree& tree, double min_guess) {
   for (const Tree::Node& node : std::span(tree.nodes).subspan(1))
     longest = std::max(longest, node.length.value_or(HUGE_VAL));
   return longest > min_guess && longest <= max_guess;
+}
+
+/// Returns, for each node with many long branches below it, the indices of those. Such a node can lie near any group of
+/// similar children, and each of those places is a local optimum.
+std::vector<std::vector<std::size_t>> deep_polytomies(const Tree& tree, std::span<const double> lengths) {
+  std::vector<std::vector<std::size_t>> branches(tree.nodes.size());
+  for (std::size_t node = 1; node < tree.nodes.size(); ++node) branches[tree.nodes[node].parent].push_back(node - 1);
+  std::erase_if(branches, [&](const std::vector<std::size_t>& below) {
+    return below.size() < 5 || std::ranges::count_if(below, [&](std::size_t i) { return lengths[i] > 0.1; }) < 2;
+  });
+  return branches;
+}
+
+/// Starts again with each deep polytomy next to one of its children, for up to a dozen children in all.
+ScoredEstimate with_polytomies_moved(const FitObjective& objective, const Tree& tree, ScoredEstimate best) {
+  constexpr std::size_t max_restarts = 12;
+  const std::vector<std::vector<std::size_t>> polytomies = deep_polytomies(tree, best.estimate.lengths);
+  std::size_t children = 0;
+  for (const std::vector<std::size_t>& branches : polytomies) children += branches.size();
+  const std::size_t stride = (children + max_restarts - 1) / max_restarts;
+  std::size_t seen = 0;
+  for (const std::vector<std::size_t>& branches : polytomies) {
+    for (const std::size_t nearest : branches) {
+      if (seen++ % stride != 0) continue;
+      ScoredEstimate start = best;
+      std::vector<double>& lengths = start.estimate.lengths;
+      const double moved = lengths[nearest];
+      for (const std::size_t branch : branches)
+        lengths[branch] = branch == nearest ? moved / 100 : std::max(lengths[branch], moved);
+      const ScoredEstimate found = maximize(objective, start, rough_tolerance);
+      if (found.log_likelihood > best.log_likelihood + 0.01) best = maximize(objective, found, final_tolerance);
+    }
+  }
+  return best;
 }
 
 }  // namespace
@@ -123,7 +161,7 @@ Estimate fit(const Likelihood& likelihood, const TraversalInput& input, Estimate
     best = best_of(objective, start, guesses);
   }
   if (!(best.log_likelihood > -HUGE_VAL)) reject_tree(input.tree, "the tree cannot be fitted: its data is impossible");
-  return maximize(objective, best, 5e-4).estimate;
+  return with_polytomies_moved(objective, input.tree, maximize(objective, best, final_tolerance)).estimate;
 }
 
 }  // namespace yoke::phylo

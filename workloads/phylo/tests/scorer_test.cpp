@@ -127,6 +127,20 @@ TEST(Fitting, LengthsThatStartFarTooShortDoNotTrapTheGammaShape) {
   EXPECT_GT(fitted("JC+G4"), fitted("JC") - 0.5);
 }
 
+TEST(Fitting, APolytomyEndsNearItsLargestGroupOfChildren) {
+  std::string near;
+  std::string far;
+  for (int site = 0; site < 200; ++site) {
+    near += "ACGT"[site % 4];
+    far += "ACGT"[(site + site / 100) % 4];
+  }
+  const Scorer scorer(open_for_phylo(), numbered_alignment({far, far, far, near, near, near, near}),
+                      {.model = "JC", .optimize = Optimize::branches});
+  // The tree starts at the three. At the four, each of the three differs at half of the sites.
+  const double expected = 200 * std::log(0.25) + 3 * 100 * (std::log(0.5) + std::log(0.5 / 3));
+  EXPECT_NEAR(scorer.score(parse_newick("(0:0,1:0,2:0,3:0.8,4:0.8,5:0.8,6:0.8);")).log_likelihood, expected, 0.01);
+}
+
 TEST(Fitting, AWideStarWhoseHalvesDisagree) {
   std::vector<std::string> rows(600, "AGTGTGTGTG");
   rows.resize(1000, "CGTGTGTGTG");
