@@ -107,12 +107,16 @@ Vector moved_within_bounds(const LbfgsIterate& from, double length, const Vector
   return x;
 }
 
-/// Searches along `direction` for a point that meets the Wolfe conditions. It shortens the step until the value falls
-/// enough, or lengthens it while the slope stays nearly as steep. Returns the lowest point that fell enough, if any.
-///
 /// A quasi-Newton step is tried at its full length first. A step from curvatures alone ignores that coordinates can
 /// stand in for each other, so it is shortened. A plain gradient has no meaningful length, so the first trial is then a
 /// fraction of `max_step`.
+double first_length(const LbfgsIterate& from, bool is_quasi_newton, double max_length) {
+  if (is_quasi_newton) return std::min(1.0, max_length);
+  return from.curvature.empty() ? max_length / 8 : std::min(0.7, max_length);
+}
+
+/// Searches along `direction` for a point that meets the Wolfe conditions. It shortens the step until the value falls
+/// enough, or lengthens it while the slope stays nearly as steep. Returns the lowest point that fell enough, if any.
 std::optional<LbfgsIterate> line_search(const LbfgsObjective& objective, const LbfgsIterate& from,
                                         const Vector& direction, bool is_quasi_newton, double max_step) {
   constexpr int max_trials = 20;
@@ -122,7 +126,7 @@ std::optional<LbfgsIterate> line_search(const LbfgsObjective& objective, const L
   if (!(dot(direction, from.gradient) < 0)) return std::nullopt;
   const auto [lowest, highest] = std::ranges::minmax(direction);
   const double max_length = max_step / std::max(-lowest, highest);
-  double length = std::min(is_quasi_newton ? 1 : from.curvature.empty() ? max_length / 8 : 0.7, max_length);
+  double length = first_length(from, is_quasi_newton, max_length);
   std::optional<LbfgsIterate> best;
   for (int trial = 0; trial < max_trials; ++trial) {
     Vector x = moved_within_bounds(from, length, direction);

@@ -11,7 +11,7 @@
 namespace yoke::beagle {
 namespace {
 
-#define MUST(name, ...) EXPECT_EQ(YOKE_BEAGLE(Library::drop_in(), name)(number_, __VA_ARGS__), BEAGLE_SUCCESS)
+#define MUST(name, ...) EXPECT_EQ(YOKE_BEAGLE(library_, name)(number_, __VA_ARGS__), BEAGLE_SUCCESS)
 
 /// A ladder of random sequences, scaled as BEAST does it. Inner node `tips + i` joins tip i + 1 to the node before it,
 /// or for i = 0 to tip 0. The branch above node n has matrix n, and its pre-order partials are in buffer `nodes + n`.
@@ -23,9 +23,9 @@ class Ladder {
   Ladder(int tips, int states, long required)
       : tips_(tips),
         states_(states),
-        number_(YOKE_BEAGLE(Library::drop_in(), CreateInstance)(
-            tips, 2 * nodes_ - tips, tips, states, patterns, 2, nodes_ + 2, 2, tips, nullptr, 0, 0,
-            required | BEAGLE_FLAG_EIGEN_COMPLEX | -(1L << 31), nullptr)) {
+        number_(YOKE_BEAGLE(library_, CreateInstance)(tips, 2 * nodes_ - tips, tips, states, patterns, 2, nodes_ + 2, 2,
+                                                      tips, nullptr, 0, 0,
+                                                      required | BEAGLE_FLAG_EIGEN_COMPLEX | -(1L << 31), nullptr)) {
     std::mt19937 random(1);
     for (int tip = 0; tip < tips; ++tip) {
       std::array<int, patterns> codes{};
@@ -45,7 +45,7 @@ class Ladder {
   }
   Ladder(const Ladder&) = delete;
   Ladder& operator=(const Ladder&) = delete;
-  ~Ladder() { YOKE_BEAGLE(Library::drop_in(), FinalizeInstance)(number_); }
+  ~Ladder() { YOKE_BEAGLE(library_, FinalizeInstance)(number_); }
 
   void expect_gradient_correct(double tolerance) {
     const int count = nodes_ - 1;
@@ -138,6 +138,7 @@ class Ladder {
     MUST(UpdatePrePartials, operations.data(), nodes_ - 1, none);
   }
 
+  const Library& library_ = Library::drop_in();
   int tips_;
   int nodes_ = 2 * tips_ - 1;
   int states_;

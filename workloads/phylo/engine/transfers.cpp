@@ -25,7 +25,8 @@ std::vector<std::byte> bytes_in(const kernels::ProgramShape& shape, std::span<co
 template <class Stored>
 std::vector<double> doubles_of(std::span<const std::byte> bytes) {
   const auto* first = reinterpret_cast<const Stored*>(bytes.data());
-  return {first, first + bytes.size() / sizeof(Stored)};
+  const std::span<const Stored> stored(first, bytes.size() / sizeof(Stored));
+  return {stored.begin(), stored.end()};
 }
 
 std::vector<double> reals_of(const kernels::ProgramShape& shape, std::span<const std::byte> bytes) {

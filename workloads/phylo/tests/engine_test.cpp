@@ -116,7 +116,7 @@ TEST(Engine, AnyOrderOfCallsGivesTheSameAtAnySize) {
 TEST(Engine, ADeepChainOfSharedStepsIsQuick) {
   Engine engine(open_for_phylo(), {.patterns = 260, .partials = 3000, .matrices = 1});
   engine.set_matrix(0, std::vector(16, 0.25));
-  for (const Engine::Index node : {0, 1}) engine.set_partials(node, std::vector(4 * 260, 1.0));
+  for (const Engine::Index node : {0, 1}) engine.set_partials(node, std::vector(std::size_t{4} * 260, 1.0));
   for (Engine::Index step = 2; step < 100'000; ++step)
     engine.update_partials({step % 3, {(step + 1) % 3, 0}, {(step + 2) % 3, 0}});
   EXPECT_EQ(engine.partials(0).back(), 1);
