@@ -1,7 +1,7 @@
 #pragma once
 
-// Software prefetching for resident partials. They outgrow the caches, and a step reads too little of each buffer for
-// the hardware prefetcher to start in time.
+// Software prefetching for resident partials and large trees. They outgrow the caches, and a step reads too little of
+// each buffer for the hardware prefetcher to start in time.
 
 #include <array>
 #include <span>
@@ -19,7 +19,14 @@ class Prefetcher {
   Prefetcher(const Execution& execution, const TileView<Real>& tile, std::size_t index)
       : steps_(execution.steps, execution.step_count),
         tile_(tile),
-        end_(execution.resident ? steps_.size() * (index + 1 < execution.shape.tiles ? 2 : 1) : 0) {}
+        prefetches_matrices_(tile.shape.states == 4 &&
+                             execution.step_count * tile.matrix_size * sizeof(Real) > cached_bytes) {
+    if (execution.resident) {
+      end_ = steps_.size() * (index + 1 < execution.shape.tiles ? 2 : 1);
+    } else if (prefetches_matrices_) {
+      end_ = steps_.size();
+    }
+  }
 
   /// Call this before each step. It prefetches scale factors and tips' codes itself. It returns a buffer of partials
   /// for the step's kernel to prefetch a few lines at a time while it computes, or null.
@@ -30,6 +37,7 @@ class Prefetcher {
 
  private:
   static constexpr std::size_t distance = 3;
+  static constexpr std::size_t cached_bytes = 256 << 10;
 
   [[gnu::always_inline]] void look_at(std::size_t number) {
     const std::size_t tiles_ahead = number < steps_.size() ? 0 : 1;
@@ -47,6 +55,11 @@ class Prefetcher {
       add_if_stored(step.destination);
       last_written_ = step.destination;
     }
+    for (const std::uint32_t matrix : {step.first.matrix, step.second.matrix, step.derivative_matrix}) {
+      if (!prefetches_matrices_ || matrix == none) continue;
+      for (std::size_t i = 0; i < tile_.matrix_size; i += 64 / sizeof(Real))
+        __builtin_prefetch(tile_.matrix(matrix, 0) + i);
+    }
     const std::uint32_t scale = step.scale_write != none ? step.scale_write : step.scale_read;
     if (scale == none) return;
     const Exponent* factors = tile_.scale(scale) + tiles_ahead * tile_.shape.scale_size();
@@ -55,7 +68,8 @@ class Prefetcher {
 
   std::span<const Step> steps_;
   const TileView<Real>& tile_;
-  std::size_t end_;  ///< The number of steps on this tile and the next.
+  bool prefetches_matrices_;
+  std::size_t end_ = 0;  ///< The number of steps to prefetch for, on this tile and the next.
   std::uint32_t last_written_ = none;
   /// A ring of the buffers that are still to be prefetched. When it is full, the oldest is dropped.
   std::array<const Real*, 4> queue_{};
