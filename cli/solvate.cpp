@@ -9,8 +9,7 @@ void SoluteFlags::add_to(CLI::App& command) {
   command.add_option("PRMTOP", topology, "AMBER topology of the solute alone, plain or compressed")
       ->required()
       ->type_name("");
-  command
-      .add_option("COORDINATES", coordinates, "An inpcrd or rst7 file, or a PDB file with a MODEL for each conformer")
+  command.add_option("COORDINATES", coordinates, "An inpcrd or rst7 file, or conformers as PDB, SDF or mol2")
       ->required()
       ->type_name("");
 }

@@ -78,7 +78,7 @@ void add_solvate_energy(CLI::App& command) {
                "In angstroms about the origin (default: that of a run with as many waters)")
       ->type_name("R");
   add_solvate_precision(command, flags->options.precision);
-  command.add_option("--model", flags->model, "Take this MODEL alone, from 1 (default: of several, print a table)")
+  command.add_option("--model", flags->model, "Take this conformer alone, from 1 (default: of several, print a table)")
       ->transform(whole_number(1, INT32_MAX))
       ->type_name("N");
   command.add_option("-o,--output", flags->output, "Write there, whole or not at all")->type_name("FILE");

@@ -1,6 +1,6 @@
 yoke_add_workload(solvate LIBRARIES yoke_common SOURCES
-  io/checkpoint.cpp io/coordinates.cpp io/elements.cpp io/lines.cpp io/plot.cpp io/prmtop.cpp io/prmtop_sections.cpp
-  io/structures.cpp
+  io/checkpoint.cpp io/conformer_list.cpp io/coordinates.cpp io/elements.cpp io/lines.cpp io/plot.cpp io/prmtop.cpp
+  io/prmtop_sections.cpp io/small_molecules.cpp io/structures.cpp
   jobs/analysis.cpp jobs/chain.cpp jobs/checks.cpp jobs/droplet.cpp jobs/energy.cpp jobs/resident_chain.cpp
   jobs/rotors.cpp jobs/sampler.cpp jobs/series.cpp jobs/system.cpp jobs/tables.cpp
   jobs/vacuum_minimum.cpp

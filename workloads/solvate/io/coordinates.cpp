@@ -1,11 +1,9 @@
-// Reads coordinates from inpcrd, rst7 and PDB files, and checks them against the molecule.
+// Reads coordinates from inpcrd, rst7 and PDB files, and tells those from the other formats.
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
-#include "io/elements.hpp"
-#include "io/lines.hpp"
+#include "io/conformer_list.hpp"
+#include "io/small_molecules.hpp"
 #include "jobs/checks.hpp"
 #include "text/numbers.hpp"
 #include "yoke/solvate/files.hpp"
@@ -14,21 +12,8 @@ namespace yoke::solvate {
 namespace {
 
 constexpr std::string_view unknown_format =
-    "is neither a PDB file, with ATOM or HETATM records, nor an inpcrd, with a count on line 2 and then numbers";
-
-void check_atom_count(const FixedWidthLines& lines, std::size_t atoms, const Molecule& molecule) {
-  if (atoms <= molecule.atoms.size() + 3 * max_waters) return;
-  lines.reject_line(fmt::format("there are more atoms than the solute and {} waters, which is the limit", max_waters));
-}
-
-void check_read(std::string_view where, const Molecule& molecule, const Coordinates& coordinates, double slack) {
-  try {
-    check_coordinates(molecule, coordinates);
-    check_bonds(molecule, coordinates, slack);
-  } catch (const InvalidArgument& error) {
-    throw BadInput(fmt::format("{}: {}", where, error.what()));
-  }
-}
+    "is neither a PDB file, with ATOM or HETATM records, nor an inpcrd, with a count on line 2 and then numbers, "
+    "nor SDF or mol2";
 
 /// Parses the second line of an inpcrd file, which has the number of atoms and optionally a time.
 std::optional<std::size_t> atom_count_on(std::string_view line) {
@@ -63,93 +48,27 @@ Coordinates read_inpcrd(FixedWidthLines& lines, std::size_t atoms, const Molecul
   return coordinates;
 }
 
-/// Collects the coordinates of each MODEL of a PDB file, one line at a time.
-class PdbReader {
- public:
-  PdbReader(const FixedWidthLines& lines, const Molecule& molecule) : lines_(lines), molecule_(molecule) {
-    for (const Atom& atom : molecule.atoms) topology_names_.push_back(to_upper(atom.name));
-  }
-
-  void take_line() {
-    if (lines_.starts_with("ATOM") || lines_.starts_with("HETATM")) {
-      take_atom();
-    } else if (lines_.starts_with("MODEL") || lines_.starts_with("END")) {
-      if (is_open_ && atoms_.empty()) reject("it has no atoms");
-      end_model();
-      is_open_ = lines_.starts_with("MODEL");
+/// Reads the coordinates of each MODEL of a PDB file.
+std::vector<Coordinates> read_pdb(FixedWidthLines& lines, const Molecule& molecule) {
+  ConformerList models(lines, molecule, "MODEL");
+  bool is_open = false;
+  for (; lines.has_line(); lines.advance()) {
+    if (lines.starts_with("ATOM") || lines.starts_with("HETATM")) {
+      if (!lines.field(16, 1).empty() && to_upper(lines.field(16, 1)) != "A") {
+        lines.reject_line("the atom has an alternate location; give each conformer a MODEL of its own");
+      }
+      models.add_atom(lines.field(12, 4), lines.field(76, 2),
+                      {lines.number(30, 8), lines.number(38, 8), lines.number(46, 8)});
+    } else if (lines.starts_with("MODEL") || lines.starts_with("END")) {
+      if (is_open && !models.has_atoms()) models.reject("it has no atoms");
+      models.end_conformer();
+      is_open = lines.starts_with("MODEL");
     }
   }
-
-  std::vector<Coordinates> finish() && {
-    if (is_open_) reject("it has no ENDMDL, so the file is cut short");
-    end_model();
-    if (models_.empty()) {
-      lines_.reject_file(unknown_format);
-    }
-    return std::move(models_);
-  }
-
- private:
-  void take_atom() {
-    if (!lines_.field(16, 1).empty() && to_upper(lines_.field(16, 1)) != "A") {
-      lines_.reject_line("the atom has an alternate location; give each conformer a MODEL of its own");
-    }
-    check_atom_count(lines_, atoms_.size() + 1, molecule_);
-    if (atoms_.size() < molecule_.atoms.size()) {
-      names_.push_back(to_upper(lines_.field(12, 4)));
-      elements_.push_back(to_upper(lines_.field(76, 2)));
-    }
-    atoms_.push_back({lines_.number(30, 8), lines_.number(38, 8), lines_.number(46, 8)});
-  }
-
-  void end_model() {
-    if (atoms_.empty()) return;
-    if (names_.size() == topology_names_.size()) {
-      if (models_.empty()) first_names_ = names_;
-      check_order(topology_names_, "the topology");
-      check_order(first_names_, "the first MODEL");
-      check_elements();
-    }
-    check_read(where(), molecule_, atoms_, conformer_slack);
-    models_.push_back(std::exchange(atoms_, {}));
-    names_.clear();
-    elements_.clear();
-  }
-
-  /// Rejects a model that has the expected atom names in a different order. Different names are accepted, since each
-  /// program names atoms in its own way.
-  void check_order(const std::vector<std::string>& expected, std::string_view source) const {
-    const auto [found, wanted] = std::ranges::mismatch(names_, expected);
-    if (found == names_.end() || !std::ranges::is_permutation(names_, expected)) return;
-    reject(fmt::format("atoms are swapped: atom {} is {}, but {} has {} there; they must be in the same order",
-                       found - names_.begin() + 1, files::excerpt(*found), source, files::excerpt(*wanted)));
-  }
-
-  void check_elements() const {
-    for (std::size_t atom = 0; atom < elements_.size(); ++atom) {
-      const std::string_view expected = element_symbol(molecule_.atoms[atom].atomic_number);
-      const std::string& found = elements_[atom];
-      // Only common elements are compared: some programs put other data in these columns, and D also means hydrogen.
-      if (found == expected || expected.empty() || found.size() != 1 || found.find_first_of("HCNOFPS") != 0) continue;
-      reject(fmt::format("atom {} should be {}, but is {}; are atoms swapped, or of another molecule?",
-                         atom_label(molecule_, atom), expected, found));
-    }
-  }
-
-  std::string where() const { return fmt::format("{}, MODEL {}", lines_.origin(), models_.size() + 1); }
-  [[noreturn]] void reject(std::string_view problem) const { throw BadInput(fmt::format("{}: {}", where(), problem)); }
-
-  const FixedWidthLines& lines_;
-  const Molecule& molecule_;
-  std::vector<std::string> topology_names_;
-  std::vector<std::string> first_names_;
-  std::vector<Coordinates> models_;
-  // The model that is being read.
-  bool is_open_ = false;
-  Coordinates atoms_;
-  std::vector<std::string> names_;
-  std::vector<std::string> elements_;
-};
+  if (is_open) models.reject("it has no ENDMDL, so the file is cut short");
+  models.end_conformer();
+  return std::move(models).take();
+}
 
 }  // namespace
 
@@ -157,16 +76,19 @@ std::vector<Coordinates> read_coordinates(const std::string& path, const Molecul
   check_molecule(molecule);
   FixedWidthLines lines(path);
   if (lines.starts_with("%VERSION") || lines.starts_with("%FLAG")) lines.reject_file("is a topology, not coordinates");
+  if (is_at_sdf(lines)) return read_sdf(lines, molecule);
   // Look for an inpcrd's atom count first, since its title may be blank or may look like a PDB record.
   const std::optional<std::size_t> first_count = atom_count_on(lines.line());
-  if (const std::optional<std::size_t> count = atom_count_on(lines.next_line()); count || first_count) {
+  if (const std::optional<std::size_t> count = atom_count_on(lines.ahead(1)); count || first_count) {
     if (count) lines.advance();
     lines.advance();
     return {read_inpcrd(lines, count ? *count : *first_count, molecule)};
   }
-  PdbReader reader(lines, molecule);
-  for (; lines.has_line(); lines.advance()) reader.take_line();
-  return std::move(reader).finish();
+  while (lines.starts_with("#")) lines.advance();
+  std::vector<Coordinates> found =
+      lines.starts_with("@<TRIPOS>") ? read_mol2(lines, molecule) : read_pdb(lines, molecule);
+  if (found.empty()) lines.reject_file(unknown_format);
+  return found;
 }
 
 }  // namespace yoke::solvate

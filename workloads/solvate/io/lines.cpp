@@ -21,22 +21,33 @@ FixedWidthLines::FixedWidthLines(const std::string& path) : input_(path) {
   if (start.starts_with("CDF\1") || start.starts_with("CDF\2") || start.starts_with("\x89HDF")) {
     reject_file("is a NetCDF file; save it as text, as with ntxo=1 or cpptraj's 'trajout NAME.rst7 restart'");
   }
-  advance();
   if (!advance()) reject_file("is empty");
 }
 
-bool FixedWidthLines::advance() {
-  line_ = std::exchange(next_line_, {});
-  line_number_ = input_.line();
-  while (next_line_.empty() && !input_.at_end()) {
-    input_.read_line([this](std::string_view piece) {
-      next_line_ += piece;
-      if (next_line_.size() <= max_line_length) return;
+FixedWidthLines::Line FixedWidthLines::read_line() {
+  std::string text;
+  while (text.empty() && !input_.at_end()) {
+    input_.read_line([&](std::string_view piece) {
+      text += piece;
+      if (text.size() <= max_line_length) return;
       files::reject_line(origin(), input_.line(), fmt::format("it has over {} characters", max_line_length));
     });
-    next_line_.erase(next_line_.find_last_not_of(" \t") + 1);
+    text.erase(text.find_last_not_of(" \t") + 1);
   }
+  return {std::move(text), input_.line()};
+}
+
+bool FixedWidthLines::advance() {
+  ahead(1);
+  line_ = std::move(ahead_.front().text);
+  line_number_ = ahead_.front().number;
+  ahead_.pop_front();
   return has_line();
+}
+
+std::string_view FixedWidthLines::ahead(std::size_t count) {
+  while (ahead_.size() < count) ahead_.push_back(read_line());
+  return count == 0 ? line_ : ahead_[count - 1].text;
 }
 
 bool FixedWidthLines::starts_with(std::string_view keyword) const {
@@ -77,6 +88,13 @@ std::string to_upper(std::string_view text) {
 std::string_view trimmed(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
   return text.substr(0, text.find_last_not_of(" \t") + 1);
+}
+
+std::vector<std::string_view> words_of(std::string_view text) {
+  std::vector<std::string_view> words;
+  for (text = trimmed(text); !text.empty(); text = trimmed(text.substr(words.back().size())))
+    words.push_back(text.substr(0, text.find_first_of(" \t")));
+  return words;
 }
 
 std::optional<double> fortran_number(std::string_view text) {

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "common/text_input.hpp"
 
@@ -17,8 +19,8 @@ class FixedWidthLines {
   bool advance();
   bool has_line() const { return !line_.empty(); }
   const std::string& line() const { return line_; }
-  /// Returns the line after the current one, which is empty at the end of the file.
-  const std::string& next_line() const { return next_line_; }
+  /// Returns the line `count` lines after the current one, which is empty at the end of the file.
+  std::string_view ahead(std::size_t count);
   /// Tests the start of the line, ignoring its case. `keyword` must be in upper case.
   bool starts_with(std::string_view keyword) const;
 
@@ -35,14 +37,23 @@ class FixedWidthLines {
   [[noreturn]] void reject_file(std::string_view problem) const;
 
  private:
+  struct Line {
+    std::string text;
+    std::uint64_t number = 0;
+  };
+
+  Line read_line();
+
   files::TextInput input_;
   std::string line_;
   std::uint64_t line_number_ = 0;
-  std::string next_line_;
+  std::deque<Line> ahead_;
 };
 
 std::string to_upper(std::string_view text);
 std::string_view trimmed(std::string_view text);
+/// Splits text at blanks and tabs.
+std::vector<std::string_view> words_of(std::string_view text);
 /// Parses a finite number whose exponent, if any, begins with E or D. Returns nothing for any other text.
 std::optional<double> fortran_number(std::string_view text);
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <map>
 
 #include "io/elements.hpp"
 #include "io/prmtop_sections.hpp"
@@ -159,10 +160,20 @@ class PrmtopReader {
       molecule_.torsions.push_back(
           {entry.atoms, barriers[entry.type], static_cast<int>(periodicity), phases[entry.type]});
       if (entry.has_negative_end) continue;
-      molecule_.pairs14.push_back({{entry.atoms[0], entry.atoms[3]},
-                                   divisor("SCEE_SCALE_FACTOR", entry.type, Pair14{}.coulomb_divisor),
-                                   divisor("SCNB_SCALE_FACTOR", entry.type, Pair14{}.lj_divisor)});
+      add_pair14({{entry.atoms[0], entry.atoms[3]},
+                  divisor("SCEE_SCALE_FACTOR", entry.type, Pair14{}.coulomb_divisor),
+                  divisor("SCNB_SCALE_FACTOR", entry.type, Pair14{}.lj_divisor)});
     }
+  }
+
+  /// Several torsions can have the same ends, as in a ring. Some writers fail to mark all but one of them, so a pair
+  /// that is listed again is passed over.
+  void add_pair14(const Pair14& pair) {
+    const auto [known, is_new] = pairs14_.try_emplace(std::minmax(pair.atoms[0], pair.atoms[1]), pair);
+    if (is_new) return molecule_.pairs14.push_back(pair);
+    if (known->second.coulomb_divisor == pair.coulomb_divisor && known->second.lj_divisor == pair.lj_divisor) return;
+    file_.reject(fmt::format("lists atoms {} and {} twice as a 1-4 pair, with different scales",
+                             atom_label(molecule_, pair.atoms[0]), atom_label(molecule_, pair.atoms[1])));
   }
 
   void read_exclusions() {
@@ -180,6 +191,7 @@ class PrmtopReader {
   PrmtopSections file_;
   std::size_t atom_count_;
   Molecule molecule_;
+  std::map<std::pair<std::uint32_t, std::uint32_t>, Pair14> pairs14_;
 };
 
 }  // namespace

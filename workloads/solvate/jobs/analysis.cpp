@@ -189,6 +189,15 @@ void warn_of_run(const System& system, const Averages& overall, std::vector<std:
         fmt::format("the solute reaches {:.1f} A from its centre, out of a droplet of {:.1f} A; take more waters",
                     solute_radius, system.tables.shape.wall_radius));
   }
+  double charge = 0;
+  for (const Atom& atom : system.molecule.atoms) charge += atom.charge;
+  if (system.settings.waters > 0 && std::abs(charge) > 0.05) {
+    // By Born's formula, the mean energy between an ion and water beyond a radius is twice its free energy there.
+    warnings.push_back(fmt::format(
+        "the solute has a net charge of {:+.2f}, so about {:.0f} kcal/mol of its energy with water lies beyond the "
+        "droplet, and is left out",
+        charge, -332.06 * (1 - 1 / 78.4) * charge * charge / system.tables.shape.wall_radius));
+  }
 }
 
 std::vector<TracePoint> trace_of(const Chain& chain) {

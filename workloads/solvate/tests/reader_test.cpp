@@ -21,6 +21,30 @@ std::string inpcrd_of(const Coordinates& coordinates, double shift = 0) {
   return text + "\n";
 }
 
+constexpr std::string_view butanol_elements = "CCCCOHHHHHHHHHH";
+
+/// The title is a number, as in PubChem's files, and so looks like the count of an inpcrd.
+std::string sdf_of(const Coordinates& coordinates, bool is_version_3 = false) {
+  std::string text = fmt::format("263\n     RDKit          3D\n\n{:3}  0  0  0  0  0  0  0  0  0999 V{}000\n",
+                                 is_version_3 ? 0 : coordinates.size(), is_version_3 ? 3 : 2);
+  if (is_version_3) text += "M  V30 BEGIN CTAB\nM  V30 COUNTS 15 0 0 0 0\nM  V30 BEGIN ATOM\n";
+  for (std::size_t atom = 0; const auto& [x, y, z] : coordinates) {
+    const char element = butanol_elements[atom++];
+    text += is_version_3 ? fmt::format("M  V30 {} {} {} {} {} 0 -\nM  V30 CFG=0\n", atom, element, x, y, z)
+                         : fmt::format("{:10.4f}{:10.4f}{:10.4f} {}   0  0\n", x, y, z, element);
+  }
+  return text + (is_version_3 ? "M  V30 END ATOM\nM  V30 END CTAB\n" : "") + "M  END\n> <energy>\n1.5\n\n$$$$\n";
+}
+
+std::string mol2_of(const Coordinates& coordinates) {
+  std::string text = "# A comment\n@<TRIPOS>MOLECULE\nMOL\n15 0\nSMALL\nbcc\n\n@<TRIPOS>ATOM\n";
+  for (std::size_t atom = 0; const auto& [x, y, z] : coordinates) {
+    ++atom;
+    text += fmt::format("{:7} X{}\t{} {} {} ca 1 MOL 0.1\n", atom, atom, x, y, z);
+  }
+  return text + "@<TRIPOS>BOND\n1 1 2 1\n";
+}
+
 class SolvateReaders : public ::testing::Test {
  protected:
   double energy_of(const std::string& topology, const std::string& coordinates) const {
@@ -47,7 +71,7 @@ class SolvateReaders : public ::testing::Test {
 TEST_F(SolvateReaders, AcceptAnyLineEndsAndBlanks) {
   for (const auto& [pattern, replacement] :
        {std::pair{"\n", "\r\n"}, {"\n", "   \n"}, {"\n+$", ""}, {"\n$", "\n\n\n"}, {"^", "\xEF\xBB\xBF"}}) {
-    for (const std::string& coordinates : {pdb, inpcrd}) {
+    for (const std::string& coordinates : {pdb, inpcrd, sdf_of(gauche), sdf_of(gauche, true), mol2_of(gauche)}) {
       EXPECT_NEAR(energy_of(replaced(prmtop, pattern, replacement), replaced(coordinates, pattern, replacement)),
                   expected, 1e-6)
           << replacement;
@@ -70,6 +94,37 @@ TEST_F(SolvateReaders, TakeWhatAmberMayWrite) {
         replaced(inpcrd, " 15\n", " 15  0.1000000E+03\n") + velocities + "  30.0000000  30.0000000  30.0000000\n"}) {
     EXPECT_NEAR(energy_of(prmtop, coordinates), expected, 1e-6);
   }
+}
+
+TEST_F(SolvateReaders, ReadEveryRecordOfSdfAndMol2) {
+  const std::vector conformers{butanol_conformers()[0], gauche};
+  for (const std::string& text :
+       {sdf_of(conformers[0]) + sdf_of(gauche, true), mol2_of(conformers[0]) + mol2_of(gauche),
+        replaced(sdf_of(conformers[0]) + sdf_of(gauche), "263\n.*", "\n")}) {
+    EXPECT_EQ(read_coordinates(folder.write("a", text), butanol()), conformers);
+  }
+}
+
+TEST_F(SolvateReaders, NameWhatIsWrongWithSdfAndMol2) {
+  const std::string sdf = sdf_of(gauche);
+  expect_refusal(prmtop, sdf + sdf.substr(0, sdf.find("M  END")), "record 2: it has no 'M  END'");
+  expect_refusal(prmtop, replaced(sdf, " O ", " N "), "should be O, but is N");
+  expect_refusal(prmtop, replaced(sdf, "[$]", "") + sdf, "no line of $$$$");
+  Coordinates flat = gauche;
+  for (Point& point : flat) point[2] = 0;
+  expect_refusal(prmtop, replaced(sdf_of(flat), "3D", "2D"), "2D drawing");
+  expect_refusal(prmtop, sdf_of({gauche.begin(), gauche.begin() + 5}), "there are 5 atoms");
+  const std::string mol2 = mol2_of(gauche);
+  expect_refusal(prmtop, mol2.substr(0, mol2.rfind(" ca") - 1), "cut short");
+  expect_refusal(prmtop, mol2 + "@<TRIPOS>MOLECULE\n", "MOLECULE 2: it has no atoms");
+}
+
+TEST_F(SolvateReaders, CountA14PairOnceHoweverOftenItIsListed) {
+  // A minus sign marks the further terms of a torsion.
+  const std::size_t first = prmtop.find("%FLAG DIHEDRALS_INC");
+  const std::size_t size = prmtop.find("%FLAG EXCLUDED_ATOMS") - first;
+  EXPECT_NEAR(energy_of(std::string(prmtop).replace(first, size, replaced(prmtop.substr(first, size), "-", " ")), pdb),
+              expected, 1e-6);
 }
 
 TEST_F(SolvateReaders, UseStatedScalesOf14Pairs) {

@@ -17,7 +17,8 @@ namespace yoke::solvate {
 /// Reads an AMBER topology, which must hold the solute alone, without water.
 YOKE_API Molecule read_prmtop(const std::string& path);
 
-/// Reads one set of coordinates from an inpcrd or a formatted rst7 file, or one set for each MODEL of a PDB file.
+/// Reads one set of coordinates from an inpcrd or a formatted rst7 file, or one set for each MODEL of a PDB file, or
+/// for each record of an SDF or mol2 file.
 ///
 /// Any atoms after those of `molecule` are taken as waters.
 YOKE_API std::vector<Coordinates> read_coordinates(const std::string& path, const Molecule& molecule);
