@@ -28,13 +28,14 @@ Function* in_library(const char* name) {
 
 }  // namespace
 
-#define YOKE_TIMED(name)                                                                 \
-  extern "C" YOKE_API int name(long a, long b, long c, long d, long e, long f, long g) { \
-    static Function* const function = in_library(#name);                                 \
-    const Clock::time_point start = Clock::now();                                        \
-    const int status = function(a, b, c, d, e, f, g);                                    \
-    ticks_inside += (Clock::now() - start).count();                                      \
-    return status;                                                                       \
+#define YOKE_TIMED(name)                                                     \
+  YOKE_API Function timed_##name asm(#name);                                 \
+  int timed_##name(long a, long b, long c, long d, long e, long f, long g) { \
+    static Function* const function = in_library(#name);                     \
+    const Clock::time_point start = Clock::now();                            \
+    const int status = function(a, b, c, d, e, f, g);                        \
+    ticks_inside += (Clock::now() - start).count();                          \
+    return status;                                                           \
   }
 
 // These are all that BEAST calls once its chain has started.

@@ -7,7 +7,7 @@
 namespace yoke::phylo {
 
 /// The engine's device memory, and the program of calls that have not been sent yet.
-class Engine::State {
+class [[gnu::visibility("hidden")]] Engine::State {
  public:
   /// Without devices, it computes on the calling thread.
   State(const Pool* devices, const Sizes& given);

@@ -177,10 +177,10 @@ TEST(SolvateSampler, RefusesMoreConformersThanChainsCanTake) {
 TEST(SolvateSampler, NamesTheEnergyOfAnIonBeyondItsDroplet) {
   const Molecule ion{.atoms = {{"MG", 12, 24.305, 2, 1.41, 0.89}}};
   const Goal goal{.steps = 10};
-  // The droplet's radius is 4.45 A, and 332.06 * 2^2 * (1 - 1 / 78.4) / 4.45 is 295.
+  // The droplet's radius is 4.4 A, and 332.06 * 2^2 * (1 - 1 / 78.4) / 4.4 is 298.
   Sampler sampler(ion, {Coordinates(1)}, {.waters = 12});
   sampler.run(simd_device(), goal);
-  EXPECT_THAT(sampler.report(goal).warnings, Contains(HasSubstr("a net charge of +2.00, so about -295 kcal/mol")));
+  EXPECT_THAT(sampler.report(goal).warnings, Contains(HasSubstr("a net charge of +2.00, so about -298 kcal/mol")));
 }
 
 }  // namespace
