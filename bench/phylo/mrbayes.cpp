@@ -69,7 +69,7 @@ class MrBayesRuns {
     const double start = beagle::sampled_likelihoods(samples.str()).at(0);
     first_start_ = first_start_.value_or(start);
     const bool uses_it = done.output.find(on_yoke ? "Impl Name : yoke" : "Impl Name : CPU") != std::string::npos;
-    return {done.seconds, {uses_it && std::abs(start / *first_start_ - 1) < 1e-5}, done.peak_megabytes};
+    return {done.seconds, {uses_it && std::abs(start / *first_start_ - 1) < 1e-5 ? 1 : 0}, done.peak_megabytes};
   }
 
   const unsigned cores = std::thread::hardware_concurrency();
