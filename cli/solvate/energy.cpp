@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -29,10 +30,14 @@ std::string terms_and_forces(const solvate::Evaluation& evaluation, bool has_wat
   return text;
 }
 
-/// Returns a row for each model, with its rotamer letters, torsion angles and total energy.
+/// Returns a row for each model, with the rotamer letters and torsion angles of its heavy atoms, and its total energy.
 std::string table_of_models(const Device& device, const solvate::Molecule& molecule,
                             const std::vector<solvate::Coordinates>& models, const solvate::EnergyOptions& options) {
-  const std::vector<solvate::Rotor> rotors = solvate::rotors_of(molecule);
+  std::vector<solvate::Rotor> rotors = solvate::rotors_of(molecule);
+  std::erase_if(rotors, [&](const solvate::Rotor& rotor) {
+    return std::ranges::any_of(rotor.atoms,
+                               [&](std::uint32_t atom) { return molecule.atoms[atom].atomic_number == 1; });
+  });
   std::string text = "model\trotamers";
   for (std::size_t rotor = 1; rotor <= rotors.size(); ++rotor) text += fmt::format("\tphi{}", rotor);
   text += "\tenergy\n";

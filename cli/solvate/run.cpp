@@ -72,6 +72,8 @@ void SamplingFlags::add_to(CLI::App& command) {
                       with_default("The mean length of a move", settings.trajectory_steps)),
                 add_solvate_precision(command, settings.precision),
                 command.add_flag("--split", settings.split, "Move the solute on the host, with a task for each step"),
+                command.add_flag("--unrestrained", settings.unrestrained,
+                                 "Let chains leave their conformers (default: if there are several, they stay)"),
                 count("--frame-every", settings.frame_every, 0, max_count,
                       with_default("Moves between frames of a trajectory; 0 writes none", settings.frame_every)),
                 add_positive(command, "--checkpoint-seconds", checkpoint_seconds,
@@ -88,6 +90,7 @@ class SolvateRun {
         devices_(devices),
         molecule_(solvate::read_prmtop(flags.solute.topology)),
         sampler_(checked_sampler()),
+        asks_for_cells_(!sampler_.settings().unrestrained),
         folder_(flags.folder, flags.overwrites, molecule_, flags.settings, sampler_),
         bar_(!flags.quiet) {}
 
@@ -95,6 +98,10 @@ class SolvateRun {
     if (folder_.has_resumed()) {
       say(fmt::format("going on from the checkpoint in {}, after {} steps of all chains", flags_.folder,
                       progress().steps));
+      if (asks_for_cells_ && sampler_.settings().unrestrained) {
+        say("release 0.1.0 began this run, so it goes on unrestrained, and its chains may leave their conformers; "
+            "a new run keeps them there");
+      }
       if (flags_.goal.steps && progress().steps == progress().planned_steps)
         say("that is enough; the results are of them all");
     }
@@ -103,7 +110,7 @@ class SolvateRun {
     OutputErrors errors;
     errors.attempt([this] { folder_.write_checkpoint(); });
     const solvate::Report report = sampler_.report(flags_.goal);
-    Json summary = solvation_summary(report, flags_.settings, flags_.goal, sampler_.wall_radius());
+    Json summary = solvation_summary(report, sampler_.settings(), flags_.goal, sampler_.wall_radius());
     folder_.write_results(report, summary, errors);
     for (const std::string& warning : report.warnings) say("warning: " + warning);
     summary["seconds"] = progress().seconds;
@@ -190,6 +197,7 @@ class SolvateRun {
   OpenDevices& devices_;
   solvate::Molecule molecule_;
   solvate::Sampler sampler_;
+  bool asks_for_cells_;  ///< This is set before `folder_` resumes the sampler, which may lift the restraint.
   RunFolder folder_;
   ProgressBar bar_;
   double last_checkpoint_seconds_ = 0;

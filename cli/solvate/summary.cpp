@@ -24,6 +24,7 @@ Json json_of(const solvate::Averages& averages) {
           {"moves", averages.moves},
           {"rejected_moves", averages.moves - averages.accepted_moves},
           {"unstable_moves", averages.unstable_moves},
+          {"outside_moves", averages.outside_moves},
           {"acceptance", or_null(averages.acceptance())},
           {"solute_water_energy", json_of(averages.solute_water_energy)},
           {"solute_water_coulomb", json_of(averages.solute_water_coulomb)},
@@ -35,10 +36,11 @@ Json json_of(const solvate::Averages& averages) {
 
 Json json_of(const solvate::RotorReport& report) {
   const auto [first, second, third, fourth] = report.rotor.atoms;
+  const auto if_sampled = [&](double number) { return report.samples > 0 ? Json(number) : Json(); };
   return {{"atoms", {first + 1, second + 1, third + 1, fourth + 1}},
           {"start_degrees", report.start_angle * 180 / std::numbers::pi},
-          {"spread_degrees", report.spread * 180 / std::numbers::pi},
-          {"share_away", report.away},
+          {"spread_degrees", if_sampled(report.spread * 180 / std::numbers::pi)},
+          {"share_away", if_sampled(report.away)},
           {"r_hat", or_null(report.r_hat)}};
 }
 
@@ -53,6 +55,7 @@ Json json_of(const solvate::ConformerReport& report, std::size_t number) {
                  {"vacuum_minimum", report.vacuum_minimum},
                  {"energies_converged", report.energies_converged},
                  {"torsions_converged", report.torsions_converged},
+                 {"duplicate_of", report.duplicate_of ? Json(*report.duplicate_of + 1) : Json()},
                  {"departed_chains", Json::array()},
                  {"torsions", Json::array()}});
   for (const std::size_t chain : report.departed_chains) fields["departed_chains"].push_back(chain + 1);
@@ -74,6 +77,7 @@ Json solvation_summary(const solvate::Report& report, const solvate::Settings& s
                {"seed", settings.seed},
                {"precision", settings.precision == Precision::full ? "double" : "single"},
                {"split", settings.split},
+               {"unrestrained", settings.unrestrained},
                {"frame_every", settings.frame_every},
                {"goal", goal.steps ? Json{{"steps", *goal.steps}}
                                    : Json{{"error", goal.error},

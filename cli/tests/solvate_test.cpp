@@ -107,6 +107,33 @@ TEST_F(SolvateCommand, LongStepsAreRejectedAndCounted) {
               Not(::testing::ContainsRegex("[^a-z](nan|NaN|inf)[^a-z]")));
 }
 
+TEST_F(SolvateCommand, KeepsChainsInTheirConformersUnlessTold) {
+  const std::string hot = "yoke solvate run a.prmtop a.pdb --waters 0 --temperature 1000 --steps 10000 --json -q -o ";
+  const nlohmann::json kept = json_of(hot + "kept");
+  EXPECT_EQ(kept.at("unrestrained"), false);
+  EXPECT_GT(kept.at("outside_moves"), 0);
+  EXPECT_EQ(kept.at("conformers").at(0).at("departed_chains").size(), 0);
+  const nlohmann::json loose = json_of(hot + "loose --unrestrained");
+  EXPECT_EQ(loose.at("unrestrained"), true);
+  EXPECT_EQ(loose.at("conformers").at(0).at("departed_chains").size(), 4);
+}
+
+TEST_F(SolvateCommand, RunOfTheFirstReleaseGoesOnUnrestrained) {
+  // The trajectories are only placeholders for the frames that the checkpoint counts.
+  output_of("mkdir old; truncate -s 9999 old/chain{1,2,3}.dcd; cp '" YOKE_SOURCE_DIR
+            "'/workloads/solvate/tests/checkpoint_v1.bin old/checkpoint.bin");
+  for (const int steps : {40, 100}) {
+    const ProcessResult finished =
+        run(fmt::format("yoke solvate run a.prmtop a.pdb --waters 5 --chains 3 --trajectory-steps 10 --warm-up 100 "
+                        "--frame-every 7 --steps {} -o old --json",
+                        steps));
+    EXPECT_THAT(finished.errors, HasSubstr("goes on unrestrained"));
+    const nlohmann::json report = nlohmann::json::parse(finished.output);
+    EXPECT_EQ(report.at("unrestrained"), true);
+    EXPECT_EQ(report.at("conformers").at(0).at("torsions").at(2).at("share_away").is_null(), steps == 40);
+  }
+}
+
 TEST_F(SolvateCommand, KeepsAnotherRunsResults) {
   output_of(small + "--steps 100 -o out && cp -r out before");
   expect_failure(small + "--steps 100 -o out --seed 2", 2, "is of a run with the seed 1");

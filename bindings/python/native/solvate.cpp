@@ -35,6 +35,7 @@ solvate::Settings settings_of(const Keywords& keywords) {
   keywords.read("warm_up", settings.warm_up_steps);
   keywords.read("frame_every", settings.frame_every);
   keywords.read("split", settings.split);
+  keywords.read("unrestrained", settings.unrestrained);
   return settings;
 }
 
@@ -64,6 +65,7 @@ nb::tuple fields_of(const solvate::Averages& averages) {
   others["chains"] = averages.chains;
   others["moves"] = averages.moves;
   others["unstable_moves"] = averages.unstable_moves;
+  others["outside_moves"] = averages.outside_moves;
   others["acceptance"] = averages.acceptance();
   return nb::make_tuple(estimates, others);
 }
@@ -73,6 +75,7 @@ nb::tuple fields_of(const solvate::ConformerReport& conformer) {
   fields[0]["strain"] = fields_of(conformer.strain);
   fields[1]["converged"] = conformer.energies_converged && conformer.torsions_converged;
   fields[1]["departed_chains"] = conformer.departed_chains;
+  fields[1]["duplicate_of"] = conformer.duplicate_of;
   return fields;
 }
 

@@ -33,6 +33,19 @@ def test_coordinates_may_be_an_array(butanol):
                 call(prmtop, wrong)
 
 
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("unrestrained", [False, True])
+def test_chains_stay_in_their_conformers_unless_unrestrained(butanol, unrestrained):
+    run = yoke.solvate(*butanol, waters=0, temperature=1000, steps=10_000, frame_every=1, unrestrained=unrestrained)
+    conformers = mdtraj.load(butanol[1])
+    rotors = [[0, 1, 2, 3], [1, 2, 3, 4], [2, 3, 4, 14]]
+    starts = mdtraj.compute_dihedrals(conformers, rotors)
+    for chain, frames in enumerate(run.frames):
+        angles = mdtraj.compute_dihedrals(mdtraj.Trajectory(frames / 10, conformers.topology), rotors)
+        assert (np.cos(angles - starts[chain % 2]).min() < 0.499) == unrestrained
+    assert (run.outside_moves == 0) == unrestrained
+
+
 def test_a_run_is_the_commands_and_mdtraj_loads_its_frames(butanol, command, tmp_path, server):
     options = {"waters": 10, "chains": 2, "steps": 1000, "warm_up": 500, "seed": 3, "frame_every": 2}
     flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]

@@ -42,6 +42,8 @@ class Averages:
     chains: int
     moves: int
     unstable_moves: int
+    outside_moves: int
+    """The moves that were rejected because they ended outside their conformer's cell."""
     acceptance: float | None
     converged: bool
     """Whether both the energies and the torsions have converged."""
@@ -55,6 +57,8 @@ class Conformer(Averages):
     """The solute's energy above the nearest minimum in vacuum."""
     departed_chains: list[int]
     """The indices of the chains that have left this conformer."""
+    duplicate_of: int | None
+    """In a restrained run, the index of the first earlier conformer with the same torsions, to within 30°."""
 
 
 @dataclass(frozen=True)
@@ -93,6 +97,7 @@ def solvate(
     trajectory_steps: int = 100,
     precision: Literal["double", "single"] = "single",
     split: bool = False,
+    unrestrained: bool = False,
     frame_every: int = 0,
     devices: Devices = None,
 ) -> Solvation:
@@ -101,6 +106,8 @@ def solvate(
     `coordinates` are a file, or an array of the shape (atoms, 3) or (conformers, atoms, 3). Without `steps`, the run
     continues until it reaches the standard error `error`. The result's warnings, such as a failure to converge, are
     also issued as `RuntimeWarning`s.
+
+    If there are several conformers, each chain stays in its conformer's cell of torsion space, unless `unrestrained`.
     """
     overall, by_conformer, messages, frames = _native.solvate(
         pool_of(devices),
@@ -119,6 +126,7 @@ def solvate(
         trajectory_steps=trajectory_steps,
         precision=precision,
         split=bool(split),
+        unrestrained=bool(unrestrained),
         frame_every=frame_every,
     )
     for message in messages:

@@ -8,13 +8,17 @@
 #include <cmath>
 
 #include "common/checkpoint_format.hpp"
+#include "jobs/rotors.hpp"
 
 namespace yoke::solvate {
 namespace {
 
 using files::chars_of, files::Checksum, files::checksum_of;
 
-constexpr files::CheckpointFormat checkpoint_format{"yoke solvate", "YOKESOLV", 1};
+constexpr files::CheckpointFormat checkpoint_format{"yoke solvate", "YOKESOLV", 2};
+
+/// Whether a run keeps its chains in cells. A run that began in version 1 does not, though no setting asked for that.
+enum class Restraint : std::uint64_t { none, cells, none_since_version_1 };  // NOLINT(performance-enum-size): as stored
 
 /// Writes plain values and lists in records, each of which ends with a checksum.
 class CheckpointWriter {
@@ -43,7 +47,12 @@ class CheckpointWriter {
 /// Reads what `CheckpointWriter` wrote. It has the same functions, so that `transfer` can serve both directions.
 class CheckpointReader {
  public:
-  explicit CheckpointReader(const std::string& path) : input_(path) { checkpoint_format.read_preamble(input_); }
+  explicit CheckpointReader(const std::string& path) : input_(path), format_(checkpoint_format) {
+    format_.version = checkpoint_format.read_preamble(input_);
+    checksum_ = checksum_of(format_.preamble());
+  }
+
+  std::uint32_t version() const { return format_.version; }
 
   template <class... Plain>
   void values(Plain&... each) {
@@ -76,7 +85,8 @@ class CheckpointReader {
   }
 
   files::ByteInput input_;
-  Checksum checksum_ = checksum_of(checkpoint_format.preamble());
+  files::CheckpointFormat format_;
+  Checksum checksum_ = 0;
 };
 
 /// A checksum of numbers. They are rounded to float first, so that machines whose maths libraries differ in the last
@@ -117,6 +127,33 @@ std::uint64_t digest_of(const std::vector<Conformer>& conformers) {
   return digest.value();
 }
 
+/// Returns the digest of the conformers that have no chain. They matter only because they bound the cells.
+std::uint64_t unsampled_digest_of(const System& system) {
+  if (system.settings.unrestrained) return 0;
+  Digest digest;
+  for (const Coordinates& solute : system.unsampled_conformers) {
+    for (const auto& [x, y, z] : solute) digest.add(x, y, z);
+  }
+  return digest.value();
+}
+
+Restraint restraint_of(const System& system) {
+  if (system.began_in_version_1) return Restraint::none_since_version_1;
+  return system.settings.unrestrained ? Restraint::none : Restraint::cells;
+}
+
+/// Gives `system` the settings of version 1, and returns how many of its rotors, from the first on, that version has.
+std::size_t adopt_version_1(System& system) {
+  system.began_in_version_1 = system.settings.unrestrained = true;
+  // Version 1 took every atom for planar. Its series are of the angle times that symmetry, so the symmetry must stay.
+  Molecule planar = system.molecule;
+  for (Angle& angle : planar.angles) angle.radians = std::max(angle.radians, 120 * degree);
+  std::vector<Rotor> stored = rotors_of(planar);
+  std::erase_if(stored, [&](const Rotor& rotor) { return ends_in_hydrogen(planar, rotor); });
+  std::ranges::copy(stored, system.rotors.begin());
+  return stored.size();
+}
+
 /// Calls `visit(name, value)` for each parameter that a run must share with its checkpoint. `name` describes a
 /// mismatch, and each value has eight bytes.
 template <class Visit>
@@ -136,9 +173,10 @@ void for_each_run_parameter(const System& system, Visit visit) {
   visit(settings.split ? "whole trajectories" : "split steps", static_cast<std::uint64_t>(settings.split));
 }
 
-/// Writes or reads one chain's record, depending on `Archive`. `ChainType` is const for a writer.
+/// Writes or reads one chain's record, depending on `Archive`. `ChainType` is const for a writer. The record has
+/// the first `rotors` rotors.
 template <class Archive, class ChainType>
-void transfer(Archive& archive, ChainType& chain, const System& system) {
+void transfer(Archive& archive, ChainType& chain, const System& system, std::uint32_t version, std::size_t rotors) {
   const auto transfer_series = [&](auto& series, std::size_t max_bins) {
     archive.values(series.bin_size);
     archive.list(series.bins, max_bins);
@@ -147,9 +185,10 @@ void transfer(Archive& archive, ChainType& chain, const System& system) {
   archive.values(counters.moves, counters.samples, counters.sampled_steps, counters.environment,
                  counters.prepared_steps, counters.environment_steps, chain.accepted_moves, chain.unstable_moves,
                  chain.samples_away);
+  if (version >= 2) archive.values(chain.outside_moves);
   archive.list(chain.droplet, system.tables.shape.atoms());
   for (auto& series : chain.series) transfer_series(series, Chain::energy_bins);
-  for (auto& rotor : chain.rotors) {
+  for (auto& rotor : std::span(chain.rotors).first(rotors)) {
     archive.values(rotor.samples_away);
     transfer_series(rotor.cosine, Chain::rotor_bins);
     transfer_series(rotor.sine, Chain::rotor_bins);
@@ -173,12 +212,13 @@ bool is_consistent(const Chain& chain, const System& system) {
 void write_run(const System& system, const RunState& state, const Sink& sink) {
   CheckpointWriter writer(sink);
   for_each_run_parameter(system, [&](std::string_view /*name*/, auto value) { writer.values(value); });
-  writer.values(state.seconds);
+  writer.values(restraint_of(system), unsampled_digest_of(system), state.seconds);
   writer.end_record();
-  for (const Chain& chain : state.chains) transfer(writer, chain, system);
+  for (const Chain& chain : state.chains)
+    transfer(writer, chain, system, checkpoint_format.version, system.rotors.size());
 }
 
-RunState read_run(const System& system, const std::string& path) {
+RunState read_run(System& system, const std::string& path) {
   CheckpointReader reader(path);
   std::string difference;
   for_each_run_parameter(system, [&](std::string_view name, auto expected) {
@@ -186,13 +226,27 @@ RunState read_run(const System& system, const std::string& path) {
     reader.values(stored);
     if (stored != expected && difference.empty()) difference = fmt::format(fmt::runtime(name), stored);
   });
+  Restraint restraint = Restraint::none_since_version_1;
+  std::uint64_t unsampled_digest = 0;
+  if (reader.version() >= 2) reader.values(restraint, unsampled_digest);
   RunState state;
   reader.values(state.seconds);
   reader.end_record();
+  reader.require(restraint <= Restraint::none_since_version_1);
+
+  std::size_t rotors = system.rotors.size();
+  if (restraint == Restraint::none_since_version_1) {
+    const std::size_t in_version_1 = adopt_version_1(system);
+    if (reader.version() == 1) rotors = in_version_1;
+  }
+  if (difference.empty() && restraint != restraint_of(system)) {
+    difference = restraint == Restraint::cells ? "chains that are kept in their conformers" : "unrestrained chains";
+  }
+  if (difference.empty() && unsampled_digest != unsampled_digest_of(system)) difference = "other conformers";
   if (!difference.empty()) throw InvalidArgument(fmt::format("{} is of a run with {}", path, difference));
 
   while (state.chains.size() < system.settings.chains) {
-    transfer(reader, state.chains.emplace_back(system), system);
+    transfer(reader, state.chains.emplace_back(system), system, reader.version(), rotors);
     reader.require(is_consistent(state.chains.back(), system));
   }
   return state;

@@ -12,6 +12,8 @@ struct RunState {
 
 void write_run(const System& system, const RunState& state, const Sink& sink);
 /// Reads a checkpoint that `write_run` wrote. It throws the errors that `Sampler::resume` lists.
-RunState read_run(const System& system, const std::string& path);
+///
+/// If the run began in version 1, this changes `system` to that version's settings.
+RunState read_run(System& system, const std::string& path);
 
 }  // namespace yoke::solvate

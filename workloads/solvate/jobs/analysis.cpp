@@ -8,6 +8,7 @@
 #include <algorithm>
 
 #include "jobs/checks.hpp"
+#include "kernels/torsion_cell.hpp"
 #include "kernels/triple.hpp"
 
 namespace yoke::solvate {
@@ -16,6 +17,7 @@ namespace {
 constexpr double max_r_hat = 1.05;
 constexpr double min_effective_samples = 50;
 constexpr double min_acceptance = 0.3;
+constexpr double max_fraction_outside = 0.5;
 constexpr double single_well_spread = 20 * degree;
 constexpr double max_fraction_away = 0.05;
 
@@ -49,6 +51,7 @@ class ChainGroup {
             sum([](const Chain& chain) { return chain.counters.samples; }),
             sum([](const Chain& chain) { return chain.accepted_moves; }),
             sum([](const Chain& chain) { return chain.unstable_moves; }),
+            sum([](const Chain& chain) { return chain.outside_moves; }),
             of(Chain::coulomb),
             of(Chain::lennard_jones),
             of(Chain::interaction),
@@ -97,9 +100,9 @@ std::string name_of(const System& system, const Rotor& rotor) {
 }
 
 std::vector<RotorReport> rotor_reports(const System& system, const ChainGroup& group, std::size_t conformer) {
-  const std::int64_t samples = group.sum([](const Chain& chain) { return chain.counters.samples; });
   std::vector<RotorReport> reports;
   for (std::size_t index = 0; index < system.rotors.size(); ++index) {
+    const std::int64_t samples = group.sum([index](const Chain& chain) { return chain.rotors[index].samples(); });
     const std::int64_t away = group.sum([index](const Chain& chain) { return chain.rotors[index].samples_away; });
     const Estimate cosine = group.estimate([index](const Chain& chain) { return &chain.rotors[index].cosine; });
     const Estimate sine = group.estimate([index](const Chain& chain) { return &chain.rotors[index].sine; });
@@ -107,12 +110,17 @@ std::vector<RotorReport> rotor_reports(const System& system, const ChainGroup& g
     reports.push_back({system.rotors[index], system.conformers[conformer].rotor_angles[index],
                        static_cast<double>(away) / static_cast<double>(std::max<std::int64_t>(samples, 1)),
                        std::max(cosine.r_hat, sine.r_hat),
-                       std::sqrt(2 * std::log(1 / resultant)) / system.rotors[index].symmetry});
+                       std::sqrt(2 * std::log(1 / resultant)) / system.rotors[index].symmetry, samples});
   }
   return reports;
 }
 
 std::optional<std::string> torsion_problem(const System& system, const ConformerReport& report) {
+  for (const RotorReport& rotor : report.rotors) {
+    if (rotor.samples > 0 || report.averages.moves == 0) continue;
+    return fmt::format("{} has no samples, since the release that began this run did not watch it; ask for more steps",
+                       name_of(system, rotor.rotor));
+  }
   const auto r_hat_of = [](const RotorReport& rotor) {
     return rotor.spread < single_well_spread ? 1 : rotor.r_hat.value_or(1);
   };
@@ -122,13 +130,34 @@ std::optional<std::string> torsion_problem(const System& system, const Conformer
                      max_r_hat);
 }
 
+bool has_departed(const Chain& chain) {
+  const auto is_often = [](std::int64_t away, std::int64_t samples) {
+    return static_cast<double>(away) > max_fraction_away * static_cast<double>(samples);
+  };
+  return is_often(chain.samples_away, chain.counters.samples) ||
+         std::ranges::any_of(chain.rotors,
+                             [&](const RotorRecord& rotor) { return is_often(rotor.samples_away, rotor.samples()); });
+}
+
+/// Returns the first conformer before this one that is a duplicate of it, in a restrained run.
+std::optional<std::size_t> earlier_duplicate(const System& system, std::size_t conformer) {
+  if (system.settings.unrestrained) return std::nullopt;
+  const kernels::ForceFieldView force_field = system.tables.in_vacuum();
+  const kernels::TorsionCell cell(force_field, system.cell_of(conformer));
+  for (std::size_t earlier = 0; earlier < conformer; ++earlier) {
+    if (cell.is_duplicate_of(system.cell_of(earlier))) return earlier;
+  }
+  return std::nullopt;
+}
+
 ConformerReport conformer_report(const System& system, const Goal& goal, std::span<const Chain> chains,
                                  std::size_t conformer) {
   const ChainGroup group(chains, conformer, system.conformers.size());
   ConformerReport report{.averages = group.averages(),
                          .vacuum_minimum = system.conformers[conformer].vacuum_minimum,
                          .environments = chains[conformer].counters.environment + 1,
-                         .rotors = rotor_reports(system, group, conformer)};
+                         .rotors = rotor_reports(system, group, conformer),
+                         .duplicate_of = earlier_duplicate(system, conformer)};
   report.strain = report.averages.solute_energy;
   if (report.strain.mean) *report.strain.mean -= report.vacuum_minimum;
   report.energies_converged = !energy_problem(system, goal, report.averages);
@@ -136,10 +165,7 @@ ConformerReport conformer_report(const System& system, const Goal& goal, std::sp
       !torsion_problem(system, report) &&
       std::ranges::all_of(report.rotors, [](const RotorReport& rotor) { return rotor.r_hat.has_value(); });
   for (std::size_t chain = conformer; chain < chains.size(); chain += system.conformers.size()) {
-    const auto samples = static_cast<double>(chains[chain].counters.samples);
-    if (static_cast<double>(chains[chain].samples_away) > max_fraction_away * samples) {
-      report.departed_chains.push_back(chain);
-    }
+    if (has_departed(chains[chain])) report.departed_chains.push_back(chain);
   }
   return report;
 }
@@ -171,14 +197,31 @@ std::optional<std::string> departure_problem(const System& system, const Conform
                      100 * loosest.away);
 }
 
-void warn_of_run(const System& system, const Averages& overall, std::vector<std::string>& warnings) {
-  if (overall.acceptance().value_or(1) < min_acceptance) {
-    warnings.push_back(fmt::format("{} of {} moves were rejected, {} of them as unstable; take a shorter time step",
-                                   overall.moves - overall.accepted_moves, overall.moves, overall.unstable_moves));
+std::optional<std::string> edge_problem(const ConformerReport& report) {
+  const Averages& averages = report.averages;
+  if (static_cast<double>(averages.outside_moves) <= max_fraction_outside * static_cast<double>(averages.moves)) {
+    return std::nullopt;
   }
-  if (system.unsampled_conformers > 0) {
+  return fmt::format("{} of {} moves ended outside; minimise the conformer, or take shorter trajectories",
+                     averages.outside_moves, averages.moves);
+}
+
+std::optional<std::string> duplicate_problem(const ConformerReport& report) {
+  if (!report.duplicate_of) return std::nullopt;
+  return fmt::format("every torsion is within 30 degrees of conformer {}", *report.duplicate_of + 1);
+}
+
+void warn_of_run(const System& system, const Averages& overall, std::vector<std::string>& warnings) {
+  // A move that ends outside its cell says nothing about the time step.
+  const std::int64_t tested = overall.moves - overall.outside_moves;
+  if (static_cast<double>(overall.accepted_moves) < min_acceptance * static_cast<double>(tested)) {
+    warnings.push_back(fmt::format("{} of {} moves were rejected, {} of them as unstable; take a shorter time step",
+                                   tested - overall.accepted_moves, tested, overall.unstable_moves));
+  }
+  if (!system.unsampled_conformers.empty()) {
     warnings.push_back(fmt::format("only the first {} of {} conformers have a chain; ask for more chains",
-                                   system.conformers.size(), system.conformers.size() + system.unsampled_conformers));
+                                   system.conformers.size(),
+                                   system.conformers.size() + system.unsampled_conformers.size()));
   }
   double solute_radius = 0;
   for (const Conformer& conformer : system.conformers) {
@@ -236,6 +279,8 @@ Report report_on(const System& system, const Goal& goal, std::span<const Chain> 
   warn_of(
       "chains have left {}, so the averages mix in other shapes",
       [&](const ConformerReport& each) { return departure_problem(system, each); }, report);
+  warn_of("the chains of {} press against the edge of their cell", edge_problem, report);
+  warn_of("an earlier row describes the same shape as {}", duplicate_problem, report);
   for (const Chain& chain : chains) report.traces.push_back(trace_of(chain));
   return report;
 }

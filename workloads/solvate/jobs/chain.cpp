@@ -4,6 +4,7 @@
 
 #include "kernels/plan.hpp"
 #include "kernels/random.hpp"
+#include "kernels/torsion_cell.hpp"
 
 namespace yoke::solvate {
 namespace {
@@ -21,11 +22,25 @@ constexpr double default_time_step = 0.5;
 constexpr double held_time_step = 1;
 constexpr std::size_t max_segment_moves = 20;
 constexpr double max_segment_pairs = 1e9;
-constexpr double away_angle = 60 * degree;
 
 /// The solute is held still for the first four fifths of the warm-up, so that unequilibrated water cannot push it out
 /// of its conformer.
 std::int64_t held_steps(const Settings& settings) { return settings.waters == 0 ? 0 : settings.warm_up_steps * 4 / 5; }
+
+/// Plans the next move of a quench that has done `done` steps.
+///
+/// A conformer that is not at a minimum may slide out of its cell, and a single move would then be rejected whole. So a
+/// restrained chain is quenched in moves that double in length, of which the short ones relax the bonds and angles. In
+/// water the last one holds the solute, so that the water relaxes in any case.
+void plan_quench(const Settings& settings, std::int64_t done, Move& move) {
+  constexpr std::int64_t shortest = 5;
+  constexpr std::int64_t free_steps = 80;
+  move.purpose = MovePurpose::quench;
+  move.time_step = default_time_step;
+  move.holds_solute = settings.waters > 0 && done >= free_steps ? 1 : 0;
+  const bool is_last = settings.unrestrained || done >= free_steps;
+  move.steps = static_cast<std::uint32_t>(is_last ? quench_steps - done : std::max(done, shortest));
+}
 
 /// Plans a chain's next move. Each environment begins with a quench, goes on with the warm-up, and is then sampled.
 Move next_move(const System& system, const Goal& goal, std::size_t chain, const ChainCounters& counters) {
@@ -34,7 +49,8 @@ Move next_move(const System& system, const Goal& goal, std::size_t chain, const 
             .number = counters.moves,
             .chain = static_cast<std::uint32_t>(chain),
             .time_step = settings.time_step,
-            .thermal_energy = system.thermal_energy()};
+            .thermal_energy = system.thermal_energy(),
+            .cell = system.cell_of(chain)};
   // The length is random. A fixed length could resonate with a vibration, whose energy would then never change.
   const auto draw_steps = [&](std::int64_t mean, std::int64_t max_steps) {
     const std::int64_t spread = mean / 2;
@@ -43,10 +59,8 @@ Move next_move(const System& system, const Goal& goal, std::size_t chain, const 
   };
   const std::int64_t held_left = quench_steps + held_steps(settings) - counters.prepared_steps;
   const std::int64_t warming_left = preparing_steps(settings) - counters.prepared_steps;
-  if (counters.prepared_steps == 0) {
-    move.purpose = MovePurpose::quench;
-    move.time_step = default_time_step;
-    move.steps = quench_steps;
+  if (counters.prepared_steps < quench_steps) {
+    plan_quench(settings, counters.prepared_steps, move);
   } else if (warming_left > 0) {
     move.purpose = MovePurpose::warm_up;
     move.holds_solute = held_left > 0 ? 1 : 0;
@@ -79,14 +93,18 @@ void Chain::record(const System& system, const Move& move, const Sample& sample)
   const Energy& energy = sample.move_result.energy;
   const double rise = sample.move_result.energy_change / move.thermal_energy;
   const bool is_unstable = !std::isfinite(rise) || rise > 1000;
+  const bool is_outside = !is_unstable && sample.move_result.is_outside != 0;
   accepted_moves += sample.move_result.is_accepted != 0 ? 1 : 0;
   unstable_moves += is_unstable ? 1 : 0;
+  outside_moves += is_outside ? 1 : 0;
+  // Moves within a cell are reversible, so their factors average 1. Those that leave it count as 1 to keep that mean.
+  const double factor = is_outside ? 1 : std::exp(std::min(-rise, 100.0));
   const std::array<double, quantities> values{energy[Term::solute_water_coulomb],
                                               energy[Term::solute_water_lj],
                                               energy[Term::solute_water_coulomb] + energy[Term::solute_water_lj],
                                               energy.solute(),
                                               energy.total(),
-                                              is_unstable ? 0 : std::exp(std::min(-rise, 100.0))};
+                                              is_unstable ? 0 : factor};
   for (std::size_t quantity = 0; quantity < quantities; ++quantity) series[quantity].add(values[quantity], energy_bins);
 
   bool is_any_away = false;
@@ -96,7 +114,8 @@ void Chain::record(const System& system, const Move& move, const Sample& sample)
     rotors[index].cosine.add(std::cos(rotor.symmetry * angle), rotor_bins);
     rotors[index].sine.add(std::sin(rotor.symmetry * angle), rotor_bins);
     const double turned = angle - system.conformer_of(move.chain).rotor_angles[index];
-    const bool is_away = std::fabs(std::remainder(turned, 360 * degree / rotor.symmetry)) > away_angle;
+    const bool is_away =
+        std::fabs(std::remainder(turned, 360 * degree / rotor.symmetry)) > kernels::TorsionCell::half_width;
     rotors[index].samples_away += is_away ? 1 : 0;
     is_any_away = is_any_away || is_away;
   }

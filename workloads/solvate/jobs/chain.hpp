@@ -32,6 +32,9 @@ struct Sample {
 
 /// The samples of one rotor's dihedral angle in one chain.
 struct RotorRecord {
+  /// Returns the number of samples. It is less than the chain's if a checkpoint of version 1 did not have this rotor.
+  std::int64_t samples() const { return static_cast<std::int64_t>(cosine.part(0, 1).count); }
+
   Series cosine;
   Series sine;
   std::int64_t samples_away = 0;  ///< The samples that are more than 60° from the conformer's angle.
@@ -53,6 +56,7 @@ struct Chain {
   Coordinates droplet;  ///< Until an environment's first move, this is the previous droplet, or empty.
   std::int64_t accepted_moves = 0;
   std::int64_t unstable_moves = 0;
+  std::int64_t outside_moves = 0;
   std::array<Series, quantities> series;
   std::vector<RotorRecord> rotors;
   std::int64_t samples_away = 0;  ///< The samples in which any rotor is away from the conformer's angle.

@@ -85,7 +85,9 @@ void ResidentChain::run_split(Segment& segment, const Control& control) const {
     host.begin_trajectory(move, solute.data(), trajectory);
     const kernels::Energies start = step(move, 0);
     for (std::uint32_t evaluation = 1; evaluation < move.steps; ++evaluation) step(move, evaluation);
-    const kernels::MoveResult move_result = kernels::metropolis_test(move, start, step(move, move.steps));
+    const kernels::Energies end = step(move, move.steps);
+    const kernels::MoveResult move_result =
+        kernels::metropolis_test(move, start, end, host.ends_in_cell(move, trajectory));
     if (move_result.is_accepted != 0) {
       std::copy_n(trajectory.positions(move.steps), solute.size(), solute.begin());
       stream_.copy(trajectory_.slice(move.steps % 2 * shape.size(), shape.size()), positions_);

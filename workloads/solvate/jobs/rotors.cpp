@@ -1,5 +1,7 @@
 // Finds a molecule's rotatable bonds, and their symmetry, from its graph of bonds.
 
+#include "jobs/rotors.hpp"
+
 #include <algorithm>
 #include <map>
 #include <optional>
@@ -22,7 +24,10 @@ class BondGraph {
   };
 
   explicit BondGraph(const Molecule& molecule)
-      : atoms_(molecule.atoms), neighbours_(atoms_.size()), is_straight_(atoms_.size()) {
+      : atoms_(molecule.atoms),
+        neighbours_(atoms_.size()),
+        is_straight_(atoms_.size()),
+        angle_deficits_(atoms_.size()) {
     for (const Bond& bond : molecule.bonds) {
       neighbours_[bond.atoms[0]].push_back(bond.atoms[1]);
       neighbours_[bond.atoms[1]].push_back(bond.atoms[0]);
@@ -33,11 +38,17 @@ class BondGraph {
     }
     for (const Angle& angle : molecule.angles) {
       if (angle.radians > 170 * degree) is_straight_[angle.atoms[1]] = true;
+      angle_deficits_[angle.atoms[1]] += 120 * degree - angle.radians;
     }
     find_symmetry_classes();
   }
 
   const std::vector<std::uint32_t>& neighbours(std::uint32_t atom) const { return neighbours_[atom]; }
+
+  /// The three angles at an amine's nitrogen add up to about 330°. Those of aniline, which inverts freely, reach 347°.
+  bool is_pyramidal(std::uint32_t atom) const {
+    return !is_carbon(atom) && neighbours_[atom].size() == 3 && angle_deficits_[atom] > 20 * degree;
+  }
 
   /// Describes the end at `atom` of its bond with `partner`. Returns nothing if rotating that end's groups about the
   /// bond does not change the molecule's shape.
@@ -49,11 +60,14 @@ class BondGraph {
         std::ranges::max(groups, {}, [&](std::uint32_t each) { return atoms_[each].atomic_number; });
     const bool are_equivalent = std::ranges::all_of(
         groups, [&](std::uint32_t each) { return symmetry_class_[each] == symmetry_class_[heaviest]; });
-    if (atoms_[heaviest].atomic_number == 1 || (are_equivalent && groups.size() > 2)) return std::nullopt;
-    return End{heaviest, are_equivalent ? static_cast<int>(groups.size()) : 1};
+    if (atoms_[heaviest].atomic_number == 1 && is_carbon(atom)) return std::nullopt;
+    if (are_equivalent && groups.size() > 2) return std::nullopt;
+    return End{heaviest, are_equivalent && !is_pyramidal(atom) ? static_cast<int>(groups.size()) : 1};
   }
 
  private:
+  bool is_carbon(std::uint32_t atom) const { return atoms_[atom].atomic_number == 6; }
+
   /// Classifies the atoms by iterative refinement: two are equivalent if they have the same element and equivalent
   /// neighbours.
   void find_symmetry_classes() {
@@ -76,6 +90,7 @@ class BondGraph {
   const std::vector<Atom>& atoms_;
   std::vector<std::vector<std::uint32_t>> neighbours_;
   std::vector<bool> is_straight_;
+  std::vector<double> angle_deficits_;  ///< The sum, over an atom's angles, of how far each is below 120°.
   std::vector<int> symmetry_class_;
 };
 
@@ -86,6 +101,10 @@ double Rotor::angle_in(const Coordinates& coordinates) const {
     return vector_to(coordinates.at(atoms[first + 1])) - vector_to(coordinates.at(atoms[first]));
   };
   return dihedral(bond(0), bond(1), bond(2));
+}
+
+bool ends_in_hydrogen(const Molecule& molecule, const Rotor& rotor) {
+  return molecule.atoms[rotor.atoms[0]].atomic_number == 1 || molecule.atoms[rotor.atoms[3]].atomic_number == 1;
 }
 
 std::vector<Rotor> rotors_of(const Molecule& molecule) {
@@ -101,7 +120,30 @@ std::vector<Rotor> rotors_of(const Molecule& molecule) {
       rotors.push_back({{near->heaviest, first, second, far->heaviest}, std::max(near->symmetry, far->symmetry)});
     }
   }
+  std::ranges::stable_partition(rotors, [&](const Rotor& rotor) { return !ends_in_hydrogen(molecule, rotor); });
   return rotors;
+}
+
+std::vector<Rotor> watched_torsions_of(const Molecule& molecule) {
+  const std::vector<Rotor> rotors = rotors_of(molecule);
+  const BondGraph graph(molecule);
+  std::vector<Rotor> torsions = rotors;
+  std::vector<bool> is_watched(molecule.atoms.size());
+  const auto watch_other_group = [&](Rotor torsion, std::size_t end, std::uint32_t centre) {
+    if (!graph.is_pyramidal(centre) || is_watched[centre]) return;
+    for (const std::uint32_t group : graph.neighbours(centre)) {
+      if (std::ranges::count(torsion.atoms, group) > 0) continue;
+      torsion.atoms[end] = group;
+      torsions.push_back(torsion);
+      is_watched[centre] = true;
+      return;
+    }
+  };
+  for (const Rotor& rotor : rotors) {
+    watch_other_group(rotor, 0, rotor.atoms[1]);
+    watch_other_group(rotor, 3, rotor.atoms[2]);
+  }
+  return torsions;
 }
 
 }  // namespace yoke::solvate

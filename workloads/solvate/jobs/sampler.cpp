@@ -173,6 +173,8 @@ Progress Sampler::progress(const Goal& goal) const {
   return progress;
 }
 
+const Settings& Sampler::settings() const { return state_->system.settings; }
+
 std::size_t Sampler::chains() const { return state_->run.chains.size(); }
 
 double Sampler::wall_radius() const {
@@ -187,6 +189,11 @@ const Coordinates& Sampler::droplet(std::size_t chain) const { return state_->ru
 
 void Sampler::write_checkpoint(const Sink& sink) const { write_run(state_->system, state_->run, sink); }
 
-void Sampler::resume(const std::string& path) { state_->run = read_run(state_->system, path); }
+void Sampler::resume(const std::string& path) {
+  // The reader may change the system, so it gets a copy, in case it throws.
+  System system = state_->system;
+  state_->run = read_run(system, path);
+  state_->system = std::move(system);
+}
 
 }  // namespace yoke::solvate

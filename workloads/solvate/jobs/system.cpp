@@ -4,6 +4,7 @@
 
 #include "jobs/checks.hpp"
 #include "jobs/droplet.hpp"
+#include "jobs/rotors.hpp"
 #include "jobs/vacuum_minimum.hpp"
 
 namespace yoke::solvate {
@@ -34,29 +35,42 @@ Settings checked_settings(Settings settings, std::size_t conformers) {
   return settings;
 }
 
-}  // namespace
-
-System::System(Molecule given_molecule, const std::vector<Coordinates>& given_conformers,
-               const Settings& given_settings)
-    : molecule(std::move(given_molecule)),
-      rotors(rotors_of(molecule)),
-      settings(checked_settings(given_settings, given_conformers.size())),
-      tables(molecule, settings.waters, {settings.precision}),
-      unsampled_conformers(given_conformers.size() - std::min(given_conformers.size(), settings.chains)) {
-  for (std::size_t index = 0; index + unsampled_conformers < given_conformers.size(); ++index) {
-    Coordinates solute = given_conformers[index];
+/// Returns the conformers without their waters, each centred on the origin.
+std::vector<Coordinates> checked_solutes(const Molecule& molecule, const std::vector<Coordinates>& conformers) {
+  std::vector<Coordinates> solutes;
+  for (Coordinates solute : conformers) {
     solute.resize(std::min(solute.size(), molecule.atoms.size()));
     try {
       check_coordinates(molecule, solute);
       check_bonds(molecule, solute, conformer_slack);
     } catch (const InvalidArgument& error) {
-      throw InvalidArgument(fmt::format("conformer {}: {}", index + 1, error.what()));
+      throw InvalidArgument(fmt::format("conformer {}: {}", solutes.size() + 1, error.what()));
     }
-    solute = centred(molecule, solute);
+    solutes.push_back(centred(molecule, solute));
+  }
+  return solutes;
+}
+
+}  // namespace
+
+System::System(Molecule given_molecule, const std::vector<Coordinates>& given_conformers,
+               const Settings& given_settings)
+    : molecule(std::move(given_molecule)),
+      rotors(watched_torsions_of(molecule)),
+      settings(checked_settings(given_settings, given_conformers.size())),
+      tables(molecule, settings.waters, {settings.precision}) {
+  if (given_conformers.size() == 1 || rotors.empty()) settings.unrestrained = true;
+  const std::vector<Coordinates> solutes = checked_solutes(molecule, given_conformers);
+  for (const Coordinates& solute : solutes) {
+    if (conformers.size() == settings.chains) {
+      unsampled_conformers.push_back(solute);
+      continue;
+    }
     std::vector<double> angles;
     for (const Rotor& rotor : rotors) angles.push_back(rotor.angle_in(solute));
     conformers.push_back({solute, angles, vacuum_minimum(tables, solute)});
   }
+  if (!settings.unrestrained) tables.add_cells(rotors, solutes);
 }
 
 void check_goal(const Goal& goal) {

@@ -113,6 +113,22 @@ ForceFieldTables::ForceFieldTables(const Molecule& molecule, std::size_t waters,
   put_pairs(molecule, layout, parameters);
 }
 
+void ForceFieldTables::add_cells(const std::vector<Rotor>& rotors, const std::vector<Coordinates>& conformers) {
+  shape.rotors = static_cast<std::uint32_t>(rotors.size());
+  shape.cells = static_cast<std::uint32_t>(conformers.size());
+  const TableLayout layout(shape);
+  parameters.resize(layout.parameter_count());
+  term_atoms.resize(layout.term_atom_count());
+  for (std::size_t row = 0; row < rotors.size(); ++row) {
+    const Rotor& rotor = rotors[row];
+    for (std::size_t nth = 0; nth < 4; ++nth) term_atoms[layout.rotor_atoms.at(nth, row)] = rotor.atoms[nth];
+    parameters[layout.rotors.at(0, row)] = 360 * degree / rotor.symmetry;
+    for (std::size_t cell = 1; cell <= conformers.size(); ++cell) {
+      parameters[layout.rotors.at(cell, row)] = rotor.angle_in(conformers[cell - 1]);
+    }
+  }
+}
+
 std::vector<double> to_soa(const kernels::SystemShape& shape, const Coordinates& coordinates) {
   std::vector<double> array(shape.size());
   for (std::size_t atom = 0; atom < shape.atoms(); ++atom) {

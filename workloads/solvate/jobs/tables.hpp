@@ -12,6 +12,9 @@ namespace yoke::solvate {
 struct ForceFieldTables {
   ForceFieldTables(const Molecule& molecule, std::size_t waters, const EnergyOptions& options);
 
+  /// Appends the tables of `kernels::TorsionCell`, with a cell around each conformer. Call it at most once.
+  void add_cells(const std::vector<Rotor>& rotors, const std::vector<Coordinates>& conformers);
+
   /// Returns a view for computing the solute alone on the host.
   kernels::ForceFieldView in_vacuum() const { return {shape.in_vacuum(), parameters.data(), term_atoms.data()}; }
 

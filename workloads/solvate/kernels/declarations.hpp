@@ -60,6 +60,9 @@ struct SystemShape {
   Precision precision = Precision::full;
   std::array<std::uint8_t, 7> unused{};
   double wall_radius = 0;
+  // These count the torsions and the conformers that define the `TorsionCell`s. Both are 0 if there are no cells.
+  std::uint32_t rotors = 0;
+  std::uint32_t cells = 0;
 };
 
 /// Locates a column-major table of `count` columns within an array. Each column is padded with zeros.
@@ -73,7 +76,7 @@ struct ColumnTable {
 };
 
 /// Locates the tables of the solute's force field in two arrays. The array `parameters` has the real numbers, and
-/// `term_atoms` has the atoms of each bond, angle and torsion.
+/// `term_atoms` has the atoms of each bond, angle, torsion and rotor.
 struct TableLayout {
   /// `repulsion` and `dispersion` are the Lennard-Jones coefficients of the atom with a water's oxygen.
   enum AtomColumn : std::uint8_t { mass, charge, repulsion, dispersion, atom_columns };
@@ -87,9 +90,11 @@ struct TableLayout {
         angles{bonds.end(), shape.angles, spring_columns},
         torsions{angles.end(), shape.torsions, 2 * std::size_t{shape.harmonics} + 1},
         pairs{torsions.end(), shape.solute_atoms, pair_columns * std::size_t{shape.solute_atoms}},
+        rotors{pairs.end(), shape.rotors, std::size_t{shape.cells} + 1},
         bond_atoms{0, shape.bonds, 2},
         angle_atoms{bond_atoms.end(), shape.angles, 3},
-        torsion_atoms{angle_atoms.end(), shape.torsions, 4} {}
+        torsion_atoms{angle_atoms.end(), shape.torsions, 4},
+        rotor_atoms{torsion_atoms.end(), shape.rotors, 4} {}
 
   /// A torsion's row is a Fourier series. Column 0 has the constant, and these return the columns of the coefficients
   /// of cos nφ and sin nφ.
@@ -100,11 +105,13 @@ struct TableLayout {
     return pairs.at(atom * pair_columns + column, other);
   }
 
-  constexpr std::size_t parameter_count() const { return pairs.end(); }
-  constexpr std::size_t term_atom_count() const { return torsion_atoms.end(); }
+  constexpr std::size_t parameter_count() const { return rotors.end(); }
+  constexpr std::size_t term_atom_count() const { return rotor_atoms.end(); }
 
   ColumnTable atoms, bonds, angles, torsions, pairs;
-  ColumnTable bond_atoms, angle_atoms, torsion_atoms;
+  /// Column 0 has each rotor's period, and column n has its angle at the centre of cell n.
+  ColumnTable rotors;
+  ColumnTable bond_atoms, angle_atoms, torsion_atoms, rotor_atoms;
 };
 
 /// What a move is for, which decides how it is accepted.
@@ -125,7 +132,8 @@ struct Move {
   double thermal_energy = 0;  ///< kT
   MovePurpose purpose = MovePurpose::sample;
   std::uint16_t holds_solute = 0;  ///< If this is not 0, the solute's atoms stay still.
-  std::uint32_t unused = 0;
+  /// The `TorsionCell` in which the move must end to be accepted, counted from 1. With 0 it may end anywhere.
+  std::uint32_t cell = 0;
 };
 
 /// The potential and kinetic energy of one state.
@@ -138,6 +146,7 @@ struct MoveResult {
   Energy energy;           ///< The potential energy of the state that was kept.
   double energy_change{};  ///< The change of the total energy over the trajectory. It may not be finite.
   double is_accepted{};    ///< 1 or 0. It is a double because a `Reply` is an array of doubles.
+  double is_outside{};     ///< 1 if the trajectory ended outside the move's cell, and otherwise 0.
 };
 
 /// A view of a kernel's result: a `Head`, followed by the solute's positions or forces in the layout for vacuum.

@@ -1,6 +1,9 @@
 #include "kernels/dynamics.hpp"
 
+#include <vector>
+
 #include "kernels/hybrid_monte_carlo.hpp"
+#include "kernels/torsion_cell.hpp"
 
 namespace yoke::solvate::kernels {
 
@@ -68,6 +71,15 @@ std::array<Energies, 2> Dynamics::run_trajectory(const Move& move, const Traject
   return ends;
 }
 
+bool Dynamics::ends_in_cell(const Move& move, const TrajectoryState& trajectory) const {
+  const TorsionCell cell(force_field_, move.cell);
+  std::vector<double> angles(cell.rotors());
+  for (std::size_t rotor = 0; rotor < angles.size(); ++rotor) {
+    angles[rotor] = cell.angle_of(rotor, trajectory.positions(move.steps));
+  }
+  return cell.contains(angles.data());
+}
+
 void run_on_cpu(const CpuCode& code, Team& team, const EvaluateArgs& args) {
   const Dynamics dynamics(code, args.force_field, team.scratch().data());
   dynamics.add_solute_forces(args.positions, args.energies);
@@ -81,7 +93,7 @@ void run_on_cpu(const CpuCode& code, Team& team, const MoveArgs& args) {
   const TrajectoryState& trajectory = dynamics.own_trajectory();
   dynamics.begin_trajectory(args.move, args.positions, trajectory);
   const auto [start, end] = dynamics.run_trajectory(args.move, trajectory, [&team] { team.throw_if_cancelled(); });
-  args.reply.head() = metropolis_test(args.move, start, end);
+  args.reply.head() = metropolis_test(args.move, start, end, dynamics.ends_in_cell(args.move, trajectory));
   if (args.reply.head().is_accepted != 0)
     std::copy_n(trajectory.positions(args.move.steps), shape.size(), args.positions);
   for (std::size_t atom = 0; atom < shape.solute_atoms; ++atom) {

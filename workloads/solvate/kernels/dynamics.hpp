@@ -32,6 +32,8 @@ class Dynamics {
   /// Runs all steps of a trajectory after `begin_trajectory`. Returns the energies at its start and at its end.
   std::array<Energies, 2> run_trajectory(const Move& move, const TrajectoryState& trajectory,
                                          detail::FunctionRef<void()> before_step) const;
+  /// Says whether the trajectory's last positions are in the move's cell.
+  bool ends_in_cell(const Move& move, const TrajectoryState& trajectory) const;
 
  private:
   CpuCode code_;

@@ -53,16 +53,17 @@ constexpr double kick_and_drift(const Move& move, const TrajectoryState& traject
 }
 
 /// Accepts or rejects a move from the energies at its two ends. Warm-ups and quenches have the simpler rules that
-/// `MovePurpose` gives.
-YOKE_ANYWHERE inline MoveResult metropolis_test(const Move& move, const Energies& start, const Energies& end) {
+/// `MovePurpose` gives. Any move that ends outside its cell is rejected.
+YOKE_ANYWHERE inline MoveResult metropolis_test(const Move& move, const Energies& start, const Energies& end,
+                                                bool ends_in_cell) {
   const double rise = end.energy.total() - start.energy.total();
   const double change = rise + (end.kinetic - start.kinetic);
-  const bool is_accepted =
-      std::isfinite(change) && (move.purpose == MovePurpose::quench ? rise < 0
-                                : move.purpose == MovePurpose::warm_up
-                                    ? std::fabs(change) < start.kinetic + move.thermal_energy
-                                    : uniforms(move, for_metropolis)[0] < std::exp(-change / move.thermal_energy));
-  return {is_accepted ? end.energy : start.energy, change, is_accepted ? 1.0 : 0.0};
+  const bool is_accepted = ends_in_cell && std::isfinite(change) &&
+                           (move.purpose == MovePurpose::quench ? rise < 0
+                            : move.purpose == MovePurpose::warm_up
+                                ? std::fabs(change) < start.kinetic + move.thermal_energy
+                                : uniforms(move, for_metropolis)[0] < std::exp(-change / move.thermal_energy));
+  return {is_accepted ? end.energy : start.energy, change, is_accepted ? 1.0 : 0.0, ends_in_cell ? 0.0 : 1.0};
 }
 
 /// Copies one slot's x, y and z between two arrays, which may have different numbers of slots.

@@ -15,7 +15,8 @@ void check_size(std::string_view what, Extent given, std::size_t needed) {
 
 void check_force_field(const SystemShape& shape, Extent parameters, Extent term_atoms) {
   if (shape.solute_atoms == 0 || shape.solute_atoms > max_solute_atoms || shape.waters > max_waters ||
-      std::max({shape.bonds, shape.angles, shape.torsions}) > max_terms || shape.harmonics > max_periodicity ||
+      std::max({shape.bonds, shape.angles, shape.torsions, shape.rotors}) > max_terms ||
+      (shape.rotors == 0 && shape.cells > 0) || shape.harmonics > max_periodicity ||
       (shape.precision != Precision::single && shape.precision != Precision::full)) {
     throw InvalidArgument(
         fmt::format("a droplet of {} solute atoms and {} waters is out of range, or so are its terms or precision",
@@ -25,7 +26,10 @@ void check_force_field(const SystemShape& shape, Extent parameters, Extent term_
   check_size("members", term_atoms, TableLayout(shape).term_atom_count());
 }
 
-void check_move(const Move& move) {
+void check_move(const SystemShape& shape, const Move& move) {
+  if (move.cell > shape.cells) {
+    throw InvalidArgument(fmt::format("a move is to end in cell {}, but there are only {}", move.cell, shape.cells));
+  }
   if (move.steps >= 1 && move.steps <= max_move_steps && move.purpose <= MovePurpose::quench) return;
   throw InvalidArgument(
       fmt::format("a move has {} steps; it needs from 1 to {}, and a known purpose", move.steps, max_move_steps));
@@ -48,7 +52,7 @@ Plan plan_evaluate(SystemShape shape, Extent parameters, Extent term_atoms, Exte
 
 Plan plan_move(SystemShape shape, Extent parameters, Extent term_atoms, Move move, Extent positions) {
   check_force_field(shape, parameters, term_atoms);
-  check_move(move);
+  check_move(shape, move);
   check_size("positions", positions, shape.size());
   return plan_for(shape, move.steps + 1, Reply<MoveResult>::size_for(shape));
 }
@@ -56,7 +60,7 @@ Plan plan_move(SystemShape shape, Extent parameters, Extent term_atoms, Move mov
 Plan plan_step(SystemShape shape, Extent parameters, Extent term_atoms, Move move, std::uint32_t evaluation,
                Extent solute, Extent start, Extent trajectory) {
   check_force_field(shape, parameters, term_atoms);
-  check_move(move);
+  check_move(shape, move);
   check_size("the solute's positions", solute, shape.in_vacuum().size());
   check_size("positions", start, shape.size());
   check_size("the flight", trajectory, TrajectoryState::size_for(shape));

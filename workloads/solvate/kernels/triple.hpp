@@ -15,10 +15,10 @@ using Vector3 = Triple<double>;
 
 constexpr Vector3 vector_to(const Point& point) { return {point[0], point[1], point[2]}; }
 constexpr Point point_at(const Vector3& vector) { return {vector.x, vector.y, vector.z}; }
-inline double length_of(const Vector3& vector) { return std::sqrt(vector.dot(vector)); }
+YOKE_ANYWHERE inline double length_of(const Vector3& vector) { return std::sqrt(vector.dot(vector)); }
 
 /// Returns the dihedral angle of three consecutive bond vectors, with IUPAC's sign convention.
-inline double dihedral(const Vector3& first, const Vector3& axis, const Vector3& last) {
+YOKE_ANYWHERE inline double dihedral(const Vector3& first, const Vector3& axis, const Vector3& last) {
   return std::atan2(length_of(axis) * first.dot(axis.cross(last)), first.cross(axis).dot(axis.cross(last)));
 }
 

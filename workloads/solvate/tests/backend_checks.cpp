@@ -1,5 +1,7 @@
 #include "tests/backend_checks.hpp"
 
+#include <fmt/ranges.h>
+
 #include <map>
 
 #include "jobs/droplet.hpp"
@@ -124,6 +126,39 @@ void expect_reference_moves(const Device& device, std::size_t waters) {
   check(MovePurpose::sample, 6, 20, false, false);
   check(MovePurpose::warm_up, 3, 0.5, true, true);
   check(MovePurpose::quench, 5, 0.5, false, true);
+}
+
+void expect_cells_to_hold(const Device& device) {
+  using kernels::MovePurpose;
+  const Coordinates start = perturbed_droplet(3);
+  // The last rotor is given a symmetry of 2. The moves are too short to turn any rotor by a degree.
+  std::vector<Rotor> rotors = rotors_of(butanol());
+  rotors.at(2).symmetry = 2;
+  using Offsets = std::array<double, 3>;  // of a cell's centre from `start`, in degrees
+  const auto check = [&](const Offsets& other, const Offsets& own, bool is_inside,
+                         MovePurpose purpose = MovePurpose::sample) {
+    SCOPED_TRACE(fmt::format("{} against {}", fmt::join(own, " "), fmt::join(other, " ")));
+    ForceFieldTables tables(butanol(), 3, {});
+    tables.add_cells(rotors, {start, start});
+    for (std::size_t rotor = 0; rotor < 3; ++rotor) {
+      tables.parameters[kernels::TableLayout(tables.shape).rotors.at(1, rotor)] += other[rotor] * degree;
+      tables.parameters[kernels::TableLayout(tables.shape).rotors.at(2, rotor)] += own[rotor] * degree;
+    }
+    const MovedDroplet moved = run_move(device, tables, start, {3, 4, 5, 3, 0.1, 0.6, purpose, 0, 2});
+    EXPECT_EQ(moved.move_result.is_outside == 0, is_inside);
+    EXPECT_EQ(moved.move_result.is_accepted != 0, is_inside);
+    EXPECT_EQ(moved.droplet != start, is_inside);
+  };
+  for (const MovePurpose purpose : {MovePurpose::sample, MovePurpose::warm_up, MovePurpose::quench}) {
+    check({180, 0, 0}, {58, -58, 58}, true, purpose);
+    check({180, 0, 0}, {0, 0, 62}, false, purpose);
+  }
+  check({180, 0, 0}, {0, 360, 180 - 58}, true);
+  check({180, 0, 0}, {0, 180 - 58, 0}, false);
+  check({-30, 40, 0}, {48, 0, 0}, true);  // the other centre is 50° away
+  check({-30, 40, 0}, {52, 0, 0}, false);
+  check({24, 0, 0}, {52, 0, 0}, true);  // the other conformer is a duplicate
+  check({20, 0, 0}, {52, 0, 0}, false);
 }
 
 }  // namespace yoke::solvate::testing

@@ -16,5 +16,7 @@ void expect_openmm_values(const Device& device, const std::string& name);
 void expect_reference_forces(const Device& device, std::size_t waters);
 /// Compares moves of each `MovePurpose` with those of the reference back end.
 void expect_reference_moves(const Device& device, std::size_t waters);
+/// Checks that moves of each `MovePurpose` are rejected exactly if they end outside their cell.
+void expect_cells_to_hold(const Device& device);
 
 }  // namespace yoke::solvate::testing

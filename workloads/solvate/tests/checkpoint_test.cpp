@@ -57,8 +57,54 @@ TEST_F(SolvateCheckpoint, OpensVersion1) {
   const Averages stored = sampler.report({40}).overall;
   EXPECT_EQ(stored.steps, 3 * 40);
   EXPECT_NEAR(stored.potential_energy.mean.value_or(NAN), -1.5211017023, 1e-9);
+  EXPECT_TRUE(sampler.settings().unrestrained);
+  EXPECT_THAT(sampler.report({40}).warnings, ::testing::Contains(HasSubstr("did not watch it")));
+
   sampler.run(pool, {100});
-  EXPECT_EQ(sampler.report({100}).overall.steps, 3 * 100);
+  const Report report = sampler.report({100});
+  EXPECT_EQ(report.overall.steps, 3 * 100);
+  // Version 1 has butanol's two heavy rotors, but not its O-H.
+  const auto samples_of = [&](std::size_t rotor) {
+    return report.conformers[0].rotors.at(rotor).samples + report.conformers[1].rotors.at(rotor).samples;
+  };
+  EXPECT_EQ(samples_of(1), report.overall.moves);
+  EXPECT_EQ(samples_of(2), report.overall.moves - stored.moves);
+}
+
+TEST_F(SolvateCheckpoint, ARunOfVersion1StaysUnrestrainedInLaterCheckpoints) {
+  Sampler direct = resumed(version_1);
+  const std::string migrated = checkpoint_of(direct);
+  EXPECT_EQ(migrated[8], 2);
+  direct.run(pool, {100});
+  for (const bool unrestrained : {false, true}) {
+    Settings settings = tiny_droplets;
+    settings.unrestrained = unrestrained;
+    Sampler again = resumed(migrated, settings);
+    EXPECT_TRUE(again.settings().unrestrained);
+    again.run(pool, {100});
+    EXPECT_EQ(state_of(again), state_of(direct));
+  }
+}
+
+TEST_F(SolvateCheckpoint, KeepsItsCells) {
+  Settings settings = tiny_droplets;
+  settings.unrestrained = true;
+  EXPECT_THAT([&] { resumed(checkpoint_of(fresh()), settings); }, throws<InvalidArgument>("kept in their conformers"));
+  EXPECT_THAT(
+      [&] {
+        resumed(checkpoint_of({butanol(), butanol_conformers(), settings}));
+      },
+      throws<InvalidArgument>("unrestrained chains"));
+
+  std::vector<Coordinates> conformers = butanol_conformers();
+  const std::string path = folder.write("two", checkpoint_of({butanol(), conformers, {.chains = 1}}));
+  conformers[1] = conformers[0];
+  EXPECT_THAT([&] { Sampler(butanol(), conformers, {.chains = 1}).resume(path); },
+              throws<InvalidArgument>("other conformers"));
+
+  Sampler refused = fresh();
+  EXPECT_THROW(refused.resume(folder.write("short", version_1.substr(0, 500))), BadInput);
+  EXPECT_FALSE(refused.settings().unrestrained);
 }
 
 TEST_F(SolvateCheckpoint, NamesWhatIsWrong) {
@@ -68,7 +114,7 @@ TEST_F(SolvateCheckpoint, NamesWhatIsWrong) {
     EXPECT_THROW(resumed(damaged), BadInput) << offset;
     EXPECT_THAT([&] { resumed(version_1.substr(0, offset)); }, throws<BadInput>("cut short"));
   }
-  EXPECT_THAT([&] { resumed(std::string(version_1).replace(8, 1, "\2")); }, throws<BadInput>("version 2"));
+  EXPECT_THAT([&] { resumed(std::string(version_1).replace(8, 1, "\3")); }, throws<BadInput>("version 3"));
   Settings other = tiny_droplets;
   other.waters = 6;
   EXPECT_THAT([&] { resumed(version_1, other); }, throws<InvalidArgument>("a run with 5 waters"));

@@ -25,6 +25,8 @@ TEST_F(GpuSolvate, MovesAsTheReferenceDoes) {
   for (const std::size_t waters : {0, 9}) expect_reference_moves(*gpu, waters);
 }
 
+TEST_F(GpuSolvate, RejectsMovesThatLeaveTheirCell) { expect_cells_to_hold(*gpu); }
+
 TEST_F(GpuSolvate, GivesTheValuesOfOpenMm) {
   YOKE_NEED_TEST_DATA();
   for (const char* name : {"caffeine", "viologen", "octanol_w101"}) expect_openmm_values(*gpu, name);

@@ -44,6 +44,6 @@ inline std::string checkpoint_of(const Sampler& sampler) {
 }
 
 /// Returns the sampler's checkpoint without its first record, which holds the elapsed time.
-inline std::string state_of(const Sampler& sampler) { return checkpoint_of(sampler).substr(120); }
+inline std::string state_of(const Sampler& sampler) { return checkpoint_of(sampler).substr(136); }
 
 }  // namespace yoke::solvate::testing

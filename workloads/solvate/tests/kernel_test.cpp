@@ -39,6 +39,8 @@ TEST_P(SolvateKernels, GiveTheNumericalGradient) {
 
 YOKE_ON_EVERY_INSTRUCTION_SET(SolvateKernels);
 
+TEST(SolvateMoves, AreRejectedOutsideTheirCell) { expect_cells_to_hold(simd_device()); }
+
 using SolvateReferences = WithTestData;
 
 TEST_F(SolvateReferences, EnergiesAndForcesAreThoseOfOpenMm) {
@@ -60,8 +62,9 @@ TEST(SolvateRandom, IsPhilox) {
 TEST(SolvatePlans, AnyChangedWordIsRefusedOrHarmless) {
   const Device device = simd_device();
   ForceFieldTables tables(butanol(), 3, {Precision::single});
+  tables.add_cells(rotors_of(butanol()), butanol_conformers());
   const kernels::SystemShape valid = tables.shape;
-  kernels::Move move{.steps = 2, .thermal_energy = 0.6};
+  kernels::Move move{.steps = 2, .thermal_energy = 0.6, .cell = 2};
   std::uint32_t evaluation = 1;
   const std::vector<double> start = to_soa(valid, perturbed_droplet(3));
   const auto run_all = [&] {

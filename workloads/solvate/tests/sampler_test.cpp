@@ -134,7 +134,8 @@ TEST(SolvateSampler, MeasuresStrainFromTheNearestMinimum) {
 
 TEST(SolvateSampler, WarnsOfChainsThatLeaveTheirConformer) {
   const auto report_at = [](double kelvin) {
-    return sampled({.waters = 0, .chains = 4, .kelvin = kelvin, .warm_up_steps = 1000}, {10'000}).report({10'000});
+    return sampled({.waters = 0, .chains = 4, .kelvin = kelvin, .warm_up_steps = 1000, .unrestrained = true}, {10'000})
+        .report({10'000});
   };
   const Report cold = report_at(50);
   EXPECT_THAT(cold.conformers[1].departed_chains, IsEmpty());
@@ -152,21 +153,6 @@ TEST(SolvateSampler, RefusesSettingsOutOfRange) {
   EXPECT_THAT(with({.trajectory_steps = 0}), throws<InvalidArgument>("trajectory"));
   EXPECT_THAT(with({}), throws<InvalidArgument>("the number of steps is 0"));
   EXPECT_THAT([] { Sampler(butanol(), {}); }, throws<InvalidArgument>("no conformer"));
-}
-
-/// The molecule is a benzene ring with CF3 on one side and an ethyl group on the other, without hydrogens.
-TEST(SolvateRotors, KnowSymmetricGroups) {
-  Molecule molecule;
-  for (const int element : {6, 6, 6, 6, 6, 6, 6, 9, 9, 9, 6, 6}) molecule.atoms.push_back({"X", element, 12});
-  for (std::uint32_t atom = 1; const std::uint32_t parent : {0, 1, 2, 3, 4, 0, 6, 6, 6, 3, 10}) {
-    molecule.bonds.push_back({{parent, atom++}});
-  }
-  molecule.bonds.push_back({{5, 0}});
-  std::vector<std::string> outside_the_ring;
-  for (const auto& [atoms, symmetry] : rotors_of(molecule)) {
-    if (atoms[2] > 5) outside_the_ring.push_back(fmt::format("{}-{} x{}", atoms[1], atoms[2], symmetry));
-  }
-  EXPECT_THAT(outside_the_ring, ElementsAre("3-10 x2"));
 }
 
 TEST(SolvateSampler, RefusesMoreConformersThanChainsCanTake) {

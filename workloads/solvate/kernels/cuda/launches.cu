@@ -9,6 +9,7 @@
 
 #include "kernels/cuda/tile.cuh"
 #include "kernels/plan.hpp"
+#include "kernels/torsion_cell.hpp"
 
 namespace yoke::solvate::kernels {
 namespace gpu {
@@ -16,18 +17,20 @@ namespace {
 
 using EnergyRow = std::array<double, energy_count>;
 
-/// Divides a task's scratch memory into a trajectory, the tiles' energies at its two ends, and progress counters.
+/// Divides a task's scratch memory into a trajectory, the tiles' energies at its two ends, the rotors' angles at its
+/// end, and progress counters.
 struct GpuScratch {
   static std::size_t bytes_for(const SystemShape& shape) {
     return TrajectoryState::size_for(shape) * sizeof(double) + std::size_t{2} * tiles_of(shape) * sizeof(EnergyRow) +
-           (tiles_of(shape) + 1) * sizeof(unsigned);
+           shape.rotors * sizeof(double) + (tiles_of(shape) + 1) * sizeof(unsigned);
   }
 
   GpuScratch(const cuda::Context& context, const SystemShape& shape)
       : tiles(tiles_of(shape)),
         trajectory{reinterpret_cast<double*>(context.scratch().data()), shape.slots()},
         energy_rows(reinterpret_cast<EnergyRow*>(trajectory.data + TrajectoryState::size_for(shape))),
-        progress(reinterpret_cast<unsigned*>(energy_rows + std::size_t{2} * tiles)) {}
+        rotor_angles(reinterpret_cast<double*>(energy_rows + std::size_t{2} * tiles)),
+        progress(reinterpret_cast<unsigned*>(rotor_angles + shape.rotors)) {}
 
   constexpr EnergyRow& energy_row(std::uint32_t evaluation, unsigned tile) const {
     return energy_rows[(evaluation == 0 ? 0 : tiles) + tile];
@@ -47,6 +50,7 @@ struct GpuScratch {
   unsigned tiles;
   TrajectoryState trajectory;
   EnergyRow* energy_rows;
+  double* rotor_angles;
   /// For each tile, the number of this launch's evaluations that it has completed. The ticket counter follows them.
   unsigned* progress;
 };
@@ -118,8 +122,15 @@ __global__ void sum_energies(GpuScratch scratch, std::uint32_t evaluation, Energ
 __global__ void __launch_bounds__(block_threads)
     finish_move(const __grid_constant__ MoveArgs args, GpuScratch scratch) {
   const SystemShape& shape = args.force_field.shape;
-  if (threadIdx.x == 0)
-    args.reply.head() = metropolis_test(args.move, scratch.total(0), scratch.total(args.move.steps));
+  const TorsionCell cell(args.force_field, args.move.cell);
+  for (std::size_t rotor = threadIdx.x; rotor < cell.rotors(); rotor += block_threads) {
+    scratch.rotor_angles[rotor] = cell.angle_of(rotor, scratch.trajectory.positions(args.move.steps));
+  }
+  __syncthreads();
+  if (threadIdx.x == 0) {
+    args.reply.head() = metropolis_test(args.move, scratch.total(0), scratch.total(args.move.steps),
+                                        cell.contains(scratch.rotor_angles));
+  }
   __syncthreads();
   const bool is_accepted = args.reply.head().is_accepted != 0;
   for (std::size_t slot = threadIdx.x; slot < shape.slots(); slot += block_threads) {

@@ -79,14 +79,16 @@ struct YOKE_API Rotor {
   double angle_in(const Coordinates& coordinates) const;
 
   std::array<std::uint32_t, 4> atoms{};
-  /// This is 2 if half a turn swaps equivalent groups, as in a phenyl ring, and 1 otherwise.
+  /// This is 2 if half a turn swaps equivalent groups, as in a phenyl ring or an amide's NH2. Otherwise it is 1, even
+  /// for an amine's NH2, which is pyramidal.
   int symmetry = 1;
 };
 
 /// Finds the rotatable bonds of `molecule`.
 ///
-/// A bond counts if it joins two heavy atoms that each have another heavy neighbour, even in a ring. It does not count
-/// if it is next to a linear angle, or has three equivalent groups at one end, such as CF3.
+/// A bond counts, even in a ring, if each of its atoms has another heavy neighbour, or is not carbon and has a
+/// hydrogen. It does not count if it is next to a linear angle, or has three equivalent groups at one end, such as CF3
+/// or NH3+. The rotors that end in a hydrogen, such as C-C-O-H, come last.
 ///
 /// Throws `InvalidArgument` if `molecule` is inconsistent.
 YOKE_API std::vector<Rotor> rotors_of(const Molecule& molecule);

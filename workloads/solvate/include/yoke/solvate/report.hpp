@@ -32,13 +32,15 @@ struct Averages {
   std::int64_t moves = 0;
   std::int64_t accepted_moves = 0;
   std::int64_t unstable_moves = 0;  ///< Rejected moves whose energy overflowed, or rose by over 1,000 kT.
+  std::int64_t outside_moves = 0;   ///< Other rejected moves, which ended outside their conformer's cell.
 
   Estimate solute_water_coulomb;
   Estimate solute_water_lj;
   Estimate solute_water_energy;  ///< The sum of those two. It is an interaction energy, not a free energy.
   Estimate solute_energy;
   Estimate potential_energy;
-  Estimate boltzmann_factor;  ///< exp(-ΔH/kT) of the moves. Its mean is 1 in equilibrium.
+  /// exp(-ΔH/kT) of the moves, or 1 for those that ended outside their cell. Its mean is 1 in equilibrium.
+  Estimate boltzmann_factor;
 };
 
 /// How one rotatable bond behaved in the chains of one conformer.
@@ -52,6 +54,9 @@ struct RotorReport {
   std::optional<double> r_hat;
   /// The circular standard deviation of the angle. Below 20° the samples lie in one well, and `r_hat` is ignored.
   double spread = 0;
+  /// The number of samples of the angle. It is less than the number of moves if the run goes back to a checkpoint of
+  /// version 1 that did not have this rotor.
+  std::int64_t samples = 0;
 };
 
 /// The results of the chains that started from one conformer.
@@ -68,6 +73,8 @@ struct ConformerReport {
   std::vector<RotorReport> rotors;
   /// The chains that left the conformer: in over 5% of their samples, some rotor was more than 60° from its start.
   std::vector<std::size_t> departed_chains;
+  /// In a restrained run, the first earlier conformer whose rotors are all within 30° of this one's.
+  std::optional<std::size_t> duplicate_of;
 };
 
 /// The mean energies of a block of consecutive samples. A chain's trace has at most 512 points, however long it runs.

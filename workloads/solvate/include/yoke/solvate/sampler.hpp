@@ -38,6 +38,10 @@ struct Settings {
   /// Splits each step between host and device: the host moves the solute and computes its internal forces, and the
   /// device does the water. Each step is then a task. By default a whole trajectory is one task.
   bool split = false;
+  /// Lets the chains leave their conformers. By default, if there are several conformers, a move is rejected unless it
+  /// ends in its conformer's cell of torsion space. There every rotor is within 60° of the conformer's angle, and no
+  /// other conformer is nearer.
+  bool unrestrained = false;
 };
 
 /// Says when a run stops. A run may be resumed with a different goal.
@@ -98,6 +102,9 @@ class YOKE_API Sampler {
   Report report(const Goal& goal) const;
   Progress progress(const Goal& goal) const;
 
+  /// Returns the settings in effect. `chains` is the actual number. `unrestrained` is also set if there is only one
+  /// conformer, if the molecule has no rotor, or if `resume` has set it.
+  const Settings& settings() const;
   std::size_t chains() const;
   /// Returns the radius of the droplets in Å, or 0 in vacuum.
   double wall_radius() const;
@@ -108,7 +115,8 @@ class YOKE_API Sampler {
 
   /// Writes the state of all chains, from which `resume` can continue.
   void write_checkpoint(const Sink& sink) const;
-  /// Replaces the state of all chains by that in a checkpoint file.
+  /// Replaces the state of all chains by that in a checkpoint file. A run that goes back to a checkpoint of version 1
+  /// began unrestrained, and goes on so whatever `Settings::unrestrained` says.
   ///
   /// Throws `BadInput` if the file is damaged, and `InvalidArgument` if it was written for a different molecule,
   /// different conformers or different settings.
