@@ -11,7 +11,8 @@ if(YOKE_WITH_WORKLOADS)
   target_sources(yoke_cli_base PRIVATE align.cpp align/flags.cpp align/scoring_flags.cpp)
   target_sources(yoke_cli PRIVATE
     workloads.cpp fc.cpp heat.cpp npb.cpp phylo.cpp solvate.cpp heat/flags.cpp heat/outputs.cpp heat/start.cpp
-    solvate/energy.cpp solvate/folder.cpp solvate/run.cpp solvate/summary.cpp support/machine_flags.cpp)
+    solvate/energy.cpp solvate/folder.cpp solvate/hydration.cpp solvate/hydration_summary.cpp solvate/locked_folder.cpp
+    solvate/long_run.cpp solvate/run.cpp solvate/summary.cpp support/machine_flags.cpp)
 endif()
 yoke_add_stand_in(yoke_cli without_workloads.cpp UNLESS ${YOKE_WITH_WORKLOADS})
 

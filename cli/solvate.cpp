@@ -25,8 +25,10 @@ CLI::Option* add_solvate_precision(CLI::App& command, Precision& precision) {
 }
 
 void add_solvate_command(CLI::App& program) {
-  CLI::App& group = *program.add_subcommand("solvate", "Small molecules in a droplet of water")->require_subcommand(1);
-  add_solvate_run(*group.add_subcommand("run", "Sample conformers by Hybrid Monte Carlo, and print their energies"));
+  CLI::App& group = *program.add_subcommand("solvate", "Small molecules in water")->require_subcommand(1);
+  add_solvate_hydration(
+      *group.add_subcommand("hydration", "Compute the hydration free energy, and the conformers' shares"));
+  add_solvate_run(*group.add_subcommand("run", "Sample conformers in droplets of water, and print their energies"));
   add_solvate_energy(*group.add_subcommand("energy", "Print the energy terms and forces of given coordinates"));
 }
 

@@ -14,6 +14,7 @@ namespace {
 struct EnergyFlags {
   SoluteFlags solute;
   solvate::EnergyOptions options;
+  solvate::PeriodicBox box;
   std::size_t model = 0;
   std::string output = "-";
 };
@@ -79,10 +80,26 @@ void print_energy(const EnergyFlags& flags, OpenDevices& devices) {
 void add_solvate_energy(CLI::App& command) {
   const auto flags = std::make_shared<EnergyFlags>();
   flags->solute.add_to(command);
-  add_positive(command, "--wall-radius", flags->options.wall_radius,
-               "In angstroms about the origin (default: that of a run with as many waters)")
-      ->type_name("R");
-  add_solvate_precision(command, flags->options.precision);
+  CLI::Option* wall = add_positive(command, "--wall-radius", flags->options.wall_radius,
+                                   "In angstroms about the origin (default: that of a run with as many waters)")
+                          ->type_name("R");
+  CLI::Option* precision = add_solvate_precision(command, flags->options.precision);
+  CLI::Option* box = add_positive(command, "--box", flags->box.edge,
+                                  "The edge of a periodic box in angstroms, with the force field of 'hydration'")
+                         ->type_name("EDGE")
+                         ->excludes(wall, precision);
+  command
+      .add_option("--charge-coupling", flags->box.coupling.charge,
+                  "Scales the solute's charges towards the box's water (default: 1)")
+      ->check(CLI::Range(0.0, 1.0).description(""))
+      ->type_name("X")
+      ->needs(box);
+  command
+      .add_option("--vdw-coupling", flags->box.coupling.lennard_jones,
+                  "Scales its Lennard-Jones terms with the water, with a soft core (default: 1)")
+      ->check(CLI::Range(0.0, 1.0).description(""))
+      ->type_name("X")
+      ->needs(box);
   command.add_option("--model", flags->model, "Take this conformer alone, from 1 (default: of several, print a table)")
       ->transform(whole_number(1, INT32_MAX))
       ->type_name("N");
@@ -90,6 +107,7 @@ void add_solvate_energy(CLI::App& command) {
   flags->solute.devices.add_to(command);
   command.callback([flags] {
     flags->solute.check({flags->output});
+    if (flags->box.edge > 0) flags->options.box = flags->box;
     work_on_devices(flags->solute.devices, [&](OpenDevices& devices) { print_energy(*flags, devices); });
   });
 }

@@ -2,28 +2,22 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include "solvate/summary.hpp"
-#include "support/flags.hpp"
-#include "support/output_file.hpp"
 
 namespace yoke::cli {
 namespace {
 
-constexpr std::string_view checkpoint_name = "checkpoint.bin";
 constexpr std::string_view topology_name = "droplet.pdb";
 /// The files that are replaced atomically, which are all but the trajectories.
-constexpr std::array<std::string_view, 7> atomic_files{checkpoint_name, topology_name, "summary.json", "conformers.tsv",
-                                                       "torsions.tsv",  "traces.tsv",  "traces.svg"};
-
-std::string create_folder(std::string path) {
-  std::error_code error;
-  std::filesystem::create_directories(path, error);
-  if (error) throw IoError(fmt::format("cannot make the folder {}: {}", path, error.message()));
-  return path;
-}
+constexpr std::array<std::string_view, 7> atomic_files{LockedFolder::checkpoint_name,
+                                                       topology_name,
+                                                       "summary.json",
+                                                       "conformers.tsv",
+                                                       "torsions.tsv",
+                                                       "traces.tsv",
+                                                       "traces.svg"};
 
 /// Whether `name` has the form "chain12.dcd".
 bool is_trajectory_name(const std::string& name) {
@@ -34,75 +28,22 @@ bool is_trajectory_name(const std::string& name) {
 
 }  // namespace
 
-RunFolder::FileHandle::FileHandle(std::string path, int flags)
-    : path_(std::move(path)), descriptor_(::open(path_.c_str(), flags | O_CLOEXEC, 0666)) {
-  require(descriptor_ >= 0);
-}
-
-RunFolder::FileHandle::~FileHandle() { close(descriptor_); }
-
-void RunFolder::FileHandle::write_at(std::uint64_t offset, std::string_view bytes) const {
-  while (!bytes.empty()) {
-    const ssize_t written = pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
-    if (written < 0 && errno == EINTR) continue;
-    require(written >= 0);
-    bytes.remove_prefix(static_cast<std::size_t>(written));
-    offset += static_cast<std::uint64_t>(written);
-  }
-}
-
-void RunFolder::FileHandle::require(bool succeeded) const {
-  if (!succeeded) throw IoError(fmt::format("cannot write to {}: {}", path_, std::generic_category().message(errno)));
-}
-
-std::vector<std::string> RunFolder::files_in(const std::string& path) {
-  std::vector<std::string> files;
-  for (const std::string_view name : atomic_files) files.push_back(std::filesystem::path(path) / name);
-  return files;
-}
+std::vector<std::string> RunFolder::files_in(const std::string& path) { return paths_in(path, atomic_files); }
 
 RunFolder::RunFolder(const std::string& path, bool overwrites, const solvate::Molecule& molecule,
                      const solvate::Settings& settings, solvate::Sampler& sampler)
-    : path_(create_folder(path)),
-      lock_(path, O_RDONLY | O_DIRECTORY),
+    : folder_(path),
       molecule_(molecule),
       settings_(settings),
       sampler_(sampler),
       atoms_(molecule.atoms.size() + 3 * settings.waters) {
-  // Some cluster file systems do not support locks and fail with other errors. The run then proceeds without a lock.
-  if (flock(lock_.descriptor(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    throw IoError(fmt::format("another run is using {}", path));
-  }
-  if (!overwrites && std::filesystem::exists(path_ / checkpoint_name)) {
-    resume();
-    return;
-  }
-  for (const std::filesystem::path& file : earlier_results()) {
-    if (!overwrites) {
-      throw UsageError(fmt::format(
-          "{} is there already, without a checkpoint; choose another folder, or add --overwrite", file.string()));
-    }
-    std::filesystem::remove(file);
-  }
-  write_checkpoint();
+  has_resumed_ = folder_.resume_or_clear(
+      overwrites, [&](const std::string& checkpoint) { sampler.resume(checkpoint); },
+      [](const std::string& name) { return std::ranges::count(atomic_files, name) > 0 || is_trajectory_name(name); });
+  has_resumed_ ? cut_trajectories() : write_checkpoint();
 }
 
-std::vector<std::filesystem::path> RunFolder::earlier_results() const {
-  std::vector<std::filesystem::path> files;
-  for (const std::filesystem::path& file : std::filesystem::directory_iterator(path_)) {
-    const std::string name = file.filename();
-    if (std::ranges::count(atomic_files, name) > 0 || is_trajectory_name(name)) files.push_back(file);
-  }
-  return files;
-}
-
-void RunFolder::resume() {
-  try {
-    sampler_.resume(path_ / checkpoint_name);
-  } catch (const InvalidArgument& error) {
-    throw UsageError(fmt::format("{}; choose another folder, or add --overwrite", error.what()));
-  }
-  has_resumed_ = true;
+void RunFolder::cut_trajectories() const {
   for (std::size_t chain = 0; chain < sampler_.chains(); ++chain) {
     const std::int64_t frames = sampler_.frames(chain);
     std::error_code absent;
@@ -126,7 +67,7 @@ void RunFolder::resume() {
 }
 
 std::filesystem::path RunFolder::trajectory_of(std::size_t chain) const {
-  return path_ / fmt::format("chain{:0{}}.dcd", chain + 1, std::to_string(sampler_.chains()).size());
+  return folder_ / fmt::format("chain{:0{}}.dcd", chain + 1, std::to_string(sampler_.chains()).size());
 }
 
 std::uint64_t RunFolder::trajectory_bytes(std::int64_t frames) const {
@@ -141,8 +82,8 @@ void RunFolder::add_frame(std::size_t chain, const solvate::Coordinates& droplet
   file.write_at(0, solvate::dcd_header(atoms_, before + 1, settings_));
   unsynced_chains_.insert(chain);
   // A viewer needs the topology, so writing it early lets the user watch a run in progress.
-  if (before == 0 && !std::filesystem::exists(path_ / topology_name)) {
-    write_file(topology_name, [&](const Sink& sink) { solvate::write_pdb(molecule_, droplet, sink); });
+  if (before == 0 && !std::filesystem::exists(folder_ / topology_name)) {
+    folder_.write_file(topology_name, [&](const Sink& sink) { solvate::write_pdb(molecule_, droplet, sink); });
   }
 }
 
@@ -152,12 +93,12 @@ void RunFolder::write_checkpoint() {
     file.require(fdatasync(file.descriptor()) == 0);
   }
   unsynced_chains_.clear();
-  write_file(checkpoint_name, [this](const Sink& sink) { sampler_.write_checkpoint(sink); });
+  folder_.write_file(LockedFolder::checkpoint_name, [this](const Sink& sink) { sampler_.write_checkpoint(sink); });
 }
 
 void RunFolder::write_results(const solvate::Report& report, const Json& summary, OutputErrors& errors) const {
   const auto attempt = [&](std::string_view name, const std::function<void(const Sink&)>& write) {
-    errors.attempt([&] { write_file(name, write); });
+    errors.attempt([&] { folder_.write_file(name, write); });
   };
   attempt("conformers.tsv", [&](const Sink& sink) { sink(conformer_table(report)); });
   attempt("torsions.tsv", [&](const Sink& sink) { sink(torsion_table(report)); });
@@ -165,12 +106,6 @@ void RunFolder::write_results(const solvate::Report& report, const Json& summary
   attempt("traces.svg", [&](const Sink& sink) { solvate::write_plot(report, sink); });
   attempt(topology_name, [&](const Sink& sink) { solvate::write_pdb(molecule_, sampler_.droplet(0), sink); });
   attempt("summary.json", [&](const Sink& sink) { sink(ReportFlags{.json = true}.format(summary)); });
-}
-
-void RunFolder::write_file(std::string_view name, const std::function<void(const Sink&)>& write) const {
-  OutputFile file(path_ / name);
-  write(file.sink());
-  file.commit();
 }
 
 }  // namespace yoke::cli

@@ -3,12 +3,13 @@
 #include <filesystem>
 #include <set>
 
+#include "solvate/locked_folder.hpp"
 #include "support/report.hpp"
 #include "yoke/solvate/files.hpp"
 
 namespace yoke::cli {
 
-/// The output folder of a solvation run, locked against other runs while this object lives. Calls throw `IoError`.
+/// The output folder of `yoke solvate run`. Calls throw `IoError`.
 ///
 /// Trajectories grow in place, and the checkpoint records how many of their frames are valid. All other files are
 /// replaced atomically.
@@ -30,33 +31,12 @@ class RunFolder {
   void write_results(const solvate::Report& report, const Json& summary, OutputErrors& errors) const;
 
  private:
-  /// Owns the descriptor of an open file or folder.
-  class FileHandle {
-   public:
-    FileHandle(std::string path, int flags);
-    FileHandle(const FileHandle&) = delete;
-    FileHandle& operator=(const FileHandle&) = delete;
-    ~FileHandle();
-
-    int descriptor() const { return descriptor_; }
-    void write_at(std::uint64_t offset, std::string_view bytes) const;
-    /// Throws `IoError` with the text of `errno` unless `succeeded`.
-    void require(bool succeeded) const;
-
-   private:
-    std::string path_;
-    int descriptor_;
-  };
-
-  std::vector<std::filesystem::path> earlier_results() const;
-  /// Loads the checkpoint, and truncates each trajectory to the frames that the checkpoint counts.
-  void resume();
+  /// Truncates each trajectory to the frames that the checkpoint counts.
+  void cut_trajectories() const;
   std::filesystem::path trajectory_of(std::size_t chain) const;
   std::uint64_t trajectory_bytes(std::int64_t frames) const;
-  void write_file(std::string_view name, const std::function<void(const Sink&)>& write) const;
 
-  std::filesystem::path path_;
-  FileHandle lock_;
+  LockedFolder folder_;
   const solvate::Molecule& molecule_;
   const solvate::Settings& settings_;
   solvate::Sampler& sampler_;

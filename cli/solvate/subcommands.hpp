@@ -8,7 +8,7 @@
 
 namespace yoke::cli {
 
-/// The options that `yoke solvate run` and `yoke solvate energy` share.
+/// The options that the subcommands of `yoke solvate` share.
 struct SoluteFlags {
   /// Adds only the input files, which come first in the help. The caller adds `devices` after its own options.
   void add_to(CLI::App& command);
@@ -24,6 +24,7 @@ struct SoluteFlags {
 CLI::Option* add_solvate_precision(CLI::App& command, Precision& precision);
 
 void add_solvate_energy(CLI::App& command);
+void add_solvate_hydration(CLI::App& command);
 void add_solvate_run(CLI::App& command);
 
 }  // namespace yoke::cli

@@ -1,13 +1,20 @@
+# Eigen takes long to compile, and longer with sanitizers.
+yoke_compile_alone(SOURCES hydration/mbar.cpp OPTIONS -fno-sanitize=all)
 yoke_add_workload(solvate LIBRARIES yoke_common SOURCES
-  io/checkpoint.cpp io/conformer_list.cpp io/coordinates.cpp io/elements.cpp io/lines.cpp io/plot.cpp io/prmtop.cpp
-  io/prmtop_sections.cpp io/small_molecules.cpp io/structures.cpp
-  jobs/analysis.cpp jobs/chain.cpp jobs/checks.cpp jobs/droplet.cpp jobs/energy.cpp jobs/resident_chain.cpp
-  jobs/rotors.cpp jobs/sampler.cpp jobs/series.cpp jobs/system.cpp jobs/tables.cpp
+  hydration/box_tables.cpp hydration/conformer_cells.cpp hydration/estimates.cpp hydration/hydration.cpp
+  hydration/mbar.cpp hydration/missed_conformers.cpp hydration/protocol.cpp hydration/report.cpp hydration/rounds.cpp
+  hydration/symmetry.cpp hydration/vacuum.cpp
+  io/checkpoint.cpp io/conformer_list.cpp io/coordinates.cpp io/elements.cpp io/hydration_checkpoint.cpp
+  io/hydration_plot.cpp io/lines.cpp io/plot.cpp io/prmtop.cpp io/prmtop_sections.cpp io/small_molecules.cpp
+  io/structures.cpp
+  jobs/analysis.cpp jobs/bond_graph.cpp jobs/chain.cpp jobs/checks.cpp jobs/droplet.cpp jobs/energy.cpp
+  jobs/resident_chain.cpp jobs/rotors.cpp jobs/sampler.cpp jobs/series.cpp jobs/system.cpp jobs/tables.cpp
   jobs/vacuum_minimum.cpp
+  kernels/box/reference.cpp kernels/box/registration.cpp
   kernels/dynamics.cpp kernels/plan.cpp kernels/reference.cpp kernels/registration.cpp kernels/simd.cpp)
 # Kernels say where to fuse, so that the bits of a force do not depend on which copy of a loop works it out.
 target_compile_options(yoke_solvate_host PRIVATE -ffp-contract=off)
-target_link_libraries(yoke_solvate_host PRIVATE yoke_loop_options)
+target_link_libraries(yoke_solvate_host PRIVATE yoke_loop_options Eigen3::Eigen)
 yoke_publish_workload(solvate yoke_solvate)
 
 yoke_add_tests(solvate

@@ -7,117 +7,16 @@
 
 #include <cmath>
 
-#include "common/checkpoint_format.hpp"
+#include "io/records.hpp"
 #include "jobs/rotors.hpp"
 
 namespace yoke::solvate {
 namespace {
 
-using files::chars_of, files::Checksum, files::checksum_of;
-
 constexpr files::CheckpointFormat checkpoint_format{"yoke solvate", "YOKESOLV", 2};
 
 /// Whether a run keeps its chains in cells. A run that began in version 1 does not, though no setting asked for that.
 enum class Restraint : std::uint64_t { none, cells, none_since_version_1 };  // NOLINT(performance-enum-size): as stored
-
-/// Writes plain values and lists in records, each of which ends with a checksum.
-class CheckpointWriter {
- public:
-  explicit CheckpointWriter(const Sink& sink) : sink_(sink) {}
-
-  template <class... Plain>
-  void values(const Plain&... each) {
-    (pending_.append(chars_of(each).data(), sizeof(each)), ...);
-  }
-  template <class Plain>
-  void list(const std::vector<Plain>& elements, std::size_t /*max*/) {
-    values(std::uint64_t{elements.size()});
-    for (const Plain& element : elements) values(element);
-  }
-  void end_record() {
-    values(checksum_of(pending_));
-    sink_(std::exchange(pending_, {}));
-  }
-
- private:
-  const Sink& sink_;
-  std::string pending_ = checkpoint_format.preamble();
-};
-
-/// Reads what `CheckpointWriter` wrote. It has the same functions, so that `transfer` can serve both directions.
-class CheckpointReader {
- public:
-  explicit CheckpointReader(const std::string& path) : input_(path), format_(checkpoint_format) {
-    format_.version = checkpoint_format.read_preamble(input_);
-    checksum_ = checksum_of(format_.preamble());
-  }
-
-  std::uint32_t version() const { return format_.version; }
-
-  template <class... Plain>
-  void values(Plain&... each) {
-    (read(chars_of(each)), ...);
-  }
-  template <class Plain>
-  void list(std::vector<Plain>& elements, std::size_t max) {
-    std::uint64_t size = 0;
-    values(size);
-    require(size <= max);
-    elements.resize(size);
-    read({reinterpret_cast<char*>(elements.data()), size * sizeof(Plain)});
-  }
-  void end_record() {
-    const Checksum expected = checksum_;
-    Checksum stored = 0;
-    values(stored);
-    require(stored == expected);
-    checksum_ = 0;
-  }
-
-  void require(bool is_valid) const {
-    if (!is_valid) throw BadInput(fmt::format("{} is damaged, so the run cannot be resumed", input_.origin()));
-  }
-
- private:
-  void read(std::span<char> bytes) {
-    input_.read(bytes);
-    checksum_ = checksum_of(bytes, checksum_);
-  }
-
-  files::ByteInput input_;
-  files::CheckpointFormat format_;
-  Checksum checksum_ = 0;
-};
-
-/// A checksum of numbers. They are rounded to float first, so that machines whose maths libraries differ in the last
-/// bit of a double get the same digest.
-class Digest {
- public:
-  template <class... Numbers>
-  void add(Numbers... numbers) {
-    const std::array<float, sizeof...(Numbers)> rounded{static_cast<float>(numbers)...};
-    checksum_ = checksum_of(chars_of(rounded), checksum_);
-  }
-  std::uint64_t value() const { return checksum_; }
-
- private:
-  Checksum checksum_ = 0;
-};
-
-std::uint64_t digest_of(const Molecule& molecule) {
-  Digest digest;
-  for (const Atom& atom : molecule.atoms)
-    digest.add(atom.atomic_number, atom.mass, atom.charge, atom.sigma, atom.epsilon);
-  for (const auto& [atoms, stiffness, length] : molecule.bonds) digest.add(atoms[0], atoms[1], stiffness, length);
-  for (const auto& [atoms, stiffness, rest] : molecule.angles)
-    digest.add(atoms[0], atoms[1], atoms[2], stiffness, rest);
-  for (const auto& [atoms, barrier, periodicity, phase] : molecule.torsions) {
-    digest.add(atoms[0], atoms[1], atoms[2], atoms[3], barrier, periodicity, phase);
-  }
-  for (const auto& [atoms, coulomb, lj] : molecule.pairs14) digest.add(atoms[0], atoms[1], coulomb, lj);
-  for (const auto& [first, second] : molecule.exclusions) digest.add(first, second);
-  return digest.value();
-}
 
 std::uint64_t digest_of(const std::vector<Conformer>& conformers) {
   Digest digest;
@@ -210,7 +109,7 @@ bool is_consistent(const Chain& chain, const System& system) {
 }  // namespace
 
 void write_run(const System& system, const RunState& state, const Sink& sink) {
-  CheckpointWriter writer(sink);
+  CheckpointWriter writer(checkpoint_format, sink);
   for_each_run_parameter(system, [&](std::string_view /*name*/, auto value) { writer.values(value); });
   writer.values(restraint_of(system), unsampled_digest_of(system), state.seconds);
   writer.end_record();
@@ -219,13 +118,8 @@ void write_run(const System& system, const RunState& state, const Sink& sink) {
 }
 
 RunState read_run(System& system, const std::string& path) {
-  CheckpointReader reader(path);
-  std::string difference;
-  for_each_run_parameter(system, [&](std::string_view name, auto expected) {
-    decltype(expected) stored{};
-    reader.values(stored);
-    if (stored != expected && difference.empty()) difference = fmt::format(fmt::runtime(name), stored);
-  });
+  CheckpointReader reader(checkpoint_format, path);
+  for_each_run_parameter(system, [&](std::string_view name, auto expected) { reader.expect(name, expected); });
   Restraint restraint = Restraint::none_since_version_1;
   std::uint64_t unsampled_digest = 0;
   if (reader.version() >= 2) reader.values(restraint, unsampled_digest);
@@ -239,11 +133,10 @@ RunState read_run(System& system, const std::string& path) {
     const std::size_t in_version_1 = adopt_version_1(system);
     if (reader.version() == 1) rotors = in_version_1;
   }
-  if (difference.empty() && restraint != restraint_of(system)) {
-    difference = restraint == Restraint::cells ? "chains that are kept in their conformers" : "unrestrained chains";
+  if (restraint != restraint_of(system)) {
+    reader.differs(restraint == Restraint::cells ? "chains that are kept in their conformers" : "unrestrained chains");
   }
-  if (difference.empty() && unsampled_digest != unsampled_digest_of(system)) difference = "other conformers";
-  if (!difference.empty()) throw InvalidArgument(fmt::format("{} is of a run with {}", path, difference));
+  if (unsampled_digest != unsampled_digest_of(system)) reader.differs("other conformers");
 
   while (state.chains.size() < system.settings.chains) {
     transfer(reader, state.chains.emplace_back(system), system, reader.version(), rotors);

@@ -35,10 +35,7 @@ std::string fortran_record(const Range& elements) {
   return marker + std::string(reinterpret_cast<const char*>(std::data(elements)), size) + marker;
 }
 
-}  // namespace
-
-void write_pdb(const Molecule& molecule, const Coordinates& coordinates, const Sink& sink) {
-  check_molecule(molecule);
+std::string pdb_atoms(const Molecule& molecule, const Coordinates& coordinates) {
   check_coordinates(molecule, coordinates);
   const std::size_t solute = molecule.atoms.size();
   std::string text;
@@ -51,10 +48,31 @@ void write_pdb(const Molecule& molecule, const Coordinates& coordinates, const S
     text += pdb_atom(atom, std::array{"O", "H1", "H2"}[site], site == 0 ? "O" : "H", "HOH", (atom - solute) / 3 + 1,
                      coordinates[atom]);
   }
+  return text;
+}
+
+/// Returns the solute's bonds, and the file's last line.
+std::string pdb_ending(const Molecule& molecule) {
+  std::string text;
   for (const auto& [atoms, stiffness, length] : molecule.bonds) {
     text += fmt::format("CONECT{:5}{:5}\n", atoms[0] + 1, atoms[1] + 1);
   }
-  sink(text + "END\n");
+  return text + "END\n";
+}
+
+}  // namespace
+
+void write_pdb(const Molecule& molecule, const Coordinates& coordinates, const Sink& sink) {
+  check_molecule(molecule);
+  sink(pdb_atoms(molecule, coordinates) + pdb_ending(molecule));
+}
+
+void write_conformers(const Molecule& molecule, const std::vector<Coordinates>& conformers, const Sink& sink) {
+  check_molecule(molecule);
+  for (std::size_t number = 0; const Coordinates& conformer : conformers) {
+    sink(fmt::format("MODEL     {:4}\n{}ENDMDL\n", ++number, pdb_atoms(molecule, conformer)));
+  }
+  sink(pdb_ending(molecule));
 }
 
 std::string dcd_header(std::size_t atoms, std::int64_t frames, const Settings& settings) {

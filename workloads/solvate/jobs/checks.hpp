@@ -1,12 +1,22 @@
 #pragma once
 
-// Validates molecules and coordinates. Each check throws `InvalidArgument`, with a message that numbers atoms from 1.
+// Validates settings, molecules and coordinates. Each check throws `InvalidArgument`, with a message that numbers atoms
+// from 1.
+
+#include <fmt/format.h>
 
 #include <string>
 
+#include "yoke/error.hpp"
 #include "yoke/solvate/molecule.hpp"
 
 namespace yoke::solvate {
+
+template <class Number>
+void check_range(std::string_view what, Number given, double min, double max) {
+  if (static_cast<double>(given) >= min && static_cast<double>(given) <= max) return;
+  throw InvalidArgument(fmt::format("{} is {}; it must be from {} to {}", what, given, min, max));
+}
 
 /// Checks that all parameters are in range, and that each term names distinct atoms of the molecule.
 void check_molecule(const Molecule& molecule);

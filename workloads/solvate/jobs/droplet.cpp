@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "jobs/checks.hpp"
 #include "jobs/tables.hpp"
 #include "kernels/random.hpp"
 #include "kernels/triple.hpp"
@@ -16,9 +17,6 @@ std::array<Vector3, 3> random_axes(const kernels::Move& move, std::uint32_t draw
   const Vector3 second = unit(first.cross(vector_to(kernels::normals(move, draw + 1))));
   return {first, second, first.cross(second)};
 }
-
-/// Returns roughly the closest distance between the atom and an oxygen in liquid water.
-double clearance_of(const Atom& atom) { return std::clamp(0.8 * (atom.sigma + tip3p::sigma) / 2, 2.0, 3.5); }
 
 /// Returns the sites of a randomly rotated and shifted cubic lattice that are within `radius` and clear of the solute.
 std::vector<Vector3> free_sites(const Molecule& molecule, const Coordinates& solute, const kernels::Move& move,
@@ -61,6 +59,30 @@ Coordinates centred(const Molecule& molecule, const Coordinates& conformer) {
   return solute;
 }
 
+std::vector<Coordinates> centred_solutes(const Molecule& molecule, const std::vector<Coordinates>& conformers) {
+  std::vector<Coordinates> solutes;
+  for (Coordinates solute : conformers) {
+    solute.resize(std::min(solute.size(), molecule.atoms.size()));
+    try {
+      check_coordinates(molecule, solute);
+      check_bonds(molecule, solute, conformer_slack);
+    } catch (const InvalidArgument& error) {
+      throw InvalidArgument(fmt::format("conformer {}: {}", solutes.size() + 1, error.what()));
+    }
+    solutes.push_back(centred(molecule, solute));
+  }
+  return solutes;
+}
+
+double clearance_of(const Atom& atom) { return std::clamp(0.8 * (atom.sigma + tip3p::sigma) / 2, 2.0, 3.5); }
+
+void add_water(const Vector3& oxygen, const kernels::Move& move, std::uint32_t water, Coordinates& coordinates) {
+  const std::array<Vector3, 3> axes = random_axes(move, kernels::for_first_water + 2 * water);
+  const Vector3 second_arm = axes[0] * std::cos(tip3p::angle) + axes[1] * std::sin(tip3p::angle);
+  for (const Vector3& arm : {Vector3{}, axes[0], second_arm})
+    coordinates.push_back(point_at(oxygen + arm * tip3p::bond_length));
+}
+
 Coordinates build_droplet(const Molecule& molecule, const Coordinates& solute, const kernels::SystemShape& shape,
                           const kernels::Move& move) {
   std::vector<Vector3> sites;
@@ -69,13 +91,7 @@ Coordinates build_droplet(const Molecule& molecule, const Coordinates& solute, c
   }
   std::ranges::stable_sort(sites, {}, length_of);
   Coordinates droplet = solute;
-  for (std::uint32_t water = 0; water < shape.waters; ++water) {
-    const std::array<Vector3, 3> axes = random_axes(move, kernels::for_first_water + 2 * water);
-    const Vector3 second_arm = axes[0] * std::cos(tip3p::angle) + axes[1] * std::sin(tip3p::angle);
-    for (const Vector3& arm : {Vector3{}, axes[0], second_arm}) {
-      droplet.push_back(point_at(sites[water] + arm * tip3p::bond_length));
-    }
-  }
+  for (std::uint32_t water = 0; water < shape.waters; ++water) add_water(sites[water], move, water, droplet);
   return droplet;
 }
 

@@ -3,10 +3,9 @@
 #include "jobs/rotors.hpp"
 
 #include <algorithm>
-#include <map>
 #include <optional>
-#include <utility>
 
+#include "jobs/bond_graph.hpp"
 #include "jobs/checks.hpp"
 #include "kernels/constants.hpp"
 #include "kernels/triple.hpp"
@@ -14,8 +13,8 @@
 namespace yoke::solvate {
 namespace {
 
-/// The atoms' neighbours, and which atoms are equivalent by symmetry.
-class BondGraph {
+/// A bond graph with the shape at each atom.
+class RotorGraph : public BondGraph {
  public:
   /// One end of a rotatable bond: its heaviest neighbour, and the rotational symmetry of its groups.
   struct End {
@@ -23,43 +22,29 @@ class BondGraph {
     int symmetry;
   };
 
-  explicit BondGraph(const Molecule& molecule)
-      : atoms_(molecule.atoms),
-        neighbours_(atoms_.size()),
-        is_straight_(atoms_.size()),
-        angle_deficits_(atoms_.size()) {
-    for (const Bond& bond : molecule.bonds) {
-      neighbours_[bond.atoms[0]].push_back(bond.atoms[1]);
-      neighbours_[bond.atoms[1]].push_back(bond.atoms[0]);
-    }
-    for (std::vector<std::uint32_t>& list : neighbours_) {
-      std::ranges::sort(list);
-      list.erase(std::unique(list.begin(), list.end()), list.end());
-    }
+  explicit RotorGraph(const Molecule& molecule)
+      : BondGraph(molecule), atoms_(molecule.atoms), is_straight_(atoms_.size()), angle_deficits_(atoms_.size()) {
     for (const Angle& angle : molecule.angles) {
       if (angle.radians > 170 * degree) is_straight_[angle.atoms[1]] = true;
       angle_deficits_[angle.atoms[1]] += 120 * degree - angle.radians;
     }
-    find_symmetry_classes();
   }
-
-  const std::vector<std::uint32_t>& neighbours(std::uint32_t atom) const { return neighbours_[atom]; }
 
   /// The three angles at an amine's nitrogen add up to about 330°. Those of aniline, which inverts freely, reach 347°.
   bool is_pyramidal(std::uint32_t atom) const {
-    return !is_carbon(atom) && neighbours_[atom].size() == 3 && angle_deficits_[atom] > 20 * degree;
+    return !is_carbon(atom) && neighbours(atom).size() == 3 && angle_deficits_[atom] > 20 * degree;
   }
 
   /// Describes the end at `atom` of its bond with `partner`. Returns nothing if rotating that end's groups about the
   /// bond does not change the molecule's shape.
   std::optional<End> end_at(std::uint32_t atom, std::uint32_t partner) const {
-    std::vector<std::uint32_t> groups = neighbours_[atom];
+    std::vector<std::uint32_t> groups = neighbours(atom);
     std::erase(groups, partner);
     if (groups.empty() || is_straight_[atom]) return std::nullopt;
     const std::uint32_t heaviest =
         std::ranges::max(groups, {}, [&](std::uint32_t each) { return atoms_[each].atomic_number; });
     const bool are_equivalent = std::ranges::all_of(
-        groups, [&](std::uint32_t each) { return symmetry_class_[each] == symmetry_class_[heaviest]; });
+        groups, [&](std::uint32_t each) { return symmetry_class(each) == symmetry_class(heaviest); });
     if (atoms_[heaviest].atomic_number == 1 && is_carbon(atom)) return std::nullopt;
     if (are_equivalent && groups.size() > 2) return std::nullopt;
     return End{heaviest, are_equivalent && !is_pyramidal(atom) ? static_cast<int>(groups.size()) : 1};
@@ -68,30 +53,9 @@ class BondGraph {
  private:
   bool is_carbon(std::uint32_t atom) const { return atoms_[atom].atomic_number == 6; }
 
-  /// Classifies the atoms by iterative refinement: two are equivalent if they have the same element and equivalent
-  /// neighbours.
-  void find_symmetry_classes() {
-    for (const Atom& atom : atoms_) symmetry_class_.push_back(atom.atomic_number);
-    for (std::size_t classes_before = 0;;) {
-      std::map<std::vector<int>, int> classes;
-      std::vector<int> refined;
-      for (std::size_t atom = 0; atom < atoms_.size(); ++atom) {
-        std::vector<int> around;
-        for (const std::uint32_t neighbour : neighbours_[atom]) around.push_back(symmetry_class_[neighbour]);
-        std::ranges::sort(around);
-        around.push_back(symmetry_class_[atom]);
-        refined.push_back(classes.try_emplace(around, static_cast<int>(classes.size())).first->second);
-      }
-      symmetry_class_ = refined;
-      if (std::exchange(classes_before, classes.size()) == classes.size()) return;
-    }
-  }
-
   const std::vector<Atom>& atoms_;
-  std::vector<std::vector<std::uint32_t>> neighbours_;
   std::vector<bool> is_straight_;
   std::vector<double> angle_deficits_;  ///< The sum, over an atom's angles, of how far each is below 120°.
-  std::vector<int> symmetry_class_;
 };
 
 }  // namespace
@@ -109,7 +73,7 @@ bool ends_in_hydrogen(const Molecule& molecule, const Rotor& rotor) {
 
 std::vector<Rotor> rotors_of(const Molecule& molecule) {
   check_molecule(molecule);
-  const BondGraph graph(molecule);
+  const RotorGraph graph(molecule);
   std::vector<Rotor> rotors;
   for (std::uint32_t first = 0; first < molecule.atoms.size(); ++first) {
     for (const std::uint32_t second : graph.neighbours(first)) {
@@ -126,7 +90,7 @@ std::vector<Rotor> rotors_of(const Molecule& molecule) {
 
 std::vector<Rotor> watched_torsions_of(const Molecule& molecule) {
   const std::vector<Rotor> rotors = rotors_of(molecule);
-  const BondGraph graph(molecule);
+  const RotorGraph graph(molecule);
   std::vector<Rotor> torsions = rotors;
   std::vector<bool> is_watched(molecule.atoms.size());
   const auto watch_other_group = [&](Rotor torsion, std::size_t end, std::uint32_t centre) {

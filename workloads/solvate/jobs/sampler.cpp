@@ -10,16 +10,10 @@
 #include "jobs/analysis.hpp"
 #include "jobs/droplet.hpp"
 #include "jobs/resident_chain.hpp"
+#include "jobs/segments.hpp"
 
 namespace yoke::solvate {
 namespace {
-
-/// Returns how many segments should be in progress, so that a core finds a task while other chains wait for the host.
-std::size_t segments_in_progress(const Pool& pool) {
-  std::size_t segments = 0;
-  for (const Device& device : pool.devices()) segments += std::min(4 * device.info().threads, 512U);
-  return segments;
-}
 
 /// One call of `Sampler::run`. The chains change only here, on the calling thread and by whole segments. So a
 /// checkpoint is consistent whenever the observer takes one, and a lost segment can simply run again.

@@ -12,12 +12,6 @@ namespace {
 
 constexpr double max_steps = 1e12;
 
-template <class Number>
-void check_range(std::string_view what, Number given, double min, double max) {
-  if (static_cast<double>(given) >= min && static_cast<double>(given) <= max) return;
-  throw InvalidArgument(fmt::format("{} is {}; it must be from {} to {}", what, given, min, max));
-}
-
 Settings checked_settings(Settings settings, std::size_t conformers) {
   if (conformers == 0) throw InvalidArgument("there is no conformer to sample");
   if (settings.chains == 0 && conformers > max_chains) {
@@ -35,22 +29,6 @@ Settings checked_settings(Settings settings, std::size_t conformers) {
   return settings;
 }
 
-/// Returns the conformers without their waters, each centred on the origin.
-std::vector<Coordinates> checked_solutes(const Molecule& molecule, const std::vector<Coordinates>& conformers) {
-  std::vector<Coordinates> solutes;
-  for (Coordinates solute : conformers) {
-    solute.resize(std::min(solute.size(), molecule.atoms.size()));
-    try {
-      check_coordinates(molecule, solute);
-      check_bonds(molecule, solute, conformer_slack);
-    } catch (const InvalidArgument& error) {
-      throw InvalidArgument(fmt::format("conformer {}: {}", solutes.size() + 1, error.what()));
-    }
-    solutes.push_back(centred(molecule, solute));
-  }
-  return solutes;
-}
-
 }  // namespace
 
 System::System(Molecule given_molecule, const std::vector<Coordinates>& given_conformers,
@@ -60,7 +38,7 @@ System::System(Molecule given_molecule, const std::vector<Coordinates>& given_co
       settings(checked_settings(given_settings, given_conformers.size())),
       tables(molecule, settings.waters, {settings.precision}) {
   if (given_conformers.size() == 1 || rotors.empty()) settings.unrestrained = true;
-  const std::vector<Coordinates> solutes = checked_solutes(molecule, given_conformers);
+  const std::vector<Coordinates> solutes = centred_solutes(molecule, given_conformers);
   for (const Coordinates& solute : solutes) {
     if (conformers.size() == settings.chains) {
       unsampled_conformers.push_back(solute);
@@ -68,7 +46,7 @@ System::System(Molecule given_molecule, const std::vector<Coordinates>& given_co
     }
     std::vector<double> angles;
     for (const Rotor& rotor : rotors) angles.push_back(rotor.angle_in(solute));
-    conformers.push_back({solute, angles, vacuum_minimum(tables, solute)});
+    conformers.push_back({solute, angles, vacuum_minimum(tables, solute).energy});
   }
   if (!settings.unrestrained) tables.add_cells(rotors, solutes);
 }

@@ -8,7 +8,7 @@
 
 namespace yoke::solvate {
 
-double vacuum_minimum(const ForceFieldTables& tables, const Coordinates& conformer) {
+VacuumMinimum vacuum_minimum(const ForceFieldTables& tables, const Coordinates& conformer) {
   // The steps are short, so that the search stays in the conformer's own energy well.
   constexpr LbfgsOptions options{
       .history_size = 12, .max_step = 0.05, .max_iterations = 3000, .gradient_tolerance = 1e-4};
@@ -20,7 +20,8 @@ double vacuum_minimum(const ForceFieldTables& tables, const Coordinates& conform
     for (double& component : gradient) component = -component;  // the kernel writes forces
     return ValueAndGradient{terms.total(), std::move(gradient)};
   };
-  return lbfgs_minimize(energy_and_gradient, to_soa(model.shape, conformer), options).value;
+  const LbfgsIterate minimum = lbfgs_minimize(energy_and_gradient, to_soa(model.shape, conformer), options);
+  return {minimum.value, from_soa(model.shape, minimum.x.data())};
 }
 
 }  // namespace yoke::solvate

@@ -4,7 +4,12 @@
 
 namespace yoke::solvate {
 
-/// Minimises the solute's energy in vacuum, starting from `conformer`, and returns the energy of that local minimum.
-double vacuum_minimum(const ForceFieldTables& tables, const Coordinates& conformer);
+struct VacuumMinimum {
+  double energy;
+  Coordinates coordinates;
+};
+
+/// Minimises the solute's energy in vacuum, starting from `conformer`, and returns that local minimum.
+VacuumMinimum vacuum_minimum(const ForceFieldTables& tables, const Coordinates& conformer);
 
 }  // namespace yoke::solvate

@@ -4,6 +4,7 @@
 
 #include <span>
 
+#include "kernels/box/backends.hpp"
 #include "kernels/force_field.hpp"
 
 namespace yoke::solvate::kernels {
@@ -42,6 +43,7 @@ struct CpuCode {
   /// quench.
   void (*kick_and_drift_all)(const Move& move, const TrajectoryState& trajectory, std::uint32_t evaluation,
                              double* forces);
+  BoxCpuCode box;
 };
 
 /// Returns the size of the `workspace` that `water_forces` needs.
@@ -50,12 +52,13 @@ constexpr std::size_t workspace_bytes(const SystemShape& shape) { return 18 * pa
 CpuCode reference_code();
 CpuCode simd_code();
 
-/// The GPU's implementations of the three kernels.
+/// The GPU's implementations of the kernels.
 struct GpuCode {
   std::size_t (*scratch_bytes)(const SystemShape& shape);
   void (*evaluate)(cuda::Context& context, const EvaluateArgs& args);
   void (*move)(cuda::Context& context, const MoveArgs& args);
   void (*step)(cuda::Context& context, const StepArgs& args);
+  BoxGpuCode box;
 };
 /// Returns null pointers in a build without CUDA.
 GpuCode gpu_code();

@@ -6,22 +6,27 @@
 #include "yoke/error.hpp"
 
 namespace yoke::solvate::kernels {
-namespace {
 
 void check_size(std::string_view what, Extent given, std::size_t needed) {
   if (given.size == needed) return;
   throw InvalidArgument(fmt::format("the array of {} has {} elements, but needs {}", what, given.size, needed));
 }
 
-void check_force_field(const SystemShape& shape, Extent parameters, Extent term_atoms) {
+void check_shape(const SystemShape& shape) {
   if (shape.solute_atoms == 0 || shape.solute_atoms > max_solute_atoms || shape.waters > max_waters ||
       std::max({shape.bonds, shape.angles, shape.torsions, shape.rotors}) > max_terms ||
       (shape.rotors == 0 && shape.cells > 0) || shape.harmonics > max_periodicity ||
       (shape.precision != Precision::single && shape.precision != Precision::full)) {
     throw InvalidArgument(
-        fmt::format("a droplet of {} solute atoms and {} waters is out of range, or so are its terms or precision",
+        fmt::format("a system of {} solute atoms and {} waters is out of range, or so are its terms or precision",
                     shape.solute_atoms, shape.waters));
   }
+}
+
+namespace {
+
+void check_force_field(const SystemShape& shape, Extent parameters, Extent term_atoms) {
+  check_shape(shape);
   check_size("numbers", parameters, TableLayout(shape).parameter_count());
   check_size("members", term_atoms, TableLayout(shape).term_atom_count());
 }

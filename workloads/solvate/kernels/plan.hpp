@@ -12,6 +12,10 @@ constexpr double pairs_in(const SystemShape& shape) {
   return atoms * (atoms - 1) / 2 - 3.0 * shape.waters;
 }
 
+// These throw `InvalidArgument` if an array has the wrong size, or a shape is out of range.
+void check_size(std::string_view what, Extent given, std::size_t needed);
+void check_shape(const SystemShape& shape);
+
 Plan plan_evaluate(SystemShape shape, Extent parameters, Extent term_atoms, Extent positions, Extent forces);
 Plan plan_move(SystemShape shape, Extent parameters, Extent term_atoms, Move move, Extent positions);
 Plan plan_step(SystemShape shape, Extent parameters, Extent term_atoms, Move move, std::uint32_t evaluation,

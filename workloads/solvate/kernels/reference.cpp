@@ -174,7 +174,8 @@ CpuCode reference_code() {
               kick_and_drift(move, trajectory, evaluation, index / trajectory.slots, index % trajectory.slots,
                              std::exchange(forces[index], 0));
             }
-          }};
+          },
+          box_reference_code()};
 }
 
 }  // namespace yoke::solvate::kernels

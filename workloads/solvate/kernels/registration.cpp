@@ -57,6 +57,7 @@ void register_kernels(Registry& registry, CpuCode (*choose)()) {
   add_kernel(registry, evaluate_kernel, plan_evaluate, evaluate_args, choose, gpu_code().evaluate);
   add_kernel(registry, move_kernel, plan_move, move_args, choose, gpu_code().move);
   add_kernel(registry, step_kernel, plan_step, step_args, choose, gpu_code().step);
+  register_box_kernels(registry, choose);
 }
 
 }  // namespace kernels

@@ -17,37 +17,11 @@ HWY_BEFORE_NAMESPACE();
 namespace yoke::solvate::kernels::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
-
-constexpr hn::ScalableTag<double> doubles;
-constexpr std::size_t width = hn::MaxLanes(doubles);
-using Number = hn::Vec<hn::ScalableTag<double>>;
-
-// The functions that terms-inl.hpp needs.
-HWY_INLINE Number number(double value) { return hn::Set(doubles, value); }
-HWY_INLINE Number square_root(Number square) { return hn::Sqrt(square); }
-HWY_INLINE Number arc_cosine(Number cosine) { return hn::Acos(doubles, cosine); }
-HWY_INLINE Number maximum(Number a, Number b) { return hn::Max(a, b); }
-HWY_INLINE Number minimum(Number a, Number b) { return hn::Min(a, b); }
-
-#include "kernels/triple-inl.hpp"
-// These two need `Triple`.
-#include "kernels/terms-inl.hpp"
+#include "kernels/vectors-inl.hpp"
+// The rest needs those vectors.
+#include "kernels/box/pairs-inl.hpp"
+#include "kernels/box/waters-inl.hpp"
 #include "kernels/water_pairs-inl.hpp"
-
-HWY_INLINE Number numbers_at(const double* first) { return hn::LoadU(doubles, first); }
-HWY_INLINE void add_to(double* first, Number numbers) { hn::StoreU(numbers_at(first) + numbers, doubles, first); }
-HWY_INLINE double total_of(Number numbers) { return hn::GetLane(hn::SumOfLanes(doubles, numbers)); }
-
-HWY_INLINE Triple<Number> triple_at(const double* first, std::size_t slots) {
-  return {numbers_at(first), numbers_at(first + slots), numbers_at(first + 2 * slots)};
-}
-
-HWY_INLINE void add_to(double* first, std::size_t slots, const Triple<Number>& triple) {
-  add_to(first, triple.x);
-  add_to(first + slots, triple.y);
-  add_to(first + 2 * slots, triple.z);
-}
 
 /// Adds the forces of one table of bonded terms, and returns their energy. `evaluate_term(sites, row)` computes one
 /// vector of terms, beginning at `row`.
@@ -203,7 +177,12 @@ void kick_and_drift_all(const Move& move, const TrajectoryState& trajectory, std
 
 }  // namespace
 
-CpuCode code_of_target() { return {solute_forces, water_forces, kick_and_drift_all}; }
+CpuCode code_of_target() {
+  return {solute_forces,
+          water_forces,
+          kick_and_drift_all,
+          {add_box_forces, box_water_energy, box_solute_water_energy, advance_waters}};
+}
 
 }  // namespace yoke::solvate::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -27,6 +27,12 @@ constexpr Vector3 vector_at(const double* array, std::size_t slots, std::size_t 
   return {array[slot], array[slots + slot], array[2 * slots + slot]};
 }
 
+constexpr void put_at(double* array, std::size_t slots, std::size_t slot, const Vector3& vector) {
+  array[slot] = vector.x;
+  array[slots + slot] = vector.y;
+  array[2 * slots + slot] = vector.z;
+}
+
 constexpr void add_at(double* array, std::size_t slots, std::size_t slot, const Vector3& vector) {
   array[slot] += vector.x;
   array[slots + slot] += vector.y;

@@ -57,28 +57,16 @@ class WaterPairs {
     hn::Store(triple.y, tag, rows[3 * site + 1].data());
     hn::Store(triple.z, tag, rows[3 * site + 2].data());
   }
-  static HWY_INLINE Vector square_of(const Triple<Vector>& apart) {
-    return hn::MulAdd(apart.z, apart.z, hn::MulAdd(apart.y, apart.y, apart.x * apart.x));
-  }
-  static HWY_INLINE void apply_pair_force(const Triple<Vector>& apart, Vector scale, Triple<Vector>& own,
-                                          Triple<Vector>& other) {
-    own = {hn::MulAdd(scale, apart.x, own.x), hn::MulAdd(scale, apart.y, own.y), hn::MulAdd(scale, apart.z, own.z)};
-    other = {hn::NegMulAdd(scale, apart.x, other.x), hn::NegMulAdd(scale, apart.y, other.y),
-             hn::NegMulAdd(scale, apart.z, other.z)};
-  }
 
   /// Estimates 1/r to at least 11 bits. Masked-out lanes get 0, which makes their forces and energies 0 too.
   template <bool IsMasked>
   static HWY_INLINE Vector estimate(Vector square, Mask mask) {
     Vector guess;
     if constexpr (is_single) {
-      guess = hn::ApproximateReciprocalSqrt(square);
+      guess = estimate_inverse_sqrt(square);
     } else {
-      guess = hn::PromoteTo(tag, hn::ApproximateReciprocalSqrt(hn::DemoteTo(hn::Rebind<float, Tag>(), square)));
+      guess = hn::PromoteTo(tag, estimate_inverse_sqrt(hn::DemoteTo(hn::Rebind<float, Tag>(), square)));
     }
-#if !HWY_ARCH_X86
-    guess = guess * hn::NegMulAdd(square * broadcast(0.5), guess * guess, broadcast(1.5));  // NEON gives only 8 bits
-#endif
     return IsMasked ? hn::IfThenElseZero(mask, guess) : guess;
   }
 
@@ -187,18 +175,6 @@ class WaterPairs {
     (*energy)[lennard_jones] += sum_of(outer.lennard_jones);
   }
 
-  /// Lane i of the result is the sum of the lanes of `vectors[i]`.
-  template <std::size_t Count = lanes>
-  static HWY_INLINE Vector sum_each(const Vector* vectors) {
-    if constexpr (Count == 1) {
-      return *vectors;
-    } else {
-      const Vector low = sum_each<Count / 2>(vectors);
-      const Vector high = sum_each<Count / 2>(vectors + Count / 2);
-      return hn::ConcatEven(tag, high, low) + hn::ConcatOdd(tag, high, low);
-    }
-  }
-
   static HWY_INLINE double sum_of(Vector vector) { return hn::GetLane(hn::SumOfLanes(tag, vector)); }
 
   /// Computes the pairs of each water in one block with all earlier waters.
@@ -223,7 +199,8 @@ class WaterPairs {
       }
     }
     for (std::size_t row = 0; row < 9; ++row) {
-      hn::Store(hn::Load(tag, own.forces[row].data()) + sum_each(lane_forces[row].data()), tag, own.forces[row].data());
+      hn::Store(hn::Load(tag, own.forces[row].data()) + sum_each<Tag>(lane_forces[row].data()), tag,
+                own.forces[row].data());
     }
   }
 

@@ -1,12 +1,13 @@
 // The GPU's kernels and their launches.
 //
-// One launch runs a whole trajectory. Its blocks take tickets from an atomic counter. A ticket stands for one tile in
-// one force evaluation, and its block waits until all tiles of the previous evaluation are complete.
+// For a droplet, one launch runs a whole trajectory. Its blocks take tickets from an atomic counter. A ticket stands
+// for one tile in one force evaluation, and its block waits until all tiles of the previous evaluation are complete.
 //
 // A ticket depends only on earlier tickets, and those are held by blocks that are already running. So a launch always
 // makes progress, however many other chains share the GPU. A grid-wide barrier could stall, because it needs all blocks
 // to be resident at once.
 
+#include "kernels/cuda/box.cuh"
 #include "kernels/cuda/tile.cuh"
 #include "kernels/plan.hpp"
 #include "kernels/torsion_cell.hpp"
@@ -201,9 +202,55 @@ void step(cuda::Context& context, const StepArgs& args) {
     cuda::launch(context, {}, sum_energies, scratch, args.evaluation, &args.reply.head());
 }
 
+__global__ void __launch_bounds__(max_box_threads)
+    evaluate_box(const __grid_constant__ BoxEvaluateArgs args, const __grid_constant__ BoxScratch scratch) {
+  const GpuBox backend(args.box, scratch);
+  backend.for_each(args.box.shape.system.size(), [&](std::size_t index) { scratch.forces[index] = 0; });
+  backend.compute_forces(args.at, args.coupling);
+  backend.for_each(args.box.shape.system.size(),
+                   [&](std::size_t index) { args.forces[index] = scratch.forces[index]; });
+  const Energy energy = box_energy(backend, args);
+  if (threadIdx.x == 0) *args.energy = energy;
+}
+
+__global__ void __launch_bounds__(max_box_threads)
+    simulate_box(const __grid_constant__ SimulateArgs args, const __grid_constant__ BoxScratch scratch,
+                 std::uint32_t first_period, std::uint32_t end_period) {
+  const GpuBox backend(args.box, scratch);
+  Langevin langevin(backend, args, scratch);
+  for (std::uint32_t period = first_period; period < end_period; ++period) langevin.run_period(period);
+}
+
+cuda::Shape box_launch_shape(const BoxView& box) { return {1, box_threads(box.shape.system), sizeof(WarpEnergies)}; }
+
+void launch_box_evaluation(cuda::Context& context, const BoxEvaluateArgs& args) {
+  cuda::launch(context, box_launch_shape(args.box), evaluate_box, args, {args.box.shape, context.scratch().data()});
+}
+
+void launch_simulation(cuda::Context& context, const SimulateArgs& args) {
+  const BoxScratch scratch(args.box.shape, context.scratch().data());
+  context.zero(scratch.trial_positions, args.box.shape.system.size());
+  // A segment is divided into launches of a fraction of a second, so that it can be cancelled between them.
+  const auto periods = static_cast<std::uint32_t>(std::clamp(2e7 / (pairs_in(args.box.shape.system) + 1), 1.0, 100.0));
+  for (std::uint32_t first = 0; first < args.segment.periods; first += periods) {
+    if (first > 0) {
+      context.read(scratch.forces);
+      context.throw_if_cancelled();
+    }
+    cuda::launch(context, box_launch_shape(args.box), simulate_box, args, scratch, first,
+                 std::min(first + periods, args.segment.periods));
+  }
+}
+
 }  // namespace
 }  // namespace gpu
 
-GpuCode gpu_code() { return {gpu::GpuScratch::bytes_for, gpu::evaluate, gpu::move, gpu::step}; }
+GpuCode gpu_code() {
+  return {gpu::GpuScratch::bytes_for,
+          gpu::evaluate,
+          gpu::move,
+          gpu::step,
+          {gpu::launch_box_evaluation, gpu::launch_simulation}};
+}
 
 }  // namespace yoke::solvate::kernels

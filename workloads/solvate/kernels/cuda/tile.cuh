@@ -7,21 +7,12 @@
 // sum in a fixed order.
 
 #include "kernels/backends.hpp"
+#include "kernels/cuda/bonded.cuh"
 #include "kernels/hybrid_monte_carlo.hpp"
-#include "kernels/triple.hpp"
-#include "yoke/cuda_launch.hpp"
 
 namespace yoke::solvate::kernels::gpu {
 
-// The scalar type and functions that terms-inl.hpp needs.
-using Number = double;
-YOKE_ANYWHERE inline double number(double value) { return value; }
-YOKE_ANYWHERE inline double square_root(double square) { return std::sqrt(square); }
-YOKE_ANYWHERE inline double arc_cosine(double cosine) { return std::acos(cosine); }
-YOKE_ANYWHERE inline double maximum(double a, double b) { return std::fmax(a, b); }
-YOKE_ANYWHERE inline double minimum(double a, double b) { return std::fmin(a, b); }
-
-#include "kernels/terms-inl.hpp"
+using namespace scalar;
 
 inline constexpr unsigned tile_size = 32;
 inline constexpr unsigned warps = 8;
@@ -52,8 +43,7 @@ struct BlockMemory {
 
   std::array<Partner, block_threads> partners;
   std::array<std::array<std::array<double, tile_size>, 9>, warps> forces;
-  /// These are in fixed point, so that the order of the atomic additions cannot change the result.
-  std::array<std::array<unsigned long long, tile_size>, 3> bonded_forces;
+  std::array<unsigned long long, std::size_t{3} * tile_size> bonded_forces;  ///< In fixed point, axis by axis.
   std::array<std::array<double, energy_count>, warps> energy_rows;
   unsigned ticket;
 };
@@ -79,7 +69,7 @@ class Tile {
   template <class Use>
   __device__ void evaluate(Use use) {
     if (lane() < energy_count) shared_.energy_rows[warp()][lane()] = 0;
-    if (warp() < 3) shared_.bonded_forces[warp()][lane()] = 0;
+    if (warp() < 3) shared_.bonded_forces[threadIdx.x] = 0;
     __syncthreads();
     if (is_water_) {
       args_.with_energy ? add_forces_on_waters<true>() : add_forces_on_waters<false>();
@@ -89,9 +79,7 @@ class Tile {
     __syncthreads();
     double kinetic = 0;
     for (unsigned row = warp(); is_present_ && row < (is_water_ ? 9 : 3); row += warps) {
-      double force = is_water_ ? 0
-                               : static_cast<double>(static_cast<long long>(shared_.bonded_forces[row][lane()])) /
-                                     fixed_point_scale;
+      double force = is_water_ ? 0 : from_fixed_point(shared_.bonded_forces[row * tile_size + lane()]);
       for (unsigned part = 0; part < warps; ++part) force += shared_.forces[part][row][lane()];
       kinetic += use(row % 3, is_water_ ? shape_.water_slot(row / 3, own_) : own_, force);
     }
@@ -108,7 +96,6 @@ class Tile {
 
  private:
   using Vector = Triple<Real>;
-  static constexpr double fixed_point_scale = 0x1p32;
   static constexpr double water_charges = coulomb_constant * tip3p::hydrogen_charge * tip3p::hydrogen_charge;
 
   struct Sums {
@@ -146,9 +133,7 @@ class Tile {
   /// Adds the sum of `energy` over the warp to one of the tile's energies. All lanes of the warp must call it.
   __device__ void add_energy(unsigned entry, double energy) {
     if (!args_.with_energy) return;
-    for (unsigned distance = tile_size / 2; distance > 0; distance /= 2) {
-      energy += __shfl_down_sync(~0U, energy, distance);
-    }
+    energy = warp_sum(energy);
     if (lane() == 0) shared_.energy_rows[warp()][entry] += energy;
   }
   __device__ void add_energy(Term term, double energy) { add_energy(static_cast<unsigned>(term), energy); }
@@ -282,7 +267,8 @@ class Tile {
     }
     if (args_.with_solute_terms) {
       force = force + from_solute_pairs(atom);
-      add_bonded_terms();
+      for_bonded_terms(args_.force_field,
+                       [&](auto kind, auto evaluate_term) { this->add_bonded(kind, evaluate_term); });
     }
     store_force(0, force);
   }
@@ -309,35 +295,14 @@ class Tile {
     return force;
   }
 
-  __device__ void add_bonded_terms() {
-    const TableLayout& layout = args_.force_field.layout;
-    const auto column = [&](const ColumnTable& table, std::size_t which, unsigned row) {
-      return args_.force_field.parameters[table.at(which, row)];
-    };
-    // Each kind of term starts at a different warp, which spreads a small molecule's terms over the block.
-    add_bonded<4>(Term::torsion, layout.torsion_atoms, 0, [&](const Sites<4>& at, unsigned row) {
-      return evaluate_torsion(at, shape_.harmonics,
-                              [&](std::size_t which) { return column(layout.torsions, which, row); });
-    });
-    add_bonded<3>(Term::angle, layout.angle_atoms, 4, [&](const Sites<3>& at, unsigned row) {
-      return evaluate_angle(at, column(layout.angles, TableLayout::stiffness, row),
-                            column(layout.angles, TableLayout::rest, row));
-    });
-    add_bonded<2>(Term::bond, layout.bond_atoms, 2, [&](const Sites<2>& at, unsigned row) {
-      return evaluate_bond(at, column(layout.bonds, TableLayout::stiffness, row),
-                           column(layout.bonds, TableLayout::rest, row));
-    });
-  }
-
   /// Adds the bonded terms of one kind. Each tile computes all terms that include one of its atoms, but only the tile
   /// of a term's first atom counts the energy.
   template <std::size_t Atoms, class EvaluateTerm>
-  __device__ void add_bonded(Term term, const ColumnTable& term_atoms, unsigned warps_skipped,
-                             EvaluateTerm evaluate_term) {
+  __device__ void add_bonded(BondedKind<Atoms> kind, EvaluateTerm evaluate_term) {
     double energy = 0;
-    for (unsigned row = (threadIdx.x + warps_skipped * tile_size) % block_threads; row < term_atoms.rows;
+    for (unsigned row = (threadIdx.x + kind.first_thread) % block_threads; row < kind.atoms.rows;
          row += block_threads) {
-      const auto atom = [&](unsigned nth) { return args_.force_field.term_atom(term_atoms, nth, row); };
+      const auto atom = [&](unsigned nth) { return args_.force_field.term_atom(kind.atoms, nth, row); };
       const auto is_here = [&](unsigned nth) { return atom(nth) / tile_size == own_ / tile_size; };
       bool touches = false;
       for (unsigned nth = 0; nth < Atoms; ++nth) touches = touches || is_here(nth);
@@ -349,20 +314,11 @@ class Tile {
       if (is_here(0)) energy += result.energy;
 #pragma unroll
       for (unsigned nth = 0; nth < Atoms; ++nth) {
-        if (is_here(nth)) add_in_fixed_point(atom(nth) % tile_size, point_at(result.forces[nth]));
+        if (is_here(nth))
+          add_in_fixed_point(&shared_.bonded_forces[atom(nth) % tile_size], tile_size, result.forces[nth]);
       }
     }
-    add_energy(term, energy);
-  }
-
-  __device__ void add_in_fixed_point(std::size_t atom_lane, const Point& force) {
-    constexpr double max_force = 1e8;
-#pragma unroll
-    for (unsigned axis = 0; axis < 3; ++axis) {
-      const auto whole =
-          static_cast<long long>(minimum(maximum(force[axis], -max_force), max_force) * fixed_point_scale);
-      atomicAdd(&shared_.bonded_forces[axis][atom_lane], static_cast<unsigned long long>(whole));
-    }
+    add_energy(kind.term, energy);
   }
 
   const TileArgs& args_;

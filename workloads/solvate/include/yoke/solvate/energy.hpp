@@ -86,6 +86,22 @@ struct Evaluation {
   std::vector<Point> forces;  ///< The force on each atom, in kcal/mol/Å.
 };
 
+/// How strongly a solute interacts with the water: 1 is in full, and 0 is not at all. The terms within the solute are
+/// never scaled.
+struct Coupling {
+  double charge = 1;
+  double lennard_jones = 1;  ///< Below 1, the term has a soft core.
+};
+
+/// The cutoff of the nonbonded terms in a periodic box, in Å.
+inline constexpr double box_cutoff = 10;
+
+/// A cubic periodic box of rigid water, with the force field that `Hydration` uses.
+struct PeriodicBox {
+  double edge = 0;  ///< In Å. It must exceed twice `box_cutoff`.
+  Coupling coupling;
+};
+
 struct EnergyOptions {
   /// The precision of the nonbonded pairs that involve water. Positions, the other terms and the energy totals are
   /// always doubles.
@@ -93,6 +109,8 @@ struct EnergyOptions {
   /// The radius of the spherical wall around the origin, in Å. By default, the sphere has a volume of 29.9 Å³ for each
   /// water plus 10 Å³ for each solute atom.
   std::optional<double> wall_radius;
+  /// If this is set, the waters fill a periodic box. Their pairs are then floats, whatever `precision` says.
+  std::optional<PeriodicBox> box;
 };
 
 /// Computes the energy and forces of a solute on `device`, and blocks until they are ready.

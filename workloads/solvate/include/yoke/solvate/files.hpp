@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "yoke/export.h"
+#include "yoke/solvate/hydration.hpp"
 #include "yoke/solvate/sampler.hpp"
 
 namespace yoke::solvate {
@@ -25,6 +26,8 @@ YOKE_API std::vector<Coordinates> read_coordinates(const std::string& path, cons
 
 /// Writes a PDB file. It lists the solute's bonds, so a viewer can use it as the topology of a DCD trajectory.
 YOKE_API void write_pdb(const Molecule& molecule, const Coordinates& coordinates, const Sink& sink);
+/// Writes a PDB file with a MODEL for each conformer, as `read_coordinates` reads it.
+YOKE_API void write_conformers(const Molecule& molecule, const std::vector<Coordinates>& conformers, const Sink& sink);
 
 /// Returns the header of a DCD trajectory file, which the frames then follow.
 ///
@@ -35,5 +38,7 @@ YOKE_API std::string dcd_frame(const Coordinates& coordinates);
 
 /// Writes a plot of the chains' energy traces, as SVG.
 YOKE_API void write_plot(const Report& report, const Sink& sink);
+/// Writes a plot of the free energy's convergence and of the states' overlap, as SVG.
+YOKE_API void write_plot(const HydrationReport& report, const Sink& sink);
 
 }  // namespace yoke::solvate
