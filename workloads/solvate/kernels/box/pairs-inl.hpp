@@ -1,8 +1,7 @@
 // The pairs of a box that involve water, which are nearly all of the work. `simd.cpp` includes this file once for each
 // instruction set, inside its namespace.
 //
-// A vector holds the same site (O, H1 or H2) of several waters, which form a block. The outer loop takes one water or
-// one solute atom, and the inner loop goes through the blocks. Two fifths of all pairs are within the cutoff, so a
+// A vector holds the same site (O, H1 or H2) of several waters, which form a block. The outer loop takes one atom, and the inner loop goes through the blocks. Two fifths of all pairs are within the cutoff, so a
 // neighbour list would cost more than it saves. Lengths are in the units of `box_fraction`, and charges are in units of
 // a hydrogen's charge.
 //
@@ -31,7 +30,8 @@ class BoxPairs {
   }
 
   void add_forces(const Coupling& coupling, double* forces) {
-    for (std::size_t block = 0; block < blocks_.size(); ++block) add_water_forces(block);
+    for (std::size_t block = 0; block < blocks_.size(); ++block) {
+ add_water_forces<0>(block); add_water_forces<1>(block); add_water_forces<2>(block); }
     for (std::size_t atom = 0; atom < shape_.solute_atoms; ++atom) {
       if (coupling.charge == 0 && coupling.lennard_jones == 0) break;
       const Vector3 force =
@@ -54,7 +54,7 @@ class BoxPairs {
     const Vector to_angstroms = broadcast(scale_ * scale_);
     PairEnergy energy;
     for (std::size_t water = 1; water < shape_.waters; ++water) {
-      const std::array<Triple<Words>, 3> at = broadcast_water(water);
+      const std::array at{broadcast_site(water, 0), broadcast_site(water, 1), broadcast_site(water, 2)};
       Vector coulomb = hn::Zero(tag);
       Vector lennard_jones = hn::Zero(tag);
       for_blocks(water, [&](const Block& block, auto square_in) HWY_ATTR {
@@ -154,6 +154,18 @@ class BoxPairs {
     Vector square, inverse_cube, half_inverse_cube;
   };
 
+  /// The Lennard-Jones term of two oxygens.
+  struct Oxygens {
+    /// Adds the force, divided by the distance, to `scale`. The steep powers need a Newton step on `estimate`.
+    HWY_INLINE Vector add_force_scale(Vector square, Vector estimate, hn::Mask<Tag> is_near, Vector scale) const {
+      const Vector second = estimate * estimate * to_angstroms * hn::NegMulAdd(square, estimate * estimate, broadcast(2));
+      const Vector sixth = cube_of(second);
+      return hn::MulAdd(hn::MulSub(repulsion, sixth, dispersion), hn::IfThenElseZero(is_near, sixth * second), scale);
+    }
+
+    Vector to_angstroms, repulsion, dispersion;
+  };
+
   /// A solute atom and its parameters in one state, broadcast to all lanes.
   struct SoluteAtom {
     struct SoftCore {
@@ -212,10 +224,9 @@ class BoxPairs {
     hn::Store(force.y, tag, block.forces[3 * site + 1].data());
     hn::Store(force.z, tag, block.forces[3 * site + 2].data());
   }
-  HWY_INLINE std::array<Triple<Words>, 3> broadcast_water(std::size_t water) const {
-    const auto row = [&](std::size_t nth)
-                         HWY_ATTR { return hn::Set(words, blocks_[water / lanes].positions[nth][water % lanes]); };
-    return {{{row(0), row(1), row(2)}, {row(3), row(4), row(5)}, {row(6), row(7), row(8)}}};
+  HWY_INLINE Triple<Words> broadcast_site(std::size_t water, std::size_t site) const {
+    const auto along = [&](std::size_t axis) HWY_ATTR { return hn::Set(words, blocks_[water / lanes].positions[3 * site + axis][water % lanes]); };
+    return {along(0), along(1), along(2)};
   }
 
   /// Calls `interact(block, square_in)` for the blocks of the first `end` waters. `square_in(apart)` returns the
@@ -231,54 +242,50 @@ class BoxPairs {
     interact(*last, [&](const Triple<Vector>& apart) HWY_ATTR { return square_of(apart) + padding; });
   }
 
-  /// Adds the forces between each water of one block and all earlier waters.
+  /// Adds the forces of one site of a water on all earlier waters, and returns theirs on it, lane by lane. The three
+  /// sites take separate passes, since all nine pairs at once would not fit the registers of AVX2.
+  template <std::size_t Own>
+  HWY_INLINE Triple<Vector> add_site_forces(std::size_t water, const Field& field, const Oxygens& oxygens) {
+    const Triple<Words> at = broadcast_site(water, Own);
+    Triple<Vector> force{hn::Zero(tag), hn::Zero(tag), hn::Zero(tag)};
+    for_blocks(water < shape_.waters ? water : 0, [&](Block& block, auto square_in) HWY_ATTR {
+      std::array<Triple<Vector>, 3> between;
+      std::array<Vector, 3> scale;
+      YOKE_UNROLLED for (std::size_t site = 0; site < 3; ++site) {
+        between[site] = apart(at, block, site);
+        scale[site] = square_in(between[site]);
+      }
+      YOKE_UNROLLED for (std::size_t site = 0; site < 3; ++site) {
+        const Vector square = scale[site];
+        const Vector inverse = estimate_inverse_sqrt(square);
+        scale[site] = field.force_scale(inverse) * broadcast(std::fabs(site_charge(Own) * site_charge(site)));
+        if (Own == 0 && site == 0) scale[0] = oxygens.add_force_scale(square, inverse, square < field.square, scale[0]);
+      }
+      YOKE_UNROLLED for (std::size_t site = 0; site < 3; ++site) {
+        Triple<Vector> reaction = forces_of(block, site);
+        (Own == 0) == (site == 0) ? apply_pair_force(between[site], scale[site], force, reaction)
+                                  : apply_pair_force(between[site], scale[site], reaction, force);
+        store_forces(reaction, block, site);
+      }
+    });
+    return force;
+  }
+
+  /// Adds the forces between one site of each water in a block and all earlier waters.
+  template <std::size_t Own>
   HWY_NOINLINE HWY_FLATTEN void add_water_forces(std::size_t index) {
     const Field field(cutoff_);
-    const Vector to_angstroms = broadcast(scale_ * scale_);
-    const Vector repulsion = broadcast(12 * tip3p::repulsion / (force_unit() * scale_));
-    const Vector dispersion = broadcast(6 * tip3p::dispersion / (force_unit() * scale_));
-    std::array<std::array<Vector, lanes>, 9> lane_forces;
+    const Oxygens oxygens{broadcast(scale_ * scale_), broadcast(12 * tip3p::repulsion / (force_unit() * scale_)),
+                          broadcast(6 * tip3p::dispersion / (force_unit() * scale_))};
+    std::array<std::array<Vector, lanes>, 3> lane_forces;
     for (std::size_t lane = 0; lane < lanes; ++lane) {
-      const std::size_t water = index * lanes + lane;
-      const std::array<Triple<Words>, 3> at = broadcast_water(water);
-      std::array<Triple<Vector>, 3> force;
-      YOKE_UNROLLED for (Triple<Vector>& each : force) each = {hn::Zero(tag), hn::Zero(tag), hn::Zero(tag)};
-      for_blocks(water < shape_.waters ? water : 0, [&](Block& block, auto square_in) HWY_ATTR {
-        std::array<Triple<Vector>, 9> between;
-        std::array<Vector, 9> square;
-        std::array<Vector, 9> scale;
-        YOKE_UNROLLED for (std::size_t pair = 0; pair < 9; ++pair) {
-          between[pair] = apart(at[pair % 3], block, pair / 3);
-          square[pair] = square_in(between[pair]);
-        }
-        YOKE_UNROLLED for (std::size_t pair = 0; pair < 9; ++pair) {
-          const Vector inverse = estimate_inverse_sqrt(square[pair]);
-          scale[pair] = field.force_scale(inverse) * broadcast(site_charge(pair % 3) * site_charge(pair / 3));
-          if (pair > 0) continue;
-          const Vector second =
-              inverse * inverse * hn::NegMulAdd(square[0], inverse * inverse, broadcast(2)) * to_angstroms;
-          const Vector sixth = cube_of(second);
-          scale[0] = hn::MulAdd(hn::MulSub(repulsion, sixth, dispersion),
-                                hn::IfThenElseZero(square[0] < field.square, sixth * second), scale[0]);
-        }
-        YOKE_UNROLLED for (std::size_t site = 0; site < 3; ++site) {
-          Triple<Vector> reaction = forces_of(block, site);
-          YOKE_UNROLLED for (std::size_t own = 0; own < 3; ++own) {
-            apply_pair_force(between[3 * site + own], scale[3 * site + own], force[own], reaction);
-          }
-          store_forces(reaction, block, site);
-        }
-      });
-      YOKE_UNROLLED for (std::size_t site = 0; site < 3; ++site) {
-        lane_forces[3 * site][lane] = force[site].x;
-        lane_forces[3 * site + 1][lane] = force[site].y;
-        lane_forces[3 * site + 2][lane] = force[site].z;
-      }
+      const Triple<Vector> force = add_site_forces<Own>(index * lanes + lane, field, oxygens);
+      lane_forces[0][lane] = force.x;
+      lane_forces[1][lane] = force.y;
+      lane_forces[2][lane] = force.z;
     }
-    for (std::size_t row = 0; row < 9; ++row) {
-      float* own = blocks_[index].forces[row].data();
-      hn::Store(hn::Load(tag, own) + sum_each<Tag>(lane_forces[row].data()), tag, own);
-    }
+    const Triple<Vector> sums{sum_each<Tag>(lane_forces[0].data()), sum_each<Tag>(lane_forces[1].data()), sum_each<Tag>(lane_forces[2].data())};
+    store_forces(forces_of(blocks_[index], Own) + sums, blocks_[index], Own);
   }
 
   /// Adds the forces of one solute atom on the waters, and returns theirs on it.
