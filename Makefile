@@ -76,6 +76,7 @@ lint:
 # NPB=FOLDER names NASA's OpenMP programs, such as bt.A.x.
 bench:
 	scripts/install-packages build bench peers
+	[ -e build/gromacs ] || ! command -v micromamba || micromamba create --yes --quiet --prefix $$PWD/build/gromacs -c conda-forge gromacs
 	cmake --preset bench
 	@$(BUILD) build --parallel $(JOBS)
 	$(if $(NPB),YOKE_NPB="$(NPB)" )build/bin/yoke_bench $(ONLY)

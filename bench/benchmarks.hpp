@@ -36,6 +36,7 @@ void bench_heat();
 void bench_heat_devices();
 void bench_stale_halos();
 void bench_grid_loop();
+void bench_hydration();
 void bench_solvate();
 void bench_solvate_cores();
 void bench_solvate_offload();

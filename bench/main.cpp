@@ -67,6 +67,7 @@ constexpr std::array benchmarks{Benchmark{"long", bench_long_pairs},
                                 Benchmark{"balance", bench_npb_balance},
                                 Benchmark{"fortran", bench_fortran},
                                 Benchmark{"fortran-npb", bench_fortran_npb},
+                                Benchmark{"hydration", bench_hydration},
                                 Benchmark{"solvate", bench_solvate},
                                 Benchmark{"chains", bench_solvate_cores},
                                 Benchmark{"offload", bench_solvate_offload}};

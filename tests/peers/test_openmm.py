@@ -1,4 +1,4 @@
-"""`yoke solvate energy` gives OpenMM's energy and forces, for a molecule alone and in a droplet."""
+"""`yoke solvate energy` gives OpenMM's energy and forces, for a molecule alone, in a droplet and in a box."""
 
 import itertools
 import math
@@ -13,6 +13,8 @@ from openmm.unit import angstrom, kilocalorie_per_mole
 DEMO = Path(__file__).parents[2] / "demo"
 PRMTOP = DEMO / "simulated_butanol.prmtop"
 WALL_RADIUS = 6.0
+EDGE = 21.7
+COULOMB = 138.93545764438198  # in kJ nm/mol
 KCAL = kilocalorie_per_mole
 
 
@@ -39,11 +41,12 @@ def add_droplet(system, waters):
         system.addForce(force)
 
 
-def simulated_positions(waters):
+def simulated_positions(waters, reach=4):
     """Butanol, and waters on the nearest free points of a lattice. All atoms are then moved a little at random."""
     random = numpy.random.default_rng(1)
     solute = app.PDBFile(str(DEMO / "simulated_butanol.pdb")).getPositions(asNumpy=True).value_in_unit(angstrom)
-    lattice = sorted(3.1 * numpy.array(list(itertools.product(range(-4, 5), repeat=3))), key=numpy.linalg.norm)
+    steps = itertools.product(range(-reach, reach + 1), repeat=3)
+    lattice = sorted(3.1 * numpy.array(list(steps)), key=numpy.linalg.norm)
     free = [point for point in lattice if numpy.linalg.norm(solute - point, axis=1).min() > 2.8]
     water = numpy.array([[0, 0, 0], [0.96, 0, 0], [-0.24, 0.93, 0]])
     turned = [point + water @ numpy.linalg.qr(random.normal(size=(3, 3))).Q for point in free[:waters]]
@@ -57,20 +60,91 @@ def write_inpcrd(path, positions):
     path.write_text("\n".join(["simulated", f"{len(positions):5}", *lines, ""]))
 
 
-@pytest.mark.parametrize("waters", [0, 1, 33, 101])
-def test_energy_and_forces(yoke, tmp_path, waters):
-    positions = simulated_positions(waters)
-    system = app.AmberPrmtopFile(str(PRMTOP)).createSystem(nonbondedMethod=app.NoCutoff, removeCMMotion=False)
-    if waters:
-        add_droplet(system, waters)
+def add_box(system, waters, charge_coupling, vdw_coupling):
+    """Adds the periodic box of docs/hydration.md, without the waters' tail. Lengths are in nm, and the cutoff is 1."""
+    solute = range(system.getNumParticles())
+    [own] = [force for force in system.getForces() if isinstance(force, openmm.NonbondedForce)]
+    atoms = [[value / value.unit for value in own.getParticleParameters(atom)] for atom in solute]
+    mixing = "; sigma = (sigma1 + sigma2) / 2; epsilon = sqrt(epsilon1 * epsilon2)"
+    field = f"{COULOMB} * q1 * q2 * (1 / r + r^2 / 2 - 1.5)"
+    shifted = "4 * epsilon * ((sigma / r)^12 - (sigma / r)^6 - sigma^12 + sigma^6)"
+    soft_core = (
+        f"{vdw_coupling} * 4 * epsilon * (u^2 - u) * t^2 * (3 - 2 * t); t = min(1, (1 - r^2) / 0.19);"
+        f"u = 1 / ({0.5 * (1 - vdw_coupling)} + (r / sigma)^6)"
+    )
+    among_waters = openmm.CustomNonbondedForce(f"{field} + {shifted}{mixing}")
+    with_solute = openmm.CustomNonbondedForce(f"{charge_coupling} * {field} + {soft_core}{mixing}")
+    water_atoms = range(len(solute), len(solute) + 3 * waters)
+    for _ in water_atoms:
+        system.addParticle(1)
+        own.addParticle(0, 1, 0)
+    for force, others in (among_waters, water_atoms), (with_solute, solute):
+        for name in "q", "sigma", "epsilon":
+            force.addPerParticleParameter(name)
+        for parameters in atoms + waters * [[-0.834, 0.3150752406575, 0.152 * 4.184], *2 * [[0.417, 0.1, 0]]]:
+            force.addParticle(parameters)
+        for oxygen in water_atoms[::3]:
+            for pair in itertools.combinations(range(oxygen, oxygen + 3), 2):
+                force.addExclusion(*pair)
+        force.addInteractionGroup(water_atoms, others)
+        force.setNonbondedMethod(force.CutoffPeriodic)
+        force.setCutoffDistance(1)
+        system.addForce(force)
+    # The solute is shorter than the cutoff, so its own term is that of its dipole.
+    own_field = openmm.CustomBondForce(f"{COULOMB * charge_coupling**2} * charges * r^2 / 2")
+    own_field.addPerBondParameter("charges")
+    for first, second in itertools.combinations(solute, 2):
+        own_field.addBond(first, second, [atoms[first][0] * atoms[second][0]])
+    system.addForce(own_field)
+    system.setDefaultPeriodicBoxVectors(*numpy.eye(3) * EDGE / 10)
+
+
+def solute_system():
+    return app.AmberPrmtopFile(str(PRMTOP)).createSystem(nonbondedMethod=app.NoCutoff, removeCMMotion=False)
+
+
+def by_openmm(system, positions):
     context = openmm.Context(system, openmm.VerletIntegrator(0.001), openmm.Platform.getPlatformByName("Reference"))
     context.setPositions(positions * angstrom)
     state = context.getState(getEnergy=True, getForces=True)
+    return state.getPotentialEnergy().value_in_unit(KCAL), state.getForces(asNumpy=True).value_in_unit(KCAL / angstrom)
 
-    write_inpcrd(tmp_path / "droplet.inpcrd", positions)
-    wall = ["--wall-radius", WALL_RADIUS] if waters else []
-    lines = [line.split() for line in yoke("solvate", "energy", PRMTOP, "droplet.inpcrd", *wall).splitlines()]
-    [total] = [float(words[2]) for words in lines if words[:2] == ["energy", "total"]]
-    forces = numpy.array([words[2:] for words in lines if words[0] == "force"], dtype=float)
-    assert total == pytest.approx(state.getPotentialEnergy().value_in_unit(KCAL), abs=1e-5)
-    assert forces == pytest.approx(state.getForces(asNumpy=True).value_in_unit(KCAL / angstrom), abs=1e-5)
+
+@pytest.fixture
+def by_yoke(yoke, tmp_path):
+    def run(positions, *options):
+        write_inpcrd(tmp_path / "all.inpcrd", positions)
+        lines = [line.split() for line in yoke("solvate", "energy", PRMTOP, "all.inpcrd", *options).splitlines()]
+        [total] = [float(words[2]) for words in lines if words[:2] == ["energy", "total"]]
+        return total, numpy.array([words[2:] for words in lines if words[0] == "force"], dtype=float)
+
+    return run
+
+
+@pytest.mark.parametrize("waters", [0, 1, 33, 101])
+def test_energy_and_forces(by_yoke, waters):
+    positions = simulated_positions(waters)
+    system = solute_system()
+    if waters:
+        add_droplet(system, waters)
+    expected_energy, expected_forces = by_openmm(system, positions)
+    energy, forces = by_yoke(positions, *(["--wall-radius", WALL_RADIUS] if waters else []))
+    assert energy == pytest.approx(expected_energy, abs=1e-5)
+    assert forces == pytest.approx(expected_forces, abs=1e-5)
+
+
+@pytest.mark.parametrize(("charge", "vdw"), [(1, 1), (0.58, 1), (0, 1), (0, 0.52), (0, 0.11), (0, 0)])
+def test_energy_and_forces_in_a_box(by_yoke, charge, vdw):
+    waters = 320
+    positions = simulated_positions(waters, reach=3)
+    system = solute_system()
+    add_box(system, waters, charge, vdw)
+    expected_energy, expected_forces = by_openmm(system, positions)
+    # The tail of the waters makes up for the cutoff and for the shift.
+    sixth = (3.150752406575 / 10) ** 6
+    expected_energy += 2 * math.pi * waters**2 / EDGE**3 * 4 * 0.152 * 1000 * (4 / 9 * sixth**2 - 2 / 3 * sixth)
+    energy, forces = by_yoke(positions, "--box", EDGE, "--charge-coupling", charge, "--vdw-coupling", vdw)
+    assert energy == pytest.approx(expected_energy, abs=5e-3)
+    # The forces are those of the dynamics, which take 1/r from the processor's estimate.
+    assert forces == pytest.approx(expected_forces, abs=0.08)
+    assert numpy.linalg.norm(forces - expected_forces) < 1e-3 * numpy.linalg.norm(expected_forces)

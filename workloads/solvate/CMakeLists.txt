@@ -18,8 +18,10 @@ target_link_libraries(yoke_solvate_host PRIVATE yoke_loop_options Eigen3::Eigen)
 yoke_publish_workload(solvate yoke_solvate)
 
 yoke_add_tests(solvate
-  SOURCES tests/backend_checks.cpp tests/cell_test.cpp tests/checkpoint_test.cpp tests/integrator_test.cpp
-          tests/kernel_test.cpp tests/reader_test.cpp tests/rotor_test.cpp tests/sampler_test.cpp tests/series_test.cpp
+  SOURCES tests/backend_checks.cpp tests/box_checks.cpp tests/box_test.cpp tests/cell_test.cpp tests/checkpoint_test.cpp
+          tests/hydration_test.cpp tests/integrator_test.cpp tests/kernel_test.cpp tests/mbar_test.cpp
+          tests/reader_test.cpp tests/rotor_test.cpp tests/sampler_test.cpp tests/series_test.cpp
   LIBRARIES yoke_solvate yoke_solvate_internals)
 yoke_add_gpu_tests(solvate
-  SOURCES tests/backend_checks.cpp tests/gpu_test.cpp VARIANT_OF yoke_solvate LIBRARIES yoke_solvate_internals)
+  SOURCES tests/backend_checks.cpp tests/box_checks.cpp tests/gpu_test.cpp
+  VARIANT_OF yoke_solvate LIBRARIES yoke_solvate_internals)

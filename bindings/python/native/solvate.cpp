@@ -1,4 +1,4 @@
-// The native parts of `yoke.solvate` and `yoke.solvation_energies`.
+// The native parts of `yoke.hydration`, `yoke.solvate` and `yoke.solvation_energies`.
 
 #include <algorithm>
 
@@ -104,11 +104,68 @@ nb::tuple sample(const GilFreeHandle<Pool>& pool, const Path& topology, const Co
   return nb::make_tuple(fields_of(report.overall), by_conformer, report.warnings, by_chain);
 }
 
+nb::dict fields_of(const solvate::FreeEnergies& energies) {
+  const auto pair = [](const solvate::Measurement& each) { return nb::make_tuple(each.mean, each.error); };
+  nb::dict fields;
+  fields["free_energy"] = pair(energies.free_energy);
+  fields["charging"] = pair(energies.charging);
+  fields["vdw"] = pair(energies.vdw);
+  return fields;
+}
+
+/// Returns two dicts: the fields that are measurements, and the other fields.
+nb::tuple fields_of(const solvate::HydratedConformer& conformer) {
+  nb::dict others;
+  others["share_in_vacuum"] = conformer.share_in_vacuum.mean;
+  others["share_in_vacuum_error"] = conformer.share_in_vacuum.error;
+  others["share_in_water"] = conformer.share_in_water.mean;
+  others["share_in_water_error"] = conformer.share_in_water.error;
+  others["same_as"] = conformer.same_as;
+  return nb::make_tuple(fields_of(static_cast<const solvate::FreeEnergies&>(conformer)), others);
+}
+
+nb::tuple hydrate(const GilFreeHandle<Pool>& pool, const Path& topology, const Conformers& conformers,
+                  const nb::kwargs& given) {
+  const Keywords keywords(given);
+  solvate::HydrationSettings settings;
+  solvate::HydrationGoal goal;
+  keywords.read("waters", settings.waters);
+  keywords.read("replicas", settings.replicas);
+  keywords.read("seed", settings.seed);
+  keywords.read("temperature", settings.kelvin);
+  keywords.read("error", goal.error);
+  keywords.read("max_nanoseconds", goal.max_nanoseconds);
+  solvate::HydrationReport report = interruptibly([&](const std::stop_token& stop) {
+    const solvate::Molecule molecule = solvate::read_prmtop(topology);
+    return solvate::Hydration(molecule, coordinates_of(conformers, molecule), settings).run(*pool, goal, {stop});
+  });
+  nb::dict others;
+  others["converged"] = report.converged;
+  others["block_error"] = report.block_error;
+  others["replica_error"] = report.replica_error;
+  others["nanoseconds"] = report.nanoseconds;
+  others["waters"] = report.waters;
+  others["warnings"] = report.warnings;
+  others["overlap"] = nb::module_::import_("numpy").attr("array")(report.overlap);
+  nb::list missed;
+  for (solvate::Coordinates& each : report.missed_conformers)
+    missed.append(as_array<double>(std::move(each)).attr("reshape")(-1, 3));
+  others["missed_conformers"] = missed;
+  nb::dict measurements = fields_of(static_cast<const solvate::FreeEnergies&>(report));
+  measurements["water_density"] = nb::make_tuple(report.water_density.mean, report.water_density.error);
+  nb::list by_conformer;
+  for (const solvate::HydratedConformer& conformer : report.conformers) by_conformer.append(fields_of(conformer));
+  return nb::make_tuple(nb::make_tuple(measurements, others), by_conformer);
+}
+
 nb::list evaluate_each(const GilFreeHandle<Pool>& pool, const Path& topology, const Conformers& conformers,
                        const nb::kwargs& given) {
   const Keywords keywords(given);
   solvate::EnergyOptions options{keywords.precision()};
   keywords.read("wall_radius", options.wall_radius);
+  std::optional<double> edge;
+  keywords.read("box", edge);
+  if (edge) options.box = {*edge, {keywords.get<double>("charge_coupling"), keywords.get<double>("vdw_coupling")}};
   std::vector<solvate::Evaluation> evaluations = interruptibly([&](const std::stop_token& stop) {
     const solvate::Molecule molecule = solvate::read_prmtop(topology);
     std::vector<solvate::Evaluation> all;
@@ -131,6 +188,7 @@ nb::list evaluate_each(const GilFreeHandle<Pool>& pool, const Path& topology, co
 
 void bind_solvate(nb::module_& module) {
   module.def("solvate", sample);
+  module.def("hydration", hydrate);
   module.def("solvation_energies", evaluate_each);
 }
 

@@ -15,6 +15,7 @@ from yoke._errors import (
 )
 from yoke._futures import Future
 from yoke._heat import HeatResult, heat
+from yoke._hydration import HydratedConformer, Hydration, Measurement, hydration
 from yoke._native import version as _version
 from yoke._phylo import TreeScore, score_trees
 from yoke._solvate import Averages, Conformer, Energy, Estimate, Solvation, solvate, solvation_energies
@@ -35,9 +36,12 @@ __all__ = [
     "Future",
     "HeatResult",
     "Hit",
+    "HydratedConformer",
+    "Hydration",
     "InvalidArgument",
     "InvalidOperation",
     "IoError",
+    "Measurement",
     "OutOfMemory",
     "Pool",
     "Queue",
@@ -47,6 +51,7 @@ __all__ = [
     "TreeScore",
     "align",
     "heat",
+    "hydration",
     "local_devices",
     "open",
     "open_pool",

@@ -11,6 +11,7 @@ _Path: TypeAlias = str | PathLike[str]
 _Sequences: TypeAlias = tuple[Sequence[str], Sequence[str]] | _Path
 _Records: TypeAlias = _Path | tuple[list[str], list[str], list[str]]
 _Averages: TypeAlias = tuple[dict[str, tuple[float | None, ...]], dict[str, Any]]
+_Measured: TypeAlias = tuple[dict[str, tuple[float, float]], dict[str, Any]]
 
 version: str
 
@@ -58,6 +59,9 @@ def heat(pool: Pool, /, **options: object) -> tuple[NDArray[np.floating[Any]], i
 def solvate(
     pool: Pool, topology: _Path, conformers: NDArray[np.float64] | _Path, /, **options: object
 ) -> tuple[_Averages, list[_Averages], list[str], list[NDArray[np.float32]]]: ...
+def hydration(
+    pool: Pool, topology: _Path, conformers: NDArray[np.float64] | _Path, /, **options: object
+) -> tuple[_Measured, list[_Measured]]: ...
 def solvation_energies(
     pool: Pool, topology: _Path, conformers: NDArray[np.float64] | _Path, /, **options: object
 ) -> list[tuple[float, dict[str, float], NDArray[np.float64]]]: ...

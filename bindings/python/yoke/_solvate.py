@@ -112,7 +112,7 @@ def solvate(
     overall, by_conformer, messages, frames = _native.solvate(
         pool_of(devices),
         os.fspath(prmtop),
-        _conformers(coordinates),
+        conformers_in(coordinates),
         waters=waters,
         chains=chains,
         seed=seed,
@@ -142,14 +142,27 @@ def solvation_energies(
     *,
     wall_radius: float | None = None,
     precision: Literal["double", "single"] = "double",
+    box: float | None = None,
+    charge_coupling: float = 1.0,
+    vdw_coupling: float = 1.0,
     devices: Devices = None,
 ) -> list[Energy]:
     """Computes the energy and forces of each set of coordinates, on the first device.
 
-    Any atoms after those of the solute are taken to be water.
+    Any atoms after those of the solute are taken to be water. They form a droplet, unless `box` gives the edge of a
+    periodic box with the force field of `hydration`. The two couplings then scale the solute's terms with the water.
     """
+    if box is None and (charge_coupling, vdw_coupling) != (1, 1):
+        raise InvalidArgument("charge_coupling and vdw_coupling need a box")
     evaluations = _native.solvation_energies(
-        pool_of(devices), os.fspath(prmtop), _conformers(coordinates), wall_radius=wall_radius, precision=precision
+        pool_of(devices),
+        os.fspath(prmtop),
+        conformers_in(coordinates),
+        wall_radius=wall_radius,
+        precision=precision,
+        box=box,
+        charge_coupling=charge_coupling,
+        vdw_coupling=vdw_coupling,
     )
     return [Energy(*fields) for fields in evaluations]
 
@@ -158,7 +171,7 @@ def _fields(estimates: dict[str, tuple[float | None, ...]], others: dict[str, An
     return {name: Estimate(*values) for name, values in estimates.items()} | others
 
 
-def _conformers(given: ArrayLike | Path) -> NDArray[np.float64] | Path:
+def conformers_in(given: ArrayLike | Path) -> NDArray[np.float64] | Path:
     if isinstance(given, str | os.PathLike):
         return given
     array = converted(given, np.dtype(np.float64))

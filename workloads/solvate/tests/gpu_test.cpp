@@ -3,6 +3,7 @@
 #include "support/gpu.hpp"
 
 #include "tests/backend_checks.hpp"
+#include "tests/box_checks.hpp"
 
 namespace yoke::solvate::testing {
 namespace {
@@ -26,6 +27,11 @@ TEST_F(GpuSolvate, MovesAsTheReferenceDoes) {
 }
 
 TEST_F(GpuSolvate, RejectsMovesThatLeaveTheirCell) { expect_cells_to_hold(*gpu); }
+
+TEST_F(GpuSolvate, MatchesTheReferenceInABox) {
+  for (const std::size_t waters : {1, 2, 31, 32, 33, 100}) expect_reference_box_forces(*gpu, waters);
+  for (const std::size_t waters : {3, 40}) expect_reference_segment(*gpu, waters);
+}
 
 TEST_F(GpuSolvate, GivesTheValuesOfOpenMm) {
   YOKE_NEED_TEST_DATA();
