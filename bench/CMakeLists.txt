@@ -39,18 +39,23 @@ add_library(call_timer MODULE phylo/call_timer.cpp)
 target_include_directories(call_timer PRIVATE ../include)
 target_link_libraries(call_timer PRIVATE ${CMAKE_DL_LIBS})
 
+# These see the solvation tool's private headers, some of which have the names of the aligner's.
+add_library(solvate_benchmarks OBJECT solvate/gromacs.cpp solvate/hydration.cpp solvate/sampling.cpp)
+target_link_libraries(solvate_benchmarks PRIVATE yoke_solvate yoke_solvate_internals fmt::fmt)
+target_include_directories(solvate_benchmarks PRIVATE . ../workloads/align/include)
+target_compile_definitions(solvate_benchmarks PRIVATE $<TARGET_PROPERTY:yoke_bench,COMPILE_DEFINITIONS>)
+
 add_executable(yoke_bench
   main.cpp dvmh/programs.cpp npb/experiments.cpp npb/whole_process.cpp heat/grid_loop.cpp heat/solver.cpp align/from_python.cpp align/in_process.cpp align/whole_process.cpp phylo/mrbayes.cpp phylo/traversals.cpp phylo/with_beagle.cpp
   align/genomes.cpp align/proteins.cpp align/similar_pairs.cpp align/written_inputs.cpp
-  phylo/beast.cpp phylo/fitting.cpp phylo/with_libpll.cpp server/bare_tls.cpp server/server_process.cpp server/transport.cpp solvate/gromacs.cpp
-  solvate/hydration.cpp solvate/sampling.cpp
+  phylo/beast.cpp phylo/fitting.cpp phylo/with_libpll.cpp server/bare_tls.cpp server/server_process.cpp server/transport.cpp
   offload/many_clients.cpp scheduling/simulated_cores.cpp scheduling/simulated_pool.cpp scheduling/sweeps.cpp
   support/process.cpp support/timing.cpp tasks/comparison.cpp)
 # The simulations drive code that the library does not export, and OpenBLAS is called as the command calls it.
 target_sources(yoke_bench PRIVATE
   $<TARGET_OBJECTS:yoke_scheduler> ../src/pool/balancer.cpp ../cli/bench/offload_client.cpp ../cli/bench/openblas.cpp)
 target_link_libraries(yoke_bench PRIVATE
-  openmp_loops scalar_residual vector_residual yoke_dvmh_translator yoke_npb yoke::grid yoke_heat yoke_solvate yoke_solvate_internals yoke_align yoke_align_internals yoke_beside_beagle OpenSSL::SSL PkgConfig::parasail pll fmt::fmt
+  openmp_loops scalar_residual vector_residual yoke_dvmh_translator yoke_npb yoke::grid yoke_heat solvate_benchmarks yoke_solvate yoke_align yoke_align_internals yoke_beside_beagle OpenSSL::SSL PkgConfig::parasail pll fmt::fmt
   nlohmann_json::nlohmann_json)
 target_compile_definitions(yoke_bench PRIVATE
   YOKE_PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" YOKE_SIMULATED_DATA="${YOKE_SIMULATED_DATA}"

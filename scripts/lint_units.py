@@ -22,7 +22,7 @@ STANDS_ALONE = re.compile(
     r"\.c$|^(examples|fuzz|demo)/|/programs/|program\.cpp$|cli/.*without_|adopting|gpu_machines|heat/with_openmp"
 )
 # The sources below each of these folders form one unit.
-UNIT_FOLDER = re.compile(r"(.*/)?tests(/emulation|/grid|/cuda)?|(workloads|bindings)/\w+|bench/gpu|\w+")
+UNIT_FOLDER = re.compile(r"(.*/)?tests(/emulation|/grid|/cuda)?|(workloads|bindings)/\w+|bench/(gpu|solvate)|\w+")
 
 
 def read_commands(build: Path) -> dict[Path, list[str]]:

@@ -95,7 +95,8 @@ std::string gromacs_coordinates(const solvate::Molecule& molecule, const solvate
   return text + fmt::format("{0:.5f} {0:.5f} {0:.5f}\n", edge / 10);
 }
 
-/// The plain integrator with a rescaling thermostat is faster in GROMACS than its Langevin integrator.
+/// The plain integrator with a rescaling thermostat is faster in GROMACS than its Langevin integrator. The pair list
+/// that it would choose does not fit the box, so it gets a thinner buffer, which is faster too.
 std::string gromacs_settings(std::size_t state, double nanoseconds) {
   std::string charges;
   std::string lennard_jones;
@@ -106,7 +107,9 @@ std::string gromacs_settings(std::size_t state, double nanoseconds) {
   return fmt::format(R"(integrator = md
 dt = 0.004
 nsteps = {:.0f}
-nstlist = 10
+nstlist = 20
+verlet-buffer-tolerance = -1
+rlist = 1.03
 coulombtype = reaction-field
 epsilon-rf = 0
 rcoulomb = 1

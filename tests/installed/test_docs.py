@@ -36,7 +36,7 @@ def each_in(language):
 
 
 def test_every_block_is_of_a_language_that_is_run():
-    languages = {block.language for block in BLOCKS} - {"text"}  # a diagram
+    languages = {block.language for block in BLOCKS} - {"text"}  # a diagram, or the output of a long run
     assert languages == {"sh", "console", "cpp", "c", "fortran", "f90", "python", "cmake", "matrix", "usage"}
 
 
@@ -85,6 +85,7 @@ STAND_INS = [
     # Minutes of work.
     (r"--class [A-C]", "--class S"),
     (r"--size \d+x\w+", "--size 20x16x12"),
+    (r"^yoke solvate hydration .*", r"\g<0> --help"),
     (r"yoke bench (sgemm|stream)", r"\g<0> --seconds 0.1"),
     (r"yoke heat --(device|checkpoint)", r"yoke heat --size 20x16x40 --steps 200 --\1"),
     # These need BEAST, a GPU, or a download of gigabytes.

@@ -12,7 +12,7 @@
 namespace yoke::solvate::kernels::gpu {
 
 inline constexpr unsigned warp_lanes = 32;
-inline constexpr unsigned max_box_threads = 512;
+inline constexpr unsigned max_box_threads = 384;  // with more, a thread would lack registers
 
 /// Returns a size of block whose threads all have about the same number of waters.
 constexpr unsigned box_threads(const SystemShape& shape) {
@@ -49,7 +49,8 @@ class GpuBox {
     __syncthreads();
   }
 
-  __device__ void advance_waters(const BoxState& state, double kick, double drift) const {
+  // Inlining this would make the kernel spill registers.
+  [[gnu::noinline]] __device__ void advance_waters(const BoxState& state, double kick, double drift) const {
     for_each(shape_.waters, [&](std::size_t water) {
       const auto load = [&](const double* array) {
         const auto site = [&](std::size_t nth) { return vector_at(array, state.slots, shape_.water_slot(nth, water)); };
