@@ -11,6 +11,7 @@ if(YOKE_WITH_WORKLOADS)
   target_sources(yoke_cli_base PRIVATE align.cpp align/flags.cpp align/scoring_flags.cpp)
   target_sources(yoke_cli PRIVATE
     workloads.cpp fc.cpp heat.cpp npb.cpp phylo.cpp solvate.cpp heat/flags.cpp heat/outputs.cpp heat/start.cpp
+    check.cpp check/alignment.cpp check/heat.cpp check/likelihoods.cpp check/npb.cpp check/runner.cpp check/solvation.cpp
     solvate/energy.cpp solvate/folder.cpp solvate/hydration.cpp solvate/hydration_summary.cpp solvate/locked_folder.cpp
     solvate/long_run.cpp solvate/run.cpp solvate/summary.cpp support/machine_flags.cpp)
 endif()

@@ -11,6 +11,7 @@ namespace yoke::cli {
 // Each of these adds a subcommand, which runs once `program` has parsed the arguments.
 void add_align_command(CLI::App& program);
 void add_bench_command(CLI::App& program);
+void add_check_command(CLI::App& program);
 void add_devices_command(CLI::App& program);
 void add_fc_command(CLI::App& program);
 void add_heat_command(CLI::App& program);

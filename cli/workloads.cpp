@@ -11,7 +11,8 @@ namespace yoke::cli {
 
 std::vector<Command> workload_commands() {
   return {{"align", add_align_command},     {"phylo", add_phylo_command}, {"heat", add_heat_command},
-          {"solvate", add_solvate_command}, {"npb", add_npb_command},     {"fc", add_fc_command, run_fortran_compiler}};
+          {"solvate", add_solvate_command}, {"npb", add_npb_command},     {"fc", add_fc_command, run_fortran_compiler},
+          {"check", add_check_command}};
 }
 
 void register_workload_kernels(Registry& registry) {

@@ -62,7 +62,7 @@ if(YOKE_HAS_CUDA AND YOKE_SANITIZE)
   target_link_libraries(yoke_cudart INTERFACE yoke_cudart_emulated)
 elseif(YOKE_HAS_CUDA)
   if(NOT DEFINED ENV{CUDAARCHS})
-    set(CMAKE_CUDA_ARCHITECTURES 80-real 90 CACHE STRING "GPUs to build for; a plain number includes PTX")
+    set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90 CACHE STRING "GPUs to build for; a plain number includes PTX")
   endif()
   set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE} CACHE FILEPATH "nvcc")
   set(CMAKE_CUDA_RUNTIME_LIBRARY None)  # each variant links its own

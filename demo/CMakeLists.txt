@@ -1,6 +1,6 @@
-# Alignment on cores alone. It shares its objects with the full build, but need not wait for the other tools or for nvcc.
+# Alignment on cores alone. It shares its objects with the full build, but need not wait for the other tools or for GPU kernels.
 add_library(yoke_align_on_cores STATIC ../workloads/align/kernels/cuda/without_toolkit.cpp)
-target_link_libraries(yoke_align_on_cores PUBLIC yoke_align_internals yoke_api PRIVATE yoke_align_host yoke_open yoke_cudart)
+target_link_libraries(yoke_align_on_cores PUBLIC yoke_align_internals yoke_api PRIVATE yoke_align_host yoke_open yoke_cuda_support)
 
 # The `yoke` that `make demo` runs first.
 add_executable(demo_command EXCLUDE_FROM_ALL commands.cpp)

@@ -25,7 +25,7 @@ endfunction()
 yoke_add_fuzzer(align_arguments RUNS 6000 SOURCES align_arguments.cpp LIBRARIES yoke_align yoke_align_internals)
 
 # Threads free an input's memory late, so libFuzzer would search for leaks after each. The search at exit stays.
-yoke_add_fuzzer(session RUNS 6000 SOURCES session.cpp LIBRARIES yoke_open yoke_cudart FLAGS -detect_leaks=0)
+yoke_add_fuzzer(session RUNS 6000 SOURCES session.cpp LIBRARIES yoke_open yoke_cuda_support FLAGS -detect_leaks=0)
 target_compile_options(fuzz_session PRIVATE ${YOKE_NOT_FUZZED})
 if(YOKE_SANITIZE MATCHES "fuzzer")
   # A message has magic numbers to find, and offsets that may wrap.

@@ -24,7 +24,7 @@ yoke_add_module(scheduler
   SOURCES fair_share_queue.cpp placement.cpp scheduler.cpp suspension.cpp waiting_list.cpp
   USES yoke_core)
 yoke_add_module(local
-  SOURCES binding.cpp dispatcher.cpp dispatcher_resources.cpp local_device.cpp local_task.cpp preemption.cpp
+  SOURCES binding.cpp dispatcher.cpp dispatcher_links.cpp dispatcher_resources.cpp local_device.cpp local_task.cpp preemption.cpp
           submission_queue.cpp tenant_status.cpp workers.cpp
   USES yoke_scheduler)
 yoke_add_module(cpu
@@ -33,7 +33,7 @@ yoke_add_module(cpu
 
 if(YOKE_HAS_CUDA)
   yoke_add_module(cuda
-    SOURCES context_thread.cpp cuda_device.cpp cuda_engine.cpp gpu_resources.cpp running_task.cpp staged_stream.cpp
+    SOURCES context_thread.cpp cuda_device.cpp cuda_engine.cpp gpu_resources.cpp peer_copy.cpp running_task.cpp staged_stream.cpp
     USES yoke_local yoke_cuda_headers)
 else()
   yoke_add_module(cuda USES yoke_local)
@@ -89,11 +89,24 @@ foreach(variant ${YOKE_VARIANTS})
   target_link_libraries(yoke${suffix} PUBLIC yoke_api PRIVATE $<LINK_ONLY:yoke_open> yoke_cudart${suffix})
   target_link_options(yoke${suffix} PRIVATE LINKER:-Bsymbolic-functions)
   yoke_add_device_code(yoke${suffix} ${variant} grid/copy.cu)
+  if(YOKE_HAS_CUDA)
+    add_library(yoke_device_code${suffix} OBJECT)
+    target_link_libraries(yoke_device_code${suffix} PRIVATE yoke_api)
+    yoke_add_device_code(yoke_device_code${suffix} ${variant} cuda/device_code.cu)
+    target_link_libraries(yoke${suffix} PRIVATE yoke_device_code${suffix})
+  endif()
 
   add_library(yoke_with_loops${suffix} INTERFACE)
   target_link_libraries(yoke_with_loops${suffix} INTERFACE yoke${suffix} yoke_loop_options)
 endforeach()
 add_library(yoke::yoke ALIAS yoke)
+
+# What a program needs of CUDA if it links the modules themselves, in place of `yoke`.
+add_library(yoke_cuda_support INTERFACE)
+target_link_libraries(yoke_cuda_support INTERFACE yoke_cudart)
+if(YOKE_HAS_CUDA)
+  target_link_libraries(yoke_cuda_support INTERFACE yoke_device_code $<TARGET_OBJECTS:yoke_device_code>)
+endif()
 add_library(yoke::grid ALIAS yoke_with_loops)
 set_target_properties(yoke_with_loops PROPERTIES EXPORT_NAME grid)
 yoke_publish(yoke)

@@ -29,7 +29,7 @@ yoke_add_tests(runtime
           runtime/team_size_test.cpp runtime/team_test.cpp runtime/trace_test.cpp runtime/units_test.cpp
           runtime/wavefront_test.cpp runtime/balancer_test.cpp runtime/pool_test.cpp runtime/tenant_test.cpp
           runtime/closure_test.cpp runtime/layout_test.cpp runtime/pipeline_test.cpp c/interface_test.cpp
-  LIBRARIES conformance_cases test_support yoke_c yoke_cudart rapidcheck nlohmann_json::nlohmann_json)
+  LIBRARIES conformance_cases test_support yoke_c yoke_cuda_support rapidcheck nlohmann_json::nlohmann_json)
 
 yoke_add_tests(remote
   SOURCES remote/raw_peer.cpp remote/test_server.cpp
@@ -37,7 +37,7 @@ yoke_add_tests(remote
           remote/loss_test.cpp remote/protocol_test.cpp remote/recorded_test.cpp remote/server_test.cpp
           remote/shared_memory_test.cpp remote/sharing_test.cpp remote/socket_test.cpp remote/tls_test.cpp
           remote/giving_way_test.cpp remote/pool_test.cpp
-  LIBRARIES test_support yoke_open yoke_cudart nlohmann_json::nlohmann_json)
+  LIBRARIES test_support yoke_open yoke_cuda_support nlohmann_json::nlohmann_json)
 
 yoke_add_gpu_tests(runtime
   SOURCES cuda/gpu_kernels.cpp cuda/gpu_kinds.cpp cuda/context_test.cpp cuda/copy_test.cpp cuda/device_test.cpp
@@ -45,7 +45,7 @@ yoke_add_gpu_tests(runtime
   DEVICE_SOURCES cuda/launches.cu
   EMULATED_SOURCES cuda/emulated/machine_checks.cpp cuda/emulated/budget_test.cpp cuda/emulated/fault_test.cpp
                    cuda/emulated/loss_test.cpp cuda/emulated/opening_test.cpp cuda/emulated/pace_test.cpp
-                   cuda/emulated/planted_bug_test.cpp
+                   cuda/emulated/early_start_test.cpp cuda/emulated/planted_bug_test.cpp
   VARIANT_OF yoke
   LIBRARIES conformance_cases test_support)
 yoke_add_device_code(runtime_emulated_tests emulated cuda/emulated/planted_bugs.cu)

@@ -52,27 +52,15 @@ class GpuBench {
   }
 
   void protein_search() {
-    constexpr std::string_view amino_acids = "ACDEFGHIKLMNPQRSTVWY";
     Sequences queries;
     for (const std::size_t length : sizes_.query_lengths) queries.push_back(random_sequence(length, amino_acids));
-    Sequences targets(sizes_.proteins);
-    std::lognormal_distribution<double> length(5.65, 0.7);  // a mean of 363
-    for (align::Sequence& target : targets) target = random_sequence(std::lround(length(random_)), amino_acids);
-
-    const align::Options options{
-        .scoring = {*align::Substitution::named("BLOSUM62"), 12, 1}, .score_only = true, .significance = false};
-    const auto search_on = [&](const Device& device) {
-      const align::Database database(align::Aligner(device, options), *align::list_sequences(targets));
-      return BenchCase{device.info().name, [&queries, database] {
-                         const auto source = align::list_sequences(queries);
-                         return timed([&](const align::HitSink& sink) { database.search(*source, 10, sink); });
-                       }};
-    };
+    const Sequences targets = random_proteins();
+    const auto search_on = [&](const Device& device) { return search_case(device, queries, targets); };
     print_heading(fmt::format("{} proteins against a resident {}, BLOSUM62; the best 10 scores of each", queries.size(),
                               targets.size()));
     const double cells = residues_in(queries) * residues_in(targets);
     const Timing on_gpu = compare_against_cpu(search_on(cpu_), {search_on(gpu_)}, cells).front();
-    print_target_check("search", cells / 1e12 / Figure::of(on_gpu.seconds).median, " TCUPS", Bound::at_least, 3);
+    print_target_check("search", cells / 1e12 / Figure::of(on_gpu.seconds).median, " TCUPS", Bound::at_least, 5);
   }
 
   void pairs_together() {
@@ -104,7 +92,44 @@ class GpuBench {
     }
   }
 
+  void host_limits() {
+    const auto rate_of = [](const BenchCase& job, double cells) {
+      std::vector<double> rates;
+      while (rates.size() < 9) rates.push_back(cells / job.run().seconds);
+      return Figure::of(rates).median;
+    };
+    print_heading("The host's limits, if the kernels take no time");
+    const Pairs pairs = related_pairs(sizes_.short_pairs, 150);
+    print_target_check(pairs.title(true), rate_of(pairs.on(gpu_, true), pairs.cells()) / 1e9, " GCUPS", Bound::at_least,
+                       100);
+    const Sequences targets = random_proteins();
+    const Sequences query{random_sequence(375, amino_acids)};
+    const double rate = rate_of(search_case(gpu_, query, targets), residues_in(query) * residues_in(targets));
+    print_target_check(fmt::format("375 residues against {} proteins", targets.size()), rate / 1e12, " TCUPS",
+                       Bound::at_least, 5);
+  }
+
  private:
+  static constexpr std::string_view amino_acids = "ACDEFGHIKLMNPQRSTVWY";
+
+  Sequences random_proteins() {
+    Sequences proteins(sizes_.proteins);
+    std::lognormal_distribution<double> length(5.65, 0.7);  // a mean of 363
+    for (align::Sequence& protein : proteins) protein = random_sequence(std::lround(length(random_)), amino_acids);
+    return proteins;
+  }
+
+  /// Returns the search of a resident database for the best 10 scores of each query.
+  static BenchCase search_case(const Device& device, const Sequences& queries, const Sequences& targets) {
+    const align::Options options{
+        .scoring = {*align::Substitution::named("BLOSUM62"), 12, 1}, .score_only = true, .significance = false};
+    const align::Database database(align::Aligner(device, options), *align::list_sequences(targets));
+    return {device.info().name, [&queries, database] {
+              const auto source = align::list_sequences(queries);
+              return timed([&](const align::HitSink& sink) { database.search(*source, 10, sink); });
+            }};
+  }
+
   struct Pairs {
     double cells() const { return residues_in(queries) * static_cast<double>(targets[0].letters.size()); }
     std::string title(bool score_only) const {
@@ -188,6 +213,8 @@ class GpuBench {
 };
 
 }  // namespace
+
+void bench_gpu_host_limits() { GpuBench(full_sizes()).host_limits(); }
 
 void bench_gpu_alignment(bool toy) {
   GpuBench bench(toy ? toy_sizes() : full_sizes());

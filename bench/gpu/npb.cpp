@@ -1,4 +1,4 @@
-// Times the NAS benchmarks on the CPU and on a GPU, and checks that both give the same result.
+// Times the NAS benchmarks of class B on the CPU and on a GPU, and checks that both give the same result.
 
 #include <fmt/format.h>
 
@@ -11,10 +11,10 @@
 namespace yoke::bench {
 
 void bench_gpu_npb(bool toy) {
-  print_heading("NAS benchmarks, class A");
+  print_heading("NAS benchmarks, class B");
   constexpr std::array names{"EP", "MG", "BT", "SP", "LU"};
   for (std::size_t index = 0; index < names.size(); ++index) {
-    npb::Problem problem = npb::Class::of(static_cast<npb::Benchmark>(index), 'A').problem;
+    npb::Problem problem = npb::Class::of(static_cast<npb::Benchmark>(index), 'B').problem;
     if (toy) problem = {problem.benchmark, index == 0 ? 12 : 8, 1, 0.01};
     std::optional<double> expected;
     for (const char* device : {"cpu", "cuda:0"}) {

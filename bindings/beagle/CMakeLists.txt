@@ -1,12 +1,17 @@
 # The BEAGLE drop-in. It lies in a folder of its own, so that it takes BEAGLE's place only where a user names that folder.
 
-add_library(yoke_beagle SHARED derivatives.cpp functions.cpp instance.cpp instance_table.cpp resources.cpp)
-target_compile_definitions(yoke_beagle PRIVATE YOKE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(yoke_beagle PRIVATE yoke_phylo_engine)
-target_link_options(yoke_beagle PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,defs)
-set_target_properties(yoke_beagle PROPERTIES
-  OUTPUT_NAME hmsbeagle SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/beagle
-  BUILD_RPATH $ORIGIN/.. INSTALL_RPATH $ORIGIN/../..)
+add_library(yoke_beagle_functions OBJECT derivatives.cpp functions.cpp instance.cpp instance_table.cpp resources.cpp)
+target_compile_definitions(yoke_beagle_functions PRIVATE YOKE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(yoke_beagle_functions PRIVATE yoke_phylo_engine)
+foreach(variant ${YOKE_VARIANTS})
+  yoke_variant_suffix(${variant})
+  add_library(yoke_beagle${suffix} SHARED)
+  target_link_libraries(yoke_beagle${suffix} PRIVATE yoke_beagle_functions yoke_phylo_engine${suffix})
+  target_link_options(yoke_beagle${suffix} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,defs)
+  set_target_properties(yoke_beagle${suffix} PROPERTIES
+    OUTPUT_NAME hmsbeagle SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/beagle${suffix}
+    BUILD_RPATH $ORIGIN/.. INSTALL_RPATH $ORIGIN/../..)
+endforeach()
 install(TARGETS yoke_beagle LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/yoke/beagle NAMELINK_SKIP)
 
 if(YOKE_BUILD_BENCHMARKS OR (YOKE_BUILD_TESTS AND DEFINED ENV{CI}))

@@ -1,5 +1,5 @@
 yoke_add_tests(cli
-  SOURCES align_answers_test.cpp align_defaults_test.cpp align_usage_test.cpp bench_test.cpp cluster_test.cpp
+  SOURCES align_answers_test.cpp align_defaults_test.cpp align_usage_test.cpp bench_test.cpp check_test.cpp cluster_test.cpp
           device_commands_test.cpp gpu_test.cpp heat_test.cpp interruption_test.cpp loss_test.cpp mrbayes_test.cpp
           npb_test.cpp output_test.cpp phylo_test.cpp plugin_test.cpp serve_test.cpp sharing_test.cpp solvate_test.cpp
   LIBRARIES yoke::phylo nlohmann_json::nlohmann_json)
@@ -12,7 +12,7 @@ target_compile_definitions(cli_tests PRIVATE
   YOKE_MPIRUN="$<$<BOOL:${YOKE_HAS_MPI}>:${MPIEXEC_EXECUTABLE}>")
 add_dependencies(cli_tests example_jacobi yoke_beagle yoke_command)
 if(TARGET yoke_command_emulated)
-  add_dependencies(cli_tests yoke_command_emulated)
+  add_dependencies(cli_tests yoke_beagle_emulated yoke_command_emulated)
 endif()
 if(YOKE_HAS_MPI)
   add_dependencies(cli_tests yoke_mpi)

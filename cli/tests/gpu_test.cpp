@@ -80,6 +80,15 @@ TEST_F(EmulatedGpu, ALostGpuFailsTheRunUnlessAnotherDeviceIsLeft) {
   EXPECT_THAT(rescued.errors, ::testing::HasSubstr("cuda:0 was lost on the way"));
 }
 
+/// The kernels are skipped, so the verification fails.
+TEST_F(EmulatedGpu, LuTakesAFewLaunchesForEachStep) {
+  const ProcessResult counted =
+      run("YOKE_EMULATED_KERNELS=skip YOKE_EMULATED_CENSUS=1 yoke_emulated npb lu --class A --device cuda:0");
+  const std::size_t start = counted.errors.find("emulated CUDA: ");
+  ASSERT_NE(start, std::string::npos);
+  EXPECT_THAT(std::stoi(counted.errors.substr(start + 15)), ::testing::AllOf(::testing::Gt(1000), ::testing::Lt(3000)));
+}
+
 TEST_F(EmulatedGpu, AServerExitsWhenItsLastDeviceIsLost) {
   ServerProcess server(*this, "gpu", "--device cuda:0", "env YOKE_EMULATED_FAULT=cudaLaunchKernel yoke_emulated");
   expect_failure(on(server.unix_address, small_search), 1, "is lost");

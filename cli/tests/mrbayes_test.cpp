@@ -30,7 +30,7 @@ class MrBayes : public ::testing::Test, public Shell {
   }
 
   /// Writes a run's input into the folder `name`, and returns the command that runs it. The run named "beagle" uses
-  /// BEAGLE, and all others use yoke.
+  /// BEAGLE, the one named "emulated" uses yoke on the CUDA emulation, and all others use yoke.
   std::string prepare(const std::string& name, const MrBayesModel& model, std::string_view settings) const {
     phylo::Alignment alignment = phylo::read_alignment(model.path());
     for (std::string& row : alignment.rows) {
@@ -44,8 +44,9 @@ class MrBayes : public ::testing::Test, public Shell {
     std::filesystem::create_directory(folder / name);
     folder.write(name + "/run.nex",
                  beagle::mrbayes_input(alignment, model.type, settings, model.commands, model.generations));
-    return fmt::format("cd {}; {} mb run.nex", name,
-                       name == "beagle" ? "" : "LD_LIBRARY_PATH='" YOKE_LIBRARIES "/beagle'");
+    if (name == "beagle") return "cd beagle; mb run.nex";
+    return fmt::format("cd {}; LD_LIBRARY_PATH='{}/{}' mb run.nex", name, YOKE_LIBRARIES,
+                       name == "emulated" ? "beagle_emulated" : "beagle");
   }
 
   /// Returns a run's sampled likelihoods. MrBayes silently falls back to its own kernels, so this also checks which
@@ -123,6 +124,22 @@ TEST_F(MrBayes, RunsShareAServer) {
   EXPECT_EQ(samples_of("first", finished), expected);
   EXPECT_EQ(samples_of("second", second.finish()), expected);
   EXPECT_TRUE(server.becomes_idle());
+}
+
+TEST_F(MrBayes, AGpuIsChosenByKindOrByNumber) {
+  if (YOKE_HAS_CUDA == 0) GTEST_SKIP() << "this build has no CUDA";
+  MrBayesModel model = mrbayes_models.back();
+  model.generations = 20;
+  model.sites = 60;
+  const std::vector<double> expected = samples_on("beagle", model, "beagledevice=cpu beagleprecision=double");
+  for (const auto& [choice, gpu] : {std::pair("beagledevice=gpu", "cuda:0"), std::pair("beagleresource=2", "cuda:1")}) {
+    const ProcessResult finished = run(prepare("emulated", model, fmt::format("{} beagleprecision=double", choice)));
+    EXPECT_THAT(finished.output, ::testing::HasSubstr(fmt::format("Rsrc Name : {}", gpu)));
+    EXPECT_THAT(samples_of("emulated", finished), agree_with(expected));
+    // The work really goes to the GPU, so a failed launch is reported.
+    EXPECT_THAT(run("export YOKE_EMULATED_FAULT=cudaLaunchKernel; " + prepare("emulated", model, choice)).errors,
+                ::testing::HasSubstr(fmt::format("{} is lost", gpu)));
+  }
 }
 
 TEST_F(MrBayes, AServerThatIsNotThereIsNamed) {

@@ -150,6 +150,10 @@ TEST_F(SolvateCommand, RefusesWrongUsage) {
                                      {"run a.prmtop a.pdb -o out --waters -1", "--waters"},
                                      {"run a.prmtop a.pdb -o out --steps 5 --error 1", "excludes"},
                                      {"run a.prmtop a.pdb -o out --time-step 500", "time step"},
+                                     {"hydration a.prmtop a.pdb", "--output"},
+                                     {"hydration a.prmtop a.pdb -o out --temperature 25", "temperature"},
+                                     {"hydration a.prmtop a.pdb -o out --error 1e-9", "error"},
+                                     {"energy a.prmtop a.pdb --vdw-coupling 0.5", "--box"},
                                      {"energy a.prmtop a.pdb --model 3", "has only 2"},
                                      {"energy a.prmtop a.pdb -o a.pdb", "a.pdb"}}) {
     expect_failure(std::string("yoke solvate ") + flags, 2, cause);

@@ -33,10 +33,24 @@ __device__ T& shared_memory() {
   return *reinterpret_cast<T*>(words);
 }
 
+/// Returns the compute capability that the running code was compiled for, such as 86 for 8.6.
+__device__ constexpr unsigned compute_capability() {
+#ifdef __CUDA_ARCH__
+  return __CUDA_ARCH__ / 10;
+#else
+  return 0;
+#endif
+}
+
 /// Stores `value` with release ordering. A thread of any block that reads it with `load_acquire` also sees everything
 /// that this thread wrote before.
 __device__ inline void store_release(unsigned* flag, unsigned value) {
   asm volatile("st.release.gpu.u32 [%0], %1;" : : "l"(flag), "r"(value) : "memory");
+}
+
+/// Adds 1 to `*counter` atomically, with release ordering; see `store_release`.
+__device__ inline void increment_release(unsigned* counter) {
+  asm volatile("red.release.gpu.add.u32 [%0], 1;" : : "l"(counter) : "memory");
 }
 
 /// Loads `*flag` with acquire ordering; see `store_release`.

@@ -33,6 +33,15 @@ class [[nodiscard]] Task {
     return std::move(*this);
   }
 
+  /// Lets a GPU in this process enqueue the task while the tasks that it depends on are still running, if those have
+  /// this option too. CUDA events then keep the order, so the GPU need not wait for the host between them. The task
+  /// holds one of the device's streams meanwhile. If such a dependency fails late, the task fails too, though it may
+  /// have run.
+  Task enqueue_early() && {
+    call_.enqueues_early = true;
+    return std::move(*this);
+  }
+
   /// Tells a `Pool` how much work the task is, in any unit that all its tasks share. By default the pool asks the
   /// kernel's plan, if this process has it. The second form is for a kernel whose algorithm differs on a GPU.
   Task estimate(double work) && { return std::move(*this).estimate(work, work); }

@@ -9,10 +9,12 @@ void Node::wait_for(Node& earlier, Link link) {
     return;
   }
   hold();
-  if (earlier.first_edge_.later) {
+  if (early && earlier.early && earlier.early->is_enqueued) early->add_enqueued(earlier.early->fences);
+  if (earlier.first_dependant_) {
     earlier.more_edges_.push_back({this, link});
   } else {
-    earlier.first_edge_ = {this, link};
+    earlier.first_dependant_ = this;
+    earlier.first_link_ = link;
   }
 }
 

@@ -81,6 +81,11 @@ void CudaEngine::run_on_service_stream(const std::function<void(StagedStream&)>&
   if (const detail::FailurePtr lost = loss()) detail::raise(*lost);
 }
 
+void CudaEngine::allow_access_from(int peer) {
+  if (peer != gpu_.number)
+    run_on_service_stream([&](StagedStream& /*stream*/) { resources_->allow_access(gpu_.number, peer); });
+}
+
 void CudaEngine::free_later(std::byte* memory) {
   ++unfreed_buffers_;
   context_thread_.post([this, memory] {

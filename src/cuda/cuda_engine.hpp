@@ -13,13 +13,17 @@ namespace yoke::cuda {
 
 /// The engine of a GPU device. Each running task has a CUDA stream to itself. A worker copies the task's inputs to the
 /// GPU, calls the kernel's `cuda` function, and sleeps until the stream is idle. A completed task therefore has no work
-/// left on the GPU, and no stream ever has to wait for another.
+/// left on the GPU. Only a task that is enqueued early makes its stream wait for others.
 class CudaEngine final : public local::Engine {
  public:
   CudaEngine(std::string name, Gpu gpu, unsigned streams, std::size_t wanted_bytes);
   ~CudaEngine() override;
 
   std::size_t budget_bytes() const { return resources_->budget_bytes(); }
+
+  int gpu_number() const { return gpu_.number; }
+  /// Lets another GPU reach this device's memory directly, if the hardware allows it. That makes peer copies faster.
+  void allow_access_from(int peer);
 
   std::string model() const override { return gpu_.model; }
   std::unique_ptr<local::Storage> allocate(std::size_t bytes, detail::Block::Contents contents) override;

@@ -55,6 +55,14 @@ std::byte* GpuResources::allocate(std::size_t bytes, const StagedStream& staged_
   return static_cast<std::byte*>(memory);
 }
 
+void GpuResources::allow_access(int own, int peer) {
+  if (!peers_.insert(peer).second) return;
+  int can_access = 0;
+  check(cudaDeviceCanAccessPeer(&can_access, peer, own), "cudaDeviceCanAccessPeer");
+  const cudaMemAccessDesc access{{cudaMemLocationTypeDevice, peer}, cudaMemAccessFlagsProtReadWrite};
+  if (can_access != 0) check(cudaMemPoolSetAccess(pool_.get(), &access, 1), "cudaMemPoolSetAccess");
+}
+
 void GpuResources::free(std::byte* memory, const StagedStream& staged_stream) {
   if (memory) check(cudaFreeAsync(memory, staged_stream.stream()), "cudaFreeAsync");
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -39,8 +40,11 @@ class GpuResources {
   /// Allocates from the pool, in stream order. Returns null if `bytes` is 0.
   std::byte* allocate(std::size_t bytes, const StagedStream& staged_stream) const;
   static void free(std::byte* memory, const StagedStream& staged_stream);
+  /// Opens the pool of the GPU `own` to the GPU `peer`, if that can reach it.
+  void allow_access(int own, int peer);
 
  private:
+  std::set<int> peers_;
   UniqueHandle<void*, cudaFreeHost> pinned_;
   UniqueHandle<cudaMemPool_t, cudaMemPoolDestroy> pool_;
   std::vector<StreamSlot> slots_;

@@ -2,11 +2,17 @@
 
 #include <variant>
 
+#include "local/dispatcher.hpp"
+
 namespace yoke::cuda {
 
 using detail::Operand;
 
 std::optional<local::ExecutionResult::KernelTime> RunningTask::run() {
+  if (task_.early) {
+    for (const std::shared_ptr<detail::Fence>& fence : task_.early->fences)
+      static_cast<EventFence&>(*fence).hold_up(stream());
+  }
   if (task_.kernel->is_transfer) {
     transfer();
     return std::nullopt;
@@ -21,6 +27,11 @@ std::optional<local::ExecutionResult::KernelTime> RunningTask::run() {
   slot_.kernel_began.record(stream());
   task_.kernel->cuda(*this, operands);
   slot_.kernel_ended.record(stream());
+  // A result reaches the host only later, and a dependant may need it there.
+  if (task_.early && task_.result_bytes() == 0) {
+    fence_ = std::make_shared<EventFence>(slot_.kernel_ended);
+    task_.dispatcher.task_enqueued(task_, fence_);
+  }
   if (task_.payload.result) {
     slot_.staged_stream.read(operands.back().data, task_.payload.result->resize(operands.back().size));
   } else {

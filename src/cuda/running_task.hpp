@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "cuda/event_fence.hpp"
 #include "cuda/gpu_resources.hpp"
 #include "local/local_task.hpp"
 #include "yoke/cuda.hpp"
@@ -15,6 +16,11 @@ class RunningTask final : public Context {
  public:
   RunningTask(local::LocalTask& task, const Gpu& gpu, const GpuResources& resources, StreamSlot& slot)
       : task_(task), gpu_(gpu), resources_(resources), slot_(slot) {}
+  RunningTask(const RunningTask&) = delete;
+  RunningTask& operator=(const RunningTask&) = delete;
+  ~RunningTask() {
+    if (fence_) fence_->let_go();
+  }
 
   /// Runs the task and sleeps until it completes. Returns the kernel's time, or nothing if the task is a transfer.
   std::optional<local::ExecutionResult::KernelTime> run();
@@ -49,6 +55,7 @@ class RunningTask final : public Context {
   StreamSlot& slot_;
   std::vector<std::byte*> allocations_;
   std::span<std::byte> scratch_;
+  std::shared_ptr<EventFence> fence_;
 };
 
 }  // namespace yoke::cuda

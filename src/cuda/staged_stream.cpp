@@ -17,6 +17,10 @@ void CudaEvent::record(cudaStream_t stream) const { check(cudaEventRecord(event_
 
 void CudaEvent::wait() const { check(cudaEventSynchronize(event_.get()), "cudaEventSynchronize"); }
 
+void CudaEvent::hold_up(cudaStream_t stream) const {
+  check(cudaStreamWaitEvent(stream, event_.get(), 0), "cudaStreamWaitEvent");
+}
+
 std::chrono::nanoseconds CudaEvent::since(const CudaEvent& earlier) const {
   float milliseconds = 0;
   check(cudaEventElapsedTime(&milliseconds, earlier.event_.get(), event_.get()), "cudaEventElapsedTime");

@@ -17,6 +17,8 @@ class CudaEvent {
   void record(cudaStream_t stream) const;
   /// Waits for the event. Returns at once if it was never recorded.
   void wait() const;
+  /// Makes later work on `stream` wait for the event, without blocking the host.
+  void hold_up(cudaStream_t stream) const;
   /// Returns the GPU's time between two events, both of which must have completed.
   std::chrono::nanoseconds since(const CudaEvent& earlier) const;
 

@@ -28,6 +28,7 @@ void GridContext::number_parts(std::span<const std::size_t> counts) {
 
 Event GridContext::submit(const Device& device, yoke::detail::Call call) const {
   using yoke::detail::Submission;
+  call.enqueues_early = true;
   const Submission how = devices.size() == 1 ? Submission::run_here_if_idle : Submission::block_if_full;
   return Event(device.erased()->submit(std::move(call), nullptr, how));
 }

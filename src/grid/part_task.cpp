@@ -30,7 +30,11 @@ class LoopWork final : public PartWork {
   Plan plan(DeviceKind kind) const override {
     const std::size_t record_bytes = program_.handlers.record_bytes;
     const auto work = static_cast<double>(chunk_.box.size());
-    if (kind == DeviceKind::cuda) return {.work = work, .result_size = record_bytes * max_reducing_blocks};
+    if (kind == DeviceKind::cuda) {
+      return {.work = work,
+              .scratch_bytes = chunk_.has_coupled_lines() ? phase_counter_bytes : 0,
+              .result_size = record_bytes * max_reducing_blocks};
+    }
     return {.work = work,
             .max_threads = collapse_ == 0 ? 1 : any_threads,
             .scratch_bytes_per_thread = record_bytes,

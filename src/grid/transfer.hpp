@@ -14,7 +14,7 @@ namespace yoke::grid::detail {
 ///
 /// All moves between two parts share one buffer on the host. The source's device packs that buffer, MPI sends it if the
 /// ranks differ, and the destination's device unpacks it. The calling thread waits only where MPI requires it. Within a
-/// process, contiguous data for a CPU device is written directly to its destination.
+/// process, contiguous data for a CPU device is written directly to its destination, and two GPUs use a peer copy.
 class Transfer {
  public:
   Transfer(const ArrayStorage& source, const ArrayStorage& destination, std::span<const Move> moves);
@@ -32,22 +32,35 @@ class Transfer {
   void wait_until_sent();
 
  private:
-  /// All moves from one part to another, with the tasks that pack (`outgoing`) and unpack (`incoming`) them.
+  struct Step {
+    std::size_t part;
+    yoke::detail::Call call;
+  };
+  /// All moves from one part to another. Each of its tasks waits for the one before.
   struct Route {
+    /// Adds a task of the source's device that writes `target` without the knowledge of the destination's device.
+    void add_direct_write(yoke::detail::Call call, const Buffer<std::byte>& target);
+
     std::size_t from;
     std::size_t to;
-    std::shared_ptr<HostBuffer> host_buffer;  ///< Null within one device, where `outgoing` does the whole copy.
-    yoke::detail::Call outgoing;
-    yoke::detail::Call incoming;
-    /// If set, `host_buffer` is the destination's own memory, and `incoming` only marks that memory as written.
-    bool is_direct = false;
-    std::optional<Event> last_use;  ///< The latest task that uses `host_buffer`.
+    std::vector<Step> sending;
+    std::vector<Step> delivering;
+    std::shared_ptr<HostBuffer> host_buffer;  ///< Set if the data waits on the host between those two.
+    std::optional<Event> last_use;
     std::unique_ptr<wire::MpiMessage> message;
+  };
+  /// The copies that gather a route's boxes into consecutive bytes, and those that scatter them again.
+  struct Packing {
+    std::vector<BoxCopy> out;
+    std::vector<BoxCopy> in;
+    std::size_t bytes = 0;
   };
 
   Route plan_route(const ArrayStorage& source, const ArrayStorage& destination, std::span<const Move> moves) const;
-  void submit(Route& route, std::size_t part, yoke::detail::Call call) const;
-  void submit_outgoing(Route& route) const;
+  /// Plans a route between two GPUs. Returns false if they cannot spare the memory to pack it.
+  bool plan_peer_copy(Route& route, const Packing& packing, const Buffer<std::byte>& source,
+                      const Buffer<std::byte>& destination) const;
+  void submit(Route& route, const std::vector<Step>& steps) const;
   void post_send(Route& route) const;
   void deliver(Route& route) const;
 

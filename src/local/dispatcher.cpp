@@ -48,6 +48,7 @@ void Dispatcher::take_arrivals(SchedulingPass& pass) {
 
 void Dispatcher::finish_pass(SchedulingPass& pass) {
   while (LocalTask* task = pass.launched.pop()) workers_.at(task->leader).post(*task);
+  for (const std::function<void()>& call : pass.calls) call();
   for (const auto& decided : pass.decided_buffers) decided->notify();
   LocalTask* task = pass.retired.pop();
   if (task) submissions_.wake_submitters();
@@ -64,7 +65,7 @@ void Dispatcher::finish_pass(SchedulingPass& pass) {
 void Dispatcher::submit(const std::shared_ptr<LocalTask>& task) {
   // A task that needs no core, or that may be refused for lack of memory, must not wait for a core to become free.
   const bool urgent = task->error || !task->kernel->has_work() || task->demand.min_bytes() > 0;
-  const LocalStream* stream = task->stream;
+  const LocalStream* stream = task->early ? nullptr : task->stream;
   task->self = task;
   const bool worker_polling = submissions_.push(*task);
   // Skip the pass if another thread is sure to run one.
@@ -93,14 +94,6 @@ void Dispatcher::submit_and_run_inline(const std::shared_ptr<LocalTask>& task) {
   run(*task, nullptr);
 }
 
-void Dispatcher::external_event_ended(LocalTask& task, const detail::FailurePtr& failure) {
-  run_pass(no_core, [&](SchedulingPass& pass) {
-    scheduler_.external_wait_ended(task);
-    --task.external_events;
-    if (task.release(failure)) became_ready(task, pass);
-  });
-}
-
 void Dispatcher::enter_graph(LocalTask& task, SchedulingPass& pass) {
   task.serial = next_serial_++;
   task.hold();
@@ -125,7 +118,22 @@ void Dispatcher::enter_graph(LocalTask& task, SchedulingPass& pass) {
     ++use.allocation->users;
     use.allocation->accesses.add(task.self, use.access);
   }
-  if (task.release()) became_ready(task, pass);
+  task.release();
+  dependency_changed(task, pass);
+}
+
+void Dispatcher::dependency_changed(LocalTask& task, SchedulingPass& pass) {
+  if (task.stage == Stage::finished && !task.is_held()) {
+    task.stage = Stage::retired;
+    pass.to_retire.push(task);
+  } else if (task.stage != Stage::blocked) {
+    return;
+  } else if (!task.is_held()) {
+    became_ready(task, pass);
+  } else if (task.may_start_early() && !task.error && !task.early->is_enqueued) {
+    // A task without work passes on the fences of its dependencies.
+    task.kernel->has_work() ? became_ready(task, pass) : announce_enqueued(task, pass);
+  }
 }
 
 void Dispatcher::became_ready(LocalTask& task, SchedulingPass& pass) {
@@ -191,7 +199,8 @@ void Dispatcher::run(LocalTask& task, const Worker* worker) {
       [&](SchedulingPass& pass) {
         if (task.suspension) end_suspension(task);
         LocalTask::prefetch(static_cast<const LocalTask*>(scheduler_.likely_next()));
-        task.error = std::move(execution.failure);
+        if (execution.failure) task.error = std::move(execution.failure);
+        if (task.is_held()) task.self = hold;
         scheduler_.finished(task);
         retire(task, pass);
       },
@@ -232,7 +241,8 @@ void Dispatcher::prepare_pass(bool after_tiny_task) const {
 }
 
 void Dispatcher::retire(LocalTask& task, SchedulingPass& pass) {
-  task.stage = Stage::retired;
+  task.stage = task.is_held() ? Stage::finished : Stage::retired;
+  if (task.stage == Stage::finished) return;
   release_buffers(task);
   submissions_.release(task.host_input_bytes);
   if (!task.notified_early) {
@@ -248,7 +258,7 @@ void Dispatcher::retire(LocalTask& task, SchedulingPass& pass) {
     stream->busy = false;
     pass.stream_drained = true;
   }
-  task.Node::retire([&](detail::Node& dependant) { became_ready(static_cast<LocalTask&>(dependant), pass); });
+  task.Node::retire([&](detail::Node& dependant) { dependency_changed(static_cast<LocalTask&>(dependant), pass); });
   pass.retired.push(task);
   release_tenant(task.tenant);
 }
@@ -260,7 +270,7 @@ bool Dispatcher::cancel(LocalTask& task, IfRunning if_running) {
     if (task.stage == Stage::running && if_running == IfRunning::let_run) return;
     task.stop_requested = true;
     if (task.stage == Stage::running) interrupt(task);
-    if (task.ended() || task.stage == Stage::running || task.stage == Stage::retired) return;
+    if (task.ended() || task.stage >= Stage::running) return;
     stopped = task.notified_early = true;
     task.error = detail::make_failure(ErrorCode::cancelled, fmt::format("{}: cancelled", task.kernel->name));
     task.times().queued = Clock::now() - task.submitted;

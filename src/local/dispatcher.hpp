@@ -33,8 +33,11 @@ class Dispatcher : public std::enable_shared_from_this<Dispatcher> {
   void submit(const std::shared_ptr<LocalTask>& task);
   /// Like `submit`, but if the task can start at once, the calling thread runs it as the team's leader.
   void submit_and_run_inline(const std::shared_ptr<LocalTask>& task);
-  /// Reports that one of the task's `external_events` has completed.
-  void external_event_ended(LocalTask& task, const detail::FailurePtr& failure);
+  /// Makes a submitted task wait for `event`, which is one of its `external_events`.
+  void wait_for_external(const std::shared_ptr<LocalTask>& task, const std::shared_ptr<detail::EventState>& event,
+                         bool is_early);
+  /// Reports that a running task with an `EarlyStart` has enqueued all its work, which ends at `fence`.
+  void task_enqueued(LocalTask& task, std::shared_ptr<detail::Fence> fence);
   enum class IfRunning : bool { let_run, interrupt };
   /// Returns true if the task was cancelled before it started. A running task is at most asked to stop.
   bool cancel(LocalTask& task, IfRunning if_running);
@@ -82,7 +85,12 @@ class Dispatcher : public std::enable_shared_from_this<Dispatcher> {
   /// Prefetches what a pass will touch, or backs off if another worker is better placed to run tiny tasks.
   void prepare_pass(bool after_tiny_task) const;
   void enter_graph(LocalTask& task, SchedulingPass& pass);
+  /// Moves a task on, after one of its dependencies has completed or has been enqueued.
+  void dependency_changed(LocalTask& task, SchedulingPass& pass);
   void became_ready(LocalTask& task, SchedulingPass& pass);
+  void announce_enqueued(LocalTask& task, SchedulingPass& pass);
+  /// Calls `listener` once the task is enqueued. It is never called if the task retires first.
+  void listen_for_enqueuing(LocalTask& task, std::function<void(const detail::Fences&)> listener);
   /// Retires tasks and applies the scheduler's decisions until there are none left.
   void decide(unsigned worker_core, SchedulingPass& pass);
   void act_on(const scheduler::Decision& decision, SchedulingPass& pass);

@@ -17,6 +17,7 @@ class LocalBuffer final : public detail::BufferHandle {
     if (!owner()->fork_guard.inherited()) dispatcher_.drop_handle(allocation_);
   }
 
+  Engine& engine() const { return dispatcher_.engine(); }
   Allocation& allocation() const { return allocation_; }
   std::span<std::byte> host_memory() const override {
     return dispatcher_.engine().is_host() ? allocation_.storage->bytes() : std::span<std::byte>();

@@ -106,6 +106,8 @@ class LocalDevice final : public detail::Backend, public std::enable_shared_from
                                                  const std::shared_ptr<detail::StreamHandle>& stream, Submission how) {
     auto task = std::allocate_shared<LocalTask>(detail::RecyclingAllocator<LocalTask>(), *dispatcher_, call);
     task->tenant = tenant;
+    const bool is_early = call.enqueues_early && !dispatcher_->engine().is_host();
+    if (is_early) task->early = std::make_unique<detail::EarlyStart>();
     if (stream) task->stream = &static_cast<LocalStreamHandle&>(*stream).stream();
     const BufferHandles handles = bind_arguments(*task, call.signature);
     plan_or_fail(*task, call);
@@ -126,10 +128,8 @@ class LocalDevice final : public detail::Backend, public std::enable_shared_from
     } else {
       dispatcher_->submit(task);
     }
-    for (const std::shared_ptr<detail::EventState>& event : external) {
-      event->on_end(
-          [dispatcher = dispatcher_, task, event] { dispatcher->external_event_ended(*task, event->failure()); });
-    }
+    for (const std::shared_ptr<detail::EventState>& event : external)
+      dispatcher_->wait_for_external(task, event, is_early);
     return task;
   }
 

@@ -63,8 +63,9 @@ struct LocalStream {
 /// A task on a device in this process. It is at once the event, the graph node, the scheduler's job and the worker's
 /// work item, so that a task costs one allocation.
 struct LocalTask final : detail::EventState, detail::Node, scheduler::Job, WorkItem {
-  /// A `blocked` task waits for its dependencies, and a `waiting` one for the scheduler.
-  enum class Stage : std::uint8_t { blocked, waiting, running, retired };
+  /// A `blocked` task waits for its dependencies, and a `waiting` one for the scheduler. A `finished` one has started
+  /// early, and cannot retire before its dependencies have.
+  enum class Stage : std::uint8_t { blocked, waiting, running, finished, retired };
 
   /// What the task needs in order to run. It is freed when the task completes, even if the event lives on.
   struct Payload {

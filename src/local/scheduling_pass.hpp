@@ -30,10 +30,11 @@ class Dispatcher::TaskList {
 struct Dispatcher::SchedulingPass {
   TaskList to_retire;
   bool stream_drained = false;
-  // `finish_pass` handles these three after unlocking.
+  // `finish_pass` handles these four after unlocking.
   TaskList launched;
   TaskList retired;
   std::vector<std::shared_ptr<detail::EventState>> decided_buffers;
+  std::vector<std::function<void()>> calls;
   /// If this task is launched in this pass, `*launched_inline` is set, and the calling thread runs it instead of a
   /// worker.
   LocalTask* inline_task = nullptr;

@@ -1,10 +1,10 @@
 #pragma once
 
-// Lets tests configure and inspect the emulated CUDA runtime. It has three GPUs: 0 and 1 are recent, and 2 is too old
-// for yoke.
+// Lets tests configure and inspect the emulated CUDA runtime. It has three GPUs, of which the last is too old for yoke.
 
 #include <cuda_runtime_api.h>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -40,6 +40,11 @@ struct Settings {
   int driver_version = CUDART_VERSION;
   /// GPU memory that other programs have taken.
   std::size_t stolen_bytes = 0;
+  /// The GPUs' compute capabilities. Kernels take the paths that they would take on those.
+  std::array<int, 3> capabilities{90, 75, 70};
+  bool has_memory_pools = true;
+  /// Without this, kernels take no time and do nothing. `YOKE_EMULATED_KERNELS=skip` unsets it for a whole program.
+  bool runs_kernels = true;
 };
 
 /// Counters of the emulated runtime's resources and activity.
@@ -51,6 +56,7 @@ struct Census {
   std::size_t handles = 0;
   std::size_t launches = 0;
   std::size_t bytes_to_host = 0;
+  std::size_t peer_copies = 0;
   /// The largest number of streams that had a kernel enqueued or running at the same time.
   std::size_t peak_busy_streams = 0;
   /// A bit mask of the GPUs on which a context was opened.
@@ -66,7 +72,9 @@ void reset(const Settings& settings = {});
 /// Injects `fault`, which fires once. To test a whole program, set `YOKE_EMULATED_FAULT` to the name of a call instead:
 /// its first use then fails fatally.
 void plant(Fault fault);
-/// Returns the current counters.
+/// While the GPUs are paused they execute nothing, and a thread that waits for them blocks.
+void pause(bool is_paused);
+/// Returns the current counters. If `YOKE_EMULATED_CENSUS` is set, a program prints some of them when it exits.
 Census census();
 
 }  // namespace yoke::emulation

@@ -55,21 +55,38 @@ T atomically(T* address, T replacement) {
   return before;
 }
 
-/// Applies `operation` separately to the low and the high 16 bits, as signed numbers that wrap around.
+/// Applies `operation` separately to the low and the high 16 bits, as unsigned numbers that wrap around.
 template <class Operation>
 unsigned on_halves(unsigned a, unsigned b, Operation operation) {
-  const auto half = [&](unsigned shift) -> unsigned {
-    return static_cast<std::uint16_t>(
-        operation(static_cast<std::int16_t>(a >> shift), static_cast<std::int16_t>(b >> shift)));
-  };
+  const auto half = [&](unsigned shift) { return operation(a >> shift & 0xFFFF, b >> shift & 0xFFFF) & 0xFFFF; };
   return half(0) | half(16) << 16;
 }
+
+/// Returns the value of a half-precision float, or rather a number that is ordered as that value is.
+inline double order_of_half(unsigned bits) {
+  const double magnitude = (bits & 0x7FFF) > 0x7C00 ? std::nan("") : bits & 0x7FFF;
+  return bits < 0x8000 ? magnitude : -magnitude;
+}
+/// PTX's `set.gt.u32.f16x2`.
+inline unsigned greater_of_half2(unsigned a, unsigned b) {
+  return on_halves(a, b, [](unsigned x, unsigned y) { return order_of_half(x) > order_of_half(y) ? ~0U : 0; });
+}
+/// PTX's `max.f16x2`, which prefers a number to a NaN.
+inline unsigned max_of_half2(unsigned a, unsigned b) {
+  return on_halves(a, b, [](unsigned x, unsigned y) {
+    return order_of_half(x) > order_of_half(y) || std::isnan(order_of_half(y)) ? x : y;
+  });
+}
+
+/// The compute capability of the GPU whose kernel is running.
+extern unsigned running_capability;
 
 }  // namespace yoke::emulation
 
 // NOLINTBEGIN(readability-identifier-naming): the names are NVIDIA's
 
 #define __launch_bounds__(...)
+#define __CUDA_ARCH_LIST__ 750, 800, 900
 
 extern uint3 threadIdx;
 extern uint3 blockIdx;
@@ -131,9 +148,9 @@ inline unsigned __byte_perm(unsigned low, unsigned high, unsigned selectors) {
 }
 
 inline unsigned __vadd2(unsigned a, unsigned b) { return yoke::emulation::on_halves(a, b, std::plus()); }
-inline unsigned __vmaxs2(unsigned a, unsigned b) { return yoke::emulation::on_halves(a, b, max<int>); }
-inline unsigned __viaddmax_s16x2(unsigned a, unsigned b, unsigned c) { return __vmaxs2(__vadd2(a, b), c); }
-inline unsigned __vimax3_s16x2(unsigned a, unsigned b, unsigned c) { return __vmaxs2(__vmaxs2(a, b), c); }
+inline unsigned __vmaxu2(unsigned a, unsigned b) { return yoke::emulation::on_halves(a, b, max<unsigned>); }
+inline unsigned __viaddmax_u16x2(unsigned a, unsigned b, unsigned c) { return __vmaxu2(__vadd2(a, b), c); }
+inline unsigned __vimax3_u16x2(unsigned a, unsigned b, unsigned c) { return __vmaxu2(__vmaxu2(a, b), c); }
 inline int __viaddmax_s32(int a, int b, int c) { return max(a + b, c); }
 inline int __vimax3_s32(int a, int b, int c) { return max(max(a, b), c); }
 
@@ -147,6 +164,8 @@ T& shared_memory() {
 }
 
 inline void store_release(unsigned* flag, unsigned value) { emulation::atomically(flag, value); }
+inline void increment_release(unsigned* counter) { atomicAdd(counter, 1); }
+inline unsigned compute_capability() { return emulation::running_capability; }
 inline unsigned load_acquire(const unsigned* flag) { return *flag; }
 
 template <class Shape, class... Parameters>

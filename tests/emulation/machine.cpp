@@ -29,13 +29,13 @@ std::byte* GpuMemory::reserve(std::size_t bytes) {
   return memory;
 }
 
-void GpuMemory::commit(std::byte* memory) {
+void GpuMemory::commit(std::byte* memory, bool kernels_run) {
   Region& region = regions_.at(memory);
   region.committed = true;
   ASAN_UNPOISON_MEMORY_REGION(memory, region.bytes);
   // Fill only the start with garbage. Tests make huge allocations just to use up a budget, and filling them is slow.
-  const bool huge = region.bytes > std::size_t{32} << 20;
-  std::memset(memory, 0xCD, std::min(region.bytes, std::size_t{huge ? 64U : 4096U} << 10));
+  const bool fills_little = region.bytes > std::size_t{32} << 20 || !kernels_run;
+  std::memset(memory, 0xCD, std::min(region.bytes, std::size_t{fills_little ? 64U : 4096U} << 10));
 }
 
 void GpuMemory::begin_free(std::byte* memory) {
@@ -76,6 +76,14 @@ Machine& Machine::instance() {
   static Machine& machine = *[] {
     auto* made = new Machine;  // a device may still be closing while the program exits
     if (const char* call = secure_getenv("YOKE_EMULATED_FAULT")) made->fault = {call};
+    made->settings.runs_kernels = secure_getenv("YOKE_EMULATED_KERNELS") == nullptr;
+    if (secure_getenv("YOKE_EMULATED_CENSUS")) {
+      std::atexit([] {
+        const Census counts = emulation::census();
+        std::cerr << "emulated CUDA: " << counts.launches << " launches, " << counts.peer_copies << " peer copies, "
+                  << counts.bytes_to_host << " bytes to the host\n";
+      });
+    }
     return made;
   }();
   return machine;
@@ -94,6 +102,7 @@ cudaError_t Machine::enter(std::string_view call, std::optional<int> gpu) {
 void Machine::push(cudaStream_t stream, std::function<void()> work) {
   require(streams.contains(stream), "work goes on a stream of our own, never on the default one");
   stream->work.push_back(std::move(work));
+  if (is_paused) return;
   if (settings.pace == Pace::early || (settings.pace == Pace::mixed && random() % 8 == 0)) drain(stream);
 }
 
@@ -107,6 +116,10 @@ void Machine::advance(cudaStream_t stream) {
 
 void Machine::drain(cudaStream_t stream) {
   while (!stream->work.empty()) advance(stream);
+}
+
+void Machine::reach(const std::shared_ptr<CUevent_st::Record>& record) {
+  while (record && record->stream) advance(record->stream);
 }
 
 bool Machine::is_pinned(const void* host, std::size_t bytes) const {
@@ -128,6 +141,12 @@ void reset(const Settings& settings) {
 void plant(Fault fault) {
   const std::scoped_lock guard(Machine::instance().mutex);
   Machine::instance().fault = std::move(fault);
+}
+
+void pause(bool is_paused) {
+  const std::scoped_lock guard(Machine::instance().mutex);
+  Machine::instance().is_paused = is_paused;
+  Machine::instance().resumed.notify_all();
 }
 
 Census census() {

@@ -4,9 +4,11 @@
 
 #include <array>
 #include <chrono>
+#include <condition_variable>
 #include <deque>
 #include <functional>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <random>
@@ -24,11 +26,14 @@ struct CUstream_st {
 };
 
 struct CUevent_st {
+  struct Record {
+    cudaStream_t stream = nullptr;  ///< It is null once the stream has reached the record.
+    std::chrono::steady_clock::time_point reached_at;
+  };
+
   int gpu = 0;
   bool blocking_sync = false;
-  cudaStream_t stream = nullptr;  ///< The stream of the latest record, until that stream reaches it.
-  std::size_t records = 0;
-  std::optional<std::chrono::steady_clock::time_point> reached_at;
+  std::shared_ptr<Record> latest;
 };
 
 struct CUmemPoolHandle_st {
@@ -49,7 +54,7 @@ class GpuMemory {
   /// Called when an allocation is enqueued.
   std::byte* reserve(std::size_t bytes);
   /// Called when the stream reaches the allocation.
-  void commit(std::byte* memory);
+  void commit(std::byte* memory, bool kernels_run);
   /// Called when a free is enqueued.
   void begin_free(std::byte* memory);
   /// Called when the stream reaches the free.
@@ -84,9 +89,13 @@ struct Machine {
   void advance(cudaStream_t stream);
   /// Executes all of the stream's work.
   void drain(cudaStream_t stream);
+  /// Executes work until a record of an event is reached. It may be null.
+  void reach(const std::shared_ptr<CUevent_st::Record>& record);
   bool is_pinned(const void* host, std::size_t bytes) const;
 
   std::mutex mutex;
+  bool is_paused = false;
+  std::condition_variable_any resumed;
   Settings settings;
   std::optional<Fault> fault;
   Census census;

@@ -83,6 +83,8 @@ bool is_valid_launch(const Launch& launch) {
 
 }  // namespace
 
+unsigned running_capability = 0;
+
 cudaError_t enqueue(cudaStream_t stream, Launch launch) {
   return emulate_stream_call(stream, "cudaLaunchKernel", [&](Machine& machine) {
     if (!is_valid_launch(launch)) return cudaErrorInvalidConfiguration;
@@ -95,7 +97,8 @@ cudaError_t enqueue(cudaStream_t stream, Launch launch) {
     machine.push(stream, [&machine, stream, launch = std::move(launch), order, number] {
       --stream->kernels;
       cudaError_t& fatal_error = machine.fatal_errors.at(stream->gpu);
-      if (fatal_error != cudaSuccess) return;
+      if (fatal_error != cudaSuccess || !machine.settings.runs_kernels) return;
+      running_capability = machine.settings.capabilities.at(stream->gpu);
       if (const std::optional<std::string> fault = run_grid(launch, order, static_cast<std::uint32_t>(number))) {
         std::cerr << "emulated CUDA: a kernel failed: " << *fault << '\n';
         fatal_error = cudaErrorLaunchFailure;
@@ -132,10 +135,12 @@ cudaError_t cudaGetDeviceCount(int* count) {
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int gpu) {
-  return emulate_call(__func__, {}, [&](Machine& /*machine*/) {
+  return emulate_call(__func__, {}, [&](Machine& machine) {
     *properties = {};
     std::snprintf(properties->name, sizeof properties->name, "Emulated GPU");
-    properties->major = gpu < 2 ? 9 : 7;
+    properties->major = machine.settings.capabilities.at(gpu) / 10;
+    properties->minor = machine.settings.capabilities.at(gpu) % 10;
+    properties->memoryPoolsSupported = machine.settings.has_memory_pools ? 1 : 0;
     properties->multiProcessorCount = 1;
   });
 }
@@ -146,6 +151,19 @@ cudaError_t cudaSetDevice(int gpu) {
 
 cudaError_t cudaGetDevice(int* gpu) {
   return emulate_call(__func__, {}, [&](Machine& /*machine*/) { *gpu = current_gpu; });
+}
+
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* /*attributes*/, const void* /*kernel*/) {
+  return emulate_call(__func__, current_gpu, [](Machine& /*machine*/) {});
+}
+
+cudaError_t cudaDeviceCanAccessPeer(int* can_access, int gpu, int peer) {
+  return emulate_call(__func__, {}, [&](Machine& /*machine*/) { *can_access = gpu != peer ? 1 : 0; });
+}
+
+cudaError_t cudaMemPoolSetAccess(cudaMemPool_t pool, const cudaMemAccessDesc* access, std::size_t count) {
+  require(count == 1 && access->location.id != pool->gpu, "a pool is opened to another GPU");
+  return emulate_call(__func__, current_gpu, [](Machine& /*machine*/) {});
 }
 
 cudaError_t cudaMemGetInfo(std::size_t* free_bytes, std::size_t* total_bytes) {
@@ -192,7 +210,7 @@ cudaError_t cudaMallocFromPoolAsync(void** address, std::size_t bytes, cudaMemPo
     std::byte* memory = machine.memory.reserve(bytes);
     *address = memory;
     machine.census.peak_device_bytes = std::max(machine.census.peak_device_bytes, machine.memory.used_bytes());
-    machine.push(stream, [&machine, memory] { machine.memory.commit(memory); });
+    machine.push(stream, [&machine, memory] { machine.memory.commit(memory, machine.settings.runs_kernels); });
     return cudaSuccess;
   });
 }
@@ -224,6 +242,14 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
   });
 }
 
+cudaError_t cudaMemcpyPeerAsync(void* to, int /*to_gpu*/, const void* from, int from_gpu, std::size_t bytes,
+                                cudaStream_t stream) {
+  require(from_gpu == stream->gpu, "a peer copy runs on a stream of its source");
+  const cudaError_t status =
+      emulate_stream_call(stream, __func__, [](Machine& machine) { ++machine.census.peer_copies; });
+  return status != cudaSuccess ? status : cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, stream);
+}
+
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
   require(flags == cudaStreamNonBlocking, "no stream synchronises with the default one");
   return emulate_call(__func__, current_gpu, [&](Machine& machine) {
@@ -250,7 +276,7 @@ cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
 
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
   return destroy([&](Machine& machine) {
-    while (event->stream) machine.advance(event->stream);
+    machine.reach(event->latest);
     delete event;
   });
 }
@@ -258,28 +284,31 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   require(event->gpu == current_gpu, "an event is recorded on its own GPU");
   return emulate_stream_call(stream, __func__, [&](Machine& machine) {
-    event->stream = stream;
-    event->reached_at.reset();
-    machine.push(stream, [event, record = ++event->records] {
-      if (record != event->records) return;
-      event->reached_at = std::chrono::steady_clock::now();
-      event->stream = nullptr;
-    });
+    event->latest = std::make_shared<CUevent_st::Record>(CUevent_st::Record{stream});
+    machine.push(stream, [record = event->latest] { *record = {nullptr, std::chrono::steady_clock::now()}; });
+  });
+}
+
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
+  return emulate_stream_call(stream, __func__, [&](Machine& machine) {
+    machine.push(stream, [&machine, record = event->latest] { machine.reach(record); });
   });
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
   require(event->blocking_sync, "no host thread spins on an event");
   return emulate_call(__func__, event->gpu, [&](Machine& machine) {
-    while (event->stream) machine.advance(event->stream);
+    machine.resumed.wait(machine.mutex, [&] { return !machine.is_paused; });
+    machine.reach(event->latest);
     return machine.fatal_errors.at(event->gpu);
   });
 }
 
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
   return emulate_call(__func__, end->gpu, [&](Machine& /*machine*/) {
-    if (!start->reached_at || !end->reached_at) return cudaErrorNotReady;
-    *milliseconds = std::chrono::duration<float, std::milli>(*end->reached_at - *start->reached_at).count();
+    if (!start->latest || start->latest->stream || !end->latest || end->latest->stream) return cudaErrorNotReady;
+    *milliseconds =
+        std::chrono::duration<float, std::milli>(end->latest->reached_at - start->latest->reached_at).count();
     return cudaSuccess;
   });
 }

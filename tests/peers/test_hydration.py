@@ -12,6 +12,8 @@ import numpy
 import pymbar
 import pytest
 
+import yoke
+
 DATA = Path(os.environ.get("YOKE_TEST_DATA", Path(__file__).parents[3] / "shared/data")) / "hydration"
 KT = 0.0019872042586 * 298.15
 
@@ -83,8 +85,8 @@ def test_the_estimates_are_pymbars(folder, summary):
 
 
 def test_water_has_its_density(summary):
-    """GROMACS gives DENSITY g/cm³ for TIP3P with the same reaction field, at a time step of 2 fs."""
-    assert summary["water_density"]["mean"] == pytest.approx(DENSITY, abs=0.01)
+    """GROMACS gives 0.987 ± 0.002 g/cm³ for TIP3P with the same reaction field, at a time step of 2 fs."""
+    assert summary["water_density"]["mean"] == pytest.approx(0.987, abs=0.01)
 
 
 def test_the_folder_has_the_results(folder, command, summary):
@@ -95,6 +97,19 @@ def test_the_folder_has_the_results(folder, command, summary):
     # A complete run only prints its results again, and a goal that it may not reach ends it unconverged.
     text = subprocess.check_output([*command, "--quiet"], text=True)
     assert text.startswith(f"Hydration free energy {summary['free_energy']['mean']:7.2f} +- ")
-    short = subprocess.run([*command, "--error", "0.01", "--max-nanoseconds", "1"], capture_output=True, text=True, check=True)
+    short = subprocess.run(
+        [*command, "--error", "0.01", "--max-nanoseconds", "1"], capture_output=True, text=True, check=True
+    )
     assert "Not converged" in short.stdout
     assert "have not reached the error" in short.stderr
+
+
+def test_python_gives_the_same_quantities():
+    result = yoke.hydration(DATA / "methane.prmtop", DATA / "methane.inpcrd", error=0.5, seed=2)
+    assert result.converged
+    assert result.free_energy.mean == pytest.approx(2.446, abs=0.2 + 3 * result.free_energy.error)
+    assert result.free_energy.mean == pytest.approx(result.charging.mean + result.vdw.mean)
+    assert result.overlap.sum(axis=1) == pytest.approx(numpy.ones(16))
+    assert [each.share_in_water for each in result.conformers] == [1]
+    with pytest.raises(yoke.InvalidArgument):
+        yoke.hydration(DATA / "methane.prmtop", numpy.zeros((4, 3)))

@@ -14,6 +14,6 @@ inline bool has_gpu() { return std::ranges::count(local_devices(), "cuda:0") > 0
 inline constexpr const char* no_gpu = "this machine has no GPU that yoke can use";
 
 /// Returns true for the emulated GPU. It is a million times slower than a real one, so tests give it less work.
-inline bool is_emulated(const Device& device) { return device.info().model == "Emulated GPU"; }
+inline bool is_emulated(const Device& device) { return device.info().model.starts_with("Emulated GPU"); }
 
 }  // namespace yoke::testing

@@ -61,5 +61,5 @@ yoke_add_tests(align
 
 yoke_add_gpu_tests(align
   SOURCES tests/cuda/job_test.cpp tests/cuda/kernel_test.cpp
-  EMULATED_SOURCES tests/cuda/traffic_test.cpp
+  EMULATED_SOURCES tests/cuda/generations_test.cpp tests/cuda/traffic_test.cpp
   VARIANT_OF yoke_align LIBRARIES yoke_align_internals)

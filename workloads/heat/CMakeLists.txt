@@ -10,4 +10,5 @@ yoke_publish_workload(heat yoke_heat)
 yoke_add_tests(heat
   SOURCES tests/answers_test.cpp tests/files_test.cpp tests/kernel_test.cpp tests/same_bits_test.cpp
   LIBRARIES yoke_heat yoke_heat_internals)
-yoke_add_gpu_tests(heat SOURCES tests/gpu_test.cpp VARIANT_OF yoke_heat LIBRARIES yoke_heat_internals)
+yoke_add_gpu_tests(heat SOURCES tests/gpu_test.cpp EMULATED_SOURCES tests/traffic_test.cpp
+  VARIANT_OF yoke_heat LIBRARIES yoke_heat_internals)

@@ -120,6 +120,7 @@ struct Call {
   std::vector<std::shared_ptr<EventState>> after;
   unsigned threads = 0;  ///< The team's size; 0 lets the scheduler choose.
   int priority = 0;
+  bool enqueues_early = false;
   /// The caller's estimates of the work, for a pool. They are 0 if there are none.
   double work_on_cpu = 0;
   double work_on_gpu = 0;

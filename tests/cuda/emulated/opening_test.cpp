@@ -37,8 +37,22 @@ TEST(OpeningAGpu, NeedsARecentDriver) {
 }
 
 TEST(OpeningAGpu, RefusesAnOldOne) {
-  EXPECT_THAT(opening("cuda:2"), throws<IoError>("cuda:2", "compute capability 7.0", "8.0 or later"));
+  EXPECT_THAT(opening("cuda:2"), throws<IoError>("cuda:2", "compute capability 7.0", "7.5 or later"));
   EXPECT_EQ(emulation::census().cards_used, 0);
+}
+
+TEST(OpeningAGpu, NeedsMemoryPools) {
+  emulation::reset({.has_memory_pools = false});
+  EXPECT_THAT(opening("cuda:0"), throws<IoError>("cuda:0", "no stream-ordered memory pools", "virtual GPU"));
+  EXPECT_THAT(local_devices(), ElementsAre("cpu"));
+}
+
+TEST(OpeningAGpu, NeedsCodeThatItCanRun) {
+  emulation::reset({.capabilities = {86, 121, 70}});
+  emulation::plant({"cudaFuncGetAttributes", 0, cudaErrorNoKernelImageForDevice, false});
+  EXPECT_THAT(opening("cuda:0"), throws<IoError>("code for sm_75, sm_80, sm_90", "-DCMAKE_CUDA_ARCHITECTURES=86"));
+  emulation::plant({"cudaFuncGetAttributes", 0, cudaErrorUnsupportedPtxVersion, false});
+  EXPECT_THAT(opening("cuda:1"), throws<IoError>("PTX", "update the driver", "-DCMAKE_CUDA_ARCHITECTURES=121"));
 }
 
 TEST(OpeningAGpu, SaysHowManyThereAre) {

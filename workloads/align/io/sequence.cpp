@@ -19,6 +19,12 @@ class SequenceList final : public SequenceSource {
     return std::move(sequences_[taken_++]);
   }
 
+  bool read_into(Sequence& record) override {
+    if (taken_ == sequences_.size()) return false;
+    record = std::move(sequences_[taken_++]);
+    return true;
+  }
+
   std::string origin() const override { return origin_; }
 
   std::optional<double> fraction_read() const override {

@@ -10,8 +10,8 @@
 namespace yoke::align {
 namespace {
 
-/// The time for a bound, as a fraction of that for an exact score.
-constexpr double bound_cost = 0.45;
+/// The time for a bound, as a fraction of that for an exact score. A GPU gains less than a CPU.
+double bound_cost(const Setup& setup) { return setup.task_scale > 1 ? 0.7 : 0.45; }
 /// The fraction of a job's work that may be lost by trying bounds.
 constexpr double trial_allowance = 0.02;
 /// The most bounds that a block holds before it rescores them.
@@ -27,9 +27,7 @@ bool gaps_are_rare(const Scoring& scoring, double lambda) {
 bool bounds_suit(const Setup& setup, const HitCriteria& criteria) {
   kernels::Model model = setup.encoding.model(all_ambiguities.back());
   model.mode = static_cast<std::int32_t>(setup.options.mode);
-  // A GPU has no faster kernel for bounds.
-  return setup.task_scale == 1 && kernels::can_bound(kernels::Rules(model)) &&
-         gaps_are_rare(setup.options.scoring, criteria.lambda());
+  return kernels::can_bound(kernels::Rules(model)) && gaps_are_rare(setup.options.scoring, criteria.lambda());
 }
 
 }  // namespace
@@ -49,6 +47,9 @@ void BoundFilter::begin_block(std::shared_ptr<QueryBlock> block, Piece targets) 
   constexpr std::size_t min_targets_per_hit = 16;
   constexpr std::size_t min_targets = 256;
   if (!suits_job_ || targets.size() < min_targets || targets.size() / min_targets_per_hit < top_.value_or(0)) return;
+  // With few query residues a GPU waits for the host, to which bounds would only add work.
+  constexpr std::size_t min_gpu_residues = 1024;
+  if (job_.setup.task_scale > 1 && block->residues < min_gpu_residues) return;
   const std::size_t longest = block->longest_query(block->all()).residues;
   if (longest > kernels::max_lane_query_length) return;
   if (kernels::lane_scratch_bytes(longest, 0) > job_.setup.memory_bytes / 4) return;
@@ -105,7 +106,7 @@ void BoundFilter::take_bounds(Pending& pending, std::size_t query, std::span<con
     ++pending.count;
   }
   const std::size_t rows = pending.block->queries[query]->residues;
-  savings_ += (1 - bound_cost) * tasks_.cells(rows, bounded) - tasks_.cells(rows, lost);
+  savings_ += (1 - bound_cost(job_.setup)) * tasks_.cells(rows, bounded) - tasks_.cells(rows, lost);
 
   if (pending.count < max_pending_bounds) return;
   // This also yields cuts, which keep most later bounds from being held at all.

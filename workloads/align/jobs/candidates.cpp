@@ -9,10 +9,10 @@ Candidates::Candidates(std::size_t targets, std::optional<std::size_t> top, bool
 
 void Candidates::offer(std::span<const Candidate> candidates) {
   for (const Candidate& candidate : candidates) {
-    if (top_) {
-      keep_if_among_best(candidate);
-    } else {
+    if (!top_) {
       kept_[candidate.target] = candidate;
+    } else if (ties_ || kept_.size() < *top_ || candidate < kept_.front()) {
+      keep_if_among_best(candidate);
     }
   }
 }

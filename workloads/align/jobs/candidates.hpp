@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <optional>
 #include <span>
-#include <tuple>
 #include <vector>
 
 #include "jobs/frames.hpp"
@@ -18,7 +17,9 @@ struct Candidate {
   Frame target_frame = 1;
 
   /// Orders higher scores first, and equal scores by the index of the target.
-  bool operator<(const Candidate& other) const { return std::tie(other.score, target) < std::tie(score, other.target); }
+  bool operator<(const Candidate& other) const {
+    return score != other.score ? score > other.score : target < other.target;
+  }
 };
 
 /// The candidates that a scan keeps for one query. They do not depend on the order in which they are offered.

@@ -42,10 +42,10 @@ HitPipeline::HitPipeline(const JobContext& job, std::optional<std::size_t> top, 
       top_(top),
       sink_(sink),
       criteria_(job),
-      mapping_quality_(job, criteria_, [this](Hit hit) { select(std::move(hit)); }),
-      further_hits_(job, criteria_, [this](Hit hit) { add_complete(std::move(hit)); }),
-      tracer_(job, Traceback::yes, [this](Hit hit) { add_aligned(std::move(hit)); }),
-      scorer_(job, Traceback::no, [this](Hit hit) { add_scored(std::move(hit)); }) {
+      mapping_quality_(job, criteria_, [this](Hit&& hit) { select(std::move(hit)); }),
+      further_hits_(job, criteria_, [this](Hit&& hit) { add_complete(std::move(hit)); }),
+      tracer_(job, Traceback::yes, [this](Hit&& hit) { add_aligned(std::move(hit)); }),
+      scorer_(job, Traceback::no, [this](Hit&& hit) { add_scored(std::move(hit)); }) {
   const bool expects_e_values =
       options_.significance && options_.mode == Mode::local && (top || options_.cutoffs.e_value);
   if (expects_e_values && !job.setup.statistics) job.setup.note(explain_missing_statistics(options_.scoring));
@@ -66,13 +66,13 @@ Region HitPipeline::whole_region(const Hit& pair) const {
   return job_.setup.whole_region(pair.query->letters.size(), pair.target->letters.size());
 }
 
-void HitPipeline::add_pair(Hit pair) {
+void HitPipeline::add_pair(Hit&& pair) {
   const Region region = whole_region(pair);
   const std::int32_t min_score = lowest_score_needed(criteria_.min_score(*pair.query, pair.target->letters.size()));
   (criteria_.traces_every_hit() ? tracer_ : scorer_).add(std::move(pair), job_.frames, region, min_score);
 }
 
-void HitPipeline::add_scored(Hit scored) {
+void HitPipeline::add_scored(Hit&& scored) {
   const std::int32_t score = scored.alignment.score;
   const Frames frames =
       score != kernels::no_score && criteria_.needs_traceback(scored) ? frames_of(scored.alignment) : Frames{};
@@ -80,16 +80,16 @@ void HitPipeline::add_scored(Hit scored) {
   tracer_.add(std::move(scored), frames, region, score);
 }
 
-void HitPipeline::add_aligned(Hit hit) {
+void HitPipeline::add_aligned(Hit&& hit) {
   criteria_.set_significance(hit);
   options_.hits > 1 ? further_hits_.add(std::move(hit)) : add_complete(std::move(hit));
 }
 
-void HitPipeline::add_complete(Hit hit) {
+void HitPipeline::add_complete(Hit&& hit) {
   options_.mapping ? mapping_quality_.add(std::move(hit)) : select(std::move(hit));
 }
 
-void HitPipeline::select(Hit hit) {
+void HitPipeline::select(Hit&& hit) {
   job_.places.forget_before(hit.query_index);
   if (!options_.mapping && candidates_needed() == top_) {
     job_.checkpoint.complete_before(hit.query_index);
@@ -112,7 +112,7 @@ void HitPipeline::finish_query() {
   for (Hit& hit : hits) deliver(std::move(hit));
 }
 
-void HitPipeline::deliver(Hit hit) const {
+void HitPipeline::deliver(Hit&& hit) const {
   if (Alignment& found = hit.alignment; options_.score_only) {
     found.query_begin = found.query_end = found.target_begin = found.target_end = 0;
     found.cigar.clear();

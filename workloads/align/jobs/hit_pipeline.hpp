@@ -29,9 +29,9 @@ class HitPipeline {
   /// Returns how far below a pair's best score its other alignments still matter.
   std::uint32_t margin() const;
 
-  void add_pair(Hit pair);
+  void add_pair(Hit&& pair);
   /// Takes a pair whose score and best frames are known.
-  void add_scored(Hit scored);
+  void add_scored(Hit&& scored);
   /// Says that all pairs of the queries before `index` have been added, and no others. If the checkpoint is behind,
   /// this waits for their hits.
   void catch_up_before(std::size_t index);
@@ -40,11 +40,11 @@ class HitPipeline {
  private:
   void complete_before(std::size_t index);
   Region whole_region(const Hit& pair) const;
-  void add_aligned(Hit hit);
-  void add_complete(Hit hit);
-  void select(Hit hit);
+  void add_aligned(Hit&& hit);
+  void add_complete(Hit&& hit);
+  void select(Hit&& hit);
   void finish_query();
-  void deliver(Hit hit) const;
+  void deliver(Hit&& hit) const;
 
   const JobContext& job_;
   const Options& options_;

@@ -64,7 +64,7 @@ void mark_identical_bases(Hit& hit, const Substitution& substitution) {
 
 }  // namespace
 
-PairStream::PairStream(const JobContext& job, Traceback traceback, HitSink sink)
+PairStream::PairStream(const JobContext& job, Traceback traceback, Sink sink)
     : setup_(job.setup),
       database_(job.database),
       progress_(job.progress),
@@ -74,7 +74,8 @@ PairStream::PairStream(const JobContext& job, Traceback traceback, HitSink sink)
       batch_{.targets = {job.setup.encoding, job.database}},
       window_(job.setup, job.progress) {}
 
-void PairStream::add(Hit hit, Frames frames, Region region, std::int32_t min_score) {
+void PairStream::add(Hit&& hit, Frames frames, Region region, std::int32_t min_score) {
+  if (frames.count() == 0 && batch_.pairs.empty() && window_.empty()) return sink_(std::move(hit));
   const Places* places = frames.count() == 0 ? nullptr : places_.find(hit.query_index, hit.target_index, min_score);
   if (!places) return add_part({std::move(hit), frames, region, min_score});
 
@@ -88,9 +89,8 @@ void PairStream::add(Hit hit, Frames frames, Region region, std::int32_t min_sco
   if (parts.empty()) add_part({std::move(hit), Frames{}, region, min_score});
 }
 
-void PairStream::add_part(Pair pair) {
+void PairStream::add_part(Pair&& pair) {
   const auto& [hit, frames, region, min_score, has_more_parts, skipped] = pair;
-  if (frames.count() == 0 && batch_.pairs.empty() && window_.empty()) return sink_(std::move(pair.hit));
   const std::size_t query_length = setup_.encoding.residues(region.query.size(), Side::query);
   const auto frame_count = static_cast<double>(frames.count());
   const double whole = frame_count * setup_.cells(region.query.size(), region.target.size());
@@ -109,6 +109,9 @@ void PairStream::add_part(Pair pair) {
   const double work = setup_.has_cpu ? batch_.size.cells_on_cpu() : batch_.size.cells;
   const std::size_t bytes = batch_.task_bytes + batch_.query_codes.size() + batch_.targets.bytes();
   batch_.is_full = work >= task_scale * batch_cells(query_length, cells, fills_lanes) || bytes >= setup_.batch_bytes();
+  // More pairs would push each other out of the host's cache, and the host limits a GPU on short pairs.
+  constexpr std::size_t max_gpu_pairs = 2048;
+  if (!setup_.has_cpu && batch_.pairs.size() >= max_gpu_pairs) batch_.is_full = true;
   const bool may_grow = shares_lanes && !is_large && work < 64 * large_pair_cells &&
                         bytes < std::min(4 * setup_.batch_bytes(), setup_.memory_bytes / 32);
   constexpr std::size_t max_host_bytes = 64 << 20;
@@ -122,7 +125,7 @@ bool PairStream::continues_protein(const Hit& hit) const {
          setup_.encoding.residues(hit.query->letters.size(), Side::query) <= kernels::max_lane_query_length;
 }
 
-void PairStream::append(Pair pair) {
+void PairStream::append(Pair&& pair) {
   const auto& [hit, frames, region, min_score, has_more_parts, skipped_cells] = pair;
   // In an all-against-all job, the same sequence comes many times in a row. The task needs only one copy of it.
   const Pair* last = batch_.pairs.empty() ? nullptr : &batch_.pairs.back();
@@ -178,7 +181,14 @@ void PairStream::close_batch() {
   }
 }
 
-PairStream::Batch PairStream::take_batch() { return std::exchange(batch_, {.targets = {setup_.encoding, database_}}); }
+PairStream::Batch PairStream::take_batch() {
+  Batch full = std::exchange(batch_, {.targets = {setup_.encoding, database_}});
+  if (!full.is_full) return full;
+  // The next batch is likely to be as large.
+  batch_.pairs.reserve(full.pairs.size() + full.pairs.size() / 16);
+  batch_.query_codes.reserve(full.query_codes.size() + full.query_codes.size() / 16);
+  return full;
+}
 
 void PairStream::finish() {
   close_batch();
@@ -270,7 +280,7 @@ void PairStream::convert_positions(Pair& pair, Frame query_frame, Frame target_f
 
 std::vector<Alignment> align_regions(const JobContext& job, Traceback traceback, std::span<const PairRegion> regions) {
   std::vector<Alignment> alignments;
-  PairStream stream(job, traceback, [&](Hit hit) { alignments.push_back(std::move(hit.alignment)); });
+  PairStream stream(job, traceback, [&](Hit&& hit) { alignments.push_back(std::move(hit.alignment)); });
   for (const auto& [pair, region, min_score] : regions) {
     stream.add({pair->query, pair->target, pair->query_index, pair->target_index}, job.frames, region, min_score);
   }

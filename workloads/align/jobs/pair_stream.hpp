@@ -25,11 +25,13 @@ enum class Traceback : bool { no, yes };
 /// Aligns a stream of pairs. It batches small pairs into tasks, and delivers the hits in the order of the pairs.
 class PairStream {
  public:
-  PairStream(const JobContext& job, Traceback traceback, HitSink sink);
+  using Sink = std::function<void(Hit&&)>;
+
+  PairStream(const JobContext& job, Traceback traceback, Sink sink);
 
   /// Queues a pair. The sink later gets `hit` with the best alignment within `region`, in any of `frames`. Without
   /// frames, it gets `hit` as it is. If the best is below `min_score`, the hit gets an empty alignment with `no_score`.
-  void add(Hit hit, Frames frames, Region region, std::int32_t min_score);
+  void add(Hit&& hit, Frames frames, Region region, std::int32_t min_score);
   /// Submits the last batch, and waits until all hits are delivered.
   void finish();
 
@@ -54,9 +56,9 @@ class PairStream {
     bool is_full = false;
   };
 
-  void add_part(Pair pair);
+  void add_part(Pair&& pair);
   bool continues_protein(const Hit& hit) const;
-  void append(Pair pair);
+  void append(Pair&& pair);
   void close_batch();
   Batch take_batch();
   void submit_batch();
@@ -73,7 +75,7 @@ class PairStream {
   ProgressTracker& progress_;
   const KnownPlaces& places_;
   Traceback traceback_;
-  HitSink sink_;
+  Sink sink_;
   Batch batch_;
   std::optional<Hit> best_part_;
   // The ranges of the batch's last query and last target, for each of their frames.

@@ -27,6 +27,7 @@ ScanTasks::ScanTasks(const JobContext& job, Pairing pairing)
       task_cells_(core_task_cells * static_cast<double>(setup_.task_scale)) {}
 
 std::size_t ScanTasks::residues_in(Piece piece) const {
+  if (piece.size() == targets_.size() && !setup_.encoding.translates(Side::target)) return targets_.residues();
   std::size_t residues = 0;
   for (const std::size_t target : piece) residues += length_of(target);
   return residues;
@@ -49,13 +50,15 @@ Piece ScanTasks::next_piece(Piece& rest, std::size_t query_length) const {
   const std::size_t longest = length_of(rest[0]);
   if (belongs_in_lane(longest)) enough_bytes = std::max(enough_bytes, longest * setup_.lanes * 9 / 10);
 
+  const std::size_t max_bytes = 4 * setup_.batch_bytes() / frames_.target.size();
   std::size_t bytes = 0;
   std::size_t count = 0;
-  while (count < rest.size()) {
+  while (count < rest.size() && bytes <= max_bytes) {
+    constexpr std::size_t lookahead = 32;
+    if (count + lookahead < rest.size()) targets_.prefetch(rest[count + lookahead]);
     const std::size_t length = length_of(rest[count++]);
     bytes += length + 4 * sizeof(kernels::SequenceRange);
-    const bool fills_lanes = count % setup_.lanes == 0 || !belongs_in_lane(length);
-    if ((bytes >= enough_bytes && fills_lanes) || bytes * frames_.target.size() >= 4 * setup_.batch_bytes()) break;
+    if (bytes >= enough_bytes && (count % setup_.lanes == 0 || !belongs_in_lane(length))) break;
   }
   return std::exchange(rest, rest.subspan(count)).first(count);
 }
@@ -63,6 +66,10 @@ Piece ScanTasks::next_piece(Piece& rest, std::size_t query_length) const {
 /// Returns the arguments with each frame of each target of the piece, for queries of up to `query_letters`.
 TargetArguments ScanTasks::arguments_of(Piece piece, std::size_t query_letters) const {
   TargetArguments arguments(setup_.encoding, &targets_);
+  if (targets_.resident() && !setup_.options.circular && frames_.target.size() == 1) {
+    arguments.add_resident(piece);
+    return arguments;
+  }
   for (const std::size_t index : piece) {
     const std::shared_ptr<const Sequence> target = targets_.resident() ? nullptr : targets_.at(index);
     const Range whole = setup_.whole_region(query_letters, targets_.length(index)).target;
@@ -80,13 +87,21 @@ void ScanTasks::submit(TaskWindow& window, const kernels::AlignKernel<std::int32
                         length_of(piece[0]), piece[0]};
   submit(window, kernel, block, queries, columns,
          [this, block, piece, take](std::size_t query, std::span<const std::int32_t> scores) {
-           std::vector<Candidate> candidates;
-           candidates.reserve(piece.size());
+           const bool has_frames = frames_.count() > 1;
+           std::vector<Candidate> candidates(piece.size(), {0, 0, frames_.query[0], frames_.target[0]});
            for (std::size_t i = 0; i < piece.size(); ++i) {
-             if (!are_paired(pairing_, block->queries[query]->index, piece[i])) continue;
-             candidates.push_back(in_best_frames(piece[i], scores.subspan(i * frames_.target.size()),
-                                                 piece.size() * frames_.target.size()));
+             if (has_frames) {
+               candidates[i] = in_best_frames(piece[i], scores.subspan(i * frames_.target.size()),
+                                              piece.size() * frames_.target.size());
+             } else {
+               candidates[i].target = piece[i];
+               candidates[i].score = scores[i];
+             }
            }
+           std::erase_if(candidates,
+                         [pairing = pairing_, index = block->queries[query]->index](const Candidate& candidate) {
+                           return !are_paired(pairing, index, candidate.target);
+                         });
            take(query, candidates);
          });
 }

@@ -165,6 +165,17 @@ kernels::SequenceRange TargetArguments::locate(std::size_t index, const Sequence
   return encoding_->append(letters.substr(range.begin, range.size()), Side::target, frame, codes_);
 }
 
+void TargetArguments::add_resident(std::span<const std::size_t> indices) {
+  const std::size_t first = ranges_.size();
+  ranges_.resize(first + indices.size());
+  std::ranges::transform(indices, ranges_.data() + first, [&](std::size_t index) {
+    return database_->resident_range(index, {0, static_cast<std::uint32_t>(database_->length(index))});
+  });
+  Ambiguity highest = resident_ambiguity_;
+  for (const std::size_t index : indices) highest = std::max(highest, database_->resident_ambiguity(index));
+  resident_ambiguity_ = highest;
+}
+
 In<kernels::Code> TargetArguments::take_codes() {
   if (database_ && database_->resident()) return *database_->resident();
   return std::move(codes_);

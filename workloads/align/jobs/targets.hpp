@@ -19,6 +19,8 @@ class Targets {
   std::size_t size() const { return starts_.size() - 1; }
   std::size_t residues() const { return starts_.back().letters; }
   std::size_t length(std::size_t index) const { return starts_[index + 1].letters - starts_[index].letters; }
+  /// Prefetches what `length` reads.
+  void prefetch(std::size_t index) const { __builtin_prefetch(&starts_[index + 1]); }
   std::shared_ptr<const Sequence> at(std::size_t index) const;
   const std::string& origin() const { return origin_; }
   std::size_t max_length() const { return max_length_; }
@@ -65,6 +67,8 @@ class TargetArguments {
   /// Returns where the task will find one frame of a part of a target, and encodes it unless it is resident. `target`
   /// may be null only for a resident one.
   kernels::SequenceRange locate(std::size_t index, const Sequence* target, Range range, Frame frame);
+  /// Appends whole targets of a resident database.
+  void add_resident(std::span<const std::size_t> indices);
   /// Appends a range that `locate` has returned to the task's targets.
   void add(kernels::SequenceRange range) { ranges_.push_back(range); }
 

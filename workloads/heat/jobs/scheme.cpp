@@ -120,7 +120,9 @@ kernels::PlaneShape shape_of(const Problem& problem) {
   std::int64_t lines = (nx + line_cells - 1) / line_cells;
   // Avoid a pitch of a multiple of 8 cache lines, with which the rows of many planes would share a few cache sets.
   if (lines % 8 == 0) ++lines;
-  return {nx, problem.size.ny, lines == 1 ? nx : lines * line_cells};
+  // A short row is padded only to the 16 bytes that a GPU's thread loads at once.
+  const std::int64_t vector_cells = line_cells / 4;
+  return {nx, problem.size.ny, lines == 1 ? (nx + vector_cells - 1) / vector_cells * vector_cells : lines * line_cells};
 }
 
 kernels::Scheme scheme_of(const Problem& problem, double max_conductivity) {

@@ -55,10 +55,12 @@ class TypedSlabs final : public Slabs {
     const auto if_any = [&](const std::optional<HaloArray>& stored, const Planes& planes) {
       return stored ? In<Real>(slice(*stored, slab, planes)) : In<Real>(std::vector<Real>());
     };
-    return device_of(slab).submit(kernels::advance<Real>, std::vector{scheme_}, std::move(steps),
-                                  slice(temperature_[buffer], slab, accessed.buffers[0]),
-                                  slice(temperature_[1 - buffer], slab, accessed.buffers[1]),
-                                  if_any(conductivity_, accessed.conductivity), if_any(source_, accessed.source));
+    return device_of(slab).submit(kernels::advance<Real>(std::vector{scheme_}, std::move(steps),
+                                                         slice(temperature_[buffer], slab, accessed.buffers[0]),
+                                                         slice(temperature_[1 - buffer], slab, accessed.buffers[1]),
+                                                         if_any(conductivity_, accessed.conductivity),
+                                                         if_any(source_, accessed.source))
+                                      .enqueue_early());
   }
 
   void exchange_halos(std::size_t buffer) const override { temperature_[buffer].array.renew_shadows(); }

@@ -52,6 +52,7 @@ struct GpuKernels {
   void (*advance)(cuda::Context& context, const AdvanceArgs<Real>& args);
   void (*survey)(cuda::Context& context, const PlaneShape& shape, const Real* after, const Real* before,
                  std::span<PlaneSurvey> planes);
+  std::size_t advance_scratch_bytes;
 };
 /// Returns null pointers in a build without CUDA.
 template <class Real>

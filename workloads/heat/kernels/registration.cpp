@@ -76,7 +76,12 @@ void register_precision(Registry& registry, CpuKernels choice) {
                                    std::span<const Real> before, Result<PlaneSurvey> result) {
     gpu.survey(context, shape, after.data(), before.data(), result.elements());
   };
-  registry.add(advance<Real>, {plan_advance, on_cpu, with_advance_args(gpu.advance)});
+  const auto plan_on_gpu = [gpu](auto... arguments) {
+    Plan plan = plan_advance(arguments...);
+    plan.scratch_bytes = gpu.advance_scratch_bytes;
+    return plan;
+  };
+  registry.add(advance<Real>, {plan_advance, on_cpu, with_advance_args(gpu.advance), plan_on_gpu});
   registry.add(survey<Real>, {plan_survey, survey_on_cpu<Real>, survey_on_gpu});
 }
 

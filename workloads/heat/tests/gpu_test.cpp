@@ -23,8 +23,9 @@ class GpuHeat : public ::testing::Test {
 
 TEST_F(GpuHeat, MatchesTheCpuAroundTheEdgesOfBlocks) {
   const grid::Machine gpu = machine_of({"cuda:0"});
-  const std::array<Size, 4> sizes{{{3, 3, 3}, {65, 7, 4}, {66, 3, 36}, {5, 11, 5}}};
-  for (int number = 0; number < 30; ++number) {
+  const std::array<Size, 7> sizes{
+      {{3, 3, 3}, {129, 11, 4}, {66, 3, 36}, {5, 11, 5}, {4, 4, 7}, {131, 3, 3}, {16, 70, 3}}};
+  for (int number = 0; number < 70; ++number) {
     const Problem problem = assorted_problem(sizes[number / 2 % sizes.size()], number);
     EXPECT_LE(solved(gpu, problem, 3).max_difference_from(solved(slabs(1), problem, 3)), allowed_difference(problem))
         << number;

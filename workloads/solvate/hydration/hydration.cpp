@@ -14,6 +14,7 @@
 #include "hydration/vacuum.hpp"
 #include "io/hydration_checkpoint.hpp"
 #include "jobs/segments.hpp"
+#include "jobs/series.hpp"
 #include "jobs/tables.hpp"
 #include "yoke/pipeline.hpp"
 
@@ -142,6 +143,9 @@ class HydrationRun {
     BoxChain& chain = state_.chains[index];
     failures_in_a_row_[index] = 0;
     chain.state = std::move(result.state);
+    Moments water_energy;
+    for (const kernels::BoxSample& sample : result.samples) water_energy.merge({1, sample.water_energy, 0});
+    state_.latest_water_energy = water_energy.mean / system_.tables.shape.system.waters;
     if (++chain.segments <= warm_up_segments) return;
     for (const kernels::BoxSample& sample : result.samples) {
       if (sample.is_in_cell == 0) continue;
@@ -209,7 +213,7 @@ HydrationProgress Hydration::progress() const {
   for (const BoxChain& chain : state_->run.chains) segments += chain.segments;
   return {static_cast<double>(segments) * segment_nanoseconds,
           std::max(state_->expected_nanoseconds, nanoseconds_in(state_->system, state_->run.round.segments)),
-          state_->free_energy, state_->run.seconds};
+          state_->free_energy, state_->run.latest_water_energy, state_->run.seconds};
 }
 
 void Hydration::write_checkpoint(const Sink& sink) const { write_hydration(state_->system, state_->run, sink); }

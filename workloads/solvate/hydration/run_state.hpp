@@ -40,6 +40,7 @@ struct HydrationState {
   std::vector<BoxChain> chains;
   std::vector<std::vector<double>> vacuum_shares;  ///< The result of each run in vacuum.
   double seconds = 0;
+  std::optional<double> latest_water_energy;  ///< A checkpoint leaves it out.
 };
 
 /// Returns the time that all chains have simulated once each of a cell has that many segments.

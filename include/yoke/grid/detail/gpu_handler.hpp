@@ -3,12 +3,13 @@
 // The kernel that runs a loop's body on a GPU, and its launcher. Without dependences, threads take single points. With
 // dependences, each thread takes a line along the first ordered axis.
 
-#include "yoke/cuda_launch.hpp"
+#include "yoke/cuda_phases.hpp"
 #include "yoke/grid/detail/arguments.hpp"
 
 namespace yoke::grid::detail {
 
 inline constexpr unsigned block_threads = 128;
+static_assert(sizeof(cuda::PhaseCounters) == phase_counter_bytes);
 
 /// Divides a chunk of a loop into wavefronts. Front f holds the points whose step numbers along the ordered axes add up
 /// to f, so they depend only on earlier fronts. A loop without dependences has a single front.
@@ -19,9 +20,8 @@ struct Wavefronts {
       if (!is_directed(chunk.orders[axis])) continue;
       line_axis = axis;
       end += lines[axis] - 1;
-      ++ordered_axes;
     }
-    if (ordered_axes > 0) lines[line_axis] = 1;
+    if (line_axis < max_axes) lines[line_axis] = 1;
   }
 
   /// Finds the point at which a line crosses a front. On entry `point` holds the line's step numbers, and on return the
@@ -39,10 +39,12 @@ struct Wavefronts {
   LoopChunk chunk;
   Point4 lines{};                    ///< The number of lines along each axis.
   std::size_t line_axis = max_axes;  ///< The axis that the lines follow, or `max_axes` if no axis is ordered.
-  unsigned ordered_axes = 0;
   // One launch runs the fronts in [begin, end).
   Index begin = 0;
   Index end = 1;
+  /// If this is set, each front waits for the one before it, through a `PhaseQueue`.
+  cuda::PhaseCounters* counters = nullptr;
+  std::size_t shared_word = 0;  ///< The index of that queue's word in shared memory.
 };
 
 template <class Accumulators, class Local>
@@ -81,22 +83,42 @@ __device__ void visit_on_gpu(const Body& body, const Point4& at, std::index_sequ
   (add_point(record.template of<Slots>(), locals, flat_index), ...);
 }
 
-/// Calls `visit` for each point of this launch that falls to the calling thread.
+/// Calls `visit` for each point of the fronts in [begin, end) that falls to the calling thread, in the role of `block`.
 template <class Visit>
-__device__ void for_own_points(const Wavefronts& fronts, const Visit& visit) {
+__device__ void for_points_of_block(const Wavefronts& fronts, uint3 block, Index begin, Index end, const Visit& visit) {
   const Point4 lines = fronts.lines;
-  for (Index plane = blockIdx.z * blockDim.z + threadIdx.z; plane < lines[0] * lines[1];
+  for (Index plane = block.z * blockDim.z + threadIdx.z; plane < lines[0] * lines[1];
        plane += Index{gridDim.z} * blockDim.z) {
     const Index outer = lines[0] > 1 ? plane / lines[1] : 0;
-    for (Index c = Index{blockIdx.y} * blockDim.y + threadIdx.y; c < lines[2]; c += Index{gridDim.y} * blockDim.y) {
-      for (Index d = Index{blockIdx.x} * blockDim.x + threadIdx.x; d < lines[3]; d += Index{gridDim.x} * blockDim.x) {
-        for (Index front = fronts.begin; front < fronts.end; ++front) {
+    for (Index c = Index{block.y} * blockDim.y + threadIdx.y; c < lines[2]; c += Index{gridDim.y} * blockDim.y) {
+      for (Index d = Index{block.x} * blockDim.x + threadIdx.x; d < lines[3]; d += Index{gridDim.x} * blockDim.x) {
+        for (Index front = begin; front < end; ++front) {
           Point4 at{outer, plane - outer * lines[1], c, d};
           if (fronts.intersects(at, front)) visit(at);
         }
       }
     }
   }
+}
+
+/// Calls `visit` for each point of this launch that falls to the calling thread. All threads must call it.
+template <class Visit>
+__device__ void for_own_points(const Wavefronts& fronts, const Visit& visit) {
+  cuda::PhaseQueue queue(fronts.counters, static_cast<unsigned>(fronts.end - fronts.begin),
+                         gridDim.x * gridDim.y * gridDim.z, (&cuda::shared_memory<unsigned>())[fronts.shared_word]);
+  uint3 block = blockIdx;
+  Index begin = fronts.begin;
+  Index end = fronts.end;
+  // Both kinds of launch share this loop, so that the body is compiled only once.
+  do {
+    if (fronts.counters) {
+      if (!queue.next()) return;
+      block = {queue.tile() % gridDim.x, queue.tile() / gridDim.x % gridDim.y, queue.tile() / gridDim.x / gridDim.y};
+      begin = fronts.begin + queue.phase();
+      end = begin + 1;
+    }
+    for_points_of_block(fronts, block, begin, end, visit);
+  } while (fronts.counters);
 }
 
 template <class Indexing, class Body, class... Slots>
@@ -135,17 +157,27 @@ inline cuda::Shape shape_for(const Point4& lines, bool reduces) {
           .shared_bytes = reduces ? block_threads * sizeof(RealSum) : 0};
 }
 
-/// Calls `launch` with each range of fronts that one launch can run, in their order.
+/// Calls `launch(shape, fronts)` with each range of fronts that one launch can run, in their order.
 template <class Launch>
-void for_each_launch(Wavefronts fronts, const Launch& launch) {
+void for_each_launch(cuda::Context& context, cuda::Shape shape, Wavefronts fronts, const Launch& launch) {
+  constexpr std::size_t max_shared_bytes = 48 << 10;
+  // A front of more blocks runs for much longer than its launch takes.
+  constexpr Index max_queued_blocks = 2048;
+  constexpr Index max_queued_fronts = 4096;
+  const bool is_queued = fronts.chunk.has_coupled_lines() && shape.shared_bytes < max_shared_bytes &&
+                         Index{shape.blocks.x} * shape.blocks.y * shape.blocks.z <= max_queued_blocks;
+  if (shape.shared_bytes < max_shared_bytes) {
+    fronts.shared_word = (shape.shared_bytes + sizeof(unsigned) - 1) / sizeof(unsigned);
+    shape.shared_bytes = (fronts.shared_word + 1) * sizeof(unsigned);
+  }
+  if (is_queued) fronts.counters = reinterpret_cast<cuda::PhaseCounters*>(context.scratch().data());
+
   const Index front_count = fronts.end;
-  // With one ordered axis and no uncut one, the lines are independent, so one launch runs all fronts. Otherwise each
-  // front needs its own launch.
-  const Index fronts_per_launch =
-      fronts.ordered_axes > 1 || std::ranges::count(fronts.chunk.orders, Order::uncut) > 0 ? 1 : front_count;
+  const Index fronts_per_launch = is_queued ? max_queued_fronts : fronts.chunk.has_coupled_lines() ? 1 : front_count;
   for (; fronts.begin < front_count; fronts.begin += fronts_per_launch) {
-    fronts.end = fronts.begin + fronts_per_launch;
-    launch(fronts);
+    fronts.end = std::min(fronts.begin + fronts_per_launch, front_count);
+    if (is_queued) context.zero(fronts.counters, 1);
+    launch(shape, fronts);
   }
 }
 
@@ -156,8 +188,8 @@ std::size_t on_gpu(cuda::Context& context, const void* bodies, const LoopChunk& 
   using Body = decltype(Bodies::on_gpu);
   const Wavefronts all(chunk);
   const cuda::Shape shape = shape_for(all.lines, ReductionRecord<Slots...>::has_accumulators);
-  for_each_launch(all, [&](const Wavefronts& fronts) {
-    cuda::launch(context, shape, loop_kernel<Indexing, Body, Slots...>, static_cast<const Bodies*>(bodies)->on_gpu,
+  for_each_launch(context, shape, all, [&](const cuda::Shape& own_shape, const Wavefronts& fronts) {
+    cuda::launch(context, own_shape, loop_kernel<Indexing, Body, Slots...>, static_cast<const Bodies*>(bodies)->on_gpu,
                  fronts, {descriptors[Slots::position]...}, reinterpret_cast<ReductionRecord<Slots...>*>(records));
   });
   return std::size_t{shape.blocks.x} * shape.blocks.y * shape.blocks.z;

@@ -66,6 +66,18 @@ struct LoopChunk {
     return flat_index;
   }
 
+  /// Returns whether the lines along an ordered axis depend on each other, as they do beside a second ordered axis or
+  /// an uncut one.
+  constexpr bool has_coupled_lines() const {
+    int ordered = 0;
+    int uncut = 0;
+    for (const Order order : orders) {
+      ordered += is_directed(order) ? 1 : 0;
+      uncut += order == Order::uncut ? 1 : 0;
+    }
+    return ordered > 0 && ordered + uncut > 1;
+  }
+
   Box4 box;
   Orders orders{};
   Box4 loop_box;
@@ -98,6 +110,8 @@ struct ArgumentUse {
 
 /// The maximum number of GPU blocks that a loop with reductions launches. Each block has its own record.
 inline constexpr std::size_t max_reducing_blocks = 1024;
+/// The scratch memory that a GPU needs for a chunk whose lines are coupled.
+inline constexpr std::size_t phase_counter_bytes = 8;
 
 /// Pointers to the functions that were instantiated for one body. They take a descriptor for each argument, and add to
 /// a record, which is the bytes of a `ReductionRecord`.

@@ -35,9 +35,8 @@ void extend(AlignImplementation<Element>& kernel, ScratchNeed (*need)(const Rule
 void extend_to_gpus(Implementations& kernels) {
   using namespace gpu;
   extend(kernels.score_all, scratch_for_all_scores, compute_all_scores);
-  // Exact scores are valid bounds, and an empty result is a valid one of `find_windows`.
-  kernels.bound_all.cuda_plan = kernels.score_all.cuda_plan;
-  kernels.bound_all.cuda = kernels.score_all.cuda;
+  extend(kernels.bound_all, scratch_for_all_scores, compute_all_bounds);
+  // An empty result is a valid one of `find_windows`.
   kernels.find_windows.cuda_plan = [](auto... /*arguments*/) { return Plan(); };
   kernels.find_windows.cuda = [](cuda::Context& /*context*/, auto... /*arguments*/) {};
   extend(kernels.score_pairs, scratch_for_pair_scores, compute_pair_scores);

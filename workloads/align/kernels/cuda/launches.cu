@@ -1,7 +1,5 @@
 // Instantiates and launches the CUDA alignment kernels. This is the workload's only file that nvcc compiles.
 
-#include <type_traits>
-
 #include "kernels/arena.hpp"
 #include "kernels/cuda/launches.hpp"
 #include "kernels/cuda/packed.cuh"
@@ -17,30 +15,32 @@ unsigned useful_blocks(const cuda::Context& context, std::size_t wanted) {
   return static_cast<unsigned>(std::min(wanted, context.multiprocessors() * blocks_per_multiprocessor));
 }
 
-template <unsigned Quads, class Work>
+/// Launches the variant of the packed kernel for `launch.quads`, which is at most `Quads`.
+template <template <unsigned> class Column, template <unsigned> class Source, unsigned Quads = max_quads, class Work>
 void launch_with_quads(const cuda::Context& context, const KernelParams& params, const Work& work,
-                       const PassRows& pass_rows, std::int32_t* scores) {
-  constexpr unsigned rows = Quads * quad_rows;
-  using Scores = std::conditional_t<std::is_same_v<Work, SearchWork>, QueryProfile<rows>, TableLookup<rows>>;
-  const unsigned blocks = useful_blocks(context, std::min<std::size_t>(Scores::blocks_of(work), pass_rows.blocks));
-  cuda::launch(context, {blocks, packed_threads, sizeof(PackedShared<Scores>)}, score_packed<rows, Scores>, params,
-               work, pass_rows, scores);
+                       const PackedLaunch& launch) {
+  if constexpr (Quads > 1) {
+    if (launch.quads < Quads) return launch_with_quads<Column, Source, Quads - 1>(context, params, work, launch);
+  }
+  using Scores = Source<Quads * quad_rows>;
+  const unsigned blocks =
+      useful_blocks(context, std::min<std::size_t>(Scores::blocks_of(work), launch.pass_rows.blocks));
+  cuda::launch(context, {blocks, packed_threads, sizeof(PackedShared<Scores>)},
+               score_packed<Quads * quad_rows, Column, Scores>, params, work, launch);
 }
 
 }  // namespace
 
-template <class Work>
-void launch_packed(const cuda::Context& context, const KernelParams& params, unsigned quads, const Work& work,
-                   const PassRows& pass_rows, std::int32_t* scores) {
-  const std::array<decltype(&launch_with_quads<1, Work>), max_quads> launches{
-      launch_with_quads<1, Work>, launch_with_quads<2, Work>, launch_with_quads<3, Work>, launch_with_quads<4, Work>};
-  launches.at(quads - 1)(context, params, work, pass_rows, scores);
+void launch_packed(const cuda::Context& context, const KernelParams& params, const PairList& pairs,
+                   const PackedLaunch& launch) {
+  launch_with_quads<ExactColumn, TableLookup>(context, params, pairs, launch);
 }
 
-template void launch_packed(const cuda::Context&, const KernelParams&, unsigned, const PairList&, const PassRows&,
-                            std::int32_t*);
-template void launch_packed(const cuda::Context&, const KernelParams&, unsigned, const SearchWork&, const PassRows&,
-                            std::int32_t*);
+void launch_packed(const cuda::Context& context, const KernelParams& params, const SearchWork& search,
+                   const PackedLaunch& launch) {
+  search.takes_bounds ? launch_with_quads<BoundColumn, QueryProfile>(context, params, search, launch)
+                      : launch_with_quads<ExactColumn, QueryProfile>(context, params, search, launch);
+}
 
 void launch_wavefront(const cuda::Context& context, const KernelParams& params, const SweepRegion* regions,
                       std::span<const StripId> strips, std::size_t warps, const SweepOutputs& outputs) {

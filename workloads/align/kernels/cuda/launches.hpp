@@ -7,10 +7,11 @@
 
 namespace yoke::align::kernels::gpu {
 
-/// Scores pairs in 16 bits. `Work` is `PairList` or `SearchWork`. Each lane holds `4 * quads` rows.
-template <class Work>
-void launch_packed(const cuda::Context& context, const KernelParams& params, unsigned quads, const Work& work,
-                   const PassRows& pass_rows, std::int32_t* scores);
+// These score pairs in 16 bits.
+void launch_packed(const cuda::Context& context, const KernelParams& params, const PairList& pairs,
+                   const PackedLaunch& launch);
+void launch_packed(const cuda::Context& context, const KernelParams& params, const SearchWork& search,
+                   const PackedLaunch& launch);
 
 /// Computes the listed strips of `regions`, with about `warps` warps.
 void launch_wavefront(const cuda::Context& context, const KernelParams& params, const SweepRegion* regions,

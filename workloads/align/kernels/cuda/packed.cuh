@@ -6,130 +6,22 @@
 // Both sequences are padded at the front, so that all pairs of a warp end in the same row and column. The scores of the
 // padding are chosen so that its cells repeat the boundary values of the matrix.
 
-#include "kernels/cuda/packed_work.hpp"
-#include "kernels/cuda/recurrence.cuh"
+#include "kernels/cuda/packed_columns.cuh"
+#include "kernels/cuda/packed_scores.cuh"
 
 namespace yoke::align::kernels::gpu {
 
-inline constexpr std::size_t no_pair = SIZE_MAX;
-
-/// A sequence that is padded at the front to a given total length. Positions include the padding.
-struct PaddedSequence {
-  __device__ PaddedSequence(const Code* sequence, unsigned length, unsigned positions)
-      : codes(sequence), padding(positions - length) {}
-
-  __device__ unsigned code(const KernelParams& params, unsigned position) const {
-    return position < padding ? gpu_pad_code : code_at(params, codes, position - padding);
-  }
-  __device__ unsigned residues_before(unsigned position) const { return max(position, padding) - padding; }
-
-  const Code* codes;
-  unsigned padding;
+/// What enters a group's first lane for one column, and is then passed from lane to lane.
+struct alignas(16) ColumnInput {
+  EdgeOf<unsigned> edge;
+  unsigned key;  ///< The codes of the two targets, from `key_of`.
 };
-using TwoSequences = std::array<PaddedSequence, 2>;
-
-/// The source of substitution scores for a list of unrelated pairs. Each lane looks every score up in the table.
-template <unsigned Rows>
-class TableLookup {
- public:
-  using Work = PairList;
-  struct Shared {};
-
-  static constexpr std::size_t blocks_of(const PairList& list) { return (list.count + block_pairs - 1) / block_pairs; }
-
-  __device__ static Pair pair_of(const PairList& list, std::size_t ticket, unsigned slot) {
-    const std::size_t position = ticket * block_pairs + slot;
-    return position < list.count ? list.pairs[position] : Pair{.index = no_pair};
-  }
-
-  __device__ TableLookup(const KernelParams& params, const ScoreTable& table, Shared& /*shared*/,
-                         const TwoSequences& queries, unsigned first_position)
-      : table_(table) {
-#pragma unroll
-    for (unsigned row = 0; row < Rows; ++row) {
-      const unsigned position = first_position + threadIdx.x % group_lanes * Rows + row;
-      table_rows_[row] = (queries[0].code(params, position) | queries[1].code(params, position) << 16) * table_stride;
-    }
-  }
-
-  __device__ std::array<unsigned, Rows> against(unsigned codes) const {
-    std::array<unsigned, Rows> scores;
-#pragma unroll
-    for (unsigned row = 0; row < Rows; ++row) {
-      const unsigned entries = table_rows_[row] + codes;
-      scores[row] = Int16x2Math::of(table_[entries & 0xFFFF], table_[entries >> 16]);
-    }
-    return scores;
-  }
-
- private:
-  const ScoreTable& table_;
-  std::array<unsigned, Rows> table_rows_;
-};
-
-/// The source of substitution scores for a search. All pairs of a block have the same query, so the block builds a
-/// query profile in shared memory. A lane reads the scores of four rows from it at once.
-template <unsigned Rows>
-class QueryProfile {
- public:
-  using Work = SearchWork;
-  /// The profile, by target code, quad and lane. The lanes of a group read different banks, whatever their codes.
-  using Shared = std::array<uint2, std::size_t{codes_with_padding} * Rows / quad_rows * group_lanes>;
-
-  static constexpr std::size_t blocks_of(const SearchWork& search) {
-    return (search.target_count + block_pairs - 1) / block_pairs * search.query_count;
-  }
-
-  __device__ static Pair pair_of(const SearchWork& search, std::size_t ticket, unsigned slot) {
-    const SearchSequence query = search.queries[ticket % search.query_count];
-    const std::size_t first = query.first_target + ticket / search.query_count * block_pairs;
-    if (first >= search.target_count) return {.index = no_pair};
-    if (first + slot >= search.target_count) return {.query = query.codes, .rows = query.length, .index = no_pair};
-    const SearchSequence target = search.targets[first + slot];
-    return {query.codes, target.codes, query.length, target.length, query.index + target.index};
-  }
-
-  /// Builds the profile for one pass. All threads of the block must call it.
-  __device__ QueryProfile(const KernelParams& params, const ScoreTable& table, Shared& profile,
-                          const TwoSequences& queries, unsigned first_position)
-      : own_(&profile[threadIdx.x % group_lanes]) {
-    __syncthreads();  // other threads may still be reading the previous pass's profile
-    for (unsigned entry = threadIdx.x; entry < profile.size(); entry += blockDim.x) {
-      const unsigned position =
-          first_position + entry % group_lanes * Rows + entry % entries_per_code / group_lanes * quad_rows;
-      const auto score = [&](unsigned row) {
-        return table[queries[0].code(params, position + row) * table_stride + entry / entries_per_code];
-      };
-      profile[entry] = {Int16x2Math::of(score(0), score(1)), Int16x2Math::of(score(2), score(3))};
-    }
-    __syncthreads();
-  }
-
-  __device__ std::array<unsigned, Rows> against(unsigned codes) const {
-    constexpr unsigned low_halves = 0x5410;
-    constexpr unsigned high_halves = 0x7632;
-    std::array<unsigned, Rows> scores;
-#pragma unroll
-    for (unsigned row = 0; row < Rows; row += quad_rows) {
-      const uint2 first = own_[(codes & 0xFFFF) * entries_per_code + row / quad_rows * group_lanes];
-      const uint2 second = own_[(codes >> 16) * entries_per_code + row / quad_rows * group_lanes];
-      scores[row] = __byte_perm(first.x, second.x, low_halves);
-      scores[row + 1] = __byte_perm(first.x, second.x, high_halves);
-      scores[row + 2] = __byte_perm(first.y, second.y, low_halves);
-      scores[row + 3] = __byte_perm(first.y, second.y, high_halves);
-    }
-    return scores;
-  }
-
- private:
-  static constexpr unsigned entries_per_code = Rows / quad_rows * group_lanes;
-
-  const uint2* own_;
-};
+using GroupInputs = std::array<ColumnInput, group_lanes>;
 
 /// The shared memory of one block of `score_packed`.
 template <class Scores>
 struct PackedShared {
+  std::array<GroupInputs, block_groups> inputs;
   ScoreTable table;
   typename Scores::Shared for_scores;
   unsigned long long ticket;
@@ -140,10 +32,48 @@ __device__ inline unsigned max_in_warp(unsigned a, unsigned b) {
   return max(in_group, __shfl_xor_sync(all_lanes, in_group, group_lanes));
 }
 
-/// Scores two pairs on one group of lanes. The group's last lane returns both scores, in the halves of the result.
-template <unsigned Rows, class Scores>
-__device__ unsigned score_two_pairs(const KernelParams& params, PackedShared<Scores>& shared, const Pair& first,
-                                    const Pair& second, EdgeOf<unsigned>* pass_row) {
+/// Runs one pass from left to right, like `sweep`. Every instruction counts here, so the inputs wait in shared memory,
+/// and only the first and the last turns check which lanes are within the matrix.
+template <class Fetch, class Step>
+__device__ void sweep_group(const KernelParams& params, unsigned columns, GroupInputs& inputs, const Fetch& fetch,
+                            const Step& step) {
+  constexpr unsigned columns_between_polls = 4096;
+  const unsigned lane = threadIdx.x % group_lanes;
+  const unsigned steps = columns == 0 ? 0 : columns + group_lanes - 1;
+  ColumnInput carry{};
+  const auto pass_down = [&](unsigned turn) {
+    const auto from_above = [](unsigned word) { return __shfl_up_sync(all_lanes, word, 1, group_lanes); };
+    carry = {{from_above(carry.edge.cell), from_above(carry.edge.gap)}, from_above(carry.key)};
+    if (lane == 0) carry = inputs[turn];
+  };
+  for (unsigned first = 0; first < steps; first += group_lanes) {
+    if (first > 0 && first % columns_between_polls == 0 && warp_notices_cancellation(params)) return;
+    __syncwarp();
+    if (first + lane < columns) inputs[lane] = fetch(first + lane);
+    __syncwarp();
+    // The warp's other group has as many columns, so the whole warp takes the same branch.
+    if (first > 0 && first + group_lanes <= columns) {
+#pragma unroll 4
+      for (unsigned turn = 0; turn < group_lanes; ++turn) {
+        pass_down(turn);
+        step(first + turn - lane, carry);
+      }
+      continue;
+    }
+    for (unsigned turn = 0; turn < min(unsigned{group_lanes}, steps - first); ++turn) {
+      pass_down(turn);
+      const unsigned column = first + turn - lane;  // wraps before column 0
+      if (column < columns) step(column, carry);
+    }
+  }
+}
+
+/// Scores two pairs on one group of lanes. The group's last lane returns both scores plus `zero`, in the halves of the
+/// result.
+template <unsigned Rows, template <unsigned> class Column, class Scores>
+__device__ unsigned score_two_pairs(const KernelParams& params, std::int32_t zero, PackedShared<Scores>& shared,
+                                    const Pair& first, const Pair& second, EdgeOf<unsigned>* pass_row) {
+  using Math = PackedMath;
   constexpr unsigned pass_rows = group_lanes * Rows;
   const unsigned lane = threadIdx.x % group_lanes;
   const unsigned rows = (max(max_in_warp(first.rows, second.rows), 1U) + pass_rows - 1) / pass_rows * pass_rows;
@@ -151,64 +81,63 @@ __device__ unsigned score_two_pairs(const KernelParams& params, PackedShared<Sco
   const TwoSequences queries{{{first.query, first.rows, rows}, {second.query, second.rows, rows}}};
   const TwoSequences targets{{{first.target, first.columns, columns}, {second.target, second.columns, columns}}};
   const auto left = [&](unsigned position) {
-    return Int16x2Math::of(params.left(queries[0].residues_before(position)),
-                           params.left(queries[1].residues_before(position)));
+    return Math::pack(zero + params.left(queries[0].residues_before(position)),
+                      zero + params.left(queries[1].residues_before(position)));
   };
   const auto top = [&](unsigned position) {
-    return Int16x2Math::of(params.top(targets[0].residues_before(position)),
-                           params.top(targets[1].residues_before(position)));
+    return Math::pack(zero + params.top(targets[0].residues_before(position)),
+                      zero + params.top(targets[1].residues_before(position)));
   };
 
-  LaneColumn<Int16x2Math, Rows> own(params);
-  unsigned anywhere = 0;
-  unsigned in_last_column = 0;
+  Column<Rows> own(params, Math::pack(zero, zero));
+  unsigned in_last_column = own.best;
   unsigned in_last_row = 0;
   for (unsigned first_position = 0; first_position < rows; first_position += pass_rows) {
     const Scores scores(params, shared.table, shared.for_scores, queries, first_position);
     own.corner = left(first_position + lane * Rows);
 #pragma unroll
-    for (unsigned row = 0; row < Rows; ++row) {
-      own.cells[row] = left(first_position + lane * Rows + row + 1);
-      own.deletions[row] = Int16x2Math::add(own.cells[row], own.minus_open);
-    }
+    for (unsigned row = 0; row < Rows; ++row) own.cells[row] = left(first_position + lane * Rows + row + 1);
+    own.begin_pass();
     in_last_row = own.cells[Rows - 1];
 
     const bool feeds_next_rows = lane == group_lanes - 1 && first_position + pass_rows < rows;
-    EdgeOf<unsigned>* next_edge = pass_row;
-    const auto fetch = [&](unsigned column) -> Carry<unsigned> {
-      const unsigned codes = targets[0].code(params, column) | targets[1].code(params, column) << 16;
-      if (first_position > 0) return {codes, pass_row[column]};
-      return {codes, {top(column + 1), Int16x2Math::add(top(column + 1), own.minus_open)}};
+    const auto fetch = [&](unsigned column) -> ColumnInput {
+      const unsigned key = Scores::key_of(targets[0].code(params, column), targets[1].code(params, column));
+      if (first_position > 0) return {pass_row[column], key};
+      return {{top(column + 1), Math::add(top(column + 1), own.minus_open)}, key};
     };
-    sweep<group_lanes>(params, columns, fetch, [&](unsigned /*column*/, Carry<unsigned>& carry) {
-      own.advance(carry.edge, scores.against(carry.code));
-      anywhere = own.highest(anywhere);
-      in_last_row = __vmaxs2(in_last_row, carry.edge.cell);
-      if (feeds_next_rows) *next_edge++ = carry.edge;
-    });
-    in_last_column = own.highest(in_last_column);
+    sweep_group(params, columns, shared.inputs[threadIdx.x / group_lanes], fetch,
+                [&](unsigned column, ColumnInput& carry) {
+                  own.step(carry.edge, scores.against(carry.key));
+                  in_last_row = Math::max(in_last_row, carry.edge.cell);
+                  if (feeds_next_rows) pass_row[column] = carry.edge;
+                });
+#pragma unroll
+    for (const unsigned cell : own.cells) in_last_column = Math::max(in_last_column, cell);
     __syncwarp();
   }
 
   if (params.mode == Mode::global) return own.cells[Rows - 1];
   if (params.mode == Mode::infix) return in_last_row;
-  unsigned best = params.mode == Mode::local ? anywhere : in_last_column;
+  unsigned best = params.mode == Mode::local ? own.best : in_last_column;
   for (unsigned distance = 1; distance < group_lanes; distance *= 2) {
-    best = __vmaxs2(best, __shfl_xor_sync(all_lanes, best, distance));
+    best = Math::max(best, __shfl_xor_sync(all_lanes, best, distance));
   }
-  return __vmaxs2(best, in_last_row);
+  return Math::max(best, in_last_row);
 }
 
 inline constexpr unsigned packed_threads = block_groups * group_lanes;
 
-/// Each block takes `block_pairs` pairs at a time from `work`, and writes their scores to `result`.
-template <unsigned Rows, class Scores>
+/// Each block takes `block_pairs` pairs at a time from `work`, and writes their scores to `launch.scores`.
+template <unsigned Rows, template <unsigned> class Column, class Scores>
 __global__ void __launch_bounds__(packed_threads, 4)
-    score_packed(const KernelParams params, const typename Scores::Work work, const PassRows pass_rows,
-                 std::int32_t* result) {
+    score_packed(const KernelParams params, const typename Scores::Work work, const PackedLaunch launch) {
   auto& shared = cuda::shared_memory<PackedShared<Scores>>();
-  load_table(params, shared.table);
+  for (unsigned i = threadIdx.x; i < shared.table.size(); i += blockDim.x) {
+    shared.table[i] = static_cast<std::int32_t>(PackedMath::score((*params.table)[i]));
+  }
   const unsigned group = threadIdx.x / group_lanes;
+  const PassRows& pass_rows = launch.pass_rows;
   EdgeOf<unsigned>* pass_row = pass_rows.edges + std::size_t{blockIdx.x * block_groups + group} * pass_rows.columns;
   for (;;) {
     if (threadIdx.x == 0) shared.ticket = take_ticket(params);
@@ -219,10 +148,10 @@ __global__ void __launch_bounds__(packed_threads, 4)
 
     const Pair first = Scores::pair_of(work, ticket, 2 * group);
     const Pair second = Scores::pair_of(work, ticket, 2 * group + 1);
-    const unsigned scores = score_two_pairs<Rows>(params, shared, first, second, pass_row);
+    const unsigned scores = score_two_pairs<Rows, Column>(params, launch.zero, shared, first, second, pass_row);
     if (threadIdx.x % group_lanes != group_lanes - 1) continue;
-    if (first.index != no_pair) result[first.index] = static_cast<std::int16_t>(scores);
-    if (second.index != no_pair) result[second.index] = static_cast<std::int16_t>(scores >> 16);
+    if (first.index != no_pair) launch.scores[first.index] = static_cast<std::int32_t>(scores & 0xFFFF) - launch.zero;
+    if (second.index != no_pair) launch.scores[second.index] = static_cast<std::int32_t>(scores >> 16) - launch.zero;
   }
 }
 

@@ -30,10 +30,18 @@ struct PassShape {
 
   /// Returns a key that is equal for queries that can share a launch.
   auto launch() const { return std::tuple(passes > 1, quads); }
+  /// Returns a number of 32 bits that orders queries by their launch, and then by their passes.
+  std::uint64_t rank() const { return (passes > 1 ? 1U << 31 : 0) | quads << 24 | passes; }
 
   unsigned quads;
   unsigned passes;
 };
+
+/// Returns the value that stands for a score of 0. It leaves room below for the lowest sum of either recurrence.
+std::int64_t packed_zero(const Rules& rules) {
+  if (rules.mode != Mode::local) return max_packed_value / 2;
+  return std::int64_t{rules.open} + std::int64_t{quad_rows} * rules.extend - rules.lowest;
+}
 
 std::size_t block_bytes(unsigned columns) { return std::size_t{block_groups} * columns * sizeof(EdgeOf<unsigned>); }
 
@@ -43,15 +51,23 @@ PassRows pass_rows_in(Arena arena, PassShape shape, unsigned columns) {
   return {arena.take<EdgeOf<unsigned>>(blocks * block_groups * columns), columns, static_cast<unsigned>(blocks)};
 }
 
-/// Sorts the items longest first and uploads them. Then calls `launch(quads, items, pass_rows)` for each run of items
+/// Sorts by a key that it computes only once for each item.
+template <class Item, class Key>
+void sort_descending(std::span<Item> items, const Key& key_of) {
+  std::vector<std::pair<std::uint64_t, std::size_t>> order(items.size());
+  for (std::size_t i = 0; i < items.size(); ++i) order[i] = {~key_of(items[i]), i};
+  if (std::ranges::is_sorted(order)) return;
+  std::sort(order.begin(), order.end());
+  const std::vector<Item> unsorted(items.begin(), items.end());
+  for (std::size_t i = 0; i < items.size(); ++i) items[i] = unsorted[order[i].second];
+}
+
+/// Sorts the items longest first and uploads them. Then calls `launch(items, packed_launch)` for each run of items
 /// that can share a launch.
 template <class Item, class Rows, class Columns, class Launch>
-void launch_by_shape(const TaskContext& task, std::span<Item> items, Arena arena, const Rows& rows,
-                     const Columns& columns, const Launch& launch) {
-  std::ranges::sort(items, std::greater(), [&](const Item& item) {
-    const PassShape shape(rows(item));
-    return std::tuple(shape.launch(), shape.passes, columns(item));
-  });
+void launch_by_shape(const TaskContext& task, std::span<Item> items, Arena arena, std::int32_t* scores,
+                     const Rows& rows, const Columns& columns, const Launch& launch) {
+  sort_descending(items, [&](const Item& item) { return PassShape(rows(item)).rank() << 32 | columns(item); });
   const std::span<const Item> uploaded = task.upload<Item>(items, arena);
   for (std::size_t first = 0, end = 0; first < items.size(); first = end) {
     const PassShape shape(rows(items[first]));
@@ -59,7 +75,9 @@ void launch_by_shape(const TaskContext& task, std::span<Item> items, Arena arena
     for (; end < items.size() && PassShape(rows(items[end])).launch() == shape.launch(); ++end) {
       longest = std::max(longest, columns(items[end]));
     }
-    launch(shape.quads, uploaded.subspan(first, end - first), pass_rows_in(arena, shape, longest));
+    launch(uploaded.subspan(first, end - first),
+           PackedLaunch{shape.quads, static_cast<std::int32_t>(packed_zero(task.rules)),
+                        pass_rows_in(arena, shape, longest), scores});
   }
 }
 
@@ -70,7 +88,7 @@ unsigned max_packed_rows(std::size_t task_pairs) {
 }
 
 bool suits_packed(const Rules& rules, unsigned rows, unsigned columns, std::size_t task_pairs) {
-  return rules.cell_bound(rows, columns) <= INT16_MAX &&
+  return packed_zero(rules) + rules.cell_bound(rows, columns) <= max_packed_value &&
          (rows <= max_pass_rows || (rows <= max_packed_rows(task_pairs) && columns <= max_columns));
 }
 
@@ -84,24 +102,27 @@ ScratchNeed scratch_for_passes(unsigned rows, unsigned columns, std::size_t pair
 
 void score_packed_pairs(const TaskContext& task, std::span<Pair> pairs, std::int32_t* scores) {
   launch_by_shape(
-      task, pairs, task.arena(), [](const Pair& pair) { return pair.rows; },
+      task, pairs, task.arena(), scores, [](const Pair& pair) { return pair.rows; },
       [](const Pair& pair) { return pair.columns; },
-      [&](unsigned quads, std::span<const Pair> some, const PassRows& pass_rows) {
-        const PairList list{some.data(), some.size()};
-        launch_packed(task.context, task.prepare_launch(), quads, list, pass_rows, scores);
+      [&](std::span<const Pair> some, const PackedLaunch& launch) {
+        launch_packed(task.context, task.prepare_launch(), PairList{some.data(), some.size()}, launch);
       });
 }
 
 void score_packed_search(const TaskContext& task, std::span<SearchSequence> queries,
-                         std::span<const SearchSequence> targets, std::int32_t* scores) {
+                         std::span<const SearchSequence> targets, SearchResult wanted, std::int32_t* scores) {
+  // A path of the bound's recurrence may go back within a quad, so only the number of columns limits its score.
+  const bool takes_bounds =
+      wanted == SearchResult::upper_bounds && task.rules.mode == Mode::local &&
+      packed_zero(task.rules) + std::int64_t{task.rules.highest} * targets[0].length <= max_packed_value;
   Arena arena = task.arena();
   const SearchSequence* uploaded_targets = task.upload(targets, arena).data();
   launch_by_shape(
-      task, queries, arena, [](const SearchSequence& query) { return query.length; },
+      task, queries, arena, scores, [](const SearchSequence& query) { return query.length; },
       [&](const SearchSequence& query) { return targets[query.first_target].length; },
-      [&](unsigned quads, std::span<const SearchSequence> some, const PassRows& pass_rows) {
-        const SearchWork search{some.data(), uploaded_targets, some.size(), targets.size()};
-        launch_packed(task.context, task.prepare_launch(), quads, search, pass_rows, scores);
+      [&](std::span<const SearchSequence> some, const PackedLaunch& launch) {
+        const SearchWork search{some.data(), uploaded_targets, some.size(), targets.size(), takes_bounds};
+        launch_packed(task.context, task.prepare_launch(), search, launch);
       });
 }
 

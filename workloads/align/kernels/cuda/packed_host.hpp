@@ -16,9 +16,12 @@ unsigned max_packed_rows(std::size_t task_pairs);
 /// Returns the scratch memory for the rows kept between passes, for `pairs` pairs of up to this size.
 ScratchNeed scratch_for_passes(unsigned rows, unsigned columns, std::size_t pairs);
 
+/// What a search must return. Exact scores count as upper bounds too.
+enum class SearchResult : bool { scores, upper_bounds };
+
 // These enqueue the launches that fill `scores`. They reorder `pairs` and `queries`.
 void score_packed_pairs(const TaskContext& task, std::span<Pair> pairs, std::int32_t* scores);
 void score_packed_search(const TaskContext& task, std::span<SearchSequence> queries,
-                         std::span<const SearchSequence> targets, std::int32_t* scores);
+                         std::span<const SearchSequence> targets, SearchResult wanted, std::int32_t* scores);
 
 }  // namespace yoke::align::kernels::gpu

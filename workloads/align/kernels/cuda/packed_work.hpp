@@ -17,11 +17,22 @@ inline constexpr unsigned max_quads = 4;
 /// The most rows in one pass. A longer query takes several passes over its target.
 inline constexpr unsigned max_pass_rows = group_lanes * quad_rows * max_quads;
 
+/// The highest value that a half of a register may hold. It has the bits of the largest half-precision float.
+inline constexpr std::int32_t max_packed_value = 0x7BFF;
+
 /// The buffer in which each group keeps the last row of one pass for the next. It is sized for `blocks` blocks.
 struct PassRows {
   EdgeOf<unsigned>* edges;
   unsigned columns;
   unsigned blocks;
+};
+
+/// What a launch needs besides its pairs.
+struct PackedLaunch {
+  unsigned quads;     ///< The number of quads in each lane.
+  std::int32_t zero;  ///< The value that stands for a score of 0.
+  PassRows pass_rows;
+  std::int32_t* scores;
 };
 
 /// The work of scoring a list of unrelated pairs.
@@ -46,6 +57,7 @@ struct SearchWork {
   const SearchSequence* targets;
   std::size_t query_count;
   std::size_t target_count;
+  bool takes_bounds;  ///< If this is set, the results are only upper bounds. The mode must then be local.
 };
 
 }  // namespace yoke::align::kernels::gpu

@@ -3,29 +3,21 @@
 // Gotoh's recurrence, as all CUDA alignment kernels compute it. Each lane holds some rows of one column in registers,
 // and runs one column behind the lane above. So a warp holds only one anti-diagonal of the matrix at a time.
 
+#include <limits>
+
 #include "kernels/cuda/device_helpers.cuh"
 
 namespace yoke::align::kernels::gpu {
 
-/// Arithmetic on one 32-bit score. Here and in `Int16x2Math`, each operation is a single instruction on Hopper.
+/// Arithmetic on one 32-bit score. Each operation is a single instruction on Hopper. `PackedMath` has the same ones.
 struct Int32Math {
   using Value = std::int32_t;
-  static constexpr Value lowest = INT32_MIN;
-  __device__ static Value of(std::int32_t number) { return number; }
+  __device__ static Value increment(std::int32_t number) { return number; }
   __device__ static Value add(Value a, Value b) { return a + b; }
   __device__ static Value add_max(Value a, Value b, Value c) { return __viaddmax_s32(a, b, c); }
+  __device__ static Value add_score(Value a, Value score) { return add(a, score); }
+  __device__ static Value add_score_max(Value a, Value score, Value c) { return add_max(a, score, c); }
   __device__ static Value max3(Value a, Value b, Value c) { return __vimax3_s32(a, b, c); }
-};
-
-/// Arithmetic on two 16-bit scores that are packed in one register.
-struct Int16x2Math {
-  using Value = unsigned;
-  static constexpr std::int32_t lowest = INT16_MIN;
-  __device__ static Value of(std::int32_t low, std::int32_t high) { return __byte_perm(low, high, 0x5410); }
-  __device__ static Value of(std::int32_t number) { return of(number, number); }
-  __device__ static Value add(Value a, Value b) { return __vadd2(a, b); }
-  __device__ static Value add_max(Value a, Value b, Value c) { return __viaddmax_s16x2(a, b, c); }
-  __device__ static Value max3(Value a, Value b, Value c) { return __vimax3_s16x2(a, b, c); }
 };
 
 /// The score H of a cell, and the three candidates for it.
@@ -42,10 +34,12 @@ template <class Math, unsigned Rows>
 struct LaneColumn {
   using Value = typename Math::Value;
 
-  __device__ explicit LaneColumn(const KernelParams& params)
-      : minus_open(Math::of(-params.open)),
-        minus_extend(Math::of(-params.extend)),
-        floor(Math::of(params.mode == Mode::local ? 0 : Math::lowest)) {}
+  /// `zero` stands for a score of 0, and `lowest` lies below every score.
+  __device__ explicit LaneColumn(const KernelParams& params, Value zero = 0,
+                                 Value lowest = std::numeric_limits<Value>::min())
+      : minus_open(Math::increment(-params.open)),
+        minus_extend(Math::increment(-params.extend)),
+        floor(params.mode == Mode::local ? zero : lowest) {}
 
   /// Computes the next column. `edge` has H and F from the lane above, and is updated for the lane below. For each row,
   /// it calls `observe(row, cell_scores)`.
@@ -57,8 +51,8 @@ struct LaneColumn {
 #pragma unroll
     for (unsigned row = 0; row < Rows; ++row) {
       const Value before = row == 0 ? corner : cells[row - 1];
-      diagonals[row] = Math::add(before, scores[row]);
-      from_left[row] = Math::add_max(before, scores[row], deletions[row]);
+      diagonals[row] = Math::add_score(before, scores[row]);
+      from_left[row] = Math::add_score_max(before, scores[row], deletions[row]);
     }
     corner = edge.cell;
 #pragma unroll

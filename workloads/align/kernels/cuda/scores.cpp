@@ -1,5 +1,7 @@
 #include "kernels/cuda/scores.hpp"
 
+#include <numeric>
+
 #include "kernels/cuda/packed_host.hpp"
 #include "kernels/cuda/wavefront_host.hpp"
 
@@ -50,45 +52,23 @@ unsigned longest_of(std::span<const SequenceRange> ranges) {
   return ranges.empty() ? 0 : static_cast<unsigned>(std::ranges::max(ranges, {}, &SequenceRange::length).length);
 }
 
+/// It sorts by counting, since the host must keep up with the GPU. Only the few very long targets are compared.
 std::vector<SearchSequence> targets_longest_first(const TaskSequences& sequences) {
-  std::vector<SearchSequence> targets(sequences.targets.size());
-  for (std::size_t i = 0; i < targets.size(); ++i) targets[i] = {sequences.target_at(i), sequences.columns(i), 0, i};
-  // The targets of a database arrive sorted already.
-  if (!std::ranges::is_sorted(targets, std::greater(), &SearchSequence::length)) {
-    std::ranges::sort(targets, std::greater(), &SearchSequence::length);
-  }
+  const std::size_t count = sequences.targets.size();
+  const std::size_t cap = std::min<std::size_t>(count, 8192);
+  const auto bucket_of = [&](std::size_t i) { return cap - std::min<std::size_t>(sequences.columns(i), cap); };
+  std::vector<std::size_t> places(cap + 1);
+  for (std::size_t i = 0; i < count; ++i) ++places[bucket_of(i)];
+  std::exclusive_scan(places.begin(), places.end(), places.begin(), std::size_t{0});
+  std::vector<SearchSequence> targets(count);
+  for (std::size_t i = 0; i < count; ++i)
+    targets[places[bucket_of(i)]++] = {sequences.target_at(i), sequences.columns(i), 0, i};
+  std::ranges::sort(std::span(targets).first(places[0]), std::greater(), &SearchSequence::length);
   return targets;
 }
 
-}  // namespace
-
-ScratchNeed scratch_for_all_scores(const Rules& rules, const TaskSequences& sequences) {
-  const std::size_t pairs = sequences.queries.size() * sequences.targets.size();
-  const unsigned rows = longest_of(sequences.queries);
-  const unsigned columns = longest_of(sequences.targets);
-  // A pair goes to the wavefront kernel only if each of its sequences would with the longest one of the other side.
-  const auto wavefront_queries = std::ranges::count_if(sequences.queries, [&](SequenceRange query) {
-    return !suits_packed(rules, static_cast<unsigned>(query.length), columns, pairs);
-  });
-  const auto wavefront_targets = std::ranges::count_if(sequences.targets, [&](SequenceRange target) {
-    return !suits_packed(rules, rows, static_cast<unsigned>(target.length), pairs);
-  });
-
-  const unsigned packed_rows = std::min(rows, max_packed_rows(pairs));
-  ScratchNeed need;
-  if (sequences.targets.size() < min_search_targets) {
-    PairScorer::add_packed_need(need, packed_rows, columns, pairs);
-  } else {
-    need = scratch_for_passes(packed_rows, columns, pairs);
-    const std::size_t list_bytes = (sequences.queries.size() + sequences.targets.size()) * sizeof(SearchSequence);
-    need.add(need.min_bytes + list_bytes, list_bytes);
-  }
-  const std::size_t bytes = sweep_bytes(rows, columns);
-  if (wavefront_queries > 0) need.add(bytes, bytes, static_cast<double>(wavefront_queries * wavefront_targets));
-  return need;
-}
-
-void compute_all_scores(const TaskContext& task, const TaskSequences& sequences, Result<std::int32_t> result) {
+void compute_all(const TaskContext& task, const TaskSequences& sequences, SearchResult wanted,
+                 Result<std::int32_t> result) {
   const std::vector<SearchSequence> targets = targets_longest_first(sequences);
   std::vector<SearchSequence> searching;
   PairScorer others(task, result);
@@ -105,12 +85,55 @@ void compute_all_scores(const TaskContext& task, const TaskSequences& sequences,
     }
   }
   others.finish();
-  if (!searching.empty()) score_packed_search(task, searching, targets, result.elements().data());
+  if (!searching.empty()) score_packed_search(task, searching, targets, wanted, result.elements().data());
   task.await();
+}
+
+}  // namespace
+
+ScratchNeed scratch_for_all_scores(const Rules& rules, const TaskSequences& sequences) {
+  const std::size_t pairs = sequences.queries.size() * sequences.targets.size();
+  const unsigned rows = longest_of(sequences.queries);
+  const unsigned columns = longest_of(sequences.targets);
+  // A pair goes to the wavefront kernel only if each of its sequences would with the longest one of the other side.
+  const auto wavefront_queries = std::ranges::count_if(sequences.queries, [&](SequenceRange query) {
+    return !suits_packed(rules, static_cast<unsigned>(query.length), columns, pairs);
+  });
+
+  const unsigned packed_rows = std::min(rows, max_packed_rows(pairs));
+  ScratchNeed need;
+  if (sequences.targets.size() < min_search_targets) {
+    PairScorer::add_packed_need(need, packed_rows, columns, pairs);
+  } else {
+    need = scratch_for_passes(packed_rows, columns, pairs);
+    const std::size_t list_bytes = (sequences.queries.size() + sequences.targets.size()) * sizeof(SearchSequence);
+    need.add(need.min_bytes + list_bytes, list_bytes);
+  }
+  if (wavefront_queries == 0) return need;
+  const auto wavefront_targets = std::ranges::count_if(sequences.targets, [&](SequenceRange target) {
+    return !suits_packed(rules, rows, static_cast<unsigned>(target.length), pairs);
+  });
+  const std::size_t bytes = sweep_bytes(rows, columns);
+  need.add(bytes, bytes, static_cast<double>(wavefront_queries * wavefront_targets));
+  return need;
+}
+
+void compute_all_scores(const TaskContext& task, const TaskSequences& sequences, Result<std::int32_t> result) {
+  compute_all(task, sequences, SearchResult::scores, result);
+}
+
+void compute_all_bounds(const TaskContext& task, const TaskSequences& sequences, Result<std::int32_t> result) {
+  compute_all(task, sequences, SearchResult::upper_bounds, result);
 }
 
 ScratchNeed scratch_for_pair_scores(const Rules& rules, const TaskSequences& sequences) {
   ScratchNeed need;
+  const unsigned most_rows = longest_of(sequences.queries);
+  const unsigned most_columns = longest_of(sequences.targets);
+  if (suits_packed(rules, most_rows, most_columns, sequences.queries.size())) {
+    PairScorer::add_packed_need(need, most_rows, most_columns, sequences.queries.size());
+    return need;
+  }
   Pair largest_packed;
   std::size_t packed = 0;
   for (std::size_t i = 0; i < sequences.queries.size(); ++i) {

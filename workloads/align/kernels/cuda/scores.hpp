@@ -10,6 +10,7 @@ namespace yoke::align::kernels::gpu {
 
 ScratchNeed scratch_for_all_scores(const Rules& rules, const TaskSequences& sequences);
 void compute_all_scores(const TaskContext& task, const TaskSequences& sequences, Result<std::int32_t> result);
+void compute_all_bounds(const TaskContext& task, const TaskSequences& sequences, Result<std::int32_t> result);
 
 ScratchNeed scratch_for_pair_scores(const Rules& rules, const TaskSequences& sequences);
 void compute_pair_scores(const TaskContext& task, const TaskSequences& sequences, Result<std::int32_t> result);

@@ -143,18 +143,34 @@ TEST_F(GpuKernels, SearchWithQueriesOfSeveralPasses) {
   });
 }
 
-TEST_F(GpuKernels, ScoresOnBothSidesOfSixteenBits) {
+TEST_F(GpuKernels, BoundsOfSeveralPassesAreNeverBelowTheScores) {
+  RandomResidues random(5, 20);
+  const Model model = match_mismatch_model(3, -2, 6, 1);
+  const Residues ancestor = random.unrelated(520);
+  const EncodedSequences query = copies_of(ancestor, 1);
+  EncodedSequences targets;
+  for (std::ptrdiff_t start = 0; start < 480; start += 15)
+    targets.add(random.relative(Residues(ancestor.begin() + start, ancestor.end()), 50));
+  pad_to_many_pairs(targets);
+  const std::vector<std::int32_t> scores = run_on_cpu(score_all, model, query, targets);
+  EXPECT_THAT(run(bound_all, model, query, targets),
+              ::testing::AllOf(::testing::Pointwise(::testing::Ge(), scores), ::testing::Ne(scores)));
+}
+
+TEST_F(GpuKernels, ScoresOnBothSidesOfThePackedRange) {
   const EncodedSequences query = copies_of(Residues(200, 0), 1);
   EncodedSequences targets;
   for (std::size_t length = 137; length < 155; ++length) targets.add(Residues(length, length % 3 == 0 ? 1 : 0));
-  const auto check = [&](Model model, Mode mode, unsigned longest_in_16_bits) {
+  const auto check = [&](Model model, Mode mode, unsigned longest_packed) {
     model.mode = static_cast<std::int32_t>(mode);
-    EXPECT_TRUE(gpu::suits_packed(Rules(model), 200, longest_in_16_bits, 1));
-    EXPECT_FALSE(gpu::suits_packed(Rules(model), 200, longest_in_16_bits + 1, 1));
+    EXPECT_TRUE(gpu::suits_packed(Rules(model), 200, longest_packed, 1));
+    EXPECT_FALSE(gpu::suits_packed(Rules(model), 200, longest_packed + 1, 1));
     expect_all_as_reference(model, query, targets);
   };
-  for (const Mode mode : every_mode) check(match_mismatch_model(217, -217, 1, 1), mode, 151);  // 217 x 151 = 32,767
-  check(match_mismatch_model(1, -186, 93, 93), Mode::global, 150);                             // 93 x 352 = 32,736
+  check(match_mismatch_model(210, -28, 1, 1), Mode::local, 151);  // 210 x 151 + 33 = 31,743
+  for (const Mode mode : {Mode::global, Mode::semiglobal, Mode::infix})
+    check(match_mismatch_model(105, -105, 1, 1), mode, 151);
+  check(match_mismatch_model(1, -90, 45, 45), Mode::global, 150);  // 45 x 352 = 15,840
 }
 
 TEST_F(GpuKernels, TracebackInPartsWhereMemoryIsShort) {

@@ -1,16 +1,12 @@
 // The GPU's kernels and their launches.
 //
-// For a droplet, one launch runs a whole trajectory. Its blocks take tickets from an atomic counter. A ticket stands
-// for one tile in one force evaluation, and its block waits until all tiles of the previous evaluation are complete.
-//
-// A ticket depends only on earlier tickets, and those are held by blocks that are already running. So a launch always
-// makes progress, however many other chains share the GPU. A grid-wide barrier could stall, because it needs all blocks
-// to be resident at once.
+// For a droplet, one launch runs a whole trajectory, with a phase for each force evaluation.
 
 #include "kernels/cuda/box.cuh"
 #include "kernels/cuda/tile.cuh"
 #include "kernels/plan.hpp"
 #include "kernels/torsion_cell.hpp"
+#include "yoke/cuda_phases.hpp"
 
 namespace yoke::solvate::kernels {
 namespace gpu {
@@ -23,7 +19,7 @@ using EnergyRow = std::array<double, energy_count>;
 struct GpuScratch {
   static std::size_t bytes_for(const SystemShape& shape) {
     return TrajectoryState::size_for(shape) * sizeof(double) + std::size_t{2} * tiles_of(shape) * sizeof(EnergyRow) +
-           shape.rotors * sizeof(double) + (tiles_of(shape) + 1) * sizeof(unsigned);
+           shape.rotors * sizeof(double) + sizeof(cuda::PhaseCounters);
   }
 
   GpuScratch(const cuda::Context& context, const SystemShape& shape)
@@ -31,7 +27,7 @@ struct GpuScratch {
         trajectory{reinterpret_cast<double*>(context.scratch().data()), shape.slots()},
         energy_rows(reinterpret_cast<EnergyRow*>(trajectory.data + TrajectoryState::size_for(shape))),
         rotor_angles(reinterpret_cast<double*>(energy_rows + std::size_t{2} * tiles)),
-        progress(reinterpret_cast<unsigned*>(rotor_angles + shape.rotors)) {}
+        progress(reinterpret_cast<cuda::PhaseCounters*>(rotor_angles + shape.rotors)) {}
 
   constexpr EnergyRow& energy_row(std::uint32_t evaluation, unsigned tile) const {
     return energy_rows[(evaluation == 0 ? 0 : tiles) + tile];
@@ -52,8 +48,7 @@ struct GpuScratch {
   TrajectoryState trajectory;
   EnergyRow* energy_rows;
   double* rotor_angles;
-  /// For each tile, the number of this launch's evaluations that it has completed. The ticket counter follows them.
-  unsigned* progress;
+  cuda::PhaseCounters* progress;
 };
 
 /// The arguments of a launch that runs `count` force evaluations of a move, from number `first` on.
@@ -74,18 +69,9 @@ template <class Real>
 __global__ void __launch_bounds__(block_threads) run_evaluations(const __grid_constant__ LaunchArgs launch_args) {
   const GpuScratch& scratch = launch_args.scratch;
   auto& shared = cuda::shared_memory<BlockMemory<Real>>();
-  while (true) {
-    if (threadIdx.x == 0) shared.ticket = atomicAdd(&scratch.progress[scratch.tiles], 1U);
-    __syncthreads();
-    const unsigned done = shared.ticket / scratch.tiles;
-    const unsigned index = shared.ticket % scratch.tiles;
-    if (done >= launch_args.count) return;
-    for (unsigned other = threadIdx.x; other < scratch.tiles; other += block_threads) {
-      while (cuda::load_acquire(&scratch.progress[other]) < done) __nanosleep(40);
-    }
-    __syncthreads();
-
-    const std::uint32_t evaluation = launch_args.first + done;
+  for (cuda::PhaseQueue queue(scratch.progress, launch_args.count, scratch.tiles, shared.ticket); queue.next();) {
+    const unsigned index = queue.tile();
+    const std::uint32_t evaluation = launch_args.first + queue.phase();
     const TileArgs args{launch_args.force_field, launch_args.trajectory.positions(evaluation),
                         launch_args.with_solute_terms, is_first_or_last(launch_args.move, evaluation)};
     Tile<Real> tile(args, index);
@@ -95,7 +81,6 @@ __global__ void __launch_bounds__(block_threads) run_evaluations(const __grid_co
     });
     if (args.with_energy && threadIdx.x < energy_count)
       scratch.energy_row(evaluation, index)[threadIdx.x] = tile.energy_sum(threadIdx.x);
-    if (threadIdx.x == 0) cuda::store_release(&scratch.progress[index], done + 1);
   }
 }
 
@@ -152,7 +137,7 @@ void launch_prepare(const cuda::Context& context, const LaunchArgs& launch_args,
 
 void launch_evaluations(const cuda::Context& context, const LaunchArgs& launch_args) {
   const bool is_single = launch_args.force_field.shape.precision == Precision::single;
-  context.zero(launch_args.scratch.progress, launch_args.scratch.tiles + 1);
+  context.zero(launch_args.scratch.progress, 1);
   cuda::launch(
       context,
       {launch_args.scratch.tiles, block_threads, is_single ? sizeof(BlockMemory<float>) : sizeof(BlockMemory<double>)},

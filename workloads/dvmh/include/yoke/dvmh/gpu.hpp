@@ -112,10 +112,11 @@ std::size_t launch(const GpuCall& call, const Body& body) {
   const grid::detail::Wavefronts all(call.chunk);
   cuda::Shape shape = grid::detail::shape_for(all.lines, Reduces);
   shape.shared_bytes = grid::detail::block_threads * call.loop.record_bytes;
-  grid::detail::for_each_launch(all, [&](const grid::detail::Wavefronts& fronts) {
-    cuda::launch(call.context, shape, fortran_loop_kernel<Indices, Reduces, Body>, body, fronts, call.loop,
-                 call.records);
-  });
+  grid::detail::for_each_launch(call.context, shape, all,
+                                [&](const cuda::Shape& own_shape, const grid::detail::Wavefronts& fronts) {
+                                  cuda::launch(call.context, own_shape, fortran_loop_kernel<Indices, Reduces, Body>,
+                                               body, fronts, call.loop, call.records);
+                                });
   return std::size_t{shape.blocks.x} * shape.blocks.y * shape.blocks.z;
 }
 

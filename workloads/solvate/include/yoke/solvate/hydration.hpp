@@ -106,7 +106,9 @@ struct HydrationProgress {
   /// The value that `nanoseconds` will probably have at the end, judging by the error so far.
   double expected_nanoseconds = 0;
   std::optional<Measurement> free_energy;  ///< The latest estimate.
-  double seconds = 0;                      ///< The time spent in `run`, including that before a resumed checkpoint.
+  /// The mean energy of a water with the others in the latest segment, in kcal/mol. Liquid TIP3P has about -9.5.
+  std::optional<double> water_energy;
+  double seconds = 0;  ///< The time spent in `run`, including that before a resumed checkpoint.
 };
 
 /// Computes the hydration free energy of a neutral molecule at 1 atm, in a periodic box of rigid TIP3P water.
