@@ -5,8 +5,8 @@ target_compile_definitions(yoke_beagle_functions PRIVATE YOKE_VERSION="${PROJECT
 target_link_libraries(yoke_beagle_functions PRIVATE yoke_phylo_engine)
 foreach(variant ${YOKE_VARIANTS})
   yoke_variant_suffix(${variant})
-  add_library(yoke_beagle${suffix} SHARED)
-  target_link_libraries(yoke_beagle${suffix} PRIVATE yoke_beagle_functions yoke_phylo_engine${suffix})
+  add_library(yoke_beagle${suffix} SHARED $<TARGET_OBJECTS:yoke_beagle_functions>)
+  target_link_libraries(yoke_beagle${suffix} PRIVATE yoke_phylo_engine${suffix})
   target_link_options(yoke_beagle${suffix} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,defs)
   set_target_properties(yoke_beagle${suffix} PROPERTIES
     OUTPUT_NAME hmsbeagle SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/beagle${suffix}
