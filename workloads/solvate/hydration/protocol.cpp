@@ -33,7 +33,7 @@ Molecule neutral(Molecule molecule) {
   return molecule;
 }
 
-const HydrationSettings& in_range(const HydrationSettings& settings, std::size_t conformers) {
+HydrationSettings in_range(const HydrationSettings& settings, std::size_t conformers) {
   check_range("the number of conformers", conformers, 1, max_hydration_conformers);
   settings.check();
   return settings;

@@ -117,8 +117,8 @@ class QueryProfile {
     std::array<unsigned, Rows> scores;
 #pragma unroll
     for (unsigned row = 0; row < Rows; row += quad_rows) {
-      const uint2 first = first_quads[row / quad_rows * group_lanes];
-      const uint2 second = second_quads[row / quad_rows * group_lanes];
+      const uint2 first = first_quads[std::size_t{row / quad_rows} * group_lanes];
+      const uint2 second = second_quads[std::size_t{row / quad_rows} * group_lanes];
       scores[row] = __byte_perm(first.x, second.x, low_halves);
       scores[row + 1] = __byte_perm(first.x, second.x, high_halves);
       scores[row + 2] = __byte_perm(first.y, second.y, low_halves);

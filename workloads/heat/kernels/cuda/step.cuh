@@ -101,6 +101,19 @@ __device__ Real conducting(const std::array<Real, 4>& weights, const Neighbourho
   return std::fma(own + own, weighted(weights, along_x, along_y, along_z), u.middle[i]);
 }
 
+template <class Real, StencilVariant Stencil>
+__device__ Cells<Real> apply_stencil(const std::array<Real, 4>& weights, const Neighbourhood<Real>& u,
+                                     const Neighbourhood<Real>& k) {
+  Cells<Real> values;
+#pragma unroll
+  for (int i = 0; i < Cells<Real>::count; ++i) {
+    if constexpr (Stencil == StencilVariant::eleven) values.values[i] = eleven_point(weights, u, i);
+    if constexpr (Stencil == StencilVariant::seven) values.values[i] = seven_point(weights, u, i);
+    if constexpr (Stencil == StencilVariant::conducting) values.values[i] = conducting(weights, u, k, i);
+  }
+  return values;
+}
+
 /// Where a thread's cells lie in a plane: in row `y`, from `x` on. They may include faces and the row's padding.
 template <class Real>
 struct Place {
@@ -196,13 +209,7 @@ __device__ void step_column(const GpuSteps<Real>& args, unsigned step, const Pla
   for (auto left = static_cast<int>(planes.count()); left > 0; --left, next += stride) {
     u.move_up(place, stride, left != left_at_face);
     if constexpr (Stencil == StencilVariant::conducting) k.move_up(place, stride, left != left_at_face);
-    Cells<Real> values;
-#pragma unroll
-    for (int i = 0; i < place.width; ++i) {
-      if constexpr (Stencil == StencilVariant::eleven) values.values[i] = eleven_point(args.weights, u, i);
-      if constexpr (Stencil == StencilVariant::seven) values.values[i] = seven_point(args.weights, u, i);
-      if constexpr (Stencil == StencilVariant::conducting) values.values[i] = conducting(args.weights, u, k, i);
-    }
+    Cells<Real> values = apply_stencil<Real, Stencil>(args.weights, u, k);
     if (args.source.data) {
       const Cells<Real> heating = Cells<Real>::at(source);
 #pragma unroll
