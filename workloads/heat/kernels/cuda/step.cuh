@@ -227,8 +227,15 @@ __device__ void step_column(const GpuSteps<Real>& args, unsigned step, const Pla
   }
 }
 
+/// The most blocks that a multiprocessor can hold without spilling registers. Blackwell needs more of them for doubles.
 template <class Real, StencilVariant Stencil>
-__global__ void __launch_bounds__(step_threads, Stencil == StencilVariant::conducting ? 1 : 3)
+__device__ constexpr int resident_step_blocks() {
+  if (Stencil == StencilVariant::conducting) return 1;
+  return sizeof(Real) == sizeof(double) && cuda::compute_capability() >= 100 ? 2 : 3;
+}
+
+template <class Real, StencilVariant Stencil>
+__global__ void __launch_bounds__(step_threads, resident_step_blocks<Real, Stencil>())
     step_kernel(const __grid_constant__ GpuSteps<Real> args) {
   const PlaneShape& shape = args.scheme.shape;
   const unsigned tiles_in_plane = args.tiles_along_x * args.tiles_along_y;

@@ -187,7 +187,7 @@ void step(cuda::Context& context, const StepArgs& args) {
     cuda::launch(context, {}, sum_energies, scratch, args.evaluation, &args.reply.head());
 }
 
-__global__ void __launch_bounds__(max_box_threads)
+__global__ void __launch_bounds__(max_box_threads, 1)
     evaluate_box(const __grid_constant__ BoxEvaluateArgs args, const __grid_constant__ BoxScratch scratch) {
   const GpuBox backend(args.box, scratch);
   backend.for_each(args.box.shape.system.size(), [&](std::size_t index) { scratch.forces[index] = 0; });
@@ -198,7 +198,7 @@ __global__ void __launch_bounds__(max_box_threads)
   if (threadIdx.x == 0) *args.energy = energy;
 }
 
-__global__ void __launch_bounds__(max_box_threads)
+__global__ void __launch_bounds__(max_box_threads, 1)
     simulate_box(const __grid_constant__ SimulateArgs args, const __grid_constant__ BoxScratch scratch,
                  std::uint32_t first_period, std::uint32_t end_period) {
   const GpuBox backend(args.box, scratch);
