@@ -113,7 +113,7 @@ def test_the_manual_page_has_every_option_of_the_help(bash):
     ("words", "offered"),
     [
         ("s", ["solvate", "serve", "status"]),
-        ("solvate ''", ["run", "energy"]),
+        ("solvate ''", ["hydration", "run", "energy"]),
         ("align a.fa --gap", ["--gap-open", "--gap-extend"]),
         ("align --mode ''", ["local", "global", "semiglobal", "infix"]),
         ("align --mode = g", ["global"]),

@@ -105,7 +105,7 @@ def test_the_folder_has_the_results(folder, command, summary):
 
 
 def test_python_gives_the_same_quantities():
-    result = yoke.hydration(DATA / "methane.prmtop", DATA / "methane.inpcrd", error=0.5, seed=2)
+    result = yoke.hydration(DATA / "methane.prmtop", DATA / "methane.inpcrd", error=0.5, seed=2, replicas=2)
     assert result.converged
     assert result.free_energy.mean == pytest.approx(2.446, abs=0.2 + 3 * result.free_energy.error)
     assert result.free_energy.mean == pytest.approx(result.charging.mean + result.vdw.mean)

@@ -145,6 +145,7 @@ def test_energy_and_forces_in_a_box(by_yoke, charge, vdw):
     expected_energy += 2 * math.pi * waters**2 / EDGE**3 * 4 * 0.152 * 1000 * (4 / 9 * sixth**2 - 2 / 3 * sixth)
     energy, forces = by_yoke(positions, "--box", EDGE, "--charge-coupling", charge, "--vdw-coupling", vdw)
     assert energy == pytest.approx(expected_energy, abs=5e-3)
-    # The forces are those of the dynamics, which take 1/r from the processor's estimate.
-    assert forces == pytest.approx(expected_forces, abs=0.08)
-    assert numpy.linalg.norm(forces - expected_forces) < 1e-3 * numpy.linalg.norm(expected_forces)
+    # The forces are those of the dynamics, which take 1/r from the processor's estimate. That may put a pair's Coulomb
+    # force off by 0.11%, and the pairs' forces on an atom partly cancel.
+    assert forces == pytest.approx(expected_forces, abs=0.15)
+    assert numpy.linalg.norm(forces - expected_forces) < 2.5e-3 * numpy.linalg.norm(expected_forces)
