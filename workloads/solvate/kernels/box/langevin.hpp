@@ -11,7 +11,8 @@ namespace yoke::solvate::kernels {
 /// Divides a task's scratch memory, which is aligned to 64 bytes.
 struct BoxScratch {
   static constexpr std::size_t bytes_for(const BoxShape& shape) {
-    return (2 * shape.system.size() + 2 * padded(shape.system.rotors)) * sizeof(double) + box_workspace_bytes(shape.system);
+    return (2 * shape.system.size() + 2 * padded(shape.system.rotors)) * sizeof(double) +
+           box_workspace_bytes(shape.system);
   }
 
   BoxScratch(const BoxShape& shape, std::byte* memory)

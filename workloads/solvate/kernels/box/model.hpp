@@ -34,7 +34,8 @@ struct BoxView {
   }
 
   constexpr Coupling coupling_of(std::size_t state) const {
-    return {force_field.parameters[layout.couplings.at(0, state)], force_field.parameters[layout.couplings.at(1, state)]};
+    return {force_field.parameters[layout.couplings.at(0, state)],
+            force_field.parameters[layout.couplings.at(1, state)]};
   }
 
   /// Returns the term that the soft core adds to r⁶, for a solute atom and an oxygen.

@@ -1,9 +1,9 @@
 // The pairs of a box that involve water, which are nearly all of the work. `simd.cpp` includes this file once for each
 // instruction set, inside its namespace.
 //
-// A vector holds the same site (O, H1 or H2) of several waters, which form a block. The outer loop takes one atom, and the inner loop goes through the blocks. Two fifths of all pairs are within the cutoff, so a
-// neighbour list would cost more than it saves. Lengths are in the units of `box_fraction`, and charges are in units of
-// a hydrogen's charge.
+// A vector holds the same site (O, H1 or H2) of several waters, which form a block. The outer loop takes one atom, and
+// the inner loop goes through the blocks. Two fifths of all pairs are within the cutoff, so a neighbour list would cost
+// more than it saves. Lengths are in the units of `box_fraction`, and charges are in units of a hydrogen's charge.
 //
 // Coulomb forces use the hardware's estimate of 1/r, which has at least 11 correct bits. They are still central, and so
 // conservative, and their error is a hundredth of the thermostat's noise. Energies are refined to full precision.
@@ -31,7 +31,10 @@ class BoxPairs {
 
   void add_forces(const Coupling& coupling, double* forces) {
     for (std::size_t block = 0; block < blocks_.size(); ++block) {
- add_water_forces<0>(block); add_water_forces<1>(block); add_water_forces<2>(block); }
+      add_water_forces<0>(block);
+      add_water_forces<1>(block);
+      add_water_forces<2>(block);
+    }
     for (std::size_t atom = 0; atom < shape_.solute_atoms; ++atom) {
       if (coupling.charge == 0 && coupling.lennard_jones == 0) break;
       const Vector3 force =
@@ -158,7 +161,8 @@ class BoxPairs {
   struct Oxygens {
     /// Adds the force, divided by the distance, to `scale`. The steep powers need a Newton step on `estimate`.
     HWY_INLINE Vector add_force_scale(Vector square, Vector estimate, hn::Mask<Tag> is_near, Vector scale) const {
-      const Vector second = estimate * estimate * to_angstroms * hn::NegMulAdd(square, estimate * estimate, broadcast(2));
+      const Vector second =
+          estimate * estimate * to_angstroms * hn::NegMulAdd(square, estimate * estimate, broadcast(2));
       const Vector sixth = cube_of(second);
       return hn::MulAdd(hn::MulSub(repulsion, sixth, dispersion), hn::IfThenElseZero(is_near, sixth * second), scale);
     }
@@ -225,7 +229,9 @@ class BoxPairs {
     hn::Store(force.z, tag, block.forces[3 * site + 2].data());
   }
   HWY_INLINE Triple<Words> broadcast_site(std::size_t water, std::size_t site) const {
-    const auto along = [&](std::size_t axis) HWY_ATTR { return hn::Set(words, blocks_[water / lanes].positions[3 * site + axis][water % lanes]); };
+    const auto along = [&](std::size_t axis) HWY_ATTR {
+      return hn::Set(words, blocks_[water / lanes].positions[3 * site + axis][water % lanes]);
+    };
     return {along(0), along(1), along(2)};
   }
 
@@ -284,7 +290,8 @@ class BoxPairs {
       lane_forces[1][lane] = force.y;
       lane_forces[2][lane] = force.z;
     }
-    const Triple<Vector> sums{sum_each<Tag>(lane_forces[0].data()), sum_each<Tag>(lane_forces[1].data()), sum_each<Tag>(lane_forces[2].data())};
+    const Triple<Vector> sums{sum_each<Tag>(lane_forces[0].data()), sum_each<Tag>(lane_forces[1].data()),
+                              sum_each<Tag>(lane_forces[2].data())};
     store_forces(forces_of(blocks_[index], Own) + sums, blocks_[index], Own);
   }
 
