@@ -8,9 +8,8 @@
 namespace yoke::cli {
 namespace {
 
-constexpr std::string_view more_conformers_name = "more_conformers.pdb";
-constexpr std::array<std::string_view, 4> hydration_files{LockedFolder::checkpoint_name, "summary.json",
-                                                          "conformers.tsv", "convergence.svg"};
+constexpr std::array<std::string_view, 5> hydration_files{
+    LockedFolder::checkpoint_name, "summary.json", "conformers.tsv", "simulated_conformers.pdb", "convergence.svg"};
 
 struct HydrationFlags : LongRunFlags {
   void add_to(CLI::App& command);
@@ -113,19 +112,12 @@ class HydrationCommand {
     Json summary = hydration_summary(report, flags_.settings, flags_.goal);
     errors.attempt([this] { write_checkpoint(); });
     write("conformers.tsv", [&](const Sink& sink) { sink(hydration_table(report)); });
+    std::vector<solvate::Coordinates> simulated;
+    for (const solvate::HydratedConformer& conformer : report.conformers) simulated.push_back(conformer.coordinates);
+    write("simulated_conformers.pdb", [&](const Sink& sink) { solvate::write_conformers(molecule_, simulated, sink); });
     write("convergence.svg", [&](const Sink& sink) { solvate::write_plot(report, sink); });
     write("summary.json", [&](const Sink& sink) { sink(ReportFlags{.json = true}.format(summary)); });
     for (const std::string& warning : report.warnings) run_.say("warning: " + warning);
-
-    // The file is the input of a later run, so no run replaces or deletes it while it has nothing to add.
-    if (!report.missed_conformers.empty()) {
-      std::vector<solvate::Coordinates> all = conformers_;
-      all.insert(all.end(), report.missed_conformers.begin(), report.missed_conformers.end());
-      for (solvate::Coordinates& conformer : all) conformer.resize(molecule_.atoms.size());
-      write(more_conformers_name, [&](const Sink& sink) { solvate::write_conformers(molecule_, all, sink); });
-      run_.say(fmt::format("to include what was left out, run again with {} as the coordinates",
-                           (folder_ / more_conformers_name).string()));
-    }
     summary["seconds"] = hydration_.progress().seconds;
     summary["nanoseconds_per_day"] = nanoseconds_per_day();
     flags_.print(summary, hydration_text(report), errors);

@@ -25,6 +25,11 @@ std::string as_percent(const solvate::Measurement& share) {
   return fmt::format("{:.{}f} +- {:.{}f}%", 100 * share.mean, digits, 100 * share.error, digits);
 }
 
+std::string remark_on(const solvate::HydratedConformer& conformer) {
+  if (conformer.same_as) return fmt::format("  the same as {}", *conformer.same_as + 1);
+  return conformer.is_added ? "  added" : "";
+}
+
 }  // namespace
 
 Json hydration_summary(const solvate::HydrationReport& report, const solvate::HydrationSettings& settings,
@@ -57,6 +62,7 @@ Json hydration_summary(const solvate::HydrationReport& report, const solvate::Hy
                 {"share_in_water_error", conformer.share_in_water.error}};
     fields.update(json_of(conformer));
     fields.update({{"same_as", conformer.same_as ? Json(*conformer.same_as + 1) : Json()},
+                   {"added", conformer.is_added},
                    {"nanoseconds", conformer.nanoseconds}});
     summary["conformers"].push_back(fields);
   }
@@ -75,9 +81,9 @@ std::string hydration_text(const solvate::HydrationReport& report) {
   if (report.conformers.size() > 1) {
     text += fmt::format("\n{:>9}{:>18}{:>18}{:>18}\n", "conformer", "in vacuum", "in water", "free energy");
     for (std::size_t number = 0; const solvate::HydratedConformer& conformer : report.conformers) {
-      text += fmt::format("{:9}{:>18}{:>18}{:>18}{}\n", ++number, as_percent(conformer.share_in_vacuum),
-                          as_percent(conformer.share_in_water), with_error(conformer.free_energy),
-                          conformer.same_as ? fmt::format("  the same as {}", *conformer.same_as + 1) : "");
+      text +=
+          fmt::format("{:9}{:>18}{:>18}{:>18}{}\n", ++number, as_percent(conformer.share_in_vacuum),
+                      as_percent(conformer.share_in_water), with_error(conformer.free_energy), remark_on(conformer));
     }
   }
   return text + fmt::format("\n{} after {:.1f} ns in {} waters. Neighbouring states overlap by at least {:.0f}%.\n",
@@ -88,14 +94,15 @@ std::string hydration_text(const solvate::HydrationReport& report) {
 std::string hydration_table(const solvate::HydrationReport& report) {
   std::string text =
       "conformer\tshare_in_vacuum\tshare_in_vacuum_error\tshare_in_water\tshare_in_water_error\tfree_energy\t"
-      "free_energy_error\tcharging\tcharging_error\tvdw\tvdw_error\tsame_as\n";
+      "free_energy_error\tcharging\tcharging_error\tvdw\tvdw_error\tsame_as\tadded\n";
   for (std::size_t number = 0; const solvate::HydratedConformer& conformer : report.conformers) {
     text += std::to_string(++number);
     for (const auto& [mean, error] : {conformer.share_in_vacuum, conformer.share_in_water})
       text += fmt::format("\t{:.4g}\t{:.2g}", mean, error);
     for (const auto& [mean, error] : {conformer.free_energy, conformer.charging, conformer.vdw})
       text += fmt::format("\t{:.3f}\t{:.3f}", mean, error);
-    text += fmt::format("\t{}\n", conformer.same_as ? std::to_string(*conformer.same_as + 1) : "NA");
+    text += fmt::format("\t{}\t{}\n", conformer.same_as ? std::to_string(*conformer.same_as + 1) : "NA",
+                        conformer.is_added);
   }
   return text;
 }

@@ -57,7 +57,6 @@ def samples_in(checkpoint):
         while file.read(2 * 8):
             read_list("<f8")
             yield read_list(("<f4", 17))
-            read_list("u1")
             file.read(4)
 
 

@@ -2,7 +2,7 @@
 yoke_compile_alone(SOURCES hydration/mbar.cpp OPTIONS -fno-sanitize=all)
 yoke_add_workload(solvate LIBRARIES yoke_common SOURCES
   hydration/box_tables.cpp hydration/conformer_cells.cpp hydration/estimates.cpp hydration/hydration.cpp
-  hydration/mbar.cpp hydration/missed_conformers.cpp hydration/protocol.cpp hydration/report.cpp hydration/rounds.cpp
+  hydration/mbar.cpp hydration/slow_rotors.cpp hydration/protocol.cpp hydration/report.cpp hydration/rounds.cpp
   hydration/symmetry.cpp hydration/vacuum.cpp
   io/checkpoint.cpp io/conformer_list.cpp io/coordinates.cpp io/elements.cpp io/hydration_checkpoint.cpp
   io/hydration_plot.cpp io/lines.cpp io/plot.cpp io/prmtop.cpp io/prmtop_sections.cpp io/small_molecules.cpp

@@ -121,6 +121,8 @@ nb::tuple fields_of(const solvate::HydratedConformer& conformer) {
   others["share_in_water"] = conformer.share_in_water.mean;
   others["share_in_water_error"] = conformer.share_in_water.error;
   others["same_as"] = conformer.same_as;
+  others["added"] = conformer.is_added;
+  others["coordinates"] = as_array<double>(solvate::Coordinates(conformer.coordinates)).attr("reshape")(-1, 3);
   return nb::make_tuple(fields_of(static_cast<const solvate::FreeEnergies&>(conformer)), others);
 }
 
@@ -147,10 +149,6 @@ nb::tuple hydrate(const GilFreeHandle<Pool>& pool, const Path& topology, const C
   others["waters"] = report.waters;
   others["warnings"] = report.warnings;
   others["overlap"] = nb::module_::import_("numpy").attr("array")(report.overlap);
-  nb::list missed;
-  for (solvate::Coordinates& each : report.missed_conformers)
-    missed.append(as_array<double>(std::move(each)).attr("reshape")(-1, 3));
-  others["missed_conformers"] = missed;
   nb::dict measurements = fields_of(static_cast<const solvate::FreeEnergies&>(report));
   measurements["water_density"] = nb::make_tuple(report.water_density.mean, report.water_density.error);
   nb::list by_conformer;

@@ -35,6 +35,9 @@ class HydratedConformer:
     share_in_water_error: float
     same_as: int | None
     """The index of an earlier conformer of which this is a copy or a mirror image. They divide their share equally."""
+    added: bool
+    """Whether the run added this conformer, because a high barrier separates it from the given ones."""
+    coordinates: NDArray[np.float64] = field(repr=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -56,8 +59,6 @@ class Hydration:
     warnings: list[str]
     overlap: NDArray[np.float64] = field(repr=False, compare=False)
     """MBAR's overlap matrix of the states, for the conformer with the largest share in water."""
-    missed_conformers: list[NDArray[np.float64]] = field(repr=False, compare=False)
-    """The coordinates of conformers that the results leave out, since no chain crossed the barrier to them."""
 
 
 def hydration(

@@ -26,20 +26,25 @@ double angle_between(double first, double second) { return std::fabs(std::remain
 ConformerCells::ConformerCells(const Molecule& molecule, const std::vector<Coordinates>& conformers)
     : rotors(watched_torsions_of(molecule)) {
   for (const Coordinates& conformer : conformers) {
-    const std::vector<Coordinates> copies = symmetric_copies(molecule, rotors, conformer, conformers[0]);
-    if (copies.empty()) {
-      throw InvalidArgument(fmt::format("conformer {} is another stereoisomer than conformer 1; run them separately",
-                                        cell_of_conformer.size() + 1));
-    }
-    cell_of_conformer.push_back(cell_like(angles_in(copies[0])).value_or(cells.size()));
-    if (cell_of_conformer.back() < cells.size()) continue;
-    Cell& cell = cells.emplace_back(Cell{copies[0], {}});
-    for (const Coordinates& copy : copies) {
-      const Angles angles = angles_in(copy);
-      if (std::ranges::none_of(cell.centres, [&](const Angles& known) { return are_within(known, angles, degree); }))
-        cell.centres.push_back(angles);
-    }
+    if (add(molecule, conformer)) continue;
+    throw InvalidArgument(fmt::format("conformer {} is another stereoisomer than conformer 1; run them separately",
+                                      cell_of_conformer.size() + 1));
   }
+}
+
+bool ConformerCells::add(const Molecule& molecule, const Coordinates& conformer) {
+  const std::vector<Coordinates> copies =
+      symmetric_copies(molecule, rotors, conformer, cells.empty() ? conformer : cells[0].start);
+  if (copies.empty()) return false;
+  cell_of_conformer.push_back(cell_like(angles_in(copies[0])).value_or(cells.size()));
+  if (cell_of_conformer.back() < cells.size()) return true;
+  Cell& cell = cells.emplace_back(Cell{copies[0], {}});
+  for (const Coordinates& copy : copies) {
+    const Angles angles = angles_in(copy);
+    if (std::ranges::none_of(cell.centres, [&](const Angles& known) { return are_within(known, angles, degree); }))
+      cell.centres.push_back(angles);
+  }
+  return true;
 }
 
 ConformerCells::Angles ConformerCells::angles_in(const Coordinates& coordinates) const {

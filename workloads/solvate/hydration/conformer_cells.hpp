@@ -21,6 +21,9 @@ struct ConformerCells {
   /// Throws `InvalidArgument` if a conformer is a diastereomer of the first.
   ConformerCells(const Molecule& molecule, const std::vector<Coordinates>& conformers);
 
+  /// Adds a conformer, with a new cell unless it is like a known one. Returns false for a diastereomer of the first.
+  bool add(const Molecule& molecule, const Coordinates& conformer);
+
   Angles angles_in(const Coordinates& coordinates) const;
   /// Returns a cell with a centre that is within 30° of `angles` in every rotor, if there is one.
   std::optional<std::size_t> cell_like(const Angles& angles) const;

@@ -154,12 +154,6 @@ class HydrationRun {
         return static_cast<float>(std::min(energy / system_.thermal_energy(), 1e30));
       });
     }
-    const ConformerCells& cells = system_.cells;
-    const ConformerCells::Angles angles = cells.angles_in(from_soa(system_.tables.shape.system, chain.state.data()));
-    for (std::size_t rotor = 0; rotor < angles.size(); ++rotor) {
-      if (angle_between(angles[rotor], cells.cells[system_.cell_of(index)].centres[0][rotor]) > 90 * degree)
-        chain.has_turned[rotor] = 1;
-    }
   }
 
   const HydrationSystem& system_;

@@ -79,13 +79,14 @@ std::vector<Vector3> lattice_sites(const std::array<int, 3>& counts, const std::
 
 }  // namespace
 
-HydrationSystem::HydrationSystem(Molecule given_molecule, const std::vector<Coordinates>& given_conformers,
+HydrationSystem::HydrationSystem(Molecule given_molecule, const std::vector<Coordinates>& conformers,
                                  const HydrationSettings& given_settings)
     : molecule(neutral(std::move(given_molecule))),
-      conformers(centred_solutes(molecule, given_conformers)),
+      given_conformers(centred_solutes(molecule, conformers)),
       settings(in_range(given_settings, conformers.size())),
-      cells(molecule, conformers),
-      tables(molecule, waters_for(conformers, settings), cells) {}
+      completed(turn_slow_rotors(molecule, given_conformers, max_hydration_conformers)),
+      cells(molecule, completed.conformers),
+      tables(molecule, waters_for(completed.conformers, settings), cells) {}
 
 kernels::BoxSegment HydrationSystem::segment_of(std::size_t chain, std::int64_t done, std::int64_t attempts) const {
   kernels::BoxSegment segment{.seed = settings.seed,

@@ -3,6 +3,7 @@
 // What a hydration run simulates: its box, and the segments of its chains.
 
 #include "hydration/box_tables.hpp"
+#include "hydration/slow_rotors.hpp"
 #include "yoke/solvate/hydration.hpp"
 
 namespace yoke::solvate {
@@ -18,7 +19,7 @@ inline constexpr std::int64_t first_round_segments = warm_up_segments + 4;
 /// The molecule, its conformers and the settings of a hydration run. The constructor validates them, and they never
 /// change.
 struct HydrationSystem {
-  HydrationSystem(Molecule given_molecule, const std::vector<Coordinates>& given_conformers,
+  HydrationSystem(Molecule given_molecule, const std::vector<Coordinates>& conformers,
                   const HydrationSettings& given_settings);
 
   double thermal_energy() const { return boltzmann_constant * settings.kelvin; }
@@ -35,8 +36,9 @@ struct HydrationSystem {
   std::vector<double> first_state_of(std::size_t chain) const;
 
   Molecule molecule;
-  std::vector<Coordinates> conformers;
+  std::vector<Coordinates> given_conformers;
   HydrationSettings settings;
+  CompletedConformers completed;
   ConformerCells cells;
   BoxTables tables;
 };

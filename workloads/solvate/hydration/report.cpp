@@ -4,8 +4,6 @@
 
 #include <cmath>
 
-#include "hydration/missed_conformers.hpp"
-
 namespace yoke::solvate {
 namespace {
 
@@ -25,10 +23,11 @@ std::vector<HydratedConformer> conformer_results(const HydrationSystem& system, 
       return Measurement{share.mean / copies, share.error / copies};
     };
     const auto first = static_cast<std::size_t>(std::ranges::find(cell_of, cell) - cell_of.begin());
-    conformers.push_back({estimate.cells[cell].energies, divided(estimate.shares_in_vacuum[cell]),
-                          divided(estimate.shares_in_water[cell]),
-                          first < conformers.size() ? std::optional(first) : std::nullopt,
-                          nanoseconds_in(system, std::vector{state.round.segments[cell]})});
+    conformers.push_back(
+        {estimate.cells[cell].energies, divided(estimate.shares_in_vacuum[cell]),
+         divided(estimate.shares_in_water[cell]), first < conformers.size() ? std::optional(first) : std::nullopt,
+         nanoseconds_in(system, std::vector{state.round.segments[cell]}),
+         conformers.size() >= system.given_conformers.size(), system.completed.conformers[conformers.size()]});
   }
   return conformers;
 }
@@ -42,9 +41,10 @@ double least_overlap(const EnsembleEstimate& estimate) {
   return least;
 }
 
-void add_hydration_warnings(const HydrationSystem& system, const HydrationState& state, HydrationReport& report) {
+void add_hydration_warnings(const HydrationSystem& system, const HydrationState& state, bool has_met_goal,
+                            HydrationReport& report) {
   std::vector<std::string>& warnings = report.warnings;
-  if (!report.converged) {
+  if (!has_met_goal) {
     warnings.push_back(fmt::format(
         "the results have not reached the error that was asked for, after {:.3g} ns in water and {} runs in vacuum",
         report.nanoseconds, state.vacuum_shares.size()));
@@ -56,15 +56,12 @@ void add_hydration_warnings(const HydrationSystem& system, const HydrationState&
   std::int64_t unstable = 0;
   for (const BoxChain& chain : state.chains) unstable += chain.unstable_segments;
   if (unstable > 0) warnings.push_back(fmt::format("{} segments of 5 ps blew up, and were run again", unstable));
-  for (MissedConformer& missed : find_missed_conformers(system, state)) {
-    const auto& [first, near, far, last] = missed.rotor.atoms;
+  for (const Rotor& rotor : system.completed.left_out) {
+    const auto& [first, near, far, last] = rotor.atoms;
     warnings.push_back(fmt::format(
-        "no chain turned the torsion {}-{}-{}-{}, so the results leave out the conformer that has it at {:.0f} "
-        "degrees, "
-        "whose energy in vacuum is {:.1f} kcal/mol {}",
-        first + 1, near + 1, far + 1, last + 1, std::fabs(missed.rotor.angle_in(missed.coordinates)) / degree,
-        std::fabs(missed.energy_above), missed.energy_above < 0 ? "lower" : "higher"));
-    report.missed_conformers.push_back(std::move(missed.coordinates));
+        "the torsion {}-{}-{}-{} has a second well behind a high barrier, and its conformers would exceed the limit of "
+        "{}; give fewer conformers",
+        first + 1, near + 1, far + 1, last + 1, max_hydration_conformers));
   }
 }
 
@@ -75,7 +72,7 @@ HydrationReport hydration_report(const HydrationSystem& system, const HydrationS
   const auto& shares = estimate.shares_in_water;
   const CellEstimate& main = estimate.cells[std::ranges::max_element(shares, {}, &Measurement::mean) - shares.begin()];
   HydrationReport report{estimate.energies};
-  report.converged = is_converged;
+  report.converged = is_converged && system.completed.left_out.empty();
   report.block_error = std::sqrt(estimate.water_variance.of_blocks);
   report.replica_error = std::sqrt(estimate.water_variance.of_replicas);
   report.conformers = conformer_results(system, state, estimate);
@@ -93,7 +90,7 @@ HydrationReport hydration_report(const HydrationSystem& system, const HydrationS
                                   estimate_ensemble(system, state, fraction).energies.free_energy});
   }
   report.convergence.push_back({report.nanoseconds, report.free_energy});
-  add_hydration_warnings(system, state, report);
+  add_hydration_warnings(system, state, is_converged, report);
   return report;
 }
 

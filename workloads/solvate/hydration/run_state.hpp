@@ -18,8 +18,6 @@ struct BoxChain {
   std::int64_t unstable_segments = 0;  ///< The segments that blew up, and were run again with other random numbers.
   std::vector<double> state;           ///< A `BoxState`, or empty before the first segment.
   std::vector<StateEnergies> samples;
-  /// For each rotor, 1 if a segment has ended with it more than 90° from its start, and otherwise 0.
-  std::vector<std::uint8_t> has_turned;
 };
 
 /// A run goes in rounds. After each, the errors decide how long the chains will be after the next. So the results do
@@ -34,7 +32,7 @@ struct Round {
 struct HydrationState {
   explicit HydrationState(const HydrationSystem& system)
       : round{std::vector(system.cell_count(), first_round_segments), system.cell_count() > 1 ? 8 : 0},
-        chains(system.chain_count(), BoxChain{.has_turned = std::vector<std::uint8_t>(system.cells.rotors.size())}) {}
+        chains(system.chain_count()) {}
 
   Round round;
   std::vector<BoxChain> chains;

@@ -18,7 +18,7 @@ constexpr std::int64_t max_stored_vacuum_runs = 10'000;
 template <class Visit>
 void for_each_hydration_parameter(const HydrationSystem& system, Visit visit) {
   Digest conformers;
-  for (const Coordinates& conformer : system.conformers) {
+  for (const Coordinates& conformer : system.given_conformers) {
     for (const auto& [x, y, z] : conformer) conformers.add(x, y, z);
   }
   visit("another molecule", digest_of(system.molecule));
@@ -35,7 +35,6 @@ void transfer_box_chain(Archive& archive, ChainType& chain, const HydrationSyste
   archive.values(chain.segments, chain.unstable_segments);
   archive.list(chain.state, kernels::BoxState::size_for(system.tables.shape.system));
   archive.list(chain.samples, static_cast<std::size_t>(max_segments) * segment_samples);
-  archive.list(chain.has_turned, system.cells.rotors.size());
   archive.end_record();
 }
 
@@ -47,7 +46,7 @@ bool is_consistent(const BoxChain& chain, const HydrationSystem& system, std::in
   return chain.segments >= 0 && chain.segments <= max_segments && chain.unstable_segments >= 0 &&
          chain.unstable_segments <= max_stored_segments &&
          chain.state.size() == (chain.segments == 0 ? 0 : kernels::BoxState::size_for(system.tables.shape.system)) &&
-         chain.has_turned.size() == system.cells.rotors.size() && std::ranges::all_of(chain.samples, is_finite);
+         std::ranges::all_of(chain.samples, is_finite);
 }
 
 }  // namespace

@@ -3,7 +3,6 @@
 
 #include <fstream>
 
-#include "hydration/missed_conformers.hpp"
 #include "hydration/vacuum.hpp"
 #include "io/hydration_checkpoint.hpp"
 #include "jobs/bond_graph.hpp"
@@ -85,21 +84,23 @@ TEST_F(HydrationData, SharesInVacuumAreThoseOfOpenMm) {
   }
 }
 
-TEST_F(HydrationData, TheOtherFormOfAnAcidIsFound) {
-  const auto missed_in = [](const HydrationSystem& system) {
-    return find_missed_conformers(system, HydrationState(system));
-  };
+TEST_F(HydrationData, EitherFormOfAnAcidGetsTheOther) {
   const HydrationSystem both = system_of("acetic_acid", "_conformers.pdb");
-  EXPECT_THAT(missed_in(both), ::testing::IsEmpty());
-  EXPECT_THAT(missed_in(system_of("acetamide", ".inpcrd")), ::testing::IsEmpty());
+  EXPECT_EQ(both.completed.conformers.size(), 2);
+  for (const std::size_t given : {0, 1}) {
+    const HydrationSystem one(both.molecule, {both.given_conformers[given]}, {});
+    ASSERT_EQ(one.cell_count(), 2);
+    EXPECT_EQ(both.cells.cell_like(both.cells.angles_in(one.completed.conformers[1])), 1 - given);
+  }
+  const CompletedConformers full = turn_slow_rotors(both.molecule, {both.given_conformers[0]}, 1);
+  EXPECT_EQ(full.conformers.size(), 1);
+  EXPECT_EQ(full.left_out.size(), 1);
+}
 
-  const HydrationSystem syn(both.molecule, {both.conformers[0]}, {});
-  const std::vector<MissedConformer> missed = missed_in(syn);
-  ASSERT_EQ(missed.size(), 1);
-  EXPECT_EQ(both.cells.cell_like(both.cells.angles_in(missed[0].coordinates)), 1);
-  HydrationState turned(syn);
-  std::ranges::fill(turned.chains[5].has_turned, 1);
-  EXPECT_THAT(find_missed_conformers(syn, turned), ::testing::IsEmpty());
+/// Acetamide's two forms are the same molecule, and amitriptyline's only high barrier is that of its double bond.
+TEST_F(HydrationData, OtherMoleculesGetNoConformer) {
+  for (const char* name : {"acetamide", "amitriptyline", "butanol", "dichloroethane", "dimethoxyethane"})
+    EXPECT_EQ(system_of(name, ".inpcrd").cell_count(), 1) << name;
 }
 
 TEST(HydrationInput, IsChecked) {

@@ -67,6 +67,9 @@ struct HydratedConformer : FreeEnergies {
   /// simulated once, and divide their share equally.
   std::optional<std::size_t> same_as;
   double nanoseconds = 0;
+  /// Whether the run added this conformer, because a high barrier separates it from the given ones.
+  bool is_added = false;
+  Coordinates coordinates;
 };
 
 /// The molecule's free energy from the first part of each chain.
@@ -81,7 +84,7 @@ struct HydrationReport : FreeEnergies {
   /// samples, and from the differences between replicas. `free_energy.error` counts the larger.
   double block_error = 0;
   double replica_error = 0;
-  std::vector<HydratedConformer> conformers;
+  std::vector<HydratedConformer> conformers;  ///< The given conformers in their order, and then the added ones.
 
   std::vector<Coupling> states;
   /// The probability that a sample of one state could have come from another, as a row for each state. It is that of
@@ -93,9 +96,6 @@ struct HydrationReport : FreeEnergies {
   std::size_t waters = 0;
   Measurement water_density;  ///< In g/cm³, from the state in which the solute is decoupled.
   double nanoseconds = 0;
-  /// Conformers of low energy that were not given, and that lie behind a barrier which no chain crossed. The results
-  /// leave them out.
-  std::vector<Coordinates> missed_conformers;
   /// Warnings for the user to read. They number conformers and atoms from 1.
   std::vector<std::string> warnings;
 };
@@ -117,7 +117,8 @@ struct HydrationProgress {
 /// with the water are turned off. MBAR gives the states' free energies.
 ///
 /// With one conformer nothing restrains the solute. Several conformers divide torsion space into cells, which are
-/// simulated separately and weighted by their populations in vacuum.
+/// simulated separately and weighted by their populations in vacuum. A conformer that lies behind a high barrier, such
+/// as the other form of a carboxylic acid, is added to the given ones.
 class YOKE_API Hydration {
  public:
   /// Sets up the chains. Any waters in `conformers` are ignored.
