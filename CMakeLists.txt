@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(yoke VERSION 0.1.0 LANGUAGES C CXX
+project(yoke VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "Cores, GPUs and other machines as shared coprocessors")
 
 option(YOKE_BUILD_TESTS "Build the tests" OFF)

@@ -14,7 +14,7 @@
 extern "C" {
 #endif
 
-/// Returns the library's version, such as "0.1.0". Later versions only add declarations to this header, and members to
+/// Returns the library's version, such as "0.2.0". Later versions only add declarations to this header, and members to
 /// the end of `yoke_plan`.
 YOKE_API const char* yoke_version(void);
 
