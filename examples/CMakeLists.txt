@@ -26,7 +26,8 @@ endif()
 
 # The folders are projects of their own, which a test builds against the installed package. This shows them to
 # clang-tidy, and also the one example that only nvcc compiles.
-add_library(example_projects OBJECT EXCLUDE_FROM_ALL c/saxpy.c plugin/client.cpp plugin/plugin.cpp)
+add_library(example_projects OBJECT EXCLUDE_FROM_ALL
+  c/saxpy.c plugin/client.cpp plugin/plugin.cpp tutorial/count.cpp tutorial/plugin.cpp)
 yoke_add_as_host_code(example_projects host jacobi.cu)
 target_link_libraries(example_projects PRIVATE yoke::grid)
 set_target_properties(example_projects PROPERTIES UNITY_BUILD OFF)

@@ -28,7 +28,10 @@ def find_blocks():
             yield Block(path.stem, sum(each == language for each, _ in found[: index + 1]), language, text)
 
 
-BLOCKS = list(find_blocks())
+ALL_BLOCKS = list(find_blocks())
+# Each step of these pages needs the steps before it, so a page is one test.
+SESSIONS = ["tutorial", "clusters"]
+BLOCKS = [block for block in ALL_BLOCKS if block.page not in SESSIONS]
 
 
 def each_in(language):
@@ -36,8 +39,10 @@ def each_in(language):
 
 
 def test_every_block_is_of_a_language_that_is_run():
-    languages = {block.language for block in BLOCKS} - {"text"}  # a diagram, or the output of a long run
+    languages = {block.language for block in BLOCKS} - {"text"}  # a diagram, or output that is slow to get or varies
     assert languages == {"sh", "console", "cpp", "c", "fortran", "f90", "python", "cmake", "matrix", "usage"}
+    in_sessions = {block.language for block in ALL_BLOCKS if block.page in SESSIONS}
+    assert in_sessions == {"text", "sh", "console", "cpp", "cmake"}
 
 
 @pytest.fixture(autouse=True)
@@ -79,7 +84,6 @@ STAND_INS = [
     (r"^(.*)tcp://node\d:7411", r"serve --listen tcp://127.0.0.1:0\n\1$address"),
     (r"tcp://node\d:7411", "$address"),
     (r"/tmp/yoke", "yoke"),
-    (r"^srun .* yoke", "mpirun -n 2 --bind-to none yoke"),
     (r"^yoke fc --cuda", "build/bin/yoke-fc-emulated"),
     (r"cuda@8(.*mpirun.*)\./jacobi", r"cpu@8\1build/bin/example_jacobi"),
     # Minutes of work.
@@ -93,11 +97,15 @@ STAND_INS = [
 ]
 
 
+def with_stand_ins(text, stand_ins):
+    for pattern, replacement in stand_ins:
+        text = re.sub(pattern, replacement, text, flags=re.MULTILINE)
+    return text
+
+
 @each_in("sh")
 def test_shell(block, bash, build, tmp_path, has_mpi):
-    script = block.text
-    for pattern, replacement in STAND_INS:
-        script = re.sub(pattern, replacement, script, flags=re.MULTILINE)
+    script = with_stand_ins(block.text, STAND_INS)
     if "mpirun" in script and not has_mpi:
         pytest.skip("this build has no MPI")
     if "cpack" in script and ("CONDA_PREFIX" in os.environ or not shutil.which("dpkg-shlibdeps")):
@@ -120,6 +128,46 @@ def test_a_command_prints_what_the_page_shows(block, bash, has_mpi):
     command, shown = block.text.removeprefix("$ ").split("\n", 1)
     printed = bash(f"set +o pipefail; {command}")
     assert [line.split() for line in printed.strip().splitlines()] == [line.split() for line in shown.splitlines()]
+
+
+SESSION_STAND_INS = [
+    (r"\$HOME/\.local", "$PREFIX"),
+    # Other machines, and Slurm.
+    (r"^yoke serve (.*)0\.0\.0\.0:7411(.*)& +# on (node\d)", r"serve \g<1>127.0.0.1:0\2; \3=$address"),
+    (r"^yoke serve (.*)&$", r"serve \1"),
+    (r"tcp://(node\d):7411", r"$\1"),
+    (r"^srun .* yoke", "mpirun -n 2 --bind-to none yoke"),
+    # Seconds or minutes of work. A job that ends before `timeout` has to stop it passes too.
+    (r"\b664579 primes", "148933 primes"),
+    (r"\b10000000\b", "2000000"),
+    (r"^sleep .*", "sleep 0.05"),
+    (r"align targets\.fa", "align queries.fa"),
+    (r"^timeout 3 (.*)", r"timeout 0.2 \1 || (($? == 124))"),
+]
+
+
+@pytest.mark.parametrize("page", SESSIONS)
+def test_a_tutorial_runs_from_start_to_end(page, bash, has_mpi):
+    """Its blocks run in one shell, and those of the language `console` must print what they show."""
+    script, shown = "", ""
+    for block in ALL_BLOCKS:
+        if block.page == page and block.language == "sh":
+            script += f"{{\n{block.text}}} >&2\n"
+        elif block.page == page and block.language == "console":
+            script += "".join(re.findall(r"^\$ (.*\n)", block.text, re.MULTILINE))
+            shown += re.sub(r"^\$ .*\n", "", block.text, flags=re.MULTILINE)
+    if "mpirun" in script and not has_mpi:
+        pytest.skip("this build has no MPI")
+    # The page may have stopped all its servers, and the clean-up must not fail for that.
+    printed = bash(with_stand_ins(script, SESSION_STAND_INS) + "set +e")
+    assert printed.split() == with_stand_ins(shown, SESSION_STAND_INS).split()
+
+
+@pytest.mark.parametrize(
+    "block", [block for block in ALL_BLOCKS if block.page in SESSIONS and block.language in ("cpp", "cmake")], ids=str
+)
+def test_the_first_tutorial_quotes_its_project(block, source):
+    assert any(block.text in path.read_text() for path in (source / "examples/tutorial").glob("*.*"))
 
 
 @each_in("usage")
