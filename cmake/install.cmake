@@ -21,7 +21,7 @@ foreach(source ${YOKE_FORTRAN_SOURCES})
   install(FILES bindings/fortran/${source} DESTINATION ${fortran_folder})
 endforeach()
 install(FILES examples/yoke.service src/wire/protocol.fbs DESTINATION ${CMAKE_INSTALL_DATADIR}/yoke)
-install(FILES CHANGELOG.md CONTRIBUTING.md LICENSE README.md TYPE DOC)
+install(FILES CHANGELOG.md CITATION.cff CONTRIBUTING.md LICENSE README.md SECURITY.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 # What the pages link to keeps its place relative to them.
 install(DIRECTORY examples TYPE DOC PATTERN build EXCLUDE REGEX "/examples/CMakeLists.txt$" EXCLUDE)
