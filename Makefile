@@ -6,7 +6,7 @@ FAST_MALLOC = GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.tcache_count=10
 BUILD = $(FAST_MALLOC) cmake --build
 CTEST = ctest --parallel $(JOBS) --output-on-failure --no-tests=error --test-dir
 
-.PHONY: all demo wheel dev test sanitize sanitize-threads fuzz lint bench plots gpu-checks clean
+.PHONY: all demo wheel dev test sanitize sanitize-threads fuzz lint bench plots docs gpu-checks clean
 .NOTPARALLEL:
 
 all:
@@ -86,6 +86,11 @@ bench:
 plots:
 	scripts/install-packages plots
 	build/venv/bin/python bench/plot.py build/bench.json docs/plots
+
+# The documentation as a site, in build/site.
+docs:
+	scripts/install-packages docs
+	build/venv/bin/python scripts/docs/build.py build
 
 clean:
 	rm -rf build build-* dist

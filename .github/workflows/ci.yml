@@ -38,3 +38,16 @@ jobs:
       - run: .ci/run ${{ matrix.stages }}
         env:
           CUDAToolkit_ROOT: /opt/micromamba/envs/cuda
+
+  docs:
+    runs-on: ubuntu-latest
+    timeout-minutes: 10
+    container: debian:12
+    steps:
+      - run: apt-get -qq update && apt-get -qq install --no-install-recommends ca-certificates git make
+      - uses: actions/checkout@v4
+      - run: make docs
+      - uses: actions/upload-artifact@v4
+        with:
+          name: site
+          path: build/site
