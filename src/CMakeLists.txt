@@ -69,9 +69,9 @@ yoke_add_module(open
   SOURCES cluster.cpp open.cpp open_pool.cpp rank_devices.cpp
   USES yoke_pool yoke_cpu yoke_cuda yoke_remote)
 yoke_add_module(grid
-  SOURCES batch_accumulation.cpp collapse_tuner.cpp context.cpp copy_kernels.cpp host_access.cpp line_work.cpp lines.cpp
+  SOURCES batch_accumulation.cpp chain.cpp chain_schedule.cpp collapse_tuner.cpp context.cpp copy_kernels.cpp host_access.cpp line_work.cpp lines.cpp
           loop.cpp machine.cpp moves.cpp part_task.cpp pipeline.cpp row_prefetcher.cpp serial_check.cpp split.cpp storage.cpp
-          team_device.cpp team_loop.cpp transfer.cpp validation.cpp
+          slab_prefetcher.cpp team_device.cpp team_loop.cpp transfer.cpp validation.cpp
   USES yoke_open yoke_loop_options)
 yoke_add_stand_in(yoke_grid grid/without_toolkit.cpp UNLESS ${YOKE_HAS_CUDA})
 yoke_add_module(c

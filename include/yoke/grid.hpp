@@ -7,9 +7,11 @@
 
 #include "yoke/grid/array.hpp"
 #include "yoke/grid/box.hpp"
+#include "yoke/grid/chain.hpp"
 #include "yoke/grid/layout.hpp"
 #include "yoke/grid/lines.hpp"
 #include "yoke/grid/loop.hpp"
 #include "yoke/grid/machine.hpp"
 #include "yoke/grid/reduction.hpp"
+#include "yoke/grid/staged.hpp"
 #include "yoke/grid/view.hpp"

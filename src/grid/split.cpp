@@ -68,13 +68,12 @@ std::vector<Box4> cut_by_weight(const Machine& machine, const Box4& box, const A
   return of_parts;
 }
 
-/// Maps a cut of the base layout to an aligned axis: returns the first index that lies at or after `cut`.
+}  // namespace
+
 Index cut_following(const Follow& follow, Index cut, Index base_extent, Index extent) {
   if (cut == 0 || cut == base_extent) return cut == 0 ? 0 : extent;
   return std::clamp<Index>(-floor_quotient(follow.offset - cut, follow.stride), 0, extent);
 }
-
-}  // namespace
 
 SplitPtr split(const Machine& machine, std::span<const Index> extents, const Axes& axes) {
   Split made{
@@ -152,6 +151,11 @@ SplitPtr align(const Split& base, std::span<const Index> extents, std::span<cons
       subdomain.owned = subdomain.owned.with(axis, cut(base_box.begin[base_axis]), cut(base_box.end[base_axis]));
     }
     if (subdomain.idle) subdomain.owned = {};
+  }
+  made.is_aligned = true;
+  if (axes[0].axis == 0) {
+    made.first_axis_base = std::make_shared<const Split>(base);
+    made.first_axis_follow = axes[0];
   }
   return std::make_shared<const Split>(std::move(made));
 }

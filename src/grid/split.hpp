@@ -43,7 +43,14 @@ struct Split {
   std::shared_ptr<const AlignmentGroup> alignment_group;
   /// The axes along which the layout may be cut, whether or not it is cut there on this machine.
   std::array<bool, max_axes> split_axes{};
+  bool is_aligned = false;  ///< Whether the layout was derived from another.
+  /// The layout whose first axis this one's first axis follows, and how. It is null if there is none.
+  SplitPtr first_axis_base;
+  Follow first_axis_follow;
 };
+
+/// Maps a cut of the base layout to an aligned axis: returns the first index that lies at or after `cut`.
+Index cut_following(const Follow& follow, Index cut, Index base_extent, Index extent);
 
 /// Divides and rounds towards minus infinity. The divisor must be positive.
 inline Index floor_quotient(Index dividend, Index divisor) {

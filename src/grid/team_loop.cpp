@@ -78,7 +78,7 @@ void TeamLoop::run_planes(const Box4& box, std::byte* record) const {
       constexpr Index distance = 2;  // in rows; a stencil already reads the row at distance 1
       rows.set_rows({a, b, all.index(2, distance)}, 2, all.index(2, 1) - all.index(2, 0), box.extent(2) - distance,
                     {a, all.index(1, second + 1), all.index(2, 0)});
-      plane.prefetcher = rows.if_active();
+      plane.prefetcher = chunk.prefetcher ? chunk.prefetcher : rows.if_active();
       handler(program.body.get(), plane, descriptors.data(), record);
     }
   }

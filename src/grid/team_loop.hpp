@@ -11,6 +11,8 @@ struct TeamLoop {
   ///
   /// Each thread needs scratch memory for one reduction record. Their records are merged into `record`.
   void run(std::size_t collapse_end, std::byte* record) const;
+  /// Runs a box on the calling thread, in strips that fit the cache.
+  void run_box(const Box4& box, std::byte* record) const;
 
   Team& team;
   const LoopProgram& program;
@@ -18,8 +20,6 @@ struct TeamLoop {
   const PartWork::Descriptors& descriptors;
 
  private:
-  /// Runs a box on the calling thread, in strips that fit the cache.
-  void run_box(const Box4& box, std::byte* record) const;
   /// Runs a box that is one long row, in pieces of about a millisecond.
   void run_row(const Box4& box, std::byte* record) const;
   /// Calls the handler for each plane of a box. Between planes, the task can be cancelled or give way.

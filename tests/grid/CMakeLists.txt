@@ -5,7 +5,7 @@ foreach(variant ${YOKE_VARIANTS})
   yoke_add_loop_code(grid_loops${suffix} ${variant} loops.cu)
 endforeach()
 
-add_library(grid_cases OBJECT array_test.cpp loop_test.cpp)
+add_library(grid_cases OBJECT array_test.cpp chain_test.cpp loop_test.cpp)
 target_link_libraries(grid_cases PRIVATE yoke_api yoke_loop_options)
 target_compile_definitions(grid_cases PRIVATE YOKE_HAS_CUDA=$<BOOL:${YOKE_HAS_CUDA}>)
 yoke_compile_as_tests(grid_cases)

@@ -10,6 +10,31 @@ void hash_neighbourhoods(const Loop<3>& loop, const Array<Word, 3>& from, const 
            read(from), write(to));
 }
 
+void add_staged_hash(grid::LoopChain& chain, const Loop<3>& loop, const Array<Word, 3>& from,
+                     const Array<Word, 3>& to) {
+  const auto first = YOKE_BODY((auto i, auto j, auto k, auto partials, auto u, auto /*v*/) {
+    partials(0, 0) = hash_section(u, i, j, k);
+    partials(0, 1) = u(i, j, k);
+  });
+  const auto second = YOKE_BODY((auto i, auto j, auto k, auto partials, auto /*u*/, auto v) {
+    v(i, j, k) = hash_sections(v(i, j, k), partials(-1, 0), partials(0, 0), partials(1, 0), partials(0, 1));
+  });
+  chain.add(loop, grid::staged<3, Word, 2>(first, second), read(from), write(to).pointwise());
+}
+
+void add_scaled_hash(grid::LoopChain& chain, const Array<Word, 3>& from, const Array<Word, 3>& to, Index scale,
+                     Index offset, Index divisor) {
+  const auto body = YOKE_BODY((auto i, auto j, auto k, auto u, auto v) {
+    v(i, j, k) = hash_combine(v(i, j, k), hash_section(u, (scale * i + offset) / divisor, j, k));
+  });
+  chain.add(Loop(to.layout()), body, read(from), write(to));
+}
+
+void add_sum(grid::LoopChain& chain, const Array<Word, 3>& array, Word& total) {
+  chain.add(Loop(array.layout()), YOKE_BODY((auto i, auto j, auto k, auto u, auto sum) { sum.take(u(i, j, k)); }),
+            read(array).pointwise(), grid::sum(total));
+}
+
 Word sweep(const Loop<3>& loop, const std::array<grid::Order, 3>& orders, const Array<Word, 3>& array) {
   Word total = 0;
   const auto body = YOKE_BODY((auto i, auto j, auto k, auto u, auto sum) {

@@ -26,6 +26,26 @@ constexpr Word hash_neighbourhood(const Array& u, Index i, Index j, Index k) {
 /// Sets each element of `to` to the hash of its neighbourhood in `from`.
 void hash_neighbourhoods(const grid::Loop<3>& loop, const grid::Array<Word, 3>& from, const grid::Array<Word, 3>& to);
 
+/// Hashes the 3 x 3 elements around a point that have its last index.
+template <class Array>
+constexpr Word hash_section(const Array& u, Index i, Index j, Index k) {
+  Word all = 0;
+  for (int near = 0; near < 9; ++near) all = hash_combine(all, u(i + near / 3 - 1, j + near % 3 - 1, k));
+  return all;
+}
+/// Hashes an old value with three neighbouring sections, and with the middle one's own element.
+constexpr Word hash_sections(Word old, Word before, Word own, Word after, Word element) {
+  return hash_combine(hash_combine(hash_combine(hash_combine(old, before), own), after), element);
+}
+/// Adds a staged loop that hashes each element of `to` with the sections around it in `from`.
+void add_staged_hash(grid::LoopChain& chain, const grid::Loop<3>& loop, const grid::Array<Word, 3>& from,
+                     const grid::Array<Word, 3>& to);
+/// Adds a loop over `to` that hashes each element with the section in `from` of the point whose first index is
+/// `(scale * i + offset) / divisor`.
+void add_scaled_hash(grid::LoopChain& chain, const grid::Array<Word, 3>& from, const grid::Array<Word, 3>& to,
+                     Index scale, Index offset, Index divisor);
+void add_sum(grid::LoopChain& chain, const grid::Array<Word, 3>& array, Word& total);
+
 /// Hashes the elements up to two away along each ordered axis, and the two diagonal neighbours that are behind or ahead
 /// on all ordered axes at once.
 template <class Array>

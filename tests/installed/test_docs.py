@@ -243,6 +243,7 @@ GIVEN = {
     """,
     "grid_2": PLANE,
     "grid_3": PLANE,
+    "grid_4": PLANE,
 }
 
 

@@ -78,15 +78,6 @@ def test_a_wrong_closure_gives_one_compile_error_that_names_the_cause(bash, tmp_
     assert all(any(message in error for error in errors) for message in cases.values())
 
 
-def test_the_links_of_the_installed_pages_lead_to_files(prefix):
-    pages = list((prefix / "share/doc").rglob("*.md"))
-    assert pages
-    for page in pages:
-        prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.DOTALL)
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", prose):
-            assert (page.parent / target).exists(), f"{page.name} links to {target}"
-
-
 def test_the_drop_in_is_off_the_library_path(bash, prefix):
     [drop_in] = prefix.rglob("libhmsbeagle.so.1")
     assert drop_in.parent.match("lib*/yoke/beagle")

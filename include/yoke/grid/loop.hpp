@@ -131,6 +131,8 @@ class Loop {
   }
 
  private:
+  friend class LoopChain;
+
   template <class Argument>
   static constexpr bool location_fits() {
     if constexpr (requires { Argument::located_axes; })

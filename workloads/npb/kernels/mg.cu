@@ -2,6 +2,7 @@
 // each point of a loop computes two neighbouring rows, because their stencils share most of their loads.
 
 #include <cmath>
+#include <utility>
 
 #include "kernels/benchmarks.hpp"
 #include "kernels/random.hpp"
@@ -10,6 +11,7 @@ namespace yoke::npb {
 namespace {
 
 using grid::Index;
+using grid::LoopChain;
 using Cube = grid::Array<double, 3>;
 /// The right-hand side. Its values are -1, 0 or 1, which floats hold exactly with half the memory traffic of doubles.
 using Charges = grid::Array<float, 3>;
@@ -18,29 +20,26 @@ constexpr RandomState mg_seed = 314159265;
 constexpr grid::Prefetch in_pairs{.rows = 2};
 constexpr grid::Prefetch stencil_in_pairs{.planes_ahead = 1, .rows = 2};
 
-/// The 27 values of a 3 x 3 x 3 stencil, summed in four groups: the centre, and its face, edge and corner neighbours.
-struct StencilSums {
+/// The nine values of a 3 x 3 x 3 stencil that have one last index, summed by their distance from the middle one.
+struct Section {
   template <class View>
-  constexpr StencilSums(const View& g, Index k, Index j, Index i) : centre(g(k, j, i)) {
-    const auto along_z = [&](Index dj, Index di) { return g(k - 1, j + dj, i + di) + g(k + 1, j + dj, i + di); };
-    const auto beside = [&](Index di) { return along_z(0, di) + (g(k, j - 1, i + di) + g(k, j + 1, i + di)); };
-    const auto diagonal = [&](Index di) { return along_z(-1, di) + along_z(1, di); };
-    faces = beside(0) + (g(k, j, i - 1) + g(k, j, i + 1));
-    edges = diagonal(0) + (beside(-1) + beside(1));
-    corners = diagonal(-1) + diagonal(1);
+  constexpr Section(const View& g, Index k, Index j, Index i) : middle(g(k, j, i)) {
+    const auto along_z = [&](Index dj) { return g(k - 1, j + dj, i) + g(k + 1, j + dj, i); };
+    beside = along_z(0) + (g(k, j - 1, i) + g(k, j + 1, i));
+    diagonal = along_z(-1) + along_z(1);
   }
 
-  constexpr double laplacian() const { return -8.0 / 3 * centre + 1.0 / 6 * edges + 1.0 / 12 * corners; }
-  constexpr double restricted() const { return centre / 2 + faces / 4 + edges / 8 + corners / 16; }
-  constexpr double smoothed(const std::array<double, 3>& w) const {
-    return w[0] * centre + w[1] * faces + w[2] * edges;
-  }
-
-  double centre;
-  double faces = 0;
-  double edges = 0;
-  double corners = 0;
+  double middle;
+  double beside = 0;
+  double diagonal = 0;
 };
+
+/// Adds up a stencil in one row of a pair. Each section has two terms: one for its own point, and one for its
+/// neighbours.
+template <class Partials>
+constexpr double sum_of(const Partials& terms, Index row) {
+  return terms(0, 2 * row) + (terms(-1, 2 * row + 1) + terms(1, 2 * row + 1));
+}
 
 Cube cube_on(const grid::Layout<3>& layout) {
   // On the large levels, shadows as wide as a vector keep the rows aligned.
@@ -54,43 +53,60 @@ grid::Loop<3> pairs_of_rows(const Cube& cube) {
 
 /// Sets r = f - A u, where A is the discrete Laplacian.
 template <class Source>
-void set_residual(const Cube& r, const Source& f, const Cube& u) {
-  const auto body = YOKE_BODY((Index k, Index pair, Index i, auto out, auto source, auto in) {
-    const double even = source(k, 2 * pair, i) - StencilSums(in, k, 2 * pair, i).laplacian();
-    const double odd = source(k, 2 * pair + 1, i) - StencilSums(in, k, 2 * pair + 1, i).laplacian();
-    out(k, 2 * pair, i) = even;
-    out(k, 2 * pair + 1, i) = odd;
+void set_residual(LoopChain& chain, const Cube& r, const Source& f, const Cube& u) {
+  const auto sections = YOKE_BODY((Index k, Index pair, Index i, auto terms, auto /*out*/, auto /*source*/, auto in) {
+    const Section even(in, k, 2 * pair, i);
+    const Section odd(in, k, 2 * pair + 1, i);
+    terms(0, 0) = -8.0 / 3 * even.middle + 1.0 / 6 * even.diagonal;
+    terms(0, 1) = 1.0 / 6 * even.beside + 1.0 / 12 * even.diagonal;
+    terms(0, 2) = -8.0 / 3 * odd.middle + 1.0 / 6 * odd.diagonal;
+    terms(0, 3) = 1.0 / 6 * odd.beside + 1.0 / 12 * odd.diagonal;
   });
-  pairs_of_rows(r).run(body, write(r).prefetched(in_pairs), read(f).prefetched(in_pairs),
-                       read(u).prefetched(stencil_in_pairs));
-  r.renew_shadows();
+  const auto sums = YOKE_BODY((Index k, Index pair, Index i, auto terms, auto out, auto source, auto /*in*/) {
+    out(k, 2 * pair, i) = source(k, 2 * pair, i) - sum_of(terms, 0);
+    out(k, 2 * pair + 1, i) = source(k, 2 * pair + 1, i) - sum_of(terms, 1);
+  });
+  chain.add(pairs_of_rows(r), grid::staged<3, double, 4>(sections, sums), write(r).pointwise().prefetched(in_pairs),
+            read(f).pointwise().prefetched(in_pairs), read(u).prefetched(stencil_in_pairs));
+  chain.renew_shadows(r);
 }
 
-/// Sets u = old_weight u + S r, where S is the smoother.
-void smooth(const Cube& u, double old_weight, const std::array<double, 3>& weights, const Cube& r) {
-  const auto body = YOKE_BODY((Index k, Index pair, Index i, auto out, auto in) {
-    const double even = old_weight * out(k, 2 * pair, i) + StencilSums(in, k, 2 * pair, i).smoothed(weights);
-    const double odd = old_weight * out(k, 2 * pair + 1, i) + StencilSums(in, k, 2 * pair + 1, i).smoothed(weights);
-    out(k, 2 * pair, i) = even;
-    out(k, 2 * pair + 1, i) = odd;
+/// Sets u = old_weight u + S r, where S is the smoother. Its weights are those of the centre, the faces and the edges.
+void smooth(LoopChain& chain, const Cube& u, double old_weight, const std::array<double, 3>& weights, const Cube& r) {
+  const auto sections = YOKE_BODY((Index k, Index pair, Index i, auto terms, auto /*out*/, auto in) {
+    const Section even(in, k, 2 * pair, i);
+    const Section odd(in, k, 2 * pair + 1, i);
+    terms(0, 0) = weights[0] * even.middle + weights[1] * even.beside + weights[2] * even.diagonal;
+    terms(0, 1) = weights[1] * even.middle + weights[2] * even.beside;
+    terms(0, 2) = weights[0] * odd.middle + weights[1] * odd.beside + weights[2] * odd.diagonal;
+    terms(0, 3) = weights[1] * odd.middle + weights[2] * odd.beside;
   });
-  pairs_of_rows(u).run(body, write(u).prefetched(in_pairs), read(r).prefetched(stencil_in_pairs));
-  u.renew_shadows();
+  const auto sums = YOKE_BODY((Index k, Index pair, Index i, auto terms, auto out, auto /*in*/) {
+    out(k, 2 * pair, i) = old_weight * out(k, 2 * pair, i) + sum_of(terms, 0);
+    out(k, 2 * pair + 1, i) = old_weight * out(k, 2 * pair + 1, i) + sum_of(terms, 1);
+  });
+  chain.add(pairs_of_rows(u), grid::staged<3, double, 4>(sections, sums), write(u).pointwise().prefetched(in_pairs),
+            read(r).prefetched(stencil_in_pairs));
+  chain.renew_shadows(u);
 }
 
 /// Sets coarse = P fine, where P is the restriction.
-void restrict_to(const Cube& coarse, const Cube& fine) {
+void restrict_to(LoopChain& chain, const Cube& coarse, const Cube& fine) {
   const auto body = YOKE_BODY((Index k, Index j, Index i, auto out, auto in) {
-    out(k, j, i) = StencilSums(in, 2 * k + 1, 2 * j + 1, 2 * i + 1).restricted();
+    const auto weighted = [&](Index di) {
+      const Section section(in, 2 * k + 1, 2 * j + 1, 2 * i + 1 + di);
+      return section.middle / 2 + section.beside / 4 + section.diagonal / 8;
+    };
+    out(k, j, i) = weighted(0) + (weighted(-1) + weighted(1)) / 2;
   });
-  grid::Loop(coarse.layout())
-      .run(body, write(coarse), read(fine).prefetched({.planes_ahead = 1, .rows = 2, .planes = 2}));
-  coarse.renew_shadows();
+  chain.add(grid::Loop(coarse.layout()), body, write(coarse).pointwise(),
+            read(fine).prefetched({.planes_ahead = 1, .rows = 2, .planes = 2}));
+  chain.renew_shadows(coarse);
 }
 
 /// Sets fine = old_weight fine + Q coarse, where Q is trilinear interpolation. Each point of the loop computes the
 /// 2 x 2 points of one fine plane that belong to one coarse row and column.
-void prolong_to(const Cube& fine, double old_weight, const Cube& coarse) {
+void prolong_to(LoopChain& chain, const Cube& fine, double old_weight, const Cube& coarse) {
   const auto body = YOKE_BODY((Index k, Index j, Index i, auto out, auto in) {
     const auto in_plane = [&](Index dj, Index di) {
       return (in((k + 1) / 2 - 1, j + dj, i + di) + in(k / 2, j + dj, i + di)) / 2;
@@ -103,9 +119,9 @@ void prolong_to(const Cube& fine, double old_weight, const Cube& coarse) {
       out(k, 2 * j + odd, 2 * i + 1) = old_weight * out(k, 2 * j + odd, 2 * i + 1) + own;
     }
   });
-  grid::Loop(fine.layout(), coarse.box().with(0, 0, fine.box().end[0]))
-      .run(body, write(fine).prefetched(in_pairs), read(coarse));
-  fine.renew_shadows();
+  chain.add(grid::Loop(fine.layout(), coarse.box().with(0, 0, fine.box().end[0])), body,
+            write(fine).pointwise().prefetched(in_pairs), read(coarse));
+  chain.renew_shadows(fine);
 }
 
 template <class T>
@@ -114,13 +130,11 @@ void clear(const grid::Array<T, 3>& cube) {
   cube.renew_shadows();
 }
 
-double norm_of(const Cube& r) {
-  double squares = 0;
+void add_squares(LoopChain& chain, double& squares, const Cube& r) {
   const auto body = YOKE_BODY((Index k, Index pair, Index i, auto in, auto sum) {
     sum.take(in(k, 2 * pair, i) * in(k, 2 * pair, i) + in(k, 2 * pair + 1, i) * in(k, 2 * pair + 1, i));
   });
-  pairs_of_rows(r).run(body, read(r), grid::sum(squares));
-  return std::sqrt(squares / static_cast<double>(r.box().size()));
+  chain.add(pairs_of_rows(r), body, read(r).pointwise(), grid::sum(squares));
 }
 
 /// Draws a random number for each point. Sets `f` to +1 at the ten largest and to -1 at the ten smallest.
@@ -168,16 +182,36 @@ std::vector<Level> levels_below(grid::Layout<3> layout) {
   return levels;
 }
 
-void v_cycle(const std::vector<Level>& levels, const Charges& f, const std::array<double, 3>& smoother) {
-  for (std::size_t level = 1; level < levels.size(); ++level) restrict_to(levels[level].r, levels[level - 1].r);
-  smooth(levels.back().u, 0, smoother, levels.back().r);
+void v_cycle(LoopChain& chain, const std::vector<Level>& levels, const Charges& f,
+             const std::array<double, 3>& smoother) {
+  for (std::size_t level = 1; level < levels.size(); ++level) restrict_to(chain, levels[level].r, levels[level - 1].r);
+  smooth(chain, levels.back().u, 0, smoother, levels.back().r);
   for (std::size_t level = levels.size() - 1; level-- > 0;) {
     const auto& [u, r] = levels[level];
-    prolong_to(u, level == 0 ? 1 : 0, levels[level + 1].u);
-    level == 0 ? set_residual(r, f, u) : set_residual(r, r, u);
-    smooth(u, 1, smoother, r);
+    prolong_to(chain, u, level == 0 ? 1 : 0, levels[level + 1].u);
+    level == 0 ? set_residual(chain, r, f, u) : set_residual(chain, r, r, u);
+    smooth(chain, u, 1, smoother, r);
   }
-  set_residual(levels[0].r, f, levels[0].u);
+  set_residual(chain, levels[0].r, f, levels[0].u);
+}
+
+/// Runs V-cycles, and returns the norm of the last residual. The benchmark also asks for that of the first. In a chain,
+/// the end of one cycle and the start of the next make a single pass through the finest level.
+double solve(const std::vector<Level>& levels, const Charges& f, const std::array<double, 3>& smoother, int cycles) {
+  constexpr int max_chained_cycles = 10;
+  const auto& [u, r] = levels[0];
+  double first_squares = 0;
+  double last_squares = 0;
+  LoopChain chain;
+  set_residual(chain, r, f, u);
+  add_squares(chain, first_squares, r);
+  for (int cycle = 0; cycle < cycles; ++cycle) {
+    if (cycle > 0 && cycle % max_chained_cycles == 0) std::exchange(chain, LoopChain()).run();
+    v_cycle(chain, levels, f, smoother);
+  }
+  add_squares(chain, last_squares, r);
+  chain.run();
+  return std::sqrt(last_squares / static_cast<double>(r.box().size()));
 }
 
 }  // namespace
@@ -187,20 +221,15 @@ Outcome run_mg(const grid::Machine& machine, const Problem& problem) {
       problem.large_smoother ? std::array{-3.0 / 17, 1.0 / 33, -1.0 / 61} : std::array{-3.0 / 8, 1.0 / 32, -1.0 / 64};
   const grid::Layout<3> layout(machine, {problem.size, problem.size, problem.size});
   const std::vector<Level> levels = levels_below(layout);
-  const auto& [u, r] = levels[0];
   const Charges f(layout);
   clear(f);  // the OS maps all unwritten memory to one page, which would make reading it unfairly fast
   place_charges(f);
-  set_residual(r, f, u);
-  v_cycle(levels, f, smoother);
-  clear(u);
-  u.wait();
+  solve(levels, f, smoother, 1);
+  clear(levels[0].u);
+  levels[0].u.wait();
 
   const Stopwatch stopwatch(machine);
-  set_residual(r, f, u);
-  norm_of(r);
-  for (int iteration = 0; iteration < problem.iterations; ++iteration) v_cycle(levels, f, smoother);
-  const double norm = norm_of(r);
+  const double norm = solve(levels, f, smoother, problem.iterations);
   return {stopwatch.seconds(), {{"residual_norm", norm}}};
 }
 

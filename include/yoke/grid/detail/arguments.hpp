@@ -15,10 +15,13 @@ template <class T, std::size_t N>
 struct ArrayUse {
   /// Has a CPU prefetch each whole row shortly before the loop reaches it. That helps when a body reads many short
   /// streams of memory.
-  [[nodiscard]] ArrayUse prefetched(const Prefetch& what = {}) const { return {array, what}; }
+  [[nodiscard]] ArrayUse prefetched(const Prefetch& what = {}) const { return {array, what, is_pointwise}; }
+  /// Promises that the body uses only the elements that lie with its point. A `LoopChain` can then fuse more tightly.
+  [[nodiscard]] ArrayUse pointwise() const { return {array, prefetch, true}; }
 
   std::shared_ptr<ArrayStorage> array;
   Prefetch prefetch{.rows = 0};
+  bool is_pointwise = false;
 };
 
 /// Says how a loop handles one type of argument. A specialisation has these members:
@@ -37,7 +40,10 @@ struct Binding<ArrayUse<T, N>> {
   using Local = View<T, N>;
 
   static ArgumentUse use(const ArrayUse<T, N>& argument) {
-    return {argument.array, !std::is_const_v<T>, argument.prefetch};
+    return {.array = argument.array,
+            .writes = !std::is_const_v<T>,
+            .prefetch = argument.prefetch,
+            .is_pointwise = argument.is_pointwise};
   }
   YOKE_ANYWHERE static Local local(const ArrayDescriptor& descriptor, const Point4& /*at*/) {
     return Local(descriptor);

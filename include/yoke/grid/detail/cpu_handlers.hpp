@@ -32,6 +32,16 @@ struct ContributionBatch {
   std::array<std::array<typename Bound::Accumulator::Value, batch_points>, Bound::count> values;
 };
 
+/// Returns the lambda for cores of a `YOKE_BODY`, or any other body as it is.
+template <class Body>
+const auto& host_part_of(const Body& body) {
+  if constexpr (requires { body.on_cpu; }) {
+    return body.on_cpu;
+  } else {
+    return body;
+  }
+}
+
 /// The CPU handlers of one body. `Indexing` gives the body's indices, and `Slots` has one entry for each argument.
 template <class Indexing, class Body, class... Slots>
 struct CpuHandlers {
@@ -72,23 +82,40 @@ struct CpuHandlers {
     // Local copies let the compiler prove that the body's stores do not change them.
     const Body body = *static_cast<const Body*>(erased_body);
     const Descriptors descriptors{unchecked(given[Slots::position])...};
-    const auto [a, b, first_row, first] = chunk.box.begin;
-    const Index max_points = chunk.prefetcher           ? Prefetcher::max_points
-                             : Record::has_accumulators ? batch_points
-                                                        : Band::unbounded;
-    Batches batches;
     for (Index row = 0; row < chunk.box.extent(2); ++row) {
       const Index c = chunk.index(2, row);
       const Index end = std::min(chunk.box.end[fastest_axis], c + chunk.band.end);
-      const Index begin = std::max(first, c + chunk.band.begin);
-      for (Index start = begin; start < end;) {
-        const Index points = std::min(end - start, max_points);
-        if (chunk.prefetcher) chunk.prefetcher->fetch(points, end - begin);
-        run_row_vectorised(body, a, b, c, start, points, descriptors, batches);
-        if constexpr (Record::has_accumulators)
-          accumulate(batches, record, points, chunk.flat_index_of({a, b, c, start}));
-        start += points;
+      const Index begin = std::max(chunk.box.begin[fastest_axis], c + chunk.band.begin);
+      if constexpr (requires { host_part_of(body).is_staged; }) {
+        static_assert(!Record::has_accumulators, "a staged body cannot have reductions");
+        host_part_of(body).run_row(begin, end,
+                                   [&]<class Stage>(const Stage& stage, Index from, Index to, bool prefetches) {
+                                     CpuHandlers<Indexing, Stage, Slots...>::run_range(
+                                         stage, chunk, c, from, to, prefetches ? end - begin : 0, descriptors, record);
+                                   });
+      } else {
+        run_range(body, chunk, c, begin, end, end - begin, descriptors, record);
       }
+    }
+  }
+
+  /// Runs a range of the row `c`, which has `row_points` in all. If that is 0, nothing is prefetched meanwhile.
+  static void run_range(const Body& body, const LoopChunk& chunk, Index c, Index begin, Index end, Index row_points,
+                        const Descriptors& descriptors, [[maybe_unused]] std::byte* record) {
+    const Index a = chunk.box.begin[0];
+    const Index b = chunk.box.begin[1];
+    Prefetcher* const prefetcher = row_points > 0 ? chunk.prefetcher : nullptr;
+    const Index max_points = prefetcher                 ? prefetcher->max_points
+                             : Record::has_accumulators ? batch_points
+                                                        : Band::unbounded;
+    Batches batches;
+    for (Index start = begin; start < end;) {
+      const Index points = std::min(end - start, max_points);
+      if (prefetcher) prefetcher->fetch(points, row_points);
+      run_row_vectorised(body, a, b, c, start, points, descriptors, batches);
+      if constexpr (Record::has_accumulators)
+        accumulate(batches, record, points, chunk.flat_index_of({a, b, c, start}));
+      start += points;
     }
   }
 

@@ -3,6 +3,7 @@
 // The untyped form of a loop. The caller's compiler instantiates the handlers, which are the functions that run a body
 // over a set of points. The library receives pointers to them and decides where they run.
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -42,9 +43,10 @@ struct Band {
 /// The interface through which a vectorised handler lets the library prefetch while it computes.
 class Prefetcher {
  public:
-  static constexpr Index max_points = 32;
   /// The handler calls this before it computes the next `points` (at most `max_points`) of a row of `row_points`.
   virtual void fetch(Index points, Index row_points) = 0;
+
+  Index max_points = 32;
 
  protected:
   ~Prefetcher() = default;
@@ -106,6 +108,7 @@ struct ArgumentUse {
   std::optional<Placement> placement;
   /// Memory of the host that the body reads. A GPU's descriptor points to a copy of it.
   std::span<const std::byte> host_bytes;
+  bool is_pointwise = false;
 };
 
 /// The maximum number of GPU blocks that a loop with reductions launches. Each block has its own record.
@@ -155,6 +158,17 @@ struct LoopProgram {
 
 /// Starts a loop on this rank's devices. If it has reductions, this waits and merges all ranks' results into `record`.
 YOKE_API void run(const LoopOptions& loop, const LoopProgram& program, std::byte* record);
+
+/// One step of a `LoopChain`: the renewal of an array's shadows, or else a loop.
+struct ChainStep {
+  LoopOptions loop;
+  LoopProgram program;
+  std::shared_ptr<ArrayStorage> renewed;
+  /// Stores the loop's reductions in the caller's variables, given their record.
+  std::function<void(const std::byte* record)> finish;
+};
+
+YOKE_API void run(std::span<const ChainStep> steps, std::size_t slab_bytes);
 
 /// The number of lines that `Lines` sweeps side by side, one in each vector lane.
 ///
