@@ -213,8 +213,10 @@ void compute_strip(const AdvanceArgs<Real>& args, const Strip& strip, Prefetcher
   using Wide = hn::ScalableTag<Real>;
   constexpr auto lanes = static_cast<std::int64_t>(hn::MaxLanes(Wide()));
   const bool fits_vectors = args.scheme.shape.nx > lanes && args.scheme.shape.pitch % lanes == 0;
-  // Computing two planes at once needs AVX-512's 32 registers, and gains nothing where divisions dominate.
-  if constexpr (lanes * sizeof(Real) == 64 && Stencil != StencilVariant::conducting) {
+  // Computing two planes at once gains nothing where divisions dominate. The 7-point stencil needs AVX-512's 32
+  // registers for it.
+  constexpr std::size_t min_vector_bytes = Stencil == StencilVariant::eleven ? 32 : 64;
+  if constexpr (lanes * sizeof(Real) >= min_vector_bytes && Stencil != StencilVariant::conducting) {
     if (fits_vectors && strip.planes.count() == 2)
       return StripKernel<Wide, Stencil, 2>(args, strip, strip.planes.begin).run(strip, prefetcher);
   }
