@@ -46,6 +46,12 @@ class HeatRun {
       say(fmt::format("warning: not converged after {} steps; a cell still changes by {:.3g} in a step",
                       solver_.steps_done(), result.survey.change));
     }
+    if (result.converged && result.remaining_change > 1e-3 * (result.survey.greatest - result.survey.least) &&
+        result.remaining_change > 100 * *flags_.tolerance) {
+      say(fmt::format(
+          "warning: the field changes slowly, but is still about {:.2g} from its steady state; lower --tolerance",
+          *result.remaining_change));
+    }
     const bool has_standard_output = std::ranges::count(flags_.outputs, "-") == 0 && flags_.checkpoint != "-" &&
                                      flags_.machine.devices.trace_path != "-";
     if (machine_.rank() == 0 && has_standard_output)
@@ -120,7 +126,7 @@ class HeatRun {
   std::int64_t steps_taken() const { return solver_.steps_done() - problem_.steps_done; }
 
   Json report(const heat::RunResult& result) {
-    const auto& [survey, converged, seconds] = result;
+    const auto& [survey, converged, seconds, remaining_change] = result;
     Json record{
         {"size", {problem_.size.nx, problem_.size.ny, problem_.size.nz}},
         {"steps", solver_.steps_done()},
@@ -135,7 +141,10 @@ class HeatRun {
         {"approximate", is_approximate()},
         {"seconds", seconds},
         {"gcells_per_second", seconds > 0 ? inner_cells() * static_cast<double>(steps_taken()) / seconds / 1e9 : 0}};
-    if (flags_.tolerance) record["converged"] = converged;
+    if (flags_.tolerance) {
+      record["converged"] = converged;
+      record["remaining_change"] = remaining_change ? Json(*remaining_change) : Json();
+    }
     if (exact_) {
       exact_->advance(steps_taken());
       const heat::Deviation deviation = solver_.deviation_from(*exact_);

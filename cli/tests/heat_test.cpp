@@ -67,6 +67,16 @@ TEST_F(HeatCommand, StopsWhenItHasConverged) {
   EXPECT_THAT(run(bar + "--steps 10").errors, HasSubstr("not converged after 10 steps"));
 }
 
+/// What remains of the slowest mode is half a sine wave, whose mean is 2/π of its height.
+TEST_F(HeatCommand, EstimatesTheDistanceFromTheSteadyState) {
+  const std::string bar =
+      "yoke heat --size 101x3x3 --diffusivity 1 --initial 20 --faces 100,20,insulated,insulated,insulated,insulated "
+      "--json --tolerance 1e-3";
+  const nlohmann::json report = json_of(bar);
+  EXPECT_NEAR(report.at("remaining_change").get<double>() * 2 / M_PI, 60 - report.at("mean").get<double>(), 0.1);
+  EXPECT_THAT(run(bar).errors, HasSubstr("from its steady state"));
+}
+
 TEST_F(HeatCommand, WritesSnapshotsOfEachOutput) {
   output_of(small + "--steps 25 --snapshot-every 20 -o u.npy -o u.VTI -o u.png --slice y=4 && " + small +
             "--steps 20 -o twenty.npy");

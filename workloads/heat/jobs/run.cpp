@@ -27,6 +27,27 @@ void check_options(const Solver& solver, const RunOptions& options) {
     throw InvalidArgument("the steps between two checks or actions must be positive");
 }
 
+/// Extrapolates how much more the field will change, from the decay of its change between two checks.
+class RemainingChange {
+ public:
+  void add_check(std::int64_t step, double change) {
+    estimate_.reset();
+    if (change < change_) {
+      const double decay_per_step = std::pow(change / change_, 1 / static_cast<double>(step - step_));
+      estimate_ = change * decay_per_step / (1 - decay_per_step);
+    }
+    step_ = step;
+    change_ = change;
+  }
+
+  std::optional<double> estimate() const { return estimate_; }
+
+ private:
+  std::int64_t step_ = 0;
+  double change_ = 0;
+  std::optional<double> estimate_;
+};
+
 }  // namespace
 
 Survey finite_survey(const Solver& solver) {
@@ -45,10 +66,13 @@ RunResult run(Solver& solver, const RunOptions& options) {
   machine.together([&] { check_options(solver, options); });
   const auto steps_until = [&](std::int64_t every) { return every - solver.steps_done() % every; };
   const auto is_due = [&](std::int64_t every) { return solver.steps_done() % every == 0; };
+  RemainingChange remaining;
   const auto has_converged = [&] {
     if (!options.tolerance || (solver.steps_done() != options.last_step && !is_due(options.check_every))) return false;
+    const double change = finite_survey(solver).change;
+    remaining.add_check(solver.steps_done(), change);
     // The change is not known before the first step of a new problem.
-    return finite_survey(solver).change < *options.tolerance && solver.state().latest_change.has_value();
+    return change < *options.tolerance && solver.state().latest_change.has_value();
   };
   RunResult result{.converged = has_converged()};
   for (std::int64_t batch = first_batch(solver); solver.steps_done() < options.last_step && !result.converged;) {
@@ -73,6 +97,7 @@ RunResult run(Solver& solver, const RunOptions& options) {
     }
   }
   result.survey = finite_survey(solver);
+  result.remaining_change = remaining.estimate();
   return result;
 }
 

@@ -34,6 +34,9 @@ struct RunResult {
   Survey survey;
   bool converged = false;
   double seconds = 0;  ///< The time of the steps alone, on the slowest rank.
+  /// An estimate of how far a cell may still be from the steady state, which can be many times the tolerance. It is
+  /// present if the change fell between the last two checks.
+  std::optional<double> remaining_change;
 };
 
 /// Advances `solver` until the run ends. After `Cancelled`, the solver's state is whole and can be saved.
