@@ -84,7 +84,8 @@ std::vector<Rotor> rotors_of(const Molecule& molecule) {
       rotors.push_back({{near->heaviest, first, second, far->heaviest}, std::max(near->symmetry, far->symmetry)});
     }
   }
-  std::ranges::stable_partition(rotors, [&](const Rotor& rotor) { return !ends_in_hydrogen(molecule, rotor); });
+  std::stable_partition(rotors.begin(), rotors.end(),
+                        [&](const Rotor& rotor) { return !ends_in_hydrogen(molecule, rotor); });
   return rotors;
 }
 
