@@ -58,7 +58,7 @@ endif()
 if(YOKE_BUILD_TESTS)
   # What `make sanitize` builds under each sanitizer.
   add_custom_target(thread_checks DEPENDS runtime_tests remote_tests)
-  add_custom_target(address_checks DEPENDS align_tests heat_tests phylo_tests solvate_tests)
+  add_custom_target(address_checks DEPENDS align_tests grid_tests heat_tests npb_tests phylo_tests solvate_tests)
   if(YOKE_HAS_CUDA)
     add_dependencies(thread_checks runtime_emulated_tests)
     add_dependencies(address_checks runtime_emulated_tests align_emulated_tests grid_emulated_tests heat_emulated_tests

@@ -60,7 +60,7 @@ sanitize-threads:
 sanitize: sanitize-threads
 	cmake --preset asan
 	@$(BUILD) build/asan --parallel $(JOBS) --target address_checks
-	$(CTEST) build/asan --label-regex '^((align|heat|phylo|solvate)(_emulated)?|(grid|runtime)_emulated)$$'
+	$(CTEST) build/asan --label-regex '^((align|grid|heat|phylo|solvate)(_emulated)?|npb|runtime_emulated)$$'
 
 # A short run from a fixed seed. With FUZZ_SECONDS=600, each fuzzer searches that long from a new one.
 fuzz:

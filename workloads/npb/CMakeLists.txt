@@ -28,6 +28,10 @@ if(TARGET yoke_npb_emulated)
   # Its loops on cores are the same as the real variant's, and vectorising them again would take a minute.
   target_compile_definitions(yoke_npb_emulated PRIVATE YOKE_GRID_POINT_BY_POINT)
 endif()
+if(YOKE_SANITIZE)
+  # Checked loops do not vectorise, so a copy for each instruction set would only add to the time of compiling.
+  target_compile_definitions(yoke_npb PRIVATE YOKE_GRID_POINT_BY_POINT)
+endif()
 yoke_publish_workload(npb yoke_npb)
 
 if(YOKE_BUILD_TESTS)
