@@ -54,7 +54,7 @@ yoke_publish_workload(align yoke_align)
 
 yoke_add_tests(align
   SOURCES tests/compressed_input_test.cpp tests/matrix_file_test.cpp tests/reader_test.cpp tests/sam_writer_test.cpp
-          tests/scoring_test.cpp tests/statistics_test.cpp tests/writer_test.cpp
+          tests/scoring_test.cpp tests/statistics_test.cpp tests/writer_test.cpp tests/checkpoint_test.cpp
           tests/aligner_test.cpp tests/database_test.cpp tests/hits_test.cpp tests/kernel_test.cpp tests/plan_test.cpp
           tests/backward_test.cpp tests/places_test.cpp tests/seeds_test.cpp tests/upper_bound_test.cpp tests/similar_pairs_test.cpp
   LIBRARIES yoke_align yoke_align_internals)

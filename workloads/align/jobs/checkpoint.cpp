@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <utility>
 
 #include "yoke/control.hpp"
@@ -47,6 +48,35 @@ std::shared_ptr<const Sequence> next_record(SequenceSource* source) {
   return record ? std::make_shared<const Sequence>(*std::move(record)) : nullptr;
 }
 
+/// Returns whether the CIGAR, if there is one, has known operations that cover the alignment's two ranges exactly.
+bool cigar_covers_ranges(const Alignment& found) {
+  std::uint64_t in_query = 0;
+  std::uint64_t in_target = 0;
+  for (const auto& [edit, length] : found.cigar) {
+    const bool is_pair = edit == Edit::match || edit == Edit::mismatch;
+    if (length == 0 || (!is_pair && edit != Edit::insertion && edit != Edit::deletion)) return false;
+    in_query += edit == Edit::deletion ? 0 : length;
+    in_target += edit == Edit::insertion ? 0 : length;
+  }
+  return found.cigar.empty() ||
+         (in_query * (found.query_frame == 0 ? 1 : 3) == found.query_end - found.query_begin &&
+          in_target * (found.target_frame == 0 ? 1 : 3) == found.target_end - found.target_begin);
+}
+
+/// Returns whether a job with these options can have found the hit. The writers rely on that.
+bool is_possible(const Hit& hit, const Options& options) {
+  const Alignment& found = hit.alignment;
+  const std::size_t target_length = hit.target->letters.size();
+  return (found.strand == Strand::forward || found.strand == Strand::reverse) &&
+         (found.score_scale == 1 || found.score_scale == options.scoring.substitution.scale()) &&
+         (found.genetic_code == 1 || found.genetic_code == options.genetic_code) &&
+         std::abs(found.query_frame) <= (translates_query(options.translate) ? 3 : 0) &&
+         std::abs(found.target_frame) <= (translates_target(options.translate) ? 3 : 0) &&
+         found.query_begin <= found.query_end && found.query_end <= hit.query->letters.size() &&
+         found.target_begin <= std::min<std::size_t>(found.target_end, target_length) &&
+         found.target_end <= (options.circular ? 2 : 1) * target_length && cigar_covers_ranges(found);
+}
+
 }  // namespace
 
 Checkpoint::Checkpoint(const Setup& setup, const Inputs& inputs, const std::string& job, const HitSink& sink)
@@ -88,6 +118,10 @@ void Checkpoint::replay(const Inputs& inputs, Checksum records, std::span<Hit> h
       hit.target_index = 0;
     } else {
       hit.target = inputs.database ? inputs.database->at(hit.target_index) : partner;
+    }
+    if (!is_possible(hit, setup_.options)) {
+      throw BadInput(fmt::format("{} is damaged at query {}; name another file, or add --overwrite",
+                                 setup_.options.checkpoint, completed_ + 1));
     }
     sink(std::move(hit));
   }
