@@ -12,7 +12,7 @@ constexpr std::int64_t max_vacuum_runs = 400;
 /// Returns the next length of something that should become `factor` times as long. Early errors are rough, so a round
 /// grows by a limited factor.
 std::int64_t grown(std::int64_t length, double factor) {
-  if (factor <= 1) return length;
+  if (!(factor > 1)) return length;
   return static_cast<std::int64_t>(std::ceil(static_cast<double>(length) * std::clamp(1.03 * factor, 1.1, 2.5)));
 }
 

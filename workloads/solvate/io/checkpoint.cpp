@@ -95,15 +95,40 @@ void transfer(Archive& archive, ChainType& chain, const System& system, std::uin
   archive.end_record();
 }
 
+/// Returns whether each count of a chain's statistics is at most the number of its samples.
+bool counts_fit_samples(const Chain& chain) {
+  const auto fits = [&](auto count) {
+    return count >= 0 && count <= static_cast<decltype(count)>(chain.counters.samples);
+  };
+  const auto series_fits = [&](const Series& series) {
+    return series.bin_size >= 1 && fits(series.part(0, 1).count) &&
+           std::ranges::all_of(series.bins, [](const Moments& bin) { return bin.count >= 1; });
+  };
+  const auto rotor_fits = [&](const RotorRecord& rotor) {
+    return fits(rotor.samples_away) && series_fits(rotor.cosine) && series_fits(rotor.sine);
+  };
+  return fits(chain.accepted_moves) && fits(chain.unstable_moves) && fits(chain.outside_moves) &&
+         fits(chain.samples_away) && (chain.samples_away == 0 || !chain.rotors.empty()) &&
+         std::ranges::all_of(chain.series, series_fits) && std::ranges::all_of(chain.rotors, rotor_fits);
+}
+
+/// Returns whether two series have bins of the same sizes, and so will keep them as they grow.
+bool are_in_step(const Series& one, const Series& other) {
+  return one.bin_size == other.bin_size &&
+         std::ranges::equal(one.bins, other.bins, {}, &Moments::count, &Moments::count);
+}
+
 bool is_consistent(const Chain& chain, const System& system) {
+  constexpr std::int64_t max_count = std::int64_t{1} << 48;  // so that sums over all chains cannot overflow
   const ChainCounters& counters = chain.counters;
   const auto counts = {counters.samples, counters.sampled_steps, counters.environment, counters.prepared_steps,
                        counters.environment_steps};
-  return std::min(counts) >= 0 && std::max(counts) < std::int64_t{1} << 50 &&
+  return std::min(counts) >= 0 && std::max(counts) < max_count &&
+         counters.environment < max_count / preparing_steps(system.settings) && counts_fit_samples(chain) &&
          counters.prepared_steps <= preparing_steps(system.settings) &&
          (chain.droplet.size() == system.tables.shape.atoms() ||
           (chain.droplet.empty() && counters.prepared_steps == 0)) &&
-         chain.series[Chain::potential].bins.size() == chain.series[Chain::interaction].bins.size();
+         std::ranges::all_of(chain.series, [&](const Series& each) { return are_in_step(each, chain.series[0]); });
 }
 
 }  // namespace

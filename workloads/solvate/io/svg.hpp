@@ -13,10 +13,10 @@ namespace yoke::solvate {
 /// Maps values to positions on the page, and puts ticks at round numbers.
 struct Axis {
   Axis(double low, double high, double page_from, double page_to) : from(page_from), to(page_to) {
-    if (!(high - low > 1e-6 * std::max(std::fabs(low), 1.0))) {
-      low = std::isfinite(low) ? low : 0;
-      high = low + std::max(1e-3 * std::fabs(low), 1.0);
-    }
+    constexpr double limit = 1e300;  // which keeps the range finite
+    low = std::fabs(low) < limit ? low : 0;
+    high = std::min(high, limit);
+    if (!(high - low > 1e-6 * std::max(std::fabs(low), 1.0))) high = low + std::max(1e-3 * std::fabs(low), 1.0);
     tick = std::pow(10, std::floor(std::log10((high - low) / 7)));
     for (const double factor : {2.0, 2.5, 2.0}) tick *= (high - low) / tick > 7 ? factor : 1;
     first = std::floor(low / tick);

@@ -57,7 +57,7 @@ std::optional<double> variance_of_mean(std::span<const Series* const> chains, co
     Covariance longer = total;
     add_lag(lag, longer);
     add_lag(lag + 1, longer);
-    if (longer.sum <= total.sum || longer.weight > 0.75) break;
+    if (!(longer.sum > total.sum) || longer.weight > 0.75) break;  // a NaN must end the loop too
     total = longer;
   }
   // Deviations from the samples' own mean underestimate the covariances. The division corrects that bias.

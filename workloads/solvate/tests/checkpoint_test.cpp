@@ -1,5 +1,7 @@
 // Tests that runs resume exactly from checkpoints, and that damaged or mismatched checkpoints are refused.
 
+#include "io/checkpoint.hpp"
+
 #include "tests/inputs.hpp"
 
 namespace yoke::solvate::testing {
@@ -105,6 +107,24 @@ TEST_F(SolvateCheckpoint, KeepsItsCells) {
   Sampler refused = fresh();
   EXPECT_THROW(refused.resume(folder.write("short", version_1.substr(0, 500))), BadInput);
   EXPECT_FALSE(refused.settings().unrestrained);
+}
+
+TEST_F(SolvateCheckpoint, RefusesImpossibleCountsWhoseChecksumsAreRight) {
+  System system(butanol(), butanol_conformers(), tiny_droplets);
+  const RunState valid = read_run(system, folder.write("valid", version_1));
+  for (const auto damage : std::initializer_list<void (*)(Chain&)>{
+           [](Chain& chain) { chain.accepted_moves = INT64_MAX; }, [](Chain& chain) { chain.outside_moves = -1; },
+           [](Chain& chain) { chain.counters.environment = std::int64_t{1} << 47; },
+           [](Chain& chain) { chain.rotors[0].samples_away = INT64_MIN; },
+           [](Chain& chain) { chain.rotors[0].cosine.bins[0].count = 1e30; },
+           [](Chain& chain) { chain.series[Chain::interaction].bin_size *= 2; },
+           [](Chain& chain) { chain.series[0].bins[0].count = NAN; }}) {
+    RunState state = valid;
+    damage(state.chains[1]);
+    std::string bytes;
+    write_run(system, state, [&](std::string_view part) { bytes += part; });
+    EXPECT_THAT([&] { read_run(system, folder.write("damaged", bytes)); }, throws<BadInput>("is damaged"));
+  }
 }
 
 TEST_F(SolvateCheckpoint, NamesWhatIsWrong) {

@@ -25,6 +25,19 @@ TEST(SolvateSeries, MatchesASumByHand) {
   EXPECT_THAT(estimate.r_hat, ::testing::Optional(::testing::DoubleEq(std::sqrt(5.5))));
 }
 
+TEST(SolvateSeries, EndsOnSamplesThatAreNotFinite) {
+  for (const double sample : {double{NAN}, double{INFINITY}, 1e300})
+    EXPECT_FALSE(std::isfinite(estimate_of({{1, sample, 2, 4}}).deviation.value_or(NAN))) << sample;
+}
+
+TEST(SolvateSeries, PlotsSamplesOfAnySize) {
+  constexpr double largest = std::numeric_limits<double>::max();
+  for (const double energy : {double{NAN}, double{INFINITY}, largest}) {
+    const Report report{.traces = {{{1, energy, 0}, {2, -energy, 0}, {energy, 0, 0}}}};
+    write_plot(report, [](std::string_view svg) { EXPECT_THAT(svg, HasSubstr(">0</text>")); });
+  }
+}
+
 /// If consecutive samples have the correlation c, then n samples are worth n (1 - c) / (1 + c) independent ones.
 TEST(SolvateSeries, ErrorsAllowForCorrelation) {
   constexpr double correlation = 0.8;
