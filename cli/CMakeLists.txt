@@ -4,13 +4,14 @@ add_library(yoke_cli_base OBJECT
   support/completion.cpp support/device_flags.cpp support/flags.cpp support/manual_page.cpp support/output_file.cpp
   support/progress_bar.cpp support/report.cpp support/signals.cpp)
 add_library(yoke_cli OBJECT
-  commands.cpp bench.cpp serve.cpp status.cpp serve/crash_report.cpp serve/server_log.cpp
+  all_kernels.cpp commands.cpp bench.cpp serve.cpp status.cpp serve/crash_report.cpp serve/server_log.cpp
   bench/client_group.cpp bench/latency.cpp bench/offload.cpp bench/offload_client.cpp bench/offload_kernels.cpp bench/openblas.cpp)
 
 if(YOKE_WITH_WORKLOADS)
   target_sources(yoke_cli_base PRIVATE align.cpp align/flags.cpp align/scoring_flags.cpp)
   target_sources(yoke_cli PRIVATE
-    workloads.cpp fc.cpp heat.cpp npb.cpp phylo.cpp solvate.cpp heat/flags.cpp heat/outputs.cpp heat/start.cpp
+    workloads.cpp workload_kernels.cpp fc.cpp heat.cpp npb.cpp phylo.cpp solvate.cpp
+    heat/flags.cpp heat/outputs.cpp heat/start.cpp
     check.cpp check/alignment.cpp check/heat.cpp check/likelihoods.cpp check/npb.cpp check/runner.cpp check/solvation.cpp
     solvate/energy.cpp solvate/folder.cpp solvate/hydration.cpp solvate/hydration_summary.cpp solvate/locked_folder.cpp
     solvate/long_run.cpp solvate/run.cpp solvate/summary.cpp support/machine_flags.cpp)

@@ -1,15 +1,9 @@
 // `yoke bench`: groups the subcommands that measure a device. They are defined in bench/.
 
-#include "bench/offload_kernels.hpp"
 #include "bench/subcommands.hpp"
 #include "commands.hpp"
 
 namespace yoke::cli {
-
-void register_bench_kernels(Registry& registry) {
-  register_latency_kernel(registry);
-  register_offload_kernels(registry);
-}
 
 void add_bench_command(CLI::App& program) {
   CLI::App& bench = *program.add_subcommand("bench", "Measure a device")->require_subcommand(1);

@@ -1,4 +1,4 @@
-// Lists the subcommands and the kernels of the whole command.
+// Lists the subcommands of the whole command.
 
 #include "commands.hpp"
 
@@ -11,11 +11,6 @@ std::vector<Command> all_commands() {
   commands.push_back({"devices", add_devices_command});
   commands.push_back({"bench", add_bench_command});
   return commands;
-}
-
-void register_all_kernels(Registry& registry) {
-  register_workload_kernels(registry);
-  register_bench_kernels(registry);
 }
 
 }  // namespace yoke::cli

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "yoke/registry.hpp"
+#include "all_kernels.hpp"
 
 namespace yoke::cli {
 
@@ -34,10 +34,5 @@ struct Command {
 /// Returns the subcommands of the scientific tools, or none if this build has no tools.
 std::vector<Command> workload_commands();
 std::vector<Command> all_commands();
-
-void register_bench_kernels(Registry& registry);
-void register_workload_kernels(Registry& registry);
-/// Every device that the command opens gets all kernels, so that a server can run any subcommand's tasks.
-void register_all_kernels(Registry& registry);
 
 }  // namespace yoke::cli

@@ -1,4 +1,4 @@
-// Replaces workloads.cpp in a build without the scientific tools.
+// Replaces workloads.cpp and workload_kernels.cpp in a build without the scientific tools.
 
 #include "commands.hpp"
 #include "yoke/grid/machine.hpp"

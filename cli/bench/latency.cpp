@@ -3,14 +3,13 @@
 #include <algorithm>
 #include <chrono>
 
+#include "all_kernels.hpp"
 #include "bench/subcommands.hpp"
 #include "support/device_flags.hpp"
 #include "support/report.hpp"
 
 namespace yoke::cli {
 namespace {
-
-constexpr Kernel<> empty_kernel{"bench.empty"};
 
 struct LatencyFlags {
   DeviceFlags devices;
@@ -63,10 +62,6 @@ void measure_latency(const LatencyFlags& flags) {
 }
 
 }  // namespace
-
-void register_latency_kernel(Registry& registry) {
-  registry.add(empty_kernel, {.cpu = [](Team& /*team*/) {}, .cuda = [](cuda::Context& /*context*/) {}});
-}
 
 void add_latency(CLI::App& latency) {
   const auto flags = std::make_shared<LatencyFlags>();
