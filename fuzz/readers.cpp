@@ -1,13 +1,13 @@
 // Fuzzes the file readers, by giving each input to all of them. A reader must either succeed or throw a `yoke::Error`.
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <cstdlib>
+#include <random>
 #include <vector>
 
+#include "checkpoints.hpp"
 #include "io/partition_file.hpp"
 #include "models/model.hpp"
+#include "wire/key.hpp"
 #include "yoke/align/scoring.hpp"
 #include "yoke/error.hpp"
 #include "yoke/heat/files.hpp"
@@ -77,9 +77,26 @@ void try_heat_checkpoint(const std::string& path) {
 void try_prmtop(const std::string& path) { solvate::rotors_of(solvate::read_prmtop(path)); }
 
 void try_coordinates(const std::string& path) {
-  static const solvate::Molecule butanol = solvate::read_prmtop(YOKE_SOURCE_DIR "/demo/simulated_butanol.prmtop");
+  const solvate::Molecule& butanol = fuzz::butanol();
   for (const solvate::Coordinates& each : solvate::read_coordinates(path, butanol))
     require(each.size() >= butanol.atoms.size());
+}
+
+void try_key(const std::string& path) { wire::Key::read(path); }
+
+/// Random bytes would never pass a checkpoint's checksums, so the input only seeds the edits of a valid checkpoint.
+void try_edited_checkpoint(const std::string& input) {
+  static const std::vector<fuzz::Checkpoint> samples = [] {
+    try {
+      return fuzz::sample_checkpoints();
+    } catch (const Error& error) {
+      throw std::logic_error(error.what());  // `attempt` would take it for a refusal
+    }
+  }();
+  std::array<std::uint8_t, 64> edits{};
+  std::ranges::generate(edits, std::mt19937(files::checksum_of(input)));
+  fuzz::Editor editor(edits.data(), edits.size());
+  samples[editor.below(samples.size())].resume_edited(editor);
 }
 
 /// Parses a model string. It skips text with a slash, which the parser might open as a file on this machine.
@@ -101,13 +118,13 @@ void attempt(void (*parse)(const std::string&), const std::string& input) {
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
   using namespace yoke;
-  static const int file = memfd_create("input", 0);
-  require(ftruncate(file, 0) == 0 && pwrite(file, bytes, size, 0) == static_cast<ssize_t>(size));
-  const std::string path = "/dev/fd/" + std::to_string(file);
+  const std::string input(bytes, bytes + size);
+  const std::string path = fuzz::file_with(input);
   for (const auto parse : {try_sequences, try_matrix, try_alignment, try_trees, try_partitions, try_paml, try_npy,
-                           try_heat_checkpoint, try_prmtop, try_coordinates}) {
+                           try_heat_checkpoint, try_prmtop, try_coordinates, try_key}) {
     attempt(parse, path);
   }
-  attempt(try_model, std::string(bytes, bytes + size));
+  attempt(try_model, input);
+  attempt(try_edited_checkpoint, input);
   return 0;
 }
