@@ -9,20 +9,6 @@
 #include "sample_jobs.hpp"
 
 namespace yoke::fuzz {
-
-std::vector<std::string_view> names_in(const Registry& registry);
-
-/// A registry does not list its kernels, but an explicit instantiation may name a private member.
-template <auto Kernels>
-struct RegistryLister {
-  friend std::vector<std::string_view> names_in(const Registry& registry) {
-    std::vector<std::string_view> names;
-    for (const auto& entry : registry.*Kernels) names.push_back(entry.first);
-    return names;
-  }
-};
-template struct RegistryLister<&Registry::kernels_>;
-
 namespace {
 
 using detail::ErasedKernel, detail::Operand, detail::Parameter, detail::Role;
@@ -94,7 +80,7 @@ class KernelFuzzer {
   KernelFuzzer() {
     Registry all;
     cli::register_all_kernels(all);
-    for (const std::string_view name : names_in(all)) targets_.push_back({all.named(name)});
+    for (const std::string_view name : all.names()) targets_.push_back({all.named(name)});
     for (const Job& job : sample_jobs()) record(job);
     device_ = open_with(3, 32 << 20, [](Target& target, Team& team, std::span<Operand> operands) {
       ++target.started;

@@ -21,6 +21,9 @@ struct Plan {
   std::size_t scratch_bytes_per_thread = 0;
   /// The maximum number of elements in the kernel's `Result`.
   std::size_t result_size = 0;
+  /// Set this if the kernel usually shrinks its `Result` to a small part of that size. The elements are then not zeroed
+  /// beforehand, so the kernel must write all that it keeps.
+  bool shrinks_result = false;
 };
 
 /// The size of an array argument. A plan gets only this, because the contents may not have been computed yet.

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include "yoke/detail/erased.hpp"
 #include "yoke/export.h"
@@ -62,6 +63,8 @@ class YOKE_API Registry {
 
   /// Returns true if a kernel of this name has been added.
   bool has(std::string_view name) const { return kernels_.contains(name); }
+  /// Returns the names of the kernels that have been added.
+  std::vector<std::string> names() const;
 
   // The functions below take and return type-erased kernels. Devices and language bindings use them.
 

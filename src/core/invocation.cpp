@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/block.hpp"
 #include "yoke/server.hpp"
 
 namespace yoke {
@@ -39,9 +40,18 @@ std::optional<Plan> try_plan(const std::function<Plan(std::span<Operand>)>& plan
 }
 
 void run_on_team(const ErasedKernel& kernel, Team& team, std::span<Operand> operands, ResultStorage* result,
-                 std::size_t result_bytes) {
+                 const Plan& plan) {
   const RunningKernelScope scope(kernel.name.c_str());
   const bool returns_array = result != nullptr && !kernel.returns_value;
+  const std::size_t result_bytes = returns_array ? plan.result_size * kernel.parameters.back().element_bytes : 0;
+  if (returns_array && plan.shrinks_result) {
+    const Block space(result_bytes, Block::Contents::any);
+    operands.back() = {space.data(), result_bytes};
+    kernel.cpu(team, operands);
+    const std::span<std::byte> kept = result->resize(operands.back().size);
+    std::ranges::copy(space.bytes().first(kept.size()), kept.begin());
+    return;
+  }
   if (returns_array) {
     const std::span<std::byte> space = result->resize(result_bytes);
     operands.back() = {space.data(), space.size()};

@@ -29,6 +29,6 @@ std::optional<Plan> try_plan(const std::function<Plan(std::span<Operand>)>& plan
 
 /// Calls the kernel's `cpu` function. If there is a `result`, it first makes that the last operand.
 void run_on_team(const ErasedKernel& kernel, Team& team, std::span<Operand> operands, ResultStorage* result,
-                 std::size_t result_bytes);
+                 const Plan& plan);
 
 }  // namespace yoke::detail

@@ -32,6 +32,13 @@ void Registry::add_erased(detail::ErasedKernel kernel) {
   }
 }
 
+std::vector<std::string> Registry::names() const {
+  std::vector<std::string> names;
+  names.reserve(kernels_.size());
+  for (const auto& entry : kernels_) names.emplace_back(entry.first);
+  return names;
+}
+
 const detail::ErasedKernel& Registry::named(std::string_view name) const {
   if (const auto entry = kernels_.find(name); entry != kernels_.end()) return *entry->second;
   if (const detail::ErasedKernel* builtin = detail::find_builtin(name)) return *builtin;

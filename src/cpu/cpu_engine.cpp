@@ -53,7 +53,7 @@ local::ExecutionResult CpuEngine::execute(local::LocalTask& task, const local::A
   try {
     const local::FloatModeScope mode(FE_DFL_MODE);
     CpuTeam team(task, assignment);
-    detail::run_on_team(*task.kernel, team, task.payload.operands, task.payload.result.get(), task.result_bytes());
+    detail::run_on_team(*task.kernel, team, task.payload.operands, task.payload.result.get(), task.plan);
     return {};
   } catch (...) {
     return {detail::current_failure(task.kernel->name)};

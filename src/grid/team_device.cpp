@@ -160,8 +160,7 @@ class TeamDevice final : public core::Backend, public std::enable_shared_from_th
     }
     const ScratchBuffer scratch(shared_from_this(), allocate_scratch(plan.scratch_bytes));
     InnerTeam team(team_, plan, scratch.host_memory());
-    const std::size_t result_bytes = call.result ? plan.result_size * kernel.parameters.back().element_bytes : 0;
-    core::run_on_team(kernel, team, operands, call.result.get(), result_bytes);
+    core::run_on_team(kernel, team, operands, call.result.get(), plan);
   }
 
   Team& team_;

@@ -108,7 +108,8 @@ struct LocalTask final : detail::EventState, detail::Node, scheduler::Job, WorkI
   std::shared_ptr<Dispatcher> dispatcher_unless_ended();
 
   Dispatcher& dispatcher;
-  LocalTask* next = nullptr;  // links the submission queue, and later the lists of a scheduling pass
+  LocalTask* next = nullptr;        // links the submission queue, and later the lists of a scheduling pass
+  [[no_unique_address]] Plan plan;  // the small members below fill its padding
   Stage stage = Stage::blocked;
   bool notified_early = false;  // set if the event completed before retirement: cancelled, or planning failed
   std::atomic<bool> stop_requested{false};
@@ -119,7 +120,6 @@ struct LocalTask final : detail::EventState, detail::Node, scheduler::Job, WorkI
   const detail::ErasedKernel* kernel = nullptr;
   detail::Clock::time_point submitted;
   std::size_t host_input_bytes = 0;
-  Plan plan;
   Preemption* suspension = nullptr;  // set while the task is suspended
   std::vector<BufferUse> buffers;
   Payload payload;

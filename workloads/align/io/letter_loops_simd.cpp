@@ -44,14 +44,14 @@ HWY_INLINE Bytes look_up(const LetterTable& table, const char* letters) {
   constexpr std::uint8_t count = 4 * row_size;
   const Bytes characters = load(letters);
   if (!hn::AllTrue(tag, is_in_range(characters, first, count))) return look_up_singly(table, letters);
-  Bytes values = hn::Zero(tag);
-  for (std::uint8_t row = first; row < first + count; row += row_size) {
-    // The index of a character in another row gets its highest bit set, which selects zero.
-    const Bytes offsets = hn::Xor(characters, hn::Set(tag, row));
-    const Bytes indices = hn::And(hn::Add(offsets, hn::Set(tag, 0x70)), hn::Set(tag, 0x8F));
-    values = hn::Or(values, hn::TableLookupBytesOr0(hn::LoadDup128(tag, &table[row]), indices));
-  }
-  return values;
+  const Bytes columns = hn::And(characters, hn::Set(tag, row_size - 1));
+  const auto in_row = [&](std::size_t row) HWY_ATTR {
+    return hn::TableLookupBytes(hn::LoadDup128(tag, &table[first + row * row_size]), columns);
+  };
+  const auto is_in_odd_row = hn::TestBit(characters, hn::Set(tag, row_size));
+  return hn::IfThenElse(hn::TestBit(characters, hn::Set(tag, 2 * row_size)),
+                        hn::IfThenElse(is_in_odd_row, in_row(3), in_row(2)),
+                        hn::IfThenElse(is_in_odd_row, in_row(1), in_row(0)));
 }
 
 /// Calls `take(position, values)` for each vector of the letters, which must fill one. The last two may overlap.

@@ -187,6 +187,7 @@ PairStream::Batch PairStream::take_batch() {
   // The next batch is likely to be as large.
   batch_.pairs.reserve(full.pairs.size() + full.pairs.size() / 16);
   batch_.query_codes.reserve(full.query_codes.size() + full.query_codes.size() / 16);
+  batch_.targets.reserve_like(full.targets);
   return full;
 }
 

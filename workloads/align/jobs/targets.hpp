@@ -72,6 +72,9 @@ class TargetArguments {
   /// Appends a range that `locate` has returned to the task's targets.
   void add(kernels::SequenceRange range) { ranges_.push_back(range); }
 
+  /// Makes room for a little more than `other` holds.
+  void reserve_like(const TargetArguments& other) { codes_.reserve(other.codes_.size() + other.codes_.size() / 16); }
+
   Ambiguity ambiguity() const { return std::max(resident_ambiguity_, encoding_->ambiguity_of(codes_)); }
 
   std::size_t bytes() const { return codes_.size() + ranges_.size() * sizeof(kernels::SequenceRange); }

@@ -276,6 +276,7 @@ void score_pairs_on_cpu(Team& team, Models models, Codes query_codes, SequenceRa
 Plan plan_trace_pairs(Models models, Extent query_codes, SequenceRanges queries, Extent target_codes,
                       SequenceRanges targets, Thresholds thresholds) {
   Plan plan = plan_pairs<trace_batch_scratch_bytes>(models, query_codes, queries, target_codes, targets, thresholds);
+  plan.shrinks_result = true;
   plan.result_size = 0;
   for (std::size_t i = 0; i < queries.size(); ++i) {
     plan.result_size += max_packed_words(queries[i].length, targets[i].length);

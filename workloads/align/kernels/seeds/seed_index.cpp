@@ -12,9 +12,14 @@ constexpr std::uint32_t no_entry = UINT32_MAX;
 
 constexpr std::uint32_t hash_of(Word word) { return word * 0x9E3779B1U; }
 
-/// The filter should stay in the L2 cache.
+/// Returns the two bits that a hash has in its word of the filter. They come from bits that do not choose that word.
+constexpr std::uint64_t filter_mask(std::uint32_t hash) {
+  return std::uint64_t{1} << (hash >> 11) % 64 | std::uint64_t{1} << (hash >> 5) % 64;
+}
+
+/// The filter should stay in the L2 cache, beside the target that streams through it.
 std::size_t filter_bits(std::size_t capacity) {
-  return std::clamp<std::size_t>(std::bit_ceil(64 * capacity), 1 << 16, 1 << 22);
+  return std::clamp<std::size_t>(std::bit_ceil(32 * capacity), 1 << 16, 1 << 21);
 }
 std::size_t bucket_count(std::size_t capacity) {
   return std::clamp<std::size_t>(std::bit_ceil(2 * capacity), 16, 1 << 22);
@@ -24,7 +29,7 @@ std::size_t bucket_count(std::size_t capacity) {
 
 SeedIndex::SeedIndex(const SeedRule& rule, std::size_t capacity, double max_variants, Arena& arena)
     : rule_(rule),
-      filter_shift_(32 - std::countr_zero(filter_bits(capacity))),
+      filter_shift_(32 - std::countr_zero(filter_bits(capacity) / 64)),
       bucket_shift_(32 - std::countr_zero(bucket_count(capacity))),
       filter_(arena.take<std::uint64_t>(filter_bits(capacity) / 64)),
       buckets_(arena.take<std::uint32_t>(bucket_count(capacity))),
@@ -43,23 +48,43 @@ std::size_t SeedIndex::scratch_bytes(std::size_t capacity) {
 }
 
 void SeedIndex::add(Seed seed, Word word) {
-  const std::uint32_t bit = hash_of(word) >> filter_shift_;
-  filter_[bit / 64] |= std::uint64_t{1} << bit % 64;
+  filter_[hash_of(word) >> filter_shift_] |= filter_mask(hash_of(word));
   std::uint32_t& first = buckets_[hash_of(word) >> bucket_shift_];
   entries_[size_] = {seed, word, first};
   first = size_++;
 }
 
-bool SeedIndex::find_matches(Codes target, const Team& team, const TakeMatch& take) {
-  struct Sighting {
-    Word word;
-    std::uint32_t end;
-  };
-  constexpr std::size_t chunk_length = 1024;
-  const std::size_t length = rule_.length();
-  const Word mask = UINT32_MAX >> (32 - 2 * length);
+std::size_t SeedIndex::pass_filter(Codes target, IndexRange range, Word& recent, Sighting* sightings) const {
+  const Word mask = UINT32_MAX >> (32 - 2 * rule_.length());
   const std::uint64_t* const filter = filter_;
   const int shift = filter_shift_;
+  std::array<Word, 64> words;
+  Word latest = recent;
+  std::size_t count = 0;
+  // The filter's answers cannot be predicted, and arrive late. They are collected as bits, since a branch or a store's
+  // address that depended on one would hold up the next loads.
+  for (std::size_t first = range.begin; first < range.end; first += words.size()) {
+    std::uint64_t passed = 0;
+    const std::size_t size = std::min(words.size(), range.end - first);
+    for (std::size_t at = 0; at < size; ++at) {
+      latest = latest << 2 | (target[first + at] & 3U);
+      words[at] = latest & mask;
+      const std::uint32_t hash = hash_of(latest & mask);
+      const std::uint64_t found = filter[hash >> shift];
+      passed = passed >> 1 | (found >> (hash >> 11) % 64 & found >> (hash >> 5) % 64) << 63;
+    }
+    for (passed >>= words.size() - size; passed != 0; passed &= passed - 1) {
+      const auto at = static_cast<std::size_t>(std::countr_zero(passed));
+      sightings[count++] = {words[at], static_cast<std::uint32_t>(first + at + 1)};
+    }
+  }
+  recent = latest;
+  return count;
+}
+
+bool SeedIndex::find_matches(Codes target, const Team& team, const TakeMatch& take) {
+  constexpr std::size_t chunk_length = 1024;
+  const std::size_t length = rule_.length();
   std::array<Sighting, chunk_length> sightings;
   Word recent = 0;
   for (std::size_t begin = 0; begin < target.size() && variants_left_ >= 0; begin += chunk_length) {
@@ -69,20 +94,15 @@ bool SeedIndex::find_matches(Codes target, const Team& team, const TakeMatch& ta
     Code bits = 0;
     for (const Code code : target.subspan(begin - overlap, end - begin + overlap)) bits |= code;
 
-    // This loop has no branch, because the filter's answers cannot be predicted.
-    std::size_t count = 0;
-    for (std::size_t at = begin; at < end; ++at) {
-      recent = recent << 2 | (target[at] & 3U);
-      const std::uint32_t bit = hash_of(recent & mask) >> shift;
-      sightings[count] = {recent & mask, static_cast<std::uint32_t>(at + 1)};
-      count += filter[bit / 64] >> bit % 64 & 1;
-    }
+    const std::size_t count = pass_filter(target, {begin, end}, recent, sightings.data());
     if (bits >= base_count) {
       for (std::size_t at = std::max(begin + 1, length); at <= end; ++at) look_up_ambiguous(target, at - length, take);
       continue;
     }
     for (const Sighting& seen : std::span(sightings).first(count))
       __builtin_prefetch(&buckets_[hash_of(seen.word) >> bucket_shift_]);
+    for (const Sighting& seen : std::span(sightings).first(count))
+      __builtin_prefetch(entries_ + std::min(buckets_[hash_of(seen.word) >> bucket_shift_], size_));
     for (const Sighting& seen : std::span(sightings).first(count)) {
       if (seen.end >= length) look_up(seen.word, seen.end - length, take);
     }

@@ -45,6 +45,15 @@ class SeedIndex {
     std::size_t count = 0;
   };
 
+  /// A word of a target that may be a seed, and the position after it.
+  struct Sighting {
+    Word word;
+    std::uint32_t end;
+  };
+
+  /// Writes the words that end in `range` and pass the filter, and returns their number. `recent` carries the latest
+  /// bases from one call to the next.
+  std::size_t pass_filter(Codes target, IndexRange range, Word& recent, Sighting* sightings) const;
   void look_up(Word word, std::size_t position, const TakeMatch& take);
   /// Looks up each word of bases that the target's residues from `position` on resemble closely enough.
   void look_up_ambiguous(Codes target, std::size_t position, const TakeMatch& take);
@@ -53,7 +62,7 @@ class SeedIndex {
   const SeedRule& rule_;
   int filter_shift_;
   int bucket_shift_;
-  std::uint64_t* filter_;  // has a bit for each hash value, so that most words need no bucket
+  std::uint64_t* filter_;  // a Bloom filter, so that most words need no bucket
   std::uint32_t* buckets_;
   Entry* entries_;
   std::uint32_t size_ = 0;
