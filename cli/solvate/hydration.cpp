@@ -60,6 +60,7 @@ class HydrationCommand {
     } else {
       write_checkpoint();
     }
+    say_what_runs();
     solvate::HydrationReport report;
     run_.sample(
         [&] {
@@ -79,7 +80,20 @@ class HydrationCommand {
     return {molecule_, conformers_, flags_.settings};
   }
 
-  std::string done() const { return fmt::format("{:.2f} ns of all chains", hydration_.progress().nanoseconds); }
+  void say_what_runs() const {
+    const solvate::HydrationProgress start = hydration_.progress();
+    run_.say(fmt::format(
+        "simulating {} conformer{}{}, until the error is {} kcal/mol", start.distinct_conformers,
+        start.distinct_conformers == 1 ? "" : "s",
+        start.added_conformers == 0 ? "" : fmt::format(" ({} added behind a high barrier)", start.added_conformers),
+        flags_.goal.error));
+  }
+
+  std::string done() const {
+    const solvate::HydrationProgress now = hydration_.progress();
+    return fmt::format("{:.2f} ns of all chains{}", now.nanoseconds,
+                       now.free_energy ? fmt::format(", out of about {:.0f}", now.expected_nanoseconds) : "");
+  }
 
   void write_checkpoint() const {
     folder_.write_file(LockedFolder::checkpoint_name, [this](const Sink& sink) { hydration_.write_checkpoint(sink); });

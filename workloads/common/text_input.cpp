@@ -119,7 +119,17 @@ std::string excerpt(std::string_view text) {
       shown += fmt::format("\\x{:02X}", static_cast<unsigned char>(character));
     }
   }
-  return fmt::format("'{}{}'", shown, text.size() > shown_bytes ? "..." : "");
+  shown = fmt::format("'{}{}'", shown, text.size() > shown_bytes ? "..." : "");
+  // Web pages and word processors put these in the place of plain characters.
+  for (const auto& [character, name] : {std::pair{"\u00A0", "a no-break space"},
+                                        {"\u2013", "a dash that is not '-'"},
+                                        {"\u2212", "a minus sign that is not '-'"},
+                                        {"\u2019", "a curly quote"},
+                                        {"\u201D", "a curly quote"}}) {
+    if (text.substr(0, shown_bytes).find(character) != std::string_view::npos)
+      return fmt::format("{} (with {})", shown, name);
+  }
+  return shown;
 }
 
 void reject_line(std::string_view origin, std::uint64_t line, std::string_view problem) {

@@ -14,6 +14,9 @@
 namespace yoke::align {
 namespace {
 
+/// A record that is prepared for ENA has this for its name and its accession.
+constexpr std::string_view placeholder = "XXX";
+
 /// Returns the first word of `text`, up to any semicolon.
 std::string_view first_field(std::string_view text) {
   const std::string_view word = sequence_text::take_word(text);
@@ -53,6 +56,11 @@ class FlatRecordReader {
     GapEvidence evidence{.is_aligned = true};
     parser.finish(evidence);
 
+    if (const std::string length = std::to_string(parser.columns());
+        name_ends_in_length_ && entry_name_.ends_with(length)) {
+      entry_name_.resize(entry_name_.size() - length.size());
+      set_name(record, name(), number_, input_);
+    }
     if (parser.columns() < stated_length_) {
       reject_record(fmt::format("states {} letters and has {}; copy or download it again, or correct its length",
                                 stated_length_, parser.columns()));
@@ -74,7 +82,10 @@ class FlatRecordReader {
     stated_length_ = stated_length_in(rest);
     entry_name_ = first_field(sequence_text::take_word(rest));
     const std::string_view second = sequence_text::take_word(rest);
-    if (second == "bp" || second == "aa") entry_name_.clear();  // The line has no name, so that was its length.
+    // Then the line has no name, or a long one that runs into the length.
+    name_ends_in_length_ = second == "bp" || second == "aa";
+    if (sequence_text::is_number(entry_name_) && name_ends_in_length_) entry_name_.clear();
+    if (entry_name_ == placeholder) entry_name_.clear();
     if (is_embl_ && second == "SV" && sequence_text::is_number(first_field(rest))) version_ = first_field(rest);
   }
 
@@ -106,7 +117,7 @@ class FlatRecordReader {
   void note_field(std::string_view keyword, std::string_view value) {
     if (keyword == (is_embl_ ? "ID" : "LOCUS")) reject_cut();
     // Editors of plasmids write these for an accession that does not exist.
-    if (value == "." || value == "unknown" || value.starts_with('<')) return;
+    if (value == "." || value == "unknown" || value == placeholder || value.starts_with('<')) return;
     if (keyword == (is_embl_ ? "AC" : "ACCESSION") && accession_.empty()) accession_ = value;
     if (keyword == (is_embl_ ? "SV" : "VERSION")) versioned_accession_ = value;
   }
@@ -147,6 +158,7 @@ class FlatRecordReader {
   std::uint64_t number_;
   std::string line_;
   bool is_embl_ = false;
+  bool name_ends_in_length_ = false;
   std::string entry_name_;
   std::string accession_;
   std::string version_;

@@ -255,6 +255,8 @@ TEST(Reader, FlatFilesGiveTheAccessionAndTheDefinition) {
               ElementsAre("A made-up gene, ORIGIN unknown", "A made-up gene.", "RecName: Full=None;"));
 
   EXPECT_THAT(records_in("LOCUS p 2 bp\nACCESSION   .\nVERSION     .\nORIGIN\n1 ac\n//"), ElementsAre("p ac"));
+  EXPECT_THAT(records_in("LOCUS NODE_1_cov_7.52 bp\nORIGIN\n1 ac\n//"), ElementsAre("NODE_1_cov_7.5 ac"));
+  EXPECT_THAT(records_in("ID   XXX; SV XXX; 2 BP.\nAC   XXX;\nSQ\n ac\n//"), ElementsAre("1 ac"));
   EXPECT_THAT(records_in("LOCUS    2 bp\nORIGIN\n1 ac\n//"), ElementsAre("1 ac"));
   EXPECT_THAT(records_in("ID   e 2 BP.\nSQ\n     ac\n        2\n//"), ElementsAre("e ac"));
   EXPECT_THAT(records_in("GBUNA.SEQ   Genetic Sequence Data Bank\n\n1 loci\n\n" + genbank_record),

@@ -89,6 +89,8 @@ class FileReader {
     if (reading_.bytes > max_source_bytes) throw CompileError(where_, "the source and its includes have over 32 MiB");
     std::string_view text = file.text;
     if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+      throw CompileError({where_.file, 1}, "the file is UTF-16 text; save it as UTF-8");
     while (!text.empty()) {
       std::string_view line = text.substr(0, text.find('\n'));
       text.remove_prefix(std::min(line.size() + 1, text.size()));
@@ -108,11 +110,24 @@ class FileReader {
     const bool is_comment = (visible[0] == '!' && !(is_fixed && line.starts_with("     !"))) ||
                             (is_fixed && std::string_view("cC*dD").find(line[0]) != none);
     if (!is_comment) return is_fixed ? read_fixed(line) : read_free(line);
-    if (starts_in_any_case(visible.substr(1), "dvm$")) return read_directive(visible.substr(5));
+    if (starts_in_any_case(visible.substr(1), "dvm$"))
+      return read_directive(without_sequence_number(line, visible).substr(5));
     if (starts_in_any_case(visible.substr(1), "gcc$") && !continues_) {
       finish();
       reading_.statements.push_back({SourceText::Kind::pragma, where_, 0, "!" + std::string(visible.substr(1))});
     }
+  }
+
+  /// In fixed form, a directive may have a sequence number in the columns that statements leave unread. Any other text
+  /// there counts, since a clause must not be lost.
+  std::string_view without_sequence_number(std::string_view line, std::string_view visible) const {
+    const std::size_t columns = reading_.form.fixed_columns;
+    if (!reading_.form.is_fixed || line.size() <= columns || visible.size() < line.size() - columns + 5) return visible;
+    const std::string_view tail = line.substr(columns);
+    const bool is_number =
+        blanks.find(line[columns - 1]) != none && is_digit(tail.back()) &&
+        std::ranges::all_of(tail, [](char each) { return is_digit(each) || is_letter(lowered(each)) || each == ' '; });
+    return is_number ? visible.substr(0, visible.size() - tail.size()) : visible;
   }
 
   void read_line_marker(std::string_view line) {

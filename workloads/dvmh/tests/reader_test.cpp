@@ -35,6 +35,17 @@ TEST(FortranReader, JoinsFreeFormLines) {
       ElementsAre("f:1 0 a=1+2", "f:3 10 b='x! y'", "f:5 0 $parallel(i),new(t)"));
 }
 
+TEST(FortranReader, ADirectiveLosesItsSequenceNumberButNoClause) {
+  EXPECT_THAT(statements_of(fmt::format("{:72}GS000050\n", "CDVM$ SHADOW a(1)"), true),
+              ElementsAre("f:1 0 $shadowa(1)"));
+  EXPECT_THAT(statements_of(fmt::format("{:72},NEW(t)\n", "CDVM$ PARALLEL (i)"), true),
+              ElementsAre("f:1 0 $parallel(i),new(t)"));
+}
+
+TEST(FortranReader, NamesUtf16) {
+  EXPECT_THAT([] { statements_of("\xFF\xFE", false); }, ThrowsMessage<std::exception>(HasSubstr("UTF-16")));
+}
+
 TEST(FortranReader, JoinsFixedFormLines) {
   const std::string text = fmt::format(
       "C comment\n   10 X = 2.5D - 3{:55}00010\n*\n     & + 1\n\tY = 1\n\t1+ 2\ncdvm$ shadow a(1,\n*DVM$>2)\n", "");

@@ -17,6 +17,9 @@ NexusReader::NexusReader(Scanner& scanner) : scanner_(scanner) {
 bool NexusReader::next_command() {
   while (scanner_.peek_token() != Scanner::end) {
     command_ = in_upper_case(word());
+    // Such a command would be skipped as an unknown one.
+    if (command_.find("\xC2\xA0") != std::string::npos)
+      scanner_.reject(fmt::format("expected a command, found {}; use plain spaces", files::excerpt(command_)));
     if (command_ == "BEGIN") {
       block_ = in_upper_case(word());
       // Without this check, a missing semicolon would make the caller skip the first command, which may be a tree.

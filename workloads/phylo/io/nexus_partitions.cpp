@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <utility>
 
 #include "io/partition_forms.hpp"
@@ -46,7 +47,7 @@ class NexusPartitionReader {
       } else if (is_mrbayes && command == "SET") {
         read_settings();
       } else if (!listed_.sets.read(nexus_, scanner_)) {
-        nexus_.skip_command();
+        skip_other_command();
       }
     }
     for (const SiteSets::NamedSet& set : listed_.sets.named()) {
@@ -65,6 +66,18 @@ class NexusPartitionReader {
  private:
   [[noreturn]] void reject(std::uint64_t line, std::string_view problem) const {
     files::reject_line(scanner_.origin(), line, problem);
+  }
+
+  /// A misspelt command in a SETS block is refused, since the partitions or their models would differ without it.
+  void skip_other_command() {
+    constexpr std::array irrelevant{"BEGIN", "BLOCKID",       "CHANGESET", "CODONPOSSET",  "ID",
+                                    "LINK",  "OUTGROUP",      "STATESET",  "TAXPARTITION", "TAXSET",
+                                    "TITLE", "TREEPARTITION", "TREESET"};
+    if (nexus_.block() == "SETS" && std::ranges::count(irrelevant, nexus_.command()) == 0) {
+      scanner_.reject(fmt::format("{} is no command of a SETS block; partitions need CHARSET and CHARPARTITION",
+                                  files::excerpt(nexus_.command())));
+    }
+    nexus_.skip_command();
   }
 
   void read_settings() {

@@ -207,7 +207,11 @@ HydrationProgress Hydration::progress() const {
   for (const BoxChain& chain : state_->run.chains) segments += chain.segments;
   return {static_cast<double>(segments) * segment_nanoseconds,
           std::max(state_->expected_nanoseconds, nanoseconds_in(state_->system, state_->run.round.segments)),
-          state_->free_energy, state_->run.latest_water_energy, state_->run.seconds};
+          state_->free_energy,
+          state_->run.latest_water_energy,
+          state_->run.seconds,
+          state_->system.cell_count(),
+          state_->system.completed.conformers.size() - state_->system.given_conformers.size()};
 }
 
 void Hydration::write_checkpoint(const Sink& sink) const { write_hydration(state_->system, state_->run, sink); }

@@ -55,7 +55,9 @@ std::vector<Coordinates> read_pdb(FixedWidthLines& lines, const Molecule& molecu
   for (; lines.has_line(); lines.advance()) {
     if (lines.starts_with("ATOM") || lines.starts_with("HETATM")) {
       if (!lines.field(16, 1).empty() && to_upper(lines.field(16, 1)) != "A") {
-        lines.reject_line("the atom has an alternate location; give each conformer a MODEL of its own");
+        lines.reject_line(
+            "column 17 has an alternate location; give each conformer a MODEL of its own, or restore the file's "
+            "columns");
       }
       models.add_atom(lines.field(12, 4), lines.field(76, 2),
                       {lines.number(30, 8), lines.number(38, 8), lines.number(46, 8)});

@@ -111,9 +111,9 @@ void check_molecule(const Molecule& molecule) {
 void check_coordinates(const Molecule& molecule, const Coordinates& coordinates) {
   const std::size_t solute = molecule.atoms.size();
   if (coordinates.size() < solute || (coordinates.size() - solute) % 3 != 0) {
-    throw InvalidArgument(fmt::format(
-        "there are {} atoms, but the molecule has {}{}", coordinates.size(), solute,
-        coordinates.size() < solute ? "; are hydrogens missing?" : ", and only whole waters may follow them"));
+    throw InvalidArgument(fmt::format("there are {} atoms, but the molecule has {}{}", coordinates.size(), solute,
+                                      coordinates.size() < solute ? "; are hydrogens missing, or is the file truncated?"
+                                                                  : ", and only whole waters may follow them"));
   }
   if (coordinates.size() > solute + 3 * max_waters) {
     throw InvalidArgument(

@@ -108,7 +108,9 @@ struct HydrationProgress {
   std::optional<Measurement> free_energy;  ///< The latest estimate.
   /// The mean energy of a water with the others in the latest segment, in kcal/mol. Liquid TIP3P has about -9.5.
   std::optional<double> water_energy;
-  double seconds = 0;  ///< The time spent in `run`, including that before a resumed checkpoint.
+  double seconds = 0;                   ///< The time spent in `run`, including that before a resumed checkpoint.
+  std::size_t distinct_conformers = 0;  ///< Each is simulated separately.
+  std::size_t added_conformers = 0;     ///< How many of those were not given.
 };
 
 /// Computes the hydration free energy of a neutral molecule at 1 atm, in a periodic box of rigid TIP3P water.
