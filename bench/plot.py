@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
+from peer_plots import BAR_CHARTS, draw_bars
 
 
 @dataclass
@@ -82,8 +83,11 @@ def main() -> None:
     # These settings keep the SVG files small, and make them change only when the data does.
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "yoke"})
     folder.mkdir(exist_ok=True)
+    figures = json.loads(report.read_text())["figures"]
     for name, plot in PLOTS.items():
-        draw(plot, json.loads(report.read_text())["figures"], folder / f"{name}.svg")
+        draw(plot, figures, folder / f"{name}.svg")
+    for name, bars in BAR_CHARTS.items():
+        draw_bars(bars, figures, folder / f"{name}.svg")
 
 
 if __name__ == "__main__":
