@@ -141,10 +141,7 @@ class HeatRun {
         {"approximate", is_approximate()},
         {"seconds", seconds},
         {"gcells_per_second", seconds > 0 ? inner_cells() * static_cast<double>(steps_taken()) / seconds / 1e9 : 0}};
-    if (flags_.tolerance) {
-      record["converged"] = converged;
-      record["remaining_change"] = remaining_change ? Json(*remaining_change) : Json();
-    }
+    if (flags_.tolerance) record["converged"] = converged;
     if (exact_) {
       exact_->advance(steps_taken());
       const heat::Deviation deviation = solver_.deviation_from(*exact_);

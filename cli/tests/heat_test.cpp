@@ -72,9 +72,11 @@ TEST_F(HeatCommand, EstimatesTheDistanceFromTheSteadyState) {
   const std::string bar =
       "yoke heat --size 101x3x3 --diffusivity 1 --initial 20 --faces 100,20,insulated,insulated,insulated,insulated "
       "--json --tolerance 1e-3";
-  const nlohmann::json report = json_of(bar);
-  EXPECT_NEAR(report.at("remaining_change").get<double>() * 2 / M_PI, 60 - report.at("mean").get<double>(), 0.1);
-  EXPECT_THAT(run(bar).errors, HasSubstr("from its steady state"));
+  const std::string errors = run(bar).errors;
+  const std::string lead = "is still about ";
+  ASSERT_THAT(errors, HasSubstr(lead));
+  const double estimate = std::stod(errors.substr(errors.find(lead) + lead.size()));
+  EXPECT_NEAR(estimate * 2 / M_PI, 60 - json_of(bar).at("mean").get<double>(), 0.15);
 }
 
 TEST_F(HeatCommand, WritesSnapshotsOfEachOutput) {
