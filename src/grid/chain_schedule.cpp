@@ -12,7 +12,12 @@
 namespace yoke::grid::detail {
 namespace {
 
-const Split& root_of(const Split& split) { return split.first_axis_base ? root_of(*split.first_axis_base) : split; }
+const Split* root_of(const Split& split) {
+  const Split* root = &split;
+  while (root->first_axis_base) root = root->first_axis_base.get();
+  return root;
+}
+
 Index planes_in(const Split& split) { return split.box.end[split.first_axis()]; }
 
 /// Returns where a cut of the root layout's first axis falls in that of `split`.
@@ -24,8 +29,8 @@ Index cut_in(const Split& split, Index root_cut) {
 
 /// Says whether any cut of the first layout's first axis would cut that of the second with it.
 bool are_cut_together(const Split& first, const Split& second) {
-  return first.alignment_group == second.alignment_group && !root_of(first).is_aligned && !root_of(second).is_aligned &&
-         first.split_axes[first.first_axis()];
+  return first.alignment_group == second.alignment_group && !root_of(first)->is_aligned &&
+         !root_of(second)->is_aligned && first.split_axes[first.first_axis()];
 }
 
 std::size_t bytes_in(const ArrayStorage& array) { return array.held[0].size() * array.element.element_bytes; }
@@ -110,7 +115,7 @@ class SlabGraph {
 
   /// Adds the slabs of one step, and returns their cuts in the root layout.
   std::vector<Index> add_slabs(std::size_t step, const Split& split, std::size_t bytes) {
-    const Index planes = planes_in(root_of(split));
+    const Index planes = planes_in(*root_of(split));
     const Index most = are_cut_together(split, split) ? std::max<Index>(std::min(planes, planes_in(split)), 1) : 1;
     const Index wanted = std::clamp<Index>(static_cast<Index>(bytes / slab_bytes_), 1, most);
     const Index thickness = std::max<Index>((planes + wanted / 2) / wanted, 1);
